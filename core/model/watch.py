@@ -1,0 +1,61 @@
+"""How long work reports progress and learns that it should stop."""
+
+import time
+from collections.abc import Callable
+from threading import Event
+from typing import NamedTuple
+
+from .errors import Cancelled
+from .language import later, tr
+
+STAGES = {
+    "read": later("Reading labels"),
+    "check": later("Checking images"),
+    "write": later("Writing and verifying"),
+    "publish": later("Finishing"),
+    "index": later("Indexing records"),
+    "audit": later("Auditing records"),
+    "compare": later("Comparing"),
+    "export": later("Exporting"),
+    "repair": later("Repairing"),
+    "tensorflow": later("Reading with TensorFlow"),
+}
+_SECONDS_BETWEEN_REPORTS = 0.1
+
+
+class Progress(NamedTuple):
+    """`total` is 0 while it is unknown. The stage "index" counts bytes, the others samples or records."""
+
+    stage: str
+    done: int
+    total: int
+
+
+class Watch:
+    """Passes on progress about ten times a second, and raises Cancelled once `cancel` is set."""
+
+    def __init__(
+        self,
+        progress: Callable[[Progress], object] | None = None,
+        cancel: Event | None = None,
+        partial: Callable[[object], object] | None = None,
+    ) -> None:
+        self._progress, self._cancel, self._partial = progress, cancel, partial
+        self._stage, self._reported_at = "", 0.0
+
+    def stop_if_cancelled(self) -> None:
+        if self._cancel and self._cancel.is_set():
+            raise Cancelled(tr("Cancelled."), "cancelled")
+
+    def report(self, stage: str, done: int = 0, total: int = 0) -> None:
+        self.stop_if_cancelled()
+        now = time.monotonic()
+        due = stage != self._stage or 0 < total == done or now - self._reported_at > _SECONDS_BETWEEN_REPORTS
+        if self._progress and due:
+            self._stage, self._reported_at = stage, now
+            self._progress(Progress(stage, done, total))
+
+    def offer(self, partial_result: object) -> None:
+        """Hand over something worth showing before the work has ended."""
+        if self._partial:
+            self._partial(partial_result)
