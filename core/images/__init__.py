@@ -1,0 +1,1 @@
+"""Checking, decoding, resizing and encoding pictures."""

@@ -1,0 +1,105 @@
+"""From an image file's bytes to the picture that is stored: upright, plain colours, resized."""
+
+import io
+import math
+
+import simplejpeg
+from PIL import Image
+
+from ..model.dataset import Verdict
+from . import jpeg, png
+from .limits import Fault, memory_for
+from .pixels import load, open_with_pillow, to_plain_colours
+from .shaping import Placement, Shaping
+
+# Decoding a JPEG at reduced scale stays within a level or two of the full decode if this much is left to resize.
+_OVERSAMPLING = 1.5
+_MAX_JPEG_SIDE = 65500
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+def _decode(data: bytes, verdict: Verdict, reduction: int, background: str | None) -> Image.Image:
+    if verdict.format != "jpeg":
+        image = open_with_pillow(png.tidied(data) if verdict.format == "png" else data)
+        return to_plain_colours(load(image), background)
+    if verdict.flaw:
+        image = open_with_pillow(jpeg.tidied(data))
+        image.draft(None, (image.width // reduction, image.height // reduction))
+        return to_plain_colours(load(image))
+    try:
+        height, width, colours, _ = simplejpeg.decode_jpeg_header(data)
+        least = {"min_width": math.ceil(width / reduction), "min_height": math.ceil(height / reduction)}
+        values = simplejpeg.decode_jpeg(
+            data, "GRAY" if colours == "Gray" else "RGB", **(least if reduction > 1 else {})
+        )
+    except ValueError as error:
+        raise Fault("image-damaged") from error
+    return Image.fromarray(values[..., 0] if colours == "Gray" else values)
+
+
+def render(data: bytes, verdict: Verdict, placement: Placement, background: str | None = "white") -> Image.Image:
+    """Grey or RGB. Raises Fault, for a JPEG in just the cases that the full check would."""
+    width, height, scaled_width, scaled_height, left, top = placement
+    spare = min(verdict.width / scaled_width, verdict.height / scaled_height) / _OVERSAMPLING
+    reduction = max((factor for factor in (2, 4, 8) if factor <= spare and verdict.format == "jpeg"), default=1)
+    with memory_for(verdict.width, verdict.height):
+        image = _decode(data, verdict, reduction, background)
+        if verdict.orientation in _TURNS:
+            image = image.transpose(_TURNS[verdict.orientation])
+        # A reduced decode rounds its size up, so the last column and row count only in part.
+        across = (
+            min(image.width, verdict.width / reduction) if reduction > 1 and verdict.orientation == 1 else image.width
+        )
+        down = (
+            min(image.height, verdict.height / reduction)
+            if reduction > 1 and verdict.orientation == 1
+            else image.height
+        )
+        size = min(width, scaled_width), min(height, scaled_height)
+        x, y = max(0, -left), max(0, -top)
+        region = (
+            x / scaled_width * across,
+            y / scaled_height * down,
+            (x + size[0]) / scaled_width * across,
+            (y + size[1]) / scaled_height * down,
+        )
+        image = image.resize(size, Image.Resampling.BICUBIC, region)
+    if size == (width, height):
+        return image
+    canvas = Image.new(image.mode, (width, height))
+    canvas.paste(image, (max(0, left), max(0, top)))
+    return canvas
+
+
+def encode(image: Image.Image, kind: str, quality: int = 95) -> bytes:
+    if kind == "raw":
+        return (image if image.mode == "RGB" else image.convert("RGB")).tobytes()
+    if kind == "jpeg" and max(image.size) > _MAX_JPEG_SIDE:
+        raise Fault("image-too-large")
+    image.info.clear()  # A profile or an orientation would describe the source, not these pixels.
+    buffer = io.BytesIO()
+    image.save(buffer, kind, quality=quality, subsampling="4:4:4")
+    return buffer.getvalue()
+
+
+def stored_bytes(data: bytes, verdict: Verdict, shaping: Shaping) -> bytes:
+    """The picture as it goes into a record."""
+    if shaping.keeps_bytes(verdict):
+        return data
+    image = render(data, verdict, shaping.place(verdict.width, verdict.height))
+    return encode(image, shaping.stored_format(verdict), shaping.quality)
+
+
+def shrunk(placement: Placement, max_side: int | None) -> Placement:
+    """The same placement on a canvas of at most `max_side`, for a thumbnail."""
+    scale = min(1.0, (max_side or math.inf) / max(placement.width, placement.height))
+    width, height, across, down = (max(1, round(side * scale)) for side in placement[:4])
+    return Placement(width, height, across, down, (width - across) // 2, (height - down) // 2)

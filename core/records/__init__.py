@@ -1,0 +1,1 @@
+"""The TFRecord container and the Example message, without TensorFlow."""
