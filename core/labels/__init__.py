@@ -1,0 +1,1 @@
+"""From label files and an image folder to a dataset."""

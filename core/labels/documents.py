@@ -1,0 +1,139 @@
+"""Parsing JSON, XML and YAML safely, with errors that name the line."""
+
+import math
+import re
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+import msgspec
+
+from ..model.language import tr
+from .text import read_text, unreadable
+
+MAX_XML_DEPTH = 100
+MAX_YAML_BYTES = 5_000_000
+_LINE = "#line"  # No real attribute can have this name.
+_MALFORMED = (KeyError, TypeError, ValueError, IndexError, AttributeError, OverflowError)
+
+
+class malformed:
+    """`with malformed() as fault:` turns what a part of unexpected shape raises into `fault.message`."""
+
+    message: str | None = None
+
+    def __enter__(self) -> "malformed":
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if isinstance(error, KeyError):
+            self.message = tr("“{key}” is missing.", key=error.args[0])
+        elif isinstance(error, BadValue):
+            self.message = str(error)
+        elif isinstance(error, _MALFORMED):
+            self.message = tr("A value has the wrong form ({error}).", error=error)
+        return self.message is not None
+
+
+class BadValue(ValueError):
+    """Its message is written for the user."""
+
+
+def number(value: Any) -> float:
+    """A finite number, also from a text with a decimal comma."""
+    try:
+        result = float(value)
+    except (ValueError, TypeError):
+        result = (
+            float(value.replace(",", "."))
+            if re.fullmatch(r"\s*[-+]?\d*,\d+([eE][-+]?\d+)?\s*", str(value))
+            else math.nan
+        )
+    if not -1e12 < result < 1e12 or isinstance(value, bool):
+        raise BadValue(tr("“{value}” is not a number.", value="" if value is None else str(value)[:60]))
+    return result
+
+
+def side(value: Any) -> int:
+    """A declared width or height; 0 if it is unusable, since the image's own is what counts."""
+    try:
+        return min(max(0, round(number(value))), 2**31)
+    except BadValue:
+        return 0
+
+
+def name_of(value: Any) -> str:
+    """A class or file name from a parsed document, where it may have become a number."""
+    if isinstance(value, dict | list):
+        raise TypeError(str(value)[:60])
+    return "" if value is None else str(value).strip()
+
+
+def parse_json(path: Path, encoding: str, shape: Any = Any) -> Any:
+    data = path.read_bytes() if encoding == "utf-8" else read_text(path, encoding).encode()
+    start = 3 if data.startswith(b"\xef\xbb\xbf") else 0
+    try:
+        try:
+            return msgspec.json.decode(memoryview(data)[start:], type=shape)
+        except msgspec.ValidationError:
+            raise
+        except msgspec.DecodeError:
+            import json  # It takes the NaN that Python programs write, and its errors have a line.
+
+            document = json.loads(read_text(path, encoding))
+            json.dumps(document, ensure_ascii=False).encode()  # Half a surrogate pair is no text.
+            return msgspec.convert(document, shape)
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
+        message = tr("The JSON cannot be read: {error}", error=getattr(error, "msg", error))
+        raise unreadable(path, message, getattr(error, "lineno", None)) from error
+
+
+def parse_xml(path: Path, encoding: str) -> Element:
+    """Tags lose their prefix and their case. Entities are refused, never expanded."""
+    parser, builder, depth = expat.ParserCreate(), TreeBuilder(), 0
+
+    def start(tag: str, attributes: dict[str, Any]) -> None:
+        nonlocal depth
+        if (depth := depth + 1) > MAX_XML_DEPTH:
+            raise expat.ExpatError(tr("more than {limit} levels of nesting", limit=MAX_XML_DEPTH))
+        attributes[_LINE] = parser.CurrentLineNumber + blank_lines
+        builder.start(tag.rpartition(":")[2].lower(), attributes)
+
+    def end(tag: str) -> None:
+        nonlocal depth
+        depth -= 1
+        builder.end(tag.rpartition(":")[2].lower())
+
+    def refuse_entity(*_: object) -> None:
+        raise expat.ExpatError(tr("it uses entities, which are not expanded"))
+
+    parser.StartElementHandler, parser.EndElementHandler, parser.CharacterDataHandler = start, end, builder.data
+    parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
+    text = read_text(path, encoding)
+    blank_lines = text.count("\n", 0, len(text) - len(text := text.lstrip()))
+    try:
+        parser.Parse(text, True)
+    except expat.ExpatError as error:
+        reason = expat.ErrorString(error.code) if hasattr(error, "code") else error
+        line = parser.CurrentLineNumber + blank_lines
+        raise unreadable(path, tr("The XML cannot be read: {error}.", error=reason), line) from error
+    return builder.close()
+
+
+def line_of(element: Element) -> int:
+    return int(element.attrib[_LINE])
+
+
+def parse_yaml(path: Path, encoding: str) -> Any:
+    """Every scalar stays text, so the classes `no` and `007` survive, and no tag builds an object."""
+    import yaml
+
+    if path.stat().st_size > MAX_YAML_BYTES:
+        raise unreadable(path, tr("Label files may have up to {limit}.", limit="5 MB (YAML)"))
+    try:
+        return yaml.load(read_text(path, encoding), yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        message = tr("The YAML cannot be read: {error}.", error=getattr(error, "problem", error))
+        raise unreadable(path, message, mark.line + 1 if mark else None) from error

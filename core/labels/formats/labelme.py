@@ -1,0 +1,64 @@
+"""LabelMe: a JSON file per image."""
+
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from ...model.language import tr
+from ...model.sample import Box
+from ..documents import malformed, name_of, number, parse_json, side
+from ..reading import LabelFormat, Reading, Row, Source
+
+
+class _File(Struct, rename="camel"):
+    """Leaves out the embedded picture, which is most of the file."""
+
+    shapes: list[Any]
+    image_path: str | None = None
+    image_width: Any = None
+    image_height: Any = None
+
+
+def _sniff(path: Path, head: str) -> bool:
+    return head.lstrip().startswith("{") and bool(re.search(r'"(shapes|imageData)"\s*:', head))
+
+
+def _add_shape(row: Row, shape: Any) -> None:
+    name, kind = name_of(shape.get("label")), shape.get("shape_type") or "polygon"
+    points = [(number(x), number(y)) for x, y in shape["points"]]
+    row.source = f"{name} {kind} {shape['points']}"[:200]
+    if kind == "rectangle" and len(points) in (2, 4):
+        # The points are in the order in which the mouse was dragged, so any order is right.
+        across, down = zip(*points, strict=True)
+        row.boxes = (Box(min(across), min(down), max(across), max(down), name),)
+    elif kind == "circle":
+        (x, y), radius = points[0], math.dist(*points)
+        row.add_outline(tr("circle"), [(x - radius, y - radius), (x + radius, y + radius)], name)
+    elif kind in ("line", "linestrip", "point", "points"):
+        row.ignore_shape(kind)
+    elif len(points) < 2:
+        raise KeyError("points")
+    else:
+        row.add_outline(tr("polygon"), points, name)
+
+
+def _read(reading: Reading, source: Source) -> Iterator[Row]:
+    def read_file(path: Path) -> Iterator[Row]:
+        file = parse_json(path, reading.encoding(path), _File)
+        name, size = file.image_path or "", (side(file.image_width), side(file.image_height))
+        if not file.shapes:
+            yield Row(name, size=size)
+        for place, shape in enumerate(file.shapes):
+            row = Row(name, size=size)
+            with malformed() as fault:
+                _add_shape(row, shape)
+            yield row.note("row-unreadable", fault.message and f"shapes[{place}]: {fault.message}")
+
+    return reading.each_file(source, read_file)
+
+
+FORMAT = LabelFormat("labelme", _sniff, _read, ".json")

@@ -1,0 +1,139 @@
+"""Collecting rows, and finding which of them speak of the same image."""
+
+import os
+import re
+from array import array
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ..model.language import tr
+from ..model.packed import Packed
+from .formats import FORMATS
+from .matching import Match
+from .reading import Reading, Row, Source
+from .splits import name_after_files, split_of_folders
+
+
+class Gathering:
+    """`owners` gives each row its sample, numbered in the labels' order. A row's file is relative to `folder`."""
+
+    def __init__(self, reading: Reading, sources: list[Source], keep_source_text: bool) -> None:
+        self._reading, self._sources, self._keep_source_text = reading, sources, keep_source_text
+        folders = [str(source.path if source.path.is_dir() else source.path.parent) for source in sources]
+        self.folder = os.path.commonpath(folders) if len({Path(folder).drive for folder in folders}) == 1 else ""
+        self.rows, self.owners, self.sample_count = Packed(Row), array("i"), 0
+        self.counts: Counter[str] = Counter()
+        self.found = 0
+        self._samples: dict[str | None, array[int]] = {}  # For each split, the sample of each image, or -1.
+        self._unfound: dict[int, int] = {}
+        self._pattern = re.compile(reading.job.label_pattern) if reading.job.label_pattern else None
+        self._prefix = os.path.join(self.folder, "") if self.folder else ""
+
+    def read(self) -> Iterator[None]:
+        """Takes in a row at each step."""
+        reading, sources = self._reading, self._sources
+        splits = name_after_files([source.path for source in sources]) if len(sources) > 1 else [""]
+        tasks = set()
+        for source, split in zip(sources, splits, strict=True):
+            file = None if source.format in ("folders", "filename") else str(source.path)
+            folder, asked, match = str(source.path.parent if file else source.path), None, Match(-1)
+            reading.task = "detection"
+            for row in FORMATS[source.format].read(reading, source):
+                row.file = row.file or file
+                if asked != (row.name, row.file):
+                    asked, match = (row.name, row.file), self._match(row, folder)
+                row.split = split or row.split
+                if row.beside and row.file and not row.split:
+                    row.split = split_of_folders(row.file.removeprefix(self._prefix).split(os.sep)[:-1])
+                self._add(row, match)
+                yield
+            tasks.add(reading.task)
+        if len(tasks) > 1 and not reading.job.task:
+            reading.note("guess-uncertain", tr("The label files seem to be for different tasks."))
+
+    def _match(self, row: Row, folder: str) -> Match:
+        if row.beside and row.file:
+            return self._reading.matcher.find_for_label_file(row.file, row.name)
+        if row.name.strip("./\\") and "\0" not in row.name:
+            return self._reading.matcher.find(row.name, os.path.dirname(row.file) if row.file else folder)
+        return Match(-1, "" if row.notes else "row-unreadable", tr("The row names no image."))
+
+    def _add(self, row: Row, match: Match) -> None:
+        if match.image >= 0:
+            row.name = self._reading.matcher.names[match.image]
+        elif row.beside and row.file:
+            row.name = row.name or Path(row.file).stem
+        if match.code:
+            row.notes = ((match.code, match.message), *row.notes)
+        if row.name in self._reading.listing.undecodable:
+            row.note("image-unreadable", tr("The file's name is not valid text on this system. Rename it."))
+        self._settle_label(row)
+        for name in row.classes:
+            self.counts[name] += 1
+        for box in row.boxes:
+            self.counts[box.name or ""] += 1
+        self.owners.append(self._sample_of(row, match.image))
+        row.file = row.file and row.file.removeprefix(self._prefix)
+        if not self._keep_source_text:
+            row.source = ""
+        self.rows.append(row)
+
+    def _settle_label(self, row: Row) -> None:
+        """Put the label where the job's task wants it."""
+        task = self._reading.job.task
+        if self._pattern:
+            found = self._pattern.search(row.name.rpartition("/")[2])
+            label = (found[1] or "") if found else ""
+            if not label:
+                row.note("label-blank", tr("The pattern finds no label in this name."))
+            if row.boxes:
+                row.boxes = tuple(replace(box, name=label) for box in row.boxes)
+            elif (task or self._reading.task) == "ocr":
+                row.classes, row.text = (), label
+            else:
+                row.classes, row.text = (label,), None
+        if task == "classification" and not row.classes:
+            names = [row.text] if row.text else [box.name or "" for box in row.boxes]
+            row.classes, row.boxes, row.text = tuple(dict.fromkeys(names)), (), None
+        elif task == "ocr" and row.text is None and row.classes:
+            row.text, row.classes = row.classes[0], ()
+
+    def _sample_of(self, row: Row, image: int) -> int:
+        sample = self.sample_count
+        if image >= 0:
+            if row.split not in self._samples:
+                self._samples[row.split] = array("i")
+            samples = self._samples[row.split]
+            if image >= len(samples):
+                samples.extend(array("i", [-1]) * max(image + 1 - len(samples), len(samples)))
+            if samples[image] < 0:
+                samples[image] = sample
+                self.found += 1
+            sample = samples[image]
+        elif row.name:
+            sample = self._unfound.setdefault(hash((row.name, row.split, row.beside and row.file)), sample)
+        self.sample_count += sample == self.sample_count
+        return sample
+
+    def unlabelled(self) -> Iterator[str]:
+        import numpy as np
+
+        names = self._reading.matcher.names
+        labelled = np.zeros(len(names), bool)
+        for samples in self._samples.values():
+            labelled[np.flatnonzero(np.array(samples) >= 0)] = True
+        return (names[int(image)] for image in np.flatnonzero(~labelled))
+
+    def samples(self, start: int, count: int | None) -> Iterator[list[Row]]:
+        """The rows of each sample in the slice."""
+        import numpy as np
+
+        owners = np.array(self.owners)
+        order = np.argsort(owners, kind="stable")
+        edges = array("q", np.searchsorted(owners[order], np.arange(self.sample_count + 1)).astype(np.int64).tobytes())
+        places, rows = array("q", order.astype(np.int64).tobytes()), self.rows
+        for sample in range(self.sample_count)[start : None if count is None else start + count]:
+            yield [rows[place] for place in places[edges[sample] : edges[sample + 1]]]

@@ -1,0 +1,119 @@
+"""Reading a job's labels into a dataset. No image is opened here."""
+
+import os
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from ..model.dataset import Dataset, Entry, Recognition, SourceLine
+from ..model.errors import StudioError, UsageError
+from ..model.job import Job
+from ..model.language import tr
+from ..model.packed import Packed
+from ..model.problem import Problem, Problems
+from ..model.watch import Watch
+from .classes import ClassTable, disagreeing_label_maps
+from .discovery import describe, find_choices
+from .gathering import Gathering
+from .listing import Listing
+from .matching import Matcher
+from .merging import Merger
+from .reading import Reading, stamp
+
+_GLANCE_FILES = 20_000
+_GLANCE_ROWS = 300
+_READ_WHOLE = ("coco", "cvat", "label-studio", "createml")
+
+
+def list_images(job: Job, watch: Watch, limit: int | None = None) -> Listing:
+    if not job.image_folder.is_dir():
+        raise StudioError(tr("There is no folder {folder}.", folder=job.image_folder), "file-error")
+    return Listing(job.image_folder, watch, limit)
+
+
+def read_for_preview(job: Job, watch: Watch) -> Dataset:
+    """Like `read_labels`, but keeps the source lines, and offers the first rows of a large set at once."""
+    listing = list_images(job, watch, _GLANCE_FILES)
+    if not listing.complete:
+        try:
+            watch.offer(_read(job, listing, watch, keep_lines=True))
+        except StudioError:  # A part of the folder proves nothing; the whole will tell.
+            watch.stop_if_cancelled()
+        listing = list_images(job, watch)
+    return _read(job, listing, watch, keep_lines=True)
+
+
+def read_labels(job: Job, watch: Watch, listing: Listing | None = None) -> Dataset:
+    return _read(job, listing or list_images(job, watch), watch, keep_lines=False)
+
+
+def _read(job: Job, listing: Listing, watch: Watch, keep_lines: bool) -> Dataset:
+    if job.layout == "ocr" and not job.task:
+        job = replace(job, task="ocr")
+    reading = Reading(job, listing, Matcher(listing))
+    sources, *others = find_choices(reading)
+    if not listing.complete and sources[0].format in _READ_WHOLE:
+        raise StudioError("This format has no first rows to glance at.")
+    gathering = Gathering(reading, sources, keep_lines)
+    for count, _ in enumerate(islice(gathering.read(), None if listing.complete else _GLANCE_ROWS)):
+        if not count % 2000:
+            watch.report("read", count)
+    task = job.task or reading.task
+    if "detection" in (task, reading.task) and task not in (reading.task, "classification"):
+        raise UsageError(
+            tr("These labels have no boxes.") if task == "detection" else tr("These labels have boxes, not texts.")
+        )
+    del gathering.counts[""]
+    table = ClassTable(job, gathering.counts, reading.own_ids if task != "ocr" else {}, task == "detection")
+    multi_label = task == "classification" and (job.multi_label or reading.multi_label)
+
+    problems = Problems(reading.notes, gathering.folder)
+    merger = Merger(job, task, table, multi_label, problems)
+    entries, lines, box_count = Packed(Entry), Packed(SourceLine), 0
+    for index, rows in enumerate(gathering.samples(job.start, job.count)):
+        entries.append(merger.merge(rows))
+        for row in rows:
+            box_count += len(row.boxes) if task == "detection" else 0
+            if keep_lines:
+                lines.append(SourceLine(index, row.file, row.line, row.source))
+        if not index % 2000:
+            watch.report("read", len(gathering.rows))
+
+    unlabelled = Packed(str, gathering.unlabelled() if listing.complete else ())
+    message = tr("No label names this image.")
+    problems.extend(Problem("image-unlabelled", message, image=name) for name in unlabelled)
+    problems.extend(Problem("file-error", error.strerror or "", error.filename) for error in listing.closed)
+    problems.extend(table.unused_options())
+    if task != "ocr" and not job.label_map:
+        folders = {Path(gathering.folder), *(source.path.parent for source in sources)}
+        problems.extend(disagreeing_label_maps(table.ids, folders, Path(job.output) if job.output else None))
+
+    watched = [source.path for source in sources if source.files] + ([Path(job.label_map)] if job.label_map else [])
+    recognition = Recognition(
+        describe(sources),
+        [describe(choice) for choice in others],
+        reading.settings,
+        reading.column_titles,
+        reading.stamps | {str(path): stamp(path) for path in watched if path != listing.root},
+        _better_folder(reading, gathering, entries),
+    )
+    classes, counts = ({}, {}) if task == "ocr" else (table.ids, dict(gathering.counts))
+    return Dataset(
+        task, recognition, entries, classes, counts, problems, len(problems), lines, unlabelled, box_count, multi_label
+    )
+
+
+def _better_folder(reading: Reading, gathering: Gathering, entries: Packed[Entry]) -> str | None:
+    """An image folder with which more of the labels would work."""
+    root, folders = reading.listing.root, set(reading.matcher.outside_folders)
+    if not folders and not gathering.found and len(entries) and reading.listing.complete and gathering.folder:
+        for near in dict.fromkeys([Path(gathering.folder), Path(gathering.folder).parent]):
+            matcher = Matcher(Listing(near, limit=_GLANCE_FILES))
+            matches = [
+                matcher.find(entry.sample.name, gathering.folder) for entry in islice(entries, 20) if entry.sample.name
+            ]
+            if folders := {str((near / matcher.names[match.image]).parent) for match in matches if match.image >= 0}:
+                break
+    if folders and gathering.found:
+        folders.add(str(root))
+    return os.path.commonpath(folders) if len({Path(folder).drive for folder in folders}) == 1 else None

@@ -1,0 +1,146 @@
+"""What a label format is given, and what it gives back."""
+
+import math
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from ..model.errors import StudioError
+from ..model.job import Job
+from ..model.language import tr
+from ..model.problem import Problem
+from ..model.sample import Box, Task
+from .documents import number
+from .listing import Listing
+from .matching import Matcher
+from .text import detect_encoding, read_lines, shared_legacy_encoding
+
+Note = tuple[str, str]  # A problem's code and message.
+
+
+class Row(Struct, array_like=True, gc=False):
+    """What one place in a label file says about one image. Rows about the same image are merged later.
+
+    A note whose code means "skipped" rules the image out. With `beside`, the image is named like the label file,
+    and `name` is only what the file declares.
+    """
+
+    name: str
+    line: int | None = None
+    source: str = ""
+    classes: tuple[str, ...] = ()
+    boxes: tuple[Box, ...] = ()
+    text: str | None = None
+    split: str | None = None
+    size: tuple[int, int] | None = None
+    fractions: bool = False
+    notes: tuple[Note, ...] = ()
+    file: str | None = None
+    beside: bool = False
+
+    def note(self, code: str, message: str | None) -> "Row":
+        if message:
+            self.notes += ((code, message),)
+        return self
+
+    def add_outline(self, shape: str, points: Iterable[Sequence[Any]], name: str) -> None:
+        """Add the bounding box of a polygon or another shape, and say so."""
+        across, down = zip(*((number(x), number(y)) for x, y in points), strict=True)
+        self.boxes += (Box(min(across), min(down), max(across), max(down), name, line=self.line),)
+        self.note("shape-boxed", tr("A {shape} became its bounding box.", shape=shape))
+
+    def ignore_shape(self, shape: str) -> None:
+        self.note("shape-ignored", tr("A shape of the kind “{shape}” has no box.", shape=shape))
+
+
+def turned(corners: Sequence[float], degrees: float, x: float, y: float) -> list[tuple[float, float]]:
+    """A rectangle's four points, turned clockwise about (x, y)."""
+    sine, cosine = math.sin(math.radians(degrees)), math.cos(math.radians(degrees))
+    offsets = [(across - x, down - y) for across in corners[::2] for down in corners[1::2]]
+    return [(x + dx * cosine - dy * sine, y + dx * sine + dy * cosine) for dx, dy in offsets]
+
+
+class Source(NamedTuple):
+    """A label file; or a folder and the `files` in it, for a format with a file per image."""
+
+    format: str
+    path: Path
+    files: Sequence[str] = ()
+
+
+def stamp(path: str | Path) -> tuple[int, int]:
+    """Changes when the file does."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return 0, 0
+    return status.st_size, status.st_mtime_ns
+
+
+@dataclass
+class Reading:
+    """Readers ask it for text, and leave in it what they learn about the labels as a whole."""
+
+    job: Job
+    listing: Listing
+    matcher: Matcher
+    task: Task = "detection"
+    multi_label: bool = False
+    own_ids: dict[str, int] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
+    column_titles: list[str] = field(default_factory=list)
+    notes: list[Problem] = field(default_factory=list)
+    stamps: dict[str, tuple[int, int]] = field(default_factory=dict)
+    _legacy_encoding: str | None = None
+
+    def encoding(self, path: Path) -> str:
+        self.stamps[str(path)] = stamp(path)
+        encoding = self.job.encoding or detect_encoding(path, self._legacy_encoding)
+        if self.settings.get("encoding", "utf-8") == "utf-8":
+            self.settings["encoding"] = encoding
+        return encoding
+
+    def lines(self, path: Path) -> Iterator[tuple[int, str]]:
+        """The lines that are not blank, with their numbers."""
+        numbered = enumerate(read_lines(path, self.encoding(path)), 1)
+        return ((place, line.rstrip("\n")) for place, line in numbered if line.strip())
+
+    def note(self, code: str, message: str, path: Path | None = None, line: int | None = None) -> None:
+        self.notes.append(Problem(code, message, str(path) if path else None, line))
+
+    def declare_classes(self, ids: Mapping[str, int]) -> None:
+        """The format's own ids. Where two files disagree the first wins, and the names decide."""
+        taken = set(self.own_ids.values())
+        for name, class_id in ids.items():
+            if name not in self.own_ids:
+                self.own_ids[name] = max(*taken, *ids.values()) + 1 if class_id in taken else class_id
+                taken.add(self.own_ids[name])
+
+    def each_file(self, source: Source, read: Callable[[Path], Iterable[Row]]) -> Iterator[Row]:
+        """Read a file per image. One that is broken costs its own image only; one with no rows has no boxes."""
+        paths = [Path(file) for file in source.files[:: len(source.files) // 200 + 1]]
+        self._legacy_encoding = None if self.job.encoding else shared_legacy_encoding(paths)
+        for file in source.files:
+            try:
+                rows = list(read(Path(file))) or [Row("")]
+            except StudioError as error:
+                rows = [Row("", error.problem.line).note("row-unreadable", error.problem.message)]
+            except OSError as error:
+                rows = [Row("").note("row-unreadable", error.strerror or str(error))]
+            for row in rows:
+                row.file, row.beside = file, True
+                yield row
+        self._legacy_encoding = None
+
+
+class LabelFormat(NamedTuple):
+    """`sniff` gets a file's path and first 64 kB, and must be cheap. `read` reports a bad row as a note on it."""
+
+    name: str
+    sniff: Callable[[Path, str], bool]
+    read: Callable[[Reading, Source], Iterable[Row]]
+    file_suffix: str | None = None  # Set for a format with one file per image.
