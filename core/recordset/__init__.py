@@ -1,0 +1,1 @@
+"""Record files, opened for browsing."""

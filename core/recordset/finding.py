@@ -1,0 +1,111 @@
+"""Which files a path, a pattern or a folder means, and what lies beside them."""
+
+import glob
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ..labels.label_map import read_label_map
+from ..model.errors import StudioError
+from ..model.job import PathLike, absolute
+from ..model.language import tr
+from ..model.manifest import MANIFEST_NAME, Manifest, read_manifest
+from ..model.problem import Problem
+from ..records.framing import HEADER_BYTES, payload_length
+from ..records.stream import detect_compression, open_stream
+
+Records = PathLike | Sequence[PathLike]
+_SHARD = re.compile(r"(.*?)(\d{2,6})-of-(\d{2,6})(.*)")
+_RECORD_NAME = re.compile(r"\.(tfrecords?|records?|tfrec)\b|\d{2,}-of-\d{2,}", re.IGNORECASE)
+_COMPANIONS = (".idx", ".index", ".tfindex", ".json", ".csv", ".txt", ".pbtxt", ".py", ".toml", ".html", ".jpg", ".png")
+
+
+def is_record_file(path: Path) -> bool:
+    if path.name.startswith(".") or path.suffix.lower() in _COMPANIONS or not path.is_file():
+        return False
+    if _RECORD_NAME.search(path.name):
+        return True
+    with suppress(OSError):  # Nothing says that it is a record file, so it is not ours to report.
+        return payload_length(open_stream(path, detect_compression(path)).read(0, HEADER_BYTES)) is not None
+    return False
+
+
+def _in_folder(folder: Path, depth: int = 2) -> list[Path]:
+    """TFDS keeps its shards two levels down, in name/version."""
+    entries = sorted(folder.iterdir())
+    files = [path for path in entries if is_record_file(path)]
+    deeper = (path for path in entries if depth and not files and path.is_dir() and not path.name.startswith("."))
+    return files or [file for path in deeper for file in _in_folder(path, depth - 1)]
+
+
+def find_record_files(records: Records) -> list[Path]:
+    """A name that exists is never taken as a pattern, so `[1]` in it is safe. Raises StudioError."""
+    files: list[Path] = []
+    for path in map(absolute, [records] if isinstance(records, str | os.PathLike) else records):
+        if path.is_file():
+            found = [path]
+        elif path.is_dir():
+            found = _in_folder(path)
+        else:
+            base = next(parent for parent in path.parents if parent.is_dir() or parent == parent.parent)
+            matches = sorted(
+                base / name for name in glob.glob(str(path.relative_to(base)), root_dir=base, recursive=True)
+            )
+            found = [file for file in matches if is_record_file(file)]
+        if not found:
+            message = tr("There are no record files here.") if path.is_dir() else tr("There is no such file or folder.")
+            raise StudioError(message, "not-tfrecord" if path.is_dir() else "file-error", path)
+        files += found
+    return list(dict.fromkeys(files))
+
+
+def sibling_shards(paths: Iterable[Path]) -> tuple[list[Path], list[Problem]]:
+    """The other shards of the sets that these files belong to, and those that are missing."""
+    sets: dict[tuple[Path, str, str, str], set[str]] = defaultdict(set)
+    for path in paths:
+        if found := _SHARD.fullmatch(path.name):
+            sets[path.parent, found[1], found[3], found[4]].add(found[2])
+    siblings, problems = [], []
+    for (folder, before, count, after), given in sets.items():
+        digits, present = len(min(given)), set(os.listdir(folder))
+        names = {
+            (text := f"{number:0{digits}}"): f"{before}{text}-of-{count}{after}" for number in range(int(count) + 1)
+        }
+        counts_from_one = names[f"{int(count):0{digits}}"] in present
+        del names[f"{0 if counts_from_one else int(count):0{digits}}"]
+        siblings += [folder / name for number, name in names.items() if name in present and number not in given]
+        missing = [name for name in names.values() if name not in present]
+        problems += [
+            Problem("shard-missing", tr("This shard is not in the folder."), str(folder / name))
+            for name in missing[:1000]
+        ]
+    return siblings, problems
+
+
+def manifests_in(folder: Path, problems: list[Problem]) -> Iterator[tuple[Path, Manifest]]:
+    for name in sorted(os.listdir(folder)):
+        try:
+            if name.endswith(MANIFEST_NAME) and (manifest := read_manifest(folder / name)):
+                yield folder / name, manifest
+        except StudioError as error:
+            problems.append(error.problem)
+
+
+def names_beside(path: Path, label_keys: Iterable[str]) -> dict[int, str]:
+    """Class names from TFDS's metadata or from a label map in the file's folder."""
+    folder = path.parent
+    tfds = [
+        folder / f"{key.replace('/', mark)}.labels.txt" for key in label_keys if key and key.isascii() for mark in "-."
+    ]
+    maps = sorted(
+        folder.glob("*.pbtxt"), key=lambda file: (not file.name.startswith(f"{path.stem}."), "label" not in file.name)
+    )
+    for file in [*tfds, *maps, folder / "labels.txt", folder / "classes.txt"]:
+        with suppress(StudioError, OSError):  # It is absent, or some other kind of file.
+            ids = read_label_map(file)
+            if not any(re.search(r"\.(jpe?g|png)\b", name) for name in ids):
+                return {class_id: name for name, class_id in ids.items()}
+    return {}

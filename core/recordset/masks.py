@@ -1,0 +1,47 @@
+"""Class masks and instance masks as one map of numbers, to be drawn over the picture."""
+
+from contextlib import suppress
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..images.limits import Fault
+from ..images.pixels import decode_with_pillow
+from ..layouts.keys import Keys
+from ..layouts.parsing import values_of
+from ..layouts.stored import stored_picture
+from ..records.example import Features
+
+_IGNORED = 255  # In VOC's and Cityscapes' masks.
+
+
+def _plane(features: Features, key: str, number: int, width: int, height: int) -> NDArray[np.uint8] | None:
+    stored = stored_picture(features[key], number)
+    if stored.form == "raw" and len(stored.data) == width * height:
+        return np.frombuffer(stored.data, np.uint8).reshape(height, width)
+    with suppress(Fault):  # The picture is still worth showing, and the feature list shows the mask's bytes.
+        image = decode_with_pillow(stored.data).resize((width, height), 0)
+        return np.asarray(image if image.mode in ("L", "P") else image.convert("L"))
+    return None
+
+
+def mask_of(features: Features, keys: Keys, width: int, height: int) -> NDArray[np.uint8] | None:
+    """0 is the background; other values are a class, or an object's place counted from 1."""
+    if (
+        values_of(features, keys.class_mask, "bytes")
+        and (plane := _plane(features, keys.class_mask, 0, width, height)) is not None
+    ):
+        return plane if set(np.unique(plane)) == {0, _IGNORED} else np.where(plane == _IGNORED, np.uint8(0), plane)
+    planes = [
+        _plane(features, keys.instance_masks, number, width, height)
+        for number in range(len(values_of(features, keys.instance_masks, "bytes")))
+    ]
+    if (flat := values_of(features, keys.instance_masks, "float")) and len(flat) % (width * height) == 0:
+        planes = list((np.array(flat, np.float32) > 0.5).astype(np.uint8).reshape(-1, height, width))
+    if not planes:
+        return None
+    mask = np.zeros((height, width), np.uint8)
+    for number, plane in enumerate(planes):
+        if plane is not None:
+            mask[plane > 0] = number % 254 + 1
+    return mask
