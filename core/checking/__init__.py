@@ -1,0 +1,1 @@
+"""Giving each sample of a dataset its verdict."""

@@ -1,0 +1,1 @@
+"""Planning, writing, verifying and publishing records."""

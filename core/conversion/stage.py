@@ -1,0 +1,164 @@
+"""The hidden folder in which output is made, and the steps that give it its final names."""
+
+import os
+import shutil
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import msgspec
+from filelock import FileLock, Timeout
+from msgspec import Struct
+
+from ..model.errors import StudioError
+from ..model.files import unused_path, write_whole
+from ..model.language import tr
+from ..model.manifest import Shard
+from ..model.watch import Watch
+from ..processes.cluster import library_versions
+from ..processes.pool import UNINTERRUPTED
+from .destination import Destination
+
+
+class _Finished(Struct):
+    shard: Shard
+    fingerprint: str
+
+
+class _Journal(Struct):
+    """Written before the first file moves. Every step can be repeated, so the next run can complete it."""
+
+    old: list[str]
+    new: list[str]
+    backup: str | None
+
+
+def has_finished_shards(destination: Destination) -> bool:
+    return any((destination.stage / "finished").glob("*.json"))
+
+
+def _sync_folder(folder: Path) -> None:
+    with suppress(OSError):  # Windows and some network file systems cannot, and have no need to.
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+class Stage:
+    """Holds the output's lock while it is entered. It is kept afterwards only if it has something to resume."""
+
+    def __init__(self, destination: Destination) -> None:
+        self._destination, self.folder = destination, destination.stage
+        self.new, self._old, self._finished = self.folder / "new", self.folder / "old", self.folder / "finished"
+        self._journal = self.folder / "journal.json"
+        self.scratch = self.folder / "scratch" / os.urandom(4).hex()
+        self._lock = FileLock(self.folder / "lock", blocking=False)
+
+    def __enter__(self) -> Self:
+        self._created = [folder for folder in self.folder.parents if not folder.exists()]
+        self.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            self._lock.acquire()
+        except Timeout as error:
+            raise StudioError(
+                tr("Another job is writing this output."), "output-busy", self._destination.output
+            ) from error
+        try:
+            if self._journal.exists():
+                self._complete(msgspec.json.decode(self._journal.read_bytes(), type=_Journal))
+            shutil.rmtree(self.scratch.parent, ignore_errors=True)
+            for folder in (self.new, self._finished, self.scratch):
+                folder.mkdir(parents=True, exist_ok=True)
+        except BaseException:
+            self._lock.release()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        keep = self._journal.exists() or has_finished_shards(self._destination)
+        for folder in [self.scratch.parent] if keep else [self.scratch.parent, self.new, self._old, self._finished]:
+            shutil.rmtree(folder, ignore_errors=True)  # The next run clears what a dying worker still holds.
+        if not keep and os.name != "nt":
+            Path(self._lock.lock_file).unlink(missing_ok=True)  # While it is held, so that it is never another job's.
+        self._lock.release()
+        with suppress(OSError):  # Not empty: there is something to resume, or another job has come.
+            for folder in [self.folder, *self._created]:
+                folder.rmdir()
+
+    @cached_property
+    def versions(self) -> dict[str, str]:
+        return library_versions()
+
+    def add(self, name: str, content: bytes) -> None:
+        write_whole(self.new / name, content)
+
+    def mark_finished(self, shard: Shard, fingerprint: str) -> None:
+        write_whole(self._finished / f"{shard.path}.json", msgspec.json.encode(_Finished(shard, fingerprint)))
+
+    def keep_only(self, fingerprints: dict[str, str], watch: Watch) -> dict[str, Shard]:
+        """The finished shards that have these fingerprints and are still whole. All else is removed."""
+        kept = {}
+        for marker in list(self._finished.iterdir()):
+            with suppress(msgspec.DecodeError, FileNotFoundError):  # Then that shard is written again.
+                finished = msgspec.json.decode(marker.read_bytes(), type=_Finished)
+                name = finished.shard.path
+                if fingerprints.get(name) == finished.fingerprint:
+                    from ..recordset.opening import file_digest
+
+                    if file_digest(self.new / name, watch) == finished.shard.xxh3_128:
+                        kept[name] = finished.shard
+                        continue
+            marker.unlink()
+        for path in list(self.new.iterdir()):
+            if path.name.removesuffix(".idx") not in kept:
+                path.unlink()
+        return kept
+
+    def publish(self, new: list[str], old: list[str], backup: bool) -> Path | None:
+        """Set the `old` files aside and move the `new` in, the last one last. Returns the backup's folder."""
+        destination = self._destination
+        beside = self.folder.parent / f"{destination.label}-backup".replace(".", "_")
+        journal = _Journal(old, new, str(unused_path(beside)) if backup and old else None)
+        with UNINTERRUPTED:
+            write_whole(self._journal, msgspec.json.encode(journal))
+            try:
+                self._complete(journal)
+            except (OSError, KeyboardInterrupt):  # On Windows, a file that a program has open cannot move.
+                self._undo(journal)
+                raise
+        return Path(journal.backup) if journal.backup else None
+
+    def _complete(self, journal: _Journal) -> None:
+        folder = self._destination.folder
+        self._old.mkdir(exist_ok=True)
+        if not folder.exists() and self.new.exists():
+            os.rename(self.new, folder.resolve())
+        for name in journal.old:
+            is_still_old = name not in journal.new or (self.new / name).exists()
+            if is_still_old and os.path.lexists(folder / name):
+                os.replace(folder / name, self._old / name)
+        for name in journal.new:
+            if (self.new / name).exists():
+                os.replace(self.new / name, folder / name)
+        _sync_folder(folder)
+        if journal.backup and not os.path.exists(journal.backup):
+            os.rename(self._old, journal.backup)
+        self._journal.unlink()
+        for leftover in (self._finished, self._old):
+            shutil.rmtree(leftover, ignore_errors=True)
+
+    def _undo(self, journal: _Journal) -> None:
+        if not self._journal.exists() or (journal.backup and os.path.exists(journal.backup)):
+            return  # Everything had moved already.
+        folder = self._destination.folder
+        self.new.mkdir(exist_ok=True)
+        for name in journal.new:
+            if not (self.new / name).exists():
+                os.replace(folder / name, self.new / name)
+        for name in reversed(journal.old):
+            if os.path.lexists(self._old / name):
+                os.replace(self._old / name, folder / name)
+        self._journal.unlink()
