@@ -1,0 +1,137 @@
+"""The public functions. Each does what the command of its name does, and raises StudioError if it cannot.
+
+`progress` is called with a Progress about ten times a second. Setting `cancel` makes the call raise Cancelled.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from threading import Event
+from typing import TYPE_CHECKING
+
+from .model.errors import UsageError, from_os_error
+from .model.job import Job, PathLike, absolute
+from .model.language import tr
+from .model.watch import Progress, Watch
+
+if TYPE_CHECKING:  # Each function imports what it needs, which keeps every command's start short.
+    from .conversion.report import Report
+    from .inspection.report import RecordReport
+    from .recordset.finding import Records
+    from .recordset.record_set import RecordSet
+
+OnProgress = Callable[[Progress], object] | None
+
+
+@contextmanager
+def _watching(progress: OnProgress, cancel: Event | None) -> Iterator[Watch]:
+    try:
+        yield Watch(progress, cancel)
+    except OSError as error:
+        raise from_os_error(error) from error
+
+
+def check(job: Job, *, progress: OnProgress = None, cancel: Event | None = None) -> "Report":
+    """What converting would write and skip. Raises Refused, with the report, if it would write nothing."""
+    from .conversion.run import run_check
+
+    return run_check(job, Watch(progress, cancel))
+
+
+def convert(job: Job, *, progress: OnProgress = None, cancel: Event | None = None) -> "Report":
+    """Check, write, read back and publish. The output appears whole or not at all."""
+    from .conversion.run import run_conversion
+
+    return run_conversion(job, None, Watch(progress, cancel))
+
+
+def open_records(
+    records: "Records",
+    *,
+    raw_shape: tuple[int, int, int] | str | None = None,
+    label_map: PathLike | None = None,
+    keys: Mapping[str, str] | None = None,
+    progress: OnProgress = None,
+    cancel: Event | None = None,
+) -> "RecordSet":
+    """Index a file, a pattern, a folder or a list of those. The keywords overrule what is recognised."""
+    from .images.raw import RawShape
+    from .labels.label_map import read_label_map
+    from .layouts.keys import KEY_ROLES
+    from .recordset.opening import open_set
+    from .recordset.view import Hints
+
+    for role in keys or ():
+        if role not in KEY_ROLES:
+            raise UsageError(
+                tr("{option} takes {form}, not “{typed}”.", option="--key", form=", ".join(KEY_ROLES), typed=role)
+            )
+    shape = (
+        RawShape.parse(raw_shape if isinstance(raw_shape, str) else "x".join(map(str, raw_shape)))
+        if raw_shape
+        else None
+    )
+    with _watching(progress, cancel) as watch:
+        names = {class_id: name for name, class_id in read_label_map(absolute(label_map)).items()} if label_map else {}
+        return open_set(records, Hints(dict(keys or {}), names, shape), watch)
+
+
+def _opened(records: "Records | RecordSet", progress: OnProgress, cancel: Event | None) -> "RecordSet":
+    from .recordset.record_set import RecordSet
+
+    return records if isinstance(records, RecordSet) else open_records(records, progress=progress, cancel=cancel)
+
+
+def inspect(
+    records: "Records | RecordSet", *, progress: OnProgress = None, cancel: Event | None = None
+) -> "RecordReport":
+    """What is in the records, and what is wrong with them. Damage makes `verified` false; it does not raise."""
+    from .inspection.audit import audit
+
+    with _watching(progress, cancel) as watch:
+        return audit(_opened(records, progress, cancel), watch)
+
+
+def verify(
+    records: "Records | RecordSet",
+    job: Job | None = None,
+    *,
+    tensorflow: bool = False,
+    progress: OnProgress = None,
+    cancel: Event | None = None,
+) -> "RecordReport":
+    """Also compares with the job's images and labels, and asks TensorFlow. A difference makes `verified` false."""
+    from .inspection.verify import verify_records
+
+    with _watching(progress, cancel) as watch:
+        return verify_records(_opened(records, progress, cancel), job, tensorflow, watch)
+
+
+def export(
+    records: "Records | RecordSet",
+    output: PathLike,
+    format: str = "csv",
+    *,
+    indices: Iterable[int] | None = None,
+    progress: OnProgress = None,
+    cancel: Event | None = None,
+) -> "RecordReport":
+    """Image files and labels (csv, coco, voc, yolo or folders), in a new or empty folder."""
+    from .inspection.export import export_records
+
+    with _watching(progress, cancel) as watch:
+        return export_records(_opened(records, progress, cancel), absolute(output), format, indices, watch)
+
+
+def repair(
+    records: "Records | RecordSet",
+    output: PathLike,
+    *,
+    overwrite: bool = False,
+    progress: OnProgress = None,
+    cancel: Event | None = None,
+) -> "RecordReport":
+    """Every sound record, in a new uncompressed file."""
+    from .inspection.repair import repair_records
+
+    with _watching(progress, cancel) as watch:
+        return repair_records(_opened(records, progress, cancel), absolute(output), overwrite, watch)

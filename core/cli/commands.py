@@ -1,0 +1,177 @@
+"""What each command does. Each returns its exit status."""
+
+import json
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from .. import api
+from ..model.errors import StudioError, UsageError
+from ..model.job import Job, absolute
+from ..model.options import OPTIONS, parse_option
+from .parser import job_from
+from .printing import ProgressBars, record_lines, report_lines
+
+if TYPE_CHECKING:
+    from ..conversion.report import Report
+    from ..inspection.report import RecordReport
+    from ..recordset.record_set import RecordSet
+
+# A label or a record must not be able to steer the terminal.
+_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), 127)}
+
+
+def print_lines(lines: Iterable[str], file: Any = None) -> None:
+    for line in lines:
+        print(line.translate(_CONTROLS), file=file)
+
+
+class Commands:
+    def __init__(self, arguments: Namespace, bars: ProgressBars) -> None:
+        self._arguments, self._bars = arguments, bars
+        self._page = absolute(arguments.report) if getattr(arguments, "report", None) else None
+        if self._page:
+            from ..inspection.web_page import require_free_for_report
+
+            require_free_for_report(self._page)
+
+    def _job(self) -> Job:
+        job = job_from(self._arguments)
+        if path := self._arguments.save_job:
+            from ..model.job_file import save_job
+
+            if os.path.lexists(path) and not job.overwrite:
+                raise StudioError(
+                    "The job file exists. Replace it (--overwrite), or choose another name.", "output-exists", path
+                )
+            save_job(job, path)
+        return job
+
+    def _run_job(self, job: Job, converting: bool) -> int:
+        from ..conversion.report import Refused
+
+        try:
+            report = (api.convert if converting else api.check)(job, progress=self._bars)
+        except Refused as refusal:
+            self._write_page(job, refusal.report)
+            raise
+        self._write_page(job, report)
+        self._bars.close()
+        if not self._arguments.json:
+            print_lines(report_lines(report, health=not converting))
+        elif converting or not report._checked:
+            print(json.dumps(report.to_json()))
+        else:
+            from ..inspection.health import health_json
+
+            print(json.dumps(report.to_json() | {"health": health_json(report._checked.facts)}))
+        return 0
+
+    def _write_page(self, job: Job, report: "Report") -> None:
+        if self._page and report._checked:
+            from ..inspection.web_page import write_dataset_report
+
+            write_dataset_report(self._page, job, report._checked, report.verified)
+
+    def check(self) -> int:
+        return self._run_job(self._job(), converting=False)
+
+    def convert(self) -> int:
+        return self._run_job(self._job(), converting=True)
+
+    def demo(self) -> int:
+        from ..conversion.demo import make_demo
+
+        return self._run_job(replace(make_demo(absolute(self._arguments.folder)), overwrite=True), converting=True)
+
+    def _open(self) -> "RecordSet":
+        given = self._arguments
+        keys = parse_option(OPTIONS["rename_keys"]._replace(flag="--key", metavar="ROLE=KEY"), given.key or [])
+        return api.open_records(
+            given.records, raw_shape=given.raw_shape, label_map=given.label_map, keys=keys, progress=self._bars
+        )
+
+    def _tell(self, opened: "RecordSet", report: "RecordReport", verdict: str) -> None:
+        if self._page:
+            from ..inspection.web_page import write_records_report
+
+            write_records_report(self._page, opened, report)
+        self._bars.close()
+        shapes = next(
+            (file.view.candidates for file in opened.files if file.view.candidates and not file.view.chosen_shape), ()
+        )
+        if self._arguments.json:
+            print(json.dumps(report.to_json() | {"raw_shapes": list(map(str, shapes))}))
+            return
+        if shapes:
+            print(
+                f"Raw pixels, drawn as {shapes[0]}. Other shapes for --raw-shape: {' '.join(map(str, shapes[1:6])) or 'none'}"
+            )
+        print_lines(record_lines(report, verdict, schema=self._arguments.command == "inspect"))
+
+    def inspect(self) -> int:
+        from ..inspection.report import RecordReport
+
+        opened = self._open()
+        report = RecordReport.of(opened) if self._arguments.quick else api.inspect(opened, progress=self._bars)
+        self._tell(opened, report, "Every checksum holds." if report.verified else "The files are not sound.")
+        return int(not report.verified)
+
+    def verify(self) -> int:
+        given = self._arguments
+        if given.labels and not given.images:
+            raise UsageError("--labels needs --images.")
+        opened = self._open()
+        report = api.verify(
+            opened, job_from(given) if given.images else None, tensorflow=given.tensorflow, progress=self._bars
+        )
+        ways = (
+            ["checksums and pictures"]
+            + ["the labels"] * bool(given.images)
+            + [f"TensorFlow {report.tensorflow}"] * given.tensorflow
+        )
+        self._tell(opened, report, f"{'Verified' if report.verified else 'Not verified'}: {', '.join(ways)}.")
+        return int(not report.verified)
+
+    def _slice(self, opened: "RecordSet") -> range:
+        start, count = self._arguments.start, self._arguments.count
+        if min(start, count or 0) < 0:
+            raise UsageError("--start and --count cannot be negative.")
+        return range(len(opened))[start : None if count is None else start + count]
+
+    def show(self) -> int:
+        opened = self._open()
+        self._bars.close()
+        indices = self._slice(opened)
+        for record in opened if len(indices) == len(opened) else map(opened.__getitem__, indices):
+            print(
+                json.dumps(
+                    record.to_json(), ensure_ascii=not (sys.stdout.isatty() and "utf" in sys.stdout.encoding.lower())
+                )
+            )
+        print_lines((problem.describe() for problem in opened.problems), sys.stderr)
+        return int(not len(opened))
+
+    def export(self) -> int:
+        given, opened = self._arguments, self._open()
+        indices: Iterable[int] = self._slice(opened)
+        if given.class_name is not None:
+            samples = ((index, opened[index].sample) for index in indices)
+            indices = [
+                index for index, sample in samples if any(one.title == given.class_name for one in sample.labelled)
+            ]
+        everything = indices == range(len(opened))
+        report = api.export(
+            opened, given.output, given.format, indices=None if everything else indices, progress=self._bars
+        )
+        self._tell(opened, report, f"Exported to {report.files[0].path}")
+        return 0
+
+    def repair(self) -> int:
+        opened = self._open()
+        report = api.repair(opened, self._arguments.output, overwrite=self._arguments.overwrite, progress=self._bars)
+        self._tell(opened, report, f"Saved and read back: {report.files[0].path}")
+        return 0

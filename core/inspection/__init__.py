@@ -1,0 +1,1 @@
+"""Health, audit, comparing, export, repair and reports."""

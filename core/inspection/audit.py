@@ -1,0 +1,90 @@
+"""Looking into every record: its schema, its facts, and what will break training."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from ..checking.findings import class_problems, copy_problems
+from ..images.judge import digest_of
+from ..model.facts import Facts
+from ..model.language import tr
+from ..model.problem import Problem
+from ..model.sample import Sample
+from ..model.watch import Watch
+from ..processes.pool import Workers
+from ..recordset.record_set import Batch, RecordSet
+from .record_checks import box_findings, picture_findings
+from .report import KeySummary, RecordReport
+
+_FEW_BYTES = 8_000_000
+
+
+class _Audited(NamedTuple):
+    facts: Facts
+    problems: list[Problem]
+    schema: dict[str, KeySummary]
+    classes: dict[tuple[int, str], int]  # The first record with each id and name.
+
+
+def audit_batch(batch: Batch) -> _Audited:
+    result = _Audited(Facts(), [], {}, {})
+    for record in batch.records():
+        for key, feature in record.features.items() if record.is_example else ():
+            if key not in result.schema:
+                result.schema[key] = KeySummary(feature.kind)
+            result.schema[key].add(feature)
+        size, findings = picture_findings(record)
+        findings += box_findings(record)
+        if not record.is_example:
+            findings.append(
+                (
+                    "record-not-example",
+                    tr("Its {count:byte is|bytes are} no tf.train.Example.", count=len(record.payload)),
+                )
+            )
+        sample = replace(record.view.sample(record.features, size), split=batch.file.split)
+        result.problems.extend(record.problem(code, message, sample.name) for code, message in findings)
+        for label in sample.labelled:
+            if label.id is not None and label.name:
+                result.classes.setdefault((label.id, label.name), record.index)
+        single = record.stored.data and len(record.picture_places()) == 1
+        result.facts.add(sample, True, digest_of(record.stored.data) if single else b"", len(record.payload))
+    return result
+
+
+def workers_for(opened: RecordSet, watch: Watch, module: str) -> Workers:
+    workers = Workers(watch)
+    if len(opened) > 2000 or sum(file.path.stat().st_size for file in opened.files) > _FEW_BYTES:
+        workers.start(None, module)
+    return workers
+
+
+def audit(opened: RecordSet, watch: Watch) -> RecordReport:
+    report, facts = RecordReport.of(opened), Facts()
+    names: dict[int, dict[str, int]] = defaultdict(dict)
+    with workers_for(opened, watch, __name__) as workers:
+        for result in workers.map(audit_batch, opened.batches()):
+            facts.extend(result.facts)
+            report.problems.extend(result.problems)
+            for key, summary in result.schema.items():
+                report.features.setdefault(key, KeySummary(summary.type)).merge(summary)
+            for (class_id, name), index in result.classes.items():
+                names[class_id].setdefault(name, index)
+            watch.report("audit", len(facts), len(opened))
+    report.features, report._facts = dict(sorted(report.features.items())), facts
+
+    for class_id, firsts in names.items():
+        for name, index in list(firsts.items())[1:]:
+            message = tr(
+                "Id {id} is “{name}” here, and “{usual}” elsewhere.", id=class_id, name=name, usual=next(iter(firsts))
+            )
+            report.problems.append(opened.problem(index, "class-id-conflict", message))
+
+    def sample_at(index: int) -> Sample:
+        sample = facts.sample(index)
+        return sample if sample.name else replace(sample, name=opened.problem(index, "failed", "").place)
+
+    for problem in (*copy_problems(facts, sample_at, False, True), *class_problems(facts, [])):
+        report.problems.append(opened.problem(problem.index or 0, problem.code, problem.message))
+    return report

@@ -1,0 +1,53 @@
+"""Saving every sound record into a new file."""
+
+import os
+from pathlib import Path
+
+from ..images.raw import continues_as
+from ..model.errors import StudioError
+from ..model.files import whole_file
+from ..model.language import tr
+from ..model.watch import Watch
+from ..records.example import replace_bytes
+from ..records.framing import frame
+from ..records.scan import Run, scan
+from ..records.stream import Stream
+from ..recordset.record import Record
+from ..recordset.record_set import RecordSet
+from .report import CountedFile, RecordReport
+
+
+def _mended(record: Record, report: RecordReport) -> bytes:
+    view = record.view
+    if view.keys.raw and (stored := record.stored).form == "raw" and not stored.wrapper:
+        shape = view.expected_shape(record.features, stored)
+        if shape and continues_as(stored.data, shape) and len(record.features[view.keys.image].values) == 1:
+            message = tr("{count:zero byte was|zero bytes were} added.", count=shape.size - len(stored.data))
+            report.problems.append(record.problem("raw-padded", message))
+            return replace_bytes(record.payload, view.keys.image, stored.data.ljust(shape.size, b"\0"))
+    return record.payload
+
+
+def repair_records(opened: RecordSet, output: Path, overwrite: bool, watch: Watch) -> RecordReport:
+    """The new file is uncompressed, and is read back before it gets its name."""
+    report = RecordReport.of(opened)
+    if output.exists() and any(output.samefile(file.path) for file in opened.files):
+        raise StudioError(tr("A repair never touches the old file. Choose another name."), "output-exists", output)
+    if os.path.lexists(output) and not overwrite:
+        raise StudioError(
+            tr("The output exists. Replace it (--overwrite), or choose another name."), "output-exists", output
+        )
+    if not len(opened):
+        reason = next((problem.message for problem in opened.problems), "")
+        raise StudioError(
+            f"{tr('There is no sound record to save.')} {reason}", "nothing-to-write", opened.files[0].path
+        )
+    with whole_file(output) as file:
+        for record in opened:
+            file.writelines(frame(_mended(record, report)))
+            watch.report("repair", record.index + 1, len(opened))
+        file.flush()
+        if sum(len(run.edges) - 1 for run in scan(Stream(Path(file.name))) if isinstance(run, Run)) != len(opened):
+            raise StudioError(tr("The new file was not read back as written."), "record-differs", output)
+    report.files, report.compression, report.verified = [CountedFile(output, len(opened))], "none", True
+    return report

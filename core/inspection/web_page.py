@@ -1,0 +1,137 @@
+"""A check, a conversion or an audit as one self-contained web page."""
+
+import base64
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+from PIL import Image
+
+from ..checking.check import Checked
+from ..checking.pictures import entry_picture
+from ..images.limits import Fault
+from ..images.render import encode
+from ..model.causes import ACTIONS
+from ..model.colours import PALETTE, class_colour
+from ..model.errors import StudioError
+from ..model.facts import Facts
+from ..model.files import write_whole
+from ..model.job import Job
+from ..model.language import current_language, tr
+from ..model.problem import Problems
+from ..model.sample import Sample
+from ..recordset.record_set import RecordSet
+from .health import charts_of
+from .report import RecordReport
+
+_PICTURES = 24
+_PROBLEMS_PER_CAUSE = 200
+_MARK = b'<meta name="generator" content="tfrecord-studio">'
+Drawing = Callable[[int], tuple[Image.Image | None, Sample]]
+
+
+def require_free_for_report(path: Path) -> None:
+    """An earlier report of ours may be replaced; nothing else may."""
+    if path.exists():
+        with path.open("rb") as file:
+            if _MARK not in file.read(500):
+                raise StudioError(tr("A file that is no report of ours has this name."), "output-exists", path)
+
+
+def _pictures(facts: Facts, draw: Drawing) -> Iterator[dict[str, Any]]:
+    kept = np.flatnonzero(facts["kept"])
+    for index in kept[:: max(1, len(kept) // _PICTURES)][:_PICTURES].tolist():
+        with suppress(Fault, OSError):  # Then it is among the problems.
+            image, sample = draw(index)
+            if image:
+                boxes = [
+                    (
+                        [100 * min(1, max(0, value)) for value in sample.normalised(box)],
+                        box.title,
+                        class_colour(box.title, box.id),
+                    )
+                    for box in sample.boxes
+                ]
+                yield {"jpeg": base64.b64encode(encode(image, "jpeg", 80)).decode(), "sample": sample, "boxes": boxes}
+
+
+def _write(
+    path: Path, title: str, subject: str, figures: dict[str, object], facts: Facts, problems: Problems, draw: Drawing
+) -> None:
+    source = files("tfrecord_studio.resources").joinpath("templates/report.html.jinja").read_text(encoding="utf-8")
+    groups = [
+        ([problems[place] for place in places[:_PROBLEMS_PER_CAUSE]], len(places))
+        for places in problems.groups().values()
+    ]
+    page = (
+        jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+        .from_string(source)
+        .render(
+            language=current_language().replace("_", "-"),
+            title=title,
+            subject=subject,
+            figures={name: f"{value:,}" if isinstance(value, int) else value for name, value in figures.items()},
+            words={
+                "problems": tr("Problems"),
+                "none": tr("No problems were found."),
+                "health": tr("Health"),
+                "pictures": tr("Pictures"),
+            },
+            more=lambda count: tr("… and {count:,} more", count=count),
+            action=lambda problem: tr(ACTIONS[problem.action]),
+            colour=lambda chart, label: (
+                class_colour(label, facts.ids.get(label)) if chart.key == "classes" else PALETTE[0]
+            ),
+            charts=charts_of(facts),
+            pictures=list(_pictures(facts, draw)),
+            groups=groups,
+        )
+    )
+    write_whole(path, page.encode(errors="replace"))
+
+
+def write_dataset_report(path: Path, job: Job, checked: Checked, converted: bool) -> None:
+    dataset, facts = checked.dataset, checked.facts
+    figures: dict[str, object] = {
+        tr("Images"): len(facts),
+        tr("Written and verified") if converted else tr("Would be written"): checked.written,
+        tr("Skipped"): len(facts) - checked.written,
+    }
+    if dataset.classes:
+        figures[tr("Classes")] = len(dataset.classes)
+    if dataset.box_count:
+        figures[tr("Boxes")] = f"{int(facts['boxes'][facts['kept'] > 0].sum()):,} / {dataset.box_count:,}"
+    subject = ", ".join(path.name for path in (job.image_folder, *dataset.recognition.labels.paths))
+    title = tr("Conversion report") if converted else tr("Check report")
+    _write(
+        path,
+        title,
+        subject,
+        figures,
+        facts,
+        dataset.problems,
+        lambda index: entry_picture(job, dataset.entries[index], 320),
+    )
+
+
+def write_records_report(path: Path, opened: RecordSet, report: RecordReport) -> None:
+    figures: dict[str, object] = {
+        tr("Records"): report.records,
+        tr("Files"): len(opened.files),
+        tr("Layout"): report.layout or "–",
+        tr("Problems"): len(report.problems),
+    }
+    subject = ", ".join(file.path.name for file in opened.files[:3]) + " …" * (len(opened.files) > 3)
+    _write(
+        path,
+        tr("Audit report"),
+        subject,
+        figures,
+        report._facts or Facts(),
+        report.problems,
+        lambda index: (opened[index].picture(320), opened[index].sample),
+    )
