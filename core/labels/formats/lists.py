@@ -108,11 +108,10 @@ def _is_mjsynth(name: str, rest: str, asked_for_text: bool) -> bool:
     found = _MJSYNTH.fullmatch(name)
     if not found:
         return False
-    return (
-        not rest
-        or rest == found[2]
-        or (asked_for_text and not found[2] and rest.isdecimal() and not found[1].isdecimal())
-    )
+    if found[2]:
+        return rest in ("", found[2])
+    # 2007_000027.jpg is only a name.
+    return not found[1].isdecimal() and (not rest or (asked_for_text and rest.isdecimal()))
 
 
 def _all_numbers(reading: Reading, path: Path, sample: list[str]) -> bool:

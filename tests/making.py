@@ -1,0 +1,87 @@
+"""Small inputs for tests, and TensorFlow as the judge of what we write."""
+
+import io
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+ROOT = Path(__file__).resolve().parents[1]
+COMMAND = [sys.executable, "-m", "tfrecord_studio.gui"]
+
+
+def photo(width=64, height=48, seed=0):
+    """Smooth random colours, different for each seed."""
+    coarse = np.random.default_rng(seed).integers(0, 256, (height // 12 + 2, width // 12 + 2, 3), np.uint8)
+    return Image.fromarray(coarse).resize((width, height), Image.Resampling.BICUBIC)
+
+
+def encoded(image, kind="JPEG", **options):
+    buffer = io.BytesIO()
+    image.save(buffer, kind, **options)
+    return buffer.getvalue()
+
+
+def write(path, content, encoding="utf-8"):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode(encoding) if isinstance(content, str) else content)
+    return path
+
+
+def write_photos(folder, names, size=(64, 48)):
+    for seed, name in enumerate(names):
+        write(folder / name, encoded(photo(*size, seed), "PNG" if name.lower().endswith(".png") else "JPEG"))
+    return folder
+
+
+def classified(folder, count=10, size=(64, 48), classes=("cat", "dog")):
+    """An image folder and a label file, sorted by class."""
+    names = [f"{number:04}.jpg" for number in range(count)]
+    rows = "".join(f"{name},{classes[number * len(classes) // count]}\n" for number, name in enumerate(names))
+    return write_photos(folder / "images", names, size), write(folder / "labels.csv", rows)
+
+
+def codes(report):
+    return sorted(problem.code for problem in report.problems)
+
+
+def tf_records(*paths, compression=""):
+    """Each record as TensorFlow reads it: a list of values for each key."""
+    import tensorflow as tf
+
+    files = [
+        str(file)
+        for path in map(Path, paths)
+        for file in (sorted(path.glob("*.tfrecord")) if path.is_dir() else [path])
+    ]
+    records = []
+    for payload in tf.data.TFRecordDataset(files, compression).as_numpy_iterator():
+        features = tf.train.Example.FromString(payload).features.feature
+        records.append({key: list(getattr(one, one.WhichOneof("kind")).value) for key, one in features.items()})
+    return records
+
+
+def by_name(records):
+    return {record["image/filename"][0].decode(): record for record in records}
+
+
+def tf_pixels(record):
+    import tensorflow as tf
+
+    return tf.io.decode_jpeg(record["image/encoded"][0], channels=3).numpy()
+
+
+def run_command(*words, **options):
+    """The real command, with no display."""
+    environment = {name: value for name, value in os.environ.items() if "DISPLAY" not in name} | options.pop("env", {})
+    return subprocess.run([*COMMAND, *map(str, words)], capture_output=True, text=True, env=environment, **options)
+
+
+def run_json(*words, **options):
+    finished = run_command(*words, "--json", **options)
+    assert "Traceback" not in finished.stderr, finished.stderr
+    return finished.returncode, json.loads(finished.stdout)
