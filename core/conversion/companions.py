@@ -3,21 +3,26 @@
 import csv
 import io
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from ..checking.check import Checked
 from ..labels.label_map import format_charset, format_pbtxt, names_by_id
 from ..layouts.keys import recognise_keys
+from ..model.facts import Facts
 from ..model.job import Job
 from ..model.manifest import Manifest
 from ..model.problem import Problem
 from ..records.example import Features
 from ..training.reader_code import reader_code
-from ..training.recipe import Recipe, Treatment
-from .tfds import tfds_files
-from .units import Encoding
+from ..training.recipe import USUAL_SHUFFLE, Recipe, Target, Treatment
+from .tfds import MAX_LISTED_ID, tfds_files
+
+if TYPE_CHECKING:
+    from ..checking.check import Checked
+    from .units import Encoding
 
 _COLUMNS = "action", "code", "file", "line", "image", "message", "remedy"
-_MAX_LISTED_ID = 1_000_000
+_TARGETS: dict[str, Target] = {"classification": "id", "detection": "boxes", "ocr": "text"}
+_USUAL_SIZE = 224, 224
 
 
 def problems_csv(problems: Iterable[Problem]) -> bytes:
@@ -35,32 +40,34 @@ def problems_csv(problems: Iterable[Problem]) -> bytes:
         return buffer.getvalue()
 
 
-def companion_files(
-    job: Job, checked: Checked, encoding: Encoding, manifest: Manifest, example: Features
-) -> dict[str, bytes]:
-    """By name, without a single file's prefix. `example` is one of the records."""
-    dataset, facts, files = checked.dataset, checked.facts, {}
-    if dataset.task == "ocr":
-        files["charset.txt"] = format_charset(encoding.charset, numbered=bool(job.pad_text))
-    elif dataset.task == "detection" or max(dataset.classes.values()) > _MAX_LISTED_ID:
-        files["label_map.pbtxt"] = format_pbtxt(dataset.classes)
-    else:
-        files["classes.txt"] = "".join(f"{name}\n" for name in names_by_id(dataset.classes))
-    if not job.single_file and job.compression == "none":
-        files |= tfds_files(manifest, example, job.rename_keys)
-
-    sizes = [facts[side][facts["kept"] > 0] for side in ("height", "width")]
-    size = (int(sizes[0][0]), int(sizes[1][0])) if all((side == side[0]).all() for side in sizes) else None
+def _reader_script(job: Job, facts: Facts, manifest: Manifest, example: Features) -> str:
+    heights, widths = (facts[side][facts["kept"] > 0] for side in ("height", "width"))
+    uniform = (heights == heights[0]).all() and (widths == widths[0]).all()
     recipe = Recipe(
         tuple((shard.path, job.compression, shard.split) for shard in manifest.shards),
         manifest.layout,
         recognise_keys([example], job.rename_keys),
-        raw_shape=(*size, 3) if size and manifest.layout == "raw" else None,
-        class_count=max(dataset.classes.values(), default=-1) + 1,
-        multi_label=dataset.multi_label,
+        target="ids" if manifest.multi_label and manifest.task == "classification" else _TARGETS[manifest.task],
+        target_dtype="float32" if manifest.task == "detection" else "int64",
+        class_count=max(manifest.classes.values(), default=-1) + 1,
+        size=(int(heights[0]), int(widths[0])) if uniform else None,
     )
-    treatment = Treatment(
-        size=None if size or dataset.task != "classification" else (224, 224), batch_size=32, shuffle=1000
-    )
-    files["read_dataset.py"] = reader_code(recipe, treatment, folder=None)
+    size = _USUAL_SIZE if manifest.task == "classification" and not uniform else None
+    return reader_code(recipe, Treatment(size, shuffle=USUAL_SHUFFLE), folder=None)
+
+
+def companion_files(
+    job: Job, checked: "Checked", encoding: "Encoding", manifest: Manifest, example: Features
+) -> dict[str, bytes]:
+    """By name, without a single file's prefix. `example` is one of the records."""
+    files = {}
+    if manifest.task == "ocr":
+        files["charset.txt"] = format_charset(encoding.charset, numbered=bool(job.pad_text))
+    elif manifest.task == "detection" or max(manifest.classes.values()) > MAX_LISTED_ID:
+        files["label_map.pbtxt"] = format_pbtxt(manifest.classes)
+    else:
+        files["classes.txt"] = "".join(f"{name}\n" for name in names_by_id(manifest.classes))
+    if not job.single_file and job.compression == "none":
+        files |= tfds_files(manifest, example, job.rename_keys)
+    files["read_dataset.py"] = _reader_script(job, checked.facts, manifest, example)
     return {name: content.encode() for name, content in files.items()}

@@ -1,7 +1,7 @@
 """Dividing samples into splits: each class in proportion, and related pictures on one side."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,14 +10,16 @@ from numpy.typing import NDArray
 from ..model.facts import Facts, Indices
 
 
-def _pattern_keys(facts: Facts, kept: Indices, pattern: str) -> tuple[NDArray[Any], int]:
-    """A number per sample, equal within a group; and how many samples the pattern does not fit."""
+def _pattern_keys(facts: Facts, pattern: str) -> NDArray[Any]:
+    """A number per sample, equal within a group; 0 where the pattern does not fit."""
     search = re.compile(pattern).search
     groups = (found and found[1] for found in (search(name) for name, _ in facts.names_and_texts()))
-    keys = np.fromiter((hash(group) if group else 0 for group in groups), np.int64, len(facts))[kept]
-    unmatched = keys == 0
-    keys[unmatched] = kept[unmatched]
-    return keys, int(unmatched.sum())
+    return np.fromiter((hash(group) if group else 0 for group in groups), np.int64, len(facts))
+
+
+def _own_where_zero(hashes: NDArray[Any]) -> NDArray[Any]:
+    """0 means unknown, and must not bind samples together."""
+    return np.where(hashes == 0, np.arange(len(hashes), dtype=hashes.dtype), hashes)
 
 
 def _connected(keys: list[NDArray[Any]]) -> Indices:
@@ -44,33 +46,38 @@ def _rarest_class(facts: Facts, kept: Indices) -> Indices:
     return rarest[kept]
 
 
+def _deal(sizes: Indices, strata: Indices, fractions: list[float]) -> Iterator[int]:
+    """Each group, in order, goes to the split that is furthest behind."""
+    owed, largest, current = [0.0] * len(fractions), fractions.index(max(fractions)), -1
+    for size, stratum in zip(map(int, sizes), map(int, strata), strict=True):
+        # What a class cannot divide evenly is carried on, so that the totals come out right too; but no more
+        # than a group's worth, or the class after many tiny ones would pay for them all.
+        carried = 1.0 if stratum == current else size / max(size, *map(abs, owed))
+        owed = [debt * carried + size * fraction for debt, fraction in zip(owed, fractions, strict=True)]
+        # A class's first group is for training, since a class seen only in validation cannot be learnt.
+        split = owed.index(max(owed)) if stratum == current else largest
+        owed[split] -= size
+        current = stratum
+        yield split
+
+
 def split_anew(
     facts: Facts, shares: Mapping[str, float], seed: int, pattern: str | None
 ) -> tuple[dict[str, Indices], int]:
     """Each split's samples, and how many samples the group pattern did not fit."""
     kept = np.flatnonzero(facts["kept"])
-    keys, unmatched = [facts["picture"][kept]], 0
+    keys, unmatched = [_own_where_zero(facts["picture"][kept])], 0
     if pattern:
-        by_pattern, unmatched = _pattern_keys(facts, kept, pattern)
-        keys.append(by_pattern)
+        by_pattern = _pattern_keys(facts, pattern)[kept]
+        keys.append(_own_where_zero(by_pattern))
+        unmatched = int((by_pattern == 0).sum())
     _, group_of, sizes = np.unique(_connected(keys), return_inverse=True, return_counts=True)
     strata = np.full(len(sizes), np.iinfo(np.int64).max)
     np.minimum.at(strata, group_of, _rarest_class(facts, kept))
-    # Class by class, large groups first, each group goes to the split that is furthest behind. What a class
-    # cannot divide evenly is carried on to the next, so the totals come out right too.
-    order = np.lexsort((np.random.RandomState(seed).permutation(len(sizes)), -sizes, strata))
+    # Large groups first, so that small ones can even things out; but only roughly, so that the seed has a say.
+    magnitudes = np.frexp(sizes)[1]
+    order = np.lexsort((np.random.RandomState(seed).permutation(len(sizes)), -magnitudes, strata))
     fractions = [share / sum(shares.values()) for share in shares.values()]
-    owed, splits, chosen = [0.0] * len(fractions), range(len(fractions)), np.zeros(len(sizes), np.int32)
-    largest, stratum = fractions.index(max(fractions)), -1
-    for first in range(0, len(order), 10_000):
-        groups = order[first : first + 10_000]
-        choices = []
-        for size, own_stratum in zip(sizes[groups].tolist(), strata[groups].tolist(), strict=True):
-            for split in splits:
-                owed[split] += size * fractions[split]
-            # A class's first group is for training, since a class seen only in validation cannot be learnt.
-            choice = largest if own_stratum != stratum else owed.index(max(owed))
-            owed[choice], stratum = owed[choice] - size, own_stratum
-            choices.append(choice)
-        chosen[groups] = choices
+    chosen = np.zeros(len(sizes), np.int32)
+    chosen[order] = np.fromiter(_deal(sizes[order], strata[order], fractions), np.int32, len(order))
     return {name: kept[chosen[group_of] == split] for split, name in enumerate(shares)}, unmatched

@@ -1,17 +1,24 @@
 """The metadata with which `tfds.builder_from_directory` loads a folder of ours."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
-from ..labels.label_map import names_by_id
+from ..labels.label_map import names_by_id, with_distinct_names
 from ..model.manifest import Manifest
 from ..records.example import Features
 
+MAX_LISTED_ID = 1_000_000  # A list of names has a line for every id, used or not.
 _PACKAGE = "tensorflow_datasets.core.features"
 _DTYPES = {"bytes": "string", "int64": "int64", "float": "float32"}
 _ONLY_IN_SOME_RECORDS = ("image/object/difficult", "image/object/is_crowd", "image/object/area")
 _LABELS = ("image/class/label", "label", "image/object/class/label")
+_SUPERVISED = {
+    "classification": ("image/encoded", "image/class/label"),
+    "raw": ("img_raw", "label"),
+    "ocr": ("image/encoded", "image/transcript"),
+}
 
 
 def _node(kind: str, body: str, **content: Any) -> dict[str, Any]:
@@ -20,6 +27,12 @@ def _node(kind: str, body: str, **content: Any) -> dict[str, Any]:
 
 def _tensor(dtype: str, dimensions: list[int], encoding: str = "none") -> dict[str, Any]:
     return _node("tensor_feature.Tensor", "tensor", dtype=dtype, encoding=encoding, shape={"dimensions": dimensions})
+
+
+def _class_names(classes: Mapping[str, int]) -> list[str]:
+    """TFDS strips each line, skips blank ones and refuses repeats, any of which would shift the ids."""
+    names = (name.strip() or "(unused)" for name in names_by_id(classes))
+    return list(with_distinct_names((name, class_id) for class_id, name in enumerate(names)))
 
 
 def tfds_files(manifest: Manifest, example: Features, renamed: Mapping[str, str]) -> dict[str, str]:
@@ -35,12 +48,12 @@ def tfds_files(manifest: Manifest, example: Features, renamed: Mapping[str, str]
         elif role == "img_raw":
             sides = [example[renamed.get(side, side)].values[0] for side in ("image/height", "image/width")]
             nodes[key] = _tensor("uint8", [*sides, 3], "bytes")
-        elif role in _LABELS and max(manifest.classes.values(), default=0) < 1_000_000:
-            names = [name or f"(unused {number})" for number, name in enumerate(names_by_id(manifest.classes))]
+        elif role in _LABELS and max(manifest.classes.values(), default=0) <= MAX_LISTED_ID:
+            names = _class_names(manifest.classes)
             nodes[key] = _node("class_label_feature.ClassLabel", "classLabel", numClasses=len(names))
             if is_list:
                 nodes[key] = _node("sequence_feature.Sequence", "sequence", feature=nodes[key], length=-1)
-            if key.replace("/", "").replace("_", "").isalnum():
+            if re.fullmatch(r"\w[\w/. -]{0,60}", key):  # It becomes a file name.
                 files[f"{key.replace('/', '.')}.labels.txt"] = "".join(f"{name}\n" for name in names)
         elif role not in _ONLY_IN_SOME_RECORDS:
             nodes[key] = _tensor(dtype, [-1] if is_list else [])
@@ -53,7 +66,9 @@ def tfds_files(manifest: Manifest, example: Features, renamed: Mapping[str, str]
         }
         for split in dict.fromkeys(shard.split for shard in manifest.shards)
     ]
-    info = {"name": "records", "version": "1.0.0", "fileFormat": "tfrecord", "splits": splits}
+    info: dict[str, Any] = {"name": "records", "version": "1.0.0", "fileFormat": "tfrecord", "splits": splits}
+    if pair := _SUPERVISED.get(manifest.layout):
+        info["supervisedKeys"] = {"tuple": {"items": [{"featureKey": renamed.get(key, key)} for key in pair]}}
     files["dataset_info.json"] = json.dumps(info, indent=2)
     files["features.json"] = json.dumps(_node("features_dict.FeaturesDict", "featuresDict", features=nodes), indent=2)
     return files

@@ -1,8 +1,8 @@
 """A job as plain values, as a TOML file and as a command line."""
 
 import os
+import re
 import shlex
-import subprocess
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -50,13 +50,17 @@ def job_to_values(job: Job, folder: Path) -> dict[str, Any]:
     if job.output:
         values["output"] = _relative(job.output, folder)
     for option, value in chosen_options(job):
+        if option.kind == "shares":  # 80 and 80.0 are one job, so they must give one manifest.
+            value = {name: float(share) for name, share in value.items()}
         values[option.field] = _relative(value, folder) if option.kind == "file" else value
     return values
 
 
 def job_from_values(values: Mapping[str, Any], folder: Path) -> Job:
     settled: dict[str, Any] = {}
-    for key, value in ({"images": None} | dict(values)).items():
+    if "images" not in values:
+        raise UsageError(tr("The job names no image folder (images)."))
+    for key, value in values.items():
         try:
             if key == "labels":
                 paths = [value] if isinstance(value, str) else msgspec.convert(value, list[str])
@@ -87,7 +91,17 @@ def load_job(path: PathLike) -> Job:
         raise StudioError(tr("This job file cannot be read: {error}", error=error), "file-error", path) from error
     if values.pop("version", None) not in range(1, JOB_VERSION + 1):
         raise StudioError(tr("This is no job file, or it needs a newer TFRecord Studio."), "file-error", path)
-    return job_from_values(values, path.parent)
+    try:
+        return job_from_values(values, path.parent)
+    except UsageError as error:
+        raise UsageError(error.problem.message, file=path) from error
+
+
+def quote_for_windows(word: str) -> str:
+    """Unlike `list2cmdline`, this also shields a pattern's brackets, bars and carets from the shell."""
+    if re.fullmatch(r"[\w.:=/\\-]+", word):
+        return word
+    return '"' + re.sub(r"(\\+)(?=\"|$)", r"\1\1", word).replace('"', '\\"') + '"'
 
 
 def command_line(job: Job) -> str:
@@ -100,4 +114,4 @@ def command_line(job: Job) -> str:
             words.append(option.flag if value else f"--no-{option.flag[2:]}")
         else:
             words += [f"{option.flag}={text}" for text in spell_option(option, value)]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return " ".join(map(quote_for_windows, words)) if os.name == "nt" else shlex.join(words)

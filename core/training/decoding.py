@@ -4,71 +4,100 @@ from typing import Any
 
 import tensorflow as tf
 
+from ..model.language import tr
 from .recipe import Recipe
 
 Tensor = Any
-_DTYPES = {"int64": tf.int64, "float": tf.float32}
 
 
-def feature_spec(recipe: Recipe) -> dict[str, Any]:
-    keys, scalar, numbers = recipe.keys, tf.io.FixedLenFeature, tf.io.FixedLenSequenceFeature
-    spec = {keys.image: scalar([], tf.string)}
-    if recipe.wrapper == "numbers":
-        spec[keys.image] = numbers([], tf.as_dtype(recipe.raw_dtype), allow_missing=True)
-    if keys.raw and not recipe.raw_shape:
-        spec |= {keys.height: scalar([], tf.int64), keys.width: scalar([], tf.int64)}
-    if recipe.layout == "detection":
-        corners = [keys.ymin, keys.xmin, keys.ymax, keys.xmax] if keys.xmin else [keys.bbox]
-        spec |= {key: numbers([], tf.float32, allow_missing=True) for key in corners}
-        spec |= {keys.box_label: numbers([], tf.int64, allow_missing=True)} if keys.box_label else {}
-    elif recipe.layout == "ocr":
-        spec[keys.text] = scalar([], tf.string)
-    elif keys.label:
-        spec[keys.label] = numbers([], _DTYPES[recipe.label_kind], allow_missing=True)
-    elif keys.label_text:
-        spec[keys.label_text] = scalar([], tf.string)
-    return spec
+def _spec(recipe: Recipe) -> dict[str, Any]:
+    return {
+        key: tf.io.FixedLenSequenceFeature([], dtype, allow_missing=True)
+        if is_list
+        else tf.io.FixedLenFeature([], dtype)
+        for key, (dtype, is_list) in recipe.fields().items()
+    }
 
 
-def image_data(recipe: Recipe, features: dict[str, Tensor]) -> Tensor:
+def parse(record: Tensor, recipe: Recipe) -> dict[str, Tensor]:
+    return dict(tf.io.parse_single_example(record, _spec(recipe)))
+
+
+def _raw_image(data: Tensor, features: dict[str, Tensor], recipe: Recipe) -> Tensor:
+    keys, pixels = recipe.keys, recipe.pixels
+    if recipe.wrapper != "numbers":
+        data = (tf.io.parse_tensor if recipe.wrapper == "tensor" else tf.io.decode_raw)(data, pixels.dtype)
+    if recipe.size:
+        height, width = recipe.size
+    elif keys.height and keys.width:
+        height, width = features[keys.height], features[keys.width]
+    else:
+        height, width = features[keys.shape][0], features[keys.shape][1]
+    if pixels.planar:
+        image = tf.transpose(tf.reshape(data, [pixels.channels, height, width]), [1, 2, 0])
+    else:
+        image = tf.reshape(data, [height, width, pixels.channels])
+    if pixels.bgr and pixels.channels > 1:
+        image = image[..., 2::-1]
+    return tf.cast(image, pixels.decoded_dtype)
+
+
+def decode_image(features: dict[str, Tensor], recipe: Recipe) -> Tensor:
+    """Encoded pictures give uint8 RGB; raw pixels keep their channels."""
     data = features[recipe.keys.image]
     if recipe.wrapper == "base64":
-        for plain, web_safe in (("^data:[^,]*,|\\s", ""), ("\\+", "-"), ("/", "_")):
+        for plain, web_safe in (("^data:[^,]*,|\\s", ""), ("[+]", "-"), ("/", "_")):
             data = tf.strings.regex_replace(data, plain, web_safe)
-        return tf.io.decode_base64(data)
-    return data
+        data = tf.io.decode_base64(data)
+    if recipe.keys.raw:
+        return _raw_image(data, features, recipe)
+    image = tf.io.decode_image(data, channels=3, expand_animations=False)
+    return tf.ensure_shape(image, [*(recipe.size or (None, None)), 3])
 
 
-def decode_image(recipe: Recipe, features: dict[str, Tensor]) -> Tensor:
-    """Encoded pictures give uint8 RGB; raw pixels keep their channels and type."""
-    keys, data, dtype = recipe.keys, image_data(recipe, features), tf.as_dtype(recipe.raw_dtype)
-    if not keys.raw:
-        return tf.ensure_shape(tf.io.decode_image(data, channels=3, expand_animations=False), [None, None, 3])
-    if recipe.wrapper != "numbers":
-        data = tf.io.parse_tensor(data, dtype) if recipe.wrapper == "tensor" else tf.io.decode_raw(data, dtype)
-    height, width, channels = recipe.raw_shape or (features[keys.height], features[keys.width], recipe.raw_channels)
-    if recipe.raw_planar:
-        image = tf.transpose(tf.reshape(data, [channels, height, width]), [1, 2, 0])
-    else:
-        image = tf.reshape(data, [height, width, channels])
-    image = image[..., ::-1] if recipe.raw_bgr else image
-    return image if dtype == tf.uint8 else tf.cast(image, tf.float32 if dtype.is_floating else tf.uint8)
+def smallest_of_several(record: Tensor, recipe: Recipe) -> Tensor:
+    """Decodes every picture in an Example's list or a SequenceExample's steps; the fewest values that one has."""
+    key, listed = recipe.keys.image, {recipe.keys.image: tf.io.VarLenFeature(tf.string)}
+    in_list, in_steps = (
+        tf.io.parse_single_example(record, listed),
+        tf.io.parse_single_sequence_example(record, None, listed)[1],
+    )
+    sides = _spec(recipe)
+    del sides[key]
+    features = tf.io.parse_single_example(record, sides) if sides else {}
+    pictures = tf.concat([in_list[key].values, in_steps[key].values], axis=0)
+    sizes = tf.map_fn(
+        lambda picture: tf.size(decode_image(features | {key: picture}, recipe)), pictures, fn_output_signature=tf.int32
+    )
+    return tf.reduce_min(sizes) * tf.sign(tf.size(sizes))
 
 
-def decode_target(recipe: Recipe, features: dict[str, Tensor]) -> Tensor:
-    keys = recipe.keys
-    if recipe.layout == "detection":
-        corners = [features[key] for key in (keys.ymin, keys.xmin, keys.ymax, keys.xmax) if key]
-        boxes = tf.stack(corners, axis=1) if keys.xmin else tf.reshape(features[keys.bbox], [-1, 4])
-        return {
-            "boxes": boxes,
-            "classes": features[keys.box_label] if keys.box_label else tf.ones(tf.shape(boxes)[:1], tf.int64),
-        }
-    if recipe.layout == "ocr" or (keys.label_text and not keys.label):
-        return features[keys.text if recipe.layout == "ocr" else keys.label_text]
-    if not keys.label:
-        return tf.constant(-1, tf.int64)
-    ids = tf.cast(features[keys.label], tf.int64)
-    if recipe.multi_label:
-        return tf.minimum(tf.reduce_sum(tf.one_hot(ids, recipe.class_count, dtype=tf.int64), axis=0), 1)
-    return tf.argmax(ids) if recipe.one_hot else tf.reshape(ids, [])
+def _boxes(features: dict[str, Tensor], image: Tensor, recipe: Recipe) -> dict[str, Tensor]:
+    corners = tf.stack([features[key] for key in recipe.corner_keys], axis=1)
+    boxes = tf.cast(tf.reshape(corners, [-1, 4]), tf.float32)
+    if recipe.target == "pixel-boxes":
+        boxes /= tf.cast(tf.tile(tf.shape(image)[:2], [2]), tf.float32)
+    classes = features[recipe.label_key] if recipe.label_key else tf.ones(tf.shape(boxes)[:1], tf.int64)
+    return {"boxes": boxes, "classes": classes}
+
+
+def _multi_hot(ids: Tensor, class_count: int) -> Tensor:
+    message = tr("A class id is higher than those seen so far. Put a classes.txt beside the records.")
+    tf.debugging.assert_less(ids, tf.constant(class_count, tf.int64), message)
+    return tf.minimum(tf.reduce_sum(tf.one_hot(ids, class_count, dtype=tf.int64), axis=0), 1)
+
+
+def decode_target(features: dict[str, Tensor], image: Tensor, recipe: Recipe) -> Tensor:
+    if recipe.has_boxes:
+        return _boxes(features, image, recipe)
+    stored = features.get(recipe.label_key)
+    match recipe.target:
+        case "none":
+            return tf.constant(-1, tf.int64)
+        case "id":
+            return tf.cast(stored, tf.int64)
+        case "ids":
+            return _multi_hot(tf.cast(stored, tf.int64), recipe.class_count)
+        case "one-hot":
+            return tf.argmax(stored)
+    return stored

@@ -5,51 +5,68 @@ import tensorflow as tf
 from ..model.errors import UsageError
 from ..model.language import tr
 from .augmenting import RANDOM_NUMBERS, treat
-from .decoding import Tensor, decode_image, decode_target, feature_spec
+from .decoding import Tensor, decode_image, decode_target, parse
 from .recipe import Augment, Recipe, Treatment, compression_type
 
 _OPEN_SHARDS = 8
+# No function here branches on a tensor, and AutoGraph would spend a second rewriting them all.
+as_written = tf.autograph.experimental.do_not_convert
 
 
-def _padded_with_boxes_following(images: Tensor, target: Tensor, sizes: Tensor) -> tuple[Tensor, Tensor]:
-    shares = tf.cast(sizes, tf.float32) / tf.cast(tf.shape(images)[1:3], tf.float32)
+def _require_fitting_sizes(recipe: Recipe, treatment: Treatment) -> None:
+    if treatment.size:
+        return
+    for size in sorted(recipe.seen_sizes):
+        treatment.require_room_to_crop(size)
+    if treatment.batch_size and recipe.sizes_differ and not (treatment.augment.crop or recipe.needs_padding(treatment)):
+        raise UsageError(tr("The pictures differ in size, so a batch needs size=(height, width)."))
+
+
+def _records(recipe: Recipe, treatment: Treatment) -> Tensor:
+    paths, compressions, _ = zip(*recipe.files, strict=True)
+    files = tf.data.Dataset.from_tensor_slices((list(paths), list(map(compression_type, compressions))))
+    read = as_written(lambda path, compression: tf.data.TFRecordDataset(path, compression))
+    if treatment.shuffle:
+        open_shards = min(_OPEN_SHARDS, len(paths))
+        records = files.shuffle(len(paths), treatment.seed).interleave(
+            read, open_shards, num_parallel_calls=open_shards
+        )
+    else:
+        records = files.flat_map(read)
+    if recipe.record_count:  # So that len() works, and Keras knows how long an epoch is.
+        records = records.apply(tf.data.experimental.assert_cardinality(recipe.record_count))
+    if treatment.shuffle:  # Before decoding, while a record is small, and before repeating, so that epochs do not mix.
+        records = records.shuffle(treatment.shuffle, treatment.seed)
+    return records if treatment.epochs == 1 else records.repeat(treatment.epochs)
+
+
+@as_written  # type: ignore[untyped-decorator]
+def _fit_boxes_to_padding(images: Tensor, target: Tensor, sizes: Tensor) -> tuple[Tensor, Tensor]:
+    shares = tf.cast(sizes / tf.shape(images)[1:3], tf.float32)
     return images, target | {"boxes": target["boxes"] * tf.tile(shares, [1, 2])[:, None]}
 
 
+def _batched(dataset: Tensor, recipe: Recipe, treatment: Treatment) -> Tensor:
+    if recipe.has_boxes and recipe.needs_padding(treatment):
+        sized = dataset.map(as_written(lambda image, target: (image, target, tf.shape(image)[:2])))
+        return sized.padded_batch(treatment.batch_size).map(_fit_boxes_to_padding)
+    if recipe.has_boxes or recipe.needs_padding(treatment):
+        return dataset.padded_batch(treatment.batch_size)
+    return dataset.batch(treatment.batch_size)
+
+
 def build_dataset(recipe: Recipe, treatment: Treatment) -> Tensor:
-    size = treatment.augment.crop or treatment.size or recipe.raw_shape
-    classifying = recipe.layout in ("classification", "raw")
-    if treatment.batch_size and classifying and recipe.sizes_differ and not size:
-        raise UsageError(tr("The pictures differ in size, so a batch needs size=(height, width)."))
-    seed, spec = treatment.seed, feature_spec(recipe)
-
-    files = tf.data.Dataset.from_tensor_slices(
-        ([path for path, _, _ in recipe.files], [compression_type(compression) for _, compression, _ in recipe.files])
-    )
-    if treatment.shuffle:
-        files = files.shuffle(len(recipe.files), seed)
-    # Without shuffling, records come in the order in which they were written.
-    open_shards = min(_OPEN_SHARDS, len(recipe.files)) if treatment.shuffle else 1
-    records = files.interleave(
-        tf.data.TFRecordDataset, open_shards, num_parallel_calls=open_shards if open_shards > 1 else None
-    )
-    if treatment.shuffle:  # Before decoding, while a record is small, and before repeating, so that epochs do not mix.
-        records = records.shuffle(treatment.shuffle, seed)
-    records = records.repeat(treatment.epochs)
-
     def prepare(record: Tensor, number: Tensor = None) -> tuple[Tensor, Tensor]:
-        features = tf.io.parse_single_example(record, spec)
+        features = parse(record, recipe)
+        image = decode_image(features, recipe)
         chance = None if number is None else tf.random.stateless_uniform([RANDOM_NUMBERS], [number, 0])
-        return treat(decode_image(recipe, features), decode_target(recipe, features), chance, recipe, treatment)
+        return treat(image, decode_target(features, image, recipe), chance, recipe, treatment)
 
+    _require_fitting_sizes(recipe, treatment)
+    records = _records(recipe, treatment)
     if treatment.augment != Augment():
-        records = tf.data.Dataset.zip(records, tf.data.Dataset.random(seed, rerandomize_each_iteration=True))
-    dataset = records.map(prepare, num_parallel_calls=tf.data.AUTOTUNE)
-    if treatment.batch_size and classifying:
-        dataset = dataset.batch(treatment.batch_size)
-    elif treatment.batch_size and (size or recipe.layout == "ocr"):
-        dataset = dataset.padded_batch(treatment.batch_size)
-    elif treatment.batch_size:
-        dataset = dataset.map(lambda image, target: (image, target, tf.shape(image)[:2]))
-        dataset = dataset.padded_batch(treatment.batch_size).map(_padded_with_boxes_following)
+        records = tf.data.Dataset.zip(records, tf.data.Dataset.random(treatment.seed, rerandomize_each_iteration=True))
+    dataset = records.map(as_written(prepare), num_parallel_calls=tf.data.AUTOTUNE)
+    if treatment.batch_size:
+        dataset = _batched(dataset, recipe, treatment)
     return dataset.prefetch(tf.data.AUTOTUNE)

@@ -1,199 +1,258 @@
-"""A short script that reads one set of records with TensorFlow alone. Names enter it only through repr()."""
+"""A short script that reads one set of records with TensorFlow alone. Names enter it only through `_quoted`."""
 
-import os
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from .recipe import MIN_BOX_SHARE, Recipe, Treatment, compression_type
 
-_LIST = "tf.io.FixedLenSequenceFeature([], tf.{}, allow_missing=True)"
-_SCALAR = "tf.io.FixedLenFeature([], tf.{})"
+Lines = Iterator[str]
+
+_SCRIPT = '''\
+"""Reads these records with TensorFlow alone. Run it to see one batch, or import load()."""
+
+from pathlib import Path
+
+import tensorflow as tf
+
+FOLDER = {folder}
+FILES = {{
+{files}
+}}
+FEATURES = {{
+{features}
+}}
 
 
-def _names(names: list[str]) -> str:
+def parse(record):
+    features = tf.io.parse_single_example(record, FEATURES)
+{parsing}
+
+{helpers}
+def load(split={split}, batch_size={batch_size}, shuffle={shuffle}):
+    paths = [str(FOLDER / name) for name in FILES[split]]
+{reading}
+    if shuffle:  # Before batching, or only the order of whole batches would change.
+        dataset = dataset.shuffle(shuffle)
+    dataset = dataset.map(parse, num_parallel_calls=tf.data.AUTOTUNE)
+    return dataset.{batching}.prefetch(tf.data.AUTOTUNE)
+
+
+if __name__ == "__main__":
+    images, target = next(iter(load()))
+    print("images", images.shape, images.dtype.name)
+{printing}
+'''
+_CROP_WITH_BOXES = f"""
+def random_crop(image, boxes, classes, size):
+    room = tf.shape(image)[:2] - size
+    top = tf.random.uniform([], 0, room[0] + 1, tf.int32)
+    left = tf.random.uniform([], 0, room[1] + 1, tf.int32)
+    in_pixels = boxes * tf.cast(tf.tile(tf.shape(image)[:2], [2]), tf.float32)
+    moved = (in_pixels - tf.cast([top, left, top, left], tf.float32)) / [*size, *size]
+    boxes = tf.clip_by_value(moved, 0, 1)
+    area, whole_area = (tf.reduce_prod(each[:, 2:] - each[:, :2], axis=1) for each in (boxes, moved))
+    kept = area > {MIN_BOX_SHARE} * tf.minimum(whole_area, 1)  # A box that is mostly cut away is dropped.
+    return tf.image.crop_to_bounding_box(image, top, left, *size), boxes[kept], classes[kept]
+
+"""
+_FLIP_WITH_BOXES = """
+def random_flip(image, boxes):
+    flip = tf.random.uniform([]) < 0.5
+    top, left, bottom, right = tf.unstack(boxes, axis=1)
+    mirrored = tf.stack([top, 1 - right, bottom, 1 - left], axis=1)
+    return tf.where(flip, image[:, ::-1], image), tf.where(flip, mirrored, boxes)
+
+"""
+_FIT_BOXES = """
+def fit_boxes_to_padding(images, target, sizes):
+    shares = tf.cast(sizes / tf.shape(images)[1:3], tf.float32)
+    return images, {**target, "boxes": target["boxes"] * tf.tile(shares, [1, 2])[:, None]}
+
+"""
+_PRINT_TARGET = ['print("target", target.shape, target.dtype.name)']
+_PRINT_BOXES = ["for name, values in target.items():", "    print(name, values.shape, values.dtype.name)"]
+_NORMALISED = {
+    "unit": "image / 255",
+    "centered": "image / 255 - 0.5",
+    "standardize": "tf.image.per_image_standardization(image)",
+}
+
+
+def _quoted(text: str) -> str:
+    literal = repr(text)
+    return literal if '"' in literal else f'"{literal[1:-1]}"'
+
+
+def _listed(items: Iterable[object]) -> str:
+    return f"[{', '.join(map(str, items))}]"
+
+
+def _indented(lines: Iterable[str]) -> str:
+    return "\n".join(f"    {line}" for line in lines)
+
+
+def _feature(key: str) -> str:
+    return f"features[{_quoted(key)}]"
+
+
+def _file_list(names: list[str]) -> str:
     """A whole run of numbered shards is written as a loop."""
-    start, _, end = names[0].partition(f"00000-of-{len(names):05}")
-    if len(names) > 2 and names == [f"{start}{number:05}-of-{len(names):05}{end}" for number in range(len(names))]:
-        return f"[{start!r} + f'{{number:05}}-of-{len(names):05}' + {end!r} for number in range({len(names)})]"
-    return repr(names)
+    count = len(names)
+    pattern = names[0].replace(f"00000-of-{count:05}", f"{{number:05}}-of-{count:05}", 1)
+    is_plain = _quoted(pattern) == f'"{pattern}"' and not set(names[0]) & set("{}")
+    if count > 2 and is_plain and names == [pattern.format(number=number) for number in range(count)]:
+        return f'[f"{pattern}" for number in range({count})]'
+    if count > 2:
+        return "[\n" + "".join(f"        {_quoted(name)},\n" for name in names) + "    ]"
+    return _listed(map(_quoted, names))
 
 
-def _image_lines(recipe: Recipe, spec: dict[str, str]) -> list[str]:
-    keys, dtype = recipe.keys, f"tf.{recipe.raw_dtype}"
-    spec[keys.image] = _LIST.format(recipe.raw_dtype) if recipe.wrapper == "numbers" else _SCALAR.format("string")
-    data = f"features[{keys.image!r}]"
-    if recipe.wrapper == "base64":
-        data = f"tf.io.decode_base64(tf.strings.regex_replace(tf.strings.regex_replace({data}, '[+]', '-'), '/', '_'))"
-    if not keys.raw:
-        return [
-            f"image = tf.io.decode_image({data}, channels=3, expand_animations=False)",
-            "image.set_shape([None, None, 3])",
-        ]
+def _features(recipe: Recipe) -> Lines:
+    for key, (dtype, is_list) in recipe.fields().items():
+        if is_list:
+            yield f"{_quoted(key)}: tf.io.FixedLenSequenceFeature([], tf.{dtype}, allow_missing=True),"
+        else:
+            yield f"{_quoted(key)}: tf.io.FixedLenFeature([], tf.{dtype}),"
+
+
+def _raw_image(recipe: Recipe, data: str) -> Lines:
+    keys, pixels = recipe.keys, recipe.pixels
     if recipe.wrapper != "numbers":
-        data = f"tf.io.{'parse_tensor' if recipe.wrapper == 'tensor' else 'decode_raw'}({data}, {dtype})"
-    sides: list[object] = list(recipe.raw_shape or ())
-    if not sides:
-        spec[keys.height] = spec[keys.width] = _SCALAR.format("int64")
-        sides = [f"features[{keys.height!r}]", f"features[{keys.width!r}]", recipe.raw_channels]
-    order = [sides[2], *sides[:2]] if recipe.raw_planar else sides
-    lines = [f"image = tf.reshape({data}, [{', '.join(map(str, order))}])"]
-    return (
-        lines
-        + ["image = tf.transpose(image, [1, 2, 0])"] * recipe.raw_planar
-        + ["image = image[..., ::-1]  # BGR to RGB"] * recipe.raw_bgr
-    )
+        yield f"pixels = tf.io.{'parse_tensor' if recipe.wrapper == 'tensor' else 'decode_raw'}({data}, tf.{pixels.dtype})"
+        data = "pixels"
+    if not recipe.size and keys.height and keys.width:
+        yield f"height, width = {_feature(keys.height)}, {_feature(keys.width)}"
+    elif not recipe.size:
+        yield f"height, width = {_feature(keys.shape)}[0], {_feature(keys.shape)}[1]"
+    sides = recipe.size or ("height", "width")
+    if pixels.planar:
+        yield f"image = tf.transpose(tf.reshape({data}, {_listed([pixels.channels, *sides])}), [1, 2, 0])"
+    else:
+        yield f"image = tf.reshape({data}, {_listed([*sides, pixels.channels])})"
+    if pixels.bgr and pixels.channels > 1:
+        yield "image = image[..., 2::-1]  # BGR to RGB"
+    if pixels.dtype != pixels.decoded_dtype:
+        yield f"image = tf.cast(image, tf.{pixels.decoded_dtype})"
 
 
-def _target_lines(recipe: Recipe, spec: dict[str, str]) -> list[str]:
-    keys = recipe.keys
-    if recipe.layout == "detection":
-        corners = [keys.ymin, keys.xmin, keys.ymax, keys.xmax] if keys.xmin else [keys.bbox]
-        spec |= dict.fromkeys(corners, _LIST.format("float32")) | (
-            {keys.box_label: _LIST.format("int64")} if keys.box_label else {}
-        )
-        return [
-            f"corners = {corners!r}" if keys.xmin else "# Each box is ymin, xmin, ymax, xmax.",
-            "boxes = tf.stack([features[key] for key in corners], axis=1)"
-            if keys.xmin
-            else f"boxes = tf.reshape(features[{keys.bbox!r}], [-1, 4])",
-            f"classes = features[{keys.box_label!r}]"
-            if keys.box_label
-            else "classes = tf.ones(tf.shape(boxes)[:1], tf.int64)",
-        ]
-    if recipe.layout == "ocr" or (keys.label_text and not keys.label):
-        key = keys.text if recipe.layout == "ocr" else keys.label_text
-        spec[key] = _SCALAR.format("string")
-        return [f"target = features[{key!r}]"]
-    if not keys.label:
-        return ["target = tf.constant(-1, tf.int64)  # These records have no label."]
-    kind = "int64" if recipe.label_kind == "int64" else "float32"
-    spec[keys.label] = (_LIST if recipe.multi_label or recipe.one_hot else _SCALAR).format(kind)
-    if recipe.multi_label:
-        return [
-            f"target = tf.reduce_sum(tf.one_hot(features[{keys.label!r}], {recipe.class_count}, dtype=tf.int64), axis=0)"
-        ]
-    return [f"target = tf.argmax(features[{keys.label!r}])" if recipe.one_hot else f"target = features[{keys.label!r}]"]
+def _image(recipe: Recipe) -> Lines:
+    data = _feature(recipe.keys.image)
+    if recipe.wrapper == "base64":
+        yield f'text = tf.strings.regex_replace({data}, r"^data:[^,]*,|\\s", "")'
+        yield 'data = tf.io.decode_base64(tf.strings.regex_replace(tf.strings.regex_replace(text, "[+]", "-"), "/", "_"))'
+        data = "data"
+    if recipe.keys.raw:
+        yield from _raw_image(recipe, data)
+        return
+    yield f"image = tf.io.decode_image({data}, channels=3, expand_animations=False)"
+    yield f"image = tf.ensure_shape(image, {_listed([*(recipe.size or (None, None)), 3])})"
 
 
-def _geometry_lines(recipe: Recipe, treatment: Treatment) -> list[str]:
-    lines, crop, has_boxes = [], treatment.augment.crop, recipe.layout == "detection"
+def _boxes(recipe: Recipe) -> Lines:
+    if recipe.keys.xmin:
+        for name, key in zip(("ymin", "xmin", "ymax", "xmax"), recipe.corner_keys, strict=True):
+            yield f"{name} = {_feature(key)}"
+        yield "boxes = tf.stack([ymin, xmin, ymax, xmax], axis=1)"
+    else:
+        yield f"boxes = tf.reshape({_feature(recipe.keys.bbox)}, [-1, 4])  # ymin, xmin, ymax, xmax"
+    if recipe.target_dtype != "float32":
+        yield "boxes = tf.cast(boxes, tf.float32)"
+    if recipe.target == "pixel-boxes":
+        yield "boxes /= tf.cast(tf.tile(tf.shape(image)[:2], [2]), tf.float32)  # From pixels to fractions."
+    yield f"classes = {_feature(recipe.label_key) if recipe.label_key else 'tf.ones(tf.shape(boxes)[:1], tf.int64)'}"
+
+
+def _target(recipe: Recipe) -> Lines:
+    stored = _feature(recipe.label_key)
+    ids = stored if recipe.target_dtype == "int64" else f"tf.cast({stored}, tf.int64)"
+    match recipe.target:
+        case "none":
+            yield "target = tf.constant(-1, tf.int64)  # These records have no label."
+        case "id":
+            yield f"target = {ids}"
+        case "ids":
+            yield f"marks = tf.one_hot({ids}, {recipe.class_count}, dtype=tf.int64)"
+            yield "target = tf.minimum(tf.reduce_sum(marks, axis=0), 1)  # A 1 for each of the picture's classes."
+        case "one-hot":
+            yield f"target = tf.argmax({stored})"
+        case "text" | "values":
+            yield f"target = {stored}"
+        case _:
+            yield from _boxes(recipe)
+
+
+def _geometry(recipe: Recipe, treatment: Treatment) -> Lines:
+    crop, flip = treatment.augment.crop, treatment.augment.flip and recipe.layout != "ocr"
     if treatment.size:
-        lines.append(f"image = tf.image.resize(image, {list(treatment.size)})")
-    if crop and has_boxes:
-        lines += [
-            f"whole, window = tf.shape(image)[:2], tf.constant({list(crop)})",
-            "corner = tf.random.uniform([2], maxval=2**30, dtype=tf.int32) % (whole - window + 1)",
-            f"image = tf.image.crop_to_bounding_box(image, corner[0], corner[1], {crop[0]}, {crop[1]})",
-            "corner, window, whole = (tf.cast(tf.tile(pair, [2]), tf.float32) for pair in (corner, window, whole))",
-            "moved = (boxes * whole - corner) / window",
-            "boxes = tf.clip_by_value(moved, 0, 1)",
-            "area, area_before = (tf.reduce_prod(each[:, 2:] - each[:, :2], axis=1) for each in (boxes, moved))",
-            f"kept = area >= {MIN_BOX_SHARE} * area_before  # A box that is mostly cut away is dropped.",
-            "boxes, classes = tf.boolean_mask(boxes, kept), tf.boolean_mask(classes, kept)",
-        ]
+        yield f"image = tf.image.resize(image, {_listed(treatment.size)})"
+    if crop and recipe.has_boxes:
+        yield f"image, boxes, classes = random_crop(image, boxes, classes, {_listed(crop)})"
     elif crop:
-        lines.append(f"image = tf.image.random_crop(image, [{crop[0]}, {crop[1]}, image.shape[2]])")
-    if treatment.augment.flip and has_boxes:
-        lines += [
-            "if tf.random.uniform([]) < 0.5:",
-            "    image = tf.image.flip_left_right(image)",
-            "    boxes = tf.stack([boxes[:, 0], 1 - boxes[:, 3], boxes[:, 2], 1 - boxes[:, 1]], axis=1)",
-        ]
-    elif treatment.augment.flip and recipe.layout != "ocr":
-        lines.append("image = tf.image.random_flip_left_right(image)")
-    return lines
+        yield f"image = tf.image.random_crop(image, {_listed([*crop, 'image.shape[2]'])})"
+    if flip and recipe.has_boxes:
+        yield "image, boxes = random_flip(image, boxes)"
+    elif flip:
+        yield "image = tf.image.random_flip_left_right(image)"
 
 
-def _colour_lines(recipe: Recipe, treatment: Treatment) -> list[str]:
-    augment, lines = treatment.augment, []
-    if augment.brightness:
-        lines.append(f"image += tf.random.uniform([], {-augment.brightness}, {augment.brightness})")
-    if augment.contrast:
-        lines.append(
-            f"image = tf.image.adjust_contrast(image, tf.random.uniform([], {augment.contrast[0]}, {augment.contrast[1]}))"
-        )
-    if lines:
-        lines.append("image = tf.clip_by_value(image, 0, 255)")
-    if not treatment.size and (lines or treatment.normalize):
-        lines.insert(0, "image = tf.cast(image, tf.float32)")
+def _colours(recipe: Recipe, treatment: Treatment) -> Lines:
+    brightness, contrast = treatment.augment.brightness, treatment.augment.contrast
+    if not treatment.size and (brightness or contrast or treatment.normalize):
+        yield "image = tf.cast(image, tf.float32)"
+    if brightness:
+        yield f"image += tf.random.uniform([], -{brightness:g}, {brightness:g})  # Brightness."
+    if contrast:
+        yield f"image = tf.image.adjust_contrast(image, tf.random.uniform([], {contrast[0]:g}, {contrast[1]:g}))"
+    if brightness or contrast:
+        yield "image = tf.clip_by_value(image, 0, 255)"
     if treatment.normalize:
-        formulas = {
-            "unit": "image / 255",
-            "centered": "image / 255 - 0.5",
-            "standardize": "tf.image.per_image_standardization(image)",
-        }
-        lines.append(f"image = {formulas[treatment.normalize]}")
-    elif (lines or treatment.size) and not recipe.raw_dtype.startswith("float"):
-        lines.append("image = tf.cast(tf.round(image), tf.uint8)")
-    return lines
+        yield f"image = {_NORMALISED[treatment.normalize]}"
+    elif (treatment.size or brightness or contrast) and recipe.pixels.decoded_dtype == "uint8":
+        yield "image = tf.cast(tf.round(image), tf.uint8)"
+
+
+def _reading(kinds: dict[str, str]) -> Lines:
+    """`kinds` has the compression of each file's name."""
+    if len(distinct := set(kinds.values())) == 1:
+        compression = f", {_quoted(kind)}" if (kind := distinct.pop()) else ""
+        yield f"dataset = tf.data.TFRecordDataset(paths{compression}, num_parallel_reads=4 if shuffle else None)"
+        return
+    yield f"compression = {{{', '.join(f'{_quoted(name)}: {_quoted(kind)}' for name, kind in kinds.items())}}}"
+    yield "dataset = tf.data.Dataset.from_tensor_slices((paths, [compression[name] for name in FILES[split]]))"
+    yield "dataset = dataset.flat_map(tf.data.TFRecordDataset)"
 
 
 def reader_code(recipe: Recipe, treatment: Treatment, folder: Path | None) -> str:
-    """Without `folder`, the recipe's files are names beside the script."""
-    splits = defaultdict(list)
-    for path, _, split in recipe.files:
-        splits[split or "train"].append(
-            os.path.relpath(path, folder) if folder and Path(path).is_relative_to(folder) else path
-        )
-    spec: dict[str, str] = {}
-    body = (
-        _image_lines(recipe, spec)
-        + _target_lines(recipe, spec)
-        + _geometry_lines(recipe, treatment)
-        + _colour_lines(recipe, treatment)
+    """Without `folder`, the recipe's files are names beside the script. Epochs and seed are left to its user."""
+    splits, kinds = defaultdict(list), {}
+    for path, compression, split in recipe.files:
+        name = Path(path).relative_to(folder).as_posix() if folder and Path(path).is_relative_to(folder) else path
+        splits[split or "train"].append(name)
+        kinds[name] = compression_type(compression)
+
+    helpers, returned = "", "image, target"
+    batching = (
+        "padded_batch(batch_size)" if recipe.has_boxes or recipe.needs_padding(treatment) else "batch(batch_size)"
     )
-    batching, rescaling = "batch" if recipe.layout in ("classification", "raw") else "padded_batch", []
-    if recipe.layout != "detection":
-        body.append("return image, target")
-    elif treatment.size or treatment.augment.crop:
-        body.append("return image, {'boxes': boxes, 'classes': classes}")
-    else:
-        body.append("return image, {'boxes': boxes, 'classes': classes}, tf.shape(image)[:2]")
-        rescaling = [
-            "def fit_boxes_to_padding(images, target, sizes):",
-            "    shares = tf.cast(sizes / tf.shape(images)[1:3], tf.float32)",
-            "    return images, {**target, 'boxes': target['boxes'] * tf.tile(shares, [1, 2])[:, None]}",
-            "",
-            "",
-        ]
-    lines = [
-        '"""Reads these records with TensorFlow alone. Run it to see one batch, or import load()."""',
-        "",
-        "from pathlib import Path",
-        "",
-        "import tensorflow as tf",
-        "",
-        f"FOLDER = Path({str(folder)!r})" if folder else "FOLDER = Path(__file__).resolve().parent",
-        "FILES = {",
-        *(f"    {split!r}: {_names(names)}," for split, names in splits.items()),
-        "}",
-        "FEATURES = {",
-        *(f"    {key!r}: {kind}," for key, kind in spec.items()),
-        "}",
-        "",
-        "",
-        "def parse(record):",
-        "    features = tf.io.parse_single_example(record, FEATURES)",
-        *(f"    {line}" for line in body),
-        "",
-        "",
-        *rescaling,
-        f"def load(split={next(iter(splits))!r}, batch_size={treatment.batch_size or 32}, shuffle={treatment.shuffle}):",
-        "    paths = [str(FOLDER / name) for name in FILES[split]]",
-        f"    dataset = tf.data.TFRecordDataset(paths, {compression_type(recipe.files[0][1])!r}, num_parallel_reads=4)",
-        "    if shuffle:  # Before batching, or only the order of whole batches would change.",
-        "        dataset = dataset.shuffle(shuffle)",
-        "    dataset = dataset.map(parse, num_parallel_calls=tf.data.AUTOTUNE)",
-        f"    return dataset.{batching}(batch_size){'.map(fit_boxes_to_padding)' * bool(rescaling)}.prefetch(tf.data.AUTOTUNE)",
-        "",
-        "",
-        "if __name__ == '__main__':",
-        "    images, target = next(iter(load()))",
-        "    print('images', images.shape, images.dtype.name)",
-        *(
-            ["    for name, values in target.items():", "        print(name, values.shape, values.dtype.name)"]
-            if recipe.layout == "detection"
-            else ["    print('target', target.shape, target.dtype.name)"]
-        ),
-    ]
-    return "\n".join(lines) + "\n"
+    if recipe.has_boxes:
+        helpers = _CROP_WITH_BOXES * bool(treatment.augment.crop) + _FLIP_WITH_BOXES * bool(treatment.augment.flip)
+        returned = 'image, {"boxes": boxes, "classes": classes}'
+        if recipe.needs_padding(treatment):
+            helpers += _FIT_BOXES
+            returned += ", tf.shape(image)[:2]"
+            batching += ".map(fit_boxes_to_padding)"
+    steps = [*_image(recipe), *_target(recipe), *_geometry(recipe, treatment), *_colours(recipe, treatment)]
+    return _SCRIPT.format(
+        folder=f"Path({_quoted(str(folder))})" if folder else "Path(__file__).resolve().parent",
+        files=_indented(f"{_quoted(split)}: {_file_list(names)}," for split, names in splits.items()),
+        features=_indented(_features(recipe)),
+        parsing=_indented([*steps, f"return {returned}"]),
+        helpers=helpers,
+        split=_quoted("train" if "train" in splits else next(iter(splits))),
+        batch_size=treatment.batch_size or 32,
+        shuffle=treatment.shuffle,
+        reading=_indented(_reading(kinds)),
+        batching=batching,
+        printing=_indented(_PRINT_BOXES if recipe.has_boxes else _PRINT_TARGET),
+    )

@@ -1,7 +1,8 @@
 """What there is to read, and what to do with it. Plain values, so that no TensorFlow is needed to make them."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from numbers import Integral
+from typing import Any, Literal, NamedTuple
 
 from ..layouts.keys import Keys
 from ..model.errors import UsageError
@@ -12,7 +13,27 @@ NORMALIZATIONS = {
     "centered": later("-0.5 to 0.5"),
     "standardize": later("Standardise each image"),
 }
+USUAL_SHUFFLE = 1000
 MIN_BOX_SHARE = 0.25  # A box with less of its area left after a crop no longer shows its object.
+
+Size = tuple[int, int]  # Height, width.
+
+
+def _require(holds: bool, option: str, form: str, typed: object) -> None:
+    if not holds:
+        raise UsageError(tr("{option} takes {form}, not “{typed}”.", option=option, form=form, typed=typed))
+
+
+def _is_pair(value: Any) -> bool:
+    return hasattr(value, "__len__") and len(value) == 2
+
+
+def _is_count(value: Any) -> bool:
+    return isinstance(value, Integral) and int(value) > 0
+
+
+def _is_size(value: Any) -> bool:
+    return _is_pair(value) and all(map(_is_count, value))
 
 
 @dataclass(frozen=True)
@@ -20,23 +41,23 @@ class Augment:
     """A random crop to (height, width), a mirror image half of the time, a brightness shift of up to so many
     levels of 255 either way, and a contrast factor between two bounds."""
 
-    crop: tuple[int, int] | None = None
+    crop: Size | None = None
     flip: bool = False
     brightness: float = 0
     contrast: tuple[float, float] | None = None
 
     def __post_init__(self) -> None:
-        wrong_crop = self.crop is not None and (len(self.crop) != 2 or min(self.crop) < 1)
-        wrong_contrast = self.contrast is not None and not 0 <= self.contrast[0] <= self.contrast[-1]
-        if wrong_crop or wrong_contrast or self.brightness < 0:
-            raise UsageError(tr("Augment takes crop=(height, width), a brightness from 0, and contrast=(low, high)."))
+        _require(self.crop is None or _is_size(self.crop), "crop", "(height, width)", self.crop)
+        _require(0 <= (self.brightness or 0) <= 255, "brightness", "0…255", self.brightness)
+        if (bounds := self.contrast) is not None:
+            _require(_is_pair(bounds) and 0 <= bounds[0] <= bounds[1], "contrast", "(low, high)", bounds)
 
 
 @dataclass(frozen=True)
 class Treatment:
     """The arguments of `load_dataset` that shape its output."""
 
-    size: tuple[int, int] | None = None
+    size: Size | None = None
     batch_size: int | None = None
     shuffle: int = 0
     epochs: int | None = 1
@@ -45,37 +66,107 @@ class Treatment:
     seed: int | None = None
 
     def __post_init__(self) -> None:
-        if self.normalize not in (None, *NORMALIZATIONS):
-            form = ", ".join(NORMALIZATIONS)
-            raise UsageError(
-                tr("{option} takes {form}, not “{typed}”.", option="normalize", form=form, typed=self.normalize)
-            )
-        if self.size is not None and (len(self.size) != 2 or min(self.size) < 1):
-            raise UsageError(
-                tr("{option} takes {form}, not “{typed}”.", option="size", form="(height, width)", typed=self.size)
-            )
-        crop = self.augment.crop
-        if self.size and crop and (crop[0] > self.size[0] or crop[1] > self.size[1]):
-            raise UsageError(tr("The crop {crop} is larger than the pictures, {size}.", crop=crop, size=self.size))
+        _require(self.size is None or _is_size(self.size), "size", "(height, width)", self.size)
+        _require(self.batch_size is None or _is_count(self.batch_size), "batch_size", "1, 2, 3…", self.batch_size)
+        _require(not self.shuffle or _is_count(self.shuffle), "shuffle", "0, 1, 2…", self.shuffle)
+        _require(self.epochs is None or _is_count(self.epochs), "epochs", "None, 1, 2…", self.epochs)
+        _require(self.normalize in (None, *NORMALIZATIONS), "normalize", ", ".join(NORMALIZATIONS), self.normalize)
+        if self.size:
+            self.require_room_to_crop(self.size)
+
+    def require_room_to_crop(self, size: Size) -> None:
+        if (crop := self.augment.crop) and (crop[0] > size[0] or crop[1] > size[1]):
+            raise UsageError(tr("The crop {crop} is larger than the pictures, {size}.", crop=crop, size=size))
+
+
+class Pixels(NamedTuple):
+    """How raw pixels are stored."""
+
+    channels: int = 3
+    dtype: str = "uint8"
+    bgr: bool = False
+    planar: bool = False
+
+    @property
+    def decoded_dtype(self) -> str:
+        """Lists of integers hold bytes in practice; what bytes cannot hold becomes float32."""
+        return "uint8" if self.dtype in ("uint8", "int32", "int64") else "float32"
+
+
+class Field(NamedTuple):
+    """A feature to parse. `dtype` is TensorFlow's name for it."""
+
+    dtype: str
+    is_list: bool = False
+
+
+# "ids" become multi-hot; "values" are handed over as stored.
+Target = Literal["id", "ids", "one-hot", "values", "text", "boxes", "pixel-boxes", "none"]
 
 
 class Recipe(NamedTuple):
-    """`files` are (path, compression, split). Raw pixels without `raw_shape` have their size in each record."""
+    """How to read one set of records."""
 
-    files: tuple[tuple[str, str, str | None], ...]
+    files: tuple[tuple[str, str, str | None], ...]  # Path, compression, split.
     layout: str
     keys: Keys
-    raw_shape: tuple[int, int, int] | None = None
+    target: Target = "none"
+    target_dtype: str = "int64"  # Of the stored labels or corners.
     class_count: int = 0
-    multi_label: bool = False
-    one_hot: bool = False
-    raw_channels: int = 3
-    raw_dtype: str = "uint8"
-    raw_bgr: bool = False
-    raw_planar: bool = False
+    size: Size | None = None  # Known to be every picture's. Raw pixels without it state their own.
+    seen_sizes: frozenset[Size] = frozenset()
+    pixels: Pixels = Pixels()
     wrapper: str = ""
-    label_kind: str = "int64"
-    sizes_differ: bool = False
+    record_count: int | None = None
+
+    @property
+    def multi_label(self) -> bool:
+        return self.target == "ids"
+
+    @property
+    def has_boxes(self) -> bool:
+        return self.target in ("boxes", "pixel-boxes")
+
+    @property
+    def sizes_differ(self) -> bool:
+        return len(self.seen_sizes) > 1
+
+    @property
+    def raw_shape(self) -> tuple[int, int, int] | None:
+        return (*self.size, self.pixels.channels) if self.keys.raw and self.size else None
+
+    @property
+    def corner_keys(self) -> list[str]:
+        """In the target's order, or the one key that holds all four."""
+        keys = self.keys
+        return [keys.ymin, keys.xmin, keys.ymax, keys.xmax] if keys.xmin else [keys.bbox]
+
+    @property
+    def label_key(self) -> str:
+        """The key of the text, or of the class ids, or failing that of the class names; "" if there is none."""
+        keys = self.keys
+        if self.has_boxes:
+            return keys.box_label or keys.box_text
+        return keys.text if self.layout == "ocr" else keys.label or keys.label_text
+
+    def fields(self) -> dict[str, Field]:
+        keys = self.keys
+        fields = {keys.image: Field(self.pixels.dtype, True) if self.wrapper == "numbers" else Field("string")}
+        if keys.raw and not self.size:
+            sides = [keys.height, keys.width] if keys.height and keys.width else [keys.shape]
+            fields |= dict.fromkeys(sides, Field("int64", is_list=len(sides) == 1))
+        if self.has_boxes:
+            fields |= dict.fromkeys(self.corner_keys, Field(self.target_dtype, True))
+            if self.label_key:
+                fields[self.label_key] = Field("int64" if keys.box_label else "string", True)
+        elif self.target != "none":
+            dtype = "string" if self.target == "text" else self.target_dtype
+            fields[self.label_key] = Field(dtype, is_list=self.target not in ("id", "text"))
+        return fields
+
+    def needs_padding(self, treatment: Treatment) -> bool:
+        """Whether the pictures of a batch may differ in size."""
+        return self.layout in ("detection", "ocr") and not (self.size or treatment.size or treatment.augment.crop)
 
 
 def compression_type(compression: str) -> str:

@@ -1,15 +1,23 @@
 """What the window and the commands ask of the real TensorFlow. They run these in a child process."""
 
 import re
+from collections.abc import Iterator
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from ..model.errors import StudioError
 from ..model.language import tr
 from ..model.problem import Problem
 from ..model.watch import Watch
+from ..recordset.opening import first_records
 from ..recordset.record_set import RecordFile
 from .recipe import Recipe, Treatment, compression_type
-from .survey import recipe_for
+from .survey import holds_several, picture_recipe
+
+_REFUSED = "tensorflow-refused"
+_RECORDS_PER_REPORT = 64
+_GRAPH_NAMES = re.compile(r"\{\{.*?\}\}|\[\[.*|\[Op:.*|Error in user-defined function.*?iterator: \S+", re.DOTALL)
 
 
 class TensorFlowVerdict(NamedTuple):
@@ -21,96 +29,90 @@ class TensorFlowVerdict(NamedTuple):
 
 def _reason(error: Any) -> str:
     """TensorFlow's message without the graph's inner names."""
-    lines = [
-        line
-        for line in re.sub(r"\{\{.*?\}\}|\[\[.*|\[Op:.*", "", error.message, flags=re.DOTALL).splitlines()
-        if line.strip()
-    ]
-    return (lines[-1] if lines else type(error).__name__).strip()[:300]
+    message = _GRAPH_NAMES.sub("", error.message).strip()
+    if ours := re.search(r"assertion failed: \[(.*?)\]", message):
+        return ours[1]
+    return message.rpartition("\n")[2].strip()[:300] or type(error).__name__
 
 
-def _undecodable(records: Any, recipe: Recipe, count: int, advance: Any) -> list[int]:
-    import numpy as np
+def _count(records: Any, file: RecordFile) -> tuple[int, list[Problem]]:
+    """How many records TensorFlow reads before the file ends or it gives up."""
     import tensorflow as tf
 
-    from .decoding import decode_image, feature_spec
+    from .pipeline import as_written
 
-    def decode(number: Any, record: Any) -> Any:
-        spec = {key: kind for key, kind in feature_spec(recipe).items() if recipe.keys.raw or key == recipe.keys.image}
-        if recipe.keys.raw:
-            return number, tf.size(decode_image(recipe, tf.io.parse_single_example(record, spec)))
-        values = tf.io.parse_single_example(record, {recipe.keys.image: tf.io.VarLenFeature(tf.string)})[
-            recipe.keys.image
-        ].values
-        sizes = tf.map_fn(
-            lambda value: tf.size(decode_image(recipe, {recipe.keys.image: value})),
-            values,
-            fn_output_signature=tf.int32,
-        )
-        return number, sizes[0]
+    one_more = as_written(lambda counted, _: counted + 1)
+    try:
+        count = int(records.reduce(0, one_more))
+    except tf.errors.OpError as error:
+        count = int(records.ignore_errors().reduce(0, one_more)) if file.records else 0
+        return count, [Problem(_REFUSED, _reason(error), str(file.path), record=count)]
+    if count == file.records:
+        return count, []
+    message = tr("TensorFlow reads {count:,} of {total:,} records.", count=count, total=file.records)
+    return count, [Problem(_REFUSED, message, str(file.path))]
 
-    decoded = np.zeros(count, bool)
-    numbers = records.take(count).enumerate().map(decode, num_parallel_calls=tf.data.AUTOTUNE).ignore_errors()
-    for batch, sizes in numbers.batch(64).as_numpy_iterator():
-        decoded[batch] = sizes > 0
-        advance(len(batch))
-    return list(np.flatnonzero(~decoded).tolist())
+
+def _decodable(records: Any, file: RecordFile) -> Iterator[Any]:
+    """The numbers of the records whose pictures TensorFlow decodes, an array at a time."""
+    import tensorflow as tf
+
+    from .decoding import decode_image, parse, smallest_of_several
+    from .pipeline import as_written
+
+    first = first_records(file.path, file.compression)
+    recipe = picture_recipe(file, first)
+
+    def decode(number: Any, record: Any) -> tuple[Any, Any]:
+        if holds_several(recipe, first):
+            return number, smallest_of_several(record, recipe)
+        return number, tf.size(decode_image(parse(record, recipe), recipe))
+
+    decoded = records.enumerate().map(as_written(decode), tf.data.AUTOTUNE).ignore_errors()
+    for numbers, sizes in decoded.batch(_RECORDS_PER_REPORT).as_numpy_iterator():
+        yield numbers[sizes > 0]
 
 
 def read_with_tensorflow(files: list[RecordFile], watch: Watch) -> TensorFlowVerdict:
     """Read every record and decode every picture. `files` come from an indexed set."""
-    total, done, read, pictures = sum(file.records for file in files), 0, 0, 0
+    total, first_index, read, pictures = sum(file.records for file in files), 0, 0, 0
     problems: list[Problem] = []
     watch.report("tensorflow", 0, total)
     import tensorflow as tf
 
-    def advance(count: int) -> None:
-        nonlocal done
-        watch.report("tensorflow", done := done + count, total)
-
-    first_index = 0
+    undecodable = tr("TensorFlow cannot decode this record's picture.")
     for file in files:
-        path, count = str(file.path), 0
-        records = tf.data.TFRecordDataset(path, compression_type(file.compression))
-        try:
-            count = int(records.reduce(0, lambda counted, _: counted + 1))
-        except tf.errors.OpError as error:
-            count = int(records.ignore_errors().reduce(0, lambda counted, _: counted + 1)) if file.records else 0
-            problems.append(Problem("tensorflow-refused", _reason(error), path, record=count))
-        else:
-            if count != file.records:
-                problems.append(
-                    Problem(
-                        "tensorflow-refused",
-                        tr("TensorFlow reads {count:,} of {total:,} records.", count=count, total=file.records),
-                        path,
-                    )
-                )
-        read += count
+        records = tf.data.TFRecordDataset(str(file.path), compression_type(file.compression))
+        count, found = _count(records, file)
+        problems += found
         if count and file.view.keys.image:
+            decoded = np.zeros(count, bool)
             try:
-                refused = _undecodable(records, recipe_for([file]), count, advance)
+                for numbers in _decodable(records.take(count), file):
+                    decoded[numbers] = True
+                    watch.report("tensorflow", first_index + int(numbers.max(initial=0)), total)
             except StudioError as error:
-                problems.append(Problem("tensorflow-refused", error.problem.message, path))
+                problems.append(Problem(_REFUSED, error.problem.message, str(file.path)))
             else:
-                pictures += count - len(refused)
-                message = tr("TensorFlow cannot decode this record's picture.")
-                problems += [
-                    Problem("tensorflow-refused", message, path, record=number, index=first_index + number)
-                    for number in refused
-                ]
-        first_index += file.records
+                pictures += int(decoded.sum())
+                for number in np.flatnonzero(~decoded).tolist():
+                    problems.append(
+                        Problem(_REFUSED, undecodable, str(file.path), record=number, index=first_index + number)
+                    )
+        read, first_index = read + count, first_index + file.records
+        watch.report("tensorflow", first_index, total)
     return TensorFlowVerdict(tf.__version__, read, pictures, problems)
 
 
 def first_batch(recipe: Recipe, treatment: Treatment) -> tuple[Any, Any]:
-    """A batch as the pipeline yields it, as NumPy arrays."""
+    """A batch as the pipeline yields it, as NumPy arrays. Raises StudioError."""
     import tensorflow as tf
 
     from .pipeline import build_dataset
 
     try:
-        images, target = next(build_dataset(recipe, treatment).as_numpy_iterator())
+        for images, target in build_dataset(recipe, treatment).as_numpy_iterator():
+            return images, target
     except tf.errors.OpError as error:
-        raise StudioError(tr("TensorFlow stopped: {reason}", reason=_reason(error)), "tensorflow-refused") from error
-    return images, target
+        raise StudioError(tr("TensorFlow stopped: {reason}", reason=_reason(error)), _REFUSED) from error
+    raise StudioError(tr("No record can be read here."), _REFUSED, recipe.files[0][0])

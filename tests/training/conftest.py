@@ -1,0 +1,16 @@
+from functools import cache
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def ours(tmp_path_factory):
+    """The output of a conversion in `sets.OURS`, by name. Tests share it, so they must not change it."""
+    from training.sets import AWKWARD_FOLDER, OURS, converted
+
+    @cache
+    def output(name):
+        kind, options = OURS[name]
+        return converted(tmp_path_factory.mktemp("ours") / AWKWARD_FOLDER, kind, **options)
+
+    return output
