@@ -2,6 +2,8 @@
 
 import math
 import re
+import unicodedata
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder
@@ -15,51 +17,46 @@ from .text import read_text, unreadable
 MAX_XML_DEPTH = 100
 MAX_YAML_BYTES = 5_000_000
 _LINE = "#line"  # No real attribute can have this name.
-_MALFORMED = (KeyError, TypeError, ValueError, IndexError, AttributeError, OverflowError)
-
-
-class malformed:
-    """`with malformed() as fault:` turns what a part of unexpected shape raises into `fault.message`."""
-
-    message: str | None = None
-
-    def __enter__(self) -> "malformed":
-        return self
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
-        if isinstance(error, KeyError):
-            self.message = tr("“{key}” is missing.", key=error.args[0])
-        elif isinstance(error, BadValue):
-            self.message = str(error)
-        elif isinstance(error, _MALFORMED):
-            self.message = tr("A value has the wrong form ({error}).", error=error)
-        return self.message is not None
+_DECIMAL = re.compile(r"\s*[-+]?[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?\s*")
+MALFORMED = (KeyError, TypeError, ValueError, IndexError, AttributeError, OverflowError, RecursionError)
 
 
 class BadValue(ValueError):
     """Its message is written for the user."""
 
 
+def explain(error: Exception) -> str:
+    """What to tell the user when a part of unexpected shape raised one of MALFORMED."""
+    if isinstance(error, KeyError):
+        return tr("“{key}” is missing.", key=error.args[0])
+    return str(error) if isinstance(error, BadValue) else tr("A value has the wrong form ({error}).", error=error)
+
+
 def number(value: Any) -> float:
-    """A finite number, also from a text with a decimal comma."""
+    """A finite number, also from a text with a decimal comma or full-width digits."""
     try:
         result = float(value)
     except (ValueError, TypeError):
-        result = (
-            float(value.replace(",", "."))
-            if re.fullmatch(r"\s*[-+]?\d*,\d+([eE][-+]?\d+)?\s*", str(value))
-            else math.nan
-        )
-    if not -1e12 < result < 1e12 or isinstance(value, bool):
+        text = unicodedata.normalize("NFKC", str(value)).replace(",", ".")
+        result = float(text) if _DECIMAL.fullmatch(text) else math.nan
+    if not -1e12 < result < 1e12 or value is True or value is False:
         raise BadValue(tr("“{value}” is not a number.", value="" if value is None else str(value)[:60]))
     return result
 
 
-def side(value: Any) -> int:
+def is_number(text: str) -> bool:
+    try:
+        number(text)
+    except BadValue:
+        return False
+    return True
+
+
+def side(value: Any, read: Callable[[Any], float] = number) -> int:
     """A declared width or height; 0 if it is unusable, since the image's own is what counts."""
     try:
-        return min(max(0, round(number(value))), 2**31)
-    except BadValue:
+        return min(max(0, round(read(value))), 2**31)
+    except (BadValue, OverflowError):
         return 0
 
 

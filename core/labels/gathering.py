@@ -5,12 +5,14 @@ import re
 from array import array
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from ..model.language import tr
 from ..model.packed import Packed
+from ..model.watch import Watch
 from .formats import FORMATS
 from .matching import Match
 from .reading import Reading, Row, Source
@@ -32,51 +34,58 @@ class Gathering:
         self._pattern = re.compile(reading.job.label_pattern) if reading.job.label_pattern else None
         self._prefix = os.path.join(self.folder, "") if self.folder else ""
 
-    def read(self) -> Iterator[None]:
-        """Takes in a row at each step."""
+    def read(self, watch: Watch, limit: int | None = None) -> None:
+        """Take in the rows: all, or the first `limit` of each source."""
         reading, sources = self._reading, self._sources
         splits = name_after_files([source.path for source in sources]) if len(sources) > 1 else [""]
         tasks = set()
         for source, split in zip(sources, splits, strict=True):
-            file = None if source.format in ("folders", "filename") else str(source.path)
-            folder, asked, match = str(source.path.parent if file else source.path), None, Match(-1)
             reading.task = "detection"
-            for row in FORMATS[source.format].read(reading, source):
-                row.file = row.file or file
-                if asked != (row.name, row.file):
-                    asked, match = (row.name, row.file), self._match(row, folder)
-                row.split = split or row.split
-                if row.beside and row.file and not row.split:
-                    row.split = split_of_folders(row.file.removeprefix(self._prefix).split(os.sep)[:-1])
-                self._add(row, match)
-                yield
+            self._take(islice(FORMATS[source.format].read(reading, source), limit), source, split, watch)
             tasks.add(reading.task)
         if len(tasks) > 1 and not reading.job.task:
             reading.note("guess-uncertain", tr("The label files seem to be for different tasks."))
 
+    def _take(self, rows: Iterator[Row], source: Source, split: str, watch: Watch) -> None:
+        has_file = source.format not in ("folders", "filename")
+        file = str(source.path).removeprefix(self._prefix) if has_file else None
+        folder = str(source.path.parent if has_file else source.path)
+        asked, match = None, Match(-1)
+        for count, row in enumerate(rows, len(self.rows)):
+            if not count % 2000:
+                watch.report("read", count)
+            if asked != (row.name, row.file):  # An image's rows mostly follow each other.
+                asked, match = (row.name, row.file), self._match(row, folder)
+            if row.file:
+                row.file = row.file.removeprefix(self._prefix)
+                row.name = row.name or Path(row.file).stem
+                row.split = row.split or split_of_folders(row.file.split(os.sep)[:-1])
+            row.split = split or row.split
+            self._add(row, match, row.file or file)
+
     def _match(self, row: Row, folder: str) -> Match:
-        if row.beside and row.file:
+        if row.file:
             return self._reading.matcher.find_for_label_file(row.file, row.name)
         if row.name.strip("./\\") and "\0" not in row.name:
-            return self._reading.matcher.find(row.name, os.path.dirname(row.file) if row.file else folder)
+            return self._reading.matcher.find(row.name, folder)
         return Match(-1, "" if row.notes else "row-unreadable", tr("The row names no image."))
 
-    def _add(self, row: Row, match: Match) -> None:
+    def _add(self, row: Row, match: Match, file: str | None) -> None:
+        listing = self._reading.listing
         if match.image >= 0:
-            row.name = self._reading.matcher.names[match.image]
-        elif row.beside and row.file:
-            row.name = row.name or Path(row.file).stem
+            row.name = listing.images[match.image]
         if match.code:
             row.notes = ((match.code, match.message), *row.notes)
-        if row.name in self._reading.listing.undecodable:
+        if row.name in listing.undecodable:
             row.note("image-unreadable", tr("The file's name is not valid text on this system. Rename it."))
-        self._settle_label(row)
+        if self._pattern or self._reading.job.task:
+            self._settle_label(row)
         for name in row.classes:
             self.counts[name] += 1
         for box in row.boxes:
             self.counts[box.name or ""] += 1
         self.owners.append(self._sample_of(row, match.image))
-        row.file = row.file and row.file.removeprefix(self._prefix)
+        row.file = file
         if not self._keep_source_text:
             row.source = ""
         self.rows.append(row)
@@ -114,7 +123,7 @@ class Gathering:
                 self.found += 1
             sample = samples[image]
         elif row.name:
-            sample = self._unfound.setdefault(hash((row.name, row.split, row.beside and row.file)), sample)
+            sample = self._unfound.setdefault(hash((row.name, row.split, row.file)), sample)
         self.sample_count += sample == self.sample_count
         return sample
 
@@ -131,9 +140,10 @@ class Gathering:
         """The rows of each sample in the slice."""
         import numpy as np
 
-        owners = np.array(self.owners)
-        order = np.argsort(owners, kind="stable")
-        edges = array("q", np.searchsorted(owners[order], np.arange(self.sample_count + 1)).astype(np.int64).tobytes())
-        places, rows = array("q", order.astype(np.int64).tobytes()), self.rows
-        for sample in range(self.sample_count)[start : None if count is None else start + count]:
-            yield [rows[place] for place in places[edges[sample] : edges[sample + 1]]]
+        owners, rows = np.array(self.owners), iter(self.rows)
+        if (np.diff(owners) < 0).any():  # Some image's rows lie apart.
+            order = np.argsort(owners, kind="stable")
+            owners, rows = owners[order], map(self.rows.__getitem__, map(int, order))
+        sizes = np.bincount(owners).tolist()
+        groups = (list(islice(rows, size)) for size in sizes)
+        return islice(groups, start, None if count is None else start + count)

@@ -8,7 +8,6 @@ from pathlib import Path
 from ..model.errors import StudioError
 from ..model.files import printable
 from ..model.manifest import MANIFEST_NAME, read_manifest
-from ..model.packed import Packed
 from ..model.watch import Watch
 
 IMAGE_EXTENSIONS = (
@@ -55,7 +54,7 @@ class Listing:
 
     def __init__(self, root: Path, watch: Watch | None = None, limit: int | None = None) -> None:
         self.root = root
-        self.images = Packed(str)
+        self.images: list[str] = []
         self.others: dict[str, list[str]] = {}  # By folder, which is "" or ends in "/".
         self.folder_names: set[str] = set()
         self.undecodable: set[str] = set()
@@ -65,12 +64,13 @@ class Listing:
         for folder, names in self._walk(""):
             others = []
             for name in names:
-                if not has_image_suffix(name):
+                if not name.lower().endswith(_IMAGE_SUFFIXES):
                     others.append(name)
-                    continue
-                self.images.append(shown := printable(folder + name))
-                if shown != folder + name:
-                    self.undecodable.add(shown)
+                elif (image := folder + name).isascii() or printable(image) == image:
+                    self.images.append(image)
+                else:
+                    self.images.append(printable(image))
+                    self.undecodable.add(printable(image))
             ours = own_output(root / folder, others)
             if others := [name for name in others if name not in ours and printable(folder + name) == folder + name]:
                 self.others[folder] = others

@@ -9,10 +9,10 @@ from bisect import bisect_left
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from ..model.language import tr
-from ..model.packed import Packed
 from .listing import Listing, has_image_suffix
 from .splits import same_split, split_of_folders
 
@@ -21,7 +21,7 @@ _LABEL_FOLDERS = ("labels", "label", "annotations", "annotation", "xml", "xmls")
 _IMAGE_FOLDERS = ("images", "image", "jpegimages", "img", "imgs")
 
 
-class Match(NamedTuple):
+class Match(Struct, frozen=True, gc=False):
     """`image` counts into the listing, or is -1. A code with an image is a note; without, the cause."""
 
     image: int
@@ -40,7 +40,7 @@ def _stem(name: str) -> str:
 class _Index:
     """From a key to the images that have it, as sorted hashes: 12 bytes an image."""
 
-    def __init__(self, names: Packed[str], key: Callable[[str], str]) -> None:
+    def __init__(self, names: list[str], key: Callable[[str], str]) -> None:
         import numpy as np
 
         hashes = np.fromiter(map(hash, map(key, names)), np.int64, len(names))
@@ -61,8 +61,7 @@ class Matcher:
         self._listing = listing
         self._root = listing.root
         self._real_root = os.path.realpath(listing.root)
-        self._exact = _Index(self.names, str)
-        self._unlisted: dict[str, int] = {}
+        self._exact = {name: image for image, name in enumerate(self.names)}
         self._tails = cache(self._index_of_tails)
         self._places = cache(self._folders_as_written)
         self._inside = cache(self._prefix_inside)
@@ -74,7 +73,7 @@ class Matcher:
         # Labels inside the image folder speak of their own neighbours first.
         if (prefix := self._inside(label_folder)) and (image := self._listed(prefix + name)) >= 0:
             return Match(image)
-        if (image := self._listed(name)) >= 0:
+        if (image := self._exact.get(name, -1)) >= 0:
             return Match(image)
         folder, _, base = name.rpartition("/")
         for place in self._places(folder, label_folder):
@@ -100,13 +99,15 @@ class Matcher:
 
     def knows(self, name: str) -> bool:
         """Whether any image has this name, in whatever folder and with whatever extension."""
-        return bool(self._tails(1).get(_fold(_stem(name.replace("\\", "/").rpartition("/")[2]))))
+        return name.removeprefix("./") in self._exact or bool(
+            self._tails(1).get(_fold(_stem(name.replace("\\", "/").rpartition("/")[2])))
+        )
+
+    def could_name_image(self, text: str) -> bool:
+        return has_image_suffix(text) or self.knows(text)
 
     def _listed(self, name: str) -> int:
-        for image in self._exact.get(name):
-            if self.names[image] == name:
-                return image
-        return self._unlisted.get(name, -1)
+        return self._exact.get(name, -1)
 
     def _index_of_tails(self, depth: int) -> _Index:
         return _Index(self.names, lambda name: _fold(_stem("/".join(name.rsplit("/", depth)[-depth:]))))
@@ -132,7 +133,7 @@ class Matcher:
             for image in self._tails(1).get(_fold(_stem(base))):
                 if _fold(self.names[image]) == _fold(prefix + base) and self._is(image, path):
                     return self._loose(image, name)
-            self._unlisted[prefix + base] = len(self.names)  # Hidden, or with an extension that we do not list.
+            self._exact[prefix + base] = len(self.names)  # Hidden, or with an extension that we do not list.
             self.names.append(prefix + base)
             return Match(len(self.names) - 1)
         if (linked := self._by_tail(name, "")).image >= 0 and self._is(linked.image, path):

@@ -55,9 +55,7 @@ def _read(job: Job, listing: Listing, watch: Watch, keep_lines: bool) -> Dataset
     if not listing.complete and sources[0].format in _READ_WHOLE:
         raise StudioError("This format has no first rows to glance at.")
     gathering = Gathering(reading, sources, keep_lines)
-    for count, _ in enumerate(islice(gathering.read(), None if listing.complete else _GLANCE_ROWS)):
-        if not count % 2000:
-            watch.report("read", count)
+    gathering.read(watch, None if listing.complete else _GLANCE_ROWS)
     task = job.task or reading.task
     if "detection" in (task, reading.task) and task not in (reading.task, "classification"):
         raise UsageError(

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVarTuple
 
 from msgspec import Struct
 
@@ -14,19 +14,20 @@ from ..model.job import Job
 from ..model.language import tr
 from ..model.problem import Problem
 from ..model.sample import Box, Task
-from .documents import number
+from .documents import MALFORMED, explain, number
 from .listing import Listing
 from .matching import Matcher
 from .text import detect_encoding, read_lines, shared_legacy_encoding
 
 Note = tuple[str, str]  # A problem's code and message.
+_Parts = TypeVarTuple("_Parts")
 
 
 class Row(Struct, array_like=True, gc=False):
     """What one place in a label file says about one image. Rows about the same image are merged later.
 
-    A note whose code means "skipped" rules the image out. With `beside`, the image is named like the label file,
-    and `name` is only what the file declares.
+    A note whose code means "skipped" rules the image out. Only formats with a file per image set `file`:
+    the image is named like it, and `name` is only what the file declares.
     """
 
     name: str
@@ -40,11 +41,17 @@ class Row(Struct, array_like=True, gc=False):
     fractions: bool = False
     notes: tuple[Note, ...] = ()
     file: str | None = None
-    beside: bool = False
 
-    def note(self, code: str, message: str | None) -> "Row":
-        if message:
-            self.notes += ((code, message),)
+    def note(self, code: str, message: str) -> "Row":
+        self.notes += ((code, message),)
+        return self
+
+    def filled(self, fill: Callable[["Row", *_Parts], object], *parts: *_Parts, where: str = "") -> "Row":
+        """Call `fill`. If a part has an unexpected shape, the row is unreadable; `where` stands in for its line."""
+        try:
+            fill(self, *parts)
+        except MALFORMED as error:
+            self.note("row-unreadable", f"{where}: {explain(error)}" if where else explain(error))
         return self
 
     def add_outline(self, shape: str, points: Iterable[Sequence[Any]], name: str) -> None:
@@ -106,8 +113,9 @@ class Reading:
 
     def lines(self, path: Path) -> Iterator[tuple[int, str]]:
         """The lines that are not blank, with their numbers."""
-        numbered = enumerate(read_lines(path, self.encoding(path)), 1)
-        return ((place, line.rstrip("\n")) for place, line in numbered if line.strip())
+        for place, line in enumerate(read_lines(path, self.encoding(path)), 1):
+            if line and not line.isspace():
+                yield place, line.rstrip("\n")
 
     def note(self, code: str, message: str, path: Path | None = None, line: int | None = None) -> None:
         self.notes.append(Problem(code, message, str(path) if path else None, line))
@@ -132,7 +140,7 @@ class Reading:
             except OSError as error:
                 rows = [Row("").note("row-unreadable", error.strerror or str(error))]
             for row in rows:
-                row.file, row.beside = file, True
+                row.file = file
                 yield row
         self._legacy_encoding = None
 

@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from ..model.errors import StudioError
@@ -111,10 +112,12 @@ def read_lines(path: Path, encoding: str) -> Iterator[str]:
     """Each with a "\\n" at its end, whichever line break the file uses."""
     try:
         with path.open(encoding=encoding) as file:
-            while line := file.readline(MAX_LINE_CHARACTERS):
+            for number, line in enumerate(iter(partial(file.readline, MAX_LINE_CHARACTERS), ""), 1):
                 if len(line) == MAX_LINE_CHARACTERS or "\0" in line:
-                    raise unreadable(path, tr("This is no text file, or a line has over 10 million characters."))
-                yield line.lstrip("\ufeff").rstrip("\x1a")  # Joined files have marks inside; DOS ends with ^Z.
+                    raise unreadable(
+                        path, tr("This is no text file, or a line has over 10 million characters."), number
+                    )
+                yield line.strip("\ufeff\x1a")  # Joined files have marks inside; DOS ends with ^Z.
     except UnicodeError as error:
         raise _undecodable(path, encoding) from error
 

@@ -51,7 +51,7 @@ def _workbook_rows(reading: Reading, path: Path) -> Iterator[Cells]:
     with_images = [
         name
         for name in filled
-        if any(_names_image(reading, _cell_text(cell)) for row in sheets[name][:50] for cell in row)
+        if any(reading.matcher.could_name_image(_cell_text(cell)) for row in sheets[name][:50] for cell in row)
     ]
     for name in (with_images or filled)[:1]:
         reading.settings["sheet"] = name
@@ -61,10 +61,6 @@ def _workbook_rows(reading: Reading, path: Path) -> Iterator[Cells]:
                 "guess-uncertain", tr("Only the sheet “{name}” is read, not {others}.", name=name, others=others), path
             )
         yield from ((line, list(map(_cell_text, row))) for line, row in enumerate(sheets[name], 1))
-
-
-def _names_image(reading: Reading, cell: str) -> bool:
-    return has_image_suffix(cell) or reading.matcher.knows(cell)
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:
@@ -78,20 +74,16 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
 def _guess_separator(reading: Reading, lines: list[str]) -> str:
     """The one that sets file names apart and gives even rows. The comma is late, as it is also a decimal mark."""
 
-    def merit(name: str) -> tuple[bool, float, float]:
+    def merit(name: str) -> tuple[bool, int, int]:
         rows = _split(lines, SEPARATORS[name])
-        width, count = (
-            Counter(len(row) for row in rows if len(row) > 1).most_common(1)[0]
-            if any(len(row) > 1 for row in rows)
-            else (1, 0)
-        )
-        others = "".join(mark for mark in ",;\t|" if mark != SEPARATORS[name])
-        named = sum(
-            any(_names_image(reading, cell) and not set(cell) & set(others) for cell in row)
-            for row in rows
-            if len(row) > 1
-        )
-        return width > 1, round(named / max(1, len(rows)) * 2), round(count / max(1, len(rows)) * 2)
+        parted = [row for row in rows if len(row) > 1]
+        if not parted:
+            return False, 0, 0
+        other_marks = set(",;\t|") - {SEPARATORS[name]}
+        clean = ([cell for cell in row if other_marks.isdisjoint(cell)] for row in parted)
+        named = sum(any(map(reading.matcher.could_name_image, row)) for row in clean)
+        even = max(Counter(map(len, parted)).values())
+        return True, round(2 * named / len(rows)), round(2 * even / len(rows))
 
     return max(("tab", "semicolon", "comma", "pipe", "space"), key=merit)
 
@@ -106,7 +98,7 @@ def _text_rows(reading: Reading, path: Path) -> Iterator[Cells]:
     separator, numbered = SEPARATORS[name], enumerate(chain(head, lines), 1)
     for line, text in numbered:
         if '"' not in text:
-            yield line, [cell.strip() for cell in text.split(None if name == "space" else separator)]
+            yield line, list(map(str.strip, text.split(None if name == "space" else separator)))
             continue
         # A quoted cell may go on over further lines, which the reader then takes from the same iterator.
         reader = csv.reader(chain([text], (more for _, more in numbered)), delimiter=separator, skipinitialspace=True)

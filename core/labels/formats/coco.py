@@ -11,7 +11,7 @@ from msgspec import Raw, Struct
 
 from ...model.language import tr
 from ...model.sample import Box
-from ..documents import malformed, name_of, number, parse_json, side
+from ..documents import name_of, number, parse_json, side
 from ..label_map import MAX_CLASS_ID, with_distinct_names
 from ..reading import LabelFormat, Reading, Row, Source
 from ..text import unreadable
@@ -39,7 +39,7 @@ class _Annotation(Struct, gc=False):
 
 class _Category(Struct):
     id: int | float | str
-    name: str | int | float
+    name: str | int | float | None = None
 
 
 class _File(Struct):
@@ -108,10 +108,7 @@ def _read(reading: Reading, source: Source) -> Iterator[Row]:
         if key is None or len(file_names[key]) > 1:
             row.note("row-unreadable", tr("The image id {id} is missing, or shared with another image.", id=image.id))
         for place in own:
-            with malformed() as fault:
-                _add_annotation(row, file.annotations[place], names)
-            if fault.message:
-                row.note("row-unreadable", f"annotations[{place}]: {fault.message}")
+            row.filled(_add_annotation, file.annotations[place], names, where=f"annotations[{place}]")
         yield row
     for key, own in places.items():
         message = tr(

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...model.sample import Box
-from ..documents import malformed, name_of, number, parse_json
+from ..documents import name_of, number, parse_json
 from ..reading import LabelFormat, Reading, Row, Source
 
 
@@ -14,20 +14,21 @@ def _sniff(path: Path, head: str) -> bool:
     return head.lstrip().startswith("[") and bool(re.search(r'"(coordinates|annotations?)"\s*:', head))
 
 
+def _fill(row: Row, item: Any) -> None:
+    row.name = name_of(item.get("imagefilename") or item["image"])
+    for annotation in item["annotation"] if "annotation" in item else item["annotations"]:
+        x, y, width, height = (number(annotation["coordinates"][key]) for key in ("x", "y", "width", "height"))
+        corners = x - width / 2, y - height / 2, x + width / 2, y + height / 2
+        row.boxes += (Box(*corners, name_of(annotation.get("label"))),)
+
+
 def _read(reading: Reading, source: Source) -> Iterator[Row]:
-    # labelImg saves such a list per image, so a folder of them is one set.
-    for path in map(Path, source.files) if source.files else [source.path]:
+    def read_file(path: Path) -> Iterator[Row]:
         for place, item in enumerate(parse_json(path, reading.encoding(path), list[Any])):
-            row = Row("", source=str(item)[:200], file=str(path))
-            with malformed() as fault:
-                row.name = name_of(item.get("imagefilename") or item["image"])
-                for annotation in item["annotation"] if "annotation" in item else item["annotations"]:
-                    x, y, width, height = (
-                        number(annotation["coordinates"][key]) for key in ("x", "y", "width", "height")
-                    )
-                    corners = x - width / 2, y - height / 2, x + width / 2, y + height / 2
-                    row.boxes += (Box(*corners, name_of(annotation.get("label"))),)
-            yield row.note("row-unreadable", fault.message and f"[{place}]: {fault.message}")
+            yield Row("", source=str(item)[:200]).filled(_fill, item, where=f"[{place}]")
+
+    # labelImg saves such a list per image, so a folder of them is one set.
+    return reading.each_file(source, read_file) if source.files else read_file(source.path)
 
 
 FORMAT = LabelFormat("createml", _sniff, _read)

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 from ...model.language import tr
 from ...model.sample import Box
-from ..documents import line_of, malformed, number, parse_xml, side
+from ..documents import line_of, number, parse_xml, side
 from ..reading import LabelFormat, Reading, Row, Source, turned
 from ..splits import split_name
 from ..text import unreadable
@@ -62,12 +62,11 @@ def _read(reading: Reading, source: Source) -> Iterator[Row]:
         for shape in image:
             shown = " ".join(f"{key}={value}" for key, value in shape.items() if key[0] != "#")
             row = Row(name, line_of(shape), f"{shape.tag} {shown}"[:200], split=split, size=size)
-            with malformed() as fault:
-                if shape.tag == "tag" and reading.task == "classification":
-                    row.classes = (shape.get("label", "").strip(),)
-                else:
-                    _add_shape(row, shape)
-            yield row.note("row-unreadable", fault.message)
+            if shape.tag == "tag" and reading.task == "classification":
+                row.classes = (shape.get("label", "").strip(),)
+            else:
+                row.filled(_add_shape, shape)
+            yield row
 
 
 FORMAT = LabelFormat("cvat", _sniff, _read)

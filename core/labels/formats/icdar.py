@@ -7,7 +7,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ...model.language import tr
-from ..documents import malformed
 from ..reading import LabelFormat, Reading, Row, Source
 
 _ILLEGIBLE = "###"
@@ -17,14 +16,15 @@ def _sniff(path: Path, head: str) -> bool:
     return path.suffix.lower() == ".txt" and bool(re.match(r"\s*(-?[\d.]+\s*,\s*){7}-?[\d.]+\s*(,|\r|\n|$)", head))
 
 
+def _fill(row: Row) -> None:
+    cells = row.source.split(",", 8)
+    row.add_outline(tr("quadrilateral"), [(cells[at], cells[at + 1]) for at in (0, 2, 4, 6)], "text")
+    row.boxes = (replace(row.boxes[0], difficult=row.source.rstrip().endswith(_ILLEGIBLE)),)
+
+
 def _read(reading: Reading, source: Source) -> Iterator[Row]:
     def read_file(path: Path) -> Iterator[Row]:
-        for line, text in reading.lines(path):
-            row, cells = Row("", line, text), text.split(",", 8)
-            with malformed() as fault:
-                row.add_outline(tr("quadrilateral"), [(cells[at], cells[at + 1]) for at in (0, 2, 4, 6)], "text")
-                row.boxes = (replace(row.boxes[0], difficult=text.rstrip().endswith(_ILLEGIBLE)),)
-            yield row.note("row-unreadable", fault.message)
+        return (Row("", line, text).filled(_fill) for line, text in reading.lines(path))
 
     return reading.each_file(source, read_file)
 

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from ...model.language import tr
 from ...model.sample import Box
-from ..documents import malformed, name_of, number, parse_json, side
+from ..documents import name_of, number, parse_json, side
 from ..listing import has_image_suffix
 from ..reading import LabelFormat, Reading, Row, Source, turned
 
@@ -53,7 +53,7 @@ def _add_region(row: Row, region: dict[str, Any], names: list[Any]) -> None:
             raise KeyError("original_width")
 
 
-def _fill(row: Row, results: list[dict[str, Any]]) -> None:
+def _add_results(row: Row, results: list[dict[str, Any]]) -> None:
     apart = {result.get("id"): result["value"]["labels"] for result in results if result["type"] == "labels"}
     for result in results:
         kind = result["type"]
@@ -67,23 +67,23 @@ def _fill(row: Row, results: list[dict[str, Any]]) -> None:
             row.ignore_shape(name_of(kind))
 
 
+def _fill(row: Row, task: Any, reading: Reading) -> None:
+    row.name = _image_name(reading, task["data"])
+    row.source = f"{row.source} {task['data']}"[:200]
+    done = [one for one in task.get("annotations", task.get("completions", [])) if not one.get("was_cancelled")]
+    if done:
+        _add_results(row, max(done, key=lambda one: bool(one.get("ground_truth")))["result"])
+    else:
+        row.note("label-blank", tr("Nobody has labelled this task."))
+    if len(done) > 1:
+        row.note("row-repeated", tr("The task has several annotations; the ground truth or else the first is used."))
+
+
 def _read(reading: Reading, source: Source) -> Iterator[Row]:
-    rows = []
-    for place, task in enumerate(parse_json(source.path, reading.encoding(source.path), list[Any])):
-        rows.append(row := Row("", source=f"[{place}]", fractions=True))
-        with malformed() as fault:
-            row.name = _image_name(reading, task["data"])
-            row.source = f"[{place}] {task['data']}"[:200]
-            done = [one for one in task.get("annotations", task.get("completions", [])) if not one.get("was_cancelled")]
-            if done:
-                _fill(row, max(done, key=lambda one: bool(one.get("ground_truth")))["result"])
-            else:
-                row.note("label-blank", tr("Nobody has labelled this task."))
-            if len(done) > 1:
-                row.note(
-                    "row-repeated", tr("The task has several annotations; the ground truth or else the first is used.")
-                )
-        row.note("row-unreadable", fault.message and f"[{place}]: {fault.message}")
+    tasks = enumerate(parse_json(source.path, reading.encoding(source.path), list[Any]))
+    rows = [
+        Row("", source=f"[{at}]", fractions=True).filled(_fill, task, reading, where=f"[{at}]") for at, task in tasks
+    ]
     if not any(row.boxes for row in rows):
         if any(row.classes for row in rows):
             reading.task, reading.multi_label = "classification", any(len(row.classes) > 1 for row in rows)

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from ...model.language import tr
 from ...model.sample import Box
-from ..documents import malformed, name_of, number, parse_json, side
+from ..documents import name_of, number, parse_json, side
 from ..reading import LabelFormat, Reading, Row, Source
 
 
@@ -28,7 +28,7 @@ def _sniff(path: Path, head: str) -> bool:
 
 
 def _add_shape(row: Row, shape: Any) -> None:
-    name, kind = name_of(shape.get("label")), shape.get("shape_type") or "polygon"
+    name, kind = name_of(shape.get("label")), name_of(shape.get("shape_type")).lower() or "polygon"
     points = [(number(x), number(y)) for x, y in shape["points"]]
     row.source = f"{name} {kind} {shape['points']}"[:200]
     if kind == "rectangle" and len(points) in (2, 4):
@@ -53,10 +53,7 @@ def _read(reading: Reading, source: Source) -> Iterator[Row]:
         if not file.shapes:
             yield Row(name, size=size)
         for place, shape in enumerate(file.shapes):
-            row = Row(name, size=size)
-            with malformed() as fault:
-                _add_shape(row, shape)
-            yield row.note("row-unreadable", fault.message and f"shapes[{place}]: {fault.message}")
+            yield Row(name, size=size).filled(_add_shape, shape, where=f"shapes[{place}]")
 
     return reading.each_file(source, read_file)
 

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 from ...model.language import tr
 from ...model.sample import Box
-from ..documents import line_of, malformed, number, parse_xml, side
+from ..documents import line_of, number, parse_xml, side
 from ..reading import LabelFormat, Reading, Row, Source
 from ..split_lists import lists_in, with_listed_splits
 from ..text import unreadable
@@ -54,10 +54,7 @@ def _read(reading: Reading, source: Source) -> Iterator[Row]:
         if not objects:
             yield Row(name, line_of(root), size=size)
         for element in objects:
-            row = Row(name, line_of(element), size=size)
-            with malformed() as fault:
-                _add_object(row, element)
-            yield row.note("row-unreadable", fault.message)
+            yield Row(name, line_of(element), size=size).filled(_add_object, element)
 
     lists = lists_in(folder / "ImageSets" / "Main" for folder in (source.path, source.path.parent))
     return with_listed_splits(reading, reading.each_file(source, read_file), lists)

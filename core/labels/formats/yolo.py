@@ -1,20 +1,22 @@
 """YOLO: a text file per image, with names in classes.txt, obj.names or data.yaml."""
 
+import os
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ...model.language import tr
 from ...model.sample import Box
-from ..documents import BadValue, malformed, name_of, number, parse_yaml
+from ..documents import MALFORMED, BadValue, explain, name_of, number, parse_yaml
 from ..label_map import read_label_map, with_distinct_names
 from ..listing import Listing, files_in
 from ..reading import LabelFormat, Reading, Row, Source, stamp
 from ..split_lists import lists_in, with_listed_splits
 from ..text import peek_text, unreadable
 
-_YAML = (".yaml", ".yml")
+_SPLITS = ("train", "val", "test")
 _LINE = re.compile(r"^\s*\d+(\.0+(e\+0+)?)?([ \t]+[-+]?[\d.,]+([eE][-+]?\d+)?){4,}\s*$", re.MULTILINE)
 _NAME_FILES = ("classes.txt", "predefined_classes.txt", "labels.txt", "_darknet.labels")
 # Text files that lie among the labels and are none.
@@ -23,20 +25,24 @@ HELPER_FILE = re.compile(
 )
 
 
+def _is_yaml(path: Path) -> bool:
+    return path.suffix.lower() in (".yaml", ".yml")
+
+
 def _sniff(path: Path, head: str) -> bool:
-    if path.suffix.lower() in _YAML:
+    if _is_yaml(path):
         return bool(re.search(r"""\bnames["']?\s*:""", head))
     return path.suffix.lower() == ".txt" and bool(_LINE.search(head[:300]))
 
 
 def _names_file(reading: Reading, source: Source) -> Path | None:
-    if source.path.suffix.lower() in _YAML:
+    if _is_yaml(source.path):
         return source.path
     first = Path(source.files[0]).parent if source.files else source.path
     for folder in dict.fromkeys([first, source.path, *source.path.parents[:2], reading.job.image_folder]):
         named = (path for path in files_in(folder) if path.suffix != ".txt" or path.name.lower() in _NAME_FILES)
-        for path in sorted(named, key=lambda path: path.suffix not in _YAML):
-            if path.suffix in _YAML and _sniff(path, peek_text(path, None)):
+        for path in sorted(named, key=lambda path: not _is_yaml(path)):
+            if _is_yaml(path) and _sniff(path, peek_text(path, None)):
                 return path
             if path.suffix == ".names" or path.name.lower() in _NAME_FILES:
                 return path
@@ -44,25 +50,26 @@ def _names_file(reading: Reading, source: Source) -> Path | None:
 
 
 def _yaml_names(path: Path, config: Any) -> dict[str, int]:
-    with malformed() as fault:
+    try:
         names = config["names"]
         if isinstance(names, str):  # Ultralytics also takes the name of a file.
             return read_label_map(path.parent / names)
         pairs = names.items() if isinstance(names, dict) else enumerate(names)
         return with_distinct_names((name_of(name), int(index)) for index, name in pairs if 0 <= int(index) < 10**6)
-    raise unreadable(path, f"names: {fault.message}")
+    except MALFORMED as error:
+        raise unreadable(path, f"names: {explain(error)}") from error
 
 
 def _declared_places(path: Path, config: dict[str, Any]) -> dict[Path, str]:
     """The label folder or list of each split. The paths in these files are often off by a level."""
     places: dict[Path, str] = {}
     root = path.parent / str(config.get("path") or ".")
-    for split in ("train", "val", "test"):
+    for split in _SPLITS:
         entries = config.get(split) or []
         for entry in [entries] if isinstance(entries, str) else entries:
             entry = re.sub(r"(.*)\bimages\b", r"\1labels", str(entry).replace("\\", "/"))
             spellings = path.parent / entry.removeprefix("../"), root / entry, path.parent / entry
-            if found := next((place for place in spellings if "\0" not in entry and place.exists()), None):
+            if found := next((place for place in spellings if os.path.exists(place)), None):
                 places.setdefault(found.resolve(), split)
     return places
 
@@ -78,12 +85,8 @@ def _label_files(folders: list[Path]) -> list[str]:
 
 def _add_line(row: Row, names: dict[int, str], has_keypoints: bool) -> None:
     index, *values = map(number, row.source.split())
-    if (
-        not index.is_integer()
-        or index < 0
-        or len(values) < 4
-        or (len(values) > 5 and len(values) % 2 and not has_keypoints)
-    ):
+    odd_outline = len(values) > 5 and len(values) % 2 and not has_keypoints
+    if not index.is_integer() or index < 0 or len(values) < 4 or odd_outline:
         raise BadValue(tr("A YOLO line has a class number and then four numbers, or a polygon's points."))
     name = names.get(int(index), "" if names else str(int(index)))
     if not name:
@@ -95,48 +98,55 @@ def _add_line(row: Row, names: dict[int, str], has_keypoints: bool) -> None:
         row.boxes = (Box(x - width / 2, y - height / 2, x + width / 2, y + height / 2, name, None, row.line),)
 
 
-def _read(reading: Reading, source: Source) -> Iterator[Row]:
-    job, config, ids, places = reading.job, {}, {}, {}
-    if (path := _names_file(reading, source)) and path.suffix.lower() in _YAML:
+def _classes_and_config(reading: Reading, path: Path | None) -> tuple[dict[str, int], dict[str, Any]]:
+    if path and _is_yaml(path):
         config = parse_yaml(path, reading.encoding(path))
-        ids, places = _yaml_names(path, config), _declared_places(path, config)
-    elif path:
+        return _yaml_names(path, config), config
+    if path:
         reading.stamps[str(path)] = stamp(path)
-        ids = read_label_map(path)
-    elif job.label_map:
-        ids = read_label_map(Path(job.label_map))
-        ids = {name: class_id - min(1, *ids.values()) for name, class_id in ids.items()}
+        return read_label_map(path), {}
+    if reading.job.label_map:  # A .pbtxt counts from 1, and YOLO from 0.
+        ids = read_label_map(Path(reading.job.label_map))
+        first = min(1, *ids.values())
+        return {name: class_id - first for name, class_id in ids.items()}, {}
+    return {}, {}
+
+
+def _with_folder_splits(rows: Iterator[Row], folders: dict[Path, str]) -> Iterator[Row]:
+    @cache
+    def split_of(folder: str) -> str | None:
+        return next((split for place, split in folders.items() if Path(folder).resolve().is_relative_to(place)), None)
+
+    for row in rows:
+        row.split = split_of(os.path.dirname(row.file or ""))
+        yield row
+
+
+def _read(reading: Reading, source: Source) -> Iterator[Row]:
+    names_file = _names_file(reading, source)
+    ids, config = _classes_and_config(reading, names_file)
     reading.declare_classes(ids)
     names = {index: name for name, index in ids.items()}
+    places = _declared_places(names_file, config) if names_file else {}
     folders = {place: split for place, split in places.items() if place.is_dir()}
-    if source.path == path:
-        whole = len(folders) == sum(bool(config.get(split)) for split in ("train", "val", "test")) > 0
-        files = _label_files(list(folders) if whole else [*folders, path.parent.resolve()])
-        source = Source(source.format, path.parent, files or _label_files([job.image_folder]))
-    fractions = job.box_units != "pixels"
-    reading.settings["box_units"] = "fractions" if fractions else "pixels"
+    if source.path == names_file:
+        all_found = len(folders) == sum(bool(config.get(split)) for split in _SPLITS) > 0
+        files = _label_files([*folders] if all_found else [*folders, source.path.parent.resolve()])
+        source = Source(source.format, source.path.parent, files or _label_files([reading.job.image_folder]))
+    units = reading.settings["box_units"] = reading.job.box_units or "fractions"
 
     def read_file(path: Path) -> Iterator[Row]:
         for line, text in reading.lines(path):
             if not text.lstrip().startswith("#"):
-                row = Row("", line, text, fractions=fractions)
-                with malformed() as fault:
-                    _add_line(row, names, "kpt_shape" in config)
-                yield row.note("row-unreadable", fault.message)
-
-    lists = {split: place for place, split in places.items() if place.is_file()} or lists_in(
-        [source.path, source.path.parent]
-    )
-    splits: dict[str, str | None] = {}
-    for row in with_listed_splits(reading, reading.each_file(source, read_file), {} if folders else lists):
-        if folders:
-            folder = Path(row.file or "").parent
-            if str(folder) not in splits:
-                splits[str(folder)] = next(
-                    (name for place, name in folders.items() if folder.resolve().is_relative_to(place)), None
+                yield Row("", line, text, fractions=units == "fractions").filled(
+                    _add_line, names, "kpt_shape" in config
                 )
-            row.split = splits[str(folder)]
-        yield row
+
+    rows = reading.each_file(source, read_file)
+    if folders:
+        return _with_folder_splits(rows, folders)
+    lists = {split: place for place, split in places.items()} or lists_in([source.path, source.path.parent])
+    return with_listed_splits(reading, rows, lists)
 
 
 FORMAT = LabelFormat("yolo", _sniff, _read, ".txt")

@@ -1,0 +1,44 @@
+"""A list whose items are JSON objects with an image and a class or text: JSON Lines, or one array."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ..documents import name_of, parse_json
+from ..reading import Reading, Row
+from ..splits import split_name
+from .header import RANKS, plain, role_named
+
+
+def is_array(head: str) -> bool:
+    return bool(re.match(r"\s*\[\s*\{", head))
+
+
+@lru_cache(100)
+def _keys_by_role(keys: tuple[str, ...]) -> dict[str | None, str]:
+    return {role_named(key): key for key in sorted(keys, key=lambda key: -RANKS.get(plain(key), 0))}
+
+
+def _fill(row: Row, item: Any, reading: Reading) -> None:
+    values = {role: item[key] for role, key in _keys_by_role(tuple(item.keys())).items()}
+    row.name, row.split = name_of(values["image"]), split_name(name_of(values.get("split")))
+    if "class" not in values or ("text" in values and reading.job.task != "classification"):
+        row.text = name_of(values["text"])
+    else:
+        classes = values["class"]
+        row.classes = tuple(map(name_of, classes if isinstance(classes, list) else [classes]))
+        reading.task = "classification"
+        reading.multi_label |= len(row.classes) > 1
+
+
+def fill_from_line(row: Row, text: str, reading: Reading) -> None:
+    _fill(row, msgspec.json.decode(text), reading)
+
+
+def read_array(reading: Reading, path: Path) -> Iterator[Row]:
+    for place, item in enumerate(parse_json(path, reading.encoding(path), list[Any])):
+        yield Row("", source=str(item)[:200]).filled(_fill, item, reading, where=f"[{place}]")
