@@ -18,6 +18,7 @@ if TYPE_CHECKING:  # Each function imports what it needs, which keeps every comm
     from .inspection.report import RecordReport
     from .recordset.finding import Records
     from .recordset.record_set import RecordSet
+    from .recordset.view import Hints
 
 OnProgress = Callable[[Progress], object] | None
 
@@ -54,10 +55,18 @@ def open_records(
     cancel: Event | None = None,
 ) -> "RecordSet":
     """Index a file, a pattern, a folder or a list of those. The keywords overrule what is recognised."""
+    from .recordset.opening import open_set
+
+    with _watching(progress, cancel) as watch:
+        return open_set(records, hints_from(raw_shape, label_map, keys), watch)
+
+
+def hints_from(
+    raw_shape: tuple[int, int, int] | str | None, label_map: PathLike | None, keys: Mapping[str, str] | None
+) -> "Hints":
     from .images.raw import RawShape
     from .labels.label_map import read_label_map
     from .layouts.keys import KEY_ROLES
-    from .recordset.opening import open_set
     from .recordset.view import Hints
 
     for role in keys or ():
@@ -65,14 +74,10 @@ def open_records(
             raise UsageError(
                 tr("{option} takes {form}, not “{typed}”.", option="--key", form=", ".join(KEY_ROLES), typed=role)
             )
-    shape = (
-        RawShape.parse(raw_shape if isinstance(raw_shape, str) else "x".join(map(str, raw_shape)))
-        if raw_shape
-        else None
-    )
-    with _watching(progress, cancel) as watch:
-        names = {class_id: name for name, class_id in read_label_map(absolute(label_map)).items()} if label_map else {}
-        return open_set(records, Hints(dict(keys or {}), names, shape), watch)
+    if raw_shape and not isinstance(raw_shape, str):
+        raw_shape = "x".join(map(str, raw_shape))
+    names = {class_id: name for name, class_id in read_label_map(absolute(label_map)).items()} if label_map else {}
+    return Hints(dict(keys or {}), names, RawShape.parse(raw_shape) if raw_shape else None)
 
 
 def _opened(records: "Records | RecordSet", progress: OnProgress, cancel: Event | None) -> "RecordSet":

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from itertools import count
 from pathlib import Path
 
 from ..model.errors import StudioError, UsageError
@@ -26,6 +27,17 @@ class Destination:
         inside = job.single_file or os.path.ismount(real) or (real.is_dir() and not os.access(real.parent, os.W_OK))
         name = self.prefix if job.single_file else "" if inside else f"{real.name}."
         self.stage = (real if inside else real.parent) / f".{name}{'file-' * job.single_file}stage"
+
+    def has_finished_shards(self) -> bool:
+        return any((self.stage / "finished").glob("*.json"))
+
+    def unused_output(self) -> Path:
+        """The first of name-2, name-3 and so on at which nothing stands, not even one file's splits."""
+        stem, suffix = (self.output.stem, self.output.suffix) if self._job.single_file else (self.output.name, "")
+        names = (self.output.with_name(f"{stem}-{number}{suffix}") for number in count(2))
+        return next(
+            path for path in names if not (path.exists() or path.with_name(f"{path.stem}.{MANIFEST_NAME}").exists())
+        )
 
     def earlier_files(self) -> list[str]:
         """What stands there from an earlier run, and would be replaced."""

@@ -29,7 +29,7 @@ from .companions import companion_files, problems_csv
 from .destination import Destination
 from .plan import Plan, make_plan
 from .report import Refused, Report, WrittenFile, report_of
-from .stage import Stage, has_finished_shards
+from .stage import Stage
 from .units import Encoding
 from .writer import ShardWriter
 
@@ -191,7 +191,7 @@ def _write(
     ]
     destination.require_room(names)
     writer = ShardWriter(job, dataset.entries, encoding, stage, workers, watch)
-    resuming = job.resume and has_finished_shards(destination)
+    resuming = job.resume and destination.has_finished_shards()
     kept = stage.keep_only({shard.name: writer.fingerprint(shard) for shard in plan.shards if resuming}, watch)
     _require_space(job, stage, plan, kept)
     manifest, files = describe(writer.write(plan.shards, kept))

@@ -34,10 +34,6 @@ class _Journal(Struct):
     backup: str | None
 
 
-def has_finished_shards(destination: Destination) -> bool:
-    return any((destination.stage / "finished").glob("*.json"))
-
-
 def _sync_folder(folder: Path) -> None:
     with suppress(OSError):  # Windows and some network file systems cannot, and have no need to.
         descriptor = os.open(folder, os.O_RDONLY)
@@ -78,7 +74,7 @@ class Stage:
         return self
 
     def __exit__(self, *_: object) -> None:
-        keep = self._journal.exists() or has_finished_shards(self._destination)
+        keep = self._journal.exists() or self._destination.has_finished_shards()
         for folder in [self.scratch.parent] if keep else [self.scratch.parent, self.new, self._old, self._finished]:
             shutil.rmtree(folder, ignore_errors=True)  # The next run clears what a dying worker still holds.
         if not keep and os.name != "nt":

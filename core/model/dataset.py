@@ -76,6 +76,7 @@ class Recognition:
     column_titles: list[str] = field(default_factory=list)
     stamps: dict[str, tuple[int, int]] = field(default_factory=dict)
     better_folder: str | None = None
+    whole: bool = True  # False for the first rows of a large set, shown while the rest is read.
 
 
 @dataclass

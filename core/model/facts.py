@@ -37,7 +37,7 @@ class Facts:
         return len(self._columns["kept"])
 
     def __getitem__(self, column: str) -> NDArray[Any]:
-        return np.frombuffer(self._columns[column], np.dtype(_COLUMNS[column]))
+        return np.asarray(self._columns[column])  # A view, not a copy.
 
     def add(self, sample: Sample, kept: bool, digest: bytes, size: int) -> None:
         columns, titles, index = self._columns, self.titles, len(self)

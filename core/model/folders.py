@@ -31,3 +31,7 @@ def config_folder() -> Path:
 
 def log_folder() -> Path:
     return _folder("log")
+
+
+def data_folder() -> Path:
+    return _folder("data")

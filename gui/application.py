@@ -1,0 +1,27 @@
+"""Starting Qt and the window."""
+
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from ..core.model.job import absolute
+from .crashes import CrashReporter
+from .window import MainWindow
+
+
+def run_window(paths: list[str], demo: bool) -> int:
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("TFRecord Studio")
+    application.setDesktopFileName("tfrecord-studio")
+    CrashReporter().install()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C ends us at once; our processes follow.
+    sys.setswitchinterval(0.001)  # Each call from Qt into Python waits this long while a thread is busy.
+    window = MainWindow()
+    window.show()
+    opened: list[Path] = list(map(absolute, paths))
+    if opened:
+        QTimer.singleShot(0, lambda: window.open_demo(opened[0]) if demo else window.open_paths(opened))
+    return application.exec()

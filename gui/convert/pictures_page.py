@@ -1,0 +1,170 @@
+"""The preview's thumbnails, the chosen sample's source, and the decisions that can be made about pictures."""
+
+from bisect import bisect_left
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QInputDialog, QPlainTextEdit
+
+from ...core.model.causes import ACTIONS
+from ...core.model.dataset import Dataset, Entry
+from ...core.model.job import Job
+from ...core.model.language import tr
+from ...core.model.problem import Problem
+from ...core.model.sample import Sample
+from ..background import Background
+from ..desktop import show_in_folder
+from ..settings import Settings
+from ..widgets.browser import Browser
+from ..widgets.cards import Card, Shelf, to_qimage
+from ..widgets.controls import button, column, label, named, row, tool
+from .choices import Choices
+from .preview import Preview
+
+_MAX_LINES_SHOWN = 50
+
+
+def lines_of(dataset: Dataset, index: int) -> range:
+    """Where an entry's source lines are among the dataset's."""
+    first, end = (bisect_left(dataset.lines, entry, key=lambda line: line.entry) for entry in (index, index + 1))
+    return range(first, end)
+
+
+def _card(job: Job, entry: Entry, skipped: bool, side: int) -> Card:
+    from ...core.checking.pictures import entry_picture
+    from ...core.images.limits import Fault
+
+    fault = entry.verdict.fault if entry.verdict else ""
+    try:
+        if not fault:
+            picture, sample = entry_picture(job, entry, side)
+            return Card(sample, to_qimage(picture), skipped=skipped)
+    except Fault as error:
+        fault = error.args[0]
+    except (OSError, ValueError):
+        fault = (
+            "image-unreadable"
+            if (job.image_folder / entry.sample.name.replace("\0", "")).is_file()
+            else "image-missing"
+        )
+    return Card(entry.sample, hint=Problem(fault, "").cause, skipped=skipped)
+
+
+class PicturesPage(Browser):
+    def __init__(self, settings: Settings, choices: Choices, preview: Preview) -> None:
+        super().__init__(settings, "previewGrid")
+        self._choices, self._preview = choices, preview
+        self._shown: tuple[object, ...] = ()
+        self.notes = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), tr("Source lines and problems"))
+        self.notes.setMinimumHeight(40)
+        self._name, self._selected = label(look="strong"), label(look="quiet")
+        self._name.setMinimumWidth(40)
+        self._selected.setMinimumWidth(10)
+        self._naming = Background(self)
+        self._naming.ready.connect(lambda _, then: then())
+        self.leave_out = button(
+            tr("Leave out"),
+            lambda: self._with_names(self._leave_out),
+            tr("Do not write the selected pictures. Your files stay as they are."),
+        )
+        self.relabel = button(
+            tr("Change class…"), self._ask_class, tr("Give the selected pictures, or all their boxes, another class.")
+        )
+        self.restore = button(
+            tr("Restore"),
+            lambda: self._with_names(self._restore),
+            tr("Take back your decisions about the selected pictures."),
+        )
+        select_all = button(tr("Select all"), self.grid.selectAll, tr("Select every picture that the filter shows."))
+        undo = button(tr("Undo"), choices.undo.undo)
+        undo.setEnabled(False)
+        choices.undo.canUndoChanged.connect(undo.setEnabled)
+        QShortcut(QKeySequence.StandardKey.Delete, self.grid, self.leave_out.click).setContext(
+            Qt.ShortcutContext.WidgetShortcut
+        )
+        heading = row(
+            (self._name, 1), *self.picture.zoom_buttons(), tool("folder", tr("Show in folder"), self._show_in_folder)
+        )
+        actions = row(select_all, self.leave_out, self.relabel, self.restore, undo, (self._selected, 1))
+        self.add_parts(column(heading, (self.picture, 3), (self.notes, 1)), 30, actions)
+        self.card_shown.connect(self._describe)
+        self.grid.selection_changed.connect(self._count_selected)
+
+    def show_dataset(self, job: Job, dataset: Dataset, kept: Any = None) -> None:
+        def card(index: int, side: int) -> Card:
+            entry = dataset.entries[index]
+            return _card(job, entry, entry.skipped if kept is None else not kept[index], side)
+
+        shown, self._shown = self._shown, (job.images, dataset.recognition.labels, job.start, len(dataset.entries))
+        self.show_shelf(Shelf(len(dataset.entries), card), same_pictures=shown == self._shown)
+        self._count_selected()
+
+    def show_cause(self, code: str) -> None:
+        job, dataset = self._preview.job, self._preview.dataset
+        if code != "image-unlabelled" or not (job and dataset):
+            return super().show_cause(code)
+        shelf = Shelf(
+            len(dataset.unlabelled),
+            lambda index, side: _card(job, Entry(Sample(dataset.unlabelled[index])), False, side),
+        )
+        return self.show_other(Problem(code, "").cause, shelf)
+
+    def _describe(self, index: int, card: Card | None) -> None:
+        dataset, lines = self._preview.dataset, []
+        self._name.setText(card.sample.name.rpartition("/")[2] if card else "")
+        if card and dataset and not self.showing_other:
+            lines += [f"{tr(ACTIONS[problem.action])}: {problem.message}" for problem in dataset.problems.about(index)]
+            for place in lines_of(dataset, index)[:_MAX_LINES_SHOWN]:
+                source = dataset.lines[place]
+                lines.append(
+                    ": ".join(filter(None, (Problem("failed", "", source.file, source.line).place, source.text)))
+                )
+        if card and card.image:
+            lines.append(f"{card.sample.name}, {card.sample.width}×{card.sample.height}")
+        self.notes.setPlainText("\n".join(lines))
+
+    def _show_in_folder(self) -> None:
+        if self.picture.card and self._preview.job:
+            show_in_folder(self._preview.job.image_folder / self.picture.card.sample.name)
+
+    def _count_selected(self) -> None:
+        count, dataset = 0 if self.showing_other else len(self.grid.selected()), self._preview.dataset
+        self._selected.setText(tr("{count:,} selected", count=count) if count > 1 else "")
+        self.leave_out.setEnabled(count > 0)
+        self.restore.setEnabled(count > 0 and bool(self._choices.values.leave_out or self._choices.values.relabel))
+        self.relabel.setEnabled(count > 0 and dataset is not None and dataset.task != "ocr")
+
+    def _with_names(self, then: Any) -> None:
+        """A whole filter may be a million names, too many to collect on the window's thread."""
+        if dataset := self._preview.dataset:
+            indices = self.grid.selected()
+            self._naming.request(
+                object(), lambda: partial(then, [dataset.entries[int(index)].sample.name for index in indices])
+            )
+
+    def _leave_out(self, names: list[str]) -> None:
+        left_out = tuple(dict.fromkeys([*self._choices.values.leave_out, *filter(None, names)]))
+        self._choices.decide(tr("Leave out"), leave_out=left_out)
+
+    def _restore(self, names: list[str]) -> None:
+        job, chosen = self._choices.values, set(names)
+        relabel = {name: new for name, new in job.relabel.items() if name not in chosen}
+        self._choices.decide(
+            tr("Restore"), leave_out=tuple(name for name in job.leave_out if name not in chosen), relabel=relabel
+        )
+
+    def _ask_class(self) -> None:
+        classes = list(self._preview.dataset.classes) if self._preview.dataset else []
+        name, agreed = QInputDialog.getItem(self, tr("Change class"), tr("Choose a class, or type a new one:"), classes)
+        if agreed and name.strip():
+            self.change_class(name.strip())
+
+    def change_class(self, new: str) -> None:
+        def decide(names: list[str]) -> None:
+            self._choices.decide(
+                tr("Change class"), relabel={**self._choices.values.relabel, **dict.fromkeys(filter(None, names), new)}
+            )
+
+        self._with_names(decide)

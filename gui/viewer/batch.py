@@ -1,0 +1,58 @@
+"""A batch of arrays from TensorFlow as cards, and as a line about their shapes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ...core.model.language import tr
+from ...core.model.sample import Box, Label, Sample
+from ..widgets.cards import Card, Shelf, to_qimage
+
+
+def describe_batch(images: Any, target: Any) -> str:
+    arrays = target if isinstance(target, dict) else {"target": target}
+    parts = [
+        tr(
+            "images {shape} {dtype}, from {low:.3g} to {high:.3g}",
+            shape=images.shape,
+            dtype=images.dtype,
+            low=float(images.min()),
+            high=float(images.max()),
+        )
+    ]
+    parts += [
+        f"{name} {array.shape} {'string' if array.dtype == object else array.dtype}" for name, array in arrays.items()
+    ]
+    return "  ·  ".join(parts)
+
+
+def _sample(target: Any, place: int, names: Mapping[int, str]) -> Sample:
+    if isinstance(target, dict):
+        pairs = zip(target["boxes"][place].tolist(), target["classes"][place].tolist(), strict=False)
+        boxes = (
+            Box(left, top, right, bottom, names.get(number), number)
+            for (top, left, bottom, right), number in pairs
+            if right > left
+        )
+        return Sample("", boxes=tuple(boxes), fractions=True)
+    if isinstance(value := target[place], bytes):
+        return Sample("", text=value.decode(errors="replace"))
+    ids = np.flatnonzero(value).tolist() if np.ndim(value) else [int(value)]
+    return Sample("", tuple(Label(names.get(number), number) for number in ids if number >= 0))
+
+
+def batch_shelf(images: Any, target: Any, normalize: str | None, names: Mapping[int, str]) -> Shelf:
+    def card(place: int, side: int) -> Card:
+        from PIL import Image
+
+        values = images[place].astype(np.float32)
+        low, high = {"unit": (0, 1), "centered": (-0.5, 0.5), None: (0, 255)}.get(
+            normalize, (values.min(), values.max())
+        )
+        pixels = ((values - low) * (255 / ((high - low) or 1))).clip(0, 255).astype(np.uint8)
+        picture = Image.fromarray(pixels[..., 0] if pixels.shape[-1] == 1 else pixels[..., :3])
+        picture.thumbnail((side, side))
+        return Card(_sample(target, place, names), to_qimage(picture))
+
+    return Shelf(len(images), card)

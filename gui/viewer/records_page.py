@@ -1,0 +1,177 @@
+"""The records' grid, and the chosen record with all its features."""
+
+import json
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QSplitter
+
+from ...core.model.errors import StudioError
+from ...core.model.files import safe_name, show_bytes, write_whole
+from ...core.model.language import tr
+from ...core.model.sample import Sample, show_corners
+from ..background import Background
+from ..settings import Settings
+from ..widgets.browser import Browser
+from ..widgets.cards import Card, Shelf, mask_image, to_qimage
+from ..widgets.controls import Choice, column, label, row, set_quietly, spinner, tool
+from ..widgets.dialogs import ask_save_path
+from ..widgets.picture_view import LARGE_SIDE
+from ..widgets.table import Table
+from .session import Session
+
+if TYPE_CHECKING:
+    from ...core.recordset.record import Record
+    from ...core.recordset.record_set import RecordSet
+
+_VALUES_SHOWN = 40
+
+
+def _drawn(record: "Record", side: int, place: tuple[str, int] | None = None) -> Card:
+    from ...core.images.limits import Fault
+    from ...core.recordset.masks import mask_of
+
+    view = record.view
+    card = Card(record.sample, payload=record if side == LARGE_SIDE else None)
+    stored = view.stored(record.features, *place) if place else record.stored
+    if stored.form == "absent":
+        card.hint = (
+            tr("The picture is absent")
+            if view.keys.image
+            else "\n".join(sorted(record.features)[:4]) or tr("No features")
+        )
+        return card
+    try:
+        card.image = to_qimage(view.draw(record.features, stored, side))
+    except Fault:
+        card.hint = tr("Picture cannot be decoded")
+        return card
+    if (view.keys.class_mask or view.keys.instance_masks) and (
+        mask := mask_of(record.features, view.keys, record.sample.width, record.sample.height)
+    ) is not None:
+        step = max(1, max(mask.shape) // side)
+        card.mask = mask_image(mask[::step, ::step])
+    return card
+
+
+def _card(records: "RecordSet", index: int, side: int) -> Card:
+    try:
+        return _drawn(records[index], side)
+    except (StudioError, OSError):
+        return Card(Sample(""), hint=tr("The file has changed since it was opened."))
+
+
+def _feature_rows(record: "Record") -> list[tuple[str, str, str]]:
+    from ...core.layouts.parsing import stored_corners
+    from ...core.recordset.record import plain_value
+
+    def shown(value: Any) -> str:
+        plain = plain_value(value)
+        return (
+            f"<{show_bytes(plain['bytes'])}>"
+            if isinstance(plain, dict)
+            else f"{plain:.6g}"
+            if isinstance(plain, float)
+            else str(plain)
+        )
+
+    rows, sample = [], record.sample
+    for box, stored in zip(sample.boxes[:500], stored_corners(record.features, record.view.keys), strict=False):
+        pixels = (
+            ""
+            if sample.fractions
+            else "({:.5g}, {:.5g}, {:.5g}, {:.5g}) px = ".format(*(round(value, 1) for value in box.corners))
+        )
+        rows.append(
+            (
+                box.title,
+                tr("box"),
+                pixels
+                + show_corners((round(stored[0], 3), round(stored[1], 3), round(stored[2], 3), round(stored[3], 3))),
+            )
+        )
+    for key, feature in sorted(record.features.items()):
+        count = len(feature.values)
+        steps = "" if feature.steps is None else tr("{count:step|steps}: ", count=len(feature.steps))
+        values = ", ".join(map(shown, feature.values[:_VALUES_SHOWN])) + " …" * (count > _VALUES_SHOWN)
+        rows.append((key, (feature.kind or "–") + ("" if count == 1 else f" ×{count:,}"), steps + values))
+    return rows
+
+
+class RecordsPage(Browser):
+    def __init__(self, settings: Settings, session: Session) -> None:
+        super().__init__(settings, "recordsGrid")
+        self._session = session
+        self.record: Record | None = None
+        self.go_to = spinner(tr("Go to a record"), 0, 0, self.reveal, tr("Type a record's number, counted from 0."))
+        self.go_to.setMinimumWidth(90)
+        self.features, self._where = Table(tr("Features")), label(look="quiet", wrap=True)
+        self.which = Choice(tr("Picture"), self._show_other_picture, tr("This record holds several pictures."), 10)
+        self._other = Background(self)
+        self._other.ready.connect(lambda _, card: self.picture.show_card(card))
+        self._save = tool("save", tr("Save the picture…"), self.save_picture)
+        steps = (
+            tool("previous", tr("Previous record"), partial(self.grid.step, -1)),
+            self.go_to,
+            tool("next", tr("Next record"), partial(self.grid.step, 1)),
+        )
+        heading = row(
+            *steps,
+            (self.which, 3),
+            None,
+            *self.picture.zoom_buttons(),
+            tool("copy", tr("Copy the record as JSON"), self.copy_json),
+            self._save,
+        )
+        halves = QSplitter(Qt.Orientation.Vertical)
+        halves.addWidget(self.picture)
+        halves.addWidget(self.features)
+        halves.setSizes([6000, 4500])
+        self.add_parts(column(heading, (halves, 1), self._where), 47)
+        self.card_shown.connect(self._describe)
+        session.opened.connect(lambda: self.show_shelf(Shelf()))
+        session.grown.connect(self._grow)
+
+    def _grow(self) -> None:
+        if (records := self._session.records) is not None:
+            self.grow(Shelf(len(records), partial(_card, records)))
+            self.go_to.setMaximum(max(0, len(records) - 1))
+
+    def _describe(self, index: int, card: Card | None) -> None:
+        self._other.forget()
+        self.record = record = card.payload if card else None
+        rows = _feature_rows(record) if record else []
+        self.features.show_rows({tr("Key"): 24, tr("Type"): 9, tr("Value"): 10}, len(rows), rows.__getitem__)
+        places = record.picture_places()[:2000] if record else []
+        self.which.offer({place: f"{place[0].rpartition('/')[2]} [{place[1]}]" for place in places})
+        self.which.setVisible(len(places) > 1)
+        self._save.setEnabled(bool(card and card.image))
+        notes = [problem.message for problem in self._session.problems.about(index)[:2]] if record else []
+        self._where.setText("\n".join([record.problem("failed", "").place, *notes]) if record else "")
+        if not self.go_to.hasFocus():
+            set_quietly(self.go_to, max(0, index))
+
+    def _show_other_picture(self, place: tuple[str, int]) -> None:
+        if record := self.record:
+            self._other.replace(partial(_drawn, record, LARGE_SIDE, place))
+
+    def copy_json(self) -> None:
+        if self.record:
+            QApplication.clipboard().setText(json.dumps(self.record.to_json(), ensure_ascii=False, indent=2))
+
+    def save_picture(self) -> None:
+        """An encoded picture is saved byte for byte; raw pixels become a PNG."""
+        from ...core.images.render import encode
+
+        if not (record := self.record):
+            return
+        stored = record.view.stored(record.features, *self.which.value)
+        kind = record.view.measure(record.features, stored)[0] or "png"
+        stem = safe_name(Path(record.sample.name).stem or f"record-{record.index}")
+        name = f"{stem}.{ {'raw': 'png', 'jpeg': 'jpg'}.get(kind, kind) }"
+        if path := ask_save_path(self, tr("Save the picture…"), record.file.parent / name):
+            write_whole(
+                path, encode(record.view.draw(record.features, stored), "png") if kind == "raw" else stored.data
+            )

@@ -1,0 +1,373 @@
+"""The Viewer tab: any record files, read from the disk."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFileDialog, QMenu, QTabWidget, QWidget
+
+from ...core.model.errors import StudioError
+from ...core.model.files import show_bytes, unused_path
+from ...core.model.language import tr
+from ...core.model.options import OPTIONS
+from .. import jobs
+from ..desktop import show_in_folder
+from ..settings import Recent, RecordChoices, Settings
+from ..tasks import Runner
+from ..widgets.controls import button, column, holder, label, page, row
+from ..widgets.dialogs import ask_save_path
+from ..widgets.health_page import HealthPage
+from ..widgets.notices import Banner, OrHint, ProgressLine
+from ..widgets.path_field import PathField
+from ..widgets.problems_page import ProblemsPage
+from ..widgets.table import Table
+from .compare_page import ComparePage
+from .dialogs import ExportDialog, KeysDialog
+from .records_page import RecordsPage
+from .session import Session
+from .shape_picker import ShapePicker
+from .training_page import TrainingPage
+
+if TYPE_CHECKING:
+    from ...core.inspection.report import RecordReport
+    from ...core.recordset.record_set import RecordSet
+    from ...core.training.trials import TensorFlowVerdict
+
+
+def _sentence(records: "RecordSet") -> str:
+    compressions = sorted({file.compression.upper() for file in records.files} - {"NONE"})
+    size = sum(file.path.stat().st_size for file in records.files if file.path.exists())
+    parts = [
+        tr("{records:record|records} in {files:file|files}", records=len(records), files=len(records.files)),
+        tr(OPTIONS["layout"].choices[records.layout]) if records.layout else tr("No pictures"),
+        ", ".join([show_bytes(size), *compressions]),
+    ]
+    return "  ·  ".join(parts)
+
+
+class ViewerTab(QWidget):
+    tensorflow_spoke = Signal(object, str, str)
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self._settings, self._choices, self._verify_when_indexed = settings, RecordChoices(), False
+        self.session, self._writer = Session(self), Runner(self)
+        self.path = PathField(
+            tr("Records"),
+            tr("Record files, a folder, or a pattern such as train-*"),
+            "recordsPath",
+            files=True,
+            folder=True,
+        )
+        self.sentence, self.banner, self.verdict, self.shapes = label(wrap=True), Banner(), Banner(), ShapePicker()
+        self.verify_button = button(
+            tr("Verify with TensorFlow"),
+            self.verify,
+            tr("Read every record and decode every picture with the real TensorFlow."),
+        )
+        self._actions = holder(
+            row(
+                self.verify_button,
+                button(tr("Export…"), self.export, tr("Turns records back into image files and labels.")),
+                self._more_button(),
+            )
+        )
+
+        self.browser = RecordsPage(settings, self.session)
+        self.problems, self.schema, self.health = ProblemsPage(False), Table(tr("Schema")), HealthPage(self.browser)
+        self._schema_pane = OrHint(self.schema, "")
+        self.compare, self.training, self.pages = (
+            ComparePage(self.session, self.browser),
+            TrainingPage(self.session),
+            QTabWidget(),
+        )
+        pages = self.browser, self.problems, holder(page(self._schema_pane)), self.health, self.compare, self.training
+        for part, title in zip(
+            pages,
+            (tr("Records"), tr("Problems"), tr("Schema"), tr("Health"), tr("Compare"), tr("Training")),
+            strict=True,
+        ):
+            self.pages.addTab(part, title)
+        self._welcome = tr(
+            "Drop record files or a folder here, whoever wrote them.\nCompression, keys and damage are recognised by themselves."
+        )
+        self._pane = OrHint(
+            self.pages,
+            self._welcome,
+            tr("Look inside any TFRecord file"),
+            button(tr("Open record files…"), self.path.pick_files, primary=True),
+        )
+
+        self._runners = self.session.runner, self.session.tensorflow, self.compare.runner, self._writer
+        self._stop = button(tr("Cancel"), self._cancel)
+        self._summary = holder(row((self.sentence, 1), (ProgressLine(*self._runners), 1), self._stop, self._actions))
+        top = row(label(tr("Records"), "strong"), (self.path, 1))
+        self.setLayout(column(top, self._summary, self.banner, self.verdict, self.shapes, (self._pane, 1), margin=10))
+        self._connect()
+        self._show_opened()
+
+    def _more_button(self) -> QWidget:
+        more = button(tr("More"), lambda: None)
+        more.setProperty("menu", True)
+        more.setMenu(menu := QMenu(more))
+        for title, slot in {
+            tr("Choose keys…"): self.choose_keys,
+            tr("Load a label map…"): self._load_label_map,
+            tr("Save a repaired copy…"): self.repair,
+            tr("Save a report…"): self.save_report,
+            tr("Show in folder"): lambda: show_in_folder(self.session.paths[0]),
+        }.items():
+            menu.addAction(title, slot)
+        return more
+
+    def _connect(self) -> None:
+        self.path.chosen.connect(self.open)
+        self.shapes.chosen.connect(lambda shape: self._overrule(raw_shape=shape or None))
+        self.session.opened.connect(self._show_opened)
+        self.session.grown.connect(self._show_grown)
+        self.session.indexed.connect(self._show_indexed)
+        self.session.audited.connect(self._show_audit)
+        self.session.failed.connect(self._show_failure)
+        self.problems.picture_asked.connect(self.browser.reveal)
+        self.problems.cause_asked.connect(self.browser.show_cause)
+        self.health.cause_asked.connect(self.browser.show_cause)
+        self.browser.card_shown.connect(
+            lambda *_: self.shapes.offer_for(self.browser.record) if self.shapes.isHidden() else None
+        )
+        for runner in self._runners:
+            runner.busy_changed.connect(lambda _: self._stop.setVisible(any(one.busy for one in self._runners)))
+
+    @property
+    def is_writing(self) -> bool:
+        return self._writer.busy
+
+    def shows(self, files: list[Path]) -> bool:
+        return set(files) == set(self.session.paths)
+
+    def open(self, paths: list[Path]) -> None:
+        self.path.show_paths(paths)
+        self._verify_when_indexed = False
+        if not paths:
+            return self.session.close()
+        self._choices = self._settings.record_choices.get(str(paths[0]), RecordChoices())
+        if self._choices.label_map and not Path(self._choices.label_map).is_file():
+            self._choices.label_map = None
+        self.session.open(paths, self._choices)
+        return self._pane.show_hint(tr("Opening…"))
+
+    def open_written(self, files: list[Path]) -> None:
+        """What a conversion has just written; TensorFlow then reads it unasked."""
+        self._settings.record_choices.pop(str(files[0]), None)
+        self.open(files)
+        self._verify_when_indexed = True
+
+    def release(self, folder: Path) -> None:
+        """Stop reading files that are about to be replaced."""
+        if any(path.parent == folder for path in self.session.paths):
+            self.open([])
+
+    def reload(self) -> None:
+        self.open(self.path.paths)
+
+    def focus_go_to(self) -> None:
+        self.browser.bring_forward()
+        self.browser.go_to.setFocus()
+        self.browser.go_to.selectAll()
+
+    def _overrule(self, **choices: Any) -> None:
+        from ...core.images.raw import RawShape
+
+        try:
+            if choices.get("raw_shape"):
+                RawShape.parse(choices["raw_shape"])
+        except StudioError as error:
+            return self.banner.fail(error)
+        self._settings.remember_choices(str(self.path.paths[0]), replace(self._choices, **choices))
+        return self.reload()
+
+    def _cancel(self) -> None:
+        if self.session.tensorflow.busy:
+            self._show_verdict(tr("TensorFlow was stopped."), "info")
+        for runner in self._runners:
+            runner.cancel()
+
+    def _show_opened(self) -> None:
+        for part in (self.banner, self.verdict, self._summary, self._stop):
+            part.hide()
+        self.shapes.offer_for(None)
+        self._actions.setEnabled(False)
+        self._pane.show_hint(self._welcome)
+        self.health.clear()
+        self._schema_pane.show_hint(tr("The schema appears when every record has been looked at."))
+        self._show_problems()
+
+    def _show_failure(self, error: StudioError) -> None:
+        if self.session.records is None:
+            self._pane.show_hint(self._welcome)
+        self.banner.fail(error)
+
+    def _show_grown(self) -> None:
+        if (records := self.session.records) is not None and len(records):
+            self.sentence.setText(tr("{count:,} records so far…", count=len(records)))
+            self._summary.show()
+            self._pane.show_content()
+
+    def _show_problems(self) -> None:
+        count = len(self.session.problems)
+        self.problems.show_problems(self.session.problems, self.session.report is not None)
+        self.pages.setTabText(
+            self.pages.indexOf(self.problems), f"{tr('Problems')} ({count:,})" if count else tr("Problems")
+        )
+
+    def _show_indexed(self, siblings: list[Path]) -> None:
+        if (records := self.session.records) is None:
+            return
+        self._settings.add_recent(Recent("records", tuple(map(str, self.path.paths))))
+        self.sentence.setText(_sentence(records))
+        self._summary.show()
+        self._actions.setEnabled(len(records) > 0)
+        self._pane.show_content()
+        self._show_problems()
+        actions: dict[str, Callable[[], object]] = {}
+        notes = []
+        if groups := records.problems.groups():
+            more = len(records.problems) - 1
+            notes.append(
+                records.problems[next(iter(groups.values()))[0]].describe()
+                + (" " + tr("… and {count:,} more", count=more) if more else "")
+            )
+            actions[tr("Show problems")] = partial(self.pages.setCurrentWidget, self.problems)
+        if {"record-damaged", "file-cut"} & set(groups) and len(records):
+            actions[tr("Save a repaired copy…")] = self.repair
+        if siblings:
+            notes.append(tr("This set has {count:more shard|more shards} in the folder.", count=len(siblings)))
+            actions[tr("Open them together")] = partial(self.open, sorted([*self.session.paths, *siblings]))
+        if notes:
+            self.banner.say(" ".join(notes), "info" if not groups else "warning" if len(records) else "error", actions)
+        if self._verify_when_indexed:
+            self.verify()
+
+    def _show_audit(self) -> None:
+        if not (report := self.session.report) or report._facts is None:
+            return
+        self._show_problems()
+        self.browser.set_facts(report._facts, report.problems)
+        self.health.show_health(report._facts, self.session.charts, report.problems)
+        rows = [
+            (key, one.type, one.lengths, one.byte_lengths, f"{one.records:,} ({one.records / report.records:.0%})")
+            for key, one in report.features.items()
+        ]
+        widths = {
+            tr("Key"): 44,
+            tr("Type"): 12,
+            tr("Values per record"): 20,
+            tr("Bytes per value"): 22,
+            tr("In records"): 12,
+        }
+        self.schema.show_rows(widths, len(rows), rows.__getitem__)
+        self._schema_pane.show_content(bool(rows), tr("These records have no features."))
+        if len(report.problems) and not self.banner.text:
+            first = report.problems[next(iter(report.problems.groups().values()))[0]]
+            text = tr(
+                "The audit has {count:finding|findings}, such as: {cause}.",
+                count=len(report.problems),
+                cause=first.cause,
+            )
+            self.banner.say(
+                f"{text} {first.remedy}",
+                "warning",
+                {tr("Show problems"): partial(self.pages.setCurrentWidget, self.problems)},
+            )
+
+    def verify(self) -> None:
+        if (records := self.session.records) is not None:
+            self._show_verdict(tr("TensorFlow is reading them…"), "info")
+            self.session.tensorflow.start(
+                jobs.verify,
+                records.files,
+                done=self._take_verdict,
+                failed=lambda error: self._show_verdict(str(error), "error"),
+            )
+
+    def _take_verdict(self, verdict: "TensorFlowVerdict") -> None:
+        if verdict.problems:
+            text = tr(
+                "TensorFlow {version} failed {count:time|times}. First: {first}",
+                version=verdict.version,
+                count=len(verdict.problems),
+                first=verdict.problems[0].describe(),
+            )
+            return self._show_verdict(text, "error")
+        text = tr(
+            "✓ TensorFlow {version} read {records:record|records} and decoded {pictures:picture|pictures}.",
+            version=verdict.version,
+            records=verdict.records,
+            pictures=verdict.pictures,
+        )
+        return self._show_verdict(text, "good")
+
+    def _show_verdict(self, text: str, tone: str) -> None:
+        self.verdict.say(text, tone)
+        self.tensorflow_spoke.emit(self.session.paths, text, "good" if tone == "info" else tone)
+
+    def choose_keys(self) -> None:
+        if record := self.browser.record:
+            keys = self.session.report.features if self.session.report else sorted(record.features)
+            if (dialog := KeysDialog(self, record.view.keys, self._choices.keys, keys)).exec():
+                self._overrule(keys=dialog.keys)
+
+    def _load_label_map(self) -> None:
+        from ...core.labels.label_map import read_label_map
+
+        if path := QFileDialog.getOpenFileName(self, tr("Load a label map…"), str(self.session.paths[0].parent))[0]:
+            read_label_map(Path(path))  # A file that is none must not be remembered.
+            self._overrule(label_map=path)
+
+    def _write(self, job: Callable[..., Any], *args: Any, done: Callable[[Any], object]) -> None:
+        if self._writer.busy:
+            return self.banner.say(tr("Another file is still being written."))
+        return self._writer.start(job, *args, done=done, failed=self.banner.fail)
+
+    def export(self) -> None:
+        if (records := self.session.records) is None:
+            return
+        shown = self.browser.grid.shown
+        if (
+            dialog := ExportDialog(self, records, None if shown is None else len(shown))
+        ).exec() and dialog.folder.paths:
+            self._write(
+                jobs.export,
+                records,
+                dialog.folder.paths[0],
+                dialog.format.value,
+                shown if dialog.scope.value else None,
+                done=self._show_written,
+            )
+
+    def repair(self) -> None:
+        first = self.session.paths[0]
+        suggestion = unused_path(first.with_name(f"{first.name.partition('.')[0]}-repaired.tfrecord"))
+        if path := ask_save_path(self, tr("Save a repaired copy…"), suggestion):
+            self._write(jobs.repair, self.session.records, path, done=self._show_written)
+
+    def _show_written(self, report: "RecordReport") -> None:
+        path = report.files[0].path
+        text = tr("{count:record was|records were} written to {path}.", count=report.records, path=path)
+        for code, places in report.problems.groups().items():
+            if code.startswith(("export", "raw", "picture")):
+                text += (
+                    f" {report.problems[places[0]].cause}: {len(places):,} ({report.problems[places[0]].describe()})"
+                )
+        actions: dict[str, Callable[[], object]] = {tr("Open it"): partial(self.open, [path])} if path.is_file() else {}
+        self.banner.say(text, "good", actions | {tr("Show in folder"): partial(show_in_folder, path)})
+
+    def save_report(self) -> None:
+        if not self.session.report:
+            self.banner.say(tr("A report can be saved once the check has ended."))
+        elif path := ask_save_path(self, tr("Save a report…"), self.session.paths[0].parent / "report.html"):
+            self._write(
+                jobs.save_records_report, path, self.session.records, self.session.report, done=self.banner.saved
+            )

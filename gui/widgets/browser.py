@@ -1,0 +1,212 @@
+"""The grid with its filters, and the chosen picture beside it."""
+
+from collections.abc import Callable
+from functools import partial, reduce
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QLayout, QLineEdit, QSlider, QSplitter, QTabWidget, QWidget
+
+from ...core.model.causes import CAUSES
+from ...core.model.facts import Facts, Indices
+from ...core.model.language import tr
+from ...core.model.problem import Problems
+from ..background import Background
+from ..settings import Settings
+from .cards import Card, Shelf
+from .controls import Choice, button, column, holder, label, named, page, row, switch
+from .grid import Grid
+from .notices import OrHint
+from .picture_view import LARGE_SIDE, PictureView
+
+_ANY_PROBLEM = "any"
+_MAX_CLASSES_OFFERED = 3000
+
+
+class Browser(QWidget):
+    """`card_shown` has the chosen picture's index and its large card, or -1 and None."""
+
+    card_shown = Signal(int, object)
+
+    def __init__(self, settings: Settings, grid_name: str) -> None:
+        super().__init__()
+        self._settings, self._shelf = settings, Shelf()
+        self._facts: Facts | None = None
+        self._problems = Problems()
+        self._extra: Callable[[], Indices] | None = None
+        self.showing_other = False
+        self.grid, self.picture = Grid(tr("Pictures"), max(80, settings.thumbnail_side)), PictureView()
+        self.grid.setObjectName(grid_name)
+        self.grid.chosen.connect(self._load_large)
+        self._large, self._filtering = Background(self), Background(self)
+        self._large.ready.connect(lambda _, loaded: self._show_large(*loaded))
+        self._filtering.ready.connect(lambda _, found: self._show_filtered(*found))
+
+        self.classes = Choice(tr("Class"), lambda _: self._filter(), tr("Show only this class."), 11)
+        self.causes = Choice(tr("Problem"), lambda _: self._filter(), tr("Show only pictures with this problem."), 13)
+        self.search = named(QLineEdit(), tr("Find"), tr("Show only pictures whose name or text holds this."))
+        self.search.setPlaceholderText(tr("Find a name or text"))
+        self.search.setClearButtonEnabled(True)
+        self._typing = QTimer(self, singleShot=True, interval=200)
+        self._typing.timeout.connect(self._filter)
+        self.search.textEdited.connect(lambda: self._typing.start())
+        self._clear = button("", self.clear_filters, tr("Show all pictures again."), "close")
+        self.count = label(look="quiet")
+        self._size = named(QSlider(Qt.Orientation.Horizontal), tr("Thumbnail size"), tr("Thumbnail size"))
+        self._size.setRange(80, 360)
+        self._size.setValue(settings.thumbnail_side)
+        self._size.setFixedWidth(80)
+        self._size.valueChanged.connect(self._resize_thumbnails)
+        overlays = switch(tr("Overlays"), self._switch_overlays, tr("Draw classes, boxes, masks and text."), True)
+
+        self._pane = OrHint(self.grid, "")
+        self._left = column((self._pane, 1))
+        self._splitter = QSplitter()
+        self._splitter.addWidget(holder(self._left))
+        self._splitter.setChildrenCollapsible(False)
+        self._splitter.setHandleWidth(8)
+        filters = row(self.classes, self.causes, (self.search, 2), self._clear, self.count, None, overlays, self._size)
+        self.setLayout(page(filters, (self._splitter, 1)))
+        self.set_facts(None, Problems())
+
+    def add_parts(self, detail: QLayout, share: int, under_grid: QLayout | None = None) -> None:
+        """`share` is the detail's part of the width, in percent."""
+        self._splitter.addWidget(holder(detail))
+        self._splitter.setSizes([(100 - share) * 100, share * 100])
+        if under_grid:
+            self._left.addLayout(under_grid)
+
+    @property
+    def is_filtered(self) -> bool:
+        return self.grid.shown is not None
+
+    def show_shelf(self, shelf: Shelf, same_pictures: bool = False) -> None:
+        self._shelf = shelf
+        if not same_pictures:
+            self._reset_filters()
+            self.set_facts(None, Problems())
+        self._show_filtered(
+            self.grid.shown if same_pictures and not self.showing_other else None,
+            same_pictures and not self.showing_other,
+        )
+
+    def grow(self, shelf: Shelf) -> None:
+        self._shelf = shelf
+        self.grid.grow(shelf)
+        self._show_count()
+
+    def set_facts(self, facts: Facts | None, problems: Problems) -> None:
+        """Filters work from the moment that every picture has been looked at."""
+        self._facts, self._problems = facts, problems
+        titles = sorted(facts.titles)[:_MAX_CLASSES_OFFERED] if facts else []
+        self.classes.offer({None: tr("All classes")} | {title: title for title in titles}, self.classes.value)
+        self.classes.setVisible(bool(titles) or not facts)
+        causes = {
+            code: tr(CAUSES[code].title)
+            for code, places in problems.groups().items()
+            if problems[places[0]].index is not None
+        }
+        self.causes.offer({None: tr("All pictures"), _ANY_PROBLEM: tr("With any problem")} | causes, self.causes.value)
+        for control in (self.classes, self.causes, self.search):
+            control.setEnabled(facts is not None)
+        if facts:
+            self._filter(same_pictures=True)
+
+    def narrow(self, title: str, indices: Callable[[], Indices]) -> None:
+        self._reset_filters()
+        self._extra = indices
+        self._clear.setText(self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, 240).replace("&", "&&"))
+        self._filter()
+        self.bring_forward()
+
+    def show_cause(self, code: str) -> None:
+        self.narrow(tr(CAUSES[code].title), partial(self._problems.samples, code))
+
+    def show_other(self, title: str, shelf: Shelf) -> None:
+        """Pictures that are no samples, such as the unlabelled ones."""
+        self._reset_filters()
+        self.showing_other = True
+        self._clear.setText(title)
+        self.grid.show_shelf(shelf)
+        self._show_count()
+        self.bring_forward()
+
+    def clear_filters(self) -> None:
+        current = -1 if self.showing_other else self.grid.current
+        self._reset_filters()
+        self._show_filtered(None, False)
+        self.grid.go_to(current)
+
+    def reveal(self, index: int) -> None:
+        if self.showing_other or not self.grid.go_to(index):
+            self.clear_filters()
+            self.grid.go_to(index)
+        self.bring_forward()
+
+    def bring_forward(self) -> None:
+        if (stack := self.parent()) and isinstance(pages := stack.parent(), QTabWidget):
+            pages.setCurrentWidget(self)
+
+    def focus_search(self) -> None:
+        self.bring_forward()
+        self.search.setFocus()
+
+    def step_size(self, steps: int) -> None:
+        self._size.setValue(self._size.value() + 30 * steps)
+
+    def _reset_filters(self) -> None:
+        self._filtering.forget()
+        self._extra = None
+        self._clear.setText("")
+        self.classes.setCurrentIndex(0)
+        self.causes.setCurrentIndex(0)
+        self.search.clear()
+
+    def _filter(self, same_pictures: bool = False) -> None:
+        tests: list[Callable[[], Indices]] = [self._extra] if self._extra else []
+        if facts := self._facts:
+            if self.classes.value is not None:
+                tests.append(partial(facts.with_class, self.classes.value))
+            if code := self.causes.value:
+                tests.append(partial(self._problems.samples, None if code == _ANY_PROBLEM else code))
+            if needle := self.search.text().strip():
+                tests.append(partial(facts.search, needle))
+        if tests:
+            both = partial(np.intersect1d, assume_unique=True)
+            self._filtering.replace(lambda: (reduce(both, (test() for test in tests)), same_pictures))
+        elif self.is_filtered:
+            self.clear_filters()
+
+    def _show_filtered(self, shown: Indices | None, same_pictures: bool) -> None:
+        self.showing_other = False
+        self.grid.show_shelf(self._shelf, None if shown is None else shown[shown < self._shelf.size], same_pictures)
+        self._show_count()
+
+    def _show_count(self) -> None:
+        shown, total = self.grid.cells.count, self.grid.shelf.size
+        self.count.setText(tr("{done:,} of {total:,}", done=shown, total=total) if self.is_filtered else f"{total:,}")
+        self._clear.setVisible(self.is_filtered or self.showing_other)
+        self._pane.show_content(
+            shown > 0, tr("No picture fits this filter.") if total else tr("There is nothing to show.")
+        )
+
+    def _load_large(self, index: int) -> None:
+        if index < 0:
+            self._large.forget()
+            self._show_large(-1, None)
+        else:
+            card = self.grid.shelf.card
+            self._large.replace(lambda: (index, card(index, LARGE_SIDE)))
+
+    def _show_large(self, index: int, card: Card | None) -> None:
+        self.picture.show_card(card)
+        self.card_shown.emit(index, card)
+
+    def _resize_thumbnails(self, side: int) -> None:
+        self._settings.thumbnail_side = side
+        self.grid.set_side(side)
+
+    def _switch_overlays(self, on: bool) -> None:
+        self.grid.overlays = self.picture.overlays = on
+        self.grid.viewport().update()
+        self.picture.viewport().update()
