@@ -33,8 +33,10 @@ def _records(recipe: Recipe, treatment: Treatment) -> Tensor:
         )
     else:
         records = files.flat_map(read)
-    if recipe.record_count:  # So that len() works, and Keras knows how long an epoch is.
-        records = records.apply(tf.data.experimental.assert_cardinality(recipe.record_count))
+    if recipe.record_count:
+        # So that len() works, and Keras knows how long an epoch is. With assert_cardinality instead, a caller's
+        # ignore_errors() would spin for ever on a damaged file.
+        records = records.repeat().take(recipe.record_count)
     if treatment.shuffle:  # Before decoding, while a record is small, and before repeating, so that epochs do not mix.
         records = records.shuffle(treatment.shuffle, treatment.seed)
     return records if treatment.epochs == 1 else records.repeat(treatment.epochs)

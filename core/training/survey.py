@@ -120,9 +120,10 @@ def recipe_for(files: list[RecordFile]) -> Recipe:
     files = [file for file in files if file.path.stat().st_size] or files
     first, records = _first_with_records(files)
     recipe, view = picture_recipe(first, records), first.view
-    if other := next((file for file in files if file.view.keys.image not in ("", view.keys.image)), None):
-        message = tr("This file has other keys than {name}. Load them one at a time.", name=first.path.name)
-        raise UsageError(message, file=other.path)
+    for file in files:
+        if (keys := file.view.keys).image and (keys.image, keys.layout) != (view.keys.image, recipe.layout):
+            message = tr("This file has other keys than {name}. Load them one at a time.", name=first.path.name)
+            raise UsageError(message, file=file.path)
     if holds_several(recipe, records):
         raise UsageError(tr("These records hold several pictures each, and training takes one."), file=first.path)
     if view.keys.raw:

@@ -3,6 +3,7 @@ import shutil
 
 import numpy as np
 import pytest
+import tensorflow as tf
 from PIL import Image
 from training.sets import COUNT, FOREIGN, PIXELS, PNG, TEXTS, items, picture, plain, write_records
 
@@ -135,6 +136,7 @@ def test_what_cannot_work_is_refused_before_the_first_step(ours, name, options, 
         ([[{"price": 1.5}]], "no pictures"),
         ([[{"frames": [PNG, PNG]}]], "several pictures"),
         ([[{"image": PNG}], [{"photo": PNG}]], "other keys"),
+        ([[{"image": PNG, "label": 1}], [{"image": PNG, "text": b"a"}]], "other keys"),
     ],
 )
 def test_files_that_cannot_be_trained_on_say_why(tmp_path, files, message):
@@ -148,6 +150,22 @@ def test_a_shard_cut_where_tensorflow_would_not_notice_is_warned_of(ours, tmp_pa
     os.truncate(shard, int.from_bytes(shard.read_bytes()[:8], "little") + 16)
     with pytest.warns(UserWarning, match="have changed"):
         assert len(items(load_dataset(shard))) == 1
+
+
+def test_damage_stops_an_epoch_unless_errors_are_ignored(ours, tmp_path):
+    shard = min(shutil.copytree(ours("shards"), tmp_path / "copy").glob("*.tfrecord"))
+    write(shard, shard.read_bytes()[:-8] + bytes(8))
+    with pytest.raises(tf.errors.DataLossError):
+        items(load_dataset(shard.parent))
+    assert len({image.tobytes() for image, _ in items(load_dataset(shard.parent).ignore_errors())}) == COUNT - 1
+
+
+@pytest.mark.parametrize("colour", [(255, 216, 255), (65, 65, 65), (0, 0, 0)])
+def test_raw_pixels_that_look_like_a_jpeg_or_like_text_are_pixels(tmp_path, colour):
+    write(tmp_path / "images" / "a" / "0.png", encoded(Image.new("RGB", (8, 8), colour), "PNG"))
+    convert(Job(tmp_path / "images", output=tmp_path / "records", layout="raw", format="folders"))
+    [(image, _)] = items(load_dataset(tmp_path / "records"))
+    np.testing.assert_array_equal(image, np.full((8, 8, 3), colour))
 
 
 def test_a_tiny_keras_model_learns_far_better_than_chance(tmp_path):

@@ -23,9 +23,9 @@ def tfds_builder(monkeypatch):
 
 
 @pytest.mark.parametrize("name", [name for name, (_, options) in OURS.items() if "compression" not in options])
-def test_tensorflow_datasets_loads_a_folder_with_class_names_and_counts(tfds_builder, tmp_path, name):
+def test_tensorflow_datasets_loads_a_folder_with_class_names_and_counts(tfds_builder, ours, name):
     kind, options = OURS[name]
-    builder = tfds_builder(converted(tmp_path / "猫 it's", kind, **options))
+    builder = tfds_builder(ours(name))
     counts = {split: info.num_examples for split, info in builder.info.splits.items()}
     examples = {one["image/filename"]: one for one in builder.as_dataset(split="all").as_numpy_iterator()}
     assert counts == ({"train": 3, "val": 3} if name == "splits" else {"train": COUNT})
