@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from ..recordset.record_set import RecordSet
 
 # A label or a record must not be able to steer the terminal.
-_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), 127)}
+_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))}
 
 
 def print_lines(lines: Iterable[str], file: Any = None) -> None:
@@ -100,16 +100,13 @@ class Commands:
 
             write_records_report(self._page, opened, report)
         self._bars.close()
-        shapes = next(
-            (file.view.candidates for file in opened.files if file.view.candidates and not file.view.chosen_shape), ()
-        )
+        guessed = (file.view.candidates for file in opened.files if not file.view.chosen_shape)
+        shapes = [str(shape) for shape in next(filter(None, guessed), ())]
         if self._arguments.json:
-            print(json.dumps(report.to_json() | {"raw_shapes": list(map(str, shapes))}))
+            print(json.dumps(report.to_json() | {"raw_shapes": shapes}))
             return
         if shapes:
-            print(
-                f"Raw pixels, drawn as {shapes[0]}. Other shapes for --raw-shape: {' '.join(map(str, shapes[1:6])) or 'none'}"
-            )
+            print(f"Raw pixels, drawn as {shapes[0]}. Other shapes for --raw-shape: {' '.join(shapes[1:6]) or 'none'}")
         print_lines(record_lines(report, verdict, schema=self._arguments.command == "inspect"))
 
     def inspect(self) -> int:
@@ -125,15 +122,12 @@ class Commands:
         if given.labels and not given.images:
             raise UsageError("--labels needs --images.")
         opened = self._open()
-        report = api.verify(
-            opened, job_from(given) if given.images else None, tensorflow=given.tensorflow, progress=self._bars
+        job = job_from(given) if given.images else None
+        report = api.verify(opened, job, tensorflow=given.tensorflow, progress=self._bars)
+        ways = ["checksums and pictures", job and "the labels", given.tensorflow and f"TensorFlow {report.tensorflow}"]
+        self._tell(
+            opened, report, f"{'Verified' if report.verified else 'Not verified'}: {', '.join(filter(None, ways))}."
         )
-        ways = (
-            ["checksums and pictures"]
-            + ["the labels"] * bool(given.images)
-            + [f"TensorFlow {report.tensorflow}"] * given.tensorflow
-        )
-        self._tell(opened, report, f"{'Verified' if report.verified else 'Not verified'}: {', '.join(ways)}.")
         return int(not report.verified)
 
     def _slice(self, opened: "RecordSet") -> range:
@@ -146,12 +140,9 @@ class Commands:
         opened = self._open()
         self._bars.close()
         indices = self._slice(opened)
+        readable = sys.stdout.isatty() and "utf" in sys.stdout.encoding.lower()
         for record in opened if len(indices) == len(opened) else map(opened.__getitem__, indices):
-            print(
-                json.dumps(
-                    record.to_json(), ensure_ascii=not (sys.stdout.isatty() and "utf" in sys.stdout.encoding.lower())
-                )
-            )
+            print(json.dumps(record.to_json(), ensure_ascii=not readable))
         print_lines((problem.describe() for problem in opened.problems), sys.stderr)
         return int(not len(opened))
 
@@ -159,10 +150,10 @@ class Commands:
         given, opened = self._arguments, self._open()
         indices: Iterable[int] = self._slice(opened)
         if given.class_name is not None:
-            samples = ((index, opened[index].sample) for index in indices)
-            indices = [
-                index for index, sample in samples if any(one.title == given.class_name for one in sample.labelled)
-            ]
+            titles = ((index, {label.title for label in opened[index].sample.labelled}) for index in indices)
+            indices = [index for index, found in titles if given.class_name in found]
+            if not indices:
+                raise StudioError(f"No record has the class “{given.class_name}”.", "nothing-to-write")
         everything = indices == range(len(opened))
         report = api.export(
             opened, given.output, given.format, indices=None if everything else indices, progress=self._bars

@@ -15,6 +15,8 @@ from .parser import build_parser
 from .printing import ProgressBars, report_lines
 
 _INTERRUPTED = 130
+# The messages of other failures say what to do themselves.
+_NEED_A_REMEDY = ("disk-full", "cancelled", "worker-died", "output-busy", "source-changed", "cluster-unusable")
 
 
 def _report_failure(error: StudioError, words: Sequence[str]) -> None:
@@ -34,15 +36,8 @@ def _report_failure(error: StudioError, words: Sequence[str]) -> None:
         print(json.dumps(values | {"error": str(error)}))
     elif report and report.written:  # With nothing to write, the one likely cause says more than the list.
         print_lines(report_lines(report, health=False))
-    remedy = error.problem.code in (
-        "disk-full",
-        "cancelled",
-        "worker-died",
-        "output-busy",
-        "source-changed",
-        "cluster-unusable",
-    )
-    print_lines([f"tfrecord-studio: {error} {error.problem.remedy if remedy else ''}".strip()], sys.stderr)
+    remedy = error.problem.remedy if error.problem.code in _NEED_A_REMEDY else ""
+    print_lines([f"tfrecord-studio: {error} {remedy}".strip()], sys.stderr)
 
 
 def run(words: Sequence[str]) -> int:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,10 +14,15 @@ from ..model.errors import UsageError
 from ..model.job import MAX_PIXELS
 from ..model.language import tr
 
-DTYPES = ("uint8", "float32", "float64", "uint16", "int32", "int64")
+_VALUE_BYTES = {"uint8": 1, "float32": 4, "float64": 8, "uint16": 2, "int32": 4, "int64": 8}
+DTYPES = tuple(_VALUE_BYTES)
 _USUAL_SIDES = (28, 32, 48, 64, 96, 100, 112, 128, 150, 200, 208, 224, 227, 256, 299, 300, 384, 416, 448, 512, 640)
 _MAX_ASPECT = 24
-_PROBES = 6000
+_PICTURES_FOR_A_GUESS = 6
+_PROBES = 3000
+_SCATTER = np.sort(np.arange(_PROBES) ** 2 * math.sqrt(2) % 1)  # From 0 to 1, in step with no row length.
+_SHORTLIST = 6
+_NO_EVIDENCE = 0.8
 
 
 class RawShape(NamedTuple):
@@ -30,11 +35,20 @@ class RawShape(NamedTuple):
 
     @property
     def size(self) -> int:
-        return self.height * self.width * self.channels * np.dtype(self.dtype).itemsize
+        return self.height * self.width * self.channels * _VALUE_BYTES[self.dtype]
 
     def __str__(self) -> str:
         extras = [self.dtype] * (self.dtype != "uint8") + ["bgr"] * self.bgr + ["planar"] * self.planar
         return ",".join([f"{self.height}x{self.width}x{self.channels}", *extras])
+
+    @property
+    def pixel_step(self) -> int:
+        """How many values on the pixel to the right lies."""
+        return 1 if self.planar else self.channels
+
+    @property
+    def row_step(self) -> int:
+        return self.width * self.pixel_step
 
     @classmethod
     def parse(cls, text: str) -> "RawShape":
@@ -64,103 +78,163 @@ def draw_raw(data: bytes, shape: RawShape) -> Image.Image:
     if shape.planar:
         values = values.reshape(shape.channels, shape.height, shape.width).transpose(1, 2, 0)
     values = values.reshape(shape.height, shape.width, shape.channels)
-    return Image.fromarray(
-        values[..., 0] if shape.channels == 1 else values[..., 2::-1] if shape.bgr else values[..., :3]
-    )
+    if shape.channels == 1:
+        return Image.fromarray(values[..., 0])
+    return Image.fromarray(values[..., 2::-1] if shape.bgr else values[..., :3])
 
 
 def likely_dtype(samples: Sequence[bytes]) -> str:
     """Bytes of a picture, read as wider numbers, are wild; wider numbers that are pixel values are not."""
     for dtype in ("int64", "int32", "float32", "float64"):
-        if any(len(data) % np.dtype(dtype).itemsize for data in samples):
+        if any(len(data) % _VALUE_BYTES[dtype] for data in samples):
             continue
+        values = np.concatenate([np.frombuffer(data, dtype) for data in samples])
         with np.errstate(all="ignore"):
-            values = np.abs(np.concatenate([np.frombuffer(data, dtype)[:1_000_000] for data in samples]).astype(float))
+            values = np.abs(values[:: len(values) // 20_000 | 1].astype(float))
         values = values[values != 0]
-        if len(values) and values.max() <= (65535 if dtype[0] == "f" else 255) and np.median(values) > 1e-4:
-            # One flat colour repeats every three bytes, and can pass for any type.
-            return dtype if dtype[0] == "i" or len(set(samples[0][:4096])) > 1 else "uint8"
+        if not len(values) or not values.max() <= (255 if dtype.startswith("int") else 65535):
+            continue
+        if dtype.startswith("int"):
+            return dtype
+        # Half of a float64 is noise, and dark or flat bytes make tiny floats or a single one.
+        if np.quantile(values, 0.1) > 1e-4 and np.median(values) < 300 and len(set(samples[0][:65536])) > 2:
+            return dtype
     return "uint8"
 
 
-def _roughness(values: NDArray[Any], shape: RawShape) -> float:
-    """How much neighbours differ. In the right shape they are alike across, down, and through the channels."""
-    pixel = 1 if shape.planar else shape.channels
-    row = shape.width * pixel
-    if len(values) <= row + pixel:
-        return math.inf
-    places = np.random.RandomState(0).randint(0, len(values) - row - pixel, _PROBES)
+class _Texture:
+    """How pictures of one length change from place to place. Edges run on into the next row, and the next channel."""
 
-    def difference(starts: NDArray[Any], step: int) -> float:
-        return float(np.abs(values[starts].astype(np.float32) - values[starts + step]).mean())
+    def __init__(self, samples: Sequence[bytes], dtype: str) -> None:
+        self.length = len(samples[0]) // _VALUE_BYTES[dtype]
+        self._values = np.stack([np.frombuffer(data, dtype, self.length) for data in samples])
 
-    roughness = difference(places, pixel) + 2 * difference(places, row)
-    if shape.channels == 1 and shape.width % 3 == 0 and difference(places, 3) < difference(places, 1):
-        roughness *= 1.5  # Colour triples, read as grey.
-    if shape.channels > 1:
-        # A grey picture read as colour has smooth channels, but gets rougher with every byte of distance.
-        plane = shape.height * shape.width
-        if shape.planar:
-            roughness *= (
-                0.9 if difference(places % (2 * plane), plane) < 0.7 * difference(places % plane, plane // 2) else 1.2
-            )
-        elif difference(places - places % pixel + pixel - 1, 1) > 1.3 * difference(places - places % pixel, 1):
-            roughness *= 0.7  # Channels of one pixel are closer than the next pixel: a pale colour picture.
-    return roughness
+    def change(self, distance: int, edge: int = 0) -> float:
+        """The mean difference between values this far apart; with `edge`, between the steps to a value that far on."""
+        room = self.length - distance - edge
+        if room < 1:
+            return math.inf
+        places = np.arange(room) if room < _PROBES else (_SCATTER * room).astype(int)
+
+        def at(offset: int) -> NDArray[np.float32]:
+            return self._values.take(places + offset, axis=1).astype(np.float32)
+
+        with np.errstate(all="ignore"):
+            change = at(distance) - at(0)
+            if edge:
+                change -= at(distance + edge) - at(edge)
+            return float(np.nan_to_num(np.abs(change).mean())) + 1e-9
+
+    def dip(self, distance: int, aside: int, edge: int) -> float:
+        """Well under 1 if edges repeat at this distance, and not a little before or after."""
+        around = min(self.change(max(1, distance - aside), edge), self.change(distance + aside, edge))
+        return self.change(distance, edge) / around if 1e-8 < around < math.inf else _NO_EVIDENCE
+
+    def channel_doubts(self) -> dict[tuple[int, bool], float]:
+        """For each number of channels, planar or not: under 1 if it is likelier than grey."""
+        return {
+            (1, False): 1,
+            (3, False): self.dip(3, 1, 1) / 0.85,
+            (4, False): self.dip(4, 1, 1) / 0.75,
+            (3, True): self.dip(self.length // 3, 3, 1) / 0.7,
+        }
 
 
 def _oddness(shape: RawShape) -> float:
-    """A factor above 1 for shapes that people use less."""
-    aspect = max(shape.width / shape.height, shape.height / shape.width)
-    usual = shape.width == shape.height and shape.width in _USUAL_SIDES
-    factor = (
-        0.7 if usual else 0.85 if aspect == 1 else 1 + 0.04 * math.log2(aspect) + 0.01 * (shape.height > shape.width)
-    )
-    return factor * {1: 1.03, 3: 1.0, 4: 1.1}[shape.channels] * (1.05 if shape.planar else 1)
+    """Decides between shapes where the content cannot."""
+    if shape.width == shape.height:
+        return 0.7 if shape.width in _USUAL_SIDES else 0.8
+    return 1 + 0.05 * abs(math.log2(shape.width / shape.height)) + 0.01 * (shape.height > shape.width)
+
+
+def _shapes_of(values: int, dtype: str) -> Iterator[RawShape]:
+    for channels, planar in ((3, False), (1, False), (4, False), (3, True)):
+        pixels, rest = divmod(values, channels)
+        for short in range(max(2, math.isqrt(pixels // _MAX_ASPECT)), 0 if rest else math.isqrt(pixels) + 1):
+            if pixels % short == 0:
+                for height, width in dict.fromkeys([(short, pixels // short), (pixels // short, short)]):
+                    yield RawShape(height, width, channels, dtype, planar=planar)
 
 
 def guess_shapes(samples: Sequence[bytes], dtype: str | None = None) -> list[RawShape]:
-    """Shapes for pictures of one length, the likeliest first."""
+    """Shapes for pictures of one length, the likeliest first: in the right one, each row is like the one above."""
     dtype = dtype or likely_dtype(samples)
-    arrays = [np.frombuffer(data, dtype) for data in samples]
-    shapes = []
-    for channels in (3, 1, 4):
-        pixels, rest = divmod(len(arrays[0]), channels)
-        for short in range(2, 0 if rest else math.isqrt(pixels) + 1):
-            if pixels % short == 0 and pixels // short <= short * _MAX_ASPECT:
-                for height, width in {(short, pixels // short), (pixels // short, short)}:
-                    shapes.append(RawShape(height, width, channels, dtype))
-                    if channels == 3 and height == width:
-                        shapes.append(RawShape(height, width, channels, dtype, planar=True))
-    with np.errstate(all="ignore"):
-        scores = {shape: sum(_roughness(values, shape) for values in arrays) + 1e-6 for shape in shapes}
-    return sorted(shapes, key=lambda shape: (scores[shape] * _oddness(shape), shape))
-
-
-def continues_as(data: bytes, shape: RawShape) -> bool:
-    """Whether bytes that are too few for `shape` are its start, rather than a smaller picture."""
-    if not 0 < len(data) < shape.size or not data[-1]:
-        return False
-    if len(data) >= 0.98 * shape.size or len(data) % np.dtype(shape.dtype).itemsize:
-        return True
-    values = np.frombuffer(data, shape.dtype)
-    return all(
-        _roughness(values, shape) <= 1.2 * _roughness(values, own) for own in guess_shapes([data], shape.dtype)[:1]
+    texture = _Texture(samples, dtype)
+    shapes, doubts = list(_shapes_of(texture.length, dtype)), texture.channel_doubts()
+    channels, planar = min(doubts, key=doubts.__getitem__)
+    pixel = 1 if planar else channels
+    roughness = {row: texture.change(row) for row in {shape.row_step for shape in shapes}}
+    for row in sorted(roughness, key=roughness.__getitem__)[:_SHORTLIST]:
+        # A short row is smooth too, in a picture with wide bands. But edges do not repeat after it.
+        roughness[row] *= min(1, texture.dip(row, 2 * pixel, pixel) / _NO_EVIDENCE) ** 2
+    return sorted(
+        shapes, key=lambda one: roughness[one.row_step] * doubts[one.channels, one.planar] ** 5 * _oddness(one)
     )
 
 
-def usual_length(samples: Sequence[bytes]) -> int | None:
-    """The length that all of a file's pictures should have; None if they simply differ in size."""
+def stated_shape(height: int, width: int, channels: int | None, data: bytes, dtype: str | None) -> RawShape | None:
+    """The shape with these sides whose length is nearest to the data's, from above if that is short."""
+    if not 0 < height * width <= MAX_PIXELS:
+        return None
+    if not dtype and len(data) == height * width * (channels or 3):
+        return RawShape(height, width, channels or 3)
+    dtypes, counts = [dtype] if dtype else DTYPES, [channels] if channels else (3, 1, 4)
+    shapes = [RawShape(height, width, count, kind) for kind in dtypes for count in counts]
+    if len(exact := [shape for shape in shapes if shape.size == len(data)]) > 1:  # As RGBA and grey float32 do.
+        likely = likely_dtype([data])
+        return next((shape for shape in exact if shape.dtype == likely), exact[0])
+    usual = [shape for shape in shapes if shape.dtype == (dtype or "uint8")]
+    return exact[0] if exact else min(usual, key=lambda shape: (shape.size < len(data), abs(shape.size - len(data))))
+
+
+def has_rows(data: bytes, dtype: str | None) -> bool:
+    """Whether these bytes are a picture in some shape, rather than sound, an embedding or noise."""
+    if not (shapes := guess_shapes([data], dtype)):
+        return False
+    best = shapes[0]
+    return _Texture([data], best.dtype).dip(best.row_step, 2 * best.pixel_step, best.pixel_step) < 0.9
+
+
+def _clearly_better(data: bytes, other: RawShape, usual: RawShape) -> bool:
+    texture = _Texture([data], usual.dtype)
+    return texture.change(other.row_step) < 0.8 * texture.change(usual.row_step)
+
+
+def upright_or_sideways(data: bytes, shape: RawShape) -> RawShape:
+    """Landscape and portrait photographs have the same length."""
+    turned = shape._replace(height=shape.width, width=shape.height)
+    return turned if turned != shape and _clearly_better(data, turned, shape) else shape
+
+
+def continues_as(data: bytes, shape: RawShape) -> bool:
+    """Whether bytes that are too few for `shape` are its start without the trailing zeros, and no smaller picture."""
+    if not 0 < len(data) < shape.size or not data[-1]:
+        return False
+    if len(data) % _VALUE_BYTES[shape.dtype]:
+        return True
+    return not any(_clearly_better(data, own, shape) for own in guess_shapes([data], shape.dtype)[:1])
+
+
+def shared_shapes(samples: Sequence[bytes], dtype: str | None = None) -> list[RawShape]:
+    """The shapes that all of a file's pictures may be meant to have; none if they simply differ in size."""
     lengths = Counter(map(len, samples))
     (commonest, count), longest = lengths.most_common(1)[0], max(lengths)
-    if count >= 0.8 * len(samples) and count > 1 and (commonest == longest or longest > 1.02 * commonest):
-        return commonest
-    if count >= 0.5 * len(samples) and commonest == longest and count > 1:
-        return longest
-    # Digits on black lose whole rows of zeros, every one of them.
-    all_stripped = all(data[-1] for data in samples) and any(length % 3 for length in lengths) and len(lengths) > 1
-    sizes = sorted(side * side * channels for side in _USUAL_SIDES for channels in (3, 1))
-    square = next((size for size in sizes if longest <= size <= longest * (1.15 if all_stripped else 1.002)), None)
-    if all_stripped and square:
-        return square
-    return (square or longest) if min(lengths) >= 0.98 * longest else None
+
+    def shapes_for(length: int) -> list[RawShape]:
+        fullest = sorted((data for data in samples if len(data) <= length), key=len)[-_PICTURES_FOR_A_GUESS:]
+        return guess_shapes([data.ljust(length, b"\0") for data in fullest], dtype)
+
+    def is_stripped(shapes: list[RawShape]) -> bool:
+        short = sorted((data for data in samples if len(data) < shapes[0].size), key=len)[-_PICTURES_FOR_A_GUESS:]
+        row_bytes = shapes[0].size // shapes[0].height
+        # Whole rows fewer are more likely pictures of one width and several heights.
+        return any(len(data) % row_bytes for data in short) and all(continues_as(data, shapes[0]) for data in short)
+
+    # Digits on black lose rows of zeros, every one of them, so that even the longest is short.
+    squares = (side * side * channels for side in _USUAL_SIDES for channels in (3, 1))
+    all_short = lengths[longest] <= max(1, len(samples) / 4)
+    fuller = sorted(size for size in squares if all_short and longest <= size < 1.5 * longest)
+    for length in [*fuller, longest] if len(lengths) > 1 else []:
+        if (shapes := shapes_for(length)) and is_stripped(shapes):
+            return shapes
+    return shapes_for(commonest) if 2 * count > len(samples) else []

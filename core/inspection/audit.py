@@ -1,6 +1,8 @@
 """Looking into every record: its schema, its facts, and what will break training."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -17,6 +19,7 @@ from ..recordset.record_set import Batch, RecordSet
 from .record_checks import box_findings, picture_findings
 from .report import KeySummary, RecordReport
 
+_FEW_RECORDS = 5000  # Fewer are done before workers would have started.
 _FEW_BYTES = 8_000_000
 
 
@@ -37,17 +40,15 @@ def audit_batch(batch: Batch) -> _Audited:
         size, findings = picture_findings(record)
         findings += box_findings(record)
         if not record.is_example:
-            findings.append(
-                (
-                    "record-not-example",
-                    tr("Its {count:byte is|bytes are} no tf.train.Example.", count=len(record.payload)),
-                )
-            )
+            message = tr("Its {count:byte is|bytes are} no tf.train.Example.", count=len(record.payload))
+            findings.append(("record-not-example", message))
         sample = replace(record.view.sample(record.features, size), split=batch.file.split)
-        result.problems.extend(record.problem(code, message, sample.name) for code, message in findings)
+        for code, message in findings:
+            result.problems.append(record.problem(code, message, sample.name))
         for label in sample.labelled:
             if label.id is not None and label.name:
                 result.classes.setdefault((label.id, label.name), record.index)
+        # Episodes that begin with the same frame are no copies.
         single = record.stored.data and len(record.picture_places()) == 1
         result.facts.add(sample, True, digest_of(record.stored.data) if single else b"", len(record.payload))
     return result
@@ -55,7 +56,7 @@ def audit_batch(batch: Batch) -> _Audited:
 
 def workers_for(opened: RecordSet, watch: Watch, module: str) -> Workers:
     workers = Workers(watch)
-    if len(opened) > 2000 or sum(file.path.stat().st_size for file in opened.files) > _FEW_BYTES:
+    if len(opened) > _FEW_RECORDS or sum(file.path.stat().st_size for file in opened.files) > _FEW_BYTES:
         workers.start(None, module)
     return workers
 
@@ -73,18 +74,27 @@ def audit(opened: RecordSet, watch: Watch) -> RecordReport:
                 names[class_id].setdefault(name, index)
             watch.report("audit", len(facts), len(opened))
     report.features, report._facts = dict(sorted(report.features.items())), facts
+    report.problems.extend(_id_conflicts(opened, names))
+    for problem in _across_records(opened, facts):
+        report.problems.append(problem)
+        watch.stop_if_cancelled()
+    return report
 
+
+def _id_conflicts(opened: RecordSet, names: dict[int, dict[str, int]]) -> Iterator[Problem]:
     for class_id, firsts in names.items():
-        for name, index in list(firsts.items())[1:]:
-            message = tr(
-                "Id {id} is “{name}” here, and “{usual}” elsewhere.", id=class_id, name=name, usual=next(iter(firsts))
-            )
-            report.problems.append(opened.problem(index, "class-id-conflict", message))
+        usual, *others = firsts
+        for name in others:
+            message = tr("Id {id} is “{name}” here, and “{usual}” elsewhere.", id=class_id, name=name, usual=usual)
+            yield opened.problem(firsts[name], "class-id-conflict", message)
+
+
+def _across_records(opened: RecordSet, facts: Facts) -> Iterator[Problem]:
+    """Copies, leaks and similar names, as a dataset's check finds them, but placed in the record files."""
 
     def sample_at(index: int) -> Sample:
         sample = facts.sample(index)
         return sample if sample.name else replace(sample, name=opened.problem(index, "failed", "").place)
 
-    for problem in (*copy_problems(facts, sample_at, False, True), *class_problems(facts, [])):
-        report.problems.append(opened.problem(problem.index or 0, problem.code, problem.message))
-    return report
+    for problem in chain(copy_problems(facts, sample_at, False, True), class_problems(facts, [])):
+        yield opened.problem(problem.index or 0, problem.code, problem.message)

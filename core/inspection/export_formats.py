@@ -11,6 +11,7 @@ from ..model.packed import Packed
 from ..model.sample import Sample, Task
 
 Writer = Callable[[Path, Packed[Sample], Mapping[str, int], Task], None]
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def _number(value: float) -> float:
@@ -69,9 +70,7 @@ def _coco(folder: Path, samples: Packed[Sample], classes: Mapping[str, int], tas
 def _voc(folder: Path, samples: Packed[Sample], classes: Mapping[str, int], task: Task) -> None:
     def add(parent: Element, **values: object) -> Element:
         for tag, value in values.items():
-            SubElement(parent, tag).text = re.sub(
-                r"[\x00-\x08\x0b\x0c\x0e-\x1f]", "?", str(value)
-            )  # XML has no such characters.
+            SubElement(parent, tag).text = _NOT_IN_XML.sub("?", str(value))
         return parent
 
     for sample in samples:
@@ -79,10 +78,8 @@ def _voc(folder: Path, samples: Packed[Sample], classes: Mapping[str, int], task
         add(SubElement(root, "size"), width=sample.width, height=sample.height, depth=3)
         for box in sample.boxes:
             element = add(SubElement(root, "object"), name=box.title, difficult=int(bool(box.difficult)))
-            add(
-                SubElement(element, "bndbox"),
-                **dict(zip(("xmin", "ymin", "xmax", "ymax"), map(_number, box.corners), strict=True)),
-            )
+            xmin, ymin, xmax, ymax = map(_number, box.corners)
+            add(SubElement(element, "bndbox"), xmin=xmin, ymin=ymin, xmax=xmax, ymax=ymax)
         indent(root)
         _write_beside(folder / "annotations", sample, ".xml", tostring(root, "unicode") + "\n")
 

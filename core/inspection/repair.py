@@ -34,14 +34,12 @@ def repair_records(opened: RecordSet, output: Path, overwrite: bool, watch: Watc
     if output.exists() and any(output.samefile(file.path) for file in opened.files):
         raise StudioError(tr("A repair never touches the old file. Choose another name."), "output-exists", output)
     if os.path.lexists(output) and not overwrite:
-        raise StudioError(
-            tr("The output exists. Replace it (--overwrite), or choose another name."), "output-exists", output
-        )
+        message = tr("The output exists. Replace it (--overwrite), or choose another name.")
+        raise StudioError(message, "output-exists", output)
     if not len(opened):
         reason = next((problem.message for problem in opened.problems), "")
-        raise StudioError(
-            f"{tr('There is no sound record to save.')} {reason}", "nothing-to-write", opened.files[0].path
-        )
+        message = f"{tr('There is no sound record to save.')} {reason}"
+        raise StudioError(message, "nothing-to-write", opened.files[0].path)
     with whole_file(output) as file:
         for record in opened:
             file.writelines(frame(_mended(record, report)))

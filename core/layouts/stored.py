@@ -6,6 +6,8 @@ import re
 from typing import Any, NamedTuple
 
 import numpy as np
+from google.protobuf import empty_pb2, unknown_fields
+from google.protobuf.message import DecodeError
 
 from ..records.example import Feature
 
@@ -27,16 +29,12 @@ class Stored(NamedTuple):
 
 
 def _fields(message: bytes) -> list[tuple[int, Any]]:
-    from google.protobuf import empty_pb2, unknown_fields
-
     fields: Any = unknown_fields.UnknownFieldSet(empty_pb2.Empty.FromString(message))
     return [(field.field_number, field.data) for field in fields]
 
 
 def _tensor(data: bytes) -> Stored | None:
     """What tf.io.serialize_tensor writes: a type (field 1), a shape (2) and the content (4)."""
-    from google.protobuf.message import DecodeError
-
     try:
         fields = dict(_fields(data))
         dimensions = tuple(int(dict(_fields(side))[1]) for _, side in _fields(fields[2]))
@@ -46,14 +44,15 @@ def _tensor(data: bytes) -> Stored | None:
 
 
 def _unwrapped(data: bytes) -> bytes | None:
-    # Flat grey pixels are letters too, so the text must look like noise or like a picture's header.
-    if not _BASE64.fullmatch(data[:4096]) or not (found := _BASE64.fullmatch(data)):
+    if not _BASE64.fullmatch(data[:64].rstrip(b"=")) or not (found := _BASE64.fullmatch(data)):
         return None
+    letters = b"".join(found[2].split())
     try:
-        plain = base64.urlsafe_b64decode(found[2] + b"==")
+        plain = base64.urlsafe_b64decode(letters + b"==")
     except binascii.Error:
         return None
-    return plain if _ENCODED.match(plain) or (len(set(found[2][:65536])) > 30 and len(found[2]) % 4 == 0) else None
+    # Flat grey pixels are letters too, so the text must look like noise or like a picture's header.
+    return plain if _ENCODED.match(plain) or (len(set(letters[:65536])) > 30 and len(letters) % 4 == 0) else None
 
 
 def stored_picture(feature: Feature | None, number: int = 0) -> Stored:

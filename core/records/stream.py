@@ -3,12 +3,13 @@
 No file stays open between reads: on Windows that would stop a conversion from replacing it.
 """
 
-import zlib
 from bisect import bisect_right
 from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import Any, BinaryIO
+
+from zlib_ng import zlib_ng
 
 from ..model.errors import StudioError
 from ..model.files import show_bytes
@@ -19,8 +20,9 @@ from .framing import HEADER_BYTES, payload_length
 EXPANSION_FLOOR_BYTES = 4 << 30
 EXPANSION_RATIO = 200
 _STEP_BYTES = 1 << 20
-_INPUT_BYTES = 1 << 17
-_MAX_CHECKPOINTS = 2000  # Each holds 40 kB of the decompressor's state.
+_INPUT_BYTES = 1 << 16
+_MAX_CHECKPOINTS = 1000  # Each holds 40 kB of the decompressor's state.
+_InflateError: Any = zlib_ng.error  # Its stub is wrong.
 
 
 def detect_compression(path: Path) -> str:
@@ -31,9 +33,18 @@ def detect_compression(path: Path) -> str:
         return "none"
     if head.startswith(b"\x1f\x8b\x08"):
         return "gzip"
-    if head[0] & 0x8F == 8 and int.from_bytes(head[:2]) % 31 == 0 and head[4:8] != bytes(4):
-        return "zlib"
-    return "none"
+    return "zlib" if head[0] & 0x8F == 8 and int.from_bytes(head[:2]) % 31 == 0 and _inflates(head) else "none"
+
+
+def _inflates(head: bytes) -> bool:
+    """ZLIB's two bytes also occur by chance, in a plain file whose start is damaged."""
+    inflater = zlib_ng.decompressobj()
+    try:
+        if payload_length(inflater.decompress(head, HEADER_BYTES)) is None:
+            inflater.decompress(inflater.unconsumed_tail)
+    except _InflateError:
+        return False
+    return True
 
 
 class Stream:
@@ -68,10 +79,9 @@ class CompressedStream(Stream):
     def __init__(self, path: Path, compression: str) -> None:
         super().__init__(path)
         self._window_bits = 31 if compression == "gzip" else 15
-        self._size = path.stat().st_size
-        self._limit = EXPANSION_FLOOR_BYTES + EXPANSION_RATIO * self._size
+        self._limit = EXPANSION_FLOOR_BYTES + EXPANSION_RATIO * path.stat().st_size
         self._spacing = 2 * _STEP_BYTES
-        self._cursor = _Cursor(0, 0, zlib.decompressobj(self._window_bits))
+        self._cursor = _Cursor(0, 0, zlib_ng.decompressobj(self._window_bits))
         self._checkpoints = [self._cursor.copy()]
         self._recent = b""  # The bytes just before the cursor.
         self._lock = Lock()
@@ -90,30 +100,9 @@ class CompressedStream(Stream):
                     return b"".join(pieces)
                 self._recent = more
 
-    def _inflate(self, file: Any) -> bytes:
-        cursor, plain = self._cursor, b""
-        while not plain:
-            file.seek(cursor.stored)
-            stored = file.read(_INPUT_BYTES)
-            if cursor.inflater.eof:
-                if not stored.strip(b"\0"):
-                    return b""
-                self.has_second_stream = self._window_bits == 15
-                cursor.inflater = zlib.decompressobj(self._window_bits)
-            before = cursor.inflater.copy()
-            try:
-                plain = cursor.inflater.decompress(stored, _STEP_BYTES)
-            except zlib.error:
-                cursor.inflater = before
-                if not (plain := self._up_to_damage(stored)):
-                    self.fault = "record-damaged"
-                    return b""
-            else:
-                left = cursor.inflater.unused_data if cursor.inflater.eof else cursor.inflater.unconsumed_tail
-                cursor.stored += len(stored) - len(left)
-                if not (stored or plain or cursor.inflater.eof):
-                    self.fault = "file-cut"
-                    return b""
+    def _inflate(self, file: BinaryIO) -> bytes:
+        """The bytes after the cursor, which moves past them; none at the end."""
+        cursor, plain = self._cursor, self._next_bytes(file)
         cursor.plain += len(plain)
         self.stored_position = cursor.stored
         if cursor.plain > self._limit:
@@ -125,21 +114,32 @@ class CompressedStream(Stream):
                 self._checkpoints, self._spacing = self._checkpoints[::2], self._spacing * 2
         return plain
 
-    def _up_to_damage(self, stored: bytes) -> bytes:
-        """zlib discards a failing call's output, so ask for half as much until a call succeeds."""
-        cursor, wanted = self._cursor, _STEP_BYTES
-        while wanted := wanted // 2:
-            for given in (stored, *(stored[:size] for size in (3, 2, 1, 0) if wanted == 1)):
-                trial = cursor.inflater.copy()
-                try:
-                    plain: bytes = trial.decompress(given, wanted)
-                except zlib.error:
+    def _next_bytes(self, file: BinaryIO) -> bytes:
+        cursor, size = self._cursor, _INPUT_BYTES
+        while True:
+            file.seek(cursor.stored)
+            stored = file.read(size)
+            if cursor.inflater.eof:
+                if not stored.strip(b"\0"):
+                    return b""
+                self.has_second_stream = self._window_bits == 15
+                cursor.inflater = zlib_ng.decompressobj(self._window_bits)
+            inflater = cursor.inflater.copy()
+            try:
+                plain: bytes = inflater.decompress(stored, _STEP_BYTES)
+            except _InflateError:
+                if stored:  # A failing call's output is lost, so creep up to the damage.
+                    size = len(stored) // 2
                     continue
-                if plain:
-                    cursor.inflater = trial
-                    cursor.stored += len(given) - len(trial.unconsumed_tail)
-                    return plain
-        return b""
+                plain = b""
+            else:
+                cursor.stored += len(stored) - len(inflater.unused_data if inflater.eof else inflater.unconsumed_tail)
+                cursor.inflater = inflater
+            if plain:
+                return plain
+            if not (stored or inflater.eof):
+                self.fault = "file-cut" if size else "record-damaged"
+                return b""
 
 
 def open_stream(path: Path, compression: str) -> Stream:

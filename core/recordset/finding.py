@@ -3,7 +3,6 @@
 import glob
 import os
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -20,6 +19,7 @@ from ..records.stream import detect_compression, open_stream
 Records = PathLike | Sequence[PathLike]
 _SHARD = re.compile(r"(.*?)(\d{2,6})-of-(\d{2,6})(.*)")
 _RECORD_NAME = re.compile(r"\.(tfrecords?|records?|tfrec)\b|\d{2,}-of-\d{2,}", re.IGNORECASE)
+_MAX_MISSING_NAMED = 1000
 _COMPANIONS = (".idx", ".index", ".tfindex", ".json", ".csv", ".txt", ".pbtxt", ".py", ".toml", ".html", ".jpg", ".png")
 
 
@@ -41,6 +41,13 @@ def _in_folder(folder: Path, depth: int = 2) -> list[Path]:
     return files or [file for path in deeper for file in _in_folder(path, depth - 1)]
 
 
+def _matching(pattern: Path) -> list[Path]:
+    """Only the part that does not exist is a pattern, so the folders above it may have `[1]` in their names."""
+    base = next(parent for parent in pattern.parents if parent.is_dir() or parent == parent.parent)
+    names = glob.glob(str(pattern.relative_to(base)), root_dir=base, recursive=True)
+    return [base / name for name in sorted(names) if is_record_file(base / name)]
+
+
 def find_record_files(records: Records) -> list[Path]:
     """A name that exists is never taken as a pattern, so `[1]` in it is safe. Raises StudioError."""
     files: list[Path] = []
@@ -50,11 +57,7 @@ def find_record_files(records: Records) -> list[Path]:
         elif path.is_dir():
             found = _in_folder(path)
         else:
-            base = next(parent for parent in path.parents if parent.is_dir() or parent == parent.parent)
-            matches = sorted(
-                base / name for name in glob.glob(str(path.relative_to(base)), root_dir=base, recursive=True)
-            )
-            found = [file for file in matches if is_record_file(file)]
+            found = _matching(path)
         if not found:
             message = tr("There are no record files here.") if path.is_dir() else tr("There is no such file or folder.")
             raise StudioError(message, "not-tfrecord" if path.is_dir() else "file-error", path)
@@ -62,26 +65,28 @@ def find_record_files(records: Records) -> list[Path]:
     return list(dict.fromkeys(files))
 
 
+def shard_set(path: Path) -> tuple[Path, str]:
+    """The same for all shards of a set, and for no other file."""
+    return path.parent, _SHARD.sub(r"\1/\3\4", path.name)
+
+
+def _all_shards(shard: Path) -> list[Path]:
+    """The whole set of a shard, present or not."""
+    before, number, count, after = _SHARD.split(shard.name)[1:5]
+    paths = [shard.with_name(f"{before}{place:0{len(number)}}-of-{count}{after}") for place in range(int(count) + 1)]
+    return paths[1:] if paths[-1].exists() else paths[:-1]  # Some writers count from 1.
+
+
 def sibling_shards(paths: Iterable[Path]) -> tuple[list[Path], list[Problem]]:
     """The other shards of the sets that these files belong to, and those that are missing."""
-    sets: dict[tuple[Path, str, str, str], set[str]] = defaultdict(set)
-    for path in paths:
-        if found := _SHARD.fullmatch(path.name):
-            sets[path.parent, found[1], found[3], found[4]].add(found[2])
-    siblings, problems = [], []
-    for (folder, before, count, after), given in sets.items():
-        digits, present = len(min(given)), set(os.listdir(folder))
-        names = {
-            (text := f"{number:0{digits}}"): f"{before}{text}-of-{count}{after}" for number in range(int(count) + 1)
-        }
-        counts_from_one = names[f"{int(count):0{digits}}"] in present
-        del names[f"{0 if counts_from_one else int(count):0{digits}}"]
-        siblings += [folder / name for number, name in names.items() if name in present and number not in given]
-        missing = [name for name in names.values() if name not in present]
-        problems += [
-            Problem("shard-missing", tr("This shard is not in the folder."), str(folder / name))
-            for name in missing[:1000]
-        ]
+    given = dict.fromkeys(paths)
+    siblings: list[Path] = []
+    problems: list[Problem] = []
+    for shard in {shard_set(path): path for path in given if _SHARD.fullmatch(path.name)}.values():
+        present, others = set(os.listdir(shard.parent)), [path for path in _all_shards(shard) if path not in given]
+        siblings += [path for path in others if path.name in present]
+        missing = [path for path in others if path.name not in present][:_MAX_MISSING_NAMED]
+        problems += [Problem("shard-missing", tr("This shard is not in the folder."), str(path)) for path in missing]
     return siblings, problems
 
 
@@ -97,15 +102,12 @@ def manifests_in(folder: Path, problems: list[Problem]) -> Iterator[tuple[Path, 
 def names_beside(path: Path, label_keys: Iterable[str]) -> dict[int, str]:
     """Class names from TFDS's metadata or from a label map in the file's folder."""
     folder = path.parent
-    tfds = [
-        folder / f"{key.replace('/', mark)}.labels.txt" for key in label_keys if key and key.isascii() for mark in "-."
-    ]
-    maps = sorted(
-        folder.glob("*.pbtxt"), key=lambda file: (not file.name.startswith(f"{path.stem}."), "label" not in file.name)
-    )
+    tfds = [folder / f"{key.replace('/', mark)}.labels.txt" for key in label_keys if key for mark in "-."]
+    maps = sorted(folder.glob("*.pbtxt"))
+    maps.sort(key=lambda file: (not file.name.startswith(f"{path.stem}."), "label" not in file.name))
     for file in [*tfds, *maps, folder / "labels.txt", folder / "classes.txt"]:
         with suppress(StudioError, OSError):  # It is absent, or some other kind of file.
             ids = read_label_map(file)
-            if not any(re.search(r"\.(jpe?g|png)\b", name) for name in ids):
+            if not any(re.search(r"\.(jpe?g|png)\b", name) for name in ids):  # Else it lists images.
                 return {class_id: name for name, class_id in ids.items()}
     return {}

@@ -25,20 +25,22 @@ def _plane(features: Features, key: str, number: int, width: int, height: int) -
     return None
 
 
+def _instance_planes(features: Features, key: str, width: int, height: int) -> list[NDArray[np.uint8] | None]:
+    flat = values_of(features, key, "float")
+    if flat and len(flat) % (width * height) == 0:
+        return list((np.array(flat, np.float32) > 0.5).astype(np.uint8).reshape(-1, height, width))
+    return [_plane(features, key, number, width, height) for number in range(len(values_of(features, key, "bytes")))]
+
+
 def mask_of(features: Features, keys: Keys, width: int, height: int) -> NDArray[np.uint8] | None:
     """0 is the background; other values are a class, or an object's place counted from 1."""
-    if (
-        values_of(features, keys.class_mask, "bytes")
-        and (plane := _plane(features, keys.class_mask, 0, width, height)) is not None
-    ):
-        return plane if set(np.unique(plane)) == {0, _IGNORED} else np.where(plane == _IGNORED, np.uint8(0), plane)
-    planes = [
-        _plane(features, keys.instance_masks, number, width, height)
-        for number in range(len(values_of(features, keys.instance_masks, "bytes")))
-    ]
-    if (flat := values_of(features, keys.instance_masks, "float")) and len(flat) % (width * height) == 0:
-        planes = list((np.array(flat, np.float32) > 0.5).astype(np.uint8).reshape(-1, height, width))
-    if not planes:
+    if not width * height:
+        return None
+    has_class_mask = values_of(features, keys.class_mask, "bytes")
+    if has_class_mask and (classes := _plane(features, keys.class_mask, 0, width, height)) is not None:
+        black_and_white = set(np.unique(classes)) == {0, _IGNORED}
+        return classes if black_and_white else np.where(classes == _IGNORED, np.uint8(0), classes)
+    if not (planes := _instance_planes(features, keys.instance_masks, width, height)):
         return None
     mask = np.zeros((height, width), np.uint8)
     for number, plane in enumerate(planes):

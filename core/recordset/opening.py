@@ -2,115 +2,96 @@
 
 import os
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
-from xxhash import xxh3_128
-
 from ..labels.splits import split_in
+from ..model.errors import UsageError
 from ..model.language import tr
 from ..model.manifest import Manifest
 from ..model.problem import Problem
 from ..model.watch import Watch
-from ..records.example import Feature, Features, decode_example
-from ..records.framing import HEADER_BYTES
+from ..records.example import Features, decode_example
+from ..records.framing import FRAME_BYTES, HEADER_BYTES
 from ..records.scan import Run, scan
-from ..records.stream import detect_compression, open_stream
-from .finding import Records, find_record_files, manifests_in, names_beside, sibling_shards
+from ..records.stream import Stream, detect_compression, open_stream
+from .finding import Records, find_record_files, manifests_in, names_beside, shard_set, sibling_shards
+from .manifests import file_digest, lost_shards, shard_mismatches
+from .record import whole_payload
 from .record_set import Finding, RecordFile, RecordSet, Stretch
 from .view import Hints, View
+
+__all__ = ["Opener", "file_digest", "first_records", "index_files", "open_set"]
 
 _HEAD_RECORDS = 100
 _HEAD_BYTES = 4_000_000
 
 
-def first_records(path: Path, compression: str, count: int = _HEAD_RECORDS) -> list[Features]:
-    stream, records, size = open_stream(path, compression), [], 0
-    for run in scan(open_stream(path, compression)):
-        for start, end in (
-            zip(run.edges[:-1].tolist(), run.edges[1:].tolist(), strict=True) if isinstance(run, Run) else ()
-        ):
-            payload = stream.read(start + HEADER_BYTES, end - start - HEADER_BYTES - 4)
-            features = decode_example(payload)
-            records.append({"(payload)": Feature("bytes", [payload])} if features is None else features)
-            size += len(payload)
-            if len(records) == count or (size > _HEAD_BYTES and len(records) > 2):
-                return records
+def _payloads(path: Path, compression: str, watch: Watch | None) -> Iterator[bytes]:
+    stream = open_stream(path, compression)
+    for found in scan(open_stream(path, compression), watch):
+        if isinstance(found, Run):
+            for start, end in pairwise(found.edges.tolist()):
+                yield stream.read(start + HEADER_BYTES, end - start - FRAME_BYTES)
+
+
+def first_records(
+    path: Path, compression: str, count: int = _HEAD_RECORDS, watch: Watch | None = None
+) -> list[Features]:
+    """Up to `count` sound records; fewer if they are large."""
+    records, size = [], 0
+    for payload in _payloads(path, compression, watch):
+        features = decode_example(payload)
+        records.append(whole_payload(payload) if features is None else features)
+        size += len(payload)
+        if len(records) == count or (size > _HEAD_BYTES and len(records) > 2):
+            break
     return records
 
 
 class Opener:
     """Describes files one after another. Shards of one set share their view."""
 
-    def __init__(self, hints: Hints) -> None:
+    def __init__(self, hints: Hints, watch: Watch | None = None) -> None:
         self.problems: list[Problem] = []
-        self._hints = hints
-        self._manifests: dict[Path, dict[str, tuple[Path, Manifest, str]]] = {}
-        self._views: dict[object, View] = {}
+        self._hints, self._watch = hints, watch
+        self._listed: dict[Path, tuple[str, Manifest, Path]] = {}
+        self._folders: set[Path] = set()
+        self._views: dict[tuple[Path, str], View] = {}
 
     def describe(self, path: Path) -> RecordFile:
-        if path.parent not in self._manifests:
-            found = manifests_in(path.parent, self.problems)
-            self._manifests[path.parent] = {
-                shard.path: (file, one, shard.split) for file, one in found for shard in one.shards
-            }
-        manifest_path, manifest, split = self._manifests[path.parent].get(path.name, (None, None, split_in(path.name)))
-        compression = detect_compression(path)
-        first = first_records(path, compression, 1)
-        shape = [
-            (key, len(feature.values[0]) if "raw" in key and feature.kind == "bytes" and feature.values else 0)
-            for features in first
-            for key, feature in sorted(features.items())
-        ]
-        kind = path.parent, manifest_path, tuple(shape)
-        if kind not in self._views or (self._views[kind].candidates and "-of-" not in path.name):
-            self._views[kind] = self._view(path, compression, manifest)
-        return RecordFile(path, compression, self._views[kind], split, manifest, manifest_path)
+        if path.parent not in self._folders:
+            self._folders.add(path.parent)
+            for file, found in manifests_in(path.parent, self.problems):
+                self._listed |= {path.parent / shard.path: (shard.split, found, file) for shard in found.shards}
+        split, manifest, manifest_path = self._listed.get(path, (split_in(path.name), None, None))
+        compression, view = detect_compression(path), self._views.get(shard_set(path))
+        if not (view and view.seen_keys):  # An empty shard does not speak for the others.
+            view = self._views[shard_set(path)] = self._view(path, compression, manifest)
+        return RecordFile(path, compression, view, split, manifest, manifest_path)
 
     def _view(self, path: Path, compression: str, manifest: Manifest | None) -> View:
-        view = View.of(
-            first_records(path, compression), self._hints, manifest.options.get("rename_keys") if manifest else None
-        )
+        renamed = manifest.options.get("rename_keys") if manifest else None
+        view = View.of(first_records(path, compression, watch=self._watch), self._hints, renamed)
         if view.names or not (view.keys.label or view.keys.box_label):
             return view
         if manifest:
             return replace(view, names={class_id: name for name, class_id in manifest.classes.items()})
-        return replace(view, names=names_beside(path, (view.keys.label, view.keys.box_label)))
+        return replace(view, names=names_beside(path, (view.keys.box_label, view.keys.label)))
 
 
-def file_digest(path: Path, watch: Watch) -> str:
-    digest = xxh3_128()
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            digest.update(block)
-            watch.stop_if_cancelled()
-    return digest.hexdigest()
-
-
-def _against_manifest(file: RecordFile, sound: int, watch: Watch) -> Iterator[Problem]:
-    for shard in file.manifest.shards if file.manifest else ():
-        if shard.path != file.path.name:
-            continue
-        if sound != shard.records:
-            message = tr(
-                "{written:record was|records were} written, but {found:,} can be read.",
-                written=shard.records,
-                found=sound,
-            )
-            yield Problem("manifest-mismatch", message, str(file.path))
-        elif file_digest(file.path, watch) != shard.xxh3_128:
-            yield Problem("manifest-mismatch", tr("The file's content is not what was written."), str(file.path))
-
-
-def index_files(paths: list[Path], hints: Hints, watch: Watch) -> Iterator[Finding]:
+def index_files(
+    paths: list[Path], hints: Hints, watch: Watch, stream_of: Callable[[RecordFile], Stream] | None = None
+) -> Iterator[Finding]:
     """All that a RecordSet is made of, as it is found."""
-    opener, total, done = Opener(hints), sum(map(os.path.getsize, paths)), 0
-    manifests = {}
+    opener, total, done, files = Opener(hints, watch), sum(map(os.path.getsize, paths)), 0, []
     for path in paths:
         yield (file := opener.describe(path))
-        stream, sound = open_stream(path, file.compression), 0
-        for found in scan(stream):
+        files.append(file)
+        stream, sound = stream_of(file) if stream_of else open_stream(path, file.compression), 0
+        for found in scan(stream, watch):
             if isinstance(found, Run):
                 sound += len(found.edges) - 1
                 yield Stretch(found.first, array("q", found.edges.tobytes()))
@@ -118,22 +99,18 @@ def index_files(paths: list[Path], hints: Hints, watch: Watch) -> Iterator[Findi
                 yield found
             watch.report("index", done + stream.stored_position, total)
         done += path.stat().st_size
-        yield from _against_manifest(file, sound, watch)
-        if file.manifest:
-            manifests[file.manifest_path] = path.parent, file.manifest
+        yield from shard_mismatches(file, sound, watch)
     yield from opener.problems
-    missing = {problem.file: problem for problem in sibling_shards(paths)[1]}
-    for folder, manifest in manifests.values():
-        listed = {folder / shard.path for shard in manifest.shards}
-        gone = {path for path in listed if not path.exists()}
-        if listed - gone <= set(paths):  # Whoever opens one split is not asking about the others.
-            message = tr("The manifest lists this shard, but it is gone.")
-            missing |= {str(path): Problem("manifest-mismatch", message, str(path)) for path in sorted(gone)}
-    yield from missing.values()
+    yield from {problem.file: problem for problem in (*sibling_shards(paths)[1], *lost_shards(files))}.values()
 
 
 def open_set(records: Records, hints: Hints, watch: Watch) -> RecordSet:
+    """Raises UsageError for a chosen key that the records do not have."""
     opened = RecordSet()
-    for finding in index_files(find_record_files(records), hints, watch):
+    for finding in index_files(find_record_files(records), hints, watch, opened.stream):
         opened.add(finding)
+    seen = {key for file in opened.files for key in file.view.seen_keys}
+    for key in filter(None, hints.keys.values()):
+        if seen and key not in seen and not any(key in record.features for record in opened):
+            raise UsageError(tr("The records have no key “{key}”, only {keys}.", key=key, keys=", ".join(sorted(seen))))
     return opened

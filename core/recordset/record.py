@@ -32,6 +32,16 @@ def plain_value(value: Any) -> Any:
     return {"bytes": len(value)}
 
 
+def _box_json(box: Box) -> dict[str, Any]:
+    xmin, ymin, xmax, ymax = (round(value, 4) for value in box.corners)
+    return {"xmin": xmin, "ymin": ymin, "xmax": xmax, "ymax": ymax, "id": box.id, "name": box.name}
+
+
+def whole_payload(payload: bytes) -> Features:
+    """What stands for a payload that is no Example."""
+    return {"(payload)": Feature("bytes", [payload])}
+
+
 @dataclass(frozen=True)
 class Record:
     """`index` counts the sound records of all files; `number` those of its own file, damaged ones included."""
@@ -54,7 +64,7 @@ class Record:
     @cached_property
     def features(self) -> Features:
         """A payload that is no Example appears as the one feature "(payload)"."""
-        return {"(payload)": Feature("bytes", [self.payload])} if self._decoded is None else self._decoded
+        return whole_payload(self.payload) if self._decoded is None else self._decoded
 
     @cached_property
     def stored(self) -> Stored:
@@ -78,26 +88,21 @@ class Record:
 
     def picture_places(self) -> list[tuple[str, int]]:
         """The key and position of each picture, the main one first."""
-        keys = [key for key in (self.view.keys.image, *self.view.keys.more_images) if key in self.features]
-        counts = (len(self.features[key].values) if self.features[key].kind == "bytes" else 1 for key in keys)
-        return [(key, number) for key, count in zip(keys, counts, strict=True) for number in range(count)]
+        places = []
+        for key in (self.view.keys.image, *self.view.keys.more_images):
+            if feature := self.features.get(key):
+                places += [(key, number) for number in range(len(feature.values) if feature.kind == "bytes" else 1)]
+        return places
+
+    def _feature_json(self, key: str, feature: Feature) -> dict[str, Any]:
+        values = feature.values[:MAX_VALUES_SHOWN]
+        is_picture = key == self.view.keys.image and feature.kind == "bytes"
+        shown = [{"bytes": len(value)} for value in values] if is_picture else list(map(plain_value, values))
+        steps = {} if feature.steps is None else {"steps": len(feature.steps)}
+        return {"type": feature.kind, "count": len(feature.values), "values": shown, **steps}
 
     def to_json(self) -> dict[str, Any]:
         sample, (kind, width, height) = self.sample, self.measure
-
-        def box_json(box: Box) -> dict[str, Any]:
-            corners = dict(
-                zip(("xmin", "ymin", "xmax", "ymax"), (round(value, 4) for value in box.corners), strict=True)
-            )
-            return corners | {"id": box.id, "name": box.name}
-
-        def feature_json(key: str, feature: Feature) -> dict[str, Any]:
-            values = feature.values[:MAX_VALUES_SHOWN]
-            is_picture = key == self.view.keys.image and feature.kind == "bytes"
-            shown = [{"bytes": len(value)} for value in values] if is_picture else list(map(plain_value, values))
-            steps = {} if feature.steps is None else {"steps": len(feature.steps)}
-            return {"type": feature.kind, "count": len(feature.values), "values": shown, **steps}
-
         return {
             "index": self.index,
             "file": str(self.file),
@@ -105,9 +110,9 @@ class Record:
             "name": sample.name or None,
             "image": {"format": kind, "width": width, "height": height} if kind else None,
             "classes": [{"id": label.id, "name": label.name} for label in sample.classes],
-            "boxes": list(map(box_json, sample.boxes)),
+            "boxes": list(map(_box_json, sample.boxes)),
             "text": sample.text,
-            "features": {key: feature_json(key, feature) for key, feature in sorted(self.features.items())},
+            "features": {key: self._feature_json(key, feature) for key, feature in sorted(self.features.items())},
         }
 
     def problem(self, code: str, message: str, name: str = "") -> Problem:

@@ -11,13 +11,21 @@ from ..model.errors import StudioError
 from ..model.language import tr
 from ..model.manifest import Manifest
 from ..model.problem import Problem, Problems
-from ..records.framing import HEADER_BYTES, payload_at
+from ..model.watch import Watch
+from ..records.framing import payload_at
 from ..records.stream import Stream, open_stream
 from .record import Record
 from .view import View
 
 _BATCH_BYTES = 2_000_000
 _BATCH_RECORDS = 1000
+_STREAMS_KEPT = 4  # A compressed file's checkpoints take up to 40 MB.
+
+
+def _checked_payload(data: bytes, offset: int, path: Path) -> bytes:
+    if (payload := payload_at(data, offset)) is None:
+        raise StudioError(tr("The file has changed since it was opened."), "file-error", path)
+    return payload
 
 
 @dataclass
@@ -50,9 +58,9 @@ class Batch(NamedTuple):
     data: bytes
 
     def records(self) -> Iterator[Record]:
-        base, file = self.edges[0], self.file
+        file = self.file
         for place, start in enumerate(self.edges[:-1]):
-            payload = self.data[start - base + HEADER_BYTES : self.edges[place + 1] - base - 4]
+            payload = _checked_payload(self.data, start - self.edges[0], file.path)
             yield Record(self.first_index + place, file.path, self.first_number + place, start, payload, file.view)
 
 
@@ -78,8 +86,7 @@ class RecordSet:
     def __getitem__(self, index: int) -> Record:
         index = range(len(self))[index]
         file, number, start, end = self._locate(index)
-        if (payload := payload_at(self.stream(file).read(start, end - start))) is None:
-            raise StudioError(tr("The file has changed since it was opened."), "file-error", file.path)
+        payload = _checked_payload(self.stream(file).read(start, end - start), 0, file.path)
         return Record(index, file.path, number, start, payload, file.view)
 
     def __iter__(self) -> Iterator[Record]:
@@ -101,9 +108,21 @@ class RecordSet:
             self._firsts.append(len(self) + len(finding.edges) - 1)
 
     def stream(self, file: RecordFile) -> Stream:
-        if file.path not in self._streams:
-            self._streams[file.path] = open_stream(file.path, file.compression)
-        return self._streams[file.path]
+        """Those last used are kept, with their checkpoints. Several threads may ask at once."""
+        stream = self._streams.get(file.path) or open_stream(file.path, file.compression)
+        if file.compression != "none":
+            others = [pair for pair in self._streams.items() if pair[0] != file.path]
+            self._streams = dict([*others, (file.path, stream)][-_STREAMS_KEPT:])
+        return stream
+
+    def prepare_jumps(self, watch: Watch) -> None:
+        """Checkpoints cannot leave the process that indexed. This lays them anew, and is meant for a thread."""
+        compressed = {file.path: file for file in self.files if file.compression != "none"}
+        wanted = list(compressed)[:_STREAMS_KEPT]
+        for file, stretch in self._stretches:
+            if file.path in wanted:
+                watch.stop_if_cancelled()
+                self.stream(file).read(stretch.edges[-1] - 1, 1)
 
     def file_of(self, index: int) -> RecordFile:
         return self._locate(index)[0]
@@ -118,21 +137,14 @@ class RecordSet:
         return file, stretch.first + within, stretch.edges[within], stretch.edges[within + 1]
 
     def batches(self) -> Iterator[Batch]:
-        stream, slim = None, None
+        stream = None
         for first_index, (file, (first_number, edges)) in zip(self._firsts, self._stretches, strict=False):
-            if not (stream and slim) or stream.path != file.path:  # A stream of its own leaves no checkpoints behind.
+            if stream is None or stream.path != file.path:  # One of its own, so as not to disturb browsing.
                 stream = open_stream(file.path, file.compression)
-                slim = RecordFile(file.path, file.compression, file.view, file.split)
-            start = 0
+            slim, start = RecordFile(file.path, file.compression, file.view, file.split), 0
             while start < len(edges) - 1:
-                end = (
-                    bisect_right(
-                        edges, edges[start] + _BATCH_BYTES, start + 2, min(len(edges), start + _BATCH_RECORDS + 1)
-                    )
-                    - 1
-                )
+                fitting = bisect_right(edges, edges[start] + _BATCH_BYTES) - 1
+                end = max(start + 1, min(fitting, start + _BATCH_RECORDS))
                 data = stream.read(edges[start], edges[end] - edges[start])
-                if len(data) < edges[end] - edges[start]:
-                    raise StudioError(tr("The file has changed since it was opened."), "file-error", file.path)
                 yield Batch(slim, first_index + start, first_number + start, edges[start : end + 1], data)
                 start = end

@@ -1,0 +1,48 @@
+"""Holding our own shards against their manifest."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from xxhash import xxh3_128
+
+from ..model.language import tr
+from ..model.problem import Problem
+from ..model.watch import Watch
+from .record_set import RecordFile
+
+
+def file_digest(path: Path, watch: Watch) -> str:
+    digest = xxh3_128()
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            digest.update(block)
+            watch.stop_if_cancelled()
+    return digest.hexdigest()
+
+
+def shard_mismatches(file: RecordFile, sound: int, watch: Watch) -> Iterator[Problem]:
+    for shard in file.manifest.shards if file.manifest else ():
+        if shard.path != file.path.name:
+            continue
+        if sound != shard.records:
+            message = tr(
+                "{written:record was|records were} written, but {found:,} can be read.",
+                written=shard.records,
+                found=sound,
+            )
+            yield Problem("manifest-mismatch", message, str(file.path))
+        elif file_digest(file.path, watch) != shard.xxh3_128:
+            yield Problem("manifest-mismatch", tr("The file's content is not what was written."), str(file.path))
+
+
+def lost_shards(files: list[RecordFile]) -> Iterator[Problem]:
+    """Whoever opens only some of the files that are left is asking about their splits alone."""
+    opened, splits = {file.path for file in files}, {file.split for file in files}
+    for path, manifest in {file.manifest_path: file.manifest for file in files}.items():
+        if path and manifest:
+            listed = {path.parent / shard.path: shard.split for shard in manifest.shards}
+            gone = [shard for shard in listed if not shard.exists()]
+            all_opened = listed.keys() - gone <= opened
+            for shard in gone:
+                if all_opened or listed[shard] in splits:
+                    yield Problem("manifest-mismatch", tr("The manifest lists this shard, but it is gone."), str(shard))

@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+from records.foreign import detection, jpeg, labelled, write_records
+
+from making import codes, encoded, photo
+from tfrecord_studio.core import inspect
+from tfrecord_studio.core.inspection import audit
+
+NO_IDS = np.array([], int)
+FAULTS = {
+    "sound": (detection(), None),
+    "no boxes": (detection([], [], []), None),
+    "names without ids": (detection(ids=[]), None),
+    "cut picture": (detection(more={"image/encoded": jpeg()[:700]}), "picture-undecodable"),
+    "web page": (detection(more={"image/encoded": b"<html></html>"}), "picture-undecodable"),
+    "tiff": (detection(more={"image/encoded": encoded(photo(), "TIFF")}), "picture-undecodable"),
+    "empty picture": (detection(more={"image/encoded": b""}), "picture-absent"),
+    "no picture key": (detection(more={"image/encoded": None}), "picture-absent"),
+    "size swapped": (detection(more={"image/width": 48, "image/height": 64}), "size-differs"),
+    "pixels": (detection([(4, 4, 30, 30)]), "box-in-pixels"),
+    "reversed": (detection([(0.5, 0.1, 0.2, 0.4)]), "box-reversed"),
+    "no area": (detection([(0.5, 0.1, 0.5, 0.4)]), "box-reversed"),
+    "over 1": (detection([(0.1, 0.1, 1.2, 0.4)]), "box-out-of-range"),
+    "not a number": (detection([(0.1, 0.1, float("nan"), 0.4)]), "box-out-of-range"),
+    "more ids than boxes": (detection(ids=[1, 1]), "lists-unequal"),
+    "a corner short": (detection(more={"image/object/bbox/ymax": np.array([])}), "lists-unequal"),
+    "no class at all": (detection(ids=[], names=[]), "lists-unequal"),
+    "id 0": (detection(ids=[0], names=["dog"]), "class-id-zero"),
+    "an id with two names": (detection(names=["horse"]), "class-id-conflict"),
+    "a copy": (detection(seed=1), "image-duplicate"),
+    "a copy with other boxes": (detection([(0.1, 0.1, 0.2, 0.2)], seed=1), "duplicate-conflict"),
+    "no example": (b"\xff\xff", "record-not-example"),
+}
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_finding_leads_to_its_record_and_says_what_to_do(tmp_path, name):
+    record, code = FAULTS[name]
+    path = write_records(tmp_path / "a.record", [detection(seed=1), record, detection(seed=2)])
+    report = inspect(path)
+    found = [(one.code, one.file, one.record, one.index, bool(one.offset and one.remedy)) for one in report.problems]
+    assert found == ([(code, str(path), 1, 1, True)] if code else [])
+    assert report.verified  # Findings are no damage.
+
+
+def test_tfds_may_count_classes_from_0_but_not_lose_one(tmp_path):
+    records = [{"image": jpeg(n), "objects/bbox": [0.1, 0.1, 0.5, 0.5] * n, "objects/label": 0} for n in (1, 2)]
+    assert [(one.code, one.record) for one in inspect(write_records(tmp_path / "a", records)).problems] == [
+        ("lists-unequal", 1)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("change", "stripped"), [(lambda data: data[:-4], True), (lambda data: data + b"\1" * 5, False)]
+)
+@pytest.mark.parametrize("size", [{}, {"height": 48, "width": 64}], ids=["guessed", "stated"])
+def test_raw_pixels_of_the_wrong_length_are_flagged_with_the_cause(tmp_path, size, change, stripped):
+    pictures = [photo(seed=seed).tobytes() for seed in range(4)]
+    pictures[2] = change(pictures[2])
+    [problem] = inspect(write_records(tmp_path / "a", [{"img_raw": data} | size for data in pictures])).problems
+    assert (problem.code, problem.record, "trailing zeros" in problem.message) == ("raw-length", 2, stripped)
+    assert "48x64x3 needs 9,216" in problem.message
+
+
+def test_the_same_picture_in_two_splits_is_a_leak(tmp_path):
+    write_records(tmp_path / "train.record", labelled(3))
+    write_records(tmp_path / "val.record", labelled(3)[2:])
+    [leak] = [problem for problem in inspect(tmp_path).problems if problem.code == "split-leak"]
+    assert (leak.file, leak.record, leak.index) == (str(tmp_path / "val.record"), 0, 3)
+    assert "train.record, record 2" in leak.message
+
+
+def test_the_schema_covers_all_records(tmp_path):
+    records = [{"a": [1, 2], "b": "xyz"}] * 1500 + [{"a": 0.5, "b": ["", "x"], "late": NO_IDS}]
+    features = inspect(write_records(tmp_path / "a", records)).features
+    assert {key: (one.type, one.records, one.lengths, one.byte_lengths) for key, one in features.items()} == {
+        "a": ("float|int64", 1501, "1–2", ""),
+        "b": ("bytes", 1501, "1–2", "0–3"),
+        "late": ("int64", 1, "0", ""),
+    }
+
+
+def test_workers_find_what_one_process_finds(tmp_path, monkeypatch):
+    path = write_records(tmp_path / "a", [record for record, _ in FAULTS.values()], "GZIP")
+    alone = inspect(path)
+    monkeypatch.setattr(audit, "_FEW_RECORDS", 0)
+    assert inspect(path).to_json() == alone.to_json()
+    assert set(codes(alone)) >= {code for _, code in FAULTS.values() if code}

@@ -1,0 +1,166 @@
+import csv
+from threading import Event
+
+import numpy as np
+import pytest
+from PIL import Image
+from records.foreign import detection, jpeg, labelled, write_records
+
+from making import codes, encoded, photo, write
+from tfrecord_studio.core import Cancelled, Job, StudioError, UsageError, convert, export, open_records
+
+NAMES = ["007", "NA", "猫", "it's", "a,b", "two words"]
+TEXTS = ["two words", "a,b", '"q"', "007", "你好"]
+BOXES = [(0.1, 0.2, 0.6, 0.9), (0.0, 0.0, 1.0, 0.333)]
+SETS = {
+    "classes": [
+        {"image": jpeg(n), "filename": f"x/{n}.jpg", "label": n, "label_text": name} for n, name in enumerate(NAMES)
+    ],
+    "bare ids": labelled(4),
+    "boxes": [detection(BOXES, [n + 1, 1], [name, NAMES[0]], n) for n, name in enumerate(NAMES)]
+    + [detection([], [], [], 9)],
+    "texts": [{"image/encoded": jpeg(n), "image/transcript": text} for n, text in enumerate(TEXTS)],
+    "digits": [{"image/encoded": jpeg(n), "image/transcript": f"0{n}"} for n in range(3)],
+}
+
+
+def contents(records, splits=False):
+    """By picture, since names and order may change."""
+    opened, found = open_records(records), {}
+    for record in opened:
+        sample, split = record.sample, opened.file_of(record.index).split
+        boxes = sorted((box.title, *(round(value, 2) for value in box.corners)) for box in sample.boxes)
+        found[record.stored.data] = [label.title for label in sample.classes], boxes, sample.text, splits and split
+    return found
+
+
+def converted_again(folder, kind):
+    images = folder / "export" if kind == "folders" else folder / "export" / "images"
+    label_names = {"csv": "labels.csv", "voc": "annotations", "yolo": "labels", "coco": "instances*.json"}
+    labels = sorted((folder / "export").glob(label_names[kind])) if kind in label_names else ()
+    assert not convert(Job(images, labels, folder / "again")).skipped
+    return folder / "again"
+
+
+TRIPS = [("classes", "csv"), ("classes", "folders"), ("bare ids", "csv"), ("bare ids", "folders"), ("texts", "csv")]
+TRIPS += [("digits", "csv"), *(("boxes", kind) for kind in ("csv", "coco", "voc", "yolo"))]
+
+
+@pytest.mark.parametrize(("name", "kind"), TRIPS)
+def test_exporting_and_converting_again_gives_the_same(tmp_path, name, kind):
+    path = write_records(tmp_path / "a.record", SETS[name])
+    assert not codes(export(path, tmp_path / "export", kind))
+    assert contents(converted_again(tmp_path, kind)) == contents(path)
+
+
+@pytest.mark.parametrize(("name", "kind"), TRIPS)
+def test_splits_survive_the_trip_with_only_the_folder_named(tmp_path, name, kind):
+    write_records(tmp_path / "in" / "train.record", SETS[name][:-2])
+    write_records(tmp_path / "in" / "val.record", SETS[name][-2:])
+    export(tmp_path / "in", tmp_path / "export", kind)
+    convert(Job(tmp_path / "export", output=tmp_path / "again"))
+    assert contents(tmp_path / "again", splits=True) == contents(tmp_path / "in", splits=True)
+
+
+def test_several_classes_of_a_picture_survive_csv(tmp_path):
+    records = [{"image": jpeg(n), "label_text": names} for n, names in enumerate([["a", "b"], ["b"], ["a", "c"]])]
+    export(path := write_records(tmp_path / "a", records), tmp_path / "export")
+    assert contents(converted_again(tmp_path, "csv")) == contents(path)
+
+
+@pytest.mark.parametrize("kind", ["csv", "coco", "voc", "yolo"])
+def test_the_raccoons_survive_the_trip(tmp_path, corpus, kind):
+    export(path := corpus / "raccoon" / "test.record", tmp_path / "export", kind)
+    assert contents(converted_again(tmp_path, kind)) == contents(path)
+
+
+HOSTILE = [
+    "../../up.jpg",
+    "..\\..\\up.jpg",
+    "C:\\x\\a.jpg",
+    "a.jpg",
+    "a.jpg",
+    "A.JPG",
+    "a.png",
+    "a-2.jpg",
+    "a.jpg/b.jpg",
+]
+HOSTILE += [
+    "a.xml/b.jpg",
+    "a.txt/b.jpg",
+    "",
+    "..",
+    "CON.jpg",
+    "a\0b\n.jpg",
+    "猫" * 300,
+    "d/" * 300,
+    "é.jpg",
+    "e\u0301.jpg",
+]
+HOSTILE += [".hidden", "label_map.pbtxt", b"\xff\xfe.jpg"]
+
+
+@pytest.mark.parametrize("kind", ["csv", "voc", "yolo", "folders"])
+def test_hostile_names_stay_inside_and_overwrite_nothing(tmp_path, kind):
+    names = [*HOSTILE, str(tmp_path / "absolute.jpg")]
+    records = [detection(seed=n, more={"image/filename": name}) for n, name in enumerate(names)]
+    if kind == "folders":
+        records = [{"image": jpeg(n), "filename": name, "label_text": name} for n, name in enumerate(names)]
+    path, output = write_records(tmp_path / "a.record", records), tmp_path / "p" / "q" / "export"
+    report = export(path, output, kind)
+    files = [file for file in tmp_path.rglob("*") if file.is_file() and file != path]
+    assert all(output in file.parents for file in files)
+    assert len({str(file).casefold() for file in files}) == len(files)
+    pictures = [file.read_bytes() for file in files if file.suffix.lower() == ".jpg"]
+    assert sorted(pictures) == sorted(map(jpeg, range(len(names))))
+    assert (report.records, set(codes(report))) == (len(names), {"export-renamed"})
+
+
+def test_a_class_named_like_its_split_keeps_its_own_folder(tmp_path):
+    for seed, split in enumerate(("train", "val")):
+        write_records(tmp_path / "in" / f"{split}.record", [{"image": jpeg(seed), "label": "train"}])
+    export(tmp_path / "in", tmp_path / "out", "folders")
+    assert sorted(file.parent.parts[-2:] for file in tmp_path.rglob("*.jpg")) == [("train", "train"), ("val", "train")]
+
+
+def test_raw_pixels_become_png_and_an_extension_tells_the_truth(tmp_path):
+    export(write_records(tmp_path / "a", [{"img_raw": photo().tobytes(), "name": "a.jpg", "label": 1}]), tmp_path / "x")
+    assert np.array_equal(Image.open(tmp_path / "x/images/a.png"), photo())
+    export(write_records(tmp_path / "b", [{"image": encoded(photo(), "PNG"), "name": "b.jpg"}]), tmp_path / "y")
+    assert [file.name for file in (tmp_path / "y/images").iterdir()] == ["b.png"]
+
+
+def test_only_the_chosen_records_are_exported_and_a_broken_one_is_named(tmp_path):
+    (tmp_path / "out").mkdir()
+    report = export(
+        write_records(tmp_path / "a", [*labelled(4), {"image": b"junk"}]), tmp_path / "out", indices=[1, 3, 4]
+    )
+    rows = list(csv.reader((tmp_path / "out/labels.csv").read_text("utf-8-sig").splitlines()))
+    assert rows == [["filename", "label"], ["000001.jpg", "1"], ["000003.jpg", "3"]]
+    assert (report.records, [(one.code, one.record) for one in report.problems]) == (2, [("export-skipped", 4)])
+
+
+def test_boxes_without_a_picture_are_exported_as_labels(tmp_path):
+    report = export(write_records(tmp_path / "a", [detection(more={"image/encoded": b""})]), tmp_path / "out")
+    assert (tmp_path / "out/labels.csv").read_text("utf-8").splitlines()[1] == "0.jpg,64,48,cat,16,12,32,36"
+    assert codes(report) == ["picture-absent"]
+
+
+@pytest.mark.parametrize(
+    ("records", "output", "kind", "error"),
+    [
+        (labelled(1), "full", "csv", StudioError),
+        (labelled(1), "new", "yolo", UsageError),
+        ([{"a": 1}], "new", "csv", StudioError),
+        (labelled(1), "new", "csv", Cancelled),
+    ],
+)
+def test_a_refused_or_cancelled_export_leaves_nothing(tmp_path, records, output, kind, error):
+    opened, cancel = open_records(write_records(tmp_path / "a", records)), Event()
+    write(tmp_path / "full" / "mine.txt", "mine")
+    before = sorted(tmp_path.rglob("*"))
+    if error is Cancelled:
+        cancel.set()
+    with pytest.raises(error):
+        export(opened, tmp_path / output, kind, cancel=cancel)
+    assert sorted(tmp_path.rglob("*")) == before

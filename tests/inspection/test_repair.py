@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from records.foreign import flip, labelled, write_records
+
+from making import codes, photo, tf_records, write
+from tfrecord_studio.core import StudioError, open_records, repair
+
+
+def test_tensorflow_reads_every_sound_record_from_the_repaired_copy(tmp_path):
+    path = write_records(tmp_path / "a.record", labelled())
+    flip(path, open_records(path)[3].offset + 40)
+    path.write_bytes(before := path.read_bytes()[:-9])
+    report = repair(path, tmp_path / "new" / "b.record")
+    assert [record["label"][0] for record in tf_records(tmp_path / "new" / "b.record")] == [0, 1, 2, 4, 5, 6, 7, 8]
+    assert (report.records, report.verified, codes(report)) == (8, True, ["file-cut", "record-damaged"])
+    assert path.read_bytes() == before
+
+
+def test_a_cut_gzip_file_becomes_a_plain_one(tmp_path):
+    path = write_records(tmp_path / "a.record", labelled(), "GZIP")
+    path.write_bytes(path.read_bytes()[:-100])
+    assert repair(path, tmp_path / "b.record").compression == "none"
+    assert len(tf_records(tmp_path / "b.record")) == 9
+
+
+@pytest.mark.parametrize("zeros", [1, 7, 64 * 3 * 5 + 2])
+def test_stripped_zeros_are_drawn_and_put_back(tmp_path, zeros):
+    whole = [np.maximum(photo(64, 64, seed), 1).tobytes() for seed in range(3)]
+    whole[1] = whole[1][:-zeros] + bytes(zeros)
+    path = write_records(tmp_path / "a", [{"img_raw": data.rstrip(b"\0"), "label": 5} for data in whole])
+    assert open_records(path)[1].picture().tobytes() == whole[1]
+    assert codes(repair(path, tmp_path / "b")) == ["raw-padded"]
+    assert tf_records(tmp_path / "b") == [{"img_raw": [data], "label": [5]} for data in whole]
+
+
+@pytest.mark.parametrize("size", [(32, 32), (63, 64)])
+def test_a_smaller_picture_is_not_padded(tmp_path, size):
+    path = write_records(tmp_path / "a", [{"img_raw": photo(*one).tobytes()} for one in [(64, 64)] * 4 + [size]])
+    repair(path, tmp_path / "b")
+    assert (tmp_path / "b").read_bytes() == path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "overwrite", "code"),
+    [
+        ("a", "a", True, "output-exists"),
+        ("a", "junk", False, "output-exists"),
+        ("junk", "new", False, "nothing-to-write"),
+    ],
+)
+def test_a_refused_repair_changes_nothing(tmp_path, source, output, overwrite, code):
+    files = [write_records(tmp_path / "a", labelled(2)), write(tmp_path / "junk", "<html> and so on")]
+    before = {path: path.read_bytes() for path in files}
+    with pytest.raises(StudioError) as refusal:
+        repair(tmp_path / source, tmp_path / output, overwrite=overwrite)
+    assert refusal.value.problem.code == code
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
