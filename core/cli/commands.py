@@ -124,9 +124,9 @@ class Commands:
         opened = self._open()
         job = job_from(given) if given.images else None
         report = api.verify(opened, job, tensorflow=given.tensorflow, progress=self._bars)
-        ways = ["checksums and pictures", job and "the labels", given.tensorflow and f"TensorFlow {report.tensorflow}"]
+        ways = {"checksums and pictures": True, "the labels": job, f"TensorFlow {report.tensorflow}": given.tensorflow}
         self._tell(
-            opened, report, f"{'Verified' if report.verified else 'Not verified'}: {', '.join(filter(None, ways))}."
+            opened, report, f"{'Verified' if report.verified else 'Not verified'}: {', '.join(filter(ways.get, ways))}."
         )
         return int(not report.verified)
 

@@ -13,16 +13,14 @@ from PIL import Image
 from ..model.errors import UsageError
 from ..model.job import MAX_PIXELS
 from ..model.language import tr
+from .texture import NO_EVIDENCE, Texture
 
 _VALUE_BYTES = {"uint8": 1, "float32": 4, "float64": 8, "uint16": 2, "int32": 4, "int64": 8}
 DTYPES = tuple(_VALUE_BYTES)
 _USUAL_SIDES = (28, 32, 48, 64, 96, 100, 112, 128, 150, 200, 208, 224, 227, 256, 299, 300, 384, 416, 448, 512, 640)
 _MAX_ASPECT = 24
 _PICTURES_FOR_A_GUESS = 6
-_PROBES = 3000
-_SCATTER = np.sort(np.arange(_PROBES) ** 2 * math.sqrt(2) % 1)  # From 0 to 1, in step with no row length.
 _SHORTLIST = 6
-_NO_EVIDENCE = 0.8
 
 
 class RawShape(NamedTuple):
@@ -102,44 +100,6 @@ def likely_dtype(samples: Sequence[bytes]) -> str:
     return "uint8"
 
 
-class _Texture:
-    """How pictures of one length change from place to place. Edges run on into the next row, and the next channel."""
-
-    def __init__(self, samples: Sequence[bytes], dtype: str) -> None:
-        self.length = len(samples[0]) // _VALUE_BYTES[dtype]
-        self._values = np.stack([np.frombuffer(data, dtype, self.length) for data in samples])
-
-    def change(self, distance: int, edge: int = 0) -> float:
-        """The mean difference between values this far apart; with `edge`, between the steps to a value that far on."""
-        room = self.length - distance - edge
-        if room < 1:
-            return math.inf
-        places = np.arange(room) if room < _PROBES else (_SCATTER * room).astype(int)
-
-        def at(offset: int) -> NDArray[np.float32]:
-            return self._values.take(places + offset, axis=1).astype(np.float32)
-
-        with np.errstate(all="ignore"):
-            change = at(distance) - at(0)
-            if edge:
-                change -= at(distance + edge) - at(edge)
-            return float(np.nan_to_num(np.abs(change).mean())) + 1e-9
-
-    def dip(self, distance: int, aside: int, edge: int) -> float:
-        """Well under 1 if edges repeat at this distance, and not a little before or after."""
-        around = min(self.change(max(1, distance - aside), edge), self.change(distance + aside, edge))
-        return self.change(distance, edge) / around if 1e-8 < around < math.inf else _NO_EVIDENCE
-
-    def channel_doubts(self) -> dict[tuple[int, bool], float]:
-        """For each number of channels, planar or not: under 1 if it is likelier than grey."""
-        return {
-            (1, False): 1,
-            (3, False): self.dip(3, 1, 1) / 0.85,
-            (4, False): self.dip(4, 1, 1) / 0.75,
-            (3, True): self.dip(self.length // 3, 3, 1) / 0.7,
-        }
-
-
 def _oddness(shape: RawShape) -> float:
     """Decides between shapes where the content cannot."""
     if shape.width == shape.height:
@@ -159,21 +119,21 @@ def _shapes_of(values: int, dtype: str) -> Iterator[RawShape]:
 def guess_shapes(samples: Sequence[bytes], dtype: str | None = None) -> list[RawShape]:
     """Shapes for pictures of one length, the likeliest first: in the right one, each row is like the one above."""
     dtype = dtype or likely_dtype(samples)
-    texture = _Texture(samples, dtype)
+    texture = Texture(samples, dtype)
     shapes, doubts = list(_shapes_of(texture.length, dtype)), texture.channel_doubts()
     channels, planar = min(doubts, key=doubts.__getitem__)
     pixel = 1 if planar else channels
     roughness = {row: texture.change(row) for row in {shape.row_step for shape in shapes}}
     for row in sorted(roughness, key=roughness.__getitem__)[:_SHORTLIST]:
         # A short row is smooth too, in a picture with wide bands. But edges do not repeat after it.
-        roughness[row] *= min(1, texture.dip(row, 2 * pixel, pixel) / _NO_EVIDENCE) ** 2
+        roughness[row] *= min(1, texture.dip(row, 2 * pixel, pixel) / NO_EVIDENCE) ** 2
     return sorted(
         shapes, key=lambda one: roughness[one.row_step] * doubts[one.channels, one.planar] ** 5 * _oddness(one)
     )
 
 
 def stated_shape(height: int, width: int, channels: int | None, data: bytes, dtype: str | None) -> RawShape | None:
-    """The shape with these sides whose length is nearest to the data's, from above if that is short."""
+    """The shape with these sides whose length is nearest to the data's, from above unless that is barely too long."""
     if not 0 < height * width <= MAX_PIXELS:
         return None
     if not dtype and len(data) == height * width * (channels or 3):
@@ -184,20 +144,25 @@ def stated_shape(height: int, width: int, channels: int | None, data: bytes, dty
         likely = likely_dtype([data])
         return next((shape for shape in exact if shape.dtype == likely), exact[0])
     usual = [shape for shape in shapes if shape.dtype == (dtype or "uint8")]
-    return exact[0] if exact else min(usual, key=lambda shape: (shape.size < len(data), abs(shape.size - len(data))))
+    return (
+        exact[0]
+        if exact
+        else min(usual, key=lambda shape: (1.02 * shape.size < len(data), abs(shape.size - len(data))))
+    )
 
 
 def has_rows(data: bytes, dtype: str | None) -> bool:
     """Whether these bytes are a picture in some shape, rather than sound, an embedding or noise."""
     if not (shapes := guess_shapes([data], dtype)):
         return False
-    best = shapes[0]
-    return _Texture([data], best.dtype).dip(best.row_step, 2 * best.pixel_step, best.pixel_step) < 0.9
+    return Texture([data], shapes[0].dtype).lines_up(shapes[0].row_step, shapes[0].pixel_step)
 
 
 def _clearly_better(data: bytes, other: RawShape, usual: RawShape) -> bool:
-    texture = _Texture([data], usual.dtype)
-    return texture.change(other.row_step) < 0.8 * texture.change(usual.row_step)
+    texture = Texture([data], usual.dtype)
+    return texture.change(other.row_step) < 0.8 * texture.change(usual.row_step) and texture.lines_up(
+        other.row_step, other.pixel_step
+    )
 
 
 def upright_or_sideways(data: bytes, shape: RawShape) -> RawShape:
@@ -215,26 +180,36 @@ def continues_as(data: bytes, shape: RawShape) -> bool:
     return not any(_clearly_better(data, own, shape) for own in guess_shapes([data], shape.dtype)[:1])
 
 
+def _were_stripped(samples: Sequence[bytes], shape: RawShape) -> bool:
+    short = sorted((data for data in samples if len(data) < shape.size), key=len)[-_PICTURES_FOR_A_GUESS:]
+    # Whole rows fewer are more likely pictures of one width and several heights.
+    if not any(len(data) % (shape.size // shape.height) for data in short):
+        return False
+    padded = Texture([data.ljust(shape.size, b"\0") for data in short], shape.dtype)
+    return padded.lines_up(shape.row_step, shape.pixel_step) and all(continues_as(data, shape) for data in short)
+
+
+def _shapes_by_vote(samples: Sequence[bytes], length: int, dtype: str | None) -> list[RawShape]:
+    fullest = sorted((data for data in samples if len(data) <= length), key=len)[-_PICTURES_FOR_A_GUESS:]
+    padded = [data.ljust(length, b"\0") for data in fullest]
+    shapes = guess_shapes(padded, dtype)
+    if shapes and shapes[0].width != shapes[0].height:  # It may be a compromise between landscape and portrait.
+        votes = Counter(guess_shapes([data], shapes[0].dtype)[0] for data in padded)
+        shapes.sort(key=lambda shape: -votes[shape])
+    return shapes
+
+
 def shared_shapes(samples: Sequence[bytes], dtype: str | None = None) -> list[RawShape]:
     """The shapes that all of a file's pictures may be meant to have; none if they simply differ in size."""
     lengths = Counter(map(len, samples))
     (commonest, count), longest = lengths.most_common(1)[0], max(lengths)
-
-    def shapes_for(length: int) -> list[RawShape]:
-        fullest = sorted((data for data in samples if len(data) <= length), key=len)[-_PICTURES_FOR_A_GUESS:]
-        return guess_shapes([data.ljust(length, b"\0") for data in fullest], dtype)
-
-    def is_stripped(shapes: list[RawShape]) -> bool:
-        short = sorted((data for data in samples if len(data) < shapes[0].size), key=len)[-_PICTURES_FOR_A_GUESS:]
-        row_bytes = shapes[0].size // shapes[0].height
-        # Whole rows fewer are more likely pictures of one width and several heights.
-        return any(len(data) % row_bytes for data in short) and all(continues_as(data, shapes[0]) for data in short)
-
+    usual = _shapes_by_vote(samples, commonest, dtype) if 2 * count > len(samples) else []
+    if len(lengths) == 1 or (usual and has_rows(next(data for data in samples if len(data) == commonest), dtype)):
+        return usual
     # Digits on black lose rows of zeros, every one of them, so that even the longest is short.
     squares = (side * side * channels for side in _USUAL_SIDES for channels in (3, 1))
-    all_short = lengths[longest] <= max(1, len(samples) / 4)
-    fuller = sorted(size for size in squares if all_short and longest <= size < 1.5 * longest)
-    for length in [*fuller, longest] if len(lengths) > 1 else []:
-        if (shapes := shapes_for(length)) and is_stripped(shapes):
+    fuller = sorted(size for size in squares if longest <= size < 1.5 * longest)
+    for length in [longest, *fuller] if lengths[longest] > 1 else [*fuller, longest]:
+        if (shapes := _shapes_by_vote(samples, length, dtype)) and _were_stripped(samples, shapes[0]):
             return shapes
-    return shapes_for(commonest) if 2 * count > len(samples) else []
+    return usual

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from ..images.judge import describe_fault, judge
-from ..images.raw import continues_as
 from ..layouts.keys import Keys
 from ..layouts.parsing import in_pixels, stated_size, stored_corners, values_of
 from ..model.dataset import Verdict
@@ -30,7 +29,7 @@ def _raw_findings(record: Record) -> Iterator[Finding]:
             shape=shape,
             needed=shape.size,
         )
-        if continues_as(data, shape):
+        if record.view.stripped_from(record.features, record.stored):
             message += " " + tr("Its trailing zeros were stripped, as NumPy's string arrays do.")
         yield "raw-length", message
 

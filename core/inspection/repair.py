@@ -3,7 +3,6 @@
 import os
 from pathlib import Path
 
-from ..images.raw import continues_as
 from ..model.errors import StudioError
 from ..model.files import whole_file
 from ..model.language import tr
@@ -20,8 +19,8 @@ from .report import CountedFile, RecordReport
 def _mended(record: Record, report: RecordReport) -> bytes:
     view = record.view
     if view.keys.raw and (stored := record.stored).form == "raw" and not stored.wrapper:
-        shape = view.expected_shape(record.features, stored)
-        if shape and continues_as(stored.data, shape) and len(record.features[view.keys.image].values) == 1:
+        shape = view.stripped_from(record.features, stored)
+        if shape and len(record.features[view.keys.image].values) == 1:
             message = tr("{count:zero byte was|zero bytes were} added.", count=shape.size - len(stored.data))
             report.problems.append(record.problem("raw-padded", message))
             return replace_bytes(record.payload, view.keys.image, stored.data.ljust(shape.size, b"\0"))

@@ -99,10 +99,20 @@ class View:
         if self.chosen_shape:
             return shape
         if shape and shape.size == len(stored.data):
-            return upright_or_sideways(stored.data, shape) if shape in self.candidates[:1] else shape
-        if shape and continues_as(stored.data, shape):
-            return shape
-        return _own_guess(stored.data, stored.dtype) or shape
+            return upright_or_sideways(stored.data, shape) if self._is_guess(shape) else shape
+        return self.stripped_from(features, stored) or _own_guess(stored.data, stored.dtype) or shape
+
+    def stripped_from(self, features: Features, stored: Stored) -> RawShape | None:
+        """The expected shape, if these pixels are too few for it only because they lost their trailing zeros."""
+        shape, data = self.expected_shape(features, stored), stored.data
+        if not (shape and continues_as(data, shape)):
+            return None
+        # Whole rows short of a mere guess is a lower picture, unless a black bar at the top tells of one below.
+        is_lower = self._is_guess(shape) and not len(data) % (shape.size // shape.height) and data[0]
+        return None if is_lower else shape
+
+    def _is_guess(self, shape: RawShape) -> bool:
+        return not self.chosen_shape and shape in self.candidates[:1]
 
     def stored(self, features: Features, key: str | None = None, number: int = 0) -> Stored:
         key = key or self.keys.image

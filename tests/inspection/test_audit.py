@@ -1,10 +1,16 @@
+import json
+from contextlib import suppress
+
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from records.foreign import detection, jpeg, labelled, write_records
 
 from making import codes, encoded, photo
-from tfrecord_studio.core import inspect
+from tfrecord_studio.core import StudioError, export, inspect, open_records, repair
 from tfrecord_studio.core.inspection import audit
+from tfrecord_studio.core.recordset.masks import mask_of
 
 NO_IDS = np.array([], int)
 FAULTS = {
@@ -86,3 +92,33 @@ def test_workers_find_what_one_process_finds(tmp_path, monkeypatch):
     monkeypatch.setattr(audit, "_FEW_RECORDS", 0)
     assert inspect(path).to_json() == alone.to_json()
     assert set(codes(alone)) >= {code for _, code in FAULTS.values() if code}
+
+
+KEYS = [*detection(), "image", "img_raw", "label", "height", "width", "depth", "shape", "objects/bbox", "text", "mask"]
+KEYS += ["image/object/mask", "image/object/difficult", "image/class/text", ""]
+NUMBERS = st.sampled_from([0, 1, 3, 4, 48, 64, -1, 2**31, 2**63 - 1])
+BYTES = st.sampled_from([b"", b"raw", b"\xff\xd8\xff", jpeg(), jpeg()[:300], bytes(48), photo(8, 8).tobytes()])
+VALUES = (
+    st.lists(NUMBERS, max_size=4)
+    | st.lists(st.floats(width=32), max_size=5)
+    | st.lists(BYTES | st.binary(), max_size=2)
+)
+CHANGES = st.dictionaries(st.sampled_from(KEYS), st.none() | VALUES, max_size=6)
+
+
+@settings(max_examples=200)
+@given(
+    st.booleans(), st.lists(CHANGES, min_size=1, max_size=3), st.sampled_from(["csv", "coco", "voc", "yolo", "folders"])
+)
+def test_no_mixture_of_keys_and_values_is_a_surprise(tmp_path_factory, from_detection, changes, kind):
+    folder, base = tmp_path_factory.mktemp("odd"), detection() if from_detection else {"img_raw": bytes(48)}
+    records = [{key: value for key, value in (base | change).items() if value is not None} for change in changes]
+    opened = open_records(write_records(folder / "a", records))
+    for record in opened:
+        json.dumps(record.to_json(), allow_nan=False)
+        if picture := record.picture(32):
+            mask_of(record.features, record.view.keys, *record.measure[1:])
+            assert max(picture.size) <= 32
+    assert inspect(opened).records == repair(opened, folder / "b").records == len(records)
+    with suppress(StudioError):
+        assert export(opened, folder / "out", kind).records <= len(records)

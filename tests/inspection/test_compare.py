@@ -85,6 +85,10 @@ def both(n, boxes=(CAT, DOG), names=("cat", "dog"), **more):
     return detection(boxes, [{"cat": 1}.get(name, 2) for name in names], names, n, **more)
 
 
+def nameless(n, box, class_id):
+    return detection([box], [class_id], [], n, {"image/filename": None})
+
+
 FAITHFUL = {
     "no names": ("classification", lambda n: [{"image": jpeg(n), "label": n // 2}]),
     "own numbering": ("classification", lambda n: [{"image": jpeg(n), "label": 7 - n // 2}]),
@@ -96,7 +100,7 @@ FAITHFUL = {
     "ids only": ("detection", lambda n: [detection((DOG, CAT), [5, 9], [], n)]),
     "no pictures": ("detection", lambda n: [both(n, more={"image/encoded": b""})]),
     "a record per box": ("detection", lambda n: [both(n, [CAT], ["cat"]), both(n, [DOG], ["dog"])]),
-    "a nameless record per box": ("detection", lambda n: [detection([box], [i], [], n, {"image/filename": None}) for i, box in enumerate((DOG, CAT), 1)]),
+    "a nameless record per box": ("detection", lambda n: [nameless(n, DOG, 1), nameless(n, CAT, 2)]),
     "text": ("ocr", lambda n: [{"image/encoded": jpeg(n), "image/transcript": f"word {n}"}]),
 }  # fmt: skip
 
@@ -129,7 +133,7 @@ def test_each_kind_of_difference_is_named(tmp_path, last, expected):
 def test_a_difference_has_the_source_line_beside_the_record(tmp_path):
     records = [{"image": jpeg(n), "label": "cat" if n < 3 else "dog"} for n in range(4)]
     [found] = differences(tmp_path, "classification", records)
-    assert (found.source, found.record, found.problem.line, found.problem.index) == ("2.jpg,dog", "cat", 3, 2)
+    assert (found.source, found.record, found.problem.line, found.problem.index) == ("2.jpg, dog", "cat", 3, 2)
 
 
 def test_a_bare_id_that_disagrees_with_the_others_is_a_difference(tmp_path):

@@ -48,7 +48,10 @@ def test_raw_pixels_are_drawn_in_every_form(tmp_path, form, size):
     assert (opened.layout, bool(opened.files[0].view.candidates)) == ("raw", not size and "tensor" not in form)
 
 
-@pytest.mark.parametrize("text", ["64x64x3", "224x224x3", "227x227x3", "32x32x3", "32x32x3,planar", "120x160x3", "100x32x3", "48x48x1", "32x96x1", "64x64x3,float32"])  # fmt: skip
+USUAL = "64x64x3 224x224x3 227x227x3 32x32x3 32x32x3,planar 120x160x3 100x32x3 48x48x1 32x96x1 64x64x3,float32"
+
+
+@pytest.mark.parametrize("text", USUAL.split())
 def test_the_first_guess_is_right_on_real_photographs(corpus, text):
     shape, right = RawShape.parse(text), 0
     for path in sorted((corpus / "voc100" / "images").iterdir())[:20]:
