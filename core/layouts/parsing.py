@@ -84,7 +84,7 @@ def to_sample(features: Features, keys: Keys, names: Mapping[int, str], size: tu
         fractions = not (pixels or width)
         labels = chain(_box_labels(features, keys, names, classes), repeat(Label(None)))
         for box, label in zip(corners, labels, strict=False):
-            left, top, right, bottom = [value if math.isfinite(value) else 0 for value in box]
+            left, top, right, bottom = [float(value) if math.isfinite(value) else 0 for value in box]
             boxes.append(Box(left * across, top * down, right * across, bottom * down, label.name, label.id))
     name, text = _text(features, keys.name) or "", _text(features, keys.text)
     return Sample(name, classes, tuple(boxes), text, None, width, height, fractions)

@@ -96,7 +96,7 @@ class _Scanner:
 
     def _is_sound(self, length: int) -> bool:
         """Judge one record in pieces, so that a false length allocates nothing."""
-        if length > MAX_PAYLOAD_BYTES:
+        if length > MAX_PAYLOAD_BYTES or not self._stream.may_reach(self._offset + length):
             return False
         start, checksum = self._offset + HEADER_BYTES, 0
         for position in range(start, start + length, _BLOCK_BYTES):

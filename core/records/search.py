@@ -14,6 +14,8 @@ _BYTE_CHECKSUMS = {
 
 def first_header(block: bytes) -> int | None:
     """Where the first sound header starts. `block` has at least a header's length."""
+    if block == bytes(len(block)):  # What a file is full of after a failed download, or as a bomb.
+        return None
     words = np.ndarray((len(block) - 3,), "<u4", block, strides=(1,))
     # A header has four zero bytes, the top of its length, and then a checksum that is not zero.
     places = np.flatnonzero((words[4:-4] == 0) & (words[8:] != 0))

@@ -55,6 +55,10 @@ class Stream:
         self.fault: str | None = None
         self.stored_position = 0
 
+    def may_reach(self, offset: int) -> bool:
+        """False if the file is known, without reading it, to end earlier."""
+        return offset <= self.path.stat().st_size
+
     def read(self, offset: int, size: int) -> bytes:
         with self.path.open("rb", buffering=0) as file:
             size = max(0, min(size, file.seek(0, 2) - offset))
@@ -86,6 +90,9 @@ class CompressedStream(Stream):
         self._recent = b""  # The bytes just before the cursor.
         self._lock = Lock()
         self.has_second_stream = False
+
+    def may_reach(self, offset: int) -> bool:
+        return True
 
     def read(self, offset: int, size: int) -> bytes:
         with self._lock, self.path.open("rb") as file:

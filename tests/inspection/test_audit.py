@@ -3,7 +3,7 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from records.foreign import detection, jpeg, labelled, write_records
 
@@ -107,6 +107,7 @@ CHANGES = st.dictionaries(st.sampled_from(KEYS), st.none() | VALUES, max_size=6)
 
 
 @settings(max_examples=200)
+@example(True, [{"image/object/bbox/xmin": [2**63 - 1]}], "csv")
 @given(
     st.booleans(), st.lists(CHANGES, min_size=1, max_size=3), st.sampled_from(["csv", "coco", "voc", "yolo", "folders"])
 )
