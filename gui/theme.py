@@ -26,6 +26,7 @@ _SHEET = Template("""
 QLineEdit, QComboBox, QAbstractSpinBox { background: $base; border: 1px solid $line; border-radius: 6px;
     padding: 4px 6px; min-height: 18px; }
 QComboBox { padding-right: 4px; combobox-popup: 0; }
+QComboBox QLineEdit { border: none; padding: 0; min-height: 0; background: transparent; }
 QComboBox::drop-down, QAbstractSpinBox::up-button, QAbstractSpinBox::down-button { border: none; width: 20px; }
 QComboBox::down-arrow, QAbstractSpinBox::down-arrow { image: url("$icons/down.svg"); width: 13px; height: 13px; }
 QAbstractSpinBox::up-arrow { image: url("$icons/up.svg"); width: 13px; height: 13px; }

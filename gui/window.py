@@ -21,6 +21,7 @@ from .widgets.dialogs import ask, tell
 from .widgets.path_field import dropped_paths
 
 _FILES_LOOKED_AT = 200
+_ROOM_FOR_FRAME = QSize(4, 40)
 
 
 def _holds_records(path: Path) -> bool:
@@ -48,7 +49,11 @@ class MainWindow(QMainWindow):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
         self._build()
         if not self.restoreGeometry(self.settings.geometry):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1280, 860)))
+            self.resize(
+                (self.screen().availableSize() - _ROOM_FOR_FRAME)
+                .boundedTo(QSize(1280, 860))
+                .expandedTo(QSize(1000, 600))
+            )
 
     def _build(self) -> None:
         language = self.settings.language or ("zh_CN" if QLocale.system().uiLanguages()[0].startswith("zh") else "en")

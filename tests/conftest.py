@@ -26,3 +26,16 @@ def corpus():
     if not folder.is_dir():
         pytest.skip("the corpus of real files is not beside the checkout")
     return folder
+
+
+@pytest.fixture
+def fault(monkeypatch):
+    """`fault(kind, file name)` for the processes started from now on.
+
+    crash: whoever opens the image dies. die, hang: the worker that writes it does. publish: the job dies as it
+    moves that file into place. blind: the folder seems not to exist, as on a machine that does not share it.
+    """
+    folder = str(ROOT / "tests" / "faults")
+    monkeypatch.setenv("PYTHONPATH", folder)
+    monkeypatch.syspath_prepend(folder)
+    return lambda kind, target="": monkeypatch.setenv("PLANTED_FAULT", f"{kind or ''}:{target}")

@@ -13,7 +13,7 @@ from .pixels import load, open_with_pillow, to_plain_colours
 from .shaping import Placement, Shaping
 
 # Decoding a JPEG at reduced scale stays within a level or two of the full decode if this much is left to resize.
-_OVERSAMPLING = 1.5
+_OVERSAMPLING = 3
 _MAX_JPEG_SIDE = 65500
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,

@@ -59,7 +59,7 @@ class ConvertTab(QWidget):
         self._settings, self._reporter = settings, Runner(self)
         self.choices = choices = Choices(self, settings.options)
         self.preview = preview = Preview(self, choices)
-        self.sources, self.banner, self._changed = Sources(choices), Banner(), Banner()
+        self.sources, self.banner, self.changed_on_disk = Sources(choices), Banner(), Banner()
         self.sentence, self.task, self.origin = (
             label(wrap=True),
             OptionEditor("task", choices, 18),
@@ -114,7 +114,7 @@ class ConvertTab(QWidget):
             column(
                 self.sources,
                 self._recognised,
-                self._changed,
+                self.changed_on_disk,
                 self.banner,
                 (middle, 1),
                 self.output,
@@ -156,7 +156,7 @@ class ConvertTab(QWidget):
 
     def _show_restart(self) -> None:
         self.banner.hide()
-        self._changed.hide()
+        self.changed_on_disk.hide()
         self._recognised.setVisible(self.choices.job is not None)
         self._first_steps.setVisible(self.choices.job is None)
         if not self.preview.dataset:
@@ -260,7 +260,7 @@ class ConvertTab(QWidget):
 
     def _offer_reload(self) -> None:
         message = tr("The labels have changed on disk. Until you reload, the ones shown here are converted.")
-        self._changed.say(message, "warning", {tr("Reload"): self.reload})
+        self.changed_on_disk.say(message, "warning", {tr("Reload"): self.reload})
 
     def _open_reading(self) -> None:
         if not self.adjust.isChecked():

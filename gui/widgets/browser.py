@@ -50,7 +50,7 @@ class Browser(QWidget):
         self._typing = QTimer(self, singleShot=True, interval=200)
         self._typing.timeout.connect(self._filter)
         self.search.textEdited.connect(lambda: self._typing.start())
-        self._clear = button("", self.clear_filters, tr("Show all pictures again."), "close")
+        self._clear = button(tr("All pictures"), self.clear_filters, tr("Show all pictures again."), "close")
         self.count = label(look="quiet")
         self._size = named(QSlider(Qt.Orientation.Horizontal), tr("Thumbnail size"), tr("Thumbnail size"))
         self._size.setRange(80, 360)

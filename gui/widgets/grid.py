@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QPainter, QPen, QResizeEvent
+from PySide6.QtGui import QGuiApplication, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from ...core.model.facts import Indices
@@ -61,10 +61,8 @@ class _Painter(QStyledItemDelegate):
         painter.setClipRect(option.rect)
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         if option.state & QStyle.StateFlag.State_Selected:
-            tint = palette.highlight().color()
+            tint = QGuiApplication.palette().highlight().color()
             painter.setPen(QPen(tint, 2))
-            tint.setAlpha(45)
-            painter.setBrush(tint)
             painter.drawRoundedRect(cell, 6, 6)
         painter.setFont(grid.small_font)
         line = painter.fontMetrics().height() + 2

@@ -1,0 +1,228 @@
+import csv
+import json
+import os
+import shutil
+from dataclasses import replace
+from threading import Event
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from making import by_name, classified, codes, encoded, photo, tf_pixels, tf_records, write, write_photos
+from tfrecord_studio.core import Cancelled, Job, Refused, StudioError, UsageError, check, convert
+from tfrecord_studio.core.checking import unit as checking
+from tfrecord_studio.core.conversion import plan, units
+from tfrecord_studio.core.records.framing import frame
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.fixture
+def job(tmp_path):
+    return Job(*classified(tmp_path), tmp_path / "out")
+
+
+def test_frames_equal_tensorflows():
+    assert b"".join(frame(b"abc")).hex() == "0300000000000000b099490e6162636e57f121"
+
+
+def test_sorted_classes_are_mixed_and_the_bytes_do_not_depend_on_workers(tmp_path):
+    job = Job(*classified(tmp_path, 200), tmp_path / "one", shards=4, workers=1)
+    for file in convert(job).files:
+        labels = [record["image/class/label"][0] for record in tf_records(file.path)]
+        assert 15 <= sum(labels) <= 35 and np.count_nonzero(np.diff(labels)) > 12
+    convert(replace(job, output=tmp_path / "three", workers=3))
+    convert(replace(job, output=tmp_path / "other", seed=1))
+    assert contents(tmp_path / "one") == contents(tmp_path / "three") != contents(tmp_path / "other")
+
+
+def test_shards_differ_by_at_most_one_record_and_never_are_empty(job, tmp_path):
+    report = convert(replace(job, shards=4))
+    assert [(file.path.name, len(tf_records(file.path))) for file in report.files] == [
+        (f"train-0000{number}-of-00004.tfrecord", count) for number, count in enumerate((3, 3, 2, 2))
+    ]
+    assert len(convert(replace(job, shards=99, output=tmp_path / "many")).files) == 10
+
+
+def test_a_slice_is_taken_in_the_labels_order_and_keeps_the_ids(job):
+    report = convert(replace(job, start=6, count=3, shuffle=False))
+    records = tf_records(job.output)
+    assert list(by_name(records)) == ["0006.jpg", "0007.jpg", "0008.jpg"]
+    assert (report.total, records[0]["image/class/label"]) == (3, [1])
+
+
+@pytest.mark.parametrize("compression", ["none", "gzip", "zlib"])
+@pytest.mark.parametrize("shaping", [{}, {"resize": (20, 10)}, {"layout": "raw"}])
+def test_one_file_made_of_many_parts_is_read_whole_by_tensorflow(job, tmp_path, monkeypatch, compression, shaping):
+    monkeypatch.setattr(plan, "_MAX_UNIT_SAMPLES", 3)
+    convert(replace(job, output=tmp_path / "x.record", compression=compression, shuffle=False, **shaping))
+    records = tf_records(tmp_path / "x.record", compression=compression.upper().replace("NONE", ""))
+    assert list(by_name(records)) == [f"{number:04}.jpg" for number in range(10)]
+    assert {"x.manifest.json", "x.classes.txt", "x.read_dataset.py"} < set(os.listdir(tmp_path))
+    if compression == "zlib":
+        import zlib
+
+        assert len(zlib.decompress((tmp_path / "x.record").read_bytes())) > 1000  # The joined checksum holds.
+
+
+@pytest.mark.parametrize(
+    ("options", "size", "box"),
+    [
+        ({"resize": (20, 20)}, (20, 20), (8, 5, 12, 15)),
+        ({"resize": (40, 40), "fit": "pad"}, (40, 40), (16, 15, 24, 25)),
+        ({"resize": (20, 20), "fit": "crop"}, (20, 20), (6, 5, 14, 15)),
+        ({"max_side": 40}, (40, 20), (16, 5, 24, 15)),
+        ({"max_side": 500}, (80, 40), (32, 10, 48, 30)),
+    ],
+)
+def test_boxes_follow_resizing(tmp_path, options, size, box):
+    image = Image.new("RGB", (80, 40))
+    image.paste("white", (32, 10, 48, 30))
+    write(tmp_path / "in" / "a.png", encoded(image, "PNG"))
+    convert(Job(tmp_path / "in", write(tmp_path / "l.csv", "a.png,32,10,48,30,x\n"), tmp_path / "out", **options))
+    [record] = tf_records(tmp_path / "out")
+    drawn = Image.fromarray(tf_pixels(record)[..., 0] > 128)
+    assert (drawn.size, drawn.getbbox()) == (size, box)
+    corners = [record[f"image/object/bbox/{key}"][0] for key in ("xmin", "ymin", "xmax", "ymax")]
+    assert np.multiply(corners, size * 2) == pytest.approx(box)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"layout": "raw"}, {"layout": "detection"}, {"rename_keys": {"nope": "x"}}, {"pad_text": 5}],
+)
+def test_options_that_do_not_fit_the_data_write_nothing(job, options):
+    write(job.image_folder / "0000.jpg", encoded(photo(30, 30)))
+    with pytest.raises(UsageError):
+        convert(replace(job, **options))
+    assert sorted(os.listdir(job.output.parent)) == ["images", "labels.csv"]
+
+
+def test_nothing_to_write_says_what_was_looked_for_and_where(job, tmp_path):
+    with pytest.raises(Refused) as refusal:
+        convert(replace(job, labels=write(tmp_path / "l.csv", "x.jpg,cat\ny.jpg,dog\n")))
+    assert "x.jpg" in str(refusal.value) and str(job.images) in str(refusal.value)
+    assert codes(refusal.value.report).count("image-missing") == 2 and not job.output.exists()
+
+
+def test_strict_refuses_repairs_but_not_the_users_own_decisions(job):
+    assert check(replace(job, strict=True, leave_out=["0001.jpg"])).written == 9
+    write(job.image_folder / "0000.jpg", encoded(photo(), "BMP"))
+    with pytest.raises(Refused, match="Strict"):
+        convert(replace(job, strict=True))
+    assert not job.output.exists()
+
+
+def test_overwriting_replaces_only_what_the_old_manifest_lists(job):
+    convert(replace(job, shards=3))
+    write(job.output / "notes.txt", "mine")
+    with pytest.raises(StudioError, match="exists"):
+        convert(job)
+    convert(replace(job, overwrite=True))
+    assert [path.name for path in job.output.glob("*.tfrecord")] == ["train-00000-of-00001.tfrecord"]
+    assert (job.output / "notes.txt").read_text() == "mine"
+
+
+def test_a_strangers_file_is_never_replaced_and_a_manifest_cannot_point_outside(job, tmp_path):
+    theirs = write(job.output / "classes.txt", "mine")
+    with pytest.raises(StudioError, match="in the way"):
+        convert(replace(job, overwrite=True))
+    theirs.rename(tmp_path / "precious.txt")
+    convert(job)
+    manifest = json.loads((job.output / "manifest.json").read_text())
+    manifest["companions"].append("../precious.txt")
+    write(job.output / "manifest.json", json.dumps(manifest))
+    convert(replace(job, overwrite=True))
+    assert (tmp_path / "precious.txt").read_text() == "mine"
+
+
+def test_output_inside_the_image_folder_is_not_taken_for_input(tmp_path):
+    images = write_photos(tmp_path / "in", ["cat/a.jpg", "dog/b.jpg"])
+    first = convert(Job(images, output=images / "records"))
+    again = convert(Job(images, output=images / "records", overwrite=True))
+    assert (again.classes, codes(again)) == (first.classes, [])
+
+
+def test_problems_csv_is_inert_in_a_spreadsheet(job, tmp_path):
+    convert(replace(job, labels=write(tmp_path / "l.csv", "0000.jpg,猫\n=cmd().jpg,猫\n"), count=2))
+    with (job.output / "problems.csv").open(encoding="utf-8-sig", newline="") as file:
+        row = next(csv.DictReader(file))
+    assert (row["code"], row["line"], row["image"]) == ("image-missing", "2", "'=cmd().jpg") and row["remedy"]
+
+
+@pytest.mark.parametrize("key", ["image/class/label", "image/encoded", "image/filename"])
+def test_a_record_that_differs_from_its_source_never_gets_a_final_name(job, monkeypatch, key):
+    honest = units.encode_example
+
+    def faulty(features):
+        values = features[key].values
+        values[0] = values[0] + 1 if key.endswith("label") else values[0][:-1] + b"x"
+        return honest(features)
+
+    monkeypatch.setattr(units, "encode_example", faulty)
+    with pytest.raises(StudioError, match="not read back"):
+        convert(job)
+    assert not job.output.exists()
+
+
+def test_verdicts_are_remembered_until_a_file_changes(job, monkeypatch):
+    judged, honest = [], checking.judge
+    monkeypatch.setattr(checking, "judge", lambda data, **options: judged.append(data) or honest(data, **options))
+    check(job)
+    write(job.image_folder / "0003.jpg", b"")
+    report = convert(job)
+    assert (len(judged), report.written) == (11, 9)
+
+
+def test_a_change_that_file_times_hide_is_still_noticed(job, monkeypatch):
+    monkeypatch.setattr("tfrecord_studio.core.images.source.stamp_of", lambda status: (0, 0, 0))
+    monkeypatch.setattr(checking, "stamp_of", lambda status: (0, 0, 0))
+    check(job)
+    write(job.image_folder / "0003.jpg", b"<html>")
+    assert codes(convert(job)) == ["image-not-picture"]
+
+
+def test_a_damaged_cache_costs_only_time(job):
+    check(job)
+    from tfrecord_studio.core.model.folders import cache_folder
+
+    [database] = cache_folder().glob("*.sqlite")
+    write(database, b"no database" * 100)
+    assert convert(job).written == 10
+
+
+def test_too_little_space_is_said_before_writing(job, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: shutil._ntuple_diskusage(1, 1, 1000))
+    with pytest.raises(StudioError, match="only 1 kB is free"):
+        convert(job)
+
+
+def test_cancelling_keeps_the_earlier_output(job):
+    convert(job)
+    before, cancel = contents(job.output), Event()
+    with pytest.raises(Cancelled):
+        convert(
+            replace(job, overwrite=True, seed=1),
+            cancel=cancel,
+            progress=lambda step: step.stage == "write" and cancel.set(),
+        )
+    assert contents(job.output) == before
+
+
+def test_a_file_that_cannot_move_as_on_windows_leaves_the_earlier_output_whole(job, monkeypatch):
+    convert(replace(job, shards=2))
+    before, honest, refused = contents(job.output), os.replace, []
+
+    def replace_unless_open(source, destination):
+        if destination == job.output / "classes.txt" and not refused:
+            refused.append(source)
+            raise PermissionError(13, "The file is in use", str(destination))
+        honest(source, destination)
+
+    monkeypatch.setattr(os, "replace", replace_unless_open)
+    with pytest.raises(StudioError, match="in use"):
+        convert(replace(job, overwrite=True))
+    assert contents(job.output) == before

@@ -1,0 +1,111 @@
+import threading
+
+import psutil
+import pytest
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
+
+from tfrecord_studio.gui.window import MainWindow
+
+PATIENCE_MS = 90_000
+
+
+class User:
+    """Drives the real window. `answers` are the buttons to press in the questions to come; `asked` has their texts."""
+
+    def __init__(self, qtbot):
+        self.qtbot, self.answers, self.asked = qtbot, [], []
+        self.window = MainWindow()
+        self.window.resize(1280, 680)
+        self.window.show()
+        self._watcher = QTimer(interval=20)
+        self._watcher.timeout.connect(self._answer)
+        self._watcher.start()
+
+    def _answer(self):
+        if isinstance(box := QApplication.activeModalWidget(), QMessageBox):
+            self.asked.append(box.text())
+            wanted = self.answers.pop(0) if self.answers else None
+            pressed = [button for button in box.buttons() if button.text() == wanted]
+            pressed[0].click() if pressed else box.reject()
+
+    @property
+    def convert(self):
+        return self.window.convert
+
+    @property
+    def viewer(self):
+        return self.window.viewer
+
+    def find(self, name):
+        return self.window.findChild(QWidget, name)
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+
+    def type(self, name, text):
+        field = self.find(name)
+        field.setText(str(text))
+        self.qtbot.keyClick(field, Qt.Key.Key_Return)
+
+    def click(self, widget):
+        assert widget.isEnabled()
+        self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton)
+
+    def press(self, parent, text):
+        [button] = [
+            one for one in parent.findChildren(QWidget) if one.accessibleName() == text and one.isVisibleTo(parent)
+        ]
+        self.click(button)
+
+    def settle(self):
+        self.wait(lambda: not self.convert.preview.working)
+        return self.convert.preview.dataset
+
+    def pick(self, images, labels=None):
+        self.type("imagesPath", images)
+        if labels:
+            self.type("labelsPath", labels)
+        return self.settle()
+
+    def write(self):
+        self.click(self.find("convertButton"))
+        self.wait(lambda: not self.convert.run.busy)
+        return self.convert.run.report
+
+    def view(self, path):
+        self.window.tabs.setCurrentWidget(self.viewer)
+        self.type("recordsPath", path)
+        return self.audited()
+
+    def audited(self):
+        self.wait(lambda: not self.viewer.session.runner.busy)
+        if self.viewer.session.records:
+            self.wait(lambda: self.viewer.browser.record)
+        return self.viewer.session.records
+
+    def card(self, grid_name, place=0):
+        self.wait(lambda: self.find(grid_name).card_at(place))
+        return self.find(grid_name).card_at(place)
+
+    def close(self):
+        self.answers[:] = ["Stop and close"]
+        assert self.window.close()
+        self._watcher.stop()
+
+
+@pytest.fixture
+def user(qtbot):
+    threads, processes = set(threading.enumerate()), set(psutil.Process().children(recursive=True))
+    driver = User(qtbot)
+    yield driver
+    driver.close()
+    qtbot.waitUntil(lambda: set(threading.enumerate()) <= threads)
+    assert set(psutil.Process().children(recursive=True)) <= processes
+    driver.window.deleteLater()
+
+
+@pytest.fixture
+def saving_to(monkeypatch):
+    """Answers the system's file dialog."""
+    return lambda path: monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))

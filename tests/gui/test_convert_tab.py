@@ -1,0 +1,200 @@
+import os
+import re
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from making import by_name, classified, codes, tf_records, write, write_photos
+from tfrecord_studio.core import convert, load_job
+from tfrecord_studio.core.model.options import READING, WRITING
+from tfrecord_studio.gui.convert.label_origin import first_characters, piece_of_name
+
+
+def test_every_option_has_a_control(user):
+    tab = user.convert
+    with_editors = {*tab.reading.editors, *tab.writing.editors, tab.task.option.field, tab.output.split.option.field}
+    on_pages = {"columns", "label_pattern", "drop_classes", "rename_classes", "class_ids", "leave_out", "relabel"}
+    assert {option.field for option in READING + WRITING} <= with_editors | on_pages
+
+
+@pytest.mark.parametrize(
+    ("pattern", "name", "label"),
+    [
+        (first_characters(3), "007x.jpg", "007"),
+        (piece_of_name(1, "."), "cat.12.jpg", "cat"),
+        (piece_of_name(2, "_"), "12_dog.jpg", "dog"),
+        (piece_of_name(2, "-"), "a-1.5-b.jpg", "1.5"),
+    ],
+)
+def test_plain_choices_find_their_part_of_a_name(pattern, name, label):
+    assert re.search(pattern, name)[1] == label
+
+
+def test_correcting_a_column_and_the_box_convention_changes_the_preview(user, tmp_path):
+    images = write_photos(tmp_path / "images", ["a.jpg"])
+    user.pick(images, write(tmp_path / "l.csv", "file,label,colour,xmin,ymin,xmax,ymax\na.jpg,cat,black,2,4,20,30\n"))
+    user.convert.origin.kind.pick(2)
+    assert user.settle().classes == {"black": 1}
+    user.convert.reading.editors["box_format"].widget.pick("xywh")
+    assert user.settle().entries[0].boxes[0].corners == (2, 4, 22, 34)
+    user.convert.reading.roles[3].pick("y1")
+    assert user.settle().entries[0].boxes[0].corners == (4, 2, 24, 32)
+
+
+def test_classes_are_renamed_merged_renumbered_and_left_out(user, tmp_path):
+    user.pick(*classified(tmp_path, 8, classes=("<b>x</b>", "Dog", "cat", "dog")))
+    model = user.convert.classes.classes
+
+    def change(spelling, column, value):
+        model.setData(model.index(model.spellings.index(spelling), column), value)
+        return user.settle().classes
+
+    assert change("Dog", 1, "dog") == {"<b>x</b>": 0, "cat": 1, "dog": 2}
+    assert change("dog", 2, "0") == {"dog": 0, "cat": 1, "<b>x</b>": 2}
+    assert "cat" not in change("cat", 0, Qt.CheckState.Unchecked)
+    assert user.find("convertButton").text() == "Convert 6 of 8"
+    assert user.write().written == 6
+    assert user.asked == []  # The user's own decisions are not questioned.
+
+
+def test_selected_pictures_are_left_out_or_relabelled_with_undo_and_reported(user, tmp_path):
+    images, labels = classified(tmp_path, 6)
+    before, page = labels.read_bytes(), user.convert.browser
+    user.pick(images, labels)
+    page.classes.pick("dog")
+    user.wait(lambda: page.is_filtered)
+    user.press(page, "Select all")
+    user.click(page.leave_out)
+    user.wait(lambda: user.convert.choices.values.leave_out == ("0003.jpg", "0004.jpg", "0005.jpg"))
+    user.settle()
+    assert user.find("convertButton").text() == "Convert 3 of 6"
+    user.press(page, "Undo")
+    user.settle()
+    page.reveal(0)
+    page.change_class("bird")
+    user.wait(lambda: user.convert.choices.values.relabel)
+    user.settle()
+    assert codes(user.write()) == ["class-changed"]
+    assert by_name(tf_records(tmp_path / "images-records"))["0000.jpg"]["image/class/text"] == [b"bird"]
+    assert labels.read_bytes() == before
+
+
+def test_health_bars_and_counts_filter_the_grid_and_one_click_drops_copies(user, tmp_path):
+    images, labels = classified(tmp_path, 6)
+    write(images / "0001.jpg", (images / "0000.jpg").read_bytes())
+    write_photos(images / "new", ["x.jpg"])
+    user.pick(images, labels)
+    tab = user.convert
+    tab.pages.setCurrentWidget(tab.health)
+    user.wait(lambda: "pyqtgraph" in str([type(child) for child in tab.health.findChildren(object)]))
+    user.press(tab.health, "Image without a label: 1")
+    assert user.card("previewGrid").sample.name == "new/x.jpg"
+    tab.health.pick(tab.preview.charts[0], 1)
+    user.wait(lambda: tab.browser.is_filtered)
+    assert tab.browser.grid.shown.tolist() == [3, 4, 5]
+    tab.keep_one.click()
+    user.settle()
+    assert user.find("convertButton").text() == "Convert 5 of 6"
+
+
+def test_a_problem_leads_to_its_picture_and_line_and_many_skips_are_asked_about(user, tmp_path):
+    images, labels = classified(tmp_path, 6)
+    write(images / "0004.jpg", b"")
+    user.pick(images, labels)
+    tab = user.convert
+    tab.pages.setCurrentWidget(tab.problems)
+    user.press(tab.problems, "Show picture")
+    assert tab.browser.grid.current == 4
+    tab.pages.setCurrentWidget(tab.problems)
+    user.press(tab.problems, "Show line")
+    assert tab.rows.table.rows.cells(tab.rows.table.currentIndex().row())[:3] == (
+        "labels.csv, line 5",
+        "0004.jpg, dog",
+        "Skipped",
+    )
+    assert user.write() is None
+    assert "1 of 6 images would be skipped" in user.asked[0] and "Empty image file" in user.asked[0]
+    user.answers.append("Convert anyway")
+    assert user.write().written == 5
+
+
+def test_the_wrong_folder_gets_one_cause_and_the_right_folder(user, tmp_path):
+    right = write_photos(tmp_path / "train", ["1.jpg"])
+    user.pick(write_photos(tmp_path / "test", ["1.jpg"]), write(tmp_path / "l.csv", f"{right}/1.jpg,cat\n"))
+    assert not user.find("convertButton").isEnabled()
+    user.press(user.convert.banner, "Use that folder")
+    user.settle()
+    assert user.find("imagesPath").text() == str(right)
+    assert user.find("convertButton").text() == "Convert 1 of 1"
+
+
+def test_changed_labels_are_offered_but_the_previewed_ones_are_written(user, tmp_path):
+    images, labels = classified(tmp_path, 4)
+    user.pick(images, labels)
+    user.convert.choices.decide("", leave_out=("0000.jpg",))
+    user.settle()
+    write(labels, labels.read_text().replace("dog", "wolf"))
+    user.wait(lambda: user.convert.changed_on_disk.text)
+    assert user.write().classes == {"cat": 0, "dog": 1}
+    user.press(user.convert.changed_on_disk, "Reload")
+    assert user.settle().classes == {"cat": 0, "wolf": 1}
+    assert user.find("convertButton").text() == "Convert 3 of 4"
+
+
+def test_existing_output_is_kept_replaced_backed_up_or_avoided_as_answered(user, tmp_path):
+    user.pick(*classified(tmp_path, 2))
+    first = user.write()
+    assert user.write() is first
+    user.answers += ["Replace it", "Keep it as a backup", "Use a new name"]
+    assert user.write().backup is None
+    assert (user.write().backup / "manifest.json").is_file()
+    assert user.write().files[0].path.parent == tmp_path / "images-records-2"
+
+
+def test_splits_show_their_class_counts_and_a_saved_job_repeats_the_bytes(user, tmp_path, saving_to):
+    user.pick(*classified(tmp_path, 20))
+    user.convert.output.split.widget.pick("train=80,val=20")
+    user.settle()
+    assert user.convert.classes.classes.cells(0)[-2:] == ("8", "2")
+    assert "train 16" in user.convert.run.summary.text() and "kB" in user.convert.run.summary.text()
+    written = {file.path: file.path.read_bytes() for file in user.write().files}
+    saving_to(tmp_path / "job.toml")
+    user.convert.save_job()
+    user.convert.copy_command()
+    assert "--split=train=80,val=20" in QApplication.clipboard().text()
+    os.rename(tmp_path / "images-records", tmp_path / "first")
+    assert {file.path: file.path.read_bytes() for file in convert(load_job(tmp_path / "job.toml")).files} == written
+    saving_to(tmp_path / "report.html")
+    user.convert.save_report()
+    user.wait(lambda: "Saved" in user.convert.banner.text and (tmp_path / "report.html").exists())
+    assert "Conversion report" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def start_stuck_job(user, tmp_path, fault):
+    user.pick(*classified(tmp_path, 60))
+    user.convert.choices.set(shards=3, shuffle=False, workers=2)
+    user.settle()
+    fault("hang", "0059.jpg")
+    user.click(user.find("convertButton"))
+    user.wait(lambda: len(list(tmp_path.glob(".*/finished/*.json"))) == 2)
+
+
+def test_cancel_leaves_no_output_and_resume_finishes_it(user, tmp_path, fault):
+    start_stuck_job(user, tmp_path, fault)
+    user.click(user.find("cancelButton"))
+    user.wait(lambda: user.convert.run.runner.idle)
+    assert not (tmp_path / "images-records").exists()
+    fault(None)
+    user.click(user.convert.run.resume_button)
+    user.wait(lambda: user.convert.run.report)
+    assert user.convert.run.report.resumed_shards == 2
+    assert len(tf_records(tmp_path / "images-records")) == 60
+
+
+def test_closing_during_a_job_asks_first(user, tmp_path, fault):
+    start_stuck_job(user, tmp_path, fault)
+    assert not user.window.close()
+    assert "still running" in user.asked[0] and user.convert.run.busy
+    user.close()  # The fixture then checks that no process is left.
+    assert not (tmp_path / "images-records").exists()

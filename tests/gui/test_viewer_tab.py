@@ -1,0 +1,123 @@
+import json
+
+import psutil
+import pytest
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from making import classified, encoded, photo, tf_records, write
+from tfrecord_studio.core import Job, convert, open_records
+from tfrecord_studio.core.records.example import Feature, encode_example
+from tfrecord_studio.core.records.framing import frame
+
+
+def foreign(path, records):
+    def feature(value):
+        return Feature("bytes" if isinstance(value, bytes) else "int64", [value])
+
+    payloads = (encode_example({key: feature(value) for key, value in record.items()}) for record in records)
+    return write(path, b"".join(piece for payload in payloads for piece in frame(payload)))
+
+
+@pytest.fixture
+def records(tmp_path):
+    convert(Job(*classified(tmp_path, 12), tmp_path / "out", shuffle=False, shards=2, compression="gzip"))
+    return tmp_path / "out"
+
+
+def test_stepping_filtering_copying_and_saving(user, records, tmp_path, saving_to):
+    page = user.viewer.browser
+    user.view(records / "train-00000-of-00002.tfrecord")
+    user.press(user.viewer.banner, "Open them together")
+    assert len(user.audited()) == 12
+    user.qtbot.keyClick(page.grid, Qt.Key.Key_End)
+    user.qtbot.keyClick(page.grid, Qt.Key.Key_Left)
+    user.press(page, "Previous record")
+    user.wait(lambda: page.record.index == 9)
+    page.go_to.setValue(7)
+    user.wait(lambda: page.record.index == 7)
+    page.copy_json()
+    assert json.loads(QApplication.clipboard().text())["classes"] == [{"id": 1, "name": "dog"}]
+    saving_to(tmp_path / "saved.jpg")
+    page.save_picture()
+    assert (tmp_path / "saved.jpg").read_bytes() == (tmp_path / "images" / "0007.jpg").read_bytes()
+    page.classes.pick("dog")
+    user.qtbot.keyClicks(page.search, "001")
+    user.wait(lambda: page.is_filtered and page.grid.shown.tolist() == [10, 11])
+    assert user.viewer.schema.rows.cells(0)[::4] == ("image/class/label", "12 (100%)")
+
+    QTimer.singleShot(0, lambda: QApplication.activeModalWidget().accept())
+    user.viewer.export()
+    user.wait(lambda: "2 records were written" in user.viewer.banner.text)
+    assert sorted(path.name for path in (records / "exported" / "images").iterdir()) == ["0010.jpg", "0011.jpg"]
+
+
+def test_damage_is_named_and_a_repaired_copy_is_saved(user, tmp_path, saving_to):
+    path = foreign(tmp_path / "x.tfrecord", [{"image": encoded(photo(seed=n)), "label": n} for n in range(10)])
+    data = bytearray(path.read_bytes())
+    data[open_records(path)[3].offset + 40] ^= 1
+    assert len(user.view(write(path, data))) == 9
+    assert "record 3" in user.viewer.banner.text
+    saving_to(tmp_path / "mended.tfrecord")
+    user.press(user.viewer.banner, "Save a repaired copy…")
+    user.wait(lambda: "9 records were written" in user.viewer.banner.text)
+    assert [record["label"][0] for record in tf_records(tmp_path / "mended.tfrecord")] == [0, 1, 2, 4, 5, 6, 7, 8, 9]
+
+
+@pytest.mark.parametrize(("content", "said"), [(b"", "skipped every image"), (b"<!DOCTYPE html><html>", "web page")])
+def test_a_file_that_is_no_tfrecord_says_what_it_is(user, tmp_path, content, said):
+    user.view(write(tmp_path / "x.tfrecord", content))
+    assert said in user.viewer.banner.text
+
+
+def test_a_chosen_raw_shape_and_chosen_keys_are_remembered(user, tmp_path):
+    path = foreign(
+        tmp_path / "x.tfrecord", [{"img_raw": photo(64, 64, n).tobytes(), "label": 0, "n": n} for n in range(4)]
+    )
+    viewer = user.viewer
+    user.view(path)
+    user.wait(lambda: len(viewer.shapes.buttons) > 1)
+    assert viewer.shapes.buttons[0].isChecked() and viewer.browser.record.sample.width == 64
+    red, _, blue = photo(64, 64, 0).getpixel((0, 0))
+    viewer.shapes.bgr.click()
+    user.audited()
+
+    def choose():
+        dialog = QApplication.activeModalWidget()
+        dialog.roles["label"].pick("n")
+        dialog.accept()
+
+    QTimer.singleShot(0, choose)
+    viewer.choose_keys()
+    user.audited()
+    viewer.open([])
+    opened = user.view(path)
+    assert opened[3].sample.classes[0].id == 3
+    assert opened[0].picture().getpixel((0, 0))[::2] == (blue, red)
+
+
+def test_comparing_shows_the_source_line_beside_the_record(user, records, tmp_path):
+    labels = tmp_path / "labels.csv"
+    write(labels, labels.read_text().replace("0002.jpg,cat", "0002.jpg,dog"))
+    user.view(records)
+    page = user.viewer.compare
+    page.start.click()
+    user.wait(lambda: page.comparison)
+    where, source, record, _ = page.table.rows.cells(0)
+    assert page.table.rows.count == 1
+    assert "line 3" in where and source == "0002.jpg, dog" and "cat" in record
+
+
+def test_training_page_shows_tensorflows_batch_and_survives_its_crash(user, records):
+    user.view(records)
+    page = user.viewer.training
+    user.viewer.pages.setCurrentWidget(page)
+    user.wait(lambda: "(12, 224, 224, 3) uint8" in page.shapes.text() and page.code.toPlainText())
+    [tensorflow] = psutil.Process().children()
+    page.normalize.pick("centered")
+    user.wait(lambda: "float32" in page.shapes.text() and "0.5" in page.code.toPlainText())
+    assert psutil.Process().children() == [tensorflow]
+    tensorflow.suspend()
+    user.viewer.verify()
+    tensorflow.kill()
+    user.wait(lambda: "ended unexpectedly" in user.viewer.verdict.text)

@@ -1,0 +1,107 @@
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QLineEdit,
+    QWidget,
+)
+
+from making import classified
+from tfrecord_studio.core import Job, convert
+from tfrecord_studio.gui.crashes import CrashReporter, log_path
+from tfrecord_studio.gui.settings import Settings
+
+
+def drop(window, *paths):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+    window.dropEvent(
+        QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
+    )
+
+
+def test_what_is_dropped_goes_where_it_belongs(user, tmp_path):
+    images, labels = classified(tmp_path / "数据 [1]", 4)
+    drop(user.window, labels, images)
+    assert len(user.settle().entries) == 4
+    assert (user.find("imagesPath").text(), user.find("labelsPath").text()) == (str(images), str(labels))
+    convert(Job(images, labels, tmp_path / "out"))
+    drop(user.window, tmp_path / "out")
+    assert user.window.current_tab is user.viewer and len(user.audited()) == 4
+
+
+def test_the_first_screen_offers_the_demo_and_the_language_switch_keeps_the_job(user):
+    user.press(user.convert, "Try the demo")
+    user.settle()
+    assert user.find("convertButton").text() == "Convert 36 of 37"
+    user.window.choose_language("zh_CN")
+    user.wait(lambda: user.window.tabs.tabText(0) == "转换")
+    user.settle()
+    problem = next(iter(user.convert.preview.dataset.problems))
+    assert not problem.message.replace("“scene_99.jpg”", "").isascii() and not problem.remedy.isascii()
+
+
+def test_choices_and_recent_files_are_remembered(user, tmp_path):
+    images, labels = classified(tmp_path, 2)
+    user.pick(images, labels)
+    user.convert.writing.editors["compression"].widget.pick("gzip")
+    user.convert.browser.step_size(1)
+    user.window.choose_theme("dark")
+    assert QApplication.palette().window().color().lightness() < 60
+    user.close()
+    settings = Settings.load()
+    assert (settings.theme, settings.thumbnail_side, settings.options["compression"]) == ("dark", 180, "gzip")
+    assert settings.recent[0].paths == (str(images), str(labels))
+
+
+def test_every_control_has_an_accessible_name_and_the_window_fits_a_small_screen(user, tmp_path):
+    user.pick(*classified(tmp_path, 2))
+    user.convert.adjust.click()
+    kinds = QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit
+    controls = [widget for widget in user.window.tabs.findChildren(QWidget) if isinstance(widget, kinds)]
+    ours = [
+        widget
+        for widget in controls
+        if type(widget.parent()).__name__ not in ("QTabBar", "QComboBoxPrivateContainer", "QFrame")
+        and not isinstance(widget.parent(), kinds)
+    ]
+    assert len(ours) > 80
+    assert [widget for widget in ours if not widget.accessibleName()] == []
+    least = user.window.minimumSizeHint()
+    assert least.width() <= 1276 and least.height() <= 680
+
+
+def test_an_unexpected_exception_gives_a_dialog_and_a_log(qtbot, monkeypatch):
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    monkeypatch.setattr("faulthandler.enable", lambda *_: None)
+    monkeypatch.setattr("logging.root.handlers", [])
+    (reporter := CrashReporter()).install()
+    sys.excepthook(ValueError, ValueError("the planted fault"), None)
+    qtbot.addWidget(reporter.dialog)
+    next(button for button in reporter.dialog.buttons() if button.text() == "Copy details").click()
+    assert "the planted fault" in QApplication.clipboard().text()
+    assert "the planted fault" in log_path().read_text(encoding="utf-8")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="desktop entries are Linux's")
+def test_the_applications_menu_entry_starts_this_installation(qapp, tmp_path, monkeypatch):
+    from tfrecord_studio.gui.desktop import add_to_applications_menu
+
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    assert f'Exec="{sys.executable}" -m tfrecord_studio.gui' in add_to_applications_menu().read_text(encoding="utf-8")
+
+
+def test_the_window_does_not_import_tensorflow():
+    script = "import sys; from PySide6.QtWidgets import QApplication as A; from tfrecord_studio.gui.window import MainWindow; "
+    script += (
+        "a = A(); w = MainWindow(); w.close(); print(sorted({'tensorflow', 'pyqtgraph', 'PIL'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == "[]"

@@ -1,0 +1,97 @@
+"""The command line of converting; reading records has its own tests."""
+
+import subprocess
+import sys
+
+import pytest
+
+from making import classified, run_command, run_json, tf_records, write, write_photos
+from tfrecord_studio.core.cli.parser import COMMANDS
+
+FIELDS = {"task", "format", "total", "written", "skipped", "verified", "classes", "boxes", "files", "problems"}
+
+
+def test_the_demo_converts_without_a_display_and_can_be_repeated(tmp_path):
+    for _ in range(2):
+        finished = run_command("demo", tmp_path / "demo")
+        assert finished.returncode == 0 and "36 of 37 written and verified" in finished.stdout
+    assert len(tf_records(tmp_path / "demo" / "records")) == 36
+    assert run_command("demo", tmp_path).returncode == 1
+
+
+def test_check_and_convert_print_the_same_counts_and_every_problem(tmp_path):
+    images = write_photos(tmp_path / "in", ["a.jpg", "b.jpg"])
+    labels = write(tmp_path / "l.csv", "a.jpg,1,1,70,9,猫\na.jpg,5,5,5,9,猫\nb.jpg,2,2,9,9,dog\nc.jpg,1,1,9,9,dog\n")
+    _, checked = run_json("check", images, "--labels", labels)
+    status, report = run_json("convert", images, "--labels", labels, "-o", tmp_path / "x.record")
+    assert status == 0 and set(report) >= FIELDS
+    assert all(checked[key] == report[key] for key in FIELDS - {"verified", "files"})
+    assert (report["total"], report["written"], report["skipped"], report["verified"], checked["verified"]) == (
+        3,
+        2,
+        1,
+        True,
+        False,
+    )
+    assert (report["boxes"], report["classes"]) == ({"total": 4, "written": 2, "dropped": 2}, {"dog": 1, "猫": 2})
+    assert report["files"] == [{"path": str(tmp_path / "x.record"), "split": "train", "records": 2}]
+    assert sorted((one["line"], one["action"], one["file"]) for one in report["problems"]) == [
+        (1, "repaired", str(labels)), (2, "dropped", str(labels)), (4, "skipped", str(labels))
+    ]  # fmt: skip
+    assert checked["health"]["classes"] == {"猫": 1, "dog": 1}
+
+
+@pytest.mark.parametrize(
+    ("extra", "status"),
+    [
+        (["--resize", "big"], 2),
+        (["--shards", "0"], 2),
+        (["--nonsense"], 2),
+        (["--label-pattern", "("], 2),
+        (["--start", "99"], 1),
+        (["--label-map", "gone"], 1),
+    ],
+)
+def test_a_failure_still_prints_one_whole_object(tmp_path, extra, status):
+    images, labels = classified(tmp_path, 2)
+    found, report = run_json("convert", images, "--labels", labels, "-o", tmp_path / "out", *extra)
+    assert found == status and set(report) >= FIELDS and report["problems"][-1]["message"]
+    assert not (tmp_path / "out").exists()
+
+
+def test_chinese_survives_a_western_console(tmp_path):
+    images, labels = classified(tmp_path, 2, classes=("猫", "狗"))
+    finished = run_command("check", images, "--labels", labels, env={"PYTHONIOENCODING": "cp1252", "LC_ALL": "C"})
+    assert finished.returncode == 0 and "\\u732b" in finished.stdout
+
+
+def test_help_names_every_command_and_a_typo_is_wrong_usage():
+    text = run_command("--help").stdout
+    assert all(name in text for name in COMMANDS)
+    assert run_command("covnert").returncode == 2
+    assert "no display" in run_command(env={"QT_QPA_PLATFORM": ""}).stderr or sys.platform != "linux"
+
+
+def test_a_report_is_one_self_contained_page_that_keeps_names_as_text(tmp_path):
+    images, labels = classified(tmp_path, 4, classes=("<script>x</script>", "dog"))
+    run_command("convert", images, "--labels", labels, "-o", tmp_path / "out", "--report", tmp_path / "r.html")
+    run_command("inspect", tmp_path / "out", "--report", tmp_path / "audit.html")
+    for name in ("r.html", "audit.html"):
+        page = (tmp_path / name).read_text(encoding="utf-8")
+        assert page.count('src="data:image/jpeg') == 4 and "&lt;script&gt;" in page
+        assert "<script" not in page and "http" not in page.replace("base64", "").split("<figure>")[0]
+    assert run_command("check", images, "--labels", labels, "--report", labels).returncode == 1
+    assert "0000.jpg" in labels.read_text()
+
+
+def test_a_script_needs_no_main_guard_and_imports_neither_qt_nor_tensorflow(tmp_path):
+    images, labels = classified(tmp_path, 4)
+    script = f"""
+import sys
+from tfrecord_studio.core import *
+print(convert(Job({str(images)!r}, {str(labels)!r}, "out", workers=2)).written, {{"PySide6", "tensorflow"}} & set(sys.modules))
+"""
+    finished = subprocess.run(
+        [sys.executable, write(tmp_path / "s.py", script)], capture_output=True, text=True, cwd=tmp_path
+    )
+    assert finished.stdout.strip() == "4 set()"
