@@ -1,6 +1,7 @@
 """What only shows across samples: copies, leaks, and class names that look alike."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
@@ -54,7 +55,7 @@ def similar_classes(counts: Mapping[str, int]) -> Iterator[tuple[str, str]]:
     names = sorted(counts, key=lambda name: (-counts[name], name))
     usual: dict[str, str] = {}
     for name in names:
-        plain = re.sub(r"[\s_-]", "", name.casefold())
+        plain = re.sub(r"\s|_|(?!^)-|\.$", "", unicodedata.normalize("NFKC", name).casefold())
         if len(plain) > 1 and usual.setdefault(plain, name) != name:  # The letters A and a are two classes.
             yield name, usual[plain]
     words = [name for plain, name in usual.items() if len(plain) > 2 and not re.search(r"\d", plain)][

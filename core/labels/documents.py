@@ -63,7 +63,7 @@ def side(value: Any, read: Callable[[Any], float] = number) -> int:
 def name_of(value: Any) -> str:
     """A class or file name from a parsed document, where it may have become a number."""
     if isinstance(value, dict | list):
-        raise TypeError(str(value)[:60])
+        raise TypeError(type(value).__name__)
     return "" if value is None else str(value).strip()
 
 

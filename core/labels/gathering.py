@@ -10,6 +10,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from ..model.errors import UsageError
 from ..model.language import tr
 from ..model.packed import Packed
 from ..model.watch import Watch
@@ -44,7 +45,7 @@ class Gathering:
             self._take(islice(FORMATS[source.format].read(reading, source), limit), source, split, watch)
             tasks.add(reading.task)
         if len(tasks) > 1 and not reading.job.task:
-            reading.note("guess-uncertain", tr("The label files seem to be for different tasks."))
+            raise UsageError(tr("The label files seem to be for different tasks. Choose one (--task)."))
 
     def _take(self, rows: Iterator[Row], source: Source, split: str, watch: Watch) -> None:
         has_file = source.format not in ("folders", "filename")

@@ -81,7 +81,7 @@ def _add_annotation(row: Row, annotation: _Annotation, names: dict[_Id, str]) ->
     if annotation.bbox:
         left, top, width, height = map(number, annotation.bbox[:] if isinstance(annotation.bbox, list) else ())
         crowd = None if annotation.iscrowd is None else annotation.iscrowd not in (0, "0")
-        area = None if annotation.area is None else number(annotation.area)
+        area = number(annotation.area) if isinstance(annotation.area, int | float) else None
         row.boxes += (Box(left, top, left + width, top + height, name, None, None, None, crowd, area),)
         return
     outlines = msgspec.json.decode(annotation.segmentation)

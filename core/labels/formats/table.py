@@ -71,7 +71,7 @@ class _RowReader:
             raise BadValue(message)
         if "split" in at:
             row.split = split_name(cells[at["split"]])
-        if "width" in at and "height" in at:
+        if "width" in at and "height" in at and cells[at["width"]]:
             row.size = self._side(cells[at["width"]]), self._side(cells[at["height"]])
         if self._text_place is not None:
             row.text = cells[self._text_place]

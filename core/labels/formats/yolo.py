@@ -63,11 +63,15 @@ def _yaml_names(path: Path, config: Any) -> dict[str, int]:
 def _declared_places(path: Path, config: dict[str, Any]) -> dict[Path, str]:
     """The label folder or list of each split. The paths in these files are often off by a level."""
     places: dict[Path, str] = {}
-    root = path.parent / str(config.get("path") or ".")
+    root = path.parent / (config["path"] if isinstance(config.get("path"), str) else ".")
     for split in _SPLITS:
         entries = config.get(split) or []
         for entry in [entries] if isinstance(entries, str) else entries:
-            entry = re.sub(r"(.*)\bimages\b", r"\1labels", str(entry).replace("\\", "/"))
+            if not isinstance(entry, str):
+                raise unreadable(
+                    path, f"{split}: {tr('A value has the wrong form ({error}).', error=type(entry).__name__)}"
+                )
+            entry = re.sub(r"^(.*)\bimages\b", r"\1labels", entry.replace("\\", "/"))
             spellings = path.parent / entry.removeprefix("../"), root / entry, path.parent / entry
             if found := next((place for place in spellings if os.path.exists(place)), None):
                 places.setdefault(found.resolve(), split)

@@ -1,0 +1,53 @@
+"""CPU time and peak memory of reading labels, each in a fresh process. Linux only."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+IMPORTS = """import json, sys, time
+from tfrecord_studio.core import Job
+from tfrecord_studio.core.labels.read import read_labels
+from tfrecord_studio.core.model.watch import Watch
+start = time.process_time()
+"""
+FIGURES = """
+print(time.process_time() - start, open("/proc/self/status").read().split("VmHWM:")[1].split()[0])"""
+OURS = "read_labels(Job(*sys.argv[1:]), Watch())"
+IMAGES = 20_000
+
+
+def measure(title, code, images, labels):
+    command = [sys.executable, "-c", IMPORTS + code + FIGURES, images, labels]
+    seconds, kilobytes = map(float, subprocess.check_output(command).split())
+    print(f"| {title} | {seconds:.2f} s | {kilobytes / 1000:.0f} MB |", flush=True)
+
+
+def write_coco(path):
+    """As in COCO's own files, outlines are most of it, and an image's annotations lie apart."""
+    outline = [round(at * 7.31, 2) for at in range(64)]
+    rest = json.dumps({"segmentation": [outline], "area": 702.1, "iscrowd": 0, "bbox": [1.5, 2.5, 30.25, 40.75]})[1:]
+    annotations = ",".join(f'{{"image_id": {at % IMAGES}, "category_id": {at % 79}, {rest}' for at in range(162_000))
+    images = json.dumps([{"id": at, "file_name": f"{at}.jpg", "width": 640, "height": 480} for at in range(IMAGES)])
+    classes = json.dumps([{"id": at, "name": f"class{at}"} for at in range(79)])
+    path.write_text(f'{{"images": {images}, "annotations": [{annotations}], "categories": {classes}}}', "utf-8")
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        images, coco, table = (Path(folder, name) for name in ("images", "coco.json", "boxes.csv"))
+        images.mkdir()
+        for at in range(IMAGES):
+            (images / f"{at}.jpg").touch()
+        write_coco(coco)
+        size = f"COCO, {coco.stat().st_size / 1e6:.0f} MB"
+        measure(f"{size}, json.load", "json.load(open(sys.argv[2]))", images, coco)
+        measure(f"{size}, read_labels", OURS, images, coco)
+        for rows in (20_000, 200_000):
+            table.write_text("".join(f"{at // 10}.jpg,{at % 10},2,30,40,cat\n" for at in range(rows)), "utf-8")
+            measure(f"Table, {rows:,} rows", OURS, images, table)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,78 @@
+"""A folder of images and label files, and what is read from it in a form that is short to compare."""
+
+import json
+
+from making import write, write_photos
+from tfrecord_studio.core import Job, check
+from tfrecord_studio.core.labels.read import read_labels
+from tfrecord_studio.core.model.watch import Watch
+
+
+def label_of(sample, task):
+    if task == "detection":
+        return [(box.name, *(round(value, 4) for value in box.corners)) for box in sample.boxes]
+    return sample.text if task == "ocr" else "+".join(label.name for label in sample.classes)
+
+
+class Read:
+    """`labels` and `splits` are by image, of those not skipped. `codes` leaves out the unlabelled images."""
+
+    def __init__(self, job):
+        self.dataset = dataset = read_labels(job, Watch())
+        self.task, self.classes, self.recognition = dataset.task, dataset.classes, dataset.recognition
+        self.format = dataset.recognition.labels.format
+        self.samples = [entry.sample for entry in dataset.entries if not entry.skipped]
+        self.labels = {sample.name: label_of(sample, self.task) for sample in self.samples}
+        self.splits = {sample.name: sample.split for sample in self.samples}
+        self.problems = [problem for problem in dataset.problems if problem.code != "image-unlabelled"]
+        self.codes = sorted(problem.code for problem in self.problems)
+
+    def problem(self, code):
+        return next(problem for problem in self.problems if problem.code == code)
+
+
+class Project:
+    def __init__(self, root):
+        self.root, self.images = root, root / "images"
+
+    def add(self, files, encoding="utf-8"):
+        """Lists and dicts are saved as JSON."""
+        for name, content in files.items():
+            text = content if isinstance(content, str | bytes) else json.dumps(content, ensure_ascii=False)
+            write(self.root / name, text, encoding)
+        return self
+
+    def touch(self, *names):
+        """Reading labels opens no image, so empty files will do."""
+        return self.add(dict.fromkeys(names, b""))
+
+    def job(self, labels, images="images", **options):
+        names = [labels] if isinstance(labels, str) else labels
+        return Job(self.root / images, [self.root / name for name in names], **options)
+
+    def open(self, labels=(), images="images", **options):
+        return Read(self.job(labels, images, **options))
+
+    def read(self, content, name="labels.csv", images=("a.jpg", "b.jpg", "c.jpg"), **options):
+        self.touch(*(f"images/{image}" for image in images))
+        return self.add({name: content}).open(name, **options)
+
+    def check(self, content, name="labels.csv", images=("a.jpg", "b.jpg", "c.jpg"), **options):
+        """With real 64x48 pictures."""
+        write_photos(self.images, images)
+        return check(self.add({name: content}).job(name, **options))
+
+
+def voc(filename, *objects, size=(64, 48)):
+    box = "<bndbox><xmin>{}</xmin><ymin>{}</ymin><xmax>{}</xmax><ymax>{}</ymax></bndbox>"
+    parts = [f"<object><name>{name}</name>{box.format(*corners)}</object>\n" for name, *corners in objects]
+    declared = "<size><width>{}</width><height>{}</height></size>".format(*size)
+    return f"<annotation>\n<filename>{filename}</filename>{declared}\n{''.join(parts)}</annotation>\n"
+
+
+def coco(annotations, categories=((1, "cat"),), images=((1, "a.jpg"),)):
+    return {
+        "images": [{"id": number, "file_name": name, "width": 64, "height": 48} for number, name in images],
+        "annotations": [{"image_id": images[0][0], "category_id": categories[0][0]} | one for one in annotations],
+        "categories": [{"id": number, "name": name} for number, name in categories],
+    }

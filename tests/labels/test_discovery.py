@@ -1,0 +1,135 @@
+import pytest
+from labels.project import coco, voc
+
+from making import write_photos
+from tfrecord_studio.core import convert
+from tfrecord_studio.core.labels import read as reading
+from tfrecord_studio.core.model.errors import StudioError, UsageError
+from tfrecord_studio.core.model.watch import Watch
+
+CAT = ("cat", 1, 2, 30, 40)
+CLUTTER = [".DS_Store", "cat/._1.jpg", "cat/Thumbs.db", "__MACOSX/cat/1.jpg", "cat/.ipynb_checkpoints/1.jpg"]
+
+
+@pytest.mark.parametrize(
+    "images, labels, splits",
+    [
+        (["cat/1.jpg", "dog/1.jpg"], ["cat", "dog"], [None, None]),
+        (["train/cat/1.jpg", "val/dog/1.jpg"], ["cat", "dog"], ["train", "val"]),
+        (["cat/train/1.jpg", "dog/Test/1.jpg"], ["cat", "dog"], ["train", "test"]),
+        (["cat/images/1.jpg", "dog/images/1.jpg"], ["cat", "dog"], [None, None]),
+        (["car/1.jpg", "train/1.jpg"], ["car", "train"], [None, None]),
+        (["train/train/1.jpg", "val/car/1.jpg"], ["train", "car"], ["train", "val"]),
+        (["猫/1.jpg"], ["猫"], [None]),
+    ],
+)
+def test_class_folders(project, images, labels, splits):
+    read = project.touch(*(f"images/{name}" for name in images + CLUTTER)).open()
+    assert (list(read.labels.values()), list(read.splits.values()), read.codes) == (labels, splits, [])
+
+
+def test_split_folders_alone_are_no_classes(project):
+    assert project.touch("images/train/1.jpg", "images/val/2.jpg").open().codes == ["label-blank"] * 2
+
+
+def test_a_part_of_the_name_can_be_the_label(project):
+    read = project.touch("images/cat.1.jpg", "images/x/dog.2.jpg", "images/7.jpg").open(label_pattern="^([a-z]{3})")
+    assert (read.labels, read.codes) == ({"cat.1.jpg": "cat", "x/dog.2.jpg": "dog"}, ["label-blank"])
+
+
+@pytest.mark.parametrize("chosen", ["set", "set/images"])
+@pytest.mark.parametrize(
+    "files, found",
+    [
+        ({"labels.csv": "a.jpg,cat\n"}, "table"),
+        ({"gt.txt": "images/a.jpg word\n"}, "list"),
+        ({"images/a.xml": voc("a.jpg", CAT)}, "voc"),
+        ({"Annotations/a.xml": voc("a.jpg", CAT)}, "voc"),
+        ({"annotations/instances.json": coco([])}, "coco"),
+        ({"labels/a.txt": "0 .5 .5 .1 .1", "classes.txt": "cat\n"}, "yolo"),
+    ],
+)
+def test_labels_are_found_from_the_top_folder_or_the_image_folder(project, chosen, files, found):
+    others = {"README.txt": "Some pets, by me\n", "prices.csv": "cat,12\n", "meta.json": {"v": 1}, "images/a.jpg": ""}
+    read = project.add({f"set/{name}": content for name, content in (files | others).items()}).open(images=chosen)
+    assert (read.format, len(read.labels), read.codes, read.recognition.alternatives) == (found, 1, [], [])
+
+
+def test_the_other_sets_that_fit_are_offered(project):
+    project.touch("images/a.jpg").add({"images/a.xml": voc("a.jpg", CAT), "images/labels.csv": "a.jpg,dog\n"})
+    read = project.open()
+    (other,) = read.recognition.alternatives
+    assert (read.format, other.paths) == ("voc", (project.images / "labels.csv",))
+    assert project.open(format="table").labels == {"a.jpg": "dog"}
+
+
+def test_a_neighbours_labels_are_not_taken(project):
+    project.touch("images/a.jpg").add({"other.json": coco([], images=[(1, "z.jpg")]), "z.xml": voc("z.jpg", CAT)})
+    with pytest.raises(StudioError, match="No labels were found"):
+        project.open()
+
+
+def test_a_sample_submission_is_not_taken_for_the_labels(project):
+    project.touch(*(f"images/{n}.jpg" for n in range(4)))
+    project.add({"sample_submission.csv": "1.jpg,0\n2.jpg,0\n3.jpg,0\n", "train.csv": "0.jpg,cat\n"})
+    assert project.open().labels == {"0.jpg": "cat"}
+
+
+@pytest.mark.parametrize("labels", [(), ["pets_train.csv", "pets_val.csv"]])
+def test_several_files_are_splits_with_one_class_table(project, labels):
+    project.touch("images/a.jpg", "images/b.jpg")
+    read = project.add({"pets_train.csv": "a.jpg,dog\n", "pets_val.csv": "label;file\ncat;b.jpg\n"}).open(labels)
+    assert (read.splits, read.classes) == ({"a.jpg": "train", "b.jpg": "val"}, {"cat": 0, "dog": 1})
+
+
+def test_files_without_split_words_are_named_after_themselves(project):
+    project.touch("images/a.jpg", "images/b.jpg").add({"May.csv": "a.jpg,dog\n", "June 2.csv": "b.jpg,cat\n"})
+    assert project.open(["May.csv", "June 2.csv"]).splits == {"a.jpg": "may", "b.jpg": "june_2"}
+
+
+def test_each_splits_file_means_its_own_folder_of_images(project):
+    project.touch("images/train/1.jpg", "images/val/1.jpg").add({"train.csv": "1.jpg,dog\n", "val.csv": "1.jpg,cat\n"})
+    assert project.open(["train.csv", "val.csv"]).labels == {"train/1.jpg": "dog", "val/1.jpg": "cat"}
+
+
+def test_coco_files_that_number_a_class_differently_agree_by_name(project):
+    box = [{"bbox": [1, 2, 3, 4]}]
+    project.touch("images/a.jpg", "images/b.jpg")
+    project.add({"train.json": coco(box), "val.json": coco(box, [(1, "dog"), (2, "cat")], [(1, "b.jpg")])})
+    read = project.open(["train.json", "val.json"])
+    assert [(sample.boxes[0].name, sample.boxes[0].id) for sample in read.samples] == [("cat", 1), ("dog", 3)]
+
+
+def test_files_for_different_tasks_are_refused(project):
+    project.touch("images/a.jpg", "images/b.jpg").add({"train.csv": "a.jpg,dog\n", "val.csv": "b.jpg,1,2,3,4,cat\n"})
+    with pytest.raises(StudioError, match="different tasks"):
+        project.open(["train.csv", "val.csv"])
+
+
+def test_a_list_of_numbers_follows_the_texts_of_the_other_split(project):
+    project.touch("images/a.jpg", "images/b.jpg").add({"train.txt": "a.jpg B52\n", "val.txt": "b.jpg 007\n"})
+    assert project.open(["train.txt", "val.txt"], task="ocr").labels == {"a.jpg": "B52", "b.jpg": "007"}
+
+
+def test_boxes_can_be_read_as_classes_but_classes_not_as_boxes(project):
+    assert project.read("a.jpg,1,2,3,4,cat\n", task="classification").labels == {"a.jpg": "cat"}
+    with pytest.raises(UsageError, match="no boxes"):
+        project.read("a.jpg,cat\n", task="detection")
+
+
+def test_our_own_output_is_never_taken_for_labels(project):
+    write_photos(project.images, ["cat/1.jpg", "dog/1.jpg"])
+    project.add({"images/dog/bad.jpg": ""})
+    convert(project.job((), output=project.images / "out"))
+    read = project.open()
+    assert (read.format, read.recognition.alternatives, read.codes) == ("folders", [], [])
+
+
+def test_a_large_folder_is_previewed_from_its_first_files(project, monkeypatch):
+    monkeypatch.setattr(reading, "_GLANCE_FILES", 5)
+    monkeypatch.setattr(reading, "_GLANCE_ROWS", 3)
+    project.touch(*(f"images/{n}.jpg" for n in range(9))).add({"l.csv": "".join(f"{n}.jpg,cat\n" for n in range(9))})
+    offered = []
+    whole = reading.read_for_preview(project.job("l.csv"), Watch(partial=offered.append))
+    assert [(len(one.entries), len(one.problems)) for one in (*offered, whole)] == [(3, 0), (9, 0)]
+    assert (whole.lines[8].line, whole.lines[8].text) == (9, "8.jpg, cat")

@@ -1,0 +1,207 @@
+"""Random datasets read back from every format, and damaged files never crash a reader."""
+
+import csv
+import io
+import json
+import re
+from contextlib import suppress
+from xml.sax.saxutils import escape, quoteattr
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from labels.project import Project, coco, voc
+
+from tfrecord_studio.core.model.errors import StudioError
+
+SIDE = 100
+
+
+def table(rows, separator=","):
+    buffer = io.StringIO()
+    csv.writer(buffer, delimiter=separator).writerows(rows)
+    return buffer.getvalue()
+
+
+def box_rows(images):
+    return [(image, *box) for image, boxes in images.items() for box in boxes or [("",) * 5]]
+
+
+def class_names(images):
+    return sorted({box[0] for boxes in images.values() for box in boxes})
+
+
+def centred(box):
+    _, left, top, right, bottom = box
+    return {"x": (left + right) / 2, "y": (top + bottom) / 2, "width": right - left, "height": bottom - top}
+
+
+def per_image(images, suffix, content):
+    return {f"labels/{image[:-4]}{suffix}": content(image, boxes) for image, boxes in images.items()}
+
+
+def as_coco(images):
+    ids, names = list(images), class_names(images)
+    annotations = [
+        {"image_id": ids.index(image), "category_id": names.index(name), "bbox": [x, y, right - x, bottom - y]}
+        for image, boxes in images.items()
+        for name, x, y, right, bottom in boxes
+    ]
+    return {"labels/coco.json": coco(annotations, list(enumerate(names)), list(enumerate(ids)))}
+
+
+def as_yolo(images):
+    names = class_names(images)
+
+    def line(box):
+        return f"{names.index(box[0])} {' '.join(str(value / SIDE) for value in centred(box).values())}\n"
+
+    files = per_image(images, ".txt", lambda _, boxes: "".join(map(line, boxes)))
+    return files | {"labels/data.yaml": f"train: images\nnames: {json.dumps(names, ensure_ascii=False)}\n"}
+
+
+def as_labelme(images):
+    def shape(box):
+        return {"label": box[0], "shape_type": "rectangle", "points": [box[1:3], box[3:]]}
+
+    return per_image(images, ".json", lambda image, boxes: {"shapes": list(map(shape, boxes)), "imagePath": image})
+
+
+def as_cvat(images):
+    def shapes(boxes):
+        return "".join(
+            '<box label={} xtl="{}" ytl="{}" xbr="{}" ybr="{}"/>'.format(quoteattr(n), *c) for n, *c in boxes
+        )
+
+    parts = [f"<image name={quoteattr(image)}>{shapes(boxes)}</image>\n" for image, boxes in images.items()]
+    return {"labels/cvat.xml": f"<annotations>{''.join(parts)}</annotations>"}
+
+
+def as_label_studio(images):
+    def region(box):
+        name, x, y, right, bottom = box
+        value = {"x": x, "y": y, "width": right - x, "height": bottom - y, "rectanglelabels": [name]}
+        return {"type": "rectanglelabels", "value": value}
+
+    tasks = [
+        {"data": {"image": image}, "annotations": [{"result": [*map(region, boxes)]}]}
+        for image, boxes in images.items()
+    ]
+    return {"labels/tasks.json": tasks}
+
+
+def as_createml(images):
+    items = [
+        {"image": image, "annotations": [{"label": box[0], "coordinates": centred(box)} for box in boxes]}
+        for image, boxes in images.items()
+    ]
+    return {"labels/createml.json": items}
+
+
+def as_icdar(images):
+    line = "{1},{2},{3},{2},{3},{4},{1},{4},{0}\n"
+    return per_image(images, ".txt", lambda _, boxes: "".join(line.format(*box) for box in boxes))
+
+
+def lines(form):
+    return lambda images: {"labels/list.txt": "".join(form(image, text) + "\n" for image, text in images.items())}
+
+
+BOX_WRITERS = {
+    "csv": lambda images: {
+        "labels/l.csv": table([("file", "class", "xmin", "ymin", "xmax", "ymax"), *box_rows(images)])
+    },
+    "voc": lambda images: per_image(
+        images, ".xml", lambda image, boxes: voc(escape(image), *((escape(name), *rest) for name, *rest in boxes))
+    ),
+    "coco": as_coco,
+    "yolo": as_yolo,
+    "labelme": as_labelme,
+    "cvat": as_cvat,
+    "label-studio": as_label_studio,
+    "createml": as_createml,
+    "icdar": as_icdar,
+}
+TEXT_WRITERS = {
+    "csv": lambda images: {"labels/l.csv": table([("file", "text"), *images.items()])},
+    "semicolons": lambda images: {"labels/l.csv": table([("文件名", "文本"), *images.items()], ";")},
+    "tsv": lambda images: {"labels/l.tsv": table([("file", "text"), *images.items()], "\t")},
+    "spaces": lines("{} {}".format),
+    "tabs": lines("{}\t{}".format),
+    "quoted": lines(lambda image, text: f"{image}, {json.dumps(text, ensure_ascii=False)}"),
+    "json-lines": lines(lambda image, text: json.dumps({"filename": image, "text": text})),
+}
+
+words = st.text("abZ019 _-.,;'\"&<>#=%猫狗é", min_size=1, max_size=8).map(str.strip).filter(bool)
+image_names = st.from_regex(r"[a-z猫][a-z0-9 _#%&\[\].猫]{0,6}[a-z0-9]\.jpg", fullmatch=True)
+starts, ends = (st.integers(low * 4, high * 4).map(lambda n: n / 4) for low, high in ((0, 49), (50, SIDE)))
+class_words = words.filter(lambda word: not word.isdecimal())  # Numbers have rules of their own.
+boxes = st.lists(st.tuples(class_words, starts, starts, ends, ends), max_size=3)
+box_sets = st.dictionaries(image_names, boxes, min_size=1, max_size=4).filter(class_names)
+
+
+def saved(factory, images, files):
+    """The project, and the one file or the folder to choose."""
+    project = Project(factory.mktemp("set")).touch(*(f"images/{image}" for image in images)).add(files)
+    return project, next(iter(files)) if len(files) == 1 else "labels"
+
+
+@pytest.mark.parametrize("name", BOX_WRITERS)
+@given(images=box_sets)
+def test_random_boxes_read_back(tmp_path_factory, name, images):
+    project, labels = saved(tmp_path_factory, images, BOX_WRITERS[name](images))
+    scale = SIDE if name in ("yolo", "label-studio") else 1
+    assert project.open(labels).labels == {
+        image: [
+            ("text" if name == "icdar" else label, *(round(value / scale, 4) for value in rest))
+            for label, *rest in boxes
+        ]
+        for image, boxes in images.items()
+    }
+
+
+@pytest.mark.parametrize("name", TEXT_WRITERS)
+@given(images=st.dictionaries(image_names, words, min_size=1, max_size=4))
+def test_random_texts_read_back(tmp_path_factory, name, images):
+    project, labels = saved(tmp_path_factory, images, TEXT_WRITERS[name](images))
+    assert project.open(labels, task="ocr").labels == images
+
+
+SOME_BOXES = {"a.jpg": [("cat", 1, 2, 30, 40), ("狗", 5.5, 6, 70, 80)], "b.jpg": [("cat", 1, 2, 3, 4)]}
+SOUND_SETS = {name: writer(SOME_BOXES) for name, writer in BOX_WRITERS.items()}
+SOUND_SETS |= {f"ocr-{name}": writer({"a.jpg": "two words", "b.jpg": "7"}) for name, writer in TEXT_WRITERS.items()}
+SPLINTERS = [
+    *(b"", b"null", b"true", b"[]", b"{}", b"[[]]", b'""', b"-1", b"1e999", b"NaN", b"9" * 5000, b"9" * 20, b"0.5"),
+    *(
+        b'"',
+        b",",
+        b"\n",
+        b"\t",
+        b" ",
+        b"\0",
+        b"\xff",
+        b"\xef\xbb\xbf",
+        b"\\ud800",
+        b"\\u0000",
+        b"..",
+        b"/",
+        "²".encode(),
+    ),
+]
+edits = st.lists(st.tuples(st.integers(0, 400), st.sampled_from(SPLINTERS)), min_size=1, max_size=3)
+
+
+@pytest.mark.parametrize("name", SOUND_SETS)
+@settings(max_examples=50)
+@given(edits=edits, which=st.integers(0, 2))
+def test_a_damaged_file_gives_only_samples_problems_or_a_refusal(tmp_path_factory, name, edits, which):
+    project, labels = saved(tmp_path_factory, SOME_BOXES, SOUND_SETS[name])
+    path = project.root / list(SOUND_SETS[name])[which % len(SOUND_SETS[name])]
+    tokens = re.findall(rb'"[^"\n]*"|[\w.]+|\W', path.read_bytes())
+    for place, splinter in edits:
+        tokens[place % len(tokens)] = splinter
+    path.write_bytes(b"".join(tokens))
+    with suppress(StudioError):
+        dataset = project.open(labels).dataset
+        skipped = {index for index, entry in enumerate(dataset.entries) if entry.skipped}
+        assert skipped == {problem.index for problem in dataset.problems if problem.action == "skipped"}
