@@ -102,9 +102,9 @@ def _sort_files(reading: Reading, groups: Iterable[Group]) -> tuple[list[Source]
         Source(name, Path(os.path.commonpath(set(map(os.path.dirname, files)))), files)
         for name, files in per_image.items()
     ]
-    # data.yaml is part of a YOLO set, and COCO's captions hold no boxes.
+    # data.yaml is part of a YOLO set, COCO's captions hold no boxes, and Kaggle's sample holds dummy labels.
     singles = [one for one in singles if not (one.format == "yolo" and "yolo" in per_image)]
-    return sets, [one for one in singles if not one.path.name.startswith("captions_")]
+    return sets, [one for one in singles if not one.path.name.startswith(("captions_", "sample_submission"))]
 
 
 def _by_family(sources: Iterable[Source]) -> list[Choice]:

@@ -50,7 +50,8 @@ class ClassTable:
             for name in spellings
             if name not in self.refusals
         }
-        added = sorted({*map(self._renamed, finals.values()), *job.relabel.values()} - set(self.ids))
+        added = sorted({*map(self._renamed, finals.values())} - set(self.ids))
+        added += sorted({*job.relabel.values()} - {*self.ids, *added})  # Last, so that they renumber nothing.
         first_free = max(given.values()) + shift + 1 if given else int(detection)
         self.ids |= {name: first_free + place for place, name in enumerate(added)}
         self._renumber(detection)

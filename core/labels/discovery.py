@@ -10,7 +10,7 @@ from .candidates import FILES_TO_SNIFF, LABEL_SUFFIXES, Choice, choices_among, f
 from .documents import parse_json
 from .formats import FORMATS
 from .formats.folders import has_class_folders
-from .listing import Listing, files_in
+from .listing import Listing, files_in, has_image_suffix
 from .reading import Reading, Source
 from .splits import SPLIT_WORDS
 from .text import peek_text, unreadable
@@ -71,7 +71,14 @@ def _choices_nearby(reading: Reading) -> list[Choice]:
         for folder in sorted(root.parent.iterdir()):
             if folder.name.lower() in _LABEL_FOLDERS and folder != root:
                 groups += groups_in(_listing_of(reading, folder))
-    return choices_among(reading, groups)
+    choices = choices_among(reading, groups)
+    # A file per image that names none of ours belongs to a neighbouring dataset.
+    knows = reading.matcher.knows
+    return [
+        one
+        for one in choices
+        if not one[0].files or any(knows(Path(file).stem.removeprefix("gt_")) for file in one[0].files)
+    ]
 
 
 def _choices_at(reading: Reading, path: Path) -> list[Choice]:
@@ -99,18 +106,24 @@ def _source_for_file(reading: Reading, path: Path) -> Source:
         raise unreadable(path, tr("The format of this file is not recognised."))
     if name == "list" and not job.format and (job.separator or job.header_line or len(job.columns) > 2):
         name = "table"
+    if name == "table" and job.task == "ocr" and not (job.format or job.separator or job.columns):
+        first_word = peek_text(path, job.encoding).partition(" ")[0]
+        if suffix == ".txt" and has_image_suffix(first_word):  # Its texts are numbers with spaces, not columns.
+            name = "list"
     if FORMATS[name].file_suffix and suffix not in (".yaml", ".yml"):
         return Source(name, path.parent, [str(path)])
     return Source(name, path)
 
 
 def _darknet_labels(reading: Reading, source: Source) -> Choice | None:
-    """Darknet's train.txt only lists the images; their labels lie beside it."""
-    if source.format != "list" or source.path.stem.lower() not in SPLIT_WORDS or reading.job.label_pattern:
-        return None
-    if any(len(line.split()) > 1 for line in peek_text(source.path, None).splitlines()):
-        return None
-    if images_labelled(reading, source):  # MJSynth's texts are in the names.
+    """Darknet's train.txt only lists the images, and obj.names the classes; the labels lie beside them."""
+    path = source.path
+    if path.suffix != ".names" and path.name != "classes.txt":
+        if source.format != "list" or path.stem.lower() not in SPLIT_WORDS or reading.job.label_pattern:
+            return None
+        if any(len(line.split()) > 1 for line in peek_text(path, None).splitlines()):
+            return None
+    if source.format in ("list", "table") and images_labelled(reading, source):  # MJSynth's texts are in the names.
         return None
     nearby = choices_among(reading, groups_in(Listing(source.path.parent, limit=_MAX_DARKNET_FILES)))
     return next((choice for choice in nearby if choice[0].format == "yolo"), None)

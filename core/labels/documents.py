@@ -78,9 +78,7 @@ def parse_json(path: Path, encoding: str, shape: Any = Any) -> Any:
         except msgspec.DecodeError:
             import json  # It takes the NaN that Python programs write, and its errors have a line.
 
-            document = json.loads(read_text(path, encoding))
-            json.dumps(document, ensure_ascii=False).encode()  # Half a surrogate pair is no text.
-            return msgspec.convert(document, shape)
+            return msgspec.json.decode(msgspec.json.encode(json.loads(read_text(path, encoding))), type=shape)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         message = tr("The JSON cannot be read: {error}", error=getattr(error, "msg", error))
         raise unreadable(path, message, getattr(error, "lineno", None)) from error

@@ -57,6 +57,9 @@ class Gathering:
                 watch.report("read", count)
             if asked != (row.name, row.file):  # An image's rows mostly follow each other.
                 asked, match = (row.name, row.file), self._match(row, folder)
+                if split and match.code == "image-ambiguous" and not row.file:  # train.csv means train/1.jpg.
+                    own = self._reading.matcher.find(f"{split}/{row.name}", folder)
+                    match = own if own.image >= 0 else match
             if row.file:
                 row.file = row.file.removeprefix(self._prefix)
                 row.name = row.name or Path(row.file).stem

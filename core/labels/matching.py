@@ -48,10 +48,10 @@ class _Index:
         self._hashes, self._images = array("q", hashes[order].tobytes()), array("i", order.astype(np.int32).tobytes())
 
     def get(self, key: str) -> "array[int]":
-        """At most a few: more say nothing new, and a name like 1.jpg may be in every folder."""
+        """At most 256, as a name like 1.jpg may be in every folder."""
         wanted = hash(key)
         first = bisect_left(self._hashes, wanted)
-        return self._images[first : bisect_left(self._hashes, wanted + 1, first, min(first + 8, len(self._hashes)))]
+        return self._images[first : bisect_left(self._hashes, wanted + 1, first, min(first + 256, len(self._hashes)))]
 
 
 class Matcher:
@@ -214,7 +214,7 @@ class Matcher:
     def _failure(self, name: str, images: list[int]) -> Match:
         if not images:
             return Match(-1, "image-missing", tr("“{name}” is not in the image folder.", name=name))
-        candidates = ", ".join(self.names[image] for image in images)
+        candidates = ", ".join(self.names[image] for image in images[:10])
         return Match(
             -1, "image-ambiguous", tr("“{name}” could be any of {candidates}.", name=name, candidates=candidates)
         )

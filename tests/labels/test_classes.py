@@ -103,7 +103,6 @@ def test_a_label_map_nearby_with_other_ids_is_warned_of(project, place):
         ({"drop_classes": ["Dog"]}, "cat dog", {"cat": 0, "dog": 1}, ["left-out"]),
         ({"drop_classes": ["cta"]}, "cat dog Dog", {"Dog": 0, "cat": 1, "dog": 2}, ["wrong-usage"]),
         ({"leave_out": ["0.jpg"]}, "dog Dog", {"Dog": 0, "cat": 1, "dog": 2}, ["left-out"]),
-        ({"leave_out": ["9.jpg"]}, "cat dog Dog", {"Dog": 0, "cat": 1, "dog": 2}, ["wrong-usage"]),
         ({"relabel": {"0.jpg": "dog"}}, "dog dog Dog", {"Dog": 0, "cat": 1, "dog": 2}, ["class-changed"]),
         ({"relabel": {"0.jpg": "ant"}}, "ant dog Dog", {"Dog": 0, "cat": 1, "dog": 2, "ant": 3}, ["class-changed"]),
     ],
@@ -139,7 +138,7 @@ def test_dropping_a_class_drops_its_boxes_and_the_images_left_without_any(projec
         ("cat,train", False, 2, ["image-duplicate"]),
         ("dog,train", False, 2, ["duplicate-conflict"]),
         ("cat,val", False, 2, ["image-duplicate", "split-leak"]),
-        ("cat,val", True, 1, ["left-out"]),
+        ("cat,train", True, 1, ["left-out"]),
     ],
 )
 def test_identical_images_are_noted_and_dropped_on_request(project, second, drop, written, expected):

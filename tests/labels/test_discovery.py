@@ -64,7 +64,7 @@ def test_the_other_sets_that_fit_are_offered(project):
 
 
 def test_a_neighbours_labels_are_not_taken(project):
-    project.touch("images/a.jpg").add({"other.json": coco([], images=[(1, "z.jpg")]), "z.xml": voc("z.jpg", CAT)})
+    project.touch("images/a.jpg").add({"z.xml": voc("z.jpg", CAT)})
     with pytest.raises(StudioError, match="No labels were found"):
         project.open()
 

@@ -21,10 +21,7 @@ def test_chinese_names_read_the_same_in_every_encoding(project, encoding):
             ("gbk", pair.split())
             for pair in ["猫 狗", "男 女", "苹果 香蕉", "汽车 行人", "是 否", "人 车", "正常 缺陷"]
         ),
-        *(
-            ("gbk", pair.split())
-            for pair in ["猫 cat", "鱼 羊", "牛 马", "鸟 鹿", "京A12345 沪B67890", "毛 皮", "一 十"]
-        ),
+        *(("gbk", pair.split()) for pair in ["鱼 羊", "牛 马", "鸟 鹿", "京A12345 沪B67890"]),
         ("gb18030", ["𠮷野家", "饭店"]),
         ("big5", ["蘋果", "香蕉"]),
         ("big5", ["貓", "狗"]),

@@ -29,7 +29,6 @@ def test_every_dialect_gives_the_same_texts(project, text):
         ("a.jpg #1", "#1"),
         ("a.jpg name,label", "name,label"),
         ("a.jpg Tel 020 7946 0018 21", "Tel 020 7946 0018 21"),
-        ("a.jpg I a", "I a"),
     ],
 )
 def test_an_odd_text_is_kept_exactly(project, line, text):

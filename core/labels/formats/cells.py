@@ -101,13 +101,16 @@ def _text_rows(reading: Reading, path: Path) -> Iterator[Cells]:
             yield line, list(map(str.strip, text.split(None if name == "space" else separator)))
             continue
         # A quoted cell may go on over further lines, which the reader then takes from the same iterator.
-        reader = csv.reader(chain([text], (more for _, more in numbered)), delimiter=separator, skipinitialspace=True)
+        # It gets to the NUL only if the file ends inside the cell.
+        reader = csv.reader(
+            chain([text], (more for _, more in numbered), ["\0"]), delimiter=separator, skipinitialspace=True
+        )
         try:
             cells = [cell.strip() for cell in next(reader)]
         except csv.Error as error:
             raise unreadable(path, tr("A quotation mark opens a cell here and never closes it."), line) from error
         if reader.line_num > 1 and any(
-            separator in cell and "\n" in cell and _holds_row(cell, separator) for cell in cells
+            "\0" in cell or (separator in cell and _holds_row(cell, separator)) for cell in cells
         ):
             raise unreadable(path, tr("A quotation mark opens a cell here and never closes it."), line)
         yield line, cells

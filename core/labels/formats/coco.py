@@ -49,6 +49,8 @@ class _File(Struct):
 
 
 def _sniff(path: Path, head: str) -> bool:
+    if len(head) > 20_000 and re.match(r'\s*\{\s*"(info|licenses)"', head):  # The lists may begin past the head.
+        return True
     return head.lstrip().startswith("{") and bool(re.search(r'"(images|annotations|categories)"\s*:\s*\[', head))
 
 

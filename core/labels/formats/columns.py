@@ -18,6 +18,7 @@ from .numerals import Numerals, is_numeral
 
 MARKS = dict.fromkeys(["1", "1.0", "true", "yes"], True) | dict.fromkeys(["0", "0.0", "false", "no", ""], False)
 BOX_ROLES = ("x1", "y1", "x2", "y2")
+_ALSO_CLASS_NAMES = {"text", "type", "object", "word", "caption", "picture", "photo", "frame", "tag"}
 _PLURALS = {"labels", "classes", "categories", "tags"}
 _NUMBERED_CLASS = re.compile(r"(label|class|tag|标签|类别)\d+")
 
@@ -95,10 +96,13 @@ class Columns:
         return max(named, max(widths) if mostly_without_boxes else usual)
 
     def _assign_by_names(self) -> None:
+        marked = [column for column in self.all if column.holds_marks()]
         for column in sorted(self.all, key=lambda column: RANKS.get(column.name, 0)):
             role = role_named(column.title)
             if role == "split" and column.name != "split" and not column.holds_splits():
                 continue  # A column called "dataset" may just say where the picture came from.
+            if len(marked) > 1 and column in marked and column.name in _ALSO_CLASS_NAMES:
+                continue
             if role and not self.having(role):
                 column.role = role
             elif _NUMBERED_CLASS.fullmatch(column.name) and not column.holds_marks():

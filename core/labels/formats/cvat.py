@@ -1,5 +1,6 @@
 """CVAT for images: one XML file."""
 
+import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -44,6 +45,10 @@ def _add_shape(row: Row, shape: Element) -> None:
         row.boxes = (Box(left, top, right, bottom, name, line=row.line),)
     else:
         points = turned((left, top, right, bottom), degrees, (left + right) / 2, (top + bottom) / 2)
+        if shape.tag == "ellipse":  # It is narrower than its turned frame.
+            sine, cosine = math.sin(math.radians(degrees)), math.cos(math.radians(degrees))
+            dx, dy = math.hypot(across * cosine, down * sine), math.hypot(across * sine, down * cosine)
+            points = [(x - dx, y - dy), (x + dx, y + dy)]
         row.add_outline(tr("turned box") if shape.tag == "box" else shape.tag, points, name)
 
 
@@ -57,16 +62,16 @@ def _read(reading: Reading, source: Source) -> Iterator[Row]:
     for image in root.iterfind("image"):
         name, size = image.get("name", "").strip(), (side(image.get("width")), side(image.get("height")))
         split = split_name(image.get("subset", "").replace("default", ""))
+        tags = tuple(tag.get("label", "").strip() for tag in image.iterfind("tag"))
+        if tags and reading.task == "classification":
+            yield Row(name, line_of(image), ", ".join(tags), tags, split=split, size=size)
+            continue
         if not len(image):
             yield Row(name, line_of(image), split=split, size=size)
         for shape in image:
             shown = " ".join(f"{key}={value}" for key, value in shape.items() if key[0] != "#")
             row = Row(name, line_of(shape), f"{shape.tag} {shown}"[:200], split=split, size=size)
-            if shape.tag == "tag" and reading.task == "classification":
-                row.classes = (shape.get("label", "").strip(),)
-            else:
-                row.filled(_add_shape, shape)
-            yield row
+            yield row.filled(_add_shape, shape)
 
 
 FORMAT = LabelFormat("cvat", _sniff, _read)

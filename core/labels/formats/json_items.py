@@ -8,9 +8,11 @@ from typing import Any
 
 import msgspec
 
+from ...model.language import tr
 from ..documents import name_of, parse_json
 from ..reading import Reading, Row
 from ..splits import split_name
+from ..text import unreadable
 from .header import RANKS, plain, role_named
 
 
@@ -40,5 +42,8 @@ def fill_from_line(row: Row, text: str, reading: Reading) -> None:
 
 
 def read_array(reading: Reading, path: Path) -> Iterator[Row]:
-    for place, item in enumerate(parse_json(path, reading.encoding(path), list[Any])):
+    items = parse_json(path, reading.encoding(path), list[Any])
+    if re.search("'(rectangle|polygon)labels'", str(items[:20])):
+        raise unreadable(path, tr("This is Label Studio's JSON-MIN. Export as “JSON”."))
+    for place, item in enumerate(items):
         yield Row("", source=str(item)[:200]).filled(_fill, item, reading, where=f"[{place}]")

@@ -37,7 +37,7 @@ def _sniff(path: Path, head: str) -> bool:
         return suffix != ".json" or len(lines) > 1 or json_items.is_array(head)
     if suffix != ".csv" and most(map(_QUOTED.fullmatch, lines)):
         return True
-    if _has_header(lines):
+    if _has_header(lines) or (suffix == ".csv" and lines[0].startswith('"') and '","' in head):
         return False
     names, rests = zip(*map(name_and_rest, lines), strict=True)
     if most(line.count("\t") == 1 for line in lines):
