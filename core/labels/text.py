@@ -49,9 +49,8 @@ def _widened(encoding: str) -> str:
 def _guess(data: bytes, candidates: list[str]) -> str:
     import chardet
 
-    return _widened(
-        chardet.detect(data, include_encodings=candidates, no_match_encoding=candidates[-1])["encoding"] or ""
-    )
+    found = chardet.detect(data, include_encodings=candidates, no_match_encoding=candidates[-1])["encoding"]
+    return _widened(found or "utf-8")  # None means binary, which reading will point at.
 
 
 def _guess_legacy(data: bytes) -> str:
