@@ -1,5 +1,6 @@
 """Starting Qt and the window."""
 
+import gc
 import signal
 import sys
 from pathlib import Path
@@ -12,13 +13,18 @@ from .crashes import CrashReporter
 from .window import MainWindow
 
 
+def prepare_process() -> None:
+    sys.setswitchinterval(0.001)  # Each call from Qt into Python waits this long while a thread is busy.
+    gc.freeze()  # Qt's many objects would make each full collection a visible pause.
+
+
 def run_window(paths: list[str], demo: bool) -> int:
     application = QApplication(sys.argv[:1])
     application.setApplicationName("TFRecord Studio")
     application.setDesktopFileName("tfrecord-studio")
     CrashReporter().install()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C ends us at once; our processes follow.
-    sys.setswitchinterval(0.001)  # Each call from Qt into Python waits this long while a thread is busy.
+    prepare_process()
     window = MainWindow()
     window.show()
     opened: list[Path] = list(map(absolute, paths))

@@ -136,6 +136,7 @@ class MainWindow(QMainWindow):
             self.viewer.open(records)
 
     def _stop_work(self) -> None:
+        self.viewer.session.close()
         for timer in self.tabs.findChildren(QTimer):
             timer.stop()
         for runner in self.findChildren(Runner):

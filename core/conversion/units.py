@@ -20,8 +20,10 @@ from ..model.errors import StudioError
 from ..model.language import tr
 from ..model.packed import Packed
 from ..records.compression import compress_piece, decompress_piece, piece_checksum
-from ..records.example import Features, decode_example, encode_example
+from ..records.example import Features, decode_example, encode_example, size_with_picture
 from ..records.framing import FRAME_BYTES, frame, payload_at
+
+_PLACEHOLDER = b"picture"
 
 
 class Encoding(NamedTuple):
@@ -50,12 +52,13 @@ class WriteUnit(NamedTuple):
     scratch: str
     entries: Packed[Entry]
     indices: list[int]
+    place: tuple[str, int] | None = None  # A file and an offset; without, the unit writes a part of its own.
 
 
 class Part(NamedTuple):
-    """A piece of a shard, in a file of its own. `pictures` has a hash of each picture that was encoded anew."""
+    """A piece of a shard, at `path` or else in its place. `pictures` has a hash of each picture that was encoded anew."""
 
-    path: str
+    path: str | None
     frame_sizes: "array[int]"
     pictures: "array[int]"
     checksum: int
@@ -92,6 +95,20 @@ def _picture(unit: WriteUnit, name: str, verdict: Verdict) -> bytes:
         ) from fault
 
 
+def measure_unit(unit: WriteUnit) -> int | None:
+    """The bytes that the unit will write, without reading an image; None if only encoding can tell."""
+    shaping, total = unit.encoding.shaping, 0
+    for index, entry in zip(unit.indices, unit.entries, strict=True):
+        verdict = entry.verdict or Verdict()
+        if not (shaping.raw or shaping.keeps_bytes(verdict)):
+            return None
+        picture_bytes = entry.width * entry.height * 3 if shaping.raw else verdict.size
+        total += FRAME_BYTES + size_with_picture(
+            unit.encoding.features(entry, _PLACEHOLDER, index + 1), _PLACEHOLDER, picture_bytes
+        )
+    return total
+
+
 def write_unit(unit: WriteUnit) -> Part:
     encoding = unit.encoding
     pieces: list[bytes] = []
@@ -107,10 +124,12 @@ def write_unit(unit: WriteUnit) -> Part:
     data = b"".join(pieces)
     if encoding.compression != "none":
         data, checksum = compress_piece(data, encoding.compression), piece_checksum(data)
-    # A name of its own for each try, because a worker that was given up for dead may still be writing.
-    with open(path := f"{unit.scratch}/{os.urandom(8).hex()}.part", "wb") as file:
+    # A part has a name of its own for each try, because a worker that was given up for dead may still be writing.
+    path, offset = unit.place or (f"{unit.scratch}/{os.urandom(8).hex()}.part", 0)
+    with open(path, "r+b" if unit.place else "wb") as file:
+        file.seek(offset)
         file.write(data)
-    return Part(path, frame_sizes, pictures, checksum)
+    return Part(None if unit.place else path, frame_sizes, pictures, checksum)
 
 
 def _picture_is_right(picture: bytes, entry: Entry, shaping: Shaping, hashes: list[int]) -> bool:

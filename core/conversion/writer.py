@@ -4,7 +4,7 @@ import os
 from array import array
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
 
 from xxhash import xxh3_128
@@ -18,9 +18,12 @@ from ..processes.pool import Workers
 from ..records.compression import Envelope
 from .plan import PlannedShard
 from .stage import Stage
-from .units import Encoding, Part, VerifyUnit, WriteUnit, verify_unit, write_unit
+from .units import Encoding, Part, VerifyUnit, WriteUnit, measure_unit, verify_unit, write_unit
 
 _SYNC_EVERY_BYTES = 32_000_000
+_COPY_BYTES = 1 << 18
+_MEASURE_ABOVE_BYTES = 20_000  # Below this size, copying a record costs less than measuring it.
+_WRITING_SHARE = 0.8  # Of the progress bar; the rest is verifying.
 
 
 def _sync(path: Path) -> None:
@@ -47,14 +50,10 @@ class ShardWriter:
         shards, missing = dict(kept), [shard for shard in planned if shard.name not in kept]
         self._total = sum(len(shard.samples) for shard in missing)
         self._watch.report("write", 0, self._total)
-        units = (
-            WriteUnit(
-                self._encoding, str(self._job.images), str(self._stage.scratch), self._entries.take(indices), indices
-            )
-            for shard in missing
-            for indices in _unit_indices(shard)
+        offsets = {shard.name: self._planned_offsets(shard) for shard in missing}
+        parts = self._workers.map(
+            write_unit, (unit for shard in missing for unit in self._units(shard, offsets[shard.name]))
         )
-        parts = self._workers.map(write_unit, units)
         disk = ThreadPoolExecutor(1)  # Waits for the disk, while this thread keeps the workers busy.
         try:
             for shard in missing:
@@ -67,26 +66,57 @@ class ShardWriter:
             disk.shutdown()
         return [shards[shard.name] for shard in planned]
 
+    def _units(self, shard: PlannedShard, offsets: list[int] | None = None) -> Iterator[WriteUnit]:
+        path, images, scratch = str(self._stage.new / shard.name), str(self._job.images), str(self._stage.scratch)
+        for number, indices in enumerate(_unit_indices(shard)):
+            place = (path, offsets[number]) if offsets else None
+            yield WriteUnit(self._encoding, images, scratch, self._entries.take(indices), indices, place)
+
+    def _planned_offsets(self, shard: PlannedShard) -> list[int] | None:
+        """Where each unit goes, if that can be known and is worth knowing. Network disks get parts, since two
+        machines that write into one page can lose each other's bytes."""
+        (self._stage.new / shard.name).write_bytes(b"")
+        if (
+            self._job.scheduler
+            or self._encoding.compression != "none"
+            or shard.estimated_bytes < _MEASURE_ABOVE_BYTES * len(shard.samples)
+        ):
+            return None
+        offsets = [0]
+        for size in self._workers.map(measure_unit, self._units(shard)):
+            if size is None:
+                return None
+            offsets.append(offsets[-1] + size)
+        return offsets
+
     def _write_shard(self, planned: PlannedShard, parts: Iterator[Part], disk: ThreadPoolExecutor) -> Shard:
         path, envelope, digest = self._stage.new / planned.name, Envelope(self._encoding.compression), xxh3_128()
         pieces: list[tuple[int, int, array[int]]] = []
-        frame_sizes, synced = array("I"), 0
-        with path.open("wb") as file:
+        frame_sizes, synced, buffer = array("I"), 0, memoryview(bytearray(_COPY_BYTES))
+        with path.open("r+b", buffering=0) as file:  # A buffer would read ahead into what is not written yet.
 
-            def append(data: bytes) -> None:
-                file.write(data)
+            def append(data: bytes | memoryview) -> None:
+                rest = memoryview(data)
+                while rest:
+                    rest = rest[file.write(rest) :]
                 digest.update(data)
 
             append(envelope.opening())
-            for _ in range(0, len(planned.samples), planned.unit_samples):
-                part = next(parts)
-                data = Path(part.path).read_bytes()
-                os.unlink(part.path)
-                pieces.append((file.tell(), len(data), part.pictures))
-                append(data)
+            for part in islice(parts, len(range(0, len(planned.samples), planned.unit_samples))):
+                start = file.tell()
+                if part.path:
+                    with open(part.path, "rb", buffering=0) as source:
+                        while count := source.readinto(buffer):
+                            append(buffer[:count])
+                    os.unlink(part.path)
+                else:  # It is in its place already.
+                    size = sum(part.frame_sizes)
+                    for done in range(0, size, _COPY_BYTES):
+                        digest.update(buffer[: file.readinto(buffer[: min(_COPY_BYTES, size - done)])])
+                pieces.append((start, file.tell() - start, part.pictures))
                 envelope.add(part.checksum, sum(part.frame_sizes))
                 frame_sizes += part.frame_sizes
-                self._advance(len(part.frame_sizes) * 0.8)
+                self._advance(len(part.frame_sizes) * _WRITING_SHARE)
                 if file.tell() - synced > _SYNC_EVERY_BYTES and (not self._background or self._background[-1].done()):
                     synced = file.tell()
                     self._background.append(disk.submit(_sync, path))
@@ -99,7 +129,7 @@ class ShardWriter:
             for (offset, size, pictures), indices in zip(pieces, _unit_indices(planned), strict=True)
         )
         for count in self._workers.map(verify_unit, units):
-            self._advance(count * 0.2)
+            self._advance(count * (1 - _WRITING_SHARE))
         if self._job.index:
             lines = (
                 f"{offset} {size}\n"

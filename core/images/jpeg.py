@@ -27,14 +27,14 @@ def _header_segments(data: bytes) -> tuple[list[bytes], int]:
 
 
 def _orientation(data: bytes) -> int:
-    position = 2
-    while data[position : position + 1] == b"\xff" and (marker := data[position + 1]) != _START_OF_SCAN:
-        end = position + 1 if marker == 0xFF else position + 2 + int.from_bytes(data[position + 2 : position + 4])
-        if marker == _APP1 and data[position + 4 : position + 10] == b"Exif\0\0":
+    position, last = 2, len(data) - 4
+    while position < last and data[position] == 0xFF and (marker := data[position + 1]) != _START_OF_SCAN:
+        end = position + 1 if marker == 0xFF else position + 2 + 256 * data[position + 2] + data[position + 3]
+        if marker == _APP1 and data.startswith(b"Exif\0\0", position + 4):
             from .pixels import exif_orientation
 
             return exif_orientation(data[position + 4 : end])
-        position = min(end, len(data) - 2) if position < len(data) - 2 else len(data)
+        position = end
     return 1
 
 

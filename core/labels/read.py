@@ -94,6 +94,7 @@ def _read(job: Job, listing: Listing, watch: Watch, keep_lines: bool) -> Dataset
         reading.column_titles,
         reading.stamps | {str(path): stamp(path) for path in watched if path != listing.root},
         _better_folder(reading, gathering, entries),
+        listing.complete,
     )
     classes, counts = ({}, {}) if task == "ocr" else (table.ids, dict(gathering.counts))
     return Dataset(

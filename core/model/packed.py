@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import accumulate, islice
 from typing import Any, Generic, TypeVar
 
 from msgspec import msgpack
@@ -33,35 +34,40 @@ class Packed(Generic[T]):
         return len(self._ends)
 
     def __getitem__(self, index: int) -> T:
-        item: T = _decoder(self._kind)(self._raw(range(len(self._ends))[index]))
+        ends = self._ends
+        block, place = divmod(index + len(ends) if index < 0 else index, _BLOCK_ITEMS)
+        item: T = _decoder(self._kind)(self._blocks[block][ends[index - 1] if place else 0 : ends[index]])
         return item
 
     def __iter__(self) -> Iterator[T]:
-        return map(_decoder(self._kind), map(self._raw, range(len(self))))
+        return map(_decoder(self._kind), self._raws(range(len(self))))
 
     def append(self, item: T) -> None:
-        self._append_raw(_encode(item))
+        ends = self._ends
+        if not len(ends) % _BLOCK_ITEMS:
+            self._blocks.append(bytearray())
+        block = self._blocks[-1]
+        block += _encode(item)
+        ends.append(len(block))
 
     def extend(self, other: "Packed[T]") -> None:
-        for index in range(len(other)):
-            self._append_raw(other._raw(index))
+        self._extend_raw(other._raws(range(len(other))))
 
     def take(self, indices: Iterable[int]) -> "Packed[T]":
         taken: Packed[T] = Packed(self._kind)
-        for index in indices:
-            taken._append_raw(self._raw(index))
+        taken._extend_raw(self._raws(indices))
         return taken
 
     def to_bytes(self) -> bytes:
         return b"".join(self._blocks)
 
-    def _raw(self, index: int) -> bytearray:
-        ends = self._ends
-        return self._blocks[index // _BLOCK_ITEMS][ends[index - 1] if index % _BLOCK_ITEMS else 0 : ends[index]]
+    def _raws(self, indices: Iterable[int]) -> Iterator[bytearray]:
+        blocks, ends, size = self._blocks, self._ends, _BLOCK_ITEMS
+        return (blocks[index // size][ends[index - 1] if index % size else 0 : ends[index]] for index in indices)
 
-    def _append_raw(self, raw: bytes | bytearray) -> None:
-        if not len(self._ends) % _BLOCK_ITEMS:
-            self._blocks.append(bytearray())
-        block = self._blocks[-1]
-        block += raw
-        self._ends.append(len(block))
+    def _extend_raw(self, raws: Iterator[bytearray]) -> None:
+        while some := list(islice(raws, _BLOCK_ITEMS - len(self._ends) % _BLOCK_ITEMS)):
+            if not len(self._ends) % _BLOCK_ITEMS:
+                self._blocks.append(bytearray())
+            self._ends.extend(islice(accumulate(map(len, some), initial=len(self._blocks[-1])), 1, None))
+            self._blocks[-1] += b"".join(some)

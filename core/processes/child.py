@@ -17,6 +17,13 @@ from ..model.errors import StudioError
 from ..model.language import tr
 
 _SECONDS_TO_LEAVE = 0.5
+_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "TF_CPP_MIN_LOG_LEVEL": "2",
+    # glibc would give every large buffer back to the system, and fault its pages in again for the next picture.
+    "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(32 << 20),
+}
 
 
 class ChildDied(StudioError):
@@ -26,7 +33,7 @@ class ChildDied(StudioError):
 class Child:
     def __init__(self) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `close`)
-        environment = {"OPENBLAS_NUM_THREADS": "1", "TF_CPP_MIN_LOG_LEVEL": "2"} | dict(os.environ)
+        environment = _ENVIRONMENT | dict(os.environ)
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", f"{__package__}.serve"],

@@ -65,6 +65,19 @@ def encode_example(features: Mapping[str, Feature]) -> bytes:
     return payload
 
 
+def _field_size(content: int) -> int:
+    """A tag, a length in seven bits a byte, and the content."""
+    return 1 + max(1, -(-content.bit_length() // 7)) + content
+
+
+def size_with_picture(features: Mapping[str, Feature], placeholder: bytes, picture_bytes: int) -> int:
+    """The encoded size, if the one value that is `placeholder` had so many bytes."""
+    key = next(key for key, feature in features.items() if feature.values and feature.values[0] is placeholder)
+    others = _Message.FromString(encode_example({name: one for name, one in features.items() if name != key}))
+    entry = _field_size(len(key.encode())) + _field_size(_field_size(_field_size(picture_bytes)))
+    return _field_size(others.context.ByteSize() + _field_size(entry))
+
+
 def replace_bytes(payload: bytes, key: str, value: bytes) -> bytes:
     """The same message with another value for one feature; everything else, known to us or not, is kept."""
     message = _Message.FromString(payload)

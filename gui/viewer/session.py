@@ -1,14 +1,16 @@
 """The open record files: indexed first, then audited."""
 
-from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
 from ...core.model.errors import StudioError
 from ...core.model.problem import Problems
+from ...core.model.watch import Watch
 from .. import jobs
 from ..background import Background
 from ..settings import RecordChoices
@@ -18,8 +20,6 @@ if TYPE_CHECKING:
     from ...core.inspection.health import Chart
     from ...core.inspection.report import RecordReport
     from ...core.recordset.record_set import RecordSet
-
-_WARMING_STEP_BYTES = 8_000_000
 
 
 class Session(QObject):
@@ -39,7 +39,7 @@ class Session(QObject):
         self.is_indexed = False
         self.runner, self.tensorflow = Runner(self), Runner(self, persistent=True)
         self._warming = Background(self)
-        self._warming.ready.connect(lambda _, more: self._warm(*more) if more else None)
+        self._closed = Event()
 
     @property
     def problems(self) -> Problems:
@@ -54,7 +54,8 @@ class Session(QObject):
     def close(self) -> None:
         self.runner.cancel()
         self.tensorflow.cancel()
-        self._warming.forget()
+        self._closed.set()
+        self._closed = Event()
         self.records, self.report, self.charts, self.is_indexed = None, None, [], False
         self.opened.emit()
 
@@ -67,12 +68,9 @@ class Session(QObject):
             choices.keys,
             choices.label_map,
             done=self._index_ended,
-            failed=self._fail,
+            failed=self.failed.emit,
             partial=self._add,
         )
-
-    def _fail(self, error: StudioError) -> None:
-        self.failed.emit(error)
 
     def _add(self, findings: list[Any]) -> None:
         from ...core.recordset.record_set import RecordSet
@@ -85,25 +83,15 @@ class Session(QObject):
 
     def _index_ended(self, siblings: list[Path]) -> None:
         self.is_indexed = True
-        self.runner.start(jobs.audit, self.records, done=self._audit_ended, failed=self._fail)
-        self._warm(0, 0)
+        self.runner.start(jobs.audit, self.records, done=self._audit_ended, failed=self.failed.emit)
+        if self.records is not None:
+            self._warming.replace(partial(self._prepare_jumps, self.records, self._closed))
         self.indexed.emit(siblings)
 
     def _audit_ended(self, result: tuple["RecordReport", list["Chart"]]) -> None:
         self.report, self.charts = result
         self.audited.emit()
 
-    def _warm(self, number: int, offset: int) -> None:
-        """Pass once through each compressed file, in steps, to leave the checkpoints that make jumps fast."""
-        records = self.records
-        compressed = [] if records is None else [file for file in records.files if file.compression != "none"]
-        if records is not None and number < len(compressed) <= 20:  # Many shards are each small enough without.
-            read: Callable[[], bytes] = partial(records.stream(compressed[number]).read, offset, 1)
-
-            def step() -> tuple[int, int] | None:
-                try:
-                    return (number, offset + _WARMING_STEP_BYTES) if read() else (number + 1, 0)
-                except (StudioError, OSError):  # Indexing has reported it.
-                    return None
-
-            self._warming.request((number, offset), step)
+    def _prepare_jumps(self, records: "RecordSet", stop: Event) -> None:
+        with suppress(StudioError, OSError):  # Cancelled, or the file has changed, which browsing will say.
+            records.prepare_jumps(Watch(cancel=stop))

@@ -315,7 +315,7 @@ class ViewerTab(QWidget):
 
     def choose_keys(self) -> None:
         if record := self.browser.record:
-            keys = self.session.report.features if self.session.report else sorted(record.features)
+            keys = self.session.report.features if self.session.report else record.view.seen_keys
             if (dialog := KeysDialog(self, record.view.keys, self._choices.keys, keys)).exec():
                 self._overrule(keys=dialog.keys)
 

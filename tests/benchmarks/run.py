@@ -1,0 +1,31 @@
+"""Prints the table in docs/performance.md. Needs the workloads and baselines in ../shared/bench."""
+
+import argparse
+from pathlib import Path
+
+import conversion_speed
+import label_speed
+import loader_speed
+import size
+from measuring import print_row, workload
+
+PARTS = {
+    "conversion": conversion_speed.main,
+    "start": lambda data, rounds: size.start_up(rounds),
+    "labels": lambda data, rounds: label_speed.main(),
+    "loader": lambda data, rounds: loader_speed.main(workload(data, "photos")),
+    "samples": lambda data, rounds: size.samples(data),
+    "window": lambda data, rounds: size.window(data),
+    "records": size.records,
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="A folder for about 8 GB of workloads, which are made once and kept.")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+    print_row("Work", "Ours", "Theirs", "Ratio", "Target")
+    print_row(*["---"] * 5)
+    for part in arguments.only:
+        PARTS[part](arguments.data.resolve(), arguments.rounds)

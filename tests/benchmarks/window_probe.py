@@ -1,0 +1,82 @@
+"""Drives the real window in a process of its own, and prints what it measured as JSON.
+
+window_probe.py start | convert IMAGES LABELS OUTPUT | preview IMAGES LABELS | view RECORDS
+"""
+
+import json
+import random
+import sys
+import time
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from tfrecord_studio.gui.application import prepare_process
+from tfrecord_studio.gui.window import MainWindow
+
+application = QApplication()
+prepare_process()
+window = MainWindow()
+window.resize(1280, 720)
+window.show()
+application.processEvents()
+figures, last_beat, chance = {"up_at": time.time(), "stall_ms": 0}, time.perf_counter(), random.Random(0)
+
+
+def beat():
+    global last_beat
+    now = time.perf_counter()
+    figures["stall_ms"], last_beat = max(figures["stall_ms"], (now - last_beat) * 1000), now
+
+
+def seconds_until(condition):
+    started, loop, timer = time.perf_counter(), QEventLoop(), QTimer(interval=5)
+    timer.timeout.connect(lambda: condition() and loop.quit())
+    timer.start()
+    loop.exec()
+    return time.perf_counter() - started
+
+
+def first_screen(grid):
+    return seconds_until(lambda: grid.cells.count and all(grid.card_at(place) for place in range(10)))
+
+
+def convert(images, labels, output=None):
+    tab = window.convert
+    tab.sources.choose(Path(images), [Path(labels)])
+    figures["first_screen_s"] = first_screen(tab.browser.grid)
+    bar, scrolling = tab.browser.grid.verticalScrollBar(), QTimer(interval=400)
+    scrolling.timeout.connect(lambda: bar.setValue(chance.randrange(bar.maximum() + 1)))
+    scrolling.start()
+    seconds_until(lambda: not tab.preview.working if output else tab.preview.dataset.recognition.whole)
+    if output:
+        tab.choices.set_output(Path(output))
+        tab.run.convert_button.click()
+        seconds_until(lambda: not tab.run.busy)
+        assert tab.run.report, tab.run.result.text
+
+
+def view(records):
+    import psutil
+
+    viewer, grid = window.viewer, window.viewer.browser.grid
+    window.tabs.setCurrentWidget(viewer)
+    viewer.open([Path(records)])
+    figures["first_screen_s"] = first_screen(grid)
+    seconds_until(lambda: viewer.session.report)
+    jumps = []
+    for index in (chance.randrange(grid.cells.count) for _ in range(30)):
+        started = time.perf_counter()
+        viewer.browser.go_to.setValue(index)
+        seconds_until(lambda index=index: viewer.browser.record.index == index and grid.card_at(index))
+        jumps.append(time.perf_counter() - started)
+    figures.update(jump_ms=max(jumps) * 1000, window_mb=psutil.Process().memory_info().rss / 1e6)
+
+
+heart = QTimer(interval=10, timerType=Qt.TimerType.PreciseTimer)
+heart.timeout.connect(beat)
+heart.start()
+{"start": lambda: None, "convert": convert, "preview": convert, "view": view}[sys.argv[1]](*sys.argv[2:])
+print(json.dumps(figures))
+window.close()
