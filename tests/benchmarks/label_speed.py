@@ -6,6 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from measuring import print_row
+
 IMPORTS = """import json, sys, time
 from tfrecord_studio.core import Job
 from tfrecord_studio.core.labels.read import read_labels
@@ -15,13 +17,14 @@ start = time.process_time()
 FIGURES = """
 print(time.process_time() - start, open("/proc/self/status").read().split("VmHWM:")[1].split()[0])"""
 OURS = "read_labels(Job(*sys.argv[1:]), Watch())"
+THEIRS = "json.load(open(sys.argv[2]))"
 IMAGES = 20_000
 
 
-def measure(title, code, images, labels):
+def measure(code, images, labels):
     command = [sys.executable, "-c", IMPORTS + code + FIGURES, images, labels]
     seconds, kilobytes = map(float, subprocess.check_output(command).split())
-    print(f"| {title} | {seconds:.2f} s | {kilobytes / 1000:.0f} MB |", flush=True)
+    return seconds, kilobytes / 1000
 
 
 def write_coco(path):
@@ -41,13 +44,25 @@ def main():
         for at in range(IMAGES):
             (images / f"{at}.jpg").touch()
         write_coco(coco)
-        size = f"COCO, {coco.stat().st_size / 1e6:.0f} MB"
-        measure(f"{size}, json.load", "json.load(open(sys.argv[2]))", images, coco)
-        measure(f"{size}, read_labels", OURS, images, coco)
+        title = f"Reading {coco.stat().st_size / 1e6:.0f} MB of COCO, against `json.load`"
+        (theirs, their_mb), (ours, our_mb) = (measure(code, images, coco) for code in (THEIRS, OURS))
+        print_row(title, f"{ours:.2f} s", f"{theirs:.2f} s", f"{ours / theirs:.2f}× as long", "under 2×")
+        print_row(
+            "The same, peak memory",
+            f"{our_mb:.0f} MB",
+            f"{their_mb:.0f} MB",
+            f"{our_mb / their_mb:.2f}× as much",
+            "under 1×",
+        )
+        times = []
         for rows in (20_000, 200_000):
             table.write_text("".join(f"{at // 10}.jpg,{at % 10},2,30,40,cat\n" for at in range(rows)), "utf-8")
-            measure(f"Table, {rows:,} rows", OURS, images, table)
-
-
-if __name__ == "__main__":
-    main()
+            times.append(measure(OURS, images, table)[0])
+        short, long = times
+        print_row(
+            "A table of 200,000 rows, against 20,000",
+            f"{long:.2f} s",
+            f"{short:.2f} s",
+            f"{long / short:.1f}× as long",
+            "at most 12×",
+        )

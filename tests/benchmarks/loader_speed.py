@@ -4,11 +4,12 @@ python tests/benchmarks/loader_speed.py PHOTOS_FOLDER
 """
 
 import os
-import sys
 import tempfile
 import time
 from pathlib import Path
 from statistics import median
+
+from measuring import print_row
 
 from tfrecord_studio.core import Augment, Job, convert, load_dataset
 
@@ -48,22 +49,18 @@ def one_pass(dataset):
 
 
 def main(photos_folder):
-    """Prints a table row, and returns how many times as fast `load_dataset` is."""
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
     photos = Path(photos_folder)
     with tempfile.TemporaryDirectory() as folder:
         records = Path(folder, "records")
-        written = convert(Job(photos / "images", photos / "labels.csv", records, count=IMAGES, shards=4)).written
+        convert(Job(photos / "images", photos / "labels.csv", records, count=IMAGES, shards=4))
         datasets = plain_dataset(records), our_dataset(records)
         _warm_up, *runs = ([one_pass(dataset) for dataset in datasets] for _ in range(1 + RUNS))
-    (plain, plain_cpu), (ours, our_cpu) = (map(median, zip(*passes, strict=True)) for passes in zip(*runs, strict=True))
-    print("| Workload | Plain `map(parse).batch()` | `load_dataset` | Ratio |\n|---|---|---|---|")
-    print(
-        f"| {written:,} photos, decoded and augmented | {plain:,.0f} images/s ({plain_cpu:.2f} ms CPU each) "
-        f"| {ours:,.0f} images/s ({our_cpu:.2f} ms CPU each) | {ours / plain:.2f} |"
+    (plain, _), (ours, _) = (map(median, zip(*passes, strict=True)) for passes in zip(*runs, strict=True))
+    print_row(
+        "`load_dataset`, against plain `map(parse).batch()`",
+        f"{ours:,.0f} images/s",
+        f"{plain:,.0f} images/s",
+        f"{ours / plain:.2f}× as fast",
+        "1.5×",
     )
-    return ours / plain
-
-
-if __name__ == "__main__":
-    main(sys.argv[1])

@@ -1,11 +1,12 @@
 """Prints the table in docs/performance.md. Needs the workloads and baselines in ../shared/bench."""
 
 import argparse
+import compileall
+from importlib import import_module
 from pathlib import Path
 
 import conversion_speed
 import label_speed
-import loader_speed
 import size
 from measuring import print_row, workload
 
@@ -13,7 +14,7 @@ PARTS = {
     "conversion": conversion_speed.main,
     "start": lambda data, rounds: size.start_up(rounds),
     "labels": lambda data, rounds: label_speed.main(),
-    "loader": lambda data, rounds: loader_speed.main(workload(data, "photos")),
+    "loader": lambda data, rounds: import_module("loader_speed").main(workload(data, "photos")),
     "samples": lambda data, rounds: size.samples(data),
     "window": lambda data, rounds: size.window(data),
     "records": size.records,
@@ -25,6 +26,8 @@ if __name__ == "__main__":
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
+    for package in ("core", "gui"):  # As an installed copy is.
+        compileall.compile_dir(Path(__file__).resolve().parents[2] / package, quiet=1)
     print_row("Work", "Ours", "Theirs", "Ratio", "Target")
     print_row(*["---"] * 5)
     for part in arguments.only:

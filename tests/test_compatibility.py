@@ -1,0 +1,56 @@
+"""What a release stored must open, whole, in every later one. Never change a fixture; add the next version's."""
+
+import shutil
+
+import pytest
+
+from making import ROOT, write
+from tfrecord_studio import core
+from tfrecord_studio.core.model.folders import config_folder
+from tfrecord_studio.gui.settings import Recent, RecordChoices, Settings
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return shutil.copytree(ROOT / "tests" / "fixtures" / "version-1", tmp_path / "stored")
+
+
+def test_records_and_their_manifest_of_version_1_open_verify_and_can_be_replaced(stored):
+    opened = core.open_records(stored / "records")
+    assert [(record.sample.name, record.sample.caption) for record in opened] == [("a.jpg", "猫"), ("b.jpg", "dog")]
+    assert opened.files[0].manifest.classes == {"猫": 1, "dog": 7}
+    assert core.verify(opened, core.Job(stored / "images")).verified
+    assert (
+        core.convert(core.Job(stored / "images", stored / "labels.csv", stored / "records", overwrite=True)).written
+        == 3
+    )
+
+
+def test_a_job_file_of_version_1_keeps_every_choice(stored):
+    assert core.load_job(stored / "job.toml") == core.Job(
+        stored / "images", stored / "labels.csv", stored / "records",
+        encoding="utf-8", columns=["image", "x1", "y1", "x2", "y2", "class"], rename_classes={"cat": "猫"},
+        class_ids={"dog": 7, "猫": 1}, leave_out=["c.jpg"], relabel={"b.jpg": "dog"}, resize=(16, 12), shuffle=False,
+        split={"train": 100}, compression="gzip", rename_keys={"image/encoded": "image"},
+    )  # fmt: skip
+
+
+def test_settings_of_version_1_open_whole(stored):
+    shutil.copy(stored / "settings.json", config_folder())
+    assert Settings.load() == Settings(
+        1, "zh_CN", "dark", b"\1\2", 200, [Recent("dataset", ("images", "labels.csv"))], {"compression": "gzip"},
+        {"x.tfrecord": RecordChoices("64x64x3,bgr", {"label": "y"}, "names.txt")},
+    )  # fmt: skip
+
+
+def test_files_of_a_newer_version_are_refused_clearly_and_left_alone(stored):
+    with pytest.raises(core.StudioError, match="newer"):
+        core.load_job(write(stored / "job.toml", 'version = 99\nimages = "x"'))
+    newer = write(config_folder() / "settings.json", '{"version": 99, "future": 1}')
+    Settings.load().save()
+    assert "future" in newer.read_text()
+
+
+def test_the_public_names_are_those_documented():
+    page = (ROOT / "docs" / "python-api.md").read_text(encoding="utf-8")
+    assert [name for name in core.__all__ if not getattr(core, name) or f"`{name}" not in page] == []
