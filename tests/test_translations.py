@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+from functools import cache
 from string import Formatter
 
 from making import ROOT
@@ -36,6 +37,7 @@ def calls(*packages):
                 yield getattr(node.func, "id", getattr(node.func, "attr", "")), node.args[0]
 
 
+@cache
 def english_texts():
     marked = [
         text.value for name, text in calls("core", "gui") if name in ("tr", "later") and isinstance(text, ast.Constant)
