@@ -100,7 +100,8 @@ def check_images(job: Job, dataset: Dataset, workers: Workers, watch: Watch, spo
             whole.learnt.extend(result.learnt)
         return whole
 
-    checked, facts, problems = Packed(Entry), Facts(), dataset.problems.head(dataset.label_problem_count)
+    checked, facts = Packed(Entry, squeezed=True), Facts()
+    problems = dataset.problems.head(dataset.label_problem_count)
     with closing(VerdictCache(job.image_folder)) as cache:
         watch.report("check", 0, total)
         for result in workers.map(check_unit, units(), rescue):

@@ -3,14 +3,18 @@
 import csv
 import io
 from collections.abc import Iterable
+from operator import attrgetter
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..labels.label_map import format_charset, format_pbtxt, names_by_id
 from ..layouts.keys import recognise_keys
 from ..model.facts import Facts
+from ..model.files import whole_file
 from ..model.job import Job
 from ..model.manifest import Manifest
 from ..model.problem import Problem
+from ..model.watch import Watch
 from ..records.example import Features
 from ..training.reader_code import reader_code
 from ..training.recipe import USUAL_SHUFFLE, Recipe, Target, Treatment
@@ -21,23 +25,21 @@ if TYPE_CHECKING:
     from .units import Encoding
 
 _COLUMNS = "action", "code", "file", "line", "image", "message", "remedy"
+_FORMULA_STARTS = set("=+-@\t\r")
 _TARGETS: dict[str, Target] = {"classification": "id", "detection": "boxes", "ocr": "text"}
 _USUAL_SIZE = 224, 224
 
 
-def problems_csv(problems: Iterable[Problem]) -> bytes:
+def write_problems(path: Path, problems: Iterable[Problem], watch: Watch) -> None:
     """With a byte order mark, without which Excel garbles Chinese; and with no cell that it would run as a formula."""
-    buffer = io.BytesIO()
-    with io.TextIOWrapper(buffer, "utf-8-sig", "backslashreplace", newline="") as text:
+    with whole_file(path) as file:
+        text = io.TextIOWrapper(file, "utf-8-sig", "backslashreplace", newline="")
         writer = csv.writer(text)
         writer.writerow(_COLUMNS)
-        for problem in problems:
-            cells = (getattr(problem, column) for column in _COLUMNS)
-            writer.writerow(
-                f"'{cell}" if str(cell).startswith(("=", "+", "-", "@", "\t", "\r")) else cell for cell in cells
-            )
-        text.flush()
-        return buffer.getvalue()
+        for cells in map(attrgetter(*_COLUMNS), problems):
+            writer.writerow([f"'{cell}" if str(cell)[:1] in _FORMULA_STARTS else cell for cell in cells])
+            watch.stop_if_cancelled()
+        text.detach()
 
 
 def _reader_script(job: Job, facts: Facts, manifest: Manifest, example: Features) -> str:

@@ -25,7 +25,7 @@ from ..model.watch import Watch
 from ..processes.cluster import join_cluster
 from ..processes.pool import Workers
 from ..records.example import Features
-from .companions import companion_files, problems_csv
+from .companions import companion_files, write_problems
 from .destination import Destination
 from .plan import Plan, make_plan
 from .report import Refused, Report, WrittenFile, report_of
@@ -190,13 +190,13 @@ def _write(
         destination.manifest_name,
     ]
     destination.require_room(names)
-    writer = ShardWriter(job, dataset.entries, encoding, stage, workers, watch)
+    writer = ShardWriter(job, dataset.entries.for_random_access(), encoding, stage, workers, watch)
     resuming = job.resume and destination.has_finished_shards()
     kept = stage.keep_only({shard.name: writer.fingerprint(shard) for shard in plan.shards if resuming}, watch)
     _require_space(job, stage, plan, kept)
     manifest, files = describe(writer.write(plan.shards, kept))
     if len(dataset.problems):
-        files[problems_name] = problems_csv(dataset.problems)
+        write_problems(stage.new / problems_name, dataset.problems, watch)
     for name, content in (files | {destination.manifest_name: manifest.to_bytes()}).items():
         stage.add(name, content)
     watch.report("publish")

@@ -190,6 +190,7 @@ def compare(opened: RecordSet, given: Job, watch: Watch) -> Comparison:
     job = job_for_comparing(opened, given)
     with Workers(watch) as workers:
         checked = check_images(job, read_for_preview(job, watch), workers, watch)
+    checked.dataset.entries = checked.dataset.entries.for_random_access()
     comparer = _Comparer(opened, job, checked, watch)
     left_out = Problems(problem for problem in checked.dataset.problems if problem.action in ("skipped", "dropped"))
     return Comparison(comparer.run(), comparer.differences, left_out)

@@ -1,5 +1,7 @@
 """Making one entry out of all the rows about an image, with the user's decisions applied."""
 
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
 from ..model.causes import CAUSES
@@ -21,6 +23,7 @@ class Merger:
     def __init__(self, job: Job, task: Task, table: ClassTable, multi_label: bool, problems: Problems) -> None:
         self._job, self._task, self._table, self._multi_label, self._problems = job, task, table, multi_label, problems
         self._left_out = set(job.leave_out)
+        self._unmet = {*job.leave_out, *job.relabel}
         self._index, self._ruled_out = -1, False
 
     def _report(self, code: str, message: str, row: Row) -> None:
@@ -31,6 +34,7 @@ class Merger:
 
     def merge(self, rows: list[Row]) -> Entry:
         self._index, self._ruled_out, first = self._index + 1, False, rows[0]
+        self._unmet.discard(first.name)
         if first.name in self._left_out:
             self._report("left-out", tr("You left this image out."), first)
         new_class = self._job.relabel.get(first.name) if self._task != "ocr" else None
@@ -55,6 +59,12 @@ class Merger:
         fractions = bool(boxes) and any(row.fractions for row in rows)
         sample = Sample(first.name, classes, boxes, text, first.split, width, height, fractions, first.file, first.line)
         return Entry(sample, self._ruled_out, self._ruled_out)
+
+    def unused_options(self) -> Iterator[Problem]:
+        """A misspelt image name in an option must not pass unseen. A slice leaves out names by itself."""
+        if not (self._job.start or self._job.count):
+            for name in sorted(self._unmet):
+                yield Problem("wrong-usage", tr("No label names this image."), image=name)
 
     def _agree(self, rows: list[Row], labels: list[str]) -> None:
         if len(set(labels)) > 1:

@@ -67,7 +67,7 @@ def _read(job: Job, listing: Listing, watch: Watch, keep_lines: bool) -> Dataset
 
     problems = Problems(reading.notes, gathering.folder)
     merger = Merger(job, task, table, multi_label, problems)
-    entries, lines, box_count = Packed(Entry), Packed(SourceLine), 0
+    entries, lines, box_count = Packed(Entry, squeezed=True), Packed(SourceLine, squeezed=True), 0
     for index, rows in enumerate(gathering.samples(job.start, job.count)):
         entries.append(merger.merge(rows))
         for row in rows:
@@ -81,7 +81,7 @@ def _read(job: Job, listing: Listing, watch: Watch, keep_lines: bool) -> Dataset
     message = tr("No label names this image.")
     problems.extend(Problem("image-unlabelled", message, image=name) for name in unlabelled)
     problems.extend(Problem("file-error", error.strerror or "", error.filename) for error in listing.closed)
-    problems.extend(table.unused_options())
+    problems.extend([*table.unused_options(), *merger.unused_options()] if listing.complete else ())
     if task != "ocr" and not job.label_map:
         folders = {Path(gathering.folder), *(source.path.parent for source in sources)}
         problems.extend(disagreeing_label_maps(table.ids, folders, Path(job.output) if job.output else None))

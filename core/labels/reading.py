@@ -17,7 +17,7 @@ from ..model.sample import Box, Task
 from .documents import MALFORMED, explain, number
 from .listing import Listing
 from .matching import Matcher
-from .text import detect_encoding, read_lines, shared_legacy_encoding
+from .text import detect_encoding, is_utf8, read_lines, shared_legacy_encoding
 
 Note = tuple[str, str]  # A problem's code and message.
 _Parts = TypeVarTuple("_Parts")
@@ -108,6 +108,8 @@ class Reading:
         self.stamps[str(path)] = stamp(path)
         encoding = self.job.encoding or detect_encoding(path, self._legacy_encoding)
         if self.settings.get("encoding", "utf-8") == "utf-8":
+            if encoding == "gb18030" and not (self.job.encoding or self._legacy_encoding) and is_utf8(path):
+                self.note("guess-uncertain", tr("The file is read as GBK, but could be UTF-8 too."), path)
             self.settings["encoding"] = encoding
         return encoding
 

@@ -41,6 +41,10 @@ def _block_that_is_no_utf8(path: Path) -> bytes | None:
     return None
 
 
+def is_utf8(path: Path) -> bool:
+    return _block_that_is_no_utf8(path) is None
+
+
 def _widened(encoding: str) -> str:
     name = codecs.lookup(encoding).name
     return _SUPERSETS.get(name, name)
@@ -67,6 +71,18 @@ def shared_legacy_encoding(paths: Sequence[Path]) -> str | None:
     return _guess_legacy(pooled) if pooled else None
 
 
+def _is_likelier_gbk(utf8: bytes) -> bool:
+    """Whether valid UTF-8 is better read as a few Chinese characters: a lone è as 猫, or ë beside Ƥ as 毛 and 皮."""
+    text = utf8.decode(errors="ignore")
+    letters = set(re.findall("[^\0-\x7f]", text))
+    in_a_word = re.search("[A-Za-z0-9][^\0-\x7f]|[^\0-\x7f][A-Za-z0-9]", text)
+    if in_a_word or not 0 < len(letters) <= 4 or not all(letter.encode()[1] >= 0xA1 for letter in letters):
+        return False
+    return any("\u0100" <= letter < "\u0370" for letter in letters) or (
+        len(letters) == 1 and "à" <= min(letters) <= "ÿ"
+    )
+
+
 def detect_encoding(path: Path, legacy: str | None = None, head_only: bool = False) -> str:
     with path.open("rb") as file:
         head = file.read(1 << 16)
@@ -90,7 +106,7 @@ def detect_encoding(path: Path, legacy: str | None = None, head_only: bool = Fal
         except LookupError as error:
             raise unreadable(path, tr("There is no encoding called “{name}”.", name=declared[1].decode()), 1) from error
     if block is None:
-        return legacy if legacy and legacy != "cp1252" else "utf-8"
+        return legacy if legacy and legacy != "cp1252" else "gb18030" if _is_likelier_gbk(head) else "utf-8"
     return legacy or _guess_legacy(block)
 
 

@@ -31,7 +31,7 @@ class Facts:
         self.ids: dict[str, int | None] = {}
         self.splits: dict[str | None, int] = {}
         self.characters: Counter[str] = Counter()
-        self._words = Packed(str)  # A sample's name and text, with a null character between.
+        self._words = Packed(str, squeezed=True)  # A sample's name and text, with a null character between.
 
     def __len__(self) -> int:
         return len(self._columns["kept"])

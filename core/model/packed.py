@@ -2,11 +2,12 @@
 
 from array import array
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate, islice
 from typing import Any, Generic, TypeVar
 
 from msgspec import msgpack
+from zlib_ng import zlib_ng as zlib
 
 T = TypeVar("T")
 
@@ -20,12 +21,22 @@ def _decoder(kind: Any) -> Any:
     return msgpack.Decoder(kind).decode
 
 
-class Packed(Generic[T]):
-    """Append-only. Items are kept as MessagePack and decoded on each access."""
+@lru_cache(64)
+def _expanded(block: bytes) -> bytes:
+    return zlib.decompress(block)
 
-    def __init__(self, kind: type[T], items: Iterable[T] = ()) -> None:
+
+class Packed(Generic[T]):
+    """Append-only. Items are kept as MessagePack and decoded on each access.
+
+    `squeezed` also compresses each full block, to a third or less. That suits a list that is read mostly in order.
+    """
+
+    def __init__(self, kind: type[T], items: Iterable[T] = (), squeezed: bool = False) -> None:
         self._kind: Any = kind
-        self._blocks: list[bytearray] = []
+        self._squeezed = squeezed
+        self._full: list[bytes] = []
+        self._last = bytearray()
         self._ends = array("I")
         for item in items:
             self.append(item)
@@ -35,39 +46,54 @@ class Packed(Generic[T]):
 
     def __getitem__(self, index: int) -> T:
         ends = self._ends
-        block, place = divmod(index + len(ends) if index < 0 else index, _BLOCK_ITEMS)
-        item: T = _decoder(self._kind)(self._blocks[block][ends[index - 1] if place else 0 : ends[index]])
+        number, place = divmod(index + len(ends) if index < 0 else index, _BLOCK_ITEMS)
+        item: T = _decoder(self._kind)(self._block(number)[ends[index - 1] if place else 0 : ends[index]])
         return item
 
     def __iter__(self) -> Iterator[T]:
         return map(_decoder(self._kind), self._raws(range(len(self))))
 
     def append(self, item: T) -> None:
-        ends = self._ends
-        if not len(ends) % _BLOCK_ITEMS:
-            self._blocks.append(bytearray())
-        block = self._blocks[-1]
-        block += _encode(item)
-        ends.append(len(block))
+        self._last += _encode(item)
+        self._ends.append(len(self._last))
+        if not len(self._ends) % _BLOCK_ITEMS:
+            self._close_block()
 
     def extend(self, other: "Packed[T]") -> None:
         self._extend_raw(other._raws(range(len(other))))
 
     def take(self, indices: Iterable[int]) -> "Packed[T]":
+        """A copy of some items, not squeezed."""
         taken: Packed[T] = Packed(self._kind)
         taken._extend_raw(self._raws(indices))
         return taken
 
+    def for_random_access(self) -> "Packed[T]":
+        return self.take(range(len(self))) if self._squeezed else self
+
     def to_bytes(self) -> bytes:
-        return b"".join(self._blocks)
+        return b"".join(map(self._block, range(len(self._full) + 1)))
 
-    def _raws(self, indices: Iterable[int]) -> Iterator[bytearray]:
-        blocks, ends, size = self._blocks, self._ends, _BLOCK_ITEMS
-        return (blocks[index // size][ends[index - 1] if index % size else 0 : ends[index]] for index in indices)
+    def _block(self, number: int) -> bytes | bytearray:
+        if number == len(self._full):
+            return self._last
+        return _expanded(self._full[number]) if self._squeezed else self._full[number]
 
-    def _extend_raw(self, raws: Iterator[bytearray]) -> None:
+    def _close_block(self) -> None:
+        self._full.append(zlib.compress(self._last, 2) if self._squeezed else bytes(self._last))
+        self._last = bytearray()
+
+    def _raws(self, indices: Iterable[int]) -> Iterator[bytes | bytearray]:
+        ends, current = self._ends, -1
+        for index in indices:
+            number, place = divmod(index, _BLOCK_ITEMS)
+            if number != current:
+                block, current = self._block(number), number
+            yield block[ends[index - 1] if place else 0 : ends[index]]
+
+    def _extend_raw(self, raws: Iterator[bytes | bytearray]) -> None:
         while some := list(islice(raws, _BLOCK_ITEMS - len(self._ends) % _BLOCK_ITEMS)):
+            self._ends.extend(islice(accumulate(map(len, some), initial=len(self._last)), 1, None))
+            self._last += b"".join(some)
             if not len(self._ends) % _BLOCK_ITEMS:
-                self._blocks.append(bytearray())
-            self._ends.extend(islice(accumulate(map(len, some), initial=len(self._blocks[-1])), 1, None))
-            self._blocks[-1] += b"".join(some)
+                self._close_block()

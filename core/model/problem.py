@@ -63,7 +63,7 @@ class Problems:
 
     def __init__(self, problems: Iterable[Problem] = (), folder: str = "") -> None:
         self.folder = folder
-        self._items = Packed(Problem)
+        self._items = Packed(Problem, squeezed=True)
         self._places: dict[str, array[int]] = {}
         self._indices = array("i")
         self.extend(problems)

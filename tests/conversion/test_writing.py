@@ -125,6 +125,23 @@ def test_strict_refuses_repairs_but_not_the_users_own_decisions(job):
     assert not job.output.exists()
 
 
+def test_a_misspelt_image_name_in_an_option_is_reported(job):
+    report = check(replace(job, leave_out=["0001.jpeg"]))
+    assert (report.written, [(one.code, one.image) for one in report.problems]) == (10, [("wrong-usage", "0001.jpeg")])
+
+
+def test_odd_class_names_are_exact_and_source_ids_are_small_unique_decimals(tmp_path):
+    names = ["50", "007", "NA", "猫", "it's", "<b>x</b>", "=1+1"]
+    images = write_photos(tmp_path / "in", [f"road_{number}.jpg" for number in range(7)])
+    rows = "".join(f"road_{number}.jpg,1,2,30,40,{name}\n" for number, name in enumerate(names))
+    convert(Job(images, write(tmp_path / "l.csv", rows), tmp_path / "out", shuffle=False))
+    records, label_map = tf_records(tmp_path / "out"), (tmp_path / "out" / "label_map.pbtxt").read_text("utf-8")
+    assert [record["image/object/class/text"][0].decode() for record in records] == names
+    assert [int(record["image/source_id"][0]) for record in records] == [1, 2, 3, 4, 5, 6, 7]
+    for name, record in zip(names, records, strict=True):
+        assert f'id: {record["image/object/class/label"][0]}\n  name: "{name}"' in label_map
+
+
 def test_overwriting_replaces_only_what_the_old_manifest_lists(job):
     convert(replace(job, shards=3))
     write(job.output / "notes.txt", "mine")

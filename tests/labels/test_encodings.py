@@ -41,6 +41,12 @@ def test_a_very_short_file_is_decoded_rightly(project, encoding, names):
     assert list(project.read(two_rows(*names).encode(encoding)).labels.values()) == names
 
 
+@pytest.mark.parametrize("names", [["猫", "猫"], ["毛", "皮"]])
+def test_gbk_that_is_also_utf8_is_read_as_chinese_and_asked_about(project, names):
+    read = project.read(two_rows(*names).encode("gbk"))
+    assert (list(read.labels.values()), read.codes) == (names, ["guess-uncertain"])
+
+
 def test_the_only_chinese_word_may_come_late(project):
     read = project.read(("a.jpg,cat\n" * 8000 + "b.jpg,哈士奇\n").encode("gbk"))
     assert read.labels["b.jpg"] == "哈士奇"
