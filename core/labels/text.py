@@ -78,9 +78,7 @@ def _is_likelier_gbk(utf8: bytes) -> bool:
     in_a_word = re.search("[A-Za-z0-9][^\0-\x7f]|[^\0-\x7f][A-Za-z0-9]", text)
     if in_a_word or not 0 < len(letters) <= 4 or not all(letter.encode()[1] >= 0xA1 for letter in letters):
         return False
-    return any("\u0100" <= letter < "\u0370" for letter in letters) or (
-        len(letters) == 1 and "à" <= min(letters) <= "ÿ"
-    )
+    return any("\u0100" <= letter < "\u0370" for letter in letters) or letters == {"è"}
 
 
 def detect_encoding(path: Path, legacy: str | None = None, head_only: bool = False) -> str:
