@@ -9,7 +9,7 @@ from msgspec import msgpack
 from ..images.judge import describe_fault, describe_flaw, judge
 from ..images.limits import Fault
 from ..images.shaping import Shaping
-from ..images.source import read_image, stamp_of
+from ..images.source import reachable, read_image, stamp_of
 from ..model.causes import CAUSES
 from ..model.dataset import Entry, Verdict
 from ..model.facts import Facts
@@ -73,7 +73,7 @@ def _verdict(unit: CheckUnit, name: str, result: CheckResult) -> Verdict:
     try:
         if name in unit.known:
             stamp, verdict = _decode_known(unit.known[name])
-            if stamp == stamp_of(os.stat(path)):
+            if stamp == stamp_of(os.stat(reachable(path))):
                 return verdict
         data, stamp = read_image(path)
     except FileNotFoundError:

@@ -18,6 +18,7 @@ from ..model.manifest import Shard
 from ..model.watch import Watch
 from ..processes.cluster import library_versions
 from ..processes.pool import UNINTERRUPTED
+from ..recordset.manifests import file_digest
 from .destination import Destination
 
 
@@ -47,7 +48,7 @@ class Stage:
     """Holds the output's lock while it is entered. It is kept afterwards only if it has something to resume."""
 
     def __init__(self, destination: Destination) -> None:
-        self._destination, self.folder = destination, destination.stage
+        self.destination, self.folder = destination, destination.stage
         self.new, self._old, self._finished = self.folder / "new", self.folder / "old", self.folder / "finished"
         self._journal = self.folder / "journal.json"
         self.scratch = self.folder / "scratch" / os.urandom(4).hex()
@@ -60,7 +61,7 @@ class Stage:
             self._lock.acquire()
         except Timeout as error:
             raise StudioError(
-                tr("Another job is writing this output."), "output-busy", self._destination.output
+                tr("Another job is writing this output."), "output-busy", self.destination.output
             ) from error
         try:
             if self._journal.exists():
@@ -74,13 +75,15 @@ class Stage:
         return self
 
     def __exit__(self, *_: object) -> None:
-        keep = self._journal.exists() or self._destination.has_finished_shards()
+        keep = self._journal.exists() or self.destination.has_finished_shards()
         for folder in [self.scratch.parent] if keep else [self.scratch.parent, self.new, self._old, self._finished]:
             shutil.rmtree(folder, ignore_errors=True)  # The next run clears what a dying worker still holds.
         if not keep and os.name != "nt":
             Path(self._lock.lock_file).unlink(missing_ok=True)  # While it is held, so that it is never another job's.
         self._lock.release()
         with suppress(OSError):  # Not empty: there is something to resume, or another job has come.
+            if not keep and os.name == "nt":  # There it can go only once nobody holds it.
+                Path(self._lock.lock_file).unlink(missing_ok=True)
             for folder in [self.folder, *self._created]:
                 folder.rmdir()
 
@@ -101,12 +104,10 @@ class Stage:
             with suppress(msgspec.DecodeError, FileNotFoundError):  # Then that shard is written again.
                 finished = msgspec.json.decode(marker.read_bytes(), type=_Finished)
                 name = finished.shard.path
-                if fingerprints.get(name) == finished.fingerprint:
-                    from ..recordset.opening import file_digest
-
-                    if file_digest(self.new / name, watch) == finished.shard.xxh3_128:
-                        kept[name] = finished.shard
-                        continue
+                same_inputs = fingerprints.get(name) == finished.fingerprint
+                if same_inputs and file_digest(self.new / name, watch) == finished.shard.xxh3_128:
+                    kept[name] = finished.shard
+                    continue
             marker.unlink()
         for path in list(self.new.iterdir()):
             if path.name.removesuffix(".idx") not in kept:
@@ -115,7 +116,7 @@ class Stage:
 
     def publish(self, new: list[str], old: list[str], backup: bool) -> Path | None:
         """Set the `old` files aside and move the `new` in, the last one last. Returns the backup's folder."""
-        destination = self._destination
+        destination = self.destination
         beside = self.folder.parent / f"{destination.label}-backup".replace(".", "_")
         journal = _Journal(old, new, str(unused_path(beside)) if backup and old else None)
         with UNINTERRUPTED:
@@ -128,7 +129,7 @@ class Stage:
         return Path(journal.backup) if journal.backup else None
 
     def _complete(self, journal: _Journal) -> None:
-        folder = self._destination.folder
+        folder = self.destination.folder
         self._old.mkdir(exist_ok=True)
         if not folder.exists() and self.new.exists():
             os.rename(self.new, folder.resolve())
@@ -149,7 +150,7 @@ class Stage:
     def _undo(self, journal: _Journal) -> None:
         if not self._journal.exists() or (journal.backup and os.path.exists(journal.backup)):
             return  # Everything had moved already.
-        folder = self._destination.folder
+        folder = self.destination.folder
         self.new.mkdir(exist_ok=True)
         for name in journal.new:
             if not (self.new / name).exists():

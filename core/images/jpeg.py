@@ -10,6 +10,7 @@ from .limits import Fault, memory_for, require_usable_size
 SIGNATURE = b"\xff\xd8\xff"
 _END = b"\xff\xd9"
 _START_OF_SCAN, _APP0, _APP1 = 0xDA, 0xE0, 0xE1
+_READ_AHEAD_BYTES = 10
 _SEQUENTIAL_FRAMES = (0xC0, 0xC1)
 _MARKER = re.compile(rb"\xff[\xc0-\xcf\xda-\xfe]")
 
@@ -56,8 +57,10 @@ def tidied(data: bytes) -> bytes:
         segments[-1] = segments[-1][:-3] + b"\x00\x3f\x00"
         # Only here does the decoder miss absent data: a progressive file may end after any scan.
         scan += b"" if _END in scan else _END
-    return b"".join([b"\xff\xd8", *(part[:9] + b"\1\1" + part[11:] if part[4:9] == b"JFIF\0" and part[1] == _APP0
-                                    else part for part in segments), scan])  # fmt: skip
+    for place, segment in enumerate(segments):
+        if segment[1] == _APP0 and segment[4:9] == b"JFIF\0":
+            segments[place] = segment[:9] + b"\1\1" + segment[11:]
+    return b"".join([b"\xff\xd8", *segments, scan])
 
 
 def _second_look(data: bytes, four_channels: bool) -> None:
@@ -70,9 +73,10 @@ def _second_look(data: bytes, four_channels: bool) -> None:
     end = data.find(_END, scan_start)
     if end < 0:
         raise Fault("image-cut")
-    # Left-over bytes also follow damage that ends the picture early, so only plain padding is harmless.
+    # Left-over bytes also follow damage that ends the picture early. Only zeros are harmless, and only if the
+    # decoder took none of them for picture data, as it does when a file's tail was wiped.
     padding = re.search(r"(\d+) extraneous bytes before marker 0xd9", complaint)
-    if padding and not data[end - int(padding[1]) : end].strip(b"\0"):
+    if padding and 0 <= end - len(data[:end].rstrip(b"\0")) - int(padding[1]) <= _READ_AHEAD_BYTES:
         return
     if "subsampling" not in complaint:
         raise Fault("image-damaged")

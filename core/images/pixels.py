@@ -11,7 +11,6 @@ from PIL import Image, UnidentifiedImageError
 
 from .limits import Fault, require_usable_size
 
-Image.MAX_IMAGE_PIXELS = None  # We apply TensorFlow's limit ourselves, before decoding.
 _ORIENTATION_TAG = 0x0112
 _HEIF_BRANDS = (b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1")
 # Pillow knows more, some of which start other programs.
@@ -25,6 +24,8 @@ def _as_fault() -> Iterator[None]:
             yield
     except UnidentifiedImageError as error:
         raise Fault("image-not-picture") from error
+    except Image.DecompressionBombError as error:  # Pillow's limit lies just above ours.
+        raise Fault("image-too-large") from error
     except (Fault, MemoryError):
         raise
     except Exception as error:  # Pillow's plug-ins raise nearly every kind on bad data.

@@ -45,6 +45,16 @@ def _decode(data: bytes, verdict: Verdict, reduction: int, background: str | Non
     return Image.fromarray(values[..., 0] if colours == "Gray" else values)
 
 
+def _span(decoded: int, exact: float, mirrored: bool, start: int, length: int, scaled: int) -> tuple[float, float]:
+    """Where `length` pixels from `start`, of `scaled` in all, lie along one side of the decoded picture.
+
+    A reduced decode rounds its size up, so its last pixel, or its first once mirrored, counts only in part.
+    """
+    exact = min(exact, decoded)
+    origin = decoded - exact if mirrored else 0
+    return origin + start / scaled * exact, min(decoded, origin + (start + length) / scaled * exact)
+
+
 def render(data: bytes, verdict: Verdict, placement: Placement, background: str | None = "white") -> Image.Image:
     """Grey or RGB. Raises Fault, for a JPEG in just the cases that the full check would."""
     width, height, scaled_width, scaled_height, left, top = placement
@@ -54,24 +64,11 @@ def render(data: bytes, verdict: Verdict, placement: Placement, background: str 
         image = _decode(data, verdict, reduction, background)
         if verdict.orientation in _TURNS:
             image = image.transpose(_TURNS[verdict.orientation])
-        # A reduced decode rounds its size up, so the last column and row count only in part.
-        across = (
-            min(image.width, verdict.width / reduction) if reduction > 1 and verdict.orientation == 1 else image.width
-        )
-        down = (
-            min(image.height, verdict.height / reduction)
-            if reduction > 1 and verdict.orientation == 1
-            else image.height
-        )
         size = min(width, scaled_width), min(height, scaled_height)
-        x, y = max(0, -left), max(0, -top)
-        region = (
-            x / scaled_width * across,
-            y / scaled_height * down,
-            (x + size[0]) / scaled_width * across,
-            (y + size[1]) / scaled_height * down,
-        )
-        image = image.resize(size, Image.Resampling.BICUBIC, region)
+        mirrored_x, mirrored_y = verdict.orientation in (2, 3, 6, 7), verdict.orientation in (3, 4, 7, 8)
+        x = _span(image.width, verdict.width / reduction, mirrored_x, max(0, -left), size[0], scaled_width)
+        y = _span(image.height, verdict.height / reduction, mirrored_y, max(0, -top), size[1], scaled_height)
+        image = image.resize(size, Image.Resampling.BICUBIC, (x[0], y[0], x[1], y[1]))
     if size == (width, height):
         return image
     canvas = Image.new(image.mode, (width, height))

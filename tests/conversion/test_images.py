@@ -1,5 +1,6 @@
 """Whatever we write, TensorFlow decodes with the right colours; what we skip has its own cause."""
 
+import io
 import struct
 import zlib
 
@@ -80,6 +81,7 @@ SKIPPED = {
     "cut jpeg": (JPEG[: len(JPEG) // 2], "image-cut"),
     "cut in the header": (JPEG[:100], "image-cut"),
     "cut, with an end marker": (JPEG[: len(JPEG) // 2] + b"\xff\xd9", "image-damaged"),
+    "tail wiped": (JPEG[:1200].ljust(len(JPEG) * 3, b"\0") + b"\xff\xd9", "image-damaged"),
     "bytes removed": (JPEG[:900] + JPEG[1400:], "image-damaged"),
     "cut png": (PNG[:-2], "image-cut"),
     "flipped png bit": (PNG[:100] + bytes([PNG[100] ^ 1]) + PNG[101:], "image-damaged"),
@@ -159,6 +161,14 @@ def test_a_reduced_decode_stays_within_two_levels_of_a_full_one_and_is_as_strict
     assert np.abs(np.frombuffer(record["img_raw"][0], np.uint8).astype(int) - full).mean() < 2
     assert codes(report) == ["image-damaged"]
     assert record["img_raw"][0] == stored_bytes(data, judge(data), Shaping((100, 100), raw=True))
+
+
+@pytest.mark.parametrize("orientation", [3, 6, 8])
+def test_a_reduced_decode_of_a_turned_photo_does_not_shift_it(orientation):
+    data = with_orientation(photo(1201, 1001), orientation)
+    full = ImageOps.exif_transpose(Image.open(io.BytesIO(data))).resize((40, 40), Image.Resampling.BICUBIC)
+    reduced = np.frombuffer(stored_bytes(data, judge(data), Shaping((40, 40), raw=True)), np.uint8)
+    assert np.abs(reduced.astype(int) - np.asarray(full).ravel()).mean() < 1
 
 
 def test_a_heic_photo_is_converted_upright(tmp_path):
