@@ -10,6 +10,7 @@ from contextlib import closing
 from threading import current_thread, main_thread
 
 from ..model.errors import Cancelled, StudioError, UsageError, from_os_error
+from ..processes.pool import collect_rarely
 from .commands import Commands, print_lines
 from .parser import build_parser
 from .printing import ProgressBars, report_lines
@@ -41,6 +42,7 @@ def _report_failure(error: StudioError, words: Sequence[str]) -> None:
 
 
 def run(words: Sequence[str]) -> int:
+    collect_rarely()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A Chinese name must not end a run on a Western console.
             stream.reconfigure(errors="backslashreplace")

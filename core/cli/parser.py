@@ -129,6 +129,9 @@ def build_parser() -> argparse.ArgumentParser:
         command.add_argument(
             "--json", action="store_true", help=argparse.SUPPRESS if name == "show" else "Print one JSON object."
         )
+    sub["check"].usage = "%(prog)s IMAGES [--labels PATH] [options]"
+    sub["convert"].usage = "%(prog)s IMAGES [--labels PATH] -o OUTPUT [options]"
+    sub["verify"].usage = "%(prog)s RECORDS... [--images IMAGES [--labels PATH]] [--tensorflow] [options]"
     for name in ("check", "convert", "verify"):
         _add_options(sub[name], "reading options", READING)
     for name in ("check", "convert"):

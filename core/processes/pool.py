@@ -1,5 +1,6 @@
 """Running units of work in order: here, in child processes, or on a cluster."""
 
+import gc
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -22,6 +23,11 @@ UNINTERRUPTED = Lock()
 
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def collect_rarely() -> None:
+    """For processes of our own. Their work makes many short-lived objects and hardly any cycles."""
+    gc.set_threshold(50_000)
 
 
 def _load(module: str) -> None:

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 
 from ..model.errors import StudioError
 from ..model.watch import Watch
-from .pool import UNINTERRUPTED
+from .pool import UNINTERRUPTED, collect_rarely
 
 
 def _receive(pipe: BinaryIO, calls: "SimpleQueue[Any]") -> None:
@@ -27,6 +27,7 @@ def _receive(pipe: BinaryIO, calls: "SimpleQueue[Any]") -> None:
 
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle.
+    collect_rarely()
     # Libraries may print or read, so the pipes move out of their reach.
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 import conversion_speed
+import datumaro_speed
 import label_speed
 import size
 from measuring import print_row, workload
@@ -23,8 +24,9 @@ PARTS = {
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="A folder for about 8 GB of workloads, which are made once and kept.")
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--only", nargs="*", choices=PARTS, default=PARTS)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--datumaro", metavar="PYTHON", help="The Python of an environment with datumaro[tf].")
     arguments = parser.parse_args()
     for package in ("core", "gui"):  # As an installed copy is.
         compileall.compile_dir(Path(__file__).resolve().parents[2] / package, quiet=1)
@@ -32,3 +34,5 @@ if __name__ == "__main__":
     print_row(*["---"] * 5)
     for part in arguments.only:
         PARTS[part](arguments.data.resolve(), arguments.rounds)
+    if arguments.datumaro:
+        datumaro_speed.main(arguments.data.resolve(), arguments.datumaro)
