@@ -1,11 +1,13 @@
 """The bridge to long work: a thread that only steers, and a child process that does it."""
 
+import atexit
 from collections import deque
 from collections.abc import Callable
 from threading import Thread
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, QThread, Signal
+from shiboken6 import isValid
 
 from ..core.model.errors import StudioError, from_os_error
 from ..core.model.watch import Progress
@@ -45,6 +47,18 @@ class _Task(QThread):
         if not self.stopper:  # Stopping waits for the process, which the window must not.
             self.stopper = Thread(target=self.child.stop)
             self.stopper.start()
+
+
+# Qt aborts the process if a thread is destroyed while it runs, as when a script ends without closing the window.
+_running: set[_Task] = set()
+
+
+@atexit.register
+def _end_tasks() -> None:
+    for task in _running:
+        task.child.kill()
+        if isValid(task):
+            task.wait()
 
 
 class Runner(QObject):
@@ -97,6 +111,7 @@ class Runner(QObject):
         task.heard.connect(self._hear)
         task.finished.connect(self._finish)
         self._tasks.add(task)
+        _running.add(task)
         task.start()
         self.busy_changed.emit(True)
 
@@ -112,6 +127,7 @@ class Runner(QObject):
         for task in self._tasks:
             task.wait()
             task.child.close()
+            _running.discard(task)
         if self._kept:
             self._kept.kill()
             self._kept.close()
@@ -133,6 +149,7 @@ class Runner(QObject):
         task.result = None
         task.wait()
         self._tasks.discard(task)
+        _running.discard(task)
         task.deleteLater()
         if task is not self._current:
             task.child.close()
