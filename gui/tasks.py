@@ -106,7 +106,7 @@ class Runner(QObject):
         if self._kept and not self._kept.alive:
             self._kept.close()
             self._kept = None
-        task = self._current = _Task(self, self._kept or Child(), self._waiting.popleft())
+        task = self._current = _Task(self, self._kept or Child(polite=True), self._waiting.popleft())
         task.keeps_child, self._kept = self._persistent, None
         task.heard.connect(self._hear)
         task.finished.connect(self._finish)

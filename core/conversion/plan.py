@@ -62,27 +62,25 @@ def _layout(job: Job, task: Task, facts: Facts) -> str:
     return layout
 
 
+def _declared_splits(facts: Facts, problems: list[Problem]) -> dict[str, Indices]:
+    members = {
+        name: np.flatnonzero((facts["kept"] > 0) & (facts["split"] == code)) for name, code in facts.splits.items()
+    }
+    splits = {name: samples for name, samples in members.items() if name}
+    if len(undeclared := members.get(None, ())):
+        if set(splits) - {"train"}:
+            message = tr("{count:sample has|samples have} no split, and will be in train.", count=len(undeclared))
+            problems.append(Problem("split-changed", message))
+        splits["train"] = np.sort(np.concatenate([members[None], splits.get("train", members[None][:0])]))
+    return splits
+
+
 def _splits(job: Job, facts: Facts, problems: list[Problem]) -> dict[str, Indices]:
     kept = facts["kept"] > 0
     if not job.split or not kept.any():
         if job.group_pattern and not job.split:
             raise UsageError(tr("Keeping pictures together (--group-pattern) needs a split (--split)."))
-        names = {
-            name or "train": [code for other, code in facts.splits.items() if (other or "train") == (name or "train")]
-            for name in facts.splits
-        }
-        if (
-            None in facts.splits
-            and len(names) > 1
-            and (undeclared := int((kept & (facts["split"] == facts.splits[None])).sum()))
-        ):
-            problems.append(
-                Problem(
-                    "split-changed",
-                    tr("{count:sample has|samples have} no split, and will be in train.", count=undeclared),
-                )
-            )
-        splits = {name: np.flatnonzero(kept & np.isin(facts["split"], codes)) for name, codes in names.items()}
+        splits = _declared_splits(facts, problems)
     else:
         splits, unmatched = split_anew(facts, job.split, job.seed, job.group_pattern)
         if any(facts.splits):

@@ -37,7 +37,8 @@ class Facts:
         return len(self._columns["kept"])
 
     def __getitem__(self, column: str) -> NDArray[Any]:
-        return np.asarray(self._columns[column])  # A view, not a copy.
+        view: NDArray[Any] = np.asarray(self._columns[column])
+        return view
 
     def add(self, sample: Sample, kept: bool, digest: bytes, size: int) -> None:
         columns, titles, index = self._columns, self.titles, len(self)

@@ -147,7 +147,8 @@ def _settle(option: Option, value: Any) -> Any:
             choices = ", ".join(option.choices)
             raise UsageError(tr("{option} takes {form}, not “{typed}”.", option=option.flag, form=choices, typed=item))
     low, high = option.limits
-    for number in {"number": [value], "ids": value.values() if option.kind == "ids" else []}.get(option.kind, []):
+    numbers = [value] if option.kind == "number" else value.values() if option.kind == "ids" else []
+    for number in numbers:
         if not low <= number <= high:
             form = f"{low}…{high}"
             raise UsageError(tr("{option} takes {form}, not “{typed}”.", option=option.flag, form=form, typed=number))

@@ -17,6 +17,9 @@ from ..model.errors import StudioError
 from ..model.language import tr
 
 _SECONDS_TO_LEAVE = 0.5
+_NICENESS = 5
+_NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)  # These two exist on Windows only.
+_LOW_PRIORITY = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)
 _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "TF_CPP_MIN_LOG_LEVEL": "2",
@@ -31,7 +34,8 @@ class ChildDied(StudioError):
 
 
 class Child:
-    def __init__(self) -> None:
+    def __init__(self, polite: bool = False) -> None:
+        """A `polite` child, and its own children, yield the processor to us."""
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `close`)
         environment = _ENVIRONMENT | dict(os.environ)
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
@@ -41,8 +45,10 @@ class Child:
             stdout=subprocess.PIPE,
             stderr=self._log,
             env=environment,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            creationflags=_NO_CONSOLE | _LOW_PRIORITY * polite,
         )
+        if polite and hasattr(os, "setpriority"):
+            os.setpriority(os.PRIO_PROCESS, self._process.pid, os.getpriority(os.PRIO_PROCESS, 0) + _NICENESS)
         self._calls = cast(IO[bytes], self._process.stdin)
         self._replies = cast(IO[bytes], self._process.stdout)
 
