@@ -23,7 +23,8 @@ def run_window(paths: list[str], demo: bool) -> int:
     application.setApplicationName("TFRecord Studio")
     application.setDesktopFileName("tfrecord-studio")
     CrashReporter().install()
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C ends us at once; our processes follow.
+    for number in (signal.SIGINT, signal.SIGTERM):  # Either ends us at once; our processes follow.
+        signal.signal(number, signal.SIG_DFL)
     prepare_process()
     window = MainWindow()
     window.show()

@@ -81,7 +81,11 @@ def build_menus(window: "MainWindow") -> None:
     bar.clear()
 
     def on_tab(index: int, slot: Callable[[], object]) -> Callable[[], object]:
-        return lambda: (window.tabs.setCurrentIndex(index), slot())  # type: ignore[func-returns-value]
+        def switch_and_call() -> None:
+            window.tabs.setCurrentIndex(index)
+            slot()
+
+        return switch_and_call
 
     menu = bar.addMenu(tr("&File"))
     _add(menu, tr("Choose the image folder…"), on_tab(0, convert.sources.images.pick_folder), "Ctrl+I")

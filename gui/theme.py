@@ -37,7 +37,8 @@ QPushButton:hover, QToolButton:hover { background: $raised; }
 QPushButton:checked, QToolButton:checked, QPushButton:pressed { background: $chosen; }
 QLineEdit:focus, QComboBox:focus, QAbstractSpinBox:focus, QPushButton:focus, QToolButton:focus,
     QAbstractItemView:focus { border-color: $accent; }
-QPushButton::menu-indicator { image: url("$icons/down.svg"); width: 13px; subcontrol-position: right; right: 4px; }
+QPushButton::menu-indicator { image: url("$icons/down.svg"); width: 13px; height: 13px;
+    subcontrol-origin: padding; subcontrol-position: center right; right: 6px; }
 QPushButton[menu="true"] { padding-right: 22px; }
 QPushButton[primary="true"] { background: $accent; border-color: $accent; color: white; font-weight: 600;
     padding: 7px 22px; }
@@ -70,6 +71,10 @@ QLabel[look="quiet"] { color: $quiet; } QLabel[look="strong"] { font-weight: 600
 QLabel[look="title"] { font-size: 17px; font-weight: 600; }
 QFrame[tone] { border-radius: 6px; background: $chosen; } QFrame[tone="good"] { background: $good; }
 QFrame[tone="warning"] { background: $warning; } QFrame[tone="error"] { background: $error; }
+QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
+QFileDialog #backButton { qproperty-icon: url("$icons/previous.svg"); }
+QFileDialog #forwardButton { qproperty-icon: url("$icons/next.svg"); }
+QFileDialog #toParentButton { qproperty-icon: url("$icons/up.svg"); }
 QToolTip { background: $base; color: $text; border: 1px solid $line; padding: 4px; }
 """)
 _ROLES = {

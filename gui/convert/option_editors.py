@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from ...core.model.errors import UsageError
@@ -41,6 +43,20 @@ def _automatic(option: Option, guess: Any) -> str:
     if guess is None:
         return tr("Automatic")
     return tr("{guess} (automatic)", guess=tr(option.choices.get(guess, str(guess))))
+
+
+class _ListOpeningEdit(QLineEdit):
+    """A click on “Automatic” or the like opens the list, as it does in the boxes that take no typing."""
+
+    def __init__(self, box: Choice) -> None:
+        super().__init__()
+        self._box = box
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if event.button() == Qt.MouseButton.LeftButton and self.text() == self._box.itemText(0):
+            self.selectAll()
+            self._box.showPopup()
 
 
 class OptionEditor:
@@ -126,10 +142,15 @@ class OptionEditor:
 
     def _ready_made(self) -> tuple[QWidget, Shower]:
         box = Choice(self.title, self._set_typed, self._tip, self._characters)
-        box.setLineEdit(edit := QLineEdit())
+        box.setLineEdit(edit := _ListOpeningEdit(box))
         box.setInsertPolicy(box.InsertPolicy.NoInsert)
         box.setCompleter(None)  # type: ignore[arg-type]
-        edit.editingFinished.connect(lambda: self._set_typed(edit.text()) if box.findText(edit.text()) < 0 else None)
+
+        def take_typed() -> None:
+            if box.findText(edit.text()) < 0:  # A ready-made title is no value.
+                self._set_typed(edit.text())
+
+        edit.editingFinished.connect(take_typed)
 
         def show(value: Any, guess: Any) -> None:
             text, ready = self._spelt(value), {key: tr(title) for key, title in _READY_MADE[self.option.field].items()}

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFormLayout, QScrollArea, QWidget
 from ...core.model.dataset import Dataset
 from ...core.model.language import tr
 from ...core.model.options import ROLES
-from ..widgets.controls import Choice, column, holder, label
+from ..widgets.controls import Choice, column, holder, label, tab_through, tooltip
 from .choices import Choices
 from .option_editors import OptionEditor
 
@@ -30,6 +30,7 @@ _WRITING = (
     "layout", "resize", "fit", "max_side", "quality", "group_pattern", "shuffle", "seed", "shards", "compression", "index",
     "charset", "pad_text", "rename_keys", "workers",
 )  # fmt: skip
+_WORDY = "format", "box_format", "box_units", "group_pattern"  # Their choices need the panel's whole width.
 _MAX_COLUMNS_SHOWN = 60
 
 
@@ -62,6 +63,9 @@ class _Panel(QScrollArea):
             editor.widget.setMinimumWidth(80)
             if editor.option.kind == "switch":
                 form.addRow(editor.widget)
+            elif field in _WORDY:
+                form.addRow(label(editor.title))
+                form.addRow(editor.widget)
             else:
                 form.addRow(self._caption(editor.title), editor.widget)
         return holder(form)
@@ -70,6 +74,7 @@ class _Panel(QScrollArea):
         caption, width = label(), self.fontMetrics().horizontalAdvance("0") * 16
         caption.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, width))
         caption.setFixedWidth(width)
+        caption.setToolTip(tooltip(text))
         return caption
 
 
@@ -99,6 +104,7 @@ class ReadingPanel(_Panel):
             box = Choice(name, partial(self._set_role, place), tr("What this column holds."), 6)
             self.roles.append(box.offer({key: tr(text) for key, text in ROLES.items()}, role))
             self._columns.addRow(self._caption(name), box)
+        tab_through(self.editors[_TABLE[-1]].widget, *self.roles)
 
     def _set_role(self, place: int, role: str) -> None:
         if role not in ("ignore", "class", "onehot") and role in self._given:  # The two columns swap.

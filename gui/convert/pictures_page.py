@@ -19,7 +19,7 @@ from ..desktop import show_in_folder
 from ..settings import Settings
 from ..widgets.browser import Browser
 from ..widgets.cards import Card, Shelf, to_qimage
-from ..widgets.controls import button, column, label, named, row, tool
+from ..widgets.controls import button, column, holder, label, named, row, tool
 from .choices import Choices
 from .preview import Preview
 
@@ -30,6 +30,10 @@ def lines_of(dataset: Dataset, index: int) -> range:
     """Where an entry's source lines are among the dataset's."""
     first, end = (bisect_left(dataset.lines, entry, key=lambda line: line.entry) for entry in (index, index + 1))
     return range(first, end)
+
+
+def _source(job: Job, dataset: Dataset) -> tuple[object, ...]:
+    return job.images, dataset.recognition.labels, job.start
 
 
 def _card(job: Job, entry: Entry, skipped: bool, side: int) -> Card:
@@ -56,7 +60,8 @@ class PicturesPage(Browser):
     def __init__(self, settings: Settings, choices: Choices, preview: Preview) -> None:
         super().__init__(settings, "previewGrid")
         self._choices, self._preview = choices, preview
-        self._shown: tuple[object, ...] = ()
+        self._dataset: Dataset | None = None  # The one on show, which may be older than the preview's.
+        self._source: tuple[object, ...] = ()
         self.notes = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), tr("Source lines and problems"))
         self.notes.setMinimumHeight(40)
         self._name, self._selected = label(look="strong"), label(look="quiet")
@@ -87,8 +92,8 @@ class PicturesPage(Browser):
         heading = row(
             (self._name, 1), *self.picture.zoom_buttons(), tool("folder", tr("Show in folder"), self._show_in_folder)
         )
-        actions = row(select_all, self.leave_out, self.relabel, self.restore, undo, (self._selected, 1))
-        self.add_parts(column(heading, (self.picture, 3), (self.notes, 1)), 30, actions)
+        self.decisions = holder(row(select_all, self.leave_out, self.relabel, self.restore, undo, (self._selected, 1)))
+        self.add_parts(column(heading, (self.picture, 3), (self.notes, 1)), 30, self.decisions)
         self.card_shown.connect(self._describe)
         self.grid.selection_changed.connect(self._count_selected)
 
@@ -97,30 +102,38 @@ class PicturesPage(Browser):
             entry = dataset.entries[index]
             return _card(job, entry, entry.skipped if kept is None else not kept[index], side)
 
-        shown, self._shown = self._shown, (job.images, dataset.recognition.labels, job.start, len(dataset.entries))
-        self.show_shelf(Shelf(len(dataset.entries), card), same_pictures=shown == self._shown)
+        earlier = self._dataset.entries if self._dataset and self._source == _source(job, dataset) else ()
+        self._dataset, self._source = dataset, _source(job, dataset)
+        self.show_shelf(Shelf(len(dataset.entries), card), same_pictures=len(earlier) == len(dataset.entries))
         self._count_selected()
 
+    def shows_all_of(self, job: Job, dataset: Dataset) -> bool:
+        """Whether an earlier, whole reading of the same labels is on show."""
+        return self._dataset is not None and self._dataset.recognition.whole and self._source == _source(job, dataset)
+
+    def forget(self) -> None:
+        self._source = ()
+
     def show_cause(self, code: str) -> None:
-        job, dataset = self._preview.job, self._preview.dataset
+        job, dataset = self._preview.job, self._dataset
         if code != "image-unlabelled" or not (job and dataset):
-            return super().show_cause(code)
+            super().show_cause(code)
+            return
         shelf = Shelf(
             len(dataset.unlabelled),
             lambda index, side: _card(job, Entry(Sample(dataset.unlabelled[index])), False, side),
         )
-        return self.show_other(Problem(code, "").cause, shelf)
+        self.show_other(Problem(code, "").cause, shelf)
 
     def _describe(self, index: int, card: Card | None) -> None:
-        dataset, lines = self._preview.dataset, []
+        dataset, lines = self._dataset, []
         self._name.setText(card.sample.name.rpartition("/")[2] if card else "")
         if card and dataset and not self.showing_other:
             lines += [f"{tr(ACTIONS[problem.action])}: {problem.message}" for problem in dataset.problems.about(index)]
             for place in lines_of(dataset, index)[:_MAX_LINES_SHOWN]:
                 source = dataset.lines[place]
-                lines.append(
-                    ": ".join(filter(None, (Problem("failed", "", source.file, source.line).place, source.text)))
-                )
+                if where := Problem("failed", "", source.file, source.line).place:
+                    lines.append(f"{where}: {source.text}" if source.text else where)
         if card and card.image:
             lines.append(f"{card.sample.name}, {card.sample.width}×{card.sample.height}")
         self.notes.setPlainText("\n".join(lines))
@@ -130,7 +143,7 @@ class PicturesPage(Browser):
             show_in_folder(self._preview.job.image_folder / self.picture.card.sample.name)
 
     def _count_selected(self) -> None:
-        count, dataset = 0 if self.showing_other else len(self.grid.selected()), self._preview.dataset
+        count, dataset = 0 if self.showing_other else len(self.grid.selected()), self._dataset
         self._selected.setText(tr("{count:,} selected", count=count) if count > 1 else "")
         self.leave_out.setEnabled(count > 0)
         self.restore.setEnabled(count > 0 and bool(self._choices.values.leave_out or self._choices.values.relabel))
@@ -138,7 +151,7 @@ class PicturesPage(Browser):
 
     def _with_names(self, then: Any) -> None:
         """A whole filter may be a million names, too many to collect on the window's thread."""
-        if dataset := self._preview.dataset:
+        if dataset := self._dataset:
             indices = self.grid.selected()
             self._naming.request(
                 object(), lambda: partial(then, [dataset.entries[int(index)].sample.name for index in indices])
@@ -156,7 +169,7 @@ class PicturesPage(Browser):
         )
 
     def _ask_class(self) -> None:
-        classes = list(self._preview.dataset.classes) if self._preview.dataset else []
+        classes = list(self._dataset.classes) if self._dataset else []
         name, agreed = QInputDialog.getItem(self, tr("Change class"), tr("Choose a class, or type a new one:"), classes)
         if agreed and name.strip():
             self.change_class(name.strip())

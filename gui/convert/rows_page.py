@@ -19,7 +19,8 @@ class RowsPage(QWidget):
         super().__init__()
         self._dataset: Dataset | None = None
         self.table = Table(tr("Rows"))
-        self.table.opened.connect(lambda row: self._dataset and pictures.reveal(self._dataset.lines[row].entry))
+        self._pictures = pictures
+        self.table.opened.connect(self._show_picture)
         self._pane = OrHint(self.table, tr("The labels have no rows."))
         self.setLayout(page(self._pane))
 
@@ -34,15 +35,12 @@ class RowsPage(QWidget):
             labels = [f"{one.title} [{one.id}]" for one in sample.classes]
             labels += [f"{box.title} [{box.id}] {show_corners(box.corners)}" for box in boxes[:10]]
             skipped = entry.skipped if kept is None else not kept[source.entry]
-            status = (
-                tr("Skipped")
-                if skipped
-                else tr("Dropped")
-                if sample.boxes and not boxes
-                else ""
-                if kept is None
-                else "✓"
-            )
+            if skipped:
+                status = tr("Skipped")
+            elif sample.boxes and not boxes:
+                status = tr("Dropped")
+            else:
+                status = "" if kept is None else "✓"
             return (
                 Problem("failed", "", source.file, source.line).place,
                 source.text,
@@ -56,6 +54,10 @@ class RowsPage(QWidget):
         self.table.show_rows(widths, len(dataset.lines), cells)
         self.table.verticalScrollBar().setValue(position)
         self._pane.show_content(len(dataset.lines) > 0)
+
+    def _show_picture(self, row: int) -> None:
+        if self._dataset:
+            self._pictures.reveal(self._dataset.lines[row].entry)
 
     def reveal(self, problem: Problem) -> None:
         if (dataset := self._dataset) and problem.index is not None and (rows := lines_of(dataset, problem.index)):

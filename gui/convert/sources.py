@@ -47,6 +47,7 @@ class Sources(QWidget):
         self.labels = PathField(
             tr("Labels"), tr("A file or folder; found by itself if empty"), "labelsPath", files=True, folder=True
         )
+        self.labels.near = self.images
         self.images.chosen.connect(self._images_chosen)
         self.labels.chosen.connect(self._labels_chosen)
         choices.changed.connect(self._show)

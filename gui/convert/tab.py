@@ -12,7 +12,7 @@ from ...core.model.errors import StudioError
 from ...core.model.job_file import command_line, load_job, save_job
 from ...core.model.language import tr
 from ...core.model.options import FORMATS
-from ...core.model.problem import Problem
+from ...core.model.problem import Problem, Problems
 from .. import jobs
 from ..desktop import open_file
 from ..settings import Recent, Settings
@@ -49,6 +49,15 @@ def _sentence(dataset: Dataset) -> str:
     encoding = dataset.recognition.settings.get("encoding", "utf-8")
     source = _set_title(dataset.recognition.labels) + ("" if encoding == "utf-8" else f" ({encoding})")
     return f"{source}  ·  {', '.join(parts) or tr('the first rows; reading on…')}"
+
+
+def _problems_title(problems: Problems) -> str:
+    """Notes change nothing that is written, so they are counted apart."""
+    notes = problems.count("noted")
+    counts = [f"{len(problems) - notes:,}"] if len(problems) > notes else []
+    if notes:
+        counts.append(tr("{count:note|notes}", count=notes))
+    return f"{tr('Problems')} ({' + '.join(counts)})" if counts else tr("Problems")
 
 
 class ConvertTab(QWidget):
@@ -151,7 +160,8 @@ class ConvertTab(QWidget):
             self.run.clicked.connect(field.commit)
 
     def _lock(self, running: bool) -> None:
-        for part in (self.sources, self._recognised, self.output, self.reading, self.writing):
+        options = self.sources, self._recognised, self.output, self.reading, self.writing
+        for part in (*options, self.browser.decisions, self.classes, self.keep_one):
             part.setEnabled(not running)
 
     def _show_restart(self) -> None:
@@ -167,6 +177,8 @@ class ConvertTab(QWidget):
         if not (job and dataset):
             return
         found = dataset.recognition
+        if not found.whole and self.browser.shows_all_of(job, dataset):
+            return  # Showing the first rows again after each decision would lose the user's filter and place.
         if found.better_folder and self.sources.folder_is_guessed:
             self.sources.move_to(found.better_folder)
             return
@@ -191,10 +203,7 @@ class ConvertTab(QWidget):
         self.rows.show_dataset(dataset, kept)
         self.classes.refresh()
         self.problems.show_problems(dataset.problems, checked is not None, job.image_folder)
-        count = len(dataset.problems)
-        self.pages.setTabText(
-            self.pages.indexOf(self.problems), f"{tr('Problems')} ({count:,})" if count else tr("Problems")
-        )
+        self.pages.setTabText(self.pages.indexOf(self.problems), _problems_title(dataset.problems))
         self._report_button.setVisible(checked is not None)
 
     def _show_check(self) -> None:
@@ -212,7 +221,9 @@ class ConvertTab(QWidget):
         self.classes.refresh()
         checked, plan = self.preview.checked, self.preview.plan
         if not (checked and plan):
-            return self.banner.fail(self.preview.error) if self.preview.error else None
+            if self.preview.error:
+                self.banner.fail(self.preview.error)
+            return
         problems, folder = checked.dataset.problems, checked.dataset.recognition.better_folder
         groups, adjust = problems.groups(), {tr("Adjust reading"): self._open_reading}
         failing = len(checked.facts) - checked.written - len(groups.get("left-out", ()))
@@ -233,14 +244,29 @@ class ConvertTab(QWidget):
             self.banner.say(
                 other.describe(), "warning", {tr("Use its ids"): partial(self.choices.set, label_map=other.file)}
             )
+        elif labels := self._label_file_passed_over(checked.dataset):
+            self.banner.say(
+                tr(
+                    "The folders' names are taken as the classes, but {name} fits these images too.",
+                    name=labels.paths[0].name,
+                ),
+                "info",
+                {tr("Use that file"): partial(self._take_labels, labels)},
+            )
         elif plan.problems:
             self.banner.say(" ".join(problem.message for problem in plan.problems))
         else:
             self.banner.hide()
-        return None
+
+    def _label_file_passed_over(self, dataset: Dataset) -> LabelSet | None:
+        job, found = self.choices.values, dataset.recognition
+        if found.labels.format != "folders" or job.format or job.leave_out or job.relabel:
+            return None
+        return next((other for other in found.alternatives if other.paths), None)
 
     def _show_failure(self, error: StudioError | None) -> None:
         self.sentence.setText("")
+        self.browser.forget()
         self.other_labels.hide()
         self._report_button.hide()
         self.origin.recognise(None)
@@ -280,12 +306,14 @@ class ConvertTab(QWidget):
 
     def open_paths(self, paths: list[Path]) -> None:
         if paths[0].suffix.lower() != ".toml":
-            return self.sources.take(paths)
+            self.sources.take(paths)
+            return
         try:
             self.choices.load(load_job(paths[0]))
         except StudioError as error:
-            return self.banner.fail(error)
-        return self._settings.add_recent(Recent("job", (str(paths[0]),)))
+            self.banner.fail(error)
+        else:
+            self._settings.add_recent(Recent("job", (str(paths[0]),)))
 
     def pick_job(self) -> None:
         if not self.run.busy and (path := QFileDialog.getOpenFileName(self, tr("Open a job…"), "", "*.toml")[0]):

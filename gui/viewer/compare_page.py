@@ -26,6 +26,7 @@ class ComparePage(QWidget):
         self.comparison: Comparison | None = None
         self.images = PathField(tr("Image folder"), tr("Choose, type or drop a folder"), folder=True)
         self.labels = PathField(tr("Labels"), tr("A file or folder; found by itself if empty"), files=True, folder=True)
+        self.labels.near = self.images
         self.start = button(tr("Compare with labels"), self._compare, primary=True)
         self.verdict, self.table = Banner(closable=False), Table(tr("Differences"))
         self.table.opened.connect(self._show_record)
@@ -58,10 +59,11 @@ class ComparePage(QWidget):
 
     def _compare(self) -> None:
         if not self.images.paths:
-            return self.verdict.say(tr("Choose an image folder first."))
+            self.verdict.say(tr("Choose an image folder first."))
+            return
         self.verdict.hide()
         job = Job(self.images.paths[0], self.labels.paths)
-        return self.runner.start(jobs.compare, self._session.records, job, done=self._show, failed=self.verdict.fail)
+        self.runner.start(jobs.compare, self._session.records, job, done=self._show, failed=self.verdict.fail)
 
     def _show(self, comparison: "Comparison") -> None:
         self.comparison, differences = comparison, comparison.differences

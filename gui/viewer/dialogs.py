@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from ...core.recordset.record_set import RecordSet
 
 
+_BOX_ROLES = "xmin", "ymin", "xmax", "ymax", "bbox", "box_label", "box_text", "instance_masks"
+
+
 class _Dialog(QDialog):
     def _fill(self, title: str, hint: str, content: QLayout) -> None:
         self.setWindowTitle(title)
@@ -33,13 +36,13 @@ class KeysDialog(_Dialog):
         super().__init__(parent)
         self.roles: dict[str, Choice] = {}
         forms, offered = [QFormLayout(), QFormLayout()], {"": tr("None")} | {key: key for key in keys}
-        for place, (role, title) in enumerate(KEY_ROLES.items()):
-            guess = None if role in chosen else getattr(found, role)
-            automatic = tr("{guess} (automatic)", guess=guess) if guess else tr("Automatic")
-            self.roles[role] = Choice(tr(title), lambda _: None, characters=26).offer(
+        for role, title in KEY_ROLES.items():
+            guess = getattr(found, role)
+            automatic = tr("Automatic") if role in chosen else tr("{guess} (automatic)", guess=guess or tr("None"))
+            self.roles[role] = Choice(tr(title), lambda _: None, characters=30).offer(
                 {None: automatic} | offered, chosen.get(role)
             )
-            forms[2 * place // len(KEY_ROLES)].addRow(label(tr(title), wrap=True), self.roles[role])
+            forms[role in _BOX_ROLES].addRow(label(tr(title)), self.roles[role])
         self._fill(tr("Choose keys"), tr("Say which feature holds what, where the guess is wrong."), row(*forms))
 
     @property

@@ -1,6 +1,7 @@
 """The records' grid, and the chosen record with all its features."""
 
 import json
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QSplitter
 from ...core.model.errors import StudioError
 from ...core.model.files import safe_name, show_bytes, write_whole
 from ...core.model.language import tr
-from ...core.model.sample import Sample, show_corners
+from ...core.model.sample import Sample
 from ..background import Background
 from ..settings import Settings
 from ..widgets.browser import Browser
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from ...core.recordset.record_set import RecordSet
 
 _VALUES_SHOWN = 40
+_BOXES_SHOWN = 500
 
 
 def _drawn(record: "Record", side: int, place: tuple[str, int] | None = None) -> Card:
@@ -52,7 +54,7 @@ def _drawn(record: "Record", side: int, place: tuple[str, int] | None = None) ->
         mask := mask_of(record.features, view.keys, record.sample.width, record.sample.height)
     ) is not None:
         step = max(1, max(mask.shape) // side)
-        card.mask = mask_image(mask[::step, ::step])
+        card.mask = mask_image(mask[::step, ::step], () if view.keys.class_mask else record.sample.boxes)
     return card
 
 
@@ -63,39 +65,38 @@ def _card(records: "RecordSet", index: int, side: int) -> Card:
         return Card(Sample(""), hint=tr("The file has changed since it was opened."))
 
 
-def _feature_rows(record: "Record") -> list[tuple[str, str, str]]:
+def _box_lines(record: "Record") -> list[str]:
+    """Each box in pixels, beside its stored fractions."""
     from ...core.layouts.parsing import stored_corners
+
+    lines, sample = [], record.sample
+    for box, stored in zip(
+        sample.boxes[:_BOXES_SHOWN], stored_corners(record.features, record.view.keys), strict=False
+    ):
+        pixels = "" if sample.fractions else f"{_rounded(box.corners, 1)} px = "
+        lines.append(f"{box.title}: {pixels}{_rounded(stored, 3)}")
+    return lines
+
+
+def _rounded(corners: Iterable[float], digits: int) -> str:
+    return "(" + ", ".join(f"{round(value, digits):g}" for value in corners) + ")"
+
+
+def _value_text(value: Any) -> str:
     from ...core.recordset.record import plain_value
 
-    def shown(value: Any) -> str:
-        plain = plain_value(value)
-        return (
-            f"<{show_bytes(plain['bytes'])}>"
-            if isinstance(plain, dict)
-            else f"{plain:.6g}"
-            if isinstance(plain, float)
-            else str(plain)
-        )
+    plain = plain_value(value)
+    if isinstance(plain, dict):
+        return f"<{show_bytes(plain['bytes'])}>"
+    return f"{plain:.6g}" if isinstance(plain, float) else str(plain) or '""'
 
-    rows, sample = [], record.sample
-    for box, stored in zip(sample.boxes[:500], stored_corners(record.features, record.view.keys), strict=False):
-        pixels = (
-            ""
-            if sample.fractions
-            else "({:.5g}, {:.5g}, {:.5g}, {:.5g}) px = ".format(*(round(value, 1) for value in box.corners))
-        )
-        rows.append(
-            (
-                box.title,
-                tr("box"),
-                pixels
-                + show_corners((round(stored[0], 3), round(stored[1], 3), round(stored[2], 3), round(stored[3], 3))),
-            )
-        )
+
+def _feature_rows(record: "Record") -> list[tuple[str, str, str]]:
+    rows = []
     for key, feature in sorted(record.features.items()):
         count = len(feature.values)
         steps = "" if feature.steps is None else tr("{count:step|steps}: ", count=len(feature.steps))
-        values = ", ".join(map(shown, feature.values[:_VALUES_SHOWN])) + " …" * (count > _VALUES_SHOWN)
+        values = ", ".join(map(_value_text, feature.values[:_VALUES_SHOWN])) + " …" * (count > _VALUES_SHOWN)
         rows.append((key, (feature.kind or "–") + ("" if count == 1 else f" ×{count:,}"), steps + values))
     return rows
 
@@ -142,8 +143,12 @@ class RecordsPage(Browser):
     def _describe(self, index: int, card: Card | None) -> None:
         self._other.forget()
         self.record = record = card.payload if card else None
-        rows = _feature_rows(record) if record else []
-        self.features.show_rows({tr("Key"): 24, tr("Type"): 9, tr("Value"): 10}, len(rows), rows.__getitem__)
+        boxes = _box_lines(record) if record else []
+        rows = [(line, "", "") for line in boxes] + (_feature_rows(record) if record else [])
+        self.features.clearSpans()
+        self.features.show_rows({tr("Key"): 26, tr("Type"): 10, tr("Value"): 10}, len(rows), rows.__getitem__)
+        for place in range(len(boxes)):
+            self.features.setSpan(place, 0, 1, 3)
         places = record.picture_places()[:2000] if record else []
         self.which.offer({place: f"{place[0].rpartition('/')[2]} [{place[1]}]" for place in places})
         self.which.setVisible(len(places) > 1)

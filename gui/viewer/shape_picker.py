@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QToolButton, QWidget
 from ...core.model.language import tr
 from ..background import Background
 from ..widgets.cards import to_qimage
-from ..widgets.controls import label, named, row, switch
+from ..widgets.controls import label, named, row, switch, tab_through
 
 if TYPE_CHECKING:
     from ...core.recordset.record import Record
@@ -48,7 +48,7 @@ class ShapePicker(QWidget):
         self.buttons: list[QToolButton] = []
         self.bgr = switch(
             "BGR",
-            lambda on: self.chosen.emit(str(self._current._replace(bgr=on))),
+            self._swap_colours,
             tr("OpenCV stores blue first. Tick this if red and blue look swapped."),
         )
         self.typed = named(
@@ -58,7 +58,11 @@ class ShapePicker(QWidget):
         self.typed.setFixedWidth(130)
         self.typed.returnPressed.connect(lambda: self.chosen.emit(self.typed.text().strip()))
         self.setLayout(row(label(tr("Raw shape"), "strong"), self._pictures, None, self.bgr, self.typed))
+        self.setFixedHeight(_SIDE + 14)  # The style sheet lets buttons be squeezed to one line.
         self.hide()
+
+    def _swap_colours(self, bgr: bool) -> None:
+        self.chosen.emit(str(self._current._replace(bgr=bgr)))
 
     def offer_for(self, record: "Record | None") -> None:
         self._drawing.forget()
@@ -85,6 +89,7 @@ class ShapePicker(QWidget):
             choice.clicked.connect(lambda _=False, shape=shape: self.chosen.emit(str(shape)))
             self._pictures.addWidget(choice)
             self.buttons.append(choice)
+        tab_through(self.bgr, *self.buttons, self.bgr)
         self.bgr.setChecked(bool(current and current.bgr))
         self.bgr.setEnabled(bool(current and current.channels > 1))
         self.typed.setText(str(current or ""))

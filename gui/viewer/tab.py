@@ -1,6 +1,7 @@
 """The Viewer tab: any record files, read from the disk."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -37,15 +38,38 @@ if TYPE_CHECKING:
     from ...core.training.trials import TensorFlowVerdict
 
 
+def _kind(records: "RecordSet") -> str:
+    """The nearest of our layouts is "classification" for any picture without boxes or text, which may mislead."""
+    if not records.layout:
+        return tr("No pictures")
+    keys = [file.view.keys for file in records.files if file.records]
+    if records.layout == "classification" and not any(one.label or one.label_text for one in keys):
+        return (
+            tr("Pictures with masks") if any(one.class_mask for one in keys) else tr("Pictures; no labels recognised")
+        )
+    return tr(OPTIONS["layout"].choices[records.layout])
+
+
 def _sentence(records: "RecordSet") -> str:
     compressions = sorted({file.compression.upper() for file in records.files} - {"NONE"})
     size = sum(file.path.stat().st_size for file in records.files if file.path.exists())
     parts = [
         tr("{records:record|records} in {files:file|files}", records=len(records), files=len(records.files)),
-        tr(OPTIONS["layout"].choices[records.layout]) if records.layout else tr("No pictures"),
+        _kind(records),
         ", ".join([show_bytes(size), *compressions]),
     ]
     return "  ·  ".join(parts)
+
+
+def _in_short(files: list[Path]) -> list[Path]:
+    """Their folder, if opening it means just these files."""
+    from ...core.recordset.finding import find_record_files
+
+    folder = files[0].parent
+    with suppress(StudioError, OSError):
+        if len(files) > 1 and set(find_record_files(folder)) == set(files):
+            return [folder]
+    return files
 
 
 class ViewerTab(QWidget):
@@ -134,11 +158,16 @@ class ViewerTab(QWidget):
         self.problems.picture_asked.connect(self.browser.reveal)
         self.problems.cause_asked.connect(self.browser.show_cause)
         self.health.cause_asked.connect(self.browser.show_cause)
-        self.browser.card_shown.connect(
-            lambda *_: self.shapes.offer_for(self.browser.record) if self.shapes.isHidden() else None
-        )
+        self.browser.card_shown.connect(self._offer_shapes)
         for runner in self._runners:
-            runner.busy_changed.connect(lambda _: self._stop.setVisible(any(one.busy for one in self._runners)))
+            runner.busy_changed.connect(self._offer_cancel)
+
+    def _offer_shapes(self) -> None:
+        if self.shapes.isHidden():
+            self.shapes.offer_for(self.browser.record)
+
+    def _offer_cancel(self) -> None:
+        self._stop.setVisible(any(runner.busy for runner in self._runners))
 
     @property
     def is_writing(self) -> bool:
@@ -150,18 +179,22 @@ class ViewerTab(QWidget):
     def open(self, paths: list[Path]) -> None:
         self.path.show_paths(paths)
         self._verify_when_indexed = False
+        if self.session.is_indexed and not self.session.records:  # Only its problems were worth showing.
+            self.pages.setCurrentWidget(self.browser)
         if not paths:
-            return self.session.close()
+            self.session.close()
+            return
         self._choices = self._settings.record_choices.get(str(paths[0]), RecordChoices())
         if self._choices.label_map and not Path(self._choices.label_map).is_file():
             self._choices.label_map = None
         self.session.open(paths, self._choices)
-        return self._pane.show_hint(tr("Opening…"))
+        self._pane.show_hint(tr("Opening…"))
 
     def open_written(self, files: list[Path]) -> None:
         """What a conversion has just written; TensorFlow then reads it unasked."""
-        self._settings.record_choices.pop(str(files[0]), None)
-        self.open(files)
+        paths = _in_short(files)
+        self._settings.record_choices.pop(str(paths[0]), None)
+        self.open(paths)
         self._verify_when_indexed = True
 
     def release(self, folder: Path) -> None:
@@ -184,9 +217,10 @@ class ViewerTab(QWidget):
             if choices.get("raw_shape"):
                 RawShape.parse(choices["raw_shape"])
         except StudioError as error:
-            return self.banner.fail(error)
+            self.banner.fail(error)
+            return
         self._settings.remember_choices(str(self.path.paths[0]), replace(self._choices, **choices))
-        return self.reload()
+        self.reload()
 
     def _cancel(self) -> None:
         if self.session.tensorflow.busy:
@@ -230,6 +264,8 @@ class ViewerTab(QWidget):
         self._summary.show()
         self._actions.setEnabled(len(records) > 0)
         self._pane.show_content()
+        if not len(records):
+            self.pages.setCurrentWidget(self.problems)
         self._show_problems()
         actions: dict[str, Callable[[], object]] = {}
         notes = []
@@ -244,7 +280,7 @@ class ViewerTab(QWidget):
             actions[tr("Save a repaired copy…")] = self.repair
         if siblings:
             notes.append(tr("This set has {count:more shard|more shards} in the folder.", count=len(siblings)))
-            actions[tr("Open them together")] = partial(self.open, sorted([*self.session.paths, *siblings]))
+            actions[tr("Open them together")] = partial(self.open, _in_short(sorted([*self.session.paths, *siblings])))
         if notes:
             self.banner.say(" ".join(notes), "info" if not groups else "warning" if len(records) else "error", actions)
         if self._verify_when_indexed:
@@ -272,7 +308,7 @@ class ViewerTab(QWidget):
         if len(report.problems) and not self.banner.text:
             first = report.problems[next(iter(report.problems.groups().values()))[0]]
             text = tr(
-                "The audit has {count:finding|findings}, such as: {cause}.",
+                "The audit found {count:problem|problems}. First: {cause}.",
                 count=len(report.problems),
                 cause=first.cause,
             )
@@ -300,14 +336,15 @@ class ViewerTab(QWidget):
                 count=len(verdict.problems),
                 first=verdict.problems[0].describe(),
             )
-            return self._show_verdict(text, "error")
+            self._show_verdict(text, "error")
+            return
         text = tr(
             "✓ TensorFlow {version} read {records:record|records} and decoded {pictures:picture|pictures}.",
             version=verdict.version,
             records=verdict.records,
             pictures=verdict.pictures,
         )
-        return self._show_verdict(text, "good")
+        self._show_verdict(text, "good")
 
     def _show_verdict(self, text: str, tone: str) -> None:
         self.verdict.say(text, tone)
@@ -323,21 +360,25 @@ class ViewerTab(QWidget):
         from ...core.labels.label_map import read_label_map
 
         if path := QFileDialog.getOpenFileName(self, tr("Load a label map…"), str(self.session.paths[0].parent))[0]:
-            read_label_map(Path(path))  # A file that is none must not be remembered.
-            self._overrule(label_map=path)
+            try:
+                read_label_map(Path(path))  # A file that is none must not be remembered.
+            except StudioError as error:
+                self.banner.fail(error)
+            else:
+                self._overrule(label_map=path)
 
     def _write(self, job: Callable[..., Any], *args: Any, done: Callable[[Any], object]) -> None:
         if self._writer.busy:
-            return self.banner.say(tr("Another file is still being written."))
-        return self._writer.start(job, *args, done=done, failed=self.banner.fail)
+            self.banner.say(tr("Another file is still being written."))
+        else:
+            self._writer.start(job, *args, done=done, failed=self.banner.fail)
 
     def export(self) -> None:
         if (records := self.session.records) is None:
             return
         shown = self.browser.grid.shown
-        if (
-            dialog := ExportDialog(self, records, None if shown is None else len(shown))
-        ).exec() and dialog.folder.paths:
+        dialog = ExportDialog(self, records, None if shown is None else len(shown))
+        if dialog.exec() and dialog.folder.paths:
             self._write(
                 jobs.export,
                 records,

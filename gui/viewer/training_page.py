@@ -70,8 +70,13 @@ class TrainingPage(QWidget):
         field = named(QLineEdit(), name, tip)
         field.setPlaceholderText(tr("Off"))
         field.setFixedWidth(90)
-        field.editingFinished.connect(lambda: field.isModified() and (field.setModified(False), self._changed()))  # type: ignore[func-returns-value]
+        field.editingFinished.connect(partial(self._take_size, field))
         return field
+
+    def _take_size(self, field: QLineEdit) -> None:
+        if field.isModified():
+            field.setModified(False)
+            self._changed()
 
     def _clear(self) -> None:
         self._coder.cancel()
@@ -119,12 +124,13 @@ class TrainingPage(QWidget):
         records = self._session.records
         self._asked &= self._session.tensorflow.busy
         if not (self._outdated and self.isVisible() and self._session.is_indexed) or records is None or self._asked:
-            return None
+            return
         self._outdated = False
         try:
             treatment = self._treatment()
         except StudioError as error:
-            return self._fail(error)
+            self._fail(error)
+            return
         self._asked = True
         if not self.shapes.text():
             self._pane.show_hint(tr("Starting TensorFlow…"))
@@ -132,7 +138,7 @@ class TrainingPage(QWidget):
         self._coder.start(
             jobs.training_code, files, treatment, done=self.code.setPlainText, failed=lambda _: self.code.clear()
         )
-        return self._session.tensorflow.start(
+        self._session.tensorflow.start(
             jobs.training_batch, files, treatment, done=partial(self._show, treatment.normalize), failed=self._fail
         )
 

@@ -14,7 +14,7 @@ from ...core.model.problem import Problems
 from ..background import Background
 from ..settings import Settings
 from .cards import Card, Shelf
-from .controls import Choice, button, column, holder, label, named, page, row, switch
+from .controls import Choice, button, holder, label, named, page, row, switch
 from .grid import Grid
 from .notices import OrHint
 from .picture_view import LARGE_SIDE, PictureView
@@ -50,7 +50,7 @@ class Browser(QWidget):
         self._typing = QTimer(self, singleShot=True, interval=200)
         self._typing.timeout.connect(self._filter)
         self.search.textEdited.connect(lambda: self._typing.start())
-        self._clear = button(tr("All pictures"), self.clear_filters, tr("Show all pictures again."), "close")
+        self._clear = button(tr("Clear filters"), self.clear_filters, tr("Show all pictures again."), "close")
         self.count = label(look="quiet")
         self._size = named(QSlider(Qt.Orientation.Horizontal), tr("Thumbnail size"), tr("Thumbnail size"))
         self._size.setRange(80, 360)
@@ -60,21 +60,23 @@ class Browser(QWidget):
         overlays = switch(tr("Overlays"), self._switch_overlays, tr("Draw classes, boxes, masks and text."), True)
 
         self._pane = OrHint(self.grid, "")
-        self._left = column((self._pane, 1))
         self._splitter = QSplitter()
-        self._splitter.addWidget(holder(self._left))
+        self._splitter.addWidget(self._pane)
         self._splitter.setChildrenCollapsible(False)
         self._splitter.setHandleWidth(8)
         filters = row(self.classes, self.causes, (self.search, 2), self._clear, self.count, None, overlays, self._size)
-        self.setLayout(page(filters, (self._splitter, 1)))
+        for control in (self.classes, self.causes, self._clear):
+            control.setMinimumWidth(100)  # They give way to a side panel.
+        self._page = page(filters, (self._splitter, 1))
+        self.setLayout(self._page)
         self.set_facts(None, Problems())
 
-    def add_parts(self, detail: QLayout, share: int, under_grid: QLayout | None = None) -> None:
+    def add_parts(self, detail: QLayout, share: int, footer: QWidget | None = None) -> None:
         """`share` is the detail's part of the width, in percent."""
         self._splitter.addWidget(holder(detail))
         self._splitter.setSizes([(100 - share) * 100, share * 100])
-        if under_grid:
-            self._left.addLayout(under_grid)
+        if footer:
+            self._page.addWidget(footer)
 
     @property
     def is_filtered(self) -> bool:
@@ -157,7 +159,7 @@ class Browser(QWidget):
     def _reset_filters(self) -> None:
         self._filtering.forget()
         self._extra = None
-        self._clear.setText("")
+        self._clear.setText(tr("Clear filters"))
         self.classes.setCurrentIndex(0)
         self.causes.setCurrentIndex(0)
         self.search.clear()

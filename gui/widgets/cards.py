@@ -1,14 +1,14 @@
 """A picture with its labels, and how those are drawn on it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from ...core.model.colours import PALETTE, class_colour
-from ...core.model.sample import Sample
+from ...core.model.colours import class_colour
+from ...core.model.sample import Box, Sample
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -59,12 +59,14 @@ def to_qimage(picture: "Image.Image") -> QImage:
     return image.convertToFormat(QImage.Format.Format_RGB32)  # A copy that owns its bytes, and is the fastest to draw.
 
 
-def mask_image(numbers: Any) -> QImage:
-    """From an array of bytes: 0 is clear, and each other number has a class's colour."""
+def mask_image(numbers: Any, objects: Sequence[Box] = ()) -> QImage:
+    """From an array of bytes: 0 is clear; any other is a class id or, given `objects`, a place among them from 1."""
+    colours = [class_colour(box.title, box.id) for box in objects[:255]]
+    colours += [class_colour("", number) for number in range(len(colours) + 1, 256)]
     height, width = numbers.shape
     data = numbers.tobytes()
     image = QImage(data, width, height, width, QImage.Format.Format_Indexed8)
-    image.setColorTable([0] + [QColor(PALETTE[number % len(PALETTE)]).rgb() & 0x88FFFFFF for number in range(1, 256)])
+    image.setColorTable([0] + [QColor(colour).rgb() & 0x88FFFFFF for colour in colours])
     return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
 
 

@@ -2,10 +2,11 @@
 
 import html
 from collections.abc import Callable, Mapping
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -15,6 +16,9 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QSpinBox,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -25,6 +29,7 @@ from ..theme import icon
 Control = TypeVar("Control", bound=QWidget)
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None  # With a stretch; None is stretching space.
 SPACING = 8
+_ARROW_AND_PADDING = 30
 
 
 def tooltip(text: str) -> str:
@@ -132,10 +137,30 @@ class Choice(QComboBox):
         self.view().setMinimumWidth(min(500, self.view().sizeHintForColumn(0) + 30))
         return self
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt would cut a long text in the middle of a letter."""
+        option, painter = QStyleOptionComboBox(), QStylePainter(self)
+        self.initStyleOption(option)
+        painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+        option.currentText = self.fontMetrics().elidedText(self.currentText(), Qt.TextElideMode.ElideRight, self.room)
+        painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+        painter.end()
+
+    @property
+    def room(self) -> int:
+        """The width that is left for the text."""
+        return self.width() - _ARROW_AND_PADDING
+
     def pick(self, value: Any) -> None:
         """As if the user had."""
         self.setCurrentIndex(self._values.index(value))
         self.activated.emit(self.currentIndex())
+
+
+def tab_through(*controls: QWidget) -> None:
+    """Qt puts a control that is made late at the very end of the tab order; this puts each after the one before."""
+    for before, after in pairwise(controls):
+        QWidget.setTabOrder(before, after)
 
 
 def swatch(colour: str) -> QIcon:
@@ -146,7 +171,9 @@ def swatch(colour: str) -> QIcon:
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(colour))
         painter.drawRoundedRect(6, 6, 36, 36, 10, 10)
-    return QIcon(pixmap)
+    made = QIcon(pixmap)
+    made.addPixmap(pixmap, QIcon.Mode.Selected)  # Or Qt would tint it.
+    return made
 
 
 def _fill(layout: QBoxLayout, items: tuple[Item, ...], margin: int) -> QBoxLayout:

@@ -181,7 +181,8 @@ class Grid(QTableView):
     def grow(self, shelf: Shelf) -> None:
         """The same shelf with more on it."""
         if not self.shelf.size:
-            return self.show_shelf(shelf)
+            self.show_shelf(shelf)
+            return
         self.shelf, rows, new_rows = shelf, self.cells.rowCount(), -(-shelf.size // self.cells.columns)
         if self.shown is None:
             if new_rows > rows:
@@ -189,7 +190,7 @@ class Grid(QTableView):
             self.cells.count = shelf.size
             if new_rows > rows:
                 self.cells.endInsertRows()
-        return self.viewport().update()
+        self.viewport().update()
 
     def go_to(self, index: int) -> bool:
         place = index if self.shown is None else int(np.searchsorted(self.shown, index))

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QTimer, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
+from PySide6.QtWidgets import QApplication, QPushButton, QScrollArea, QWidget
 
 from ...core.inspection.health import HEALTH_CODES, Chart
 from ...core.model.causes import CAUSES
@@ -13,7 +13,7 @@ from ...core.model.facts import Facts
 from ...core.model.language import tr
 from ...core.model.problem import Problems
 from .browser import Browser
-from .controls import button, column, holder, label, page, row
+from .controls import button, column, holder, label, page, row, tab_through
 from .notices import OrHint
 
 
@@ -88,3 +88,4 @@ class HealthPage(QWidget):
         for side in columns:
             side.addStretch()
         self._area.setWidget(holder(column(*lines, *sound, (row((columns[0], 1), (columns[1], 1)), 1))))
+        tab_through(self._area, *self._area.findChildren(QPushButton))

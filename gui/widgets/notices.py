@@ -12,7 +12,7 @@ from ...core.model.watch import STAGES, Progress
 from ..desktop import open_file
 from ..tasks import Runner
 from ..theme import icon
-from .controls import button, column, holder, label, row, tool
+from .controls import button, column, holder, label, row, tab_through, tool
 
 _MAX_BANNER_CHARACTERS = 600
 
@@ -23,7 +23,8 @@ class Banner(QFrame):
     def __init__(self, closable: bool = True) -> None:
         super().__init__()
         self._text, self._buttons = label(wrap=True), row()
-        layout = row((self._text, 1), self._buttons, *([tool("close", tr("Dismiss"), self.hide)] if closable else []))
+        self._dismiss = [tool("close", tr("Dismiss"), self.hide)] if closable else []
+        layout = row((self._text, 1), self._buttons, *self._dismiss)
         layout.setContentsMargins(10, 5, 5, 5)
         self.setLayout(layout)
         self.hide()
@@ -40,8 +41,11 @@ class Banner(QFrame):
         while (item := self._buttons.takeAt(0)) and (old := item.widget()):
             old.hide()
             old.deleteLater()
-        for title, slot in (actions or {}).items():
-            self._buttons.addWidget(button(title, slot))
+        buttons = [button(title, slot) for title, slot in (actions or {}).items()]
+        for made in buttons:
+            self._buttons.addWidget(made)
+            made.show()  # Now, not when Qt next comes round to it.
+        tab_through(*self._dismiss, *buttons, *self._dismiss)
         self.show()
 
     def saved(self, path: Path) -> None:

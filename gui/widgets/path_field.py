@@ -25,13 +25,17 @@ def _typed_path(text: str) -> Path:
 
 
 class PathField(QWidget):
-    """`chosen` has a list of paths, empty if the field was cleared. Enter applies, and so does leaving the field."""
+    """`chosen` has a list of paths, empty if the field was cleared. Enter applies, and so does leaving the field.
+
+    While the field is empty, its dialogs start beside the path in the field `near`.
+    """
 
     chosen = Signal(object)
 
     def __init__(self, name: str, hint: str, object_name: str = "", files: bool = False, folder: bool = False) -> None:
         super().__init__()
         self._name, self._applied = name, ""
+        self.near: PathField | None = None
         self.edit = named(QLineEdit(), name, hint)
         self.edit.setObjectName(object_name)
         self.edit.setPlaceholderText(hint)
@@ -74,7 +78,8 @@ class PathField(QWidget):
         self.chosen.emit(self.paths)
 
     def _start(self) -> str:
-        return str(self.paths[0].parent) if self.paths else ""
+        paths = self.paths or (self.near.paths if self.near else [])
+        return str(paths[0].parent) if paths else ""
 
     def pick_files(self) -> None:
         if self.isEnabled():

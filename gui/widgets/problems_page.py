@@ -15,6 +15,7 @@ from .notices import OrHint
 from .table import Table
 
 _ACTION_COLOURS = {"skipped": "#dc2626", "dropped": "#ea580c", "repaired": "#0891b2", "noted": "#8b93a3"}
+_LOOKED_AT = 100
 
 
 class ProblemsPage(QWidget):
@@ -44,10 +45,9 @@ class ProblemsPage(QWidget):
         self._file = button(tr("Open label file"), lambda: open_file(self._current().file or ""))
         self._folder = button(tr("Show in folder"), self._show_in_folder)
         self._for_labels = for_labels
-        actions = row(self._picture, self._all, *([self._line, self._file] if for_labels else []), self._folder, None)
-        self._pane = OrHint(
-            holder(row(self.causes, (column(self._remedy, (self.table, 1), self._whole, actions), 1))), ""
-        )
+        actions = row(None, self._picture, self._all, *([self._line, self._file] if for_labels else []), self._folder)
+        lists = row(self.causes, (column(self._remedy, (self.table, 1), self._whole), 1))
+        self._pane = OrHint(holder(column((lists, 1), actions)), "")
         self.setLayout(page(self._pane))
 
     def show_problems(self, problems: Problems, finished: bool, images: Path | None = None) -> None:
@@ -82,6 +82,7 @@ class ProblemsPage(QWidget):
         self._remedy.setText(problems[places[0]].remedy)
         widths = {tr("Where"): 22 if self._for_labels else 44, tr("Image"): 20, tr("What happened"): 20}
         self.table.show_rows(widths, len(places), cells)
+        self.table.setColumnHidden(0, not any(problems[place].place for place in places[:_LOOKED_AT]))
         self.table.go_to(0)
 
     def _show_problem(self) -> None:

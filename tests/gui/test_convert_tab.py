@@ -1,9 +1,10 @@
 import os
 import re
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from making import by_name, classified, codes, tf_records, write, write_photos
 from tfrecord_studio.core import convert, load_job
@@ -198,3 +199,60 @@ def test_closing_during_a_job_asks_first(user, tmp_path, fault):
     assert "still running" in user.asked[0] and user.convert.run.busy
     user.close()  # The fixture then checks that no process is left.
     assert not (tmp_path / "images-records").exists()
+
+
+def test_a_decision_about_a_large_set_keeps_the_filter_and_the_place(user, tmp_path):
+    page, sizes = user.convert.browser, []
+    images, labels = classified(tmp_path, 900, size=(8, 8))
+    for number in range(20_000):  # Only a large folder's first rows are offered early.
+        (images / f"unlabelled-{number}.jpg").touch()
+    user.pick(images, labels)
+    page.classes.pick("dog")
+    user.wait(lambda: page.is_filtered)
+    page.reveal(800)
+    user.convert.preview.labels_read.connect(lambda: sizes.append(len(user.convert.preview.dataset.entries)))
+    user.click(page.leave_out)
+    user.wait(lambda: user.convert.choices.values.leave_out == ("0800.jpg",))
+    user.settle()
+    assert sizes[0] < 900
+    assert (page.classes.value, page.is_filtered, page.grid.current) == ("dog", True, 800)
+
+
+def test_a_label_file_that_lost_to_class_folders_is_offered(user, tmp_path):
+    names = ["a/1.jpg", "a/2.jpg", "b/3.jpg", "b/4.jpg"]
+    write(tmp_path / "labels.csv", "file,label\n" + "".join(f"{name},cat\n" for name in names))
+    assert set(user.pick(write_photos(tmp_path / "images", names)).classes) == {"a", "b"}
+    user.press(user.convert.banner, "Use that file")
+    assert set(user.settle().classes) == {"cat"}
+
+
+def test_notes_are_counted_apart_from_what_is_skipped(user, tmp_path):
+    images = write_photos(tmp_path / "images", ["a.jpg", "b.jpg"])
+    user.pick(images, write(tmp_path / "l.csv", "file,label\na,cat\nb,dog\ngone,dog\n"))
+    assert user.convert.pages.tabText(3) == "Problems (1 + 2 notes)"
+
+
+def test_the_label_dialog_starts_beside_the_images(user, tmp_path, monkeypatch):
+    images, labels = classified(tmp_path, 2)
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda _, __, start: ([Path(start, labels.name)], ""))
+    user.pick(images)
+    user.convert.sources.labels.pick_files()
+    assert user.find("labelsPath").text() == str(labels)
+
+
+def test_a_click_on_the_split_box_opens_its_list(user):
+    box = user.convert.output.split.widget
+    user.click(box.lineEdit())
+    assert box.view().isVisible()
+    box.hidePopup()
+
+
+def test_decisions_wait_while_writing_and_the_viewer_names_the_folder(user, tmp_path):
+    user.pick(*classified(tmp_path, 4))
+    user.convert.choices.set(shards=2)
+    user.settle()
+    user.click(user.find("convertButton"))
+    assert not user.convert.browser.leave_out.isEnabled() and not user.convert.classes.table.isEnabled()
+    user.wait(lambda: user.convert.run.report)
+    assert user.convert.browser.leave_out.isEnabled()
+    assert user.find("recordsPath").text() == str(tmp_path / "images-records")

@@ -51,7 +51,7 @@ def test_detection_from_absolute_paths_with_tensorflows_own_tick(user, tmp_path)
     assert record["image/object/class/label"] == [2, 1]
     assert len(open_in_viewer(user)) == 2
     shown = [user.viewer.browser.features.rows.cells(row) for row in range(user.viewer.browser.features.rows.count)]
-    assert any(" px = " in value for _, _, value in shown)
+    assert any(" px = (" in line for line, _, _ in shown)
     assert {key for key, _, _ in shown} >= set(record)
 
 

@@ -1,14 +1,19 @@
 import json
 
+import numpy as np
 import psutil
 import pytest
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from making import classified, encoded, photo, tf_records, write
 from tfrecord_studio.core import Job, convert, open_records
+from tfrecord_studio.core.model.colours import class_colour
+from tfrecord_studio.core.model.sample import Box
 from tfrecord_studio.core.records.example import Feature, encode_example
 from tfrecord_studio.core.records.framing import frame
+from tfrecord_studio.gui.widgets.cards import mask_image
 
 
 def foreign(path, records):
@@ -121,3 +126,40 @@ def test_training_page_shows_tensorflows_batch_and_survives_its_crash(user, reco
     user.viewer.verify()
     tensorflow.kill()
     user.wait(lambda: "ended unexpectedly" in user.viewer.verdict.text)
+
+
+def test_the_sentence_does_not_call_masks_or_bare_pictures_classification(user, tmp_path):
+    picture, mask = encoded(photo()), encoded(photo().convert("L"), "PNG")
+    user.view(foreign(tmp_path / "a.tfrecord", [{"image/encoded": picture, "image/segmentation/class/encoded": mask}]))
+    assert "Pictures with masks" in user.viewer.sentence.text()
+    user.view(foreign(tmp_path / "b.tfrecord", [{"image/encoded": picture}]))
+    assert "no labels recognised" in user.viewer.sentence.text()
+
+
+def test_a_file_without_records_opens_on_its_problems(user, records, tmp_path):
+    user.view(write(tmp_path / "page.tfrecord", "<!DOCTYPE html><html><body>Sign in</body></html>"))
+    assert user.viewer.pages.currentWidget() is user.viewer.problems
+    user.view(records)
+    assert user.viewer.pages.currentWidget() is user.viewer.browser
+
+
+def test_the_offered_shapes_are_not_squeezed(user, tmp_path):
+    user.view(foreign(tmp_path / "raw.tfrecord", [{"img_raw": photo().tobytes(), "label": 0}]))
+    user.wait(lambda: user.viewer.shapes.isVisible())
+    user.qtbot.wait(50)
+    assert all(button.height() >= button.iconSize().height() for button in user.viewer.shapes.buttons)
+
+
+def test_a_file_that_is_no_label_map_is_refused_in_the_banner(user, records, tmp_path, monkeypatch):
+    user.view(records)
+    monkeypatch.setattr(
+        QFileDialog, "getOpenFileName", lambda *_: (str(write(tmp_path / "x.pbtxt", "item { id: ")), "")
+    )
+    user.viewer._load_label_map()
+    assert user.viewer.banner.text and not user.window.settings.record_choices
+
+
+def test_an_instance_mask_has_its_class_colour(qapp):
+    image = mask_image(np.array([[0, 1]], np.uint8), [Box(0, 0, 1, 1, name="cat", id=3)])
+    assert image.pixelColor(0, 0).alpha() == 0
+    assert image.pixelColor(1, 0).hue() == pytest.approx(QColor(class_colour("cat", 3)).hue(), abs=2)

@@ -1,9 +1,11 @@
+import math
 import subprocess
 import sys
+from itertools import combinations
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
+from PySide6.QtGui import QColor, QDropEvent, QIcon
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -16,8 +18,10 @@ from PySide6.QtWidgets import (
 
 from making import classified
 from tfrecord_studio.core import Job, convert
+from tfrecord_studio.core.model.colours import class_colour
 from tfrecord_studio.gui.crashes import CrashReporter, log_path
 from tfrecord_studio.gui.settings import Settings
+from tfrecord_studio.gui.widgets.controls import swatch
 
 
 def drop(window, *paths):
@@ -105,3 +109,40 @@ def test_the_window_does_not_import_tensorflow():
         "a = A(); w = MainWindow(); w.close(); print(sorted({'tensorflow', 'pyqtgraph', 'PIL'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == "[]"
+
+
+@pytest.mark.parametrize("language", ["en", "zh_CN"])
+def test_side_panels_fit_a_small_screen_beside_problems_and_filters(user, language):
+    user.window.choose_language(language)
+    user.qtbot.wait(50)
+    user.window.open_demo()
+    user.settle()
+    user.convert.browser.show_cause("box-swapped")
+    user.wait(lambda: user.convert.browser.is_filtered)
+    for switch in (user.convert.more, user.convert.adjust):
+        switch.click()
+        user.qtbot.wait(50)
+        assert user.window.minimumSizeHint().width() <= 1276
+    box = user.convert.reading.editors["box_format"].widget
+    assert box.fontMetrics().horizontalAdvance(box.currentText()) <= box.room
+
+
+def test_a_swatch_keeps_its_colour_in_a_selected_row(qapp):
+    assert swatch("#c2410c").pixmap(48, 48, QIcon.Mode.Selected).toImage().pixelColor(24, 24).name() == "#c2410c"
+
+
+def test_the_first_ten_classes_are_far_apart_in_colour():
+    colours = [QColor(class_colour("", number)).getRgb() for number in range(10)]
+    assert min(math.dist(*pair) for pair in combinations(colours, 2)) > 65
+
+
+def test_the_tab_key_reaches_late_controls_where_they_stand(user, tmp_path):
+    user.pick(*classified(tmp_path, 2))
+    user.convert.adjust.click()
+    user.convert.banner.say("A question", actions={"Yes": print, "No": print})
+    names, widget = [], user.convert.adjust
+    while (widget := widget.nextInFocusChain()) is not user.convert.adjust:
+        if widget.isVisibleTo(user.window) and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
+            names.append(widget.accessibleName())
+    assert names[:3] == ["Yes", "No", "Dismiss"]
+    assert names[names.index("Sheet") + 1].startswith("1: ")
