@@ -104,7 +104,7 @@ def build_menus(window: "MainWindow") -> None:
     _add(menu, tr("Quit"), window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
     menu = bar.addMenu(tr("&Edit"))
-    undo = convert.choices.undo
+    undo = convert.undoing
     for action, key in (
         (undo.createUndoAction(menu, tr("Undo")), _Key.Undo),
         (undo.createRedoAction(menu, tr("Redo")), _Key.Redo),

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QUndoGroup
 from PySide6.QtWidgets import QApplication, QFileDialog, QPushButton, QTabWidget, QWidget
 
 from ...core.model.dataset import Dataset, LabelSet
@@ -67,6 +68,9 @@ class ConvertTab(QWidget):
         super().__init__()
         self._settings, self._reporter = settings, Runner(self)
         self.choices = choices = Choices(self, settings.options)
+        self.undoing = QUndoGroup(self)  # What the Edit menu acts on: nothing while records are being written.
+        self.undoing.addStack(choices.undo)
+        self.undoing.setActiveStack(choices.undo)
         self.preview = preview = Preview(self, choices)
         self.sources, self.banner, self.changed_on_disk = Sources(choices), Banner(), Banner()
         self.sentence, self.task, self.origin = (
@@ -163,6 +167,7 @@ class ConvertTab(QWidget):
         options = self.sources, self._recognised, self.output, self.reading, self.writing
         for part in (*options, self.browser.decisions, self.classes, self.keep_one):
             part.setEnabled(not running)
+        self.choices.undo.setActive(not running)
 
     def _show_restart(self) -> None:
         self.banner.hide()

@@ -15,6 +15,7 @@ from ..theme import icon
 from .controls import button, column, holder, label, row, tab_through, tool
 
 _MAX_BANNER_CHARACTERS = 600
+_BETWEEN = "  ·  "
 
 
 class Banner(QFrame):
@@ -120,4 +121,6 @@ class ProgressLine(QWidget):
             minutes, seconds = divmod(round((total - done) / rate), 60)
             parts += [tr("{rate:,.0f} per second", rate=rate)] * (stage != "index")
             parts.append(tr("{time} left", time=f"{minutes}:{seconds:02}"))
-        self.caption.setText("  ·  ".join(parts))
+        while len(parts) > 1 and self.fontMetrics().horizontalAdvance(_BETWEEN.join(parts)) > self.caption.width():
+            del parts[max(1, len(parts) - 2)]  # The stage and the time left stay longest.
+        self.caption.setText(_BETWEEN.join(parts))

@@ -249,10 +249,11 @@ def test_a_click_on_the_split_box_opens_its_list(user):
 
 def test_decisions_wait_while_writing_and_the_viewer_names_the_folder(user, tmp_path):
     user.pick(*classified(tmp_path, 4))
-    user.convert.choices.set(shards=2)
+    user.convert.choices.decide("Two shards", shards=2)
     user.settle()
     user.click(user.find("convertButton"))
     assert not user.convert.browser.leave_out.isEnabled() and not user.convert.classes.table.isEnabled()
+    assert not user.convert.undoing.canUndo()
     user.wait(lambda: user.convert.run.report)
-    assert user.convert.browser.leave_out.isEnabled()
+    assert user.convert.browser.leave_out.isEnabled() and user.convert.undoing.canUndo()
     assert user.find("recordsPath").text() == str(tmp_path / "images-records")

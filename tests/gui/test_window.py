@@ -19,9 +19,11 @@ from PySide6.QtWidgets import (
 from making import classified
 from tfrecord_studio.core import Job, convert
 from tfrecord_studio.core.model.colours import class_colour
+from tfrecord_studio.core.model.watch import Progress
 from tfrecord_studio.gui.crashes import CrashReporter, log_path
 from tfrecord_studio.gui.settings import Settings
 from tfrecord_studio.gui.widgets.controls import swatch
+from tfrecord_studio.gui.widgets.notices import ProgressLine
 
 
 def drop(window, *paths):
@@ -146,3 +148,12 @@ def test_the_tab_key_reaches_late_controls_where_they_stand(user, tmp_path):
             names.append(widget.accessibleName())
     assert names[:3] == ["Yes", "No", "Dismiss"]
     assert names[names.index("Sheet") + 1].startswith("1: ")
+
+
+def test_a_narrow_progress_line_drops_whole_parts(qtbot):
+    qtbot.addWidget(line := ProgressLine())
+    for width, has_count in ((900, True), (330, False)):
+        line.show()
+        line.setFixedWidth(width)
+        line._show(Progress("check", 10_000, 100_000))
+        assert ("10,000 of 100,000" in line.caption.text()) == has_count
