@@ -37,8 +37,7 @@ class Facts:
         return len(self._columns["kept"])
 
     def __getitem__(self, column: str) -> NDArray[Any]:
-        view: NDArray[Any] = np.asarray(self._columns[column])
-        return view
+        return np.asarray(self._columns[column])  # A view, not a copy.
 
     def add(self, sample: Sample, kept: bool, digest: bytes, size: int) -> None:
         columns, titles, index = self._columns, self.titles, len(self)
@@ -71,7 +70,7 @@ class Facts:
 
     def extend(self, other: "Facts") -> None:
         def renumbered(column: str, theirs: dict[Any, int], ours: dict[Any, int]) -> NDArray[Any]:
-            return np.array([ours.setdefault(key, len(ours)) for key in theirs], np.uint32)[other[column]]
+            return np.array([ours.setdefault(key, len(ours)) for key in theirs], np.uint32).take(other[column])
 
         changed = {
             "owner": other["owner"] + np.uint32(len(self)),
