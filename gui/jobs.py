@@ -48,10 +48,13 @@ def convert(job: Job, dataset: Dataset, watch: Watch) -> Any:
     return replace(run_conversion(job, dataset, watch), _checked=None, _plan=None)
 
 
-def save_dataset_report(path: Path, job: Job, checked: "Checked", converted: bool, watch: Watch) -> Path:
+def save_dataset_report(
+    path: Path, job: Job, checked: "Checked", plan: "Plan | None", converted: bool, watch: Watch
+) -> Path:
     from ..core.inspection.web_page import write_dataset_report
 
-    write_dataset_report(path, job, checked, converted)
+    splits = {split.name: split.samples for split in plan.splits} if plan else {}
+    write_dataset_report(path, job, checked, splits, converted)
     return path
 
 

@@ -59,6 +59,14 @@ def test_a_failure_still_prints_one_whole_object(tmp_path, extra, status):
     assert not (tmp_path / "out").exists()
 
 
+def test_a_table_beside_the_images_beats_their_folders_only_if_it_covers_them(tmp_path):
+    images = write_photos(tmp_path / "images", ["day1/a.jpg", "day2/b.jpg"])
+    write(tmp_path / "labels.csv", "day1/a.jpg,cat\n")
+    assert run_json("check", images)[1]["classes"] == {"day1": 0, "day2": 1}
+    write(tmp_path / "labels.csv", "day1/a.jpg,cat\nday2/b.jpg,dog\n")
+    assert run_json("check", images)[1]["classes"] == {"cat": 0, "dog": 1}
+
+
 def test_chinese_survives_a_western_console(tmp_path):
     images, labels = classified(tmp_path, 2, classes=("猫", "狗"))
     finished = run_command("check", images, "--labels", labels, env={"PYTHONIOENCODING": "cp1252", "LC_ALL": "C"})

@@ -74,7 +74,8 @@ class Commands:
         if self._page and report._checked:
             from ..inspection.web_page import write_dataset_report
 
-            write_dataset_report(self._page, job, report._checked, report.verified)
+            splits = {split.name: split.samples for split in report._plan.splits} if report._plan else {}
+            write_dataset_report(self._page, job, report._checked, splits, report.verified)
 
     def check(self) -> int:
         return self._run_job(self._job(), converting=False)

@@ -1,7 +1,7 @@
 """A check, a conversion or an audit as one self-contained web page."""
 
 import base64
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
@@ -94,13 +94,15 @@ def _write(
     write_whole(path, page.encode(errors="replace"))
 
 
-def write_dataset_report(path: Path, job: Job, checked: Checked, converted: bool) -> None:
+def write_dataset_report(path: Path, job: Job, checked: Checked, splits: Mapping[str, int], converted: bool) -> None:
     dataset, facts = checked.dataset, checked.facts
     figures: dict[str, object] = {
         tr("Images"): len(facts),
         tr("Written and verified") if converted else tr("Would be written"): checked.written,
         tr("Skipped"): len(facts) - checked.written,
     }
+    if len(splits) > 1:
+        figures |= {tr("In {split}", split=name): count for name, count in splits.items()}
     if dataset.classes:
         figures[tr("Classes")] = len(dataset.classes)
     if dataset.box_count:

@@ -51,9 +51,16 @@ def _search(reading: Reading) -> list[Choice]:
     if inside := choices_among(reading, groups_in(listing)):
         return inside + class_folders
     nearby = _choices_nearby(reading)
-    choices = class_folders + nearby if job.task in (None, "classification") else nearby + class_folders
+    labels_first = job.task not in (None, "classification") or (nearby and _covers_the_images(reading, nearby[0]))
+    choices = nearby + class_folders if labels_first else class_folders + nearby
     # As a last resort, a single folder is a class too.
     return choices or (by_folder if any("/" in name for name in listing.images) else [])
+
+
+def _covers_the_images(reading: Reading, choice: Choice) -> bool:
+    """Whether a table or list beside the image folder is about these images, as far as its first rows tell."""
+    named = sum(images_labelled(reading, source) for source in choice if source.format in ("table", "list"))
+    return named >= 0.8 * min(len(reading.listing.images), 100)
 
 
 def _listing_of(reading: Reading, folder: Path) -> Listing:

@@ -351,6 +351,7 @@ class ConvertTab(QWidget):
                 path,
                 job,
                 checked,
+                self.preview.plan,
                 self.run.report is not None,
                 done=self.banner.saved,
                 failed=self.banner.fail,

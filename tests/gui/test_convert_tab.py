@@ -220,7 +220,7 @@ def test_a_decision_about_a_large_set_keeps_the_filter_and_the_place(user, tmp_p
 
 def test_a_label_file_that_lost_to_class_folders_is_offered(user, tmp_path):
     names = ["a/1.jpg", "a/2.jpg", "b/3.jpg", "b/4.jpg"]
-    write(tmp_path / "labels.csv", "file,label\n" + "".join(f"{name},cat\n" for name in names))
+    write(tmp_path / "labels.csv", "file,label\n" + "".join(f"{name},cat\n" for name in names[:2]))
     assert set(user.pick(write_photos(tmp_path / "images", names)).classes) == {"a", "b"}
     user.press(user.convert.banner, "Use that file")
     assert set(user.settle().classes) == {"cat"}
