@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from threading import Event
 from typing import TYPE_CHECKING
 
+from .conversion.head_start import workers_with_head_start
 from .model.errors import UsageError, from_os_error
 from .model.job import Job, PathLike, absolute
 from .model.language import tr
@@ -33,16 +34,18 @@ def _watching(progress: OnProgress, cancel: Event | None) -> Iterator[Watch]:
 
 def check(job: Job, *, progress: OnProgress = None, cancel: Event | None = None) -> "Report":
     """What converting would write and skip. Raises Refused, with the report, if it would write nothing."""
-    from .conversion.run import run_check
+    with _watching(progress, cancel) as watch, workers_with_head_start(job, watch) as workers:
+        from .conversion.run import run_check
 
-    return run_check(job, Watch(progress, cancel))
+        return run_check(job, workers, watch)
 
 
 def convert(job: Job, *, progress: OnProgress = None, cancel: Event | None = None) -> "Report":
     """Check, write, read back and publish. The output appears whole or not at all."""
-    from .conversion.run import run_conversion
+    with _watching(progress, cancel) as watch, workers_with_head_start(job, watch) as workers:
+        from .conversion.run import run_conversion
 
-    return run_conversion(job, None, Watch(progress, cancel))
+        return run_conversion(job, None, workers, watch)
 
 
 def open_records(

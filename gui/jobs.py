@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..core.conversion.head_start import workers_with_head_start
 from ..core.model.dataset import Dataset
 from ..core.model.job import Job
 from ..core.model.packed import Packed
@@ -43,9 +44,10 @@ def plan(job: Job, task: "Task", facts: "Facts", watch: Watch) -> "Plan":
 
 
 def convert(job: Job, dataset: Dataset, watch: Watch) -> Any:
-    from ..core.conversion.run import run_conversion
+    with workers_with_head_start(job, watch) as workers:
+        from ..core.conversion.run import run_conversion
 
-    return replace(run_conversion(job, dataset, watch), _checked=None, _plan=None)
+        return replace(run_conversion(job, dataset, workers, watch), _checked=None, _plan=None)
 
 
 def save_dataset_report(

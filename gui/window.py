@@ -71,7 +71,7 @@ class MainWindow(QMainWindow):
         self.convert.run.starting.connect(self.viewer.release)
         self.convert.run.written.connect(self.viewer.open_written)
         self.convert.run.viewer_asked.connect(self._view_written)
-        self.viewer.tensorflow_spoke.connect(self.convert.run.show_tensorflow)
+        self.viewer.verdict.spoke.connect(self.convert.run.show_tensorflow)
         build_menus(self)
 
     @property
@@ -155,7 +155,7 @@ class MainWindow(QMainWindow):
             self.open_paths(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.convert.run.busy or self.viewer.is_writing:
+        if self.convert.run.busy or self.viewer.saving.runner.busy:
             question = tr("A job is still running. Stop it and close? Earlier output stays as it is.")
             if ask(self, question, {"stop": tr("Stop and close")}, tr("Keep working")) is None:
                 event.ignore()

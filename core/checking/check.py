@@ -15,12 +15,11 @@ from ..model.language import tr
 from ..model.packed import Packed
 from ..model.problem import Problem
 from ..model.watch import Watch
-from ..processes.pool import Workers
+from ..processes.pool import FEW_IMAGES, Workers
 from .cache import VerdictCache
 from .findings import class_problems, copy_problems
 from .unit import CheckResult, CheckUnit, Rules, check_unit
 
-FEW_IMAGES = 48
 _FEW_BYTES = 12_000_000
 _UNIT_BYTES = 3_000_000
 _MAX_UNIT_IMAGES = 500

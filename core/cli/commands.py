@@ -51,12 +51,11 @@ class Commands:
         return job
 
     def _run_job(self, job: Job, converting: bool) -> int:
-        from ..conversion.report import Refused
-
         try:
             report = (api.convert if converting else api.check)(job, progress=self._bars)
-        except Refused as refusal:
-            self._write_page(job, refusal.report)
+        except StudioError as error:
+            if refused := getattr(error, "report", None):
+                self._write_page(job, refused)
             raise
         self._write_page(job, report)
         self._bars.close()

@@ -1,15 +1,14 @@
 """A check and a conversion, from start to end."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
 from ..checking.cache import VerdictCache
-from ..checking.check import FEW_IMAGES, Checked, check_images
-from ..labels.read import list_images, read_for_preview, read_labels
+from ..checking.check import Checked, check_images
+from ..labels.read import read_for_preview, read_labels
 from ..model.dataset import Dataset
-from ..model.errors import StudioError, from_os_error
+from ..model.errors import StudioError
 from ..model.job import Job
 from ..model.language import tr
 from ..model.watch import Watch
@@ -21,25 +20,9 @@ from .plan import Plan, make_plan
 from .report import Refused, Report, report_of
 from .stage import Stage
 
-_WORKER_CODE = f"{__package__}.units"
 
-
-@contextmanager
-def _workers_for(job: Job, watch: Watch, *shared: Path) -> Iterator[Workers]:
-    try:
-        with Workers(watch) as workers, ExitStack() as stack:
-            if job.scheduler:
-                stack.enter_context(join_cluster(workers, job.scheduler, [job.image_folder, *shared]))
-            yield workers
-    except OSError as error:
-        raise from_os_error(error) from error
-
-
-def _read(job: Job, workers: Workers, watch: Watch) -> Dataset:
-    listing = list_images(job, watch)
-    if len(listing.images) > FEW_IMAGES and not (job.count and job.count <= FEW_IMAGES):
-        workers.start(job.workers, _WORKER_CODE)  # They get ready while the labels are read.
-    return read_labels(job, watch, listing)
+def _joined_cluster(job: Job, workers: Workers, *shared: Path) -> AbstractContextManager[None]:
+    return join_cluster(workers, job.scheduler, [job.image_folder, *shared]) if job.scheduler else nullcontext()
 
 
 def _plan(job: Job, checked: Checked) -> Plan:
@@ -69,9 +52,9 @@ def _plan(job: Job, checked: Checked) -> Plan:
     raise refusal
 
 
-def run_check(job: Job, watch: Watch) -> Report:
-    with _workers_for(job, watch) as workers:
-        checked = check_images(job, _read(job, workers, watch), workers, watch)
+def run_check(job: Job, workers: Workers, watch: Watch) -> Report:
+    with _joined_cluster(job, workers):
+        checked = check_images(job, read_labels(job, watch), workers, watch)
     plan = _plan(job, checked)
     example_record(checked, encoding_for(job, checked, plan.layout))  # Refuses the keys that converting would.
     return report_of(checked, plan)
@@ -79,28 +62,25 @@ def run_check(job: Job, watch: Watch) -> Report:
 
 def run_preview(job: Job, watch: Watch) -> Checked:
     """Offers the dataset as soon as its labels are read, for thumbnails, and then checks its images."""
-    with _workers_for(job, watch) as workers:
-        watch.offer(dataset := read_for_preview(job, watch))
-        dataset.lines = dataset.lines.take([])  # The caller has them now.
+    watch.offer(dataset := read_for_preview(job, watch))
+    dataset.lines = dataset.lines.take([])  # The caller has them now.
+    with Workers(watch) as workers, _joined_cluster(job, workers):
         return check_images(job, dataset, workers, watch)
 
 
-def run_conversion(job: Job, dataset: Dataset | None, watch: Watch) -> Report:
+def run_conversion(job: Job, dataset: Dataset | None, workers: Workers, watch: Watch) -> Report:
     """With a previewed `dataset`, those very labels are written, whatever their files hold by now."""
     destination = Destination(job)
-    try:
-        with Stage(destination) as stage, _workers_for(job, watch, stage.scratch) as workers:
-            destination.require_room()
-            checked = check_images(job, dataset or _read(job, workers, watch), workers, watch, stage.scratch)
-            try:
-                return write_output(job, checked, _plan(job, checked), stage, workers, watch)
-            except StudioError as error:
-                if error.problem.code != "source-changed":
-                    raise
-            # The file's times did not show the change, so no remembered verdict can be trusted.
-            with closing(VerdictCache(job.image_folder)) as cache:
-                cache.forget()
-            checked = check_images(job, checked.dataset, workers, watch, stage.scratch)
-            return write_output(replace(job, resume=True), checked, _plan(job, checked), stage, workers, watch)
-    except OSError as error:
-        raise from_os_error(error) from error
+    with Stage(destination) as stage, _joined_cluster(job, workers, stage.scratch):
+        destination.require_room()
+        checked = check_images(job, dataset or read_labels(job, watch), workers, watch, stage.scratch)
+        try:
+            return write_output(job, checked, _plan(job, checked), stage, workers, watch)
+        except StudioError as error:
+            if error.problem.code != "source-changed":
+                raise
+        # The file's times did not show the change, so no remembered verdict can be trusted.
+        with closing(VerdictCache(job.image_folder)) as cache:
+            cache.forget()
+        checked = check_images(job, checked.dataset, workers, watch, stage.scratch)
+        return write_output(replace(job, resume=True), checked, _plan(job, checked), stage, workers, watch)

@@ -1,5 +1,6 @@
 """Steering the write pass: joining the workers' parts into shards, and having each shard read back."""
 
+import errno
 import os
 from array import array
 from collections.abc import Iterator
@@ -20,7 +21,6 @@ from .plan import PlannedShard
 from .stage import Stage
 from .units import Encoding, Part, VerifyUnit, WriteUnit, measure_unit, verify_unit, write_unit
 
-_SYNC_EVERY_BYTES = 32_000_000
 _COPY_BYTES = 1 << 18
 _MEASURE_ABOVE_BYTES = 20_000  # Below this size, copying a record costs less than measuring it.
 _WRITING_SHARE = 0.8  # Of the progress bar; the rest is verifying.
@@ -29,6 +29,17 @@ _WRITING_SHARE = 0.8  # Of the progress bar; the rest is verifying.
 def _sync(path: Path) -> None:
     with path.open("r+b") as file:
         os.fsync(file.fileno())
+
+
+def _reserve(path: Path, size: int) -> None:
+    """Workers hold a file's lock for less time if its blocks exist, and a full disk shows at once."""
+    with path.open("r+b") as file:
+        try:
+            if hasattr(os, "posix_fallocate"):
+                os.posix_fallocate(file.fileno(), 0, size)
+        except OSError as error:
+            if error.errno not in (errno.EINVAL, errno.EOPNOTSUPP):  # Not every file system can.
+                raise
 
 
 def _unit_indices(shard: PlannedShard) -> Iterator[list[int]]:
@@ -87,12 +98,13 @@ class ShardWriter:
             if size is None:
                 return None
             offsets.append(offsets[-1] + size)
+        _reserve(self._stage.new / shard.name, offsets[-1])
         return offsets
 
     def _write_shard(self, planned: PlannedShard, parts: Iterator[Part], disk: ThreadPoolExecutor) -> Shard:
         path, envelope, digest = self._stage.new / planned.name, Envelope(self._encoding.compression), xxh3_128()
         pieces: list[tuple[int, int, array[int]]] = []
-        frame_sizes, synced, buffer = array("I"), 0, memoryview(bytearray(_COPY_BYTES))
+        frame_sizes, buffer = array("I"), memoryview(bytearray(_COPY_BYTES))
         with path.open("r+b", buffering=0) as file:  # A buffer would read ahead into what is not written yet.
 
             def append(data: bytes | memoryview) -> None:
@@ -117,9 +129,6 @@ class ShardWriter:
                 envelope.add(part.checksum, sum(part.frame_sizes))
                 frame_sizes += part.frame_sizes
                 self._advance(len(part.frame_sizes) * _WRITING_SHARE)
-                if file.tell() - synced > _SYNC_EVERY_BYTES and (not self._background or self._background[-1].done()):
-                    synced = file.tell()
-                    self._background.append(disk.submit(_sync, path))
             append(envelope.closing())
             shard = Shard(planned.name, planned.split, len(planned.samples), file.tell(), digest.hexdigest())
         self._background.append(synced_whole := disk.submit(_sync, path))

@@ -43,8 +43,8 @@ def read_for_preview(job: Job, watch: Watch) -> Dataset:
     return _read(job, listing, watch, keep_lines=True)
 
 
-def read_labels(job: Job, watch: Watch, listing: Listing | None = None) -> Dataset:
-    return _read(job, listing or list_images(job, watch), watch, keep_lines=False)
+def read_labels(job: Job, watch: Watch) -> Dataset:
+    return _read(job, list_images(job, watch), watch, keep_lines=False)
 
 
 def _read(job: Job, listing: Listing, watch: Watch, keep_lines: bool) -> Dataset:

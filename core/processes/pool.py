@@ -17,6 +17,7 @@ from .child import Child, ChildDied
 Unit = TypeVar("Unit")
 Result = TypeVar("Result")
 
+FEW_IMAGES = 48  # So many small images are done before a pool has started.
 # A child process that is told to leave waits for whoever holds this.
 UNINTERRUPTED = Lock()
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from ...core.model.dataset import LabelSet
 from ...core.model.language import tr
 from ..widgets.controls import label, row
 from ..widgets.path_field import PathField
@@ -63,6 +64,11 @@ class Sources(QWidget):
         """A better folder for the same labels."""
         self.folder_is_guessed = False
         self._choices.set_sources(Path(folder), list(self._choices.values.label_paths), same_dataset=True)
+
+    def switch_labels(self, labels: LabelSet | None) -> None:
+        if labels:
+            self._choices.set_sources(self._choices.values.image_folder, list(labels.paths))
+            self._choices.set(format=labels.format)
 
     def take(self, paths: list[Path]) -> None:
         """Dropped paths: each is labels, an image folder, or an image that stands for its folder."""

@@ -7,58 +7,30 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QMenu, QTabWidget, QWidget
 
 from ...core.model.errors import StudioError
-from ...core.model.files import show_bytes, unused_path
 from ...core.model.language import tr
-from ...core.model.options import OPTIONS
-from .. import jobs
 from ..desktop import show_in_folder
 from ..settings import Recent, RecordChoices, Settings
-from ..tasks import Runner
-from ..widgets.controls import button, column, holder, label, page, row
-from ..widgets.dialogs import ask_save_path
+from ..widgets.controls import button, column, holder, label, row
 from ..widgets.health_page import HealthPage
 from ..widgets.notices import Banner, OrHint, ProgressLine
 from ..widgets.path_field import PathField
 from ..widgets.problems_page import ProblemsPage
-from ..widgets.table import Table
 from .compare_page import ComparePage
-from .dialogs import ExportDialog, KeysDialog
+from .dialogs import KeysDialog
 from .records_page import RecordsPage
+from .saving import Saving
+from .schema_page import SchemaPage
 from .session import Session
 from .shape_picker import ShapePicker
+from .summary import summary_of
 from .training_page import TrainingPage
+from .verdict import Verdict
 
 if TYPE_CHECKING:
-    from ...core.inspection.report import RecordReport
-    from ...core.recordset.record_set import RecordSet
-    from ...core.training.trials import TensorFlowVerdict
-
-
-def _kind(records: "RecordSet") -> str:
-    """The nearest of our layouts is "classification" for any picture without boxes or text, which may mislead."""
-    if not records.layout:
-        return tr("No pictures")
-    keys = [file.view.keys for file in records.files if file.records]
-    if records.layout == "classification" and not any(one.label or one.label_text for one in keys):
-        return (
-            tr("Pictures with masks") if any(one.class_mask for one in keys) else tr("Pictures; no labels recognised")
-        )
-    return tr(OPTIONS["layout"].choices[records.layout])
-
-
-def _sentence(records: "RecordSet") -> str:
-    compressions = sorted({file.compression.upper() for file in records.files} - {"NONE"})
-    size = sum(file.path.stat().st_size for file in records.files if file.path.exists())
-    parts = [
-        tr("{records:record|records} in {files:file|files}", records=len(records), files=len(records.files)),
-        _kind(records),
-        ", ".join([show_bytes(size), *compressions]),
-    ]
-    return "  ·  ".join(parts)
+    pass
 
 
 def _in_short(files: list[Path]) -> list[Path]:
@@ -73,12 +45,10 @@ def _in_short(files: list[Path]) -> list[Path]:
 
 
 class ViewerTab(QWidget):
-    tensorflow_spoke = Signal(object, str, str)
-
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self._settings, self._choices, self._verify_when_indexed = settings, RecordChoices(), False
-        self.session, self._writer = Session(self), Runner(self)
+        self.session = Session(self)
         self.path = PathField(
             tr("Records"),
             tr("Record files, a folder, or a pattern such as train-*"),
@@ -86,35 +56,31 @@ class ViewerTab(QWidget):
             files=True,
             folder=True,
         )
-        self.sentence, self.banner, self.verdict, self.shapes = label(wrap=True), Banner(), Banner(), ShapePicker()
+        self.sentence, self.banner, self.shapes = label(wrap=True), Banner(), ShapePicker()
+        self.verdict, self.browser = Verdict(self.session), RecordsPage(settings, self.session)
+        self.saving = Saving(self.session, self.browser.grid, self.banner)
         self.verify_button = button(
             tr("Verify with TensorFlow"),
-            self.verify,
+            self.verdict.verify,
             tr("Read every record and decode every picture with the real TensorFlow."),
         )
         self._actions = holder(
             row(
                 self.verify_button,
-                button(tr("Export…"), self.export, tr("Turns records back into image files and labels.")),
+                button(tr("Export…"), self.saving.export, tr("Turns records back into image files and labels.")),
                 self._more_button(),
             )
         )
 
-        self.browser = RecordsPage(settings, self.session)
-        self.problems, self.schema, self.health = ProblemsPage(False), Table(tr("Schema")), HealthPage(self.browser)
-        self._schema_pane = OrHint(self.schema, "")
-        self.compare, self.training, self.pages = (
-            ComparePage(self.session, self.browser),
-            TrainingPage(self.session),
-            QTabWidget(),
-        )
-        pages = self.browser, self.problems, holder(page(self._schema_pane)), self.health, self.compare, self.training
-        for part, title in zip(
-            pages,
-            (tr("Records"), tr("Problems"), tr("Schema"), tr("Health"), tr("Compare"), tr("Training")),
-            strict=True,
-        ):
-            self.pages.addTab(part, title)
+        self.problems, self.schema = ProblemsPage(False), SchemaPage(self.session)
+        self.health, self.compare = HealthPage(self.browser), ComparePage(self.session, self.browser)
+        self.training, self.pages = TrainingPage(self.session), QTabWidget()
+        self.pages.addTab(self.browser, tr("Records"))
+        self.pages.addTab(self.problems, tr("Problems"))
+        self.pages.addTab(self.schema, tr("Schema"))
+        self.pages.addTab(self.health, tr("Health"))
+        self.pages.addTab(self.compare, tr("Compare"))
+        self.pages.addTab(self.training, tr("Training"))
         self._welcome = tr(
             "Drop record files or a folder here, whoever wrote them.\nCompression, keys and damage are recognised by themselves."
         )
@@ -125,7 +91,7 @@ class ViewerTab(QWidget):
             button(tr("Open record files…"), self.path.pick_files, primary=True),
         )
 
-        self._runners = self.session.runner, self.session.tensorflow, self.compare.runner, self._writer
+        self._runners = self.session.runner, self.session.tensorflow, self.compare.runner, self.saving.runner
         self._stop = button(tr("Cancel"), self._cancel)
         self._summary = holder(row((self.sentence, 1), (ProgressLine(*self._runners), 1), self._stop, self._actions))
         top = row(label(tr("Records"), "strong"), (self.path, 1))
@@ -140,8 +106,8 @@ class ViewerTab(QWidget):
         for title, slot in {
             tr("Choose keys…"): self.choose_keys,
             tr("Load a label map…"): self._load_label_map,
-            tr("Save a repaired copy…"): self.repair,
-            tr("Save a report…"): self.save_report,
+            tr("Save a repaired copy…"): self.saving.repair,
+            tr("Save a report…"): self.saving.save_report,
             tr("Show in folder"): lambda: show_in_folder(self.session.paths[0]),
         }.items():
             menu.addAction(title, slot)
@@ -149,6 +115,7 @@ class ViewerTab(QWidget):
 
     def _connect(self) -> None:
         self.path.chosen.connect(self.open)
+        self.saving.open_asked.connect(self.open)
         self.shapes.chosen.connect(lambda shape: self._overrule(raw_shape=shape or None))
         self.session.opened.connect(self._show_opened)
         self.session.grown.connect(self._show_grown)
@@ -168,10 +135,6 @@ class ViewerTab(QWidget):
 
     def _offer_cancel(self) -> None:
         self._stop.setVisible(any(runner.busy for runner in self._runners))
-
-    @property
-    def is_writing(self) -> bool:
-        return self._writer.busy
 
     def shows(self, files: list[Path]) -> bool:
         return set(files) == set(self.session.paths)
@@ -224,7 +187,7 @@ class ViewerTab(QWidget):
 
     def _cancel(self) -> None:
         if self.session.tensorflow.busy:
-            self._show_verdict(tr("TensorFlow was stopped."), "info")
+            self.verdict.tell(tr("TensorFlow was stopped."), "info")
         for runner in self._runners:
             runner.cancel()
 
@@ -235,7 +198,6 @@ class ViewerTab(QWidget):
         self._actions.setEnabled(False)
         self._pane.show_hint(self._welcome)
         self.health.clear()
-        self._schema_pane.show_hint(tr("The schema appears when every record has been looked at."))
         self._show_problems()
 
     def _show_failure(self, error: StudioError) -> None:
@@ -260,7 +222,7 @@ class ViewerTab(QWidget):
         if (records := self.session.records) is None:
             return
         self._settings.add_recent(Recent("records", tuple(map(str, self.path.paths))))
-        self.sentence.setText(_sentence(records))
+        self.sentence.setText(summary_of(records))
         self._summary.show()
         self._actions.setEnabled(len(records) > 0)
         self._pane.show_content()
@@ -277,14 +239,14 @@ class ViewerTab(QWidget):
             )
             actions[tr("Show problems")] = partial(self.pages.setCurrentWidget, self.problems)
         if {"record-damaged", "file-cut"} & set(groups) and len(records):
-            actions[tr("Save a repaired copy…")] = self.repair
+            actions[tr("Save a repaired copy…")] = self.saving.repair
         if siblings:
             notes.append(tr("This set has {count:more shard|more shards} in the folder.", count=len(siblings)))
             actions[tr("Open them together")] = partial(self.open, _in_short(sorted([*self.session.paths, *siblings])))
         if notes:
             self.banner.say(" ".join(notes), "info" if not groups else "warning" if len(records) else "error", actions)
         if self._verify_when_indexed:
-            self.verify()
+            self.verdict.verify()
 
     def _show_audit(self) -> None:
         if not (report := self.session.report) or report._facts is None:
@@ -292,19 +254,6 @@ class ViewerTab(QWidget):
         self._show_problems()
         self.browser.set_facts(report._facts, report.problems)
         self.health.show_health(report._facts, self.session.charts, report.problems)
-        rows = [
-            (key, one.type, one.lengths, one.byte_lengths, f"{one.records:,} ({one.records / report.records:.0%})")
-            for key, one in report.features.items()
-        ]
-        widths = {
-            tr("Key"): 44,
-            tr("Type"): 12,
-            tr("Values per record"): 20,
-            tr("Bytes per value"): 22,
-            tr("In records"): 12,
-        }
-        self.schema.show_rows(widths, len(rows), rows.__getitem__)
-        self._schema_pane.show_content(bool(rows), tr("These records have no features."))
         if len(report.problems) and not self.banner.text:
             first = report.problems[next(iter(report.problems.groups().values()))[0]]
             text = tr(
@@ -317,38 +266,6 @@ class ViewerTab(QWidget):
                 "warning",
                 {tr("Show problems"): partial(self.pages.setCurrentWidget, self.problems)},
             )
-
-    def verify(self) -> None:
-        if (records := self.session.records) is not None:
-            self._show_verdict(tr("TensorFlow is reading them…"), "info")
-            self.session.tensorflow.start(
-                jobs.verify,
-                records.files,
-                done=self._take_verdict,
-                failed=lambda error: self._show_verdict(str(error), "error"),
-            )
-
-    def _take_verdict(self, verdict: "TensorFlowVerdict") -> None:
-        if verdict.problems:
-            text = tr(
-                "TensorFlow {version} failed {count:time|times}. First: {first}",
-                version=verdict.version,
-                count=len(verdict.problems),
-                first=verdict.problems[0].describe(),
-            )
-            self._show_verdict(text, "error")
-            return
-        text = tr(
-            "✓ TensorFlow {version} read {records:record|records} and decoded {pictures:picture|pictures}.",
-            version=verdict.version,
-            records=verdict.records,
-            pictures=verdict.pictures,
-        )
-        self._show_verdict(text, "good")
-
-    def _show_verdict(self, text: str, tone: str) -> None:
-        self.verdict.say(text, tone)
-        self.tensorflow_spoke.emit(self.session.paths, text, "good" if tone == "info" else tone)
 
     def choose_keys(self) -> None:
         if record := self.browser.record:
@@ -366,49 +283,3 @@ class ViewerTab(QWidget):
                 self.banner.fail(error)
             else:
                 self._overrule(label_map=path)
-
-    def _write(self, job: Callable[..., Any], *args: Any, done: Callable[[Any], object]) -> None:
-        if self._writer.busy:
-            self.banner.say(tr("Another file is still being written."))
-        else:
-            self._writer.start(job, *args, done=done, failed=self.banner.fail)
-
-    def export(self) -> None:
-        if (records := self.session.records) is None:
-            return
-        shown = self.browser.grid.shown
-        dialog = ExportDialog(self, records, None if shown is None else len(shown))
-        if dialog.exec() and dialog.folder.paths:
-            self._write(
-                jobs.export,
-                records,
-                dialog.folder.paths[0],
-                dialog.format.value,
-                shown if dialog.scope.value else None,
-                done=self._show_written,
-            )
-
-    def repair(self) -> None:
-        first = self.session.paths[0]
-        suggestion = unused_path(first.with_name(f"{first.name.partition('.')[0]}-repaired.tfrecord"))
-        if path := ask_save_path(self, tr("Save a repaired copy…"), suggestion):
-            self._write(jobs.repair, self.session.records, path, done=self._show_written)
-
-    def _show_written(self, report: "RecordReport") -> None:
-        path = report.files[0].path
-        text = tr("{count:record was|records were} written to {path}.", count=report.records, path=path)
-        for code, places in report.problems.groups().items():
-            if code.startswith(("export", "raw", "picture")):
-                text += (
-                    f" {report.problems[places[0]].cause}: {len(places):,} ({report.problems[places[0]].describe()})"
-                )
-        actions: dict[str, Callable[[], object]] = {tr("Open it"): partial(self.open, [path])} if path.is_file() else {}
-        self.banner.say(text, "good", actions | {tr("Show in folder"): partial(show_in_folder, path)})
-
-    def save_report(self) -> None:
-        if not self.session.report:
-            self.banner.say(tr("A report can be saved once the check has ended."))
-        elif path := ask_save_path(self, tr("Save a report…"), self.session.paths[0].parent / "report.html"):
-            self._write(
-                jobs.save_records_report, path, self.session.records, self.session.report, done=self.banner.saved
-            )

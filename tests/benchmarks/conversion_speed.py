@@ -33,6 +33,14 @@ print(time.perf_counter() - started)
 """
 
 
+def warm(folder, command=None):
+    """Right before each run, since a system may drop cached files that have been idle for seconds."""
+    if command:
+        timed(command)
+    for file in (folder / "images").rglob("*.jpg"):
+        file.read_bytes()
+
+
 def copying(files, output):
     clear(output)
     started = time.perf_counter()
@@ -60,12 +68,14 @@ def main(data, rounds):
 
     def ours(folder, labels, options):
         clear(output, *data.glob("output.*"))
+        warm(folder, [*STUDIO, "check", folder / "images", "--labels", folder / labels, "--count", 1])
         run = timed([*STUDIO, "convert", folder / "images", "--labels", folder / labels, "-o", output, *options])
         memory.append(run.largest_mb)
         return run.seconds
 
     def baseline(folder, job):
         clear(output)
+        warm(folder)
         return json.loads(timed([sys.executable, BENCH / "baseline.py", job, folder, output]).output)["seconds"]
 
     def after_preview(folder):
@@ -77,7 +87,7 @@ def main(data, rounds):
     for kind, labels, options, targets in RACES:
         folder = workload(data, kind)
         files = sorted((folder / "images").rglob("*.jpg"))
-        copying(files, output)  # Warms the cache.
+
         others = {job: lambda job=job, folder=folder: baseline(folder, job) for job in targets}
         if "pipeline" in targets:
             others["floor"] = lambda files=files: decoding(files) + copying(files, output)

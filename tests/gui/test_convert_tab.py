@@ -161,13 +161,13 @@ def test_splits_show_their_class_counts_and_a_saved_job_repeats_the_bytes(user, 
     assert "train 16" in user.convert.run.summary.text() and "kB" in user.convert.run.summary.text()
     written = {file.path: file.path.read_bytes() for file in user.write().files}
     saving_to(tmp_path / "job.toml")
-    user.convert.save_job()
-    user.convert.copy_command()
+    user.convert.saving.save_job()
+    user.convert.saving.copy_command()
     assert "--split=train=80,val=20" in QApplication.clipboard().text()
     os.rename(tmp_path / "images-records", tmp_path / "first")
     assert {file.path: file.path.read_bytes() for file in convert(load_job(tmp_path / "job.toml")).files} == written
     saving_to(tmp_path / "report.html")
-    user.convert.save_report()
+    user.convert.saving.save_report()
     user.wait(lambda: "Saved" in user.convert.banner.text and (tmp_path / "report.html").exists())
     assert "Conversion report" in (tmp_path / "report.html").read_text(encoding="utf-8")
 

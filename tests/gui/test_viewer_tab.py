@@ -49,10 +49,10 @@ def test_stepping_filtering_copying_and_saving(user, records, tmp_path, saving_t
     page.classes.pick("dog")
     user.qtbot.keyClicks(page.search, "001")
     user.wait(lambda: page.is_filtered and page.grid.shown.tolist() == [10, 11])
-    assert user.viewer.schema.rows.cells(0)[::4] == ("image/class/label", "12 (100%)")
+    assert user.viewer.schema.table.rows.cells(0)[::4] == ("image/class/label", "12 (100%)")
 
     QTimer.singleShot(0, lambda: QApplication.activeModalWidget().accept())
-    user.viewer.export()
+    user.viewer.saving.export()
     user.wait(lambda: "2 records were written" in user.viewer.banner.text)
     assert sorted(path.name for path in (records / "exported" / "images").iterdir()) == ["0010.jpg", "0011.jpg"]
 
@@ -123,7 +123,7 @@ def test_training_page_shows_tensorflows_batch_and_survives_its_crash(user, reco
     user.wait(lambda: "float32" in page.shapes.text() and "0.5" in page.code.toPlainText())
     assert psutil.Process().children() == [tensorflow]
     tensorflow.suspend()
-    user.viewer.verify()
+    user.viewer.verdict.verify()
     tensorflow.kill()
     user.wait(lambda: "ended unexpectedly" in user.viewer.verdict.text)
 

@@ -1,0 +1,33 @@
+"""The line that says what the open records are."""
+
+from typing import TYPE_CHECKING
+
+from ...core.model.files import show_bytes
+from ...core.model.language import tr
+from ...core.model.options import OPTIONS
+
+if TYPE_CHECKING:
+    from ...core.recordset.record_set import RecordSet
+
+
+def _kind(records: "RecordSet") -> str:
+    """The nearest of our layouts is "classification" for any picture without boxes or text, which may mislead."""
+    if not records.layout:
+        return tr("No pictures")
+    keys = [file.view.keys for file in records.files if file.records]
+    if records.layout == "classification" and not any(one.label or one.label_text for one in keys):
+        return (
+            tr("Pictures with masks") if any(one.class_mask for one in keys) else tr("Pictures; no labels recognised")
+        )
+    return tr(OPTIONS["layout"].choices[records.layout])
+
+
+def summary_of(records: "RecordSet") -> str:
+    compressions = sorted({file.compression.upper() for file in records.files} - {"NONE"})
+    size = sum(file.path.stat().st_size for file in records.files if file.path.exists())
+    parts = [
+        tr("{records:record|records} in {files:file|files}", records=len(records), files=len(records.files)),
+        _kind(records),
+        ", ".join([show_bytes(size), *compressions]),
+    ]
+    return "  ·  ".join(parts)
