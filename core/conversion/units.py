@@ -20,10 +20,8 @@ from ..model.errors import StudioError
 from ..model.language import tr
 from ..model.packed import Packed
 from ..records.compression import compress_piece, decompress_piece, piece_checksum
-from ..records.example import Features, decode_example, encode_example, size_with_picture
+from ..records.example import Features, decode_example, encode_before_picture
 from ..records.framing import FRAME_BYTES, frame, payload_at
-
-_PLACEHOLDER = b"picture"
 
 
 class Encoding(NamedTuple):
@@ -43,6 +41,13 @@ class Encoding(NamedTuple):
         )
         return (
             {self.rename_keys.get(key, key): value for key, value in features.items()} if self.rename_keys else features
+        )
+
+    def head(self, entry: Entry, picture: bytes, picture_bytes: int, source_id: int) -> bytes:
+        """A record's payload up to its picture."""
+        key = LAYOUTS[self.layout].picture_key
+        return encode_before_picture(
+            self.features(entry, picture, source_id), self.rename_keys.get(key, key), picture_bytes
         )
 
 
@@ -103,9 +108,7 @@ def measure_unit(unit: WriteUnit) -> int | None:
         if not (shaping.raw or shaping.keeps_bytes(verdict)):
             return None
         picture_bytes = entry.width * entry.height * 3 if shaping.raw else verdict.size
-        total += FRAME_BYTES + size_with_picture(
-            unit.encoding.features(entry, _PLACEHOLDER, index + 1), _PLACEHOLDER, picture_bytes
-        )
+        total += FRAME_BYTES + len(unit.encoding.head(entry, b"", picture_bytes, index + 1)) + picture_bytes
     return total
 
 
@@ -116,9 +119,9 @@ def write_unit(unit: WriteUnit) -> Part:
     for index, entry in zip(unit.indices, unit.entries, strict=True):
         verdict = entry.verdict or Verdict()
         picture = _picture(unit, entry.sample.name, verdict)
-        payload = encode_example(encoding.features(entry, picture, index + 1))
-        pieces += frame(payload)
-        frame_sizes.append(len(payload) + FRAME_BYTES)
+        head = encoding.head(entry, picture, len(picture), index + 1)
+        pieces += frame(head, picture)
+        frame_sizes.append(len(head) + len(picture) + FRAME_BYTES)
         if not encoding.shaping.keeps_bytes(verdict):
             pictures.append(xxh3_64_intdigest(picture))
     data = b"".join(pieces)

@@ -22,6 +22,7 @@ class Layout(NamedTuple):
     name: str
     task: Task
     features: Callable[[Content], Features]
+    picture_key: str = "image/encoded"
 
 
 def text(value: str) -> Feature:

@@ -9,4 +9,4 @@ def _features(content: Content) -> Features:
     return common_features(content.sample) | pixels | class_features(content.sample, "label")
 
 
-LAYOUT = Layout("raw", "classification", _features)
+LAYOUT = Layout("raw", "classification", _features, "img_raw")

@@ -1,6 +1,6 @@
 """`tf.train.Example` and `SequenceExample`, to and from plain values."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
@@ -53,29 +53,44 @@ def _message_class() -> Any:
 _Message = _message_class()
 
 
-def encode_example(features: Mapping[str, Feature]) -> bytes:
+def _filled(features: Iterable[tuple[str, Feature]]) -> Any:
     message = _Message()
     items = message.context.items
-    for key, feature in features.items():
+    for key, feature in features:
         if feature.kind:
             holder = getattr(items[key], _LISTS[feature.kind])
-            holder.SetInParent()  # An empty list keeps its kind.
-            holder.value.extend(feature.values)
-    payload: bytes = message.SerializeToString(deterministic=True)
+            if feature.values:
+                holder.value.extend(feature.values)
+            else:
+                holder.SetInParent()  # An empty list keeps its kind.
+    return message
+
+
+def encode_example(features: Mapping[str, Feature]) -> bytes:
+    payload: bytes = _filled(features.items()).SerializeToString(deterministic=True)
     return payload
 
 
-def _field_size(content: int) -> int:
-    """A tag, a length in seven bits a byte, and the content."""
-    return 1 + max(1, -(-content.bit_length() // 7)) + content
+def _opening(field: int, size: int) -> bytes:
+    """A field's tag, and its length in seven bits a byte."""
+    opening = bytearray([field << 3 | 2])
+    while size > 0x7F:
+        opening.append(size & 0x7F | 0x80)
+        size >>= 7
+    opening.append(size)
+    return bytes(opening)
 
 
-def size_with_picture(features: Mapping[str, Feature], placeholder: bytes, picture_bytes: int) -> int:
-    """The encoded size, if the one value that is `placeholder` had so many bytes."""
-    key = next(key for key, feature in features.items() if feature.values and feature.values[0] is placeholder)
-    others = _Message.FromString(encode_example({name: one for name, one in features.items() if name != key}))
-    entry = _field_size(len(key.encode())) + _field_size(_field_size(_field_size(picture_bytes)))
-    return _field_size(others.context.ByteSize() + _field_size(entry))
+def encode_before_picture(features: Mapping[str, Feature], picture_key: str, picture_bytes: int) -> bytes:
+    """An Example up to the bytes of its picture, which come last. So protobuf never copies a picture, and a
+    record's size is known without reading one."""
+    others = _filled(pair for pair in features.items() if pair[0] != picture_key).context
+    key = picture_key.encode()
+    head = _opening(1, picture_bytes)  # The value, in its list, in its feature, in the map's entry.
+    head = _opening(1, len(head) + picture_bytes) + head
+    head = _opening(1, len(key)) + key + _opening(2, len(head) + picture_bytes) + head
+    head = others.SerializeToString(deterministic=True) + _opening(1, len(head) + picture_bytes) + head
+    return _opening(1, len(head) + picture_bytes) + head
 
 
 def replace_bytes(payload: bytes, key: str, value: bytes) -> bytes:

@@ -1,6 +1,7 @@
 """A record on disk: length (8 bytes), its masked CRC32C (4), the payload, and its masked CRC32C (4)."""
 
 import struct
+from functools import reduce
 from typing import Any
 
 import google_crc32c
@@ -17,10 +18,11 @@ def mask(crc: Any) -> Any:
     return (((crc >> 15) | (crc << 17)) + 0xA282EAD8) & 0xFFFFFFFF
 
 
-def frame(payload: bytes) -> tuple[bytes, bytes, bytes]:
-    """The pieces of a record, left apart so that a large payload is not copied."""
-    header = HEADER.pack(len(payload), mask(crc32c(len(payload).to_bytes(8, "little"))))
-    return header, payload, mask(crc32c(payload)).to_bytes(4, "little")
+def frame(*payload: bytes) -> tuple[bytes, ...]:
+    """The pieces of a record around those of its payload, left apart so that a large one is not copied."""
+    length = sum(map(len, payload))
+    header = HEADER.pack(length, mask(crc32c(length.to_bytes(8, "little"))))
+    return header, *payload, mask(reduce(google_crc32c.extend, payload, 0)).to_bytes(4, "little")
 
 
 def payload_length(header: bytes) -> int | None:

@@ -181,14 +181,17 @@ def test_problems_csv_is_inert_in_a_spreadsheet(job, tmp_path):
 
 @pytest.mark.parametrize("key", ["image/class/label", "image/encoded", "image/filename"])
 def test_a_record_that_differs_from_its_source_never_gets_a_final_name(job, monkeypatch, key):
-    honest = units.encode_example
+    honest, read = units.encode_before_picture, units._picture
 
-    def faulty(features):
+    def faulty(features, *rest):
         values = features[key].values
         values[0] = values[0] + 1 if key.endswith("label") else values[0][:-1] + b"x"
-        return honest(features)
+        return honest(features, *rest)
 
-    monkeypatch.setattr(units, "encode_example", faulty)
+    if key == "image/encoded":
+        monkeypatch.setattr(units, "_picture", lambda *unit: read(*unit)[:-1] + b"x")
+    else:
+        monkeypatch.setattr(units, "encode_before_picture", faulty)
     with pytest.raises(StudioError, match="not read back"):
         convert(job)
     assert not job.output.exists()
