@@ -45,9 +45,9 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("TFRecord Studio")
         self.setWindowIcon(icon("app"))
         self.setAcceptDrops(True)
-        apply_theme(self.settings.theme)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
         self._build()
+        apply_theme(self.settings.theme)  # Afterwards: under a style sheet, each nesting polishes every widget again.
         if not self.restoreGeometry(self.settings.geometry):
             self.resize(
                 (self.screen().availableSize() - _ROOM_FOR_FRAME)

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -37,6 +38,11 @@ def _any_changed(stamps: jobs.Stamps, first: int) -> bool:
         if [status.st_size, status.st_mtime_ns] != stamp:
             return True
     return False
+
+
+def _import_ahead() -> None:
+    """What thumbnails need, while the child process starts and not on the window's thread."""
+    import_module("...core.checking.pictures", __package__)
 
 
 class Preview(QObject):
@@ -96,6 +102,7 @@ class Preview(QObject):
 
     def _start(self) -> None:
         if job := self._choices.job:
+            self._looking.request("import", _import_ahead)
             self.runner.start(
                 jobs.preview,
                 job,

@@ -17,7 +17,6 @@ from ..widgets.controls import Choice, button, column, label, named, page, row, 
 from ..widgets.dialogs import ask_save_path
 from ..widgets.grid import Grid
 from ..widgets.notices import OrHint
-from .batch import batch_shelf, describe_batch
 from .session import Session
 
 if TYPE_CHECKING:
@@ -143,6 +142,8 @@ class TrainingPage(QWidget):
         )
 
     def _show(self, normalize: str | None, batch: tuple[Any, Any]) -> None:
+        from .batch import batch_shelf, describe_batch
+
         names = {} if self._session.records is None else dict(self._session.records.files[0].view.names)
         if (report := self._session.report) and report._facts:
             names |= {number: name for name, number in report._facts.ids.items() if number is not None}

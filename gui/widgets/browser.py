@@ -1,14 +1,15 @@
 """The grid with its filters, and the chosen picture beside it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial, reduce
+from typing import TYPE_CHECKING
 
-import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QLayout, QLineEdit, QSlider, QSplitter, QTabWidget, QWidget
 
 from ...core.model.causes import CAUSES
-from ...core.model.facts import Facts, Indices
 from ...core.model.language import tr
 from ...core.model.problem import Problems
 from ..background import Background
@@ -18,6 +19,9 @@ from .controls import Choice, button, holder, label, named, page, row, switch
 from .grid import Grid
 from .notices import OrHint
 from .picture_view import LARGE_SIDE, PictureView
+
+if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
+    from ...core.model.facts import Facts, Indices
 
 _ANY_PROBLEM = "any"
 _MAX_CLASSES_OFFERED = 3000
@@ -174,7 +178,9 @@ class Browser(QWidget):
             if needle := self.search.text().strip():
                 tests.append(partial(facts.search, needle))
         if tests:
-            both = partial(np.intersect1d, assume_unique=True)
+            from numpy import intersect1d
+
+            both = partial(intersect1d, assume_unique=True)
             self._filtering.replace(lambda: (reduce(both, (test() for test in tests)), same_pictures))
         elif self.is_filtered:
             self.clear_filters()

@@ -1,27 +1,30 @@
 """A grid of thumbnails for millions of pictures. A table, because a list view lays out every item."""
 
+from __future__ import annotations
+
 from collections import OrderedDict
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from ...core.model.facts import Indices
 from ...core.model.language import tr
 from ..background import Background
 from .cards import Card, Shelf, draw_overlays, draw_tag
 from .controls import tooltip
 from .table import ROOT, Index
 
+if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
+    from ...core.model.facts import Indices
+
 _CACHE_BYTES = 64_000_000
 _PADDING = 6
 
 
 class _Cells(QAbstractTableModel):
-    def __init__(self, grid: "Grid") -> None:
+    def __init__(self, grid: Grid) -> None:
         super().__init__(grid)
         self._grid, self.count, self.columns = grid, 0, 1
 
@@ -48,7 +51,7 @@ class _Cells(QAbstractTableModel):
 
 
 class _Painter(QStyledItemDelegate):
-    def __init__(self, grid: "Grid") -> None:
+    def __init__(self, grid: Grid) -> None:
         super().__init__(grid)
         self._grid = grid
 
@@ -142,6 +145,8 @@ class Grid(QTableView):
         return self.index_at(place) if place < self.cells.count else -1
 
     def selected(self) -> Indices:
+        import numpy as np
+
         blocks = [
             (
                 np.arange(block.top(), block.bottom() + 1)[:, None] * self.cells.columns
@@ -193,7 +198,7 @@ class Grid(QTableView):
         self.viewport().update()
 
     def go_to(self, index: int) -> bool:
-        place = index if self.shown is None else int(np.searchsorted(self.shown, index))
+        place = index if self.shown is None else int(self.shown.searchsorted(index))
         if found := 0 <= place < self.cells.count and self.index_at(place) == index:
             self._go_to_place(place)
         return found
@@ -222,7 +227,7 @@ class Grid(QTableView):
         self._bytes += card.bytes
         while self._bytes > _CACHE_BYTES * self.devicePixelRatioF() ** 2:
             self._bytes -= self._cards.popitem(last=False)[1].bytes
-        place = index if self.shown is None else int(np.searchsorted(self.shown, index))
+        place = index if self.shown is None else int(self.shown.searchsorted(index))
         self.viewport().update(self.visualRect(self.cells.index(*divmod(place, self.cells.columns))))
 
     def _scrolled(self) -> None:

@@ -1,20 +1,25 @@
 """Counts and charts, each of which leads to the pictures behind it."""
 
+from __future__ import annotations
+
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QPushButton, QScrollArea, QWidget
 
-from ...core.inspection.health import HEALTH_CODES, Chart
 from ...core.model.causes import CAUSES
 from ...core.model.colours import PALETTE, class_colour
-from ...core.model.facts import Facts
 from ...core.model.language import tr
 from ...core.model.problem import Problems
 from .browser import Browser
 from .controls import button, column, holder, label, page, row, tab_through
 from .notices import OrHint
+
+if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
+    from ...core.inspection.health import Chart
+    from ...core.model.facts import Facts
 
 
 class HealthPage(QWidget):
@@ -56,6 +61,7 @@ class HealthPage(QWidget):
     def _draw(self) -> None:
         if self._drawn or not self._content or not self.isVisible():
             return
+        from ...core.inspection.health import HEALTH_CODES
         from .bar_chart import bar_chart
 
         (facts, charts, problems), self._drawn = self._content, True

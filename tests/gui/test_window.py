@@ -107,9 +107,7 @@ def test_the_applications_menu_entry_starts_this_installation(qapp, tmp_path, mo
 
 def test_the_window_does_not_import_tensorflow():
     script = "import sys; from PySide6.QtWidgets import QApplication as A; from tfrecord_studio.gui.window import MainWindow; "
-    script += (
-        "a = A(); w = MainWindow(); w.close(); print(sorted({'tensorflow', 'pyqtgraph', 'PIL'} & set(sys.modules)))"
-    )
+    script += "a = A(); w = MainWindow(); w.close(); print(sorted({'tensorflow', 'pyqtgraph', 'PIL', 'numpy'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == "[]"
 
 
