@@ -1,10 +1,10 @@
 """Steering the write pass: joining the workers' parts into shards, and having each shard read back."""
 
-import errno
 import os
 from array import array
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from itertools import accumulate, islice
 from pathlib import Path
 
@@ -31,15 +31,11 @@ def _sync(path: Path) -> None:
         os.fsync(file.fileno())
 
 
-def _reserve(path: Path, size: int) -> None:
-    """Workers hold a file's lock for less time if its blocks exist, and a full disk shows at once."""
-    with path.open("r+b") as file:
-        try:
-            if hasattr(os, "posix_fallocate"):
-                os.posix_fallocate(file.fileno(), 0, size)
-        except OSError as error:
-            if error.errno not in (errno.EINVAL, errno.EOPNOTSUPP):  # Not every file system can.
-                raise
+def _reserve(path: str, size: int) -> None:
+    """Workers hold a file's lock for less time if its blocks exist. If there is no room, writing will say so."""
+    if hasattr(os, "posix_fallocate"):
+        with open(path, "r+b") as file, suppress(OSError):
+            os.posix_fallocate(file.fileno(), 0, size)
 
 
 def _unit_indices(shard: PlannedShard) -> Iterator[list[int]]:
@@ -79,6 +75,8 @@ class ShardWriter:
 
     def _units(self, shard: PlannedShard, offsets: list[int] | None = None) -> Iterator[WriteUnit]:
         path, images, scratch = str(self._stage.new / shard.name), str(self._job.images), str(self._stage.scratch)
+        if offsets:
+            _reserve(path, offsets[-1])
         for number, indices in enumerate(_unit_indices(shard)):
             place = (path, offsets[number]) if offsets else None
             yield WriteUnit(self._encoding, images, scratch, self._entries.take(indices), indices, place)
@@ -98,7 +96,6 @@ class ShardWriter:
             if size is None:
                 return None
             offsets.append(offsets[-1] + size)
-        _reserve(self._stage.new / shard.name, offsets[-1])
         return offsets
 
     def _write_shard(self, planned: PlannedShard, parts: Iterator[Part], disk: ThreadPoolExecutor) -> Shard:

@@ -174,6 +174,7 @@ def dask(tmp_path, *words):
 
 
 def test_a_cluster_writes_the_same_bytes_also_when_a_worker_is_killed(words, tmp_path, fault):
+    words[words.index("--shards") + 1] = 20  # Enough units that each worker gets some.
     port = free_port()
     address = f"tcp://127.0.0.1:{port}"
     remote, worker = [*words, "--scheduler", address, "--overwrite"], ["worker", address, "--no-nanny", "--nthreads", 1]
