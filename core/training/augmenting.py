@@ -24,8 +24,9 @@ def _boxes_in_window(target: Tensor, corner: Tensor, window: Tensor, whole: Tens
 
 def _cropped(image: Tensor, target: Tensor, crop: Size, chance: Tensor) -> tuple[Tensor, Tensor]:
     whole, window = tf.shape(image)[:2], tf.constant(crop, tf.int32)
-    tf.debugging.assert_greater_equal(whole, window, tr("The crop is larger than a picture. Choose a size."))
-    room = whole - window
+    fits = tf.debugging.assert_greater_equal(whole, window, tr("The crop is larger than a picture. Choose a size."))
+    with tf.control_dependencies([fits]):  # Else the slice may fail first, with a message that helps nobody.
+        room = whole - window
     corner = tf.minimum(tf.cast(chance * tf.cast(room + 1, tf.float32), tf.int32), room)
     image = tf.slice(image, [corner[0], corner[1], 0], [*crop, image.shape[2]])
     return image, _boxes_in_window(target, corner, window, whole) if isinstance(target, dict) else target
