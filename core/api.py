@@ -8,44 +8,44 @@ from contextlib import contextmanager
 from threading import Event
 from typing import TYPE_CHECKING
 
-from .conversion.head_start import workers_with_head_start
+from .conversion.early_start import start_workers_early
 from .model.errors import UsageError, from_os_error
 from .model.job import Job, PathLike, absolute
 from .model.language import tr
-from .model.watch import Progress, Watch
+from .model.progress import Progress, ProgressEvent
 
 if TYPE_CHECKING:  # Each function imports what it needs, which keeps every command's start short.
     from .conversion.report import Report
     from .inspection.report import RecordReport
     from .recordset.finding import Records
     from .recordset.record_set import RecordSet
-    from .recordset.view import Hints
+    from .recordset.view import SchemaOverrides
 
-OnProgress = Callable[[Progress], object] | None
+OnProgress = Callable[[ProgressEvent], object] | None
 
 
 @contextmanager
-def _watching(progress: OnProgress, cancel: Event | None) -> Iterator[Watch]:
+def _reporting(progress: OnProgress, cancel: Event | None) -> Iterator[Progress]:
     try:
-        yield Watch(progress, cancel)
+        yield Progress(progress, cancel)
     except OSError as error:
         raise from_os_error(error) from error
 
 
 def check(job: Job, *, progress: OnProgress = None, cancel: Event | None = None) -> "Report":
     """What converting would write and skip. Raises Refused, with the report, if it would write nothing."""
-    with _watching(progress, cancel) as watch, workers_with_head_start(job, watch) as workers:
+    with _reporting(progress, cancel) as reporter, start_workers_early(job, reporter) as workers:
         from .conversion.run import run_check
 
-        return run_check(job, workers, watch)
+        return run_check(job, workers, reporter)
 
 
 def convert(job: Job, *, progress: OnProgress = None, cancel: Event | None = None) -> "Report":
     """Check, write, read back and publish. The output appears whole or not at all."""
-    with _watching(progress, cancel) as watch, workers_with_head_start(job, watch) as workers:
+    with _reporting(progress, cancel) as reporter, start_workers_early(job, reporter) as workers:
         from .conversion.run import run_conversion
 
-        return run_conversion(job, None, workers, watch)
+        return run_conversion(job, None, workers, reporter)
 
 
 def open_records(
@@ -60,17 +60,17 @@ def open_records(
     """Index a file, a pattern, a folder or a list of those. The keywords overrule what is recognised."""
     from .recordset.opening import open_set
 
-    with _watching(progress, cancel) as watch:
-        return open_set(records, hints_from(raw_shape, label_map, keys), watch)
+    with _reporting(progress, cancel) as reporter:
+        return open_set(records, overrides_from(raw_shape, label_map, keys), reporter)
 
 
-def hints_from(
+def overrides_from(
     raw_shape: tuple[int, int, int] | str | None, label_map: PathLike | None, keys: Mapping[str, str] | None
-) -> "Hints":
+) -> "SchemaOverrides":
     from .images.raw import RawShape
     from .labels.label_map import read_label_map
     from .layouts.keys import KEY_ROLES
-    from .recordset.view import Hints
+    from .recordset.view import SchemaOverrides
 
     for role in keys or ():
         if role not in KEY_ROLES:
@@ -80,7 +80,7 @@ def hints_from(
     if raw_shape and not isinstance(raw_shape, str):
         raw_shape = "x".join(map(str, raw_shape))
     names = {class_id: name for name, class_id in read_label_map(absolute(label_map)).items()} if label_map else {}
-    return Hints(dict(keys or {}), names, RawShape.parse(raw_shape) if raw_shape else None)
+    return SchemaOverrides(dict(keys or {}), names, RawShape.parse(raw_shape) if raw_shape else None)
 
 
 def _opened(records: "Records | RecordSet", progress: OnProgress, cancel: Event | None) -> "RecordSet":
@@ -95,8 +95,8 @@ def inspect(
     """What is in the records, and what is wrong with them. Damage makes `verified` false; it does not raise."""
     from .inspection.audit import audit
 
-    with _watching(progress, cancel) as watch:
-        return audit(_opened(records, progress, cancel), watch)
+    with _reporting(progress, cancel) as reporter:
+        return audit(_opened(records, progress, cancel), reporter)
 
 
 def verify(
@@ -110,8 +110,8 @@ def verify(
     """Also compares with the job's images and labels, and asks TensorFlow. A difference makes `verified` false."""
     from .inspection.verify import verify_records
 
-    with _watching(progress, cancel) as watch:
-        return verify_records(_opened(records, progress, cancel), job, tensorflow, watch)
+    with _reporting(progress, cancel) as reporter:
+        return verify_records(_opened(records, progress, cancel), job, tensorflow, reporter)
 
 
 def export(
@@ -126,8 +126,8 @@ def export(
     """Image files and labels (csv, coco, voc, yolo or folders), in a new or empty folder."""
     from .inspection.export import export_records
 
-    with _watching(progress, cancel) as watch:
-        return export_records(_opened(records, progress, cancel), absolute(output), format, indices, watch)
+    with _reporting(progress, cancel) as reporter:
+        return export_records(_opened(records, progress, cancel), absolute(output), format, indices, reporter)
 
 
 def repair(
@@ -141,5 +141,5 @@ def repair(
     """Every sound record, in a new uncompressed file."""
     from .inspection.repair import repair_records
 
-    with _watching(progress, cancel) as watch:
-        return repair_records(_opened(records, progress, cancel), absolute(output), overwrite, watch)
+    with _reporting(progress, cancel) as reporter:
+        return repair_records(_opened(records, progress, cancel), absolute(output), overwrite, reporter)

@@ -5,53 +5,53 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..core.conversion.head_start import workers_with_head_start
+from ..core.conversion.early_start import start_workers_early
 from ..core.model.dataset import Dataset
 from ..core.model.job import Job
-from ..core.model.packed import Packed
-from ..core.model.watch import Watch
+from ..core.model.packed import PackedList
+from ..core.model.progress import Progress
 
 if TYPE_CHECKING:
     from ..core.checking.check import Checked
     from ..core.conversion.plan import Plan
-    from ..core.inspection.health import Chart
     from ..core.inspection.report import RecordReport
-    from ..core.model.facts import Facts
+    from ..core.inspection.statistics import Chart
     from ..core.model.sample import Task
+    from ..core.model.sample_index import SampleIndex
     from ..core.recordset.record_set import RecordFile, RecordSet
-    from ..core.training.recipe import Treatment
+    from ..core.training.recipe import LoadOptions
 
-Stamps = Packed[tuple[str, int, int]]
+Stamps = PackedList[tuple[str, int, int]]
 
 
-def preview(job: Job, watch: Watch) -> tuple["Checked", list["Chart"]]:
+def preview(job: Job, progress: Progress) -> tuple["Checked", list["Chart"]]:
     """Offers (dataset, its label files' stamps) once the labels are read."""
     from ..core.conversion.run import run_preview
-    from ..core.inspection.health import charts_of
+    from ..core.inspection.statistics import charts_of
 
     def offer(dataset: Any) -> None:
-        stamps, dataset.recognition.stamps = dataset.recognition.stamps, {}
-        watch.offer((dataset, Packed(tuple[str, int, int], ((path, *stamp) for path, stamp in stamps.items()))))
+        stamps, dataset.detected.stamps = dataset.detected.stamps, {}
+        progress.offer((dataset, PackedList(tuple[str, int, int], ((path, *stamp) for path, stamp in stamps.items()))))
 
-    checked = run_preview(job, Watch(lambda progress: watch.report(*progress), partial=offer))
-    return checked, charts_of(checked.facts)
+    checked = run_preview(job, Progress(lambda event: progress.report(*event), partial=offer))
+    return checked, charts_of(checked.sample_index)
 
 
-def plan(job: Job, task: "Task", facts: "Facts", watch: Watch) -> "Plan":
+def plan(job: Job, task: "Task", sample_index: "SampleIndex", progress: Progress) -> "Plan":
     from ..core.conversion.plan import make_plan
 
-    return replace(make_plan(job, task, facts), shards=[])
+    return replace(make_plan(job, task, sample_index), shards=[])
 
 
-def convert(job: Job, dataset: Dataset, watch: Watch) -> Any:
-    with workers_with_head_start(job, watch) as workers:
+def convert(job: Job, dataset: Dataset, progress: Progress) -> Any:
+    with start_workers_early(job, progress) as workers:
         from ..core.conversion.run import run_conversion
 
-        return replace(run_conversion(job, dataset, workers, watch), _checked=None, _plan=None)
+        return replace(run_conversion(job, dataset, workers, progress), _checked=None, _plan=None)
 
 
 def save_dataset_report(
-    path: Path, job: Job, checked: "Checked", plan: "Plan | None", converted: bool, watch: Watch
+    path: Path, job: Job, checked: "Checked", plan: "Plan | None", converted: bool, progress: Progress
 ) -> Path:
     from ..core.inspection.web_page import write_dataset_report
 
@@ -61,73 +61,73 @@ def save_dataset_report(
 
 
 def index(
-    records: list[Path], raw_shape: str | None, keys: dict[str, str], label_map: str | None, watch: Watch
+    records: list[Path], raw_shape: str | None, keys: dict[str, str], label_map: str | None, progress: Progress
 ) -> list[Path]:
     """Offers lists of findings for a RecordSet, and returns the sibling shards that were not asked for."""
-    from ..core.api import hints_from
+    from ..core.api import overrides_from
     from ..core.recordset.finding import find_record_files, sibling_shards
     from ..core.recordset.opening import index_files
 
-    hints = hints_from(raw_shape, label_map, keys)
+    overrides = overrides_from(raw_shape, label_map, keys)
 
     paths, findings, offered_at = find_record_files(records), [], 0.0
-    for count, finding in enumerate(index_files(paths, hints, watch)):
+    for count, finding in enumerate(index_files(paths, overrides, progress)):
         findings.append(finding)
         if count < 3 or len(findings) > 500 or time.monotonic() - offered_at > 0.1:
-            watch.offer(findings)
+            progress.offer(findings)
             findings, offered_at = [], time.monotonic()
-    watch.offer(findings)
+    progress.offer(findings)
     return sibling_shards(paths)[0]
 
 
-def audit(opened: "RecordSet", watch: Watch) -> tuple["RecordReport", list["Chart"]]:
+def audit(opened: "RecordSet", progress: Progress) -> tuple["RecordReport", list["Chart"]]:
     from ..core.inspection.audit import audit as audit_records
-    from ..core.inspection.health import charts_of
+    from ..core.inspection.statistics import charts_of
 
-    report = audit_records(opened, watch)
-    return report, charts_of(report._facts) if report._facts else []
+    report = audit_records(opened, progress)
+    return report, charts_of(report._sample_index) if report._sample_index else []
 
 
-def save_records_report(path: Path, opened: "RecordSet", report: "RecordReport", watch: Watch) -> Path:
+def save_records_report(path: Path, opened: "RecordSet", report: "RecordReport", progress: Progress) -> Path:
     from ..core.inspection.web_page import write_records_report
 
     write_records_report(path, opened, report)
     return path
 
 
-def compare(opened: "RecordSet", job: Job, watch: Watch) -> Any:
+def compare(opened: "RecordSet", job: Job, progress: Progress) -> Any:
     from ..core.inspection.compare import compare as compare_records
 
-    return compare_records(opened, job, watch)
+    return compare_records(opened, job, progress)
 
 
-def export(opened: "RecordSet", folder: Path, kind: str, indices: Any, watch: Watch) -> "RecordReport":
+def export(opened: "RecordSet", folder: Path, kind: str, indices: Any, progress: Progress) -> "RecordReport":
     from ..core.inspection.export import export_records
 
-    return export_records(opened, folder, kind, indices, watch)
+    return export_records(opened, folder, kind, indices, progress)
 
 
-def repair(opened: "RecordSet", path: Path, watch: Watch) -> "RecordReport":
+def repair(opened: "RecordSet", path: Path, progress: Progress) -> "RecordReport":
     from ..core.inspection.repair import repair_records
 
-    return repair_records(opened, path, True, watch)  # The file dialog has asked.
+    return repair_records(opened, path, True, progress)  # The file dialog has asked.
 
 
-def verify(files: list["RecordFile"], watch: Watch) -> Any:
-    from ..core.training.trials import read_with_tensorflow
+def verify(files: list["RecordFile"], progress: Progress) -> Any:
+    from ..core.training.tensorflow_check import read_with_tensorflow
 
-    return read_with_tensorflow(files, watch)
+    return read_with_tensorflow(files, progress)
 
 
-def training_code(files: list["RecordFile"], treatment: "Treatment", watch: Watch) -> str:
+def training_code(files: list["RecordFile"], load_options: "LoadOptions", progress: Progress) -> str:
     from ..core.training.reader_code import reader_code
     from ..core.training.survey import recipe_for
 
-    return reader_code(recipe_for(files), treatment, files[0].path.parent)
+    return reader_code(recipe_for(files), load_options, files[0].path.parent)
 
 
-def training_batch(files: list["RecordFile"], treatment: "Treatment", watch: Watch) -> tuple[Any, Any]:
+def training_batch(files: list["RecordFile"], load_options: "LoadOptions", progress: Progress) -> tuple[Any, Any]:
     from ..core.training.survey import recipe_for
-    from ..core.training.trials import first_batch
+    from ..core.training.tensorflow_check import first_batch
 
-    return first_batch(recipe_for(files), treatment)
+    return first_batch(recipe_for(files), load_options)

@@ -60,7 +60,7 @@ def _show_keys(window: "MainWindow") -> None:
             [
                 *lines,
                 "",
-                tr("In the grid, the arrow keys step through the pictures, and Delete leaves out the selected ones."),
+                tr("In the grid, the arrow keys step through the images, and Delete leaves out the selected ones."),
             ]
         ),
     )

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QThread, Signal
 from shiboken6 import isValid
 
 from ..core.model.errors import StudioError, from_os_error
-from ..core.model.watch import Progress
+from ..core.model.progress import ProgressEvent
 from ..core.processes.child import Child
 
 
@@ -136,7 +136,7 @@ class Runner(QObject):
     def _hear(self, task: _Task, event: object) -> None:
         if task is not self._current:
             return
-        if isinstance(event, Progress):
+        if isinstance(event, ProgressEvent):
             self.progressed.emit(event)
         elif task.request.partial:
             task.request.partial(event)

@@ -40,7 +40,7 @@ def calls(*packages):
 @cache
 def english_texts():
     marked = [
-        text.value for name, text in calls("core", "gui") if name in ("tr", "later") and isinstance(text, ast.Constant)
+        text.value for name, text in calls("core", "gui") if name in ("tr", "N_") and isinstance(text, ast.Constant)
     ]
     in_tables = [text for cause in CAUSES.values() for text in cause[1:]]
     in_tables += [text for option in OPTIONS.values() for text in (option.title, option.help)]

@@ -16,7 +16,7 @@ _RULES_VERSION = 1  # Raise it when the same bytes can get another verdict.
 _DAYS_KEPT = 60
 
 
-class VerdictCache:
+class ImageInfoCache:
     """One database for each image folder. The values mean something only to the workers."""
 
     def __init__(self, images: Path) -> None:

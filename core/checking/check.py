@@ -6,17 +6,17 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..images.shaping import Shaping
+from ..images.resizing import ResizeOptions
 from ..labels.label_map import read_charset
 from ..model.dataset import Dataset, Entry
-from ..model.facts import Facts
 from ..model.job import Job
 from ..model.language import tr
-from ..model.packed import Packed
+from ..model.packed import PackedList
 from ..model.problem import Problem
-from ..model.watch import Watch
+from ..model.progress import Progress
+from ..model.sample_index import SampleIndex
 from ..processes.pool import FEW_IMAGES, Workers
-from .cache import VerdictCache
+from .cache import ImageInfoCache
 from .findings import class_problems, copy_problems
 from .unit import CheckResult, CheckUnit, Rules, check_unit
 
@@ -30,15 +30,15 @@ class Checked:
     """`facts["kept"]` says which of the dataset's entries will be written."""
 
     dataset: Dataset
-    facts: Facts
+    sample_index: SampleIndex
 
     @property
     def written(self) -> int:
-        return int(self.facts["kept"].sum())
+        return int(self.sample_index["kept"].sum())
 
     def likely_cause(self) -> str | None:
         """The commonest reason for skipping that is not the user's own decision, with an example and its remedy."""
-        problems, recognition = self.dataset.problems, self.dataset.recognition
+        problems, detected = self.dataset.problems, self.dataset.detected
         groups = {code: places for code, places in problems.groups().items() if code != "left-out"}
         if not groups or problems[(places := next(iter(groups.values())))[0]].action != "skipped":
             return None
@@ -46,8 +46,8 @@ class Checked:
             places = next((more for more in groups.values() if problems[more[0]].action == "dropped"), places)
         example = problems[places[0]]
         remedy = example.remedy
-        if recognition.better_folder and example.code in ("image-missing", "image-outside"):
-            remedy = tr("Choose {folder} as the image folder.", folder=recognition.better_folder)
+        if detected.better_folder and example.code in ("image-missing", "image-outside"):
+            remedy = tr("Choose {folder} as the image folder.", folder=detected.better_folder)
         return tr(
             "{cause} ({count:,}). {example} {remedy}",
             cause=example.cause,
@@ -57,7 +57,7 @@ class Checked:
         )
 
 
-def _mean_file_size(job: Job, entries: Packed[Entry]) -> float:
+def _mean_file_size(job: Job, entries: PackedList[Entry]) -> float:
     sizes = []
     for index in range(0, len(entries), len(entries) // FEW_IMAGES + 1):
         if not (entry := entries[index]).ruled_out:
@@ -66,7 +66,9 @@ def _mean_file_size(job: Job, entries: Packed[Entry]) -> float:
     return sum(sizes) / len(sizes) if sizes else 0
 
 
-def check_images(job: Job, dataset: Dataset, workers: Workers, watch: Watch, spool: Path | None = None) -> Checked:
+def check_images(
+    job: Job, dataset: Dataset, workers: Workers, progress: Progress, spool: Path | None = None
+) -> Checked:
     """A dataset that was checked before can be checked again; only changed files are decoded."""
     entries, total = dataset.entries, len(dataset.entries)
     mean_size = _mean_file_size(job, entries)
@@ -76,7 +78,7 @@ def check_images(job: Job, dataset: Dataset, workers: Workers, watch: Watch, spo
     charset = frozenset(read_charset(Path(job.charset))) if job.charset else None
     spooling = str(spool) if spool and (job.resize or job.max_side) else None
     rules = Rules(
-        str(job.images), job.check == "full", Shaping.of(job), job.stored_frame, charset, job.pad_text, spooling
+        str(job.images), job.check == "full", ResizeOptions.of(job), job.stored_frame, charset, job.pad_text, spooling
     )
 
     def units() -> Iterator[CheckUnit]:
@@ -88,32 +90,32 @@ def check_images(job: Job, dataset: Dataset, workers: Workers, watch: Watch, spo
         """Find the image that kills its worker, by trying them one at a time."""
         if len(unit.entries) == 1:
             return check_unit(unit._replace(crashed=True))
-        whole = CheckResult(Packed(Entry), Facts(), [], [])
+        whole = CheckResult(PackedList(Entry), SampleIndex(), [], [])
         singles = (
             unit._replace(first=unit.first + at, entries=unit.entries.take([at])) for at in range(len(unit.entries))
         )
         for result in workers.map(check_unit, singles, rescue):
             whole.entries.extend(result.entries)
-            whole.facts.extend(result.facts)
+            whole.sample_index.extend(result.sample_index)
             whole.problems.extend(result.problems)
             whole.learnt.extend(result.learnt)
         return whole
 
-    checked, facts = Packed(Entry, squeezed=True), Facts()
+    checked, sample_index = PackedList(Entry, compressed=True), SampleIndex()
     problems = dataset.problems.head(dataset.label_problem_count)
-    with closing(VerdictCache(job.image_folder)) as cache:
-        watch.report("check", 0, total)
+    with closing(ImageInfoCache(job.image_folder)) as cache:
+        progress.report("check", 0, total)
         for result in workers.map(check_unit, units(), rescue):
             checked.extend(result.entries)
-            facts.extend(result.facts)
+            sample_index.extend(result.sample_index)
             problems.extend(result.problems)
             cache.put(result.learnt)
-            watch.report("check", len(checked), total)
+            progress.report("check", len(checked), total)
 
-    for problem in copy_problems(facts, lambda index: checked[index].sample, job.drop_duplicates, not job.split):
+    for problem in copy_problems(sample_index, lambda index: checked[index].sample, job.drop_duplicates, not job.split):
         problems.append(problem)
-        watch.stop_if_cancelled()
-    problems.extend(class_problems(facts, [name for name in facts.titles if name in dataset.classes]))
+        progress.stop_if_cancelled()
+    problems.extend(class_problems(sample_index, [name for name in sample_index.titles if name in dataset.classes]))
     if job.check == "quick":
         problems.append(Problem("check-quick", tr("Only the images' headers and end markers were checked.")))
-    return Checked(replace(dataset, entries=checked, problems=problems), facts)
+    return Checked(replace(dataset, entries=checked, problems=problems), sample_index)

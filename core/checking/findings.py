@@ -6,20 +6,22 @@ from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
-from ..model.facts import Facts
 from ..model.language import tr
 from ..model.problem import Problem
 from ..model.sample import Sample
+from ..model.sample_index import SampleIndex
 
 _MAX_NAMES_COMPARED = 3000
 _RARER_BY = 5
 
 
-def copy_problems(facts: Facts, sample_at: Callable[[int], Sample], drop: bool, by_split: bool) -> Iterator[Problem]:
+def copy_problems(
+    sample_index: SampleIndex, sample_at: Callable[[int], Sample], drop: bool, by_split: bool
+) -> Iterator[Problem]:
     """With `drop`, the copies are marked as not kept."""
-    copies, originals = facts.copies()
-    conflicts = facts["labels"][copies] != facts["labels"][originals]
-    leaks = (facts["split"][copies] != facts["split"][originals]) & by_split
+    copies, originals = sample_index.copies()
+    conflicts = sample_index["labels"][copies] != sample_index["labels"][originals]
+    leaks = (sample_index["split"][copies] != sample_index["split"][originals]) & by_split
     for place in range(len(copies)):
         index, original = int(copies[place]), sample_at(int(originals[place]))
         copy = sample_at(index)
@@ -28,13 +30,13 @@ def copy_problems(facts: Facts, sample_at: Callable[[int], Sample], drop: bool, 
         ]
         if conflicts[place]:
             message = tr(
-                "The same picture is “{ours}” here and “{theirs}” as “{name}”.",
+                "The same image is “{ours}” here and “{theirs}” as “{name}”.",
                 ours=copy.caption,
                 theirs=original.caption,
                 name=original.name,
             )
             if copy.caption == original.caption:
-                message = tr("The same picture has other boxes as “{name}”.", name=original.name)
+                message = tr("The same image has other boxes as “{name}”.", name=original.name)
             found = [*found[: int(drop)], ("duplicate-conflict", message)]
         if leaks[place] and not drop:
             ours, theirs = copy.split or "train", original.split or "train"
@@ -47,7 +49,7 @@ def copy_problems(facts: Facts, sample_at: Callable[[int], Sample], drop: bool, 
         for code, message in found:
             yield Problem(code, message, copy.file, copy.line, copy.name, index=index)
     if drop:
-        facts["kept"][copies] = 0
+        sample_index["kept"][copies] = 0
 
 
 def similar_classes(counts: Mapping[str, int]) -> Iterator[tuple[str, str]]:
@@ -77,9 +79,9 @@ def similar_classes(counts: Mapping[str, int]) -> Iterator[tuple[str, str]]:
                 yield rare, common
 
 
-def class_problems(facts: Facts, labelled: list[str]) -> Iterator[Problem]:
+def class_problems(sample_index: SampleIndex, labelled: list[str]) -> Iterator[Problem]:
     """`labelled` are the classes whose absence from the records would be a surprise."""
-    counts = facts.class_counts()
+    counts = sample_index.class_counts()
     for rare, common in similar_classes({name: count for name, count in counts.items() if count}):
         message = tr(
             "“{rare}” ({rare_count:,}) looks like “{common}” ({common_count:,}).",
@@ -88,7 +90,7 @@ def class_problems(facts: Facts, labelled: list[str]) -> Iterator[Problem]:
             common=common,
             common_count=counts[common],
         )
-        yield Problem("class-similar", message, index=int(facts.with_class(rare)[0]))
+        yield Problem("class-similar", message, index=int(sample_index.with_class(rare)[0]))
     if any(counts.values()):
         for name in labelled:
             if not counts.get(name):

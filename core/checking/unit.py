@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 from msgspec import msgpack
 
-from ..images.judge import describe_fault, describe_flaw, judge
-from ..images.limits import Fault
-from ..images.shaping import Shaping
+from ..images.limits import ImageError
+from ..images.probe import describe_fault, describe_flaw, probe_image
+from ..images.resizing import ResizeOptions
 from ..images.source import reachable, read_image, stamp_of
 from ..model.causes import CAUSES
-from ..model.dataset import Entry, Verdict
-from ..model.facts import Facts
+from ..model.dataset import Entry, ImageInfo
 from ..model.language import tr
-from ..model.packed import Packed
+from ..model.packed import PackedList
 from ..model.problem import Problem
+from ..model.sample_index import SampleIndex
 from .boxes import fit_boxes
 
-_decode_known = msgpack.Decoder(tuple[tuple[int, int, int], Verdict]).decode
+_decode_known = msgpack.Decoder(tuple[tuple[int, int, int], ImageInfo]).decode
 
 
 class Rules(NamedTuple):
@@ -26,7 +26,7 @@ class Rules(NamedTuple):
 
     images: str
     decode: bool
-    shaping: Shaping
+    resize_options: ResizeOptions
     stored_frame: bool
     charset: frozenset[str] | None
     max_text_length: int | None
@@ -36,60 +36,60 @@ class Rules(NamedTuple):
 class CheckUnit(NamedTuple):
     rules: Rules
     first: int
-    entries: Packed[Entry]
+    entries: PackedList[Entry]
     known: Mapping[str, bytes]
     crashed: bool = False
 
 
 class CheckResult(NamedTuple):
-    entries: Packed[Entry]
-    facts: Facts
+    entries: PackedList[Entry]
+    sample_index: SampleIndex
     problems: list[Problem]
     learnt: list[tuple[str, bytes]]
 
 
-def _judge_and_spool(data: bytes, rules: Rules, spool: str) -> Verdict:
-    verdict = judge(data, decode=False)
-    if verdict.format == "jpeg" and not verdict.flaw:
-        width, height = rules.shaping.place(verdict.width, verdict.height)[:2]
+def _judge_and_spool(data: bytes, rules: Rules, spool: str) -> ImageInfo:
+    info = probe_image(data, decode=False)
+    if info.format == "jpeg" and not info.flaw:
+        width, height = rules.resize_options.place(info.width, info.height)[:2]
         if 12 * width * height < len(data):  # Then the spool takes at most a quarter of the sources' space.
             from ..images.render import stored_bytes
 
             try:
-                picture = stored_bytes(data, verdict, rules.shaping)
-            except Fault:
-                return judge(data)
+                image = stored_bytes(data, info, rules.resize_options)
+            except ImageError:
+                return probe_image(data)
             partial = os.path.join(spool, os.urandom(8).hex())
             with open(partial, "wb") as file:
-                file.write(picture)
-            os.replace(partial, os.path.join(spool, verdict.digest.hex()))
-            return verdict
-    return judge(data)
+                file.write(image)
+            os.replace(partial, os.path.join(spool, info.digest.hex()))
+            return info
+    return probe_image(data)
 
 
-def _verdict(unit: CheckUnit, name: str, result: CheckResult) -> Verdict:
+def _verdict(unit: CheckUnit, name: str, result: CheckResult) -> ImageInfo:
     rules = unit.rules
     path = f"{rules.images}/{name}"
     try:
         if name in unit.known:
-            stamp, verdict = _decode_known(unit.known[name])
+            stamp, info = _decode_known(unit.known[name])
             if stamp == stamp_of(os.stat(reachable(path))):
-                return verdict
+                return info
         data, stamp = read_image(path)
     except FileNotFoundError:
-        return Verdict(fault="image-missing")
+        return ImageInfo(fault="image-missing")
     except OSError as error:
-        return Verdict(fault="image-unreadable", flaw=error.strerror or "")
-    except Fault as fault:
-        return Verdict(fault=fault.args[0])
+        return ImageInfo(fault="image-unreadable", flaw=error.strerror or "")
+    except ImageError as fault:
+        return ImageInfo(fault=fault.args[0])
     if not rules.decode:
-        return judge(data, decode=False)
-    verdict = _judge_and_spool(data, rules, rules.spool) if rules.spool else judge(data)
-    result.learnt.append((name, msgpack.encode((stamp, verdict))))
-    return verdict
+        return probe_image(data, decode=False)
+    info = _judge_and_spool(data, rules, rules.spool) if rules.spool else probe_image(data)
+    result.learnt.append((name, msgpack.encode((stamp, info))))
+    return info
 
 
-def _checked(entry: Entry, verdict: Verdict, rules: Rules, index: int, problems: list[Problem]) -> Entry:
+def _checked(entry: Entry, info: ImageInfo, rules: Rules, index: int, problems: list[Problem]) -> Entry:
     sample, skipped = entry.sample, False
 
     def report(code: str, message: str, line: int | None = None) -> None:
@@ -97,18 +97,18 @@ def _checked(entry: Entry, verdict: Verdict, rules: Rules, index: int, problems:
         problems.append(Problem(code, message, sample.file, line or sample.line, sample.name, index=index))
         skipped |= CAUSES[code].action == "skipped"
 
-    if verdict.fault:
-        report(verdict.fault, describe_fault(verdict))
-        return Entry(sample, False, True, verdict)
-    placement = rules.shaping.place(verdict.width, verdict.height)
-    labelled_size = (verdict.width, verdict.height)[:: -1 if rules.stored_frame and verdict.orientation > 4 else 1]
+    if info.fault:
+        report(info.fault, describe_fault(info))
+        return Entry(sample, False, True, info)
+    transform = rules.resize_options.place(info.width, info.height)
+    labelled_size = (info.width, info.height)[:: -1 if rules.stored_frame and info.orientation > 4 else 1]
     if sample.width and (sample.width, sample.height) != labelled_size:
         declared, real = f"{max(0, sample.width)}×{max(0, sample.height)}", "{}×{}".format(*labelled_size)
         report(
             "size-differs",
             tr("The labels say {declared}; the image's own {real} is used.", declared=declared, real=real),
         )
-    boxes = fit_boxes(sample, verdict, placement, rules.stored_frame, report) if sample.boxes else ()
+    boxes = fit_boxes(sample, info, transform, rules.stored_frame, report) if sample.boxes else ()
     if sample.boxes and not boxes:
         report("boxes-lost", tr("None of its boxes is left."))
     if sample.text and rules.charset and (strange := set(sample.text) - rules.charset):
@@ -118,20 +118,20 @@ def _checked(entry: Entry, verdict: Verdict, rules: Rules, index: int, problems:
             "text-unfit",
             tr("The text has {count} characters, over {limit}.", count=len(sample.text), limit=rules.max_text_length),
         )
-    if verdict.flaw and not skipped:
-        report("image-converted", describe_flaw(verdict))
-    if verdict.orientation != 1 and not skipped:
-        report("image-turned", tr("Stored upright (EXIF orientation {orientation}).", orientation=verdict.orientation))
-    return Entry(sample, False, skipped, verdict, boxes, placement.width, placement.height)
+    if info.flaw and not skipped:
+        report("image-converted", describe_flaw(info))
+    if info.orientation != 1 and not skipped:
+        report("image-turned", tr("Stored upright (EXIF orientation {orientation}).", orientation=info.orientation))
+    return Entry(sample, False, skipped, info, boxes, transform.width, transform.height)
 
 
 def check_unit(unit: CheckUnit) -> CheckResult:
-    result = CheckResult(Packed(Entry), Facts(), [], [])
+    result = CheckResult(PackedList(Entry), SampleIndex(), [], [])
     for index, entry in enumerate(unit.entries, unit.first):
-        verdict = Verdict()
+        info = ImageInfo()
         if not entry.ruled_out:
-            verdict = Verdict(fault="image-crashed") if unit.crashed else _verdict(unit, entry.sample.name, result)
-            entry = _checked(entry, verdict, unit.rules, index, result.problems)
+            info = ImageInfo(fault="image-crashed") if unit.crashed else _verdict(unit, entry.sample.name, result)
+            entry = _checked(entry, info, unit.rules, index, result.problems)
         result.entries.append(entry)
-        result.facts.add(entry.result, not entry.skipped, verdict.digest, verdict.size)
+        result.sample_index.add(entry.result, not entry.skipped, info.digest, info.size)
     return result

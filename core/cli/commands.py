@@ -60,13 +60,13 @@ class Commands:
         self._write_page(job, report)
         self._bars.close()
         if not self._arguments.json:
-            print_lines(report_lines(report, health=not converting))
+            print_lines(report_lines(report, statistics=not converting))
         elif converting or not report._checked:
             print(json.dumps(report.to_json()))
         else:
-            from ..inspection.health import health_json
+            from ..inspection.statistics import statistics_json
 
-            print(json.dumps(report.to_json() | {"health": health_json(report._checked.facts)}))
+            print(json.dumps(report.to_json() | {"health": statistics_json(report._checked.sample_index)}))
         return 0
 
     def _write_page(self, job: Job, report: "Report") -> None:
@@ -124,7 +124,7 @@ class Commands:
         opened = self._open()
         job = job_from(given) if given.images else None
         report = api.verify(opened, job, tensorflow=given.tensorflow, progress=self._bars)
-        ways = {"checksums and pictures": True, "the labels": job, f"TensorFlow {report.tensorflow}": given.tensorflow}
+        ways = {"checksums and images": True, "the labels": job, f"TensorFlow {report.tensorflow}": given.tensorflow}
         self._tell(
             opened, report, f"{'Verified' if report.verified else 'Not verified'}: {', '.join(filter(ways.get, ways))}."
         )

@@ -36,7 +36,7 @@ def _report_failure(error: StudioError, words: Sequence[str]) -> None:
             }
         print(json.dumps(values | {"error": str(error)}))
     elif report and report.written:  # With nothing to write, the one likely cause says more than the list.
-        print_lines(report_lines(report, health=False))
+        print_lines(report_lines(report, statistics=False))
     remedy = error.problem.remedy if error.problem.code in _NEED_A_REMEDY else ""
     print_lines([f"tfrecord-studio: {error} {remedy}".strip()], sys.stderr)
 

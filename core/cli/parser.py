@@ -123,7 +123,7 @@ def build_parser() -> argparse.ArgumentParser:
     sub["repair"].add_argument("--overwrite", action="store_true", help="Replace FILE if it exists.")
     for name in ("check", "convert", "inspect", "verify"):
         sub[name].add_argument(
-            "--report", metavar="FILE", help="Also write a web page with counts, charts, pictures and problems."
+            "--report", metavar="FILE", help="Also write a web page with counts, charts, images and problems."
         )
     for name, command in sub.items():
         command.add_argument(

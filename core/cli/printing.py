@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from ..model.options import FORMATS
 from ..model.problem import Problems
-from ..model.watch import STAGES, Progress
+from ..model.progress import STAGES, ProgressEvent
 
 if TYPE_CHECKING:
     from ..conversion.report import Report
     from ..inspection.report import RecordReport
-    from ..model.facts import Facts
+    from ..model.sample_index import SampleIndex
 
 _EXAMPLES_PER_CAUSE = 5
 _BARS_SHOWN = 12
@@ -26,7 +26,7 @@ class ProgressBars:
         self._bar: Any = None
         self._stage = ""
 
-    def __call__(self, progress: Progress) -> None:
+    def __call__(self, progress: ProgressEvent) -> None:
         if not sys.stderr.isatty():
             return
         if progress.stage != self._stage:
@@ -62,14 +62,14 @@ def problem_lines(problems: Problems) -> Iterator[str]:
         yield f"  Remedy: {first.remedy}"
 
 
-def health_lines(facts: "Facts") -> Iterator[str]:
-    from ..inspection.health import charts_of
+def statistics_lines(sample_index: "SampleIndex") -> Iterator[str]:
+    from ..inspection.statistics import charts_of
 
-    for chart in charts_of(facts):
+    for chart in charts_of(sample_index):
         yield ""
         yield chart.title
         if chart.key == "characters":
-            yield f"  {len(facts.characters):,}: {''.join(sorted(facts.characters))[:300]}"
+            yield f"  {len(sample_index.characters):,}: {''.join(sorted(sample_index.characters))[:300]}"
             continue
         width = max(map(len, chart.labels[:_BARS_SHOWN]))
         for label, count in zip(chart.labels[:_BARS_SHOWN], chart.counts, strict=False):
@@ -78,19 +78,19 @@ def health_lines(facts: "Facts") -> Iterator[str]:
             yield f"  … down to {chart.labels[-1]}: {chart.counts[-1]:,}"
 
 
-def report_lines(report: "Report", health: bool) -> Iterator[str]:
+def report_lines(report: "Report", statistics: bool) -> Iterator[str]:
     if report._checked:
-        recognition = report._checked.dataset.recognition
-        names = ", ".join(path.name for path in recognition.labels.paths)
-        encoding = recognition.settings.get("encoding")
-        yield f"{FORMATS[recognition.labels.format]}{f' ({names})' if names else ''}, for {report.task}" + (
+        detected = report._checked.dataset.detected
+        names = ", ".join(path.name for path in detected.labels.paths)
+        encoding = detected.settings.get("encoding")
+        yield f"{FORMATS[detected.labels.format]}{f' ({names})' if names else ''}, for {report.task}" + (
             f", {encoding}" if encoding else ""
         )
-        if columns := recognition.settings.get("columns"):
+        if columns := detected.settings.get("columns"):
             yield f"Columns: {','.join(columns)}" + "".join(
-                f", {recognition.settings[key]}" for key in ("box_format", "box_units") if key in recognition.settings
+                f", {detected.settings[key]}" for key in ("box_format", "box_units") if key in detected.settings
             )
-        for other in recognition.alternatives[:5]:
+        for other in detected.alternatives[:5]:
             yield "These labels also fit: " + (
                 " ".join(f"--labels {path}" for path in other.paths) or f"--format {other.format}"
             )
@@ -107,8 +107,8 @@ def report_lines(report: "Report", health: bool) -> Iterator[str]:
         yield f"Shards kept from the interrupted run: {report.resumed_shards:,}"
     if report.backup:
         yield f"The earlier output is in {report.backup}"
-    if health and report._checked:
-        yield from health_lines(report._checked.facts)
+    if statistics and report._checked:
+        yield from statistics_lines(report._checked.sample_index)
     yield from problem_lines(report.problems)
 
 
@@ -121,8 +121,8 @@ def record_lines(report: "RecordReport", verdict: str, schema: bool) -> Iterator
         for key, one in report.features.items():
             sizes = f", {one.byte_lengths} bytes each" if one.byte_lengths else ""
             yield f"  {key:<{width}}  {one.type or 'no kind'} x {one.lengths} in {one.records:,} records{sizes}"
-    if schema and report._facts:
-        yield from health_lines(report._facts)
+    if schema and report._sample_index:
+        yield from statistics_lines(report._sample_index)
     yield from problem_lines(report.problems)
     yield ""
     yield verdict

@@ -9,17 +9,17 @@ import numpy as np
 
 from ..layouts import LAYOUTS
 from ..model.errors import UsageError
-from ..model.facts import Facts, Indices
 from ..model.job import Job
 from ..model.language import tr
 from ..model.problem import Problem
 from ..model.sample import Task
+from ..model.sample_index import Indices, SampleIndex
 from .splitting import split_anew
 
 SHARD_BYTES = 150_000_000
 _UNIT_BYTES = 3_000_000
 _MAX_UNIT_SAMPLES = 500
-_BYTES_AROUND_A_PICTURE = 250
+_BYTES_AROUND_A_IMAGE = 250
 _BYTES_PER_BOX = 30
 _BYTES_PER_ENCODED_PIXEL = 1.0
 
@@ -48,7 +48,7 @@ class Plan:
     problems: list[Problem]
 
 
-def _layout(job: Job, task: Task, facts: Facts) -> str:
+def _layout(job: Job, task: Task, sample_index: SampleIndex) -> str:
     layout = job.layout or task
     if LAYOUTS[layout].task != task:
         raise UsageError(
@@ -56,15 +56,16 @@ def _layout(job: Job, task: Task, facts: Facts) -> str:
         )
     if task != "ocr" and (job.charset or job.pad_text):
         raise UsageError(tr("A character set and a padded length are only for OCR."))
-    kept = facts["kept"] > 0
-    if layout == "raw" and kept.any() and (np.ptp(facts["width"][kept]) or np.ptp(facts["height"][kept])):
+    kept = sample_index["kept"] > 0
+    if layout == "raw" and kept.any() and (np.ptp(sample_index["width"][kept]) or np.ptp(sample_index["height"][kept])):
         raise UsageError(tr("Raw pixels need one size, and these images differ. Choose a size (--resize 227x227)."))
     return layout
 
 
-def _declared_splits(facts: Facts, problems: list[Problem]) -> dict[str, Indices]:
+def _declared_splits(sample_index: SampleIndex, problems: list[Problem]) -> dict[str, Indices]:
     members = {
-        name: np.flatnonzero((facts["kept"] > 0) & (facts["split"] == code)) for name, code in facts.splits.items()
+        name: np.flatnonzero((sample_index["kept"] > 0) & (sample_index["split"] == code))
+        for name, code in sample_index.splits.items()
     }
     splits = {name: samples for name, samples in members.items() if name}
     if len(undeclared := members.get(None, ())):
@@ -75,15 +76,15 @@ def _declared_splits(facts: Facts, problems: list[Problem]) -> dict[str, Indices
     return splits
 
 
-def _splits(job: Job, facts: Facts, problems: list[Problem]) -> dict[str, Indices]:
-    kept = facts["kept"] > 0
+def _splits(job: Job, sample_index: SampleIndex, problems: list[Problem]) -> dict[str, Indices]:
+    kept = sample_index["kept"] > 0
     if not job.split or not kept.any():
         if job.group_pattern and not job.split:
-            raise UsageError(tr("Keeping pictures together (--group-pattern) needs a split (--split)."))
-        splits = _declared_splits(facts, problems)
+            raise UsageError(tr("Keeping images together (--group-pattern) needs a split (--split)."))
+        splits = _declared_splits(sample_index, problems)
     else:
-        splits, unmatched = split_anew(facts, job.split, job.seed, job.group_pattern)
-        if any(facts.splits):
+        splits, unmatched = split_anew(sample_index, job.split, job.seed, job.group_pattern)
+        if any(sample_index.splits):
             problems.append(Problem("split-changed", tr("The labels' own splits are replaced, as you asked.")))
         if unmatched:
             problems.append(
@@ -99,31 +100,31 @@ def _splits(job: Job, facts: Facts, problems: list[Problem]) -> dict[str, Indice
     }
 
 
-def _record_bytes(job: Job, layout: str, facts: Facts) -> "np.ndarray":
+def _record_bytes(job: Job, layout: str, sample_index: SampleIndex) -> "np.ndarray":
     """Exact enough to size shards and to check for space."""
-    pixels = facts["width"].astype(np.int64) * facts["height"]
-    pictures = facts["bytes"].astype(np.int64)
+    pixels = sample_index["width"].astype(np.int64) * sample_index["height"]
+    images = sample_index["bytes"].astype(np.int64)
     if layout == "raw":
-        pictures = pixels * 3
+        images = pixels * 3
     elif job.resize:
-        pictures = (pixels * _BYTES_PER_ENCODED_PIXEL).astype(np.int64)
+        images = (pixels * _BYTES_PER_ENCODED_PIXEL).astype(np.int64)
     elif job.max_side:
-        shrunk = np.maximum(facts["width"], facts["height"]) == job.max_side
-        pictures = np.where(shrunk, np.minimum(pictures, pixels * _BYTES_PER_ENCODED_PIXEL), pictures).astype(np.int64)
-    sizes: np.ndarray = pictures + _BYTES_AROUND_A_PICTURE + _BYTES_PER_BOX * facts["boxes"]
+        shrunk = np.maximum(sample_index["width"], sample_index["height"]) == job.max_side
+        images = np.where(shrunk, np.minimum(images, pixels * _BYTES_PER_ENCODED_PIXEL), images).astype(np.int64)
+    sizes: np.ndarray = images + _BYTES_AROUND_A_IMAGE + _BYTES_PER_BOX * sample_index["boxes"]
     return sizes
 
 
-def make_plan(job: Job, task: Task, facts: Facts) -> Plan:
+def make_plan(job: Job, task: Task, sample_index: SampleIndex) -> Plan:
     """Raises UsageError for options that do not fit the data."""
-    plan = Plan(_layout(job, task, facts), [], [], [])
-    splits, sizes = _splits(job, facts, plan.problems), _record_bytes(job, plan.layout, facts)
+    plan = Plan(_layout(job, task, sample_index), [], [], [])
+    splits, sizes = _splits(job, sample_index, plan.problems), _record_bytes(job, plan.layout, sample_index)
     for split, samples in splits.items():
         if job.shuffle:  # RandomState, unlike NumPy's newer generators, promises the same numbers for ever.
             samples = np.random.RandomState(job.seed).permutation(samples)
         total = int(sizes[samples].sum())
         count = 1 if job.single_file else min(len(samples), job.shards or math.ceil(total / SHARD_BYTES))
-        work = max(total, int(facts["bytes"][samples].sum())) / len(samples)
+        work = max(total, int(sample_index["bytes"][samples].sum())) / len(samples)
         unit_samples = max(1, min(int(_UNIT_BYTES / work), _MAX_UNIT_SAMPLES))
         for number, some in enumerate(np.array_split(samples, count)):
             name = f"{split}-{number:05}-of-{count:05}.tfrecord"
@@ -131,7 +132,7 @@ def make_plan(job: Job, task: Task, facts: Facts) -> Plan:
                 file = Path(job.output or "")
                 name = file.name if len(splits) == 1 else f"{file.stem}-{split}{file.suffix}"
             plan.shards.append(PlannedShard(name, split, some, unit_samples, int(sizes[some].sum())))
-        chosen = np.zeros(len(facts), bool)
+        chosen = np.zeros(len(sample_index), bool)
         chosen[samples] = True
-        plan.splits.append(SplitSummary(split, len(samples), count, total, facts.class_counts(chosen)))
+        plan.splits.append(SplitSummary(split, len(samples), count, total, sample_index.class_counts(chosen)))
     return plan

@@ -60,14 +60,14 @@ class Refused(StudioError):
 
 
 def report_of(checked: Checked, plan: Plan | None) -> Report:
-    dataset, facts, written = checked.dataset, checked.facts, checked.written
-    boxes = int(facts["boxes"][facts["kept"] > 0].sum())
+    dataset, sample_index, written = checked.dataset, checked.sample_index, checked.written
+    boxes = int(sample_index["boxes"][sample_index["kept"] > 0].sum())
     return Report(
         dataset.task,
-        dataset.recognition.labels.format,
-        len(facts),
+        dataset.detected.labels.format,
+        len(sample_index),
         written,
-        len(facts) - written,
+        len(sample_index) - written,
         classes=dataset.classes,
         boxes=BoxCounts(dataset.box_count, boxes, dataset.box_count - boxes),
         problems=dataset.problems,

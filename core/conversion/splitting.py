@@ -1,4 +1,4 @@
-"""Dividing samples into splits: each class in proportion, and related pictures on one side."""
+"""Dividing samples into splits: each class in proportion, and related images on one side."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.facts import Facts, Indices
+from ..model.sample_index import Indices, SampleIndex
 
 
-def _pattern_keys(facts: Facts, pattern: str) -> NDArray[Any]:
+def _pattern_keys(sample_index: SampleIndex, pattern: str) -> NDArray[Any]:
     """A number per sample, equal within a group; 0 where the pattern does not fit."""
     search = re.compile(pattern).search
-    groups = (found and found[1] for found in (search(name) for name, _ in facts.names_and_texts()))
-    return np.fromiter((hash(group) if group else 0 for group in groups), np.int64, len(facts))
+    groups = (found and found[1] for found in (search(name) for name, _ in sample_index.names_and_texts()))
+    return np.fromiter((hash(group) if group else 0 for group in groups), np.int64, len(sample_index))
 
 
 def _own_where_zero(hashes: NDArray[Any]) -> NDArray[Any]:
@@ -37,12 +37,12 @@ def _connected(keys: list[NDArray[Any]]) -> Indices:
             return groups
 
 
-def _rarest_class(facts: Facts, kept: Indices) -> Indices:
+def _rarest_class(sample_index: SampleIndex, kept: Indices) -> Indices:
     """The rank of each sample's rarest class; a sample without classes comes last."""
-    counts = list(facts.class_counts().values())
+    counts = list(sample_index.class_counts().values())
     ranks = np.argsort(np.argsort(counts, kind="stable"), kind="stable")
-    rarest = np.full(len(facts), len(counts))
-    np.minimum.at(rarest, facts["owner"], ranks[facts["title"]])
+    rarest = np.full(len(sample_index), len(counts))
+    np.minimum.at(rarest, sample_index["owner"], ranks[sample_index["title"]])
     return rarest[kept]
 
 
@@ -62,18 +62,18 @@ def _deal(sizes: Indices, strata: Indices, fractions: list[float]) -> Iterator[i
 
 
 def split_anew(
-    facts: Facts, shares: Mapping[str, float], seed: int, pattern: str | None
+    sample_index: SampleIndex, shares: Mapping[str, float], seed: int, pattern: str | None
 ) -> tuple[dict[str, Indices], int]:
     """Each split's samples, and how many samples the group pattern did not fit."""
-    kept = np.flatnonzero(facts["kept"])
-    keys, unmatched = [_own_where_zero(facts["picture"][kept])], 0
+    kept = np.flatnonzero(sample_index["kept"])
+    keys, unmatched = [_own_where_zero(sample_index["picture"][kept])], 0
     if pattern:
-        by_pattern = _pattern_keys(facts, pattern)[kept]
+        by_pattern = _pattern_keys(sample_index, pattern)[kept]
         keys.append(_own_where_zero(by_pattern))
         unmatched = int((by_pattern == 0).sum())
     _, group_of, sizes = np.unique(_connected(keys), return_inverse=True, return_counts=True)
     strata = np.full(len(sizes), np.iinfo(np.int64).max)
-    np.minimum.at(strata, group_of, _rarest_class(facts, kept))
+    np.minimum.at(strata, group_of, _rarest_class(sample_index, kept))
     # Large groups first, so that small ones can even things out; but only roughly, so that the seed has a say.
     magnitudes = np.frexp(sizes)[1]
     order = np.lexsort((np.random.RandomState(seed).permutation(len(sizes)), -magnitudes, strata))

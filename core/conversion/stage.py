@@ -15,7 +15,7 @@ from ..model.errors import StudioError
 from ..model.files import unused_path, write_whole
 from ..model.language import tr
 from ..model.manifest import Shard
-from ..model.watch import Watch
+from ..model.progress import Progress
 from ..processes.cluster import library_versions
 from ..processes.pool import UNINTERRUPTED
 from ..recordset.manifests import file_digest
@@ -97,7 +97,7 @@ class Stage:
     def mark_finished(self, shard: Shard, fingerprint: str) -> None:
         write_whole(self._finished / f"{shard.path}.json", msgspec.json.encode(_Finished(shard, fingerprint)))
 
-    def keep_only(self, fingerprints: dict[str, str], watch: Watch) -> dict[str, Shard]:
+    def keep_only(self, fingerprints: dict[str, str], progress: Progress) -> dict[str, Shard]:
         """The finished shards that have these fingerprints and are still whole. All else is removed."""
         kept = {}
         for marker in list(self._finished.iterdir()):
@@ -105,7 +105,7 @@ class Stage:
                 finished = msgspec.json.decode(marker.read_bytes(), type=_Finished)
                 name = finished.shard.path
                 same_inputs = fingerprints.get(name) == finished.fingerprint
-                if same_inputs and file_digest(self.new / name, watch) == finished.shard.xxh3_128:
+                if same_inputs and file_digest(self.new / name, progress) == finished.shard.xxh3_128:
                     kept[name] = finished.shard
                     continue
             marker.unlink()

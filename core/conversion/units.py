@@ -7,94 +7,92 @@ from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
-from ..images.judge import digest_of, judge
-from ..images.limits import Fault
-from ..images.shaping import Shaping
+from ..images.limits import ImageError
+from ..images.probe import digest_of, probe_image
+from ..images.resizing import ResizeOptions
 from ..images.source import read_image
 from ..layouts import LAYOUTS
 from ..layouts.keys import Keys, recognise_keys
 from ..layouts.layout import Content
 from ..layouts.parsing import differences, to_sample, values_of
-from ..model.dataset import Entry, Verdict
+from ..model.dataset import Entry, ImageInfo
 from ..model.errors import StudioError
 from ..model.language import tr
-from ..model.packed import Packed
+from ..model.packed import PackedList
 from ..records.compression import compress_piece, decompress_piece, piece_checksum
-from ..records.example import Features, decode_example, encode_before_picture
+from ..records.example import Features, decode_example, encode_before_image
 from ..records.framing import FRAME_BYTES, frame, payload_at
 
 
-class Encoding(NamedTuple):
+class RecordEncoder(NamedTuple):
     """Everything but the entries that decides a record's bytes."""
 
     layout: str
-    shaping: Shaping
+    resize_options: ResizeOptions
     compression: str
     rename_keys: Mapping[str, str]
     charset: Mapping[str, int]
     pad_text: int | None
 
-    def features(self, entry: Entry, picture: bytes, source_id: int) -> Features:
-        kind = self.shaping.stored_format(entry.verdict or Verdict())
+    def features(self, entry: Entry, image: bytes, source_id: int) -> Features:
+        kind = self.resize_options.stored_format(entry.info or ImageInfo())
         features = LAYOUTS[self.layout].features(
-            Content(entry.result, picture, kind, source_id, self.charset, self.pad_text)
+            Content(entry.result, image, kind, source_id, self.charset, self.pad_text)
         )
         return (
             {self.rename_keys.get(key, key): value for key, value in features.items()} if self.rename_keys else features
         )
 
-    def head(self, entry: Entry, picture: bytes, picture_bytes: int, source_id: int) -> bytes:
-        """A record's payload up to its picture."""
-        key = LAYOUTS[self.layout].picture_key
-        return encode_before_picture(
-            self.features(entry, picture, source_id), self.rename_keys.get(key, key), picture_bytes
-        )
+    def head(self, entry: Entry, image: bytes, image_bytes: int, source_id: int) -> bytes:
+        """A record's payload up to its image."""
+        key = LAYOUTS[self.layout].image_key
+        return encode_before_image(self.features(entry, image, source_id), self.rename_keys.get(key, key), image_bytes)
 
 
 class WriteUnit(NamedTuple):
-    encoding: Encoding
+    encoder: RecordEncoder
     images: str
     scratch: str
-    entries: Packed[Entry]
+    entries: PackedList[Entry]
     indices: list[int]
     place: tuple[str, int] | None = None  # A file and an offset; without, the unit writes a part of its own.
 
 
 class Part(NamedTuple):
-    """A piece of a shard, at `path` or else in its place. `pictures` has a hash of each picture that was encoded anew."""
+    """A piece of a shard, at `path` or else in its place. `images` has a hash of each image that was encoded anew."""
 
     path: str | None
     frame_sizes: "array[int]"
-    pictures: "array[int]"
+    images: "array[int]"
     checksum: int
 
 
 class VerifyUnit(NamedTuple):
-    encoding: Encoding
+    encoder: RecordEncoder
     path: str
     offset: int
     size: int
-    entries: Packed[Entry]
-    pictures: "array[int]"
+    entries: PackedList[Entry]
+    images: "array[int]"
 
 
-def _picture(unit: WriteUnit, name: str, verdict: Verdict) -> bytes:
-    shaping, path = unit.encoding.shaping, f"{unit.images}/{name}"
+def _image(unit: WriteUnit, name: str, info: ImageInfo) -> bytes:
+    resize_options, path = unit.encoder.resize_options, f"{unit.images}/{name}"
     try:
         data = read_image(path)[0]
-    except (FileNotFoundError, Fault):
+    except (FileNotFoundError, ImageError):
         data = b""
-    if digest_of(data) != verdict.digest:
+    if digest_of(data) != info.digest:
         raise StudioError(tr("The image has changed since it was checked."), "source-changed", path)
-    if shaping.keeps_bytes(verdict):
+    if resize_options.keeps_bytes(info):
         return data
-    if os.path.exists(spooled := f"{unit.scratch}/{verdict.digest.hex()}"):
+    if os.path.exists(spooled := f"{unit.scratch}/{info.digest.hex()}"):
         return read_image(spooled)[0]
     from ..images.render import stored_bytes
 
     try:
-        return stored_bytes(data, verdict, shaping)
-    except Fault as fault:
+        return stored_bytes(data, info, resize_options)
+    except ImageError as fault:
         raise StudioError(
             tr("The image cannot be converted. Use the full check, or leave it out."), fault.args[0], path
         ) from fault
@@ -102,49 +100,52 @@ def _picture(unit: WriteUnit, name: str, verdict: Verdict) -> bytes:
 
 def measure_unit(unit: WriteUnit) -> int | None:
     """The bytes that the unit will write, without reading an image; None if only encoding can tell."""
-    shaping, total = unit.encoding.shaping, 0
+    resize_options, total = unit.encoder.resize_options, 0
     for index, entry in zip(unit.indices, unit.entries, strict=True):
-        verdict = entry.verdict or Verdict()
-        if not (shaping.raw or shaping.keeps_bytes(verdict)):
+        info = entry.info or ImageInfo()
+        if not (resize_options.raw or resize_options.keeps_bytes(info)):
             return None
-        picture_bytes = entry.width * entry.height * 3 if shaping.raw else verdict.size
-        total += FRAME_BYTES + len(unit.encoding.head(entry, b"", picture_bytes, index + 1)) + picture_bytes
+        image_bytes = entry.width * entry.height * 3 if resize_options.raw else info.size
+        total += FRAME_BYTES + len(unit.encoder.head(entry, b"", image_bytes, index + 1)) + image_bytes
     return total
 
 
 def write_unit(unit: WriteUnit) -> Part:
-    encoding = unit.encoding
+    encoder = unit.encoder
     pieces: list[bytes] = []
-    frame_sizes, pictures, checksum = array("I"), array("Q"), 0
+    frame_sizes, images, checksum = array("I"), array("Q"), 0
     for index, entry in zip(unit.indices, unit.entries, strict=True):
-        verdict = entry.verdict or Verdict()
-        picture = _picture(unit, entry.sample.name, verdict)
-        head = encoding.head(entry, picture, len(picture), index + 1)
-        pieces += frame(head, picture)
-        frame_sizes.append(len(head) + len(picture) + FRAME_BYTES)
-        if not encoding.shaping.keeps_bytes(verdict):
-            pictures.append(xxh3_64_intdigest(picture))
+        info = entry.info or ImageInfo()
+        image = _image(unit, entry.sample.name, info)
+        head = encoder.head(entry, image, len(image), index + 1)
+        pieces += frame(head, image)
+        frame_sizes.append(len(head) + len(image) + FRAME_BYTES)
+        if not encoder.resize_options.keeps_bytes(info):
+            images.append(xxh3_64_intdigest(image))
     data = b"".join(pieces)
-    if encoding.compression != "none":
-        data, checksum = compress_piece(data, encoding.compression), piece_checksum(data)
+    if encoder.compression != "none":
+        data, checksum = compress_piece(data, encoder.compression), piece_checksum(data)
     # A part has a name of its own for each try, because a worker that was given up for dead may still be writing.
     path, offset = unit.place or (f"{unit.scratch}/{os.urandom(8).hex()}.part", 0)
     with open(path, "r+b" if unit.place else "wb") as file:
         file.seek(offset)
         file.write(data)
-    return Part(None if unit.place else path, frame_sizes, pictures, checksum)
+    return Part(None if unit.place else path, frame_sizes, images, checksum)
 
 
-def _picture_is_right(picture: bytes, entry: Entry, shaping: Shaping, hashes: list[int]) -> bool:
-    source = entry.verdict or Verdict()
-    if shaping.keeps_bytes(source):
-        return digest_of(picture) == source.digest
-    if xxh3_64_intdigest(picture) != hashes.pop():
+def _image_is_right(image: bytes, entry: Entry, resize_options: ResizeOptions, hashes: list[int]) -> bool:
+    source = entry.info or ImageInfo()
+    if resize_options.keeps_bytes(source):
+        return digest_of(image) == source.digest
+    if xxh3_64_intdigest(image) != hashes.pop():
         return False
-    if shaping.raw:
-        return len(picture) == entry.width * entry.height * 3
-    stored = judge(picture)
-    return shaping._replace(resize=None, max_side=None).keeps_bytes(stored) and (stored.width, stored.height) == (
+    if resize_options.raw:
+        return len(image) == entry.width * entry.height * 3
+    stored = probe_image(image)
+    return resize_options._replace(resize=None, max_side=None).keeps_bytes(stored) and (
+        stored.width,
+        stored.height,
+    ) == (
         entry.width,
         entry.height,
     )
@@ -154,21 +155,21 @@ def verify_unit(unit: VerifyUnit) -> int:
     """Read records back from their shard, as the viewer would, and compare them with their entries."""
     with open(unit.path, "rb", buffering=0) as file:
         file.seek(unit.offset)
-        data = decompress_piece(file.read(unit.size), unit.encoding.compression)
-    position, hashes = 0, unit.pictures.tolist()[::-1]
+        data = decompress_piece(file.read(unit.size), unit.encoder.compression)
+    position, hashes = 0, unit.images.tolist()[::-1]
     keys: Keys | None = None
     for entry in unit.entries:
         payload = payload_at(data, position) or b""
         position += len(payload) + FRAME_BYTES
         features, wanted = decode_example(payload) or {}, entry.result
-        keys = keys or recognise_keys([features], unit.encoding.rename_keys)
+        keys = keys or recognise_keys([features], unit.encoder.rename_keys)
         found = to_sample(features, keys, {})
-        pictures = values_of(features, keys.image, "bytes")
+        images = values_of(features, keys.image, "bytes")
         difference = next(differences(wanted, found), None)
         if (found.name, found.width, found.height) != (wanted.name, wanted.width, wanted.height):
             difference = tr("The record is damaged, or is another image's.")
-        elif not (pictures and _picture_is_right(pictures[0], entry, unit.encoding.shaping, hashes)):
-            difference = tr("The record holds another picture.")
+        elif not (images and _image_is_right(images[0], entry, unit.encoder.resize_options, hashes)):
+            difference = tr("The record holds another image.")
         if difference:
             raise StudioError(
                 tr("“{name}” was not read back as written. {difference}", name=wanted.name, difference=difference),

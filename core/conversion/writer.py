@@ -13,13 +13,13 @@ from xxhash import xxh3_128
 from ..model.dataset import Entry
 from ..model.job import Job
 from ..model.manifest import Shard
-from ..model.packed import Packed
-from ..model.watch import Watch
+from ..model.packed import PackedList
+from ..model.progress import Progress
 from ..processes.pool import Workers
 from ..records.compression import Envelope
 from .plan import PlannedShard
 from .stage import Stage
-from .units import Encoding, Part, VerifyUnit, WriteUnit, measure_unit, verify_unit, write_unit
+from .units import Part, RecordEncoder, VerifyUnit, WriteUnit, measure_unit, verify_unit, write_unit
 
 _COPY_BYTES = 1 << 18
 _MEASURE_ABOVE_BYTES = 20_000  # Below this size, copying a record costs less than measuring it.
@@ -45,10 +45,16 @@ def _unit_indices(shard: PlannedShard) -> Iterator[list[int]]:
 
 class ShardWriter:
     def __init__(
-        self, job: Job, entries: Packed[Entry], encoding: Encoding, stage: Stage, workers: Workers, watch: Watch
+        self,
+        job: Job,
+        entries: PackedList[Entry],
+        encoder: RecordEncoder,
+        stage: Stage,
+        workers: Workers,
+        progress: Progress,
     ) -> None:
-        self._job, self._entries, self._encoding = job, entries, encoding
-        self._stage, self._workers, self._watch = stage, workers, watch
+        self._job, self._entries, self._encoder = job, entries, encoder
+        self._stage, self._workers, self._progress = stage, workers, progress
         self._done = self._total = 0
         self._background: list[Future[None]] = []
 
@@ -56,7 +62,7 @@ class ShardWriter:
         """Stage every planned shard that is not `kept` from an earlier run."""
         shards, missing = dict(kept), [shard for shard in planned if shard.name not in kept]
         self._total = sum(len(shard.samples) for shard in missing)
-        self._watch.report("write", 0, self._total)
+        self._progress.report("write", 0, self._total)
         offsets = {shard.name: self._planned_offsets(shard) for shard in missing}
         parts = self._workers.map(
             write_unit, (unit for shard in missing for unit in self._units(shard, offsets[shard.name]))
@@ -66,7 +72,7 @@ class ShardWriter:
             for shard in missing:
                 shards[shard.name] = self._write_shard(shard, parts, disk)
             while wait(self._background, timeout=0.1).not_done:
-                self._watch.stop_if_cancelled()
+                self._progress.stop_if_cancelled()
             for future in self._background:
                 future.result()
         finally:
@@ -79,7 +85,7 @@ class ShardWriter:
             _reserve(path, offsets[-1])
         for number, indices in enumerate(_unit_indices(shard)):
             place = (path, offsets[number]) if offsets else None
-            yield WriteUnit(self._encoding, images, scratch, self._entries.take(indices), indices, place)
+            yield WriteUnit(self._encoder, images, scratch, self._entries.take(indices), indices, place)
 
     def _planned_offsets(self, shard: PlannedShard) -> list[int] | None:
         """Where each unit goes, if that can be known and is worth knowing. Network disks get parts, since two
@@ -87,7 +93,7 @@ class ShardWriter:
         (self._stage.new / shard.name).write_bytes(b"")
         if (
             self._job.scheduler
-            or self._encoding.compression != "none"
+            or self._encoder.compression != "none"
             or shard.estimated_bytes < _MEASURE_ABOVE_BYTES * len(shard.samples)
         ):
             return None
@@ -99,7 +105,7 @@ class ShardWriter:
         return offsets
 
     def _write_shard(self, planned: PlannedShard, parts: Iterator[Part], disk: ThreadPoolExecutor) -> Shard:
-        path, envelope, digest = self._stage.new / planned.name, Envelope(self._encoding.compression), xxh3_128()
+        path, envelope, digest = self._stage.new / planned.name, Envelope(self._encoder.compression), xxh3_128()
         pieces: list[tuple[int, int, array[int]]] = []
         frame_sizes, buffer = array("I"), memoryview(bytearray(_COPY_BYTES))
         with path.open("r+b", buffering=0) as file:  # A buffer would read ahead into what is not written yet.
@@ -122,7 +128,7 @@ class ShardWriter:
                     size = sum(part.frame_sizes)
                     for done in range(0, size, _COPY_BYTES):
                         digest.update(buffer[: file.readinto(buffer[: min(_COPY_BYTES, size - done)])])
-                pieces.append((start, file.tell() - start, part.pictures))
+                pieces.append((start, file.tell() - start, part.images))
                 envelope.add(part.checksum, sum(part.frame_sizes))
                 frame_sizes += part.frame_sizes
                 self._advance(len(part.frame_sizes) * _WRITING_SHARE)
@@ -131,8 +137,8 @@ class ShardWriter:
         self._background.append(synced_whole := disk.submit(_sync, path))
 
         units = (
-            VerifyUnit(self._encoding, str(path), offset, size, self._entries.take(indices), pictures)
-            for (offset, size, pictures), indices in zip(pieces, _unit_indices(planned), strict=True)
+            VerifyUnit(self._encoder, str(path), offset, size, self._entries.take(indices), images)
+            for (offset, size, images), indices in zip(pieces, _unit_indices(planned), strict=True)
         )
         for count in self._workers.map(verify_unit, units):
             self._advance(count * (1 - _WRITING_SHARE))
@@ -153,11 +159,11 @@ class ShardWriter:
 
     def _advance(self, samples: float) -> None:
         self._done += round(samples * 10)
-        self._watch.report("write", self._done // 10, self._total)
+        self._progress.report("write", self._done // 10, self._total)
 
     def fingerprint(self, shard: PlannedShard) -> str:
         """Equal only if the shard would get the same bytes. The entries hold their images' digests."""
-        digest = xxh3_128(repr((self._encoding, self._job.index, shard.unit_samples, self._stage.versions)).encode())
+        digest = xxh3_128(repr((self._encoder, self._job.index, shard.unit_samples, self._stage.versions)).encode())
         digest.update(shard.samples.tobytes())
         for indices in _unit_indices(shard):
             digest.update(self._entries.take(indices).to_bytes())

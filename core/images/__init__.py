@@ -1,1 +1,1 @@
-"""Checking, decoding, resizing and encoding pictures."""
+"""Checking, decoding, resizing and encoding images."""

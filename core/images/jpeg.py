@@ -4,8 +4,8 @@ import re
 
 import simplejpeg
 
-from ..model.dataset import Verdict
-from .limits import Fault, memory_for, require_usable_size
+from ..model.dataset import ImageInfo
+from .limits import ImageError, memory_for, require_usable_size
 
 SIGNATURE = b"\xff\xd8\xff"
 _END = b"\xff\xd9"
@@ -24,7 +24,7 @@ def _header_segments(data: bytes) -> tuple[list[bytes], int]:
         segments.append(data[start:position])
         if data[start + 1] == _START_OF_SCAN and position < len(data):
             return segments, position
-    raise Fault("image-cut")
+    raise ImageError("image-cut")
 
 
 def _orientation(data: bytes) -> int:
@@ -49,7 +49,7 @@ def _complaint(data: bytes, four_channels: bool) -> str | None:
 
 
 def tidied(data: bytes) -> bytes:
-    """The same picture without the flaws that lose nothing: stray bytes, a strange JFIF version, wrong scan
+    """The same image without the flaws that lose nothing: stray bytes, a strange JFIF version, wrong scan
     parameters and a missing end marker."""
     segments, scan_start = _header_segments(data)
     scan = data[scan_start:]
@@ -64,7 +64,7 @@ def tidied(data: bytes) -> bytes:
 
 
 def _second_look(data: bytes, four_channels: bool) -> None:
-    """Raise Fault unless what the strict decoder refused is a whole picture."""
+    """Raise ImageError unless what the strict decoder refused is a whole image."""
     tidy = tidied(data)
     complaint = _complaint(tidy, four_channels)
     if complaint is None:
@@ -72,20 +72,20 @@ def _second_look(data: bytes, four_channels: bool) -> None:
     scan_start = _header_segments(data)[1]
     end = data.find(_END, scan_start)
     if end < 0:
-        raise Fault("image-cut")
-    # Left-over bytes also follow damage that ends the picture early. Only zeros are harmless, and only if the
-    # decoder took none of them for picture data, as it does when a file's tail was wiped.
+        raise ImageError("image-cut")
+    # Left-over bytes also follow damage that ends the image early. Only zeros are harmless, and only if the
+    # decoder took none of them for image data, as it does when a file's tail was wiped.
     padding = re.search(r"(\d+) extraneous bytes before marker 0xd9", complaint)
     if padding and 0 <= end - len(data[:end].rstrip(b"\0")) - int(padding[1]) <= _READ_AHEAD_BYTES:
         return
     if "subsampling" not in complaint:
-        raise Fault("image-damaged")
+        raise ImageError("image-damaged")
     from .pixels import decode_with_pillow
 
     decode_with_pillow(tidy)  # A rare sampling, which only Pillow's decoder takes.
 
 
-def judge_jpeg(data: bytes, decode: bool) -> Verdict:
+def probe_jpeg(data: bytes, decode: bool) -> ImageInfo:
     try:
         height, width, colours, _ = simplejpeg.decode_jpeg_header(data)
         sound, four_channels, header = True, colours in ("CMYK", "YCCK"), data
@@ -101,4 +101,4 @@ def judge_jpeg(data: bytes, decode: bool) -> Verdict:
             if not sound:
                 _second_look(data, four_channels)
     flaw = "cmyk" if four_channels else "" if sound else "untidy"
-    return Verdict("jpeg", width, height, _orientation(header), flaw)
+    return ImageInfo("jpeg", width, height, _orientation(header), flaw)

@@ -1,4 +1,4 @@
-"""How large a picture may be, and how many large ones are decoded at once."""
+"""How large an image may be, and how many large ones are decoded at once."""
 
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
@@ -11,19 +11,19 @@ MAX_SIDE = 1_000_000  # libpng's limit.
 GIANT_PIXELS = 50_000_000
 
 
-class Fault(Exception):
-    """A picture that cannot be used; the argument is a problem code."""
+class ImageError(Exception):
+    """An image that cannot be used; the argument is a problem code."""
 
 
 def require_usable_size(width: int, height: int) -> None:
     if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
-        raise Fault("image-too-large")
+        raise ImageError("image-too-large")
 
 
 def memory_for(width: int, height: int) -> AbstractContextManager[Any]:
-    """A giant picture takes about a gigabyte to decode, so all our processes take turns at those."""
+    """A giant image takes about a gigabyte to decode, so all our processes take turns at those."""
     if width * height < GIANT_PIXELS:
         return nullcontext()
     from filelock import FileLock
 
-    return FileLock(cache_folder() / "giant-picture.lock")
+    return FileLock(cache_folder() / "giant-image.lock")

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import numpy as np
 from PIL import Image, UnidentifiedImageError
 
-from .limits import Fault, require_usable_size
+from .limits import ImageError, require_usable_size
 
 _ORIENTATION_TAG = 0x0112
 _HEIF_BRANDS = (b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1")
@@ -23,17 +23,17 @@ def _as_fault() -> Iterator[None]:
         with warnings.catch_warnings(action="ignore"):  # They concern metadata that we do not use.
             yield
     except UnidentifiedImageError as error:
-        raise Fault("image-not-picture") from error
+        raise ImageError("image-not-picture") from error
     except Image.DecompressionBombError as error:  # Pillow's limit lies just above ours.
-        raise Fault("image-too-large") from error
-    except (Fault, MemoryError):
+        raise ImageError("image-too-large") from error
+    except (ImageError, MemoryError):
         raise
     except Exception as error:  # Pillow's plug-ins raise nearly every kind on bad data.
-        raise Fault("image-cut" if "truncated" in str(error).lower() else "image-damaged") from error
+        raise ImageError("image-cut" if "truncated" in str(error).lower() else "image-damaged") from error
 
 
 def open_with_pillow(data: bytes) -> Image.Image:
-    """Reads the header only. Raises Fault."""
+    """Reads the header only. Raises ImageError."""
     formats: tuple[str, ...] = _FORMATS
     if data[4:8] == b"ftyp" and data[8:12] in _HEIF_BRANDS:
         import pi_heif

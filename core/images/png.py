@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from zlib_ng import zlib_ng as zlib
 
-from ..model.dataset import Verdict
-from .limits import Fault, memory_for, require_usable_size
+from ..model.dataset import ImageInfo
+from .limits import ImageError, memory_for, require_usable_size
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _CRITICAL = (b"IHDR", b"PLTE", b"IDAT", b"IEND")
@@ -22,12 +22,12 @@ def _chunks(data: bytes) -> Iterator[tuple[bytes, memoryview, bool]]:
     while kind != b"IEND":
         end = position + 12 + int.from_bytes(view[position : position + 4])
         if end > len(data):
-            raise Fault("image-damaged" if data.endswith(b"IEND\xaeB`\x82") else "image-cut")
+            raise ImageError("image-damaged" if data.endswith(b"IEND\xaeB`\x82") else "image-cut")
         chunk, position = view[position:end], end
         kind = bytes(chunk[4:8])
         sound = zlib.crc32(chunk[4:-4]) == int.from_bytes(chunk[-4:])
         if not kind.isalpha() or (kind[:1].isupper() and not (sound and kind in _CRITICAL)):
-            raise Fault("image-damaged")
+            raise ImageError("image-damaged")
         yield kind, chunk, sound
 
 
@@ -47,19 +47,19 @@ def _require_whole_rows(compressed: bytes, width: int, height: int, pixel_bits: 
                 plain = inflater.decompress(compressed, rows * row_bytes)
                 compressed = inflater.unconsumed_tail
                 if len(plain) < rows * row_bytes or max(plain[::row_bytes]) > 4:  # Each row names its filter.
-                    raise Fault("image-damaged")
+                    raise ImageError("image-damaged")
         if not inflater.eof and (inflater.decompress(compressed, 1) or not inflater.eof):
-            raise Fault("image-damaged")
+            raise ImageError("image-damaged")
     except zlib.error as error:  # type: ignore[misc] # Its stub is wrong.
-        raise Fault("image-damaged") from error
+        raise ImageError("image-damaged") from error
 
 
-def judge_png(data: bytes, decode: bool) -> Verdict:
+def probe_png(data: bytes, decode: bool) -> ImageInfo:
     chunks = list(_chunks(data))
     kinds = [kind for kind, _, _ in chunks]
     bodies = {kind: chunk[8:-4] for kind, chunk, sound in chunks if sound}
     if kinds[0] != b"IHDR" or kinds.count(b"IHDR") > 1 or len(bodies[b"IHDR"]) != 13 or b"IDAT" not in kinds:
-        raise Fault("image-damaged")
+        raise ImageError("image-damaged")
     width, height, depth, colour_type, method, filtering, interlace = struct.unpack(">IIBBBBB", bodies[b"IHDR"])
     channels, depths = _COLOUR_TYPES.get(colour_type, (0, ()))
     first, count = kinds.index(b"IDAT"), kinds.count(b"IDAT")
@@ -69,7 +69,7 @@ def judge_png(data: bytes, decode: bool) -> Verdict:
         or set(kinds[first : first + count]) != {b"IDAT"}
         or (colour_type == 3 and palette_bytes not in range(3, 769, 3))
     ):
-        raise Fault("image-damaged")
+        raise ImageError("image-damaged")
     require_usable_size(width, height)
     flaw = "deep" if depth == 16 else "" if all(sound for _, _, sound in chunks) else "untidy"
     with memory_for(width, height):
@@ -85,4 +85,4 @@ def judge_png(data: bytes, decode: bool) -> Verdict:
         from .pixels import exif_orientation
 
         orientation = exif_orientation(bytes(bodies[b"eXIf"]))
-    return Verdict("png", width, height, orientation, flaw)
+    return ImageInfo("png", width, height, orientation, flaw)

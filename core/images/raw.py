@@ -19,7 +19,7 @@ _VALUE_BYTES = {"uint8": 1, "float32": 4, "float64": 8, "uint16": 2, "int32": 4,
 DTYPES = tuple(_VALUE_BYTES)
 _USUAL_SIDES = (28, 32, 48, 64, 96, 100, 112, 128, 150, 200, 208, 224, 227, 256, 299, 300, 384, 416, 448, 512, 640)
 _MAX_ASPECT = 24
-_PICTURES_FOR_A_GUESS = 6
+_IMAGES_FOR_A_GUESS = 6
 _SHORTLIST = 6
 
 
@@ -82,7 +82,7 @@ def draw_raw(data: bytes, shape: RawShape) -> Image.Image:
 
 
 def likely_dtype(samples: Sequence[bytes]) -> str:
-    """Bytes of a picture, read as wider numbers, are wild; wider numbers that are pixel values are not."""
+    """Bytes of an image, read as wider numbers, are wild; wider numbers that are pixel values are not."""
     for dtype in ("int64", "int32", "float32", "float64"):
         if any(len(data) % _VALUE_BYTES[dtype] for data in samples):
             continue
@@ -117,7 +117,7 @@ def _shapes_of(values: int, dtype: str) -> Iterator[RawShape]:
 
 
 def guess_shapes(samples: Sequence[bytes], dtype: str | None = None) -> list[RawShape]:
-    """Shapes for pictures of one length, the likeliest first: in the right one, each row is like the one above."""
+    """Shapes for images of one length, the likeliest first: in the right one, each row is like the one above."""
     dtype = dtype or likely_dtype(samples)
     texture = Texture(samples, dtype)
     shapes, doubts = list(_shapes_of(texture.length, dtype)), texture.channel_doubts()
@@ -125,7 +125,7 @@ def guess_shapes(samples: Sequence[bytes], dtype: str | None = None) -> list[Raw
     pixel = 1 if planar else channels
     roughness = {row: texture.change(row) for row in {shape.row_step for shape in shapes}}
     for row in sorted(roughness, key=roughness.__getitem__)[:_SHORTLIST]:
-        # A short row is smooth too, in a picture with wide bands. But edges do not repeat after it.
+        # A short row is smooth too, in an image with wide bands. But edges do not repeat after it.
         roughness[row] *= min(1, texture.dip(row, 2 * pixel, pixel) / NO_EVIDENCE) ** 2
     return sorted(
         shapes, key=lambda one: roughness[one.row_step] * doubts[one.channels, one.planar] ** 5 * _oddness(one)
@@ -152,7 +152,7 @@ def stated_shape(height: int, width: int, channels: int | None, data: bytes, dty
 
 
 def has_rows(data: bytes, dtype: str | None) -> bool:
-    """Whether these bytes are a picture in some shape, rather than sound, an embedding or noise."""
+    """Whether these bytes are an image in some shape, rather than sound, an embedding or noise."""
     if not (shapes := guess_shapes([data], dtype)):
         return False
     return Texture([data], shapes[0].dtype).lines_up(shapes[0].row_step, shapes[0].pixel_step)
@@ -172,7 +172,7 @@ def upright_or_sideways(data: bytes, shape: RawShape) -> RawShape:
 
 
 def continues_as(data: bytes, shape: RawShape) -> bool:
-    """Whether bytes that are too few for `shape` are its start without the trailing zeros, and no smaller picture."""
+    """Whether bytes that are too few for `shape` are its start without the trailing zeros, and no smaller image."""
     if not 0 < len(data) < shape.size or not data[-1]:
         return False
     if len(data) % _VALUE_BYTES[shape.dtype]:
@@ -181,8 +181,8 @@ def continues_as(data: bytes, shape: RawShape) -> bool:
 
 
 def _were_stripped(samples: Sequence[bytes], shape: RawShape) -> bool:
-    short = sorted((data for data in samples if len(data) < shape.size), key=len)[-_PICTURES_FOR_A_GUESS:]
-    # Whole rows fewer are more likely pictures of one width and several heights.
+    short = sorted((data for data in samples if len(data) < shape.size), key=len)[-_IMAGES_FOR_A_GUESS:]
+    # Whole rows fewer are more likely images of one width and several heights.
     if not any(len(data) % (shape.size // shape.height) for data in short):
         return False
     padded = Texture([data.ljust(shape.size, b"\0") for data in short], shape.dtype)
@@ -190,7 +190,7 @@ def _were_stripped(samples: Sequence[bytes], shape: RawShape) -> bool:
 
 
 def _shapes_by_vote(samples: Sequence[bytes], length: int, dtype: str | None) -> list[RawShape]:
-    fullest = sorted((data for data in samples if len(data) <= length), key=len)[-_PICTURES_FOR_A_GUESS:]
+    fullest = sorted((data for data in samples if len(data) <= length), key=len)[-_IMAGES_FOR_A_GUESS:]
     padded = [data.ljust(length, b"\0") for data in fullest]
     shapes = guess_shapes(padded, dtype)
     if shapes and shapes[0].width != shapes[0].height:  # It may be a compromise between landscape and portrait.
@@ -200,7 +200,7 @@ def _shapes_by_vote(samples: Sequence[bytes], length: int, dtype: str | None) ->
 
 
 def shared_shapes(samples: Sequence[bytes], dtype: str | None = None) -> list[RawShape]:
-    """The shapes that all of a file's pictures may be meant to have; none if they simply differ in size."""
+    """The shapes that all of a file's images may be meant to have; none if they simply differ in size."""
     lengths = Counter(map(len, samples))
     (commonest, count), longest = lengths.most_common(1)[0], max(lengths)
     usual = _shapes_by_vote(samples, commonest, dtype) if 2 * count > len(samples) else []

@@ -1,4 +1,4 @@
-"""From an image file's bytes to the picture that is stored: upright, plain colours, resized."""
+"""From an image file's bytes to the image that is stored: upright, plain colours, resized."""
 
 import io
 import math
@@ -6,11 +6,11 @@ import math
 import simplejpeg
 from PIL import Image
 
-from ..model.dataset import Verdict
+from ..model.dataset import ImageInfo
 from . import jpeg, png
-from .limits import Fault, memory_for
+from .limits import ImageError, memory_for
 from .pixels import load, open_with_pillow, to_plain_colours
-from .shaping import Placement, Shaping
+from .resizing import ResizeOptions, Transform
 
 # Decoding a JPEG at reduced scale stays within a level or two of the full decode if this much is left to resize.
 _OVERSAMPLING = 3
@@ -26,11 +26,11 @@ _TURNS = {
 }
 
 
-def _decode(data: bytes, verdict: Verdict, reduction: int, background: str | None) -> Image.Image:
-    if verdict.format != "jpeg":
-        image = open_with_pillow(png.tidied(data) if verdict.format == "png" else data)
+def _decode(data: bytes, info: ImageInfo, reduction: int, background: str | None) -> Image.Image:
+    if info.format != "jpeg":
+        image = open_with_pillow(png.tidied(data) if info.format == "png" else data)
         return to_plain_colours(load(image), background)
-    if verdict.flaw:
+    if info.flaw:
         image = open_with_pillow(jpeg.tidied(data))
         image.draft(None, (image.width // reduction, image.height // reduction))
         return to_plain_colours(load(image))
@@ -41,12 +41,12 @@ def _decode(data: bytes, verdict: Verdict, reduction: int, background: str | Non
             data, "GRAY" if colours == "Gray" else "RGB", **(least if reduction > 1 else {})
         )
     except ValueError as error:
-        raise Fault("image-damaged") from error
+        raise ImageError("image-damaged") from error
     return Image.fromarray(values[..., 0] if colours == "Gray" else values)
 
 
 def _span(decoded: int, exact: float, mirrored: bool, start: int, length: int, scaled: int) -> tuple[float, float]:
-    """Where `length` pixels from `start`, of `scaled` in all, lie along one side of the decoded picture.
+    """Where `length` pixels from `start`, of `scaled` in all, lie along one side of the decoded image.
 
     A reduced decode rounds its size up, so its last pixel, or its first once mirrored, counts only in part.
     """
@@ -55,19 +55,19 @@ def _span(decoded: int, exact: float, mirrored: bool, start: int, length: int, s
     return origin + start / scaled * exact, min(decoded, origin + (start + length) / scaled * exact)
 
 
-def render(data: bytes, verdict: Verdict, placement: Placement, background: str | None = "white") -> Image.Image:
-    """Grey or RGB. Raises Fault, for a JPEG in just the cases that the full check would."""
-    width, height, scaled_width, scaled_height, left, top = placement
-    spare = min(verdict.width / scaled_width, verdict.height / scaled_height) / _OVERSAMPLING
-    reduction = max((factor for factor in (2, 4, 8) if factor <= spare and verdict.format == "jpeg"), default=1)
-    with memory_for(verdict.width, verdict.height):
-        image = _decode(data, verdict, reduction, background)
-        if verdict.orientation in _TURNS:
-            image = image.transpose(_TURNS[verdict.orientation])
+def render(data: bytes, info: ImageInfo, transform: Transform, background: str | None = "white") -> Image.Image:
+    """Grey or RGB. Raises ImageError, for a JPEG in just the cases that the full check would."""
+    width, height, scaled_width, scaled_height, left, top = transform
+    spare = min(info.width / scaled_width, info.height / scaled_height) / _OVERSAMPLING
+    reduction = max((factor for factor in (2, 4, 8) if factor <= spare and info.format == "jpeg"), default=1)
+    with memory_for(info.width, info.height):
+        image = _decode(data, info, reduction, background)
+        if info.orientation in _TURNS:
+            image = image.transpose(_TURNS[info.orientation])
         size = min(width, scaled_width), min(height, scaled_height)
-        mirrored_x, mirrored_y = verdict.orientation in (2, 3, 6, 7), verdict.orientation in (3, 4, 7, 8)
-        x = _span(image.width, verdict.width / reduction, mirrored_x, max(0, -left), size[0], scaled_width)
-        y = _span(image.height, verdict.height / reduction, mirrored_y, max(0, -top), size[1], scaled_height)
+        mirrored_x, mirrored_y = info.orientation in (2, 3, 6, 7), info.orientation in (3, 4, 7, 8)
+        x = _span(image.width, info.width / reduction, mirrored_x, max(0, -left), size[0], scaled_width)
+        y = _span(image.height, info.height / reduction, mirrored_y, max(0, -top), size[1], scaled_height)
         image = image.resize(size, Image.Resampling.BICUBIC, (x[0], y[0], x[1], y[1]))
     if size == (width, height):
         return image
@@ -80,23 +80,23 @@ def encode(image: Image.Image, kind: str, quality: int = 95) -> bytes:
     if kind == "raw":
         return (image if image.mode == "RGB" else image.convert("RGB")).tobytes()
     if kind == "jpeg" and max(image.size) > _MAX_JPEG_SIDE:
-        raise Fault("image-too-large")
+        raise ImageError("image-too-large")
     image.info.clear()  # A profile or an orientation would describe the source, not these pixels.
     buffer = io.BytesIO()
     image.save(buffer, kind, quality=quality, subsampling="4:4:4")
     return buffer.getvalue()
 
 
-def stored_bytes(data: bytes, verdict: Verdict, shaping: Shaping) -> bytes:
-    """The picture as it goes into a record."""
-    if shaping.keeps_bytes(verdict):
+def stored_bytes(data: bytes, info: ImageInfo, resize_options: ResizeOptions) -> bytes:
+    """The image as it goes into a record."""
+    if resize_options.keeps_bytes(info):
         return data
-    image = render(data, verdict, shaping.place(verdict.width, verdict.height))
-    return encode(image, shaping.stored_format(verdict), shaping.quality)
+    image = render(data, info, resize_options.place(info.width, info.height))
+    return encode(image, resize_options.stored_format(info), resize_options.quality)
 
 
-def shrunk(placement: Placement, max_side: int | None) -> Placement:
+def shrunk(transform: Transform, max_side: int | None) -> Transform:
     """The same placement on a canvas of at most `max_side`, for a thumbnail."""
-    scale = min(1.0, (max_side or math.inf) / max(placement.width, placement.height))
-    width, height, across, down = (max(1, round(side * scale)) for side in placement[:4])
-    return Placement(width, height, across, down, (width - across) // 2, (height - down) // 2)
+    scale = min(1.0, (max_side or math.inf) / max(transform.width, transform.height))
+    width, height, across, down = (max(1, round(side * scale)) for side in transform[:4])
+    return Transform(width, height, across, down, (width - across) // 2, (height - down) // 2)

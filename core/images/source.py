@@ -2,7 +2,7 @@
 
 import os
 
-from .limits import MAX_FILE_BYTES, Fault
+from .limits import MAX_FILE_BYTES, ImageError
 
 _LONG_PATH = "\\\\?\\"
 _FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)  # A pipe must not hold us up.
@@ -22,12 +22,12 @@ def stamp_of(status: os.stat_result) -> tuple[int, int, int]:
 
 
 def read_image(path: str) -> tuple[bytes, tuple[int, int, int]]:
-    """The bytes and their stamp, in four system calls. Raises OSError, and Fault for a huge file."""
+    """The bytes and their stamp, in four system calls. Raises OSError, and ImageError for a huge file."""
     descriptor = os.open(reachable(path), _FLAGS)
     try:
         status = os.fstat(descriptor)
         if status.st_size > MAX_FILE_BYTES:
-            raise Fault("image-too-large")
+            raise ImageError("image-too-large")
         data = os.read(descriptor, status.st_size)
         while len(data) < status.st_size and (more := os.read(descriptor, status.st_size - len(data))):
             data += more

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 _PROBES = 3000
 _SCATTER = np.sort(np.arange(_PROBES) ** 2 * math.sqrt(2) % 1)  # From 0 to 1, in step with no row length.
-NO_EVIDENCE = 0.8  # The dip of a flat or tiny picture: it fits any shape, though not well.
+NO_EVIDENCE = 0.8  # The dip of a flat or tiny image: it fits any shape, though not well.
 
 
 class Texture:
-    """How pictures of one length change from place to place. Edges run on into the next row, and the next channel."""
+    """How images of one length change from place to place. Edges run on into the next row, and the next channel."""
 
     def __init__(self, samples: Sequence[bytes], dtype: str) -> None:
         self.length = len(samples[0]) // np.dtype(dtype).itemsize

@@ -17,10 +17,10 @@ from ..layouts.parsing import differences
 from ..model.job import Job
 from ..model.job_file import chosen_options, job_from_values
 from ..model.language import tr
-from ..model.packed import Packed
+from ..model.packed import PackedList
 from ..model.problem import Problem, Problems
+from ..model.progress import Progress
 from ..model.sample import Box, Label, Sample
-from ..model.watch import Watch
 from ..processes.pool import Workers
 from ..recordset.record_set import RecordSet
 from .pairing import Pairing
@@ -42,7 +42,7 @@ class Comparison(NamedTuple):
     """`left_out` has the reasons for which labelled images are not expected in the records."""
 
     matched: int
-    differences: Packed[Difference]
+    differences: PackedList[Difference]
     left_out: Problems
 
 
@@ -92,20 +92,20 @@ def _mended_as_labels_are(sample: Sample) -> Sample:
 
 
 class _Comparer:
-    def __init__(self, opened: RecordSet, job: Job, checked: Checked, watch: Watch) -> None:
-        self._opened, self._job, self._dataset, self._watch = opened, job, checked.dataset, watch
+    def __init__(self, opened: RecordSet, job: Job, checked: Checked, progress: Progress) -> None:
+        self._opened, self._job, self._dataset, self._progress = opened, job, checked.dataset, progress
         self._manifest = opened.files[0].manifest
-        self._pairing = Pairing(job, checked, self._manifest is not None, watch)
-        self._samples = Packed(Sample)
+        self._pairing = Pairing(job, checked, self._manifest is not None, progress)
+        self._samples = PackedList(Sample)
         self._records_of: dict[int, list[int]] = defaultdict(list)
-        self.differences = Packed(Difference)
+        self.differences = PackedList(Difference)
 
     def run(self) -> int:
         """How many labelled images have a record."""
         self._pair_records()
         names = self._names_for_ids()
         for entry, records in self._records_of.items():
-            self._watch.stop_if_cancelled()
+            self._progress.stop_if_cancelled()
             for message in self._label_differences(entry, records, names):
                 self._report("record-differs", message, entry, records[0])
         if not self._manifest or len(self._opened.files) >= len(self._manifest.shards):  # Else the rest is not open.
@@ -121,9 +121,9 @@ class _Comparer:
                 self._report("record-extra", tr("No label belongs to this record."), None, record.index)
             else:
                 self._records_of[entry].append(record.index)
-                if not self._pairing.same_picture(record, entry):
-                    self._report("record-differs", tr("The record holds another picture."), entry, record.index)
-            self._watch.report("compare", record.index + 1, len(self._opened))
+                if not self._pairing.same_image(record, entry):
+                    self._report("record-differs", tr("The record holds another image."), entry, record.index)
+            self._progress.report("compare", record.index + 1, len(self._opened))
 
     def _names_for_ids(self) -> dict[int | None, str]:
         """Records with bare ids may number named classes their own way. Each id then means the name it mostly has."""
@@ -186,11 +186,11 @@ class _Comparer:
         self.differences.append(Difference(problem, source, stored))
 
 
-def compare(opened: RecordSet, given: Job, watch: Watch) -> Comparison:
+def compare(opened: RecordSet, given: Job, progress: Progress) -> Comparison:
     job = job_for_comparing(opened, given)
-    with Workers(watch) as workers:
-        checked = check_images(job, read_for_preview(job, watch), workers, watch)
+    with Workers(progress) as workers:
+        checked = check_images(job, read_for_preview(job, progress), workers, progress)
     checked.dataset.entries = checked.dataset.entries.for_random_access()
-    comparer = _Comparer(opened, job, checked, watch)
+    comparer = _Comparer(opened, job, checked, progress)
     left_out = Problems(problem for problem in checked.dataset.problems if problem.action in ("skipped", "dropped"))
     return Comparison(comparer.run(), comparer.differences, left_out)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ..images.limits import Fault
+from ..images.limits import ImageError
 from ..images.pixels import open_with_pillow
 from ..images.render import encode
 from ..labels.label_map import MAX_CLASS_ID, format_pbtxt
@@ -17,9 +17,9 @@ from ..layouts.parsing import values_of
 from ..layouts.stored import Stored
 from ..model.errors import StudioError, UsageError
 from ..model.language import tr
-from ..model.packed import Packed
+from ..model.packed import PackedList
+from ..model.progress import Progress
 from ..model.sample import Sample, Task
-from ..model.watch import Watch
 from ..recordset.record import Record
 from ..recordset.record_set import RecordSet
 from .export_formats import EXPORT_FORMATS
@@ -38,8 +38,8 @@ def task_of(opened: RecordSet) -> Task:
     return LAYOUTS[opened.layout or "classification"].task
 
 
-def _picture_file(record: Record, stored: Stored, given_extension: str) -> tuple[bytes, str]:
-    """The content, and the given extension if it tells the truth. Raises Fault."""
+def _image_file(record: Record, stored: Stored, given_extension: str) -> tuple[bytes, str]:
+    """The content, and the given extension if it tells the truth. Raises ImageError."""
     if stored.form == "raw":
         data, kind = encode(record.view.draw(record.features, stored), "png"), "PNG"
     else:
@@ -57,26 +57,26 @@ def _with_flags(record: Record) -> Sample:
 
 
 class _Exporter:
-    """Writes the pictures, and gathers the samples under their new names."""
+    """Writes the images, and gathers the samples under their new names."""
 
     def __init__(self, opened: RecordSet, folder: Path, by_class: bool, report: RecordReport) -> None:
         self._opened, self._folder, self._by_class, self._report = opened, folder, by_class, report
         self._several_splits = len({file.split or "train" for file in opened.files if file.records}) > 1
         self._names = Names()
         self._classes: dict[str, int | None] = {}
-        self.samples, self.count = Packed(Sample), 0
+        self.samples, self.count = PackedList(Sample), 0
 
     def add(self, record: Record) -> None:
         sample = _with_flags(record)
         folders, stem, extension = split_name(sample.name, f"{record.index:06}")
-        pictures = (record.view.stored(record.features, *place) for place in record.picture_places())
+        images = (record.view.stored(record.features, *place) for place in record.image_places())
         try:
-            files = [_picture_file(record, stored, extension) for stored in pictures if stored.data]
-        except Fault:
-            self._note(record, "export-skipped", tr("Its picture cannot be decoded."))
+            files = [_image_file(record, stored, extension) for stored in images if stored.data]
+        except ImageError:
+            self._note(record, "export-skipped", tr("Its image cannot be decoded."))
             return
         if not files and not (sample.boxes and sample.width and sample.name):
-            self._note(record, "export-skipped", tr("It has no picture."))
+            self._note(record, "export-skipped", tr("It has no image."))
             return
         split = (self._opened.file_of(record.index).split or "train") if self._several_splits else None
         if self._by_class:
@@ -138,7 +138,7 @@ def _whole_folder(output: Path) -> Iterator[Path]:
 
 
 def export_records(
-    opened: RecordSet, output: Path, kind: str, indices: Iterable[int] | None, watch: Watch
+    opened: RecordSet, output: Path, kind: str, indices: Iterable[int] | None, progress: Progress
 ) -> RecordReport:
     """`output` must be new or empty, and appears whole or not at all."""
     task, report = task_of(opened), RecordReport.of(opened)
@@ -156,7 +156,7 @@ def export_records(
         exporter = _Exporter(opened, stage if by_class else stage / "images", by_class, report)
         for done, record in enumerate(opened if indices is None else map(opened.__getitem__, chosen), 1):
             exporter.add(record)
-            watch.report("export", done, len(chosen))
+            progress.report("export", done, len(chosen))
         if not exporter.count:
             reason = next((problem.message for problem in report.problems if problem.action == "skipped"), "")
             raise StudioError(f"{tr('There is nothing to export.')} {reason}".strip(), "nothing-to-write")

@@ -1,4 +1,4 @@
-"""Writing exported samples' labels. A sample's name is its picture's path under images/."""
+"""Writing exported samples' labels. A sample's name is its image's path under images/."""
 
 import csv
 import json
@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping
 from pathlib import Path, PurePosixPath
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from ..model.packed import Packed
+from ..model.packed import PackedList
 from ..model.sample import Sample, Task
 
-Writer = Callable[[Path, Packed[Sample], Mapping[str, int], Task], None]
+Writer = Callable[[Path, PackedList[Sample], Mapping[str, int], Task], None]
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -26,7 +26,7 @@ def _write_beside(folder: Path, sample: Sample, suffix: str, text: str) -> None:
     path.write_bytes(text.encode())
 
 
-def _csv(folder: Path, samples: Packed[Sample], classes: Mapping[str, int], task: Task) -> None:
+def _csv(folder: Path, samples: PackedList[Sample], classes: Mapping[str, int], task: Task) -> None:
     has_splits = any(sample.split for sample in samples)
     several = max(len(sample.classes) for sample in samples)
     titles = {
@@ -47,7 +47,7 @@ def _csv(folder: Path, samples: Packed[Sample], classes: Mapping[str, int], task
             )
 
 
-def _coco(folder: Path, samples: Packed[Sample], classes: Mapping[str, int], task: Task) -> None:
+def _coco(folder: Path, samples: PackedList[Sample], classes: Mapping[str, int], task: Task) -> None:
     categories = [{"id": class_id, "name": name} for name, class_id in classes.items()]
     for split in dict.fromkeys(sample.split for sample in samples):
         images: list[dict[str, object]] = []
@@ -67,7 +67,7 @@ def _coco(folder: Path, samples: Packed[Sample], classes: Mapping[str, int], tas
         (folder / (f"instances_{split}.json" if split else "instances.json")).write_bytes(document.encode())
 
 
-def _voc(folder: Path, samples: Packed[Sample], classes: Mapping[str, int], task: Task) -> None:
+def _voc(folder: Path, samples: PackedList[Sample], classes: Mapping[str, int], task: Task) -> None:
     def add(parent: Element, **values: object) -> Element:
         for tag, value in values.items():
             SubElement(parent, tag).text = _NOT_IN_XML.sub("?", str(value))
@@ -84,7 +84,7 @@ def _voc(folder: Path, samples: Packed[Sample], classes: Mapping[str, int], task
         _write_beside(folder / "annotations", sample, ".xml", tostring(root, "unicode") + "\n")
 
 
-def _yolo(folder: Path, samples: Packed[Sample], classes: Mapping[str, int], task: Task) -> None:
+def _yolo(folder: Path, samples: PackedList[Sample], classes: Mapping[str, int], task: Task) -> None:
     indices = {name: index for index, name in enumerate(classes)}
     for sample in samples:
         lines = []

@@ -15,13 +15,13 @@ def _folded(name: str) -> str:
 
 
 def _folder_name(name: str) -> str:
-    """One that no picture or label file can have."""
+    """One that no image or label file can have."""
     name = safe_name(name)
     return f"{name}_" if has_image_suffix(name) or _LABEL_FILE.search(name) else name
 
 
 def split_name(stored: str, fallback: str) -> tuple[list[str], str, str]:
-    """The folders, stem and picture extension of a stored name, with nothing that leads elsewhere."""
+    """The folders, stem and image extension of a stored name, with nothing that leads elsewhere."""
     parts = [safe_name(part) for part in re.split(r"[/\\]", stored) if part.strip(". ")]
     *folders, base = parts[-_MAX_PATH_PARTS:] or [fallback]
     stem, _, extension = base.rpartition(".") if has_image_suffix(base) else (base, "", "")

@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ..checking.check import Checked
-from ..checking.pictures import entry_picture
-from ..images.judge import digest_of
-from ..images.shaping import Shaping
+from ..checking.preview import entry_image
+from ..images.probe import digest_of
+from ..images.resizing import ResizeOptions
 from ..layouts.parsing import differences
-from ..model.dataset import Verdict
+from ..model.dataset import ImageInfo
 from ..model.job import Job
-from ..model.watch import Watch
+from ..model.progress import Progress
 from ..recordset.record import Record
 
 Likeness = NDArray[np.float32]
@@ -29,21 +29,21 @@ def _likeness(image: Image.Image) -> Likeness:
     return np.asarray(image.convert("RGB").resize((_LIKENESS_SIDE,) * 2, Image.Resampling.BOX), np.float32)
 
 
-def _distances(sources: Likeness, picture: Image.Image, maybe_bgr: bool) -> NDArray[np.float32]:
-    """In levels of 255, for each source. A writer may have made the picture grey, or stored it as OpenCV holds it."""
-    found = _likeness(picture)
-    if picture.mode == "L":
+def _distances(sources: Likeness, image: Image.Image, maybe_bgr: bool) -> NDArray[np.float32]:
+    """In levels of 255, for each source. A writer may have made the image grey, or stored it as OpenCV holds it."""
+    found = _likeness(image)
+    if image.mode == "L":
         return np.asarray(np.abs(sources @ _GREY_WEIGHTS - found[..., 0]).mean(axis=(1, 2)))
     orders = (found, found[..., ::-1]) if maybe_bgr else (found,)
     return np.asarray(np.min([np.abs(sources - order).mean(axis=(1, 2, 3)) for order in orders], axis=0))
 
 
 class Pairing:
-    """`ours` says that a manifest vouches for the names, and for how pictures were stored."""
+    """`ours` says that a manifest vouches for the names, and for how images were stored."""
 
-    def __init__(self, job: Job, checked: Checked, ours: bool, watch: Watch) -> None:
-        self._job, self._entries, self._ours, self._watch = job, checked.dataset.entries, ours, watch
-        self.expected: list[int] = np.flatnonzero(checked.facts["kept"]).tolist()
+    def __init__(self, job: Job, checked: Checked, ours: bool, progress: Progress) -> None:
+        self._job, self._entries, self._ours, self._progress = job, checked.dataset.entries, ours, progress
+        self.expected: list[int] = np.flatnonzero(checked.sample_index["kept"]).tolist()
         self._by_name: dict[str, list[int]] = defaultdict(list)
         self._by_base_name: dict[str, list[int]] = defaultdict(list)
         self._by_digest: dict[bytes, list[int]] = defaultdict(list)
@@ -52,14 +52,14 @@ class Pairing:
             entry = self._entries[index]
             self._by_name[entry.sample.name].append(index)
             self._by_base_name[entry.sample.name.rpartition("/")[2]].append(index)
-            self._by_digest[(entry.verdict or Verdict()).digest].append(index)
+            self._by_digest[(entry.info or ImageInfo()).digest].append(index)
 
     def entry_of(self, record: Record) -> int | None:
         name = record.sample.name.replace("\\", "/")
         found = self._by_name.get(name) or self._by_base_name.get(name.rpartition("/")[2], [])
         if len(found) != 1 and not self._ours:
-            same_picture = self._by_digest.get(digest_of(record.stored.data)) or self._alike(record)
-            found = [index for index in same_picture if index in found] or same_picture or found
+            same_image = self._by_digest.get(digest_of(record.stored.data)) or self._alike(record)
+            found = [index for index in same_image if index in found] or same_image or found
 
         def unfitness(index: int) -> tuple[bool, bool]:
             return index in self._paired, any(differences(self._entries[index].result, record.sample, by_id=False))
@@ -69,22 +69,22 @@ class Pairing:
         self._paired.add(best := min(found, key=unfitness) if len(found) > 1 else found[0])
         return best
 
-    def same_picture(self, record: Record, index: int) -> bool:
-        """A record without a picture passes: the audit speaks of that."""
-        verdict = self._entries[index].verdict or Verdict()
-        if record.stored.form == "absent" or digest_of(record.stored.data) == verdict.digest:
+    def same_image(self, record: Record, index: int) -> bool:
+        """A record without an image passes: the audit speaks of that."""
+        info = self._entries[index].info or ImageInfo()
+        if record.stored.form == "absent" or digest_of(record.stored.data) == info.digest:
             return True
-        if self._ours and Shaping.of(self._job).keeps_bytes(verdict):
+        if self._ours and ResizeOptions.of(self._job).keeps_bytes(info):
             return False
-        if not (picture := record.picture(_DRAWN_SIDE)):
+        if not (image := record.picture(_DRAWN_SIDE)):
             return False
-        return bool(_distances(self._source(index)[None], picture, self._maybe_bgr(record))[0] <= _SAME_WITHIN_LEVELS)
+        return bool(_distances(self._source(index)[None], image, self._maybe_bgr(record))[0] <= _SAME_WITHIN_LEVELS)
 
     def _maybe_bgr(self, record: Record) -> bool:
         return record.stored.form == "raw" and not self._ours
 
     def _source(self, index: int) -> Likeness:
-        return _likeness(entry_picture(self._job, self._entries[index], _DRAWN_SIDE)[0])
+        return _likeness(entry_image(self._job, self._entries[index], _DRAWN_SIDE)[0])
 
     @cached_property
     def _sources(self) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
@@ -92,17 +92,17 @@ class Pairing:
         rows = []
         for index in self.expected:
             rows.append(self._source(index).astype(np.uint8))
-            self._watch.report("compare", len(rows), len(self.expected))
+            self._progress.report("compare", len(rows), len(self.expected))
         likenesses = np.stack(rows)
         return likenesses, likenesses[..., 1].mean(axis=(1, 2), dtype=np.float32)
 
     def _alike(self, record: Record) -> list[int]:
-        if not self.expected or not (picture := record.picture(_DRAWN_SIDE)):
+        if not self.expected or not (image := record.picture(_DRAWN_SIDE)):
             return []
         likenesses, greens = self._sources
         # One number, the same in RGB and BGR, rules out most images cheaply.
-        near = np.abs(greens - _likeness(picture)[..., 1].mean()) <= _SAME_WITHIN_LEVELS
-        places = np.flatnonzero(near | (picture.mode == "L"))
-        distances = _distances(likenesses[places].astype(np.float32), picture, self._maybe_bgr(record))
+        near = np.abs(greens - _likeness(image)[..., 1].mean()) <= _SAME_WITHIN_LEVELS
+        places = np.flatnonzero(near | (image.mode == "L"))
+        distances = _distances(likenesses[places].astype(np.float32), image, self._maybe_bgr(record))
         limit = min(distances.min(initial=255) + _COPIES_WITHIN_LEVELS, _SAME_WITHIN_LEVELS)
         return [self.expected[place] for place in places[distances <= limit]]

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ..images.judge import describe_fault, judge
+from ..images.probe import describe_fault, probe_image
 from ..layouts.keys import Keys
 from ..layouts.parsing import in_pixels, stated_size, stored_corners, values_of
-from ..model.dataset import Verdict
+from ..model.dataset import ImageInfo
 from ..model.language import tr
 from ..model.sample import show_corners
 from ..records.example import Features
@@ -17,7 +17,7 @@ _READ_BY_TENSORFLOW = ("jpeg", "png", "gif", "bmp", "webp")
 _PER_BOX = [
     f"image/object/{name}" for name in ("difficult", "is_crowd", "area", "group_of", "weight", "truncated", "view")
 ]
-_MAX_PICTURE_FINDINGS = 3  # A record may hold a whole film.
+_MAX_IMAGE_FINDINGS = 3  # A record may hold a whole film.
 
 
 def _raw_findings(record: Record) -> Iterator[Finding]:
@@ -34,38 +34,38 @@ def _raw_findings(record: Record) -> Iterator[Finding]:
         yield "raw-length", message
 
 
-def _why_undecodable(key: str, verdict: Verdict) -> str | None:
-    if verdict.fault:
-        return f"{key}: {describe_fault(verdict)}"
-    if verdict.format not in _READ_BY_TENSORFLOW:
-        return tr("{key}: TensorFlow has no decoder for {format}.", key=key, format=verdict.format.upper())
+def _why_undecodable(key: str, info: ImageInfo) -> str | None:
+    if info.fault:
+        return f"{key}: {describe_fault(info)}"
+    if info.format not in _READ_BY_TENSORFLOW:
+        return tr("{key}: TensorFlow has no decoder for {format}.", key=key, format=info.format.upper())
     return None
 
 
-def picture_findings(record: Record) -> tuple[tuple[int, int], list[Finding]]:
-    """The picture's size as TensorFlow decodes it, (0, 0) if it cannot, and what is wrong with the pictures."""
+def image_findings(record: Record) -> tuple[tuple[int, int], list[Finding]]:
+    """The image's size as TensorFlow decodes it, (0, 0) if it cannot, and what is wrong with the images."""
     view, features, stored = record.view, record.features, record.stored
     if not view.keys.image or (stored.form == "absent" and not record.is_example):
         return (0, 0), []
     if stored.form == "absent":
-        message = tr("“{key}” is empty or missing, so the picture is absent.", key=view.keys.image)
+        message = tr("“{key}” is empty or missing, so the image is absent.", key=view.keys.image)
         return (0, 0), [("picture-absent", message)]
     if stored.form == "raw":
         return record.measure[1:], list(_raw_findings(record))
     size, findings = (0, 0), []
-    for key, number in record.picture_places():
+    for key, number in record.image_places():
         is_main = key == view.keys.image and not number
         if (one := stored if is_main else view.stored(features, key, number)).form == "encoded":
-            verdict = judge(one.data)
-            if reason := _why_undecodable(key, verdict):
+            info = probe_image(one.data)
+            if reason := _why_undecodable(key, info):
                 findings.append(("picture-undecodable", reason))
             if is_main:  # TensorFlow does not turn it upright.
-                size = (verdict.height, verdict.width) if verdict.orientation > 4 else (verdict.width, verdict.height)
+                size = (info.height, info.width) if info.orientation > 4 else (info.width, info.height)
     if size[0] and (stated := stated_size(features, view.keys)) not in (size, (0, 0)):
         declared, real = "{}×{}".format(*stated), "{}×{}".format(*size)
-        message = tr("The record says {declared}; its picture is {real}.", declared=declared, real=real)
+        message = tr("The record says {declared}; its image is {real}.", declared=declared, real=real)
         findings.append(("size-differs", message))
-    return size, findings[:_MAX_PICTURE_FINDINGS]
+    return size, findings[:_MAX_IMAGE_FINDINGS]
 
 
 def _list_lengths(features: Features, keys: Keys) -> dict[str, float]:

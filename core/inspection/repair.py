@@ -6,7 +6,7 @@ from pathlib import Path
 from ..model.errors import StudioError
 from ..model.files import whole_file
 from ..model.language import tr
-from ..model.watch import Watch
+from ..model.progress import Progress
 from ..records.example import replace_bytes
 from ..records.framing import frame
 from ..records.scan import Run, scan
@@ -27,7 +27,7 @@ def _mended(record: Record, report: RecordReport) -> bytes:
     return record.payload
 
 
-def repair_records(opened: RecordSet, output: Path, overwrite: bool, watch: Watch) -> RecordReport:
+def repair_records(opened: RecordSet, output: Path, overwrite: bool, progress: Progress) -> RecordReport:
     """The new file is uncompressed, and is read back before it gets its name."""
     report = RecordReport.of(opened)
     if output.exists() and any(output.samefile(file.path) for file in opened.files):
@@ -42,7 +42,7 @@ def repair_records(opened: RecordSet, output: Path, overwrite: bool, watch: Watc
     with whole_file(output) as file:
         for record in opened:
             file.writelines(frame(_mended(record, report)))
-            watch.report("repair", record.index + 1, len(opened))
+            progress.report("repair", record.index + 1, len(opened))
         file.flush()
         if sum(len(run.edges) - 1 for run in scan(Stream(Path(file.name))) if isinstance(run, Run)) != len(opened):
             raise StudioError(tr("The new file was not read back as written."), "record-differs", output)

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..model.facts import Facts
 from ..model.problem import Problems
+from ..model.sample_index import SampleIndex
 from ..records.example import Feature
 from ..recordset.record_set import RecordSet
 
@@ -76,7 +76,7 @@ class RecordReport:
     features: dict[str, KeySummary] = field(default_factory=dict)
     problems: Problems = field(default_factory=Problems)
     tensorflow: str | None = None
-    _facts: Facts | None = field(default=None, repr=False)
+    _sample_index: SampleIndex | None = field(default=None, repr=False)
 
     @classmethod
     def of(cls, opened: RecordSet) -> "RecordReport":

@@ -12,23 +12,23 @@ import numpy as np
 from PIL import Image
 
 from ..checking.check import Checked
-from ..checking.pictures import entry_picture
-from ..images.limits import Fault
+from ..checking.preview import entry_image
+from ..images.limits import ImageError
 from ..images.render import encode
 from ..model.causes import ACTIONS
 from ..model.colours import PALETTE, class_colour
 from ..model.errors import StudioError
-from ..model.facts import Facts
 from ..model.files import write_whole
 from ..model.job import Job
 from ..model.language import current_language, tr
 from ..model.problem import Problems
 from ..model.sample import Sample
+from ..model.sample_index import SampleIndex
 from ..recordset.record_set import RecordSet
-from .health import charts_of
 from .report import RecordReport
+from .statistics import charts_of
 
-_PICTURES = 24
+_IMAGES = 24
 _PROBLEMS_PER_CAUSE = 200
 _MARK = b'<meta name="generator" content="tfrecord-studio">'
 Drawing = Callable[[int], tuple[Image.Image | None, Sample]]
@@ -42,10 +42,10 @@ def require_free_for_report(path: Path) -> None:
                 raise StudioError(tr("A file that is no report of ours has this name."), "output-exists", path)
 
 
-def _pictures(facts: Facts, draw: Drawing) -> Iterator[dict[str, Any]]:
-    kept = np.flatnonzero(facts["kept"])
-    for index in kept[:: max(1, len(kept) // _PICTURES)][:_PICTURES].tolist():
-        with suppress(Fault, OSError):  # Then it is among the problems.
+def _images(sample_index: SampleIndex, draw: Drawing) -> Iterator[dict[str, Any]]:
+    kept = np.flatnonzero(sample_index["kept"])
+    for index in kept[:: max(1, len(kept) // _IMAGES)][:_IMAGES].tolist():
+        with suppress(ImageError, OSError):  # Then it is among the problems.
             image, sample = draw(index)
             if image:
                 boxes = [
@@ -60,7 +60,13 @@ def _pictures(facts: Facts, draw: Drawing) -> Iterator[dict[str, Any]]:
 
 
 def _write(
-    path: Path, title: str, subject: str, figures: dict[str, object], facts: Facts, problems: Problems, draw: Drawing
+    path: Path,
+    title: str,
+    subject: str,
+    figures: dict[str, object],
+    sample_index: SampleIndex,
+    problems: Problems,
+    draw: Drawing,
 ) -> None:
     source = files("tfrecord_studio.resources").joinpath("templates/report.html.jinja").read_text(encoding="utf-8")
     groups = [
@@ -78,16 +84,16 @@ def _write(
             words={
                 "problems": tr("Problems"),
                 "none": tr("No problems were found."),
-                "health": tr("Health"),
-                "pictures": tr("Pictures"),
+                "statistics": tr("Statistics"),
+                "images": tr("Images"),
             },
             more=lambda count: tr("… and {count:,} more", count=count),
             action=lambda problem: tr(ACTIONS[problem.action]),
             colour=lambda chart, label: (
-                class_colour(label, facts.ids.get(label)) if chart.key == "classes" else PALETTE[0]
+                class_colour(label, sample_index.ids.get(label)) if chart.key == "classes" else PALETTE[0]
             ),
-            charts=charts_of(facts),
-            pictures=list(_pictures(facts, draw)),
+            charts=charts_of(sample_index),
+            images=list(_images(sample_index, draw)),
             groups=groups,
         )
     )
@@ -95,28 +101,28 @@ def _write(
 
 
 def write_dataset_report(path: Path, job: Job, checked: Checked, splits: Mapping[str, int], converted: bool) -> None:
-    dataset, facts = checked.dataset, checked.facts
+    dataset, sample_index = checked.dataset, checked.sample_index
     figures: dict[str, object] = {
-        tr("Images"): len(facts),
+        tr("Images"): len(sample_index),
         tr("Written and verified") if converted else tr("Would be written"): checked.written,
-        tr("Skipped"): len(facts) - checked.written,
+        tr("Skipped"): len(sample_index) - checked.written,
     }
     if len(splits) > 1:
         figures |= {tr("In {split}", split=name): count for name, count in splits.items()}
     if dataset.classes:
         figures[tr("Classes")] = len(dataset.classes)
     if dataset.box_count:
-        figures[tr("Boxes")] = f"{int(facts['boxes'][facts['kept'] > 0].sum()):,} / {dataset.box_count:,}"
-    subject = ", ".join(path.name for path in (job.image_folder, *dataset.recognition.labels.paths))
+        figures[tr("Boxes")] = f"{int(sample_index['boxes'][sample_index['kept'] > 0].sum()):,} / {dataset.box_count:,}"
+    subject = ", ".join(path.name for path in (job.image_folder, *dataset.detected.labels.paths))
     title = tr("Conversion report") if converted else tr("Check report")
     _write(
         path,
         title,
         subject,
         figures,
-        facts,
+        sample_index,
         dataset.problems,
-        lambda index: entry_picture(job, dataset.entries[index], 320),
+        lambda index: entry_image(job, dataset.entries[index], 320),
     )
 
 
@@ -133,7 +139,7 @@ def write_records_report(path: Path, opened: RecordSet, report: RecordReport) ->
         tr("Audit report"),
         subject,
         figures,
-        report._facts or Facts(),
+        report._sample_index or SampleIndex(),
         report.problems,
         lambda index: (opened[index].picture(320), opened[index].sample),
     )

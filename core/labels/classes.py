@@ -10,9 +10,9 @@ from ..model.job import Job
 from ..model.language import tr
 from ..model.problem import Problem
 from ..model.sample import Label
+from .context import Note
 from .label_map import read_label_map
 from .listing import files_in
-from .reading import Note
 
 _DIGITS = re.compile(r"[0-9]{1,5}")
 _MAX_ODD_SHARE = 0.05

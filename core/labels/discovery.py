@@ -7,11 +7,11 @@ from ..model.dataset import LabelSet
 from ..model.errors import StudioError
 from ..model.language import tr
 from .candidates import FILES_TO_SNIFF, LABEL_SUFFIXES, Choice, choices_among, format_of, groups_in, images_labelled
+from .context import ParseContext, Source
 from .documents import parse_json
 from .formats import FORMATS
 from .formats.folders import has_class_folders
 from .listing import Listing, files_in, has_image_suffix
-from .reading import Reading, Source
 from .splits import SPLIT_WORDS
 from .text import peek_text, unreadable
 
@@ -25,15 +25,15 @@ def describe(choice: Choice) -> LabelSet:
     return LabelSet(choice[0].format, paths)
 
 
-def find_choices(reading: Reading) -> list[Choice]:
+def find_choices(context: ParseContext) -> list[Choice]:
     """Every set of labels that fits the job, the one to take first. Raises StudioError if there is none."""
-    job, listing = reading.job, reading.listing
+    job, listing = context.job, context.listing
     if job.format in ("folders", "filename") or (job.label_pattern and not job.label_paths and not job.format):
         return [[Source(job.format or "filename", listing.root)]]
     if job.label_paths:
-        found = [_choices_at(reading, path) for path in job.label_paths]
+        found = [_choices_at(context, path) for path in job.label_paths]
         return found[0] if len(found) == 1 else [[source for choices in found for source in choices[0]]]
-    if choices := _search(reading):
+    if choices := _search(context):
         return choices
     if not listing.images:
         raise StudioError(tr("There are no images in {folder}.", folder=listing.root), "nothing-to-write")
@@ -44,43 +44,43 @@ def find_choices(reading: Reading) -> list[Choice]:
     raise StudioError(message, "nothing-to-write")
 
 
-def _search(reading: Reading) -> list[Choice]:
-    job, listing = reading.job, reading.listing
+def _search(context: ParseContext) -> list[Choice]:
+    job, listing = context.job, context.listing
     by_folder = [] if job.format else [[Source("folders", listing.root)]]
     class_folders = by_folder if has_class_folders(listing) else []
-    if inside := choices_among(reading, groups_in(listing)):
+    if inside := choices_among(context, groups_in(listing)):
         return inside + class_folders
-    nearby = _choices_nearby(reading)
-    labels_first = job.task not in (None, "classification") or (nearby and _covers_the_images(reading, nearby[0]))
+    nearby = _choices_nearby(context)
+    labels_first = job.task not in (None, "classification") or (nearby and _covers_the_images(context, nearby[0]))
     choices = nearby + class_folders if labels_first else class_folders + nearby
     # As a last resort, a single folder is a class too.
     return choices or (by_folder if any("/" in name for name in listing.images) else [])
 
 
-def _covers_the_images(reading: Reading, choice: Choice) -> bool:
+def _covers_the_images(context: ParseContext, choice: Choice) -> bool:
     """Whether a table or list beside the image folder is about these images, as far as its first rows tell."""
-    named = sum(images_labelled(reading, source) for source in choice if source.format in ("table", "list"))
-    return named >= 0.8 * min(len(reading.listing.images), 100)
+    named = sum(images_labelled(context, source) for source in choice if source.format in ("table", "list"))
+    return named >= 0.8 * min(len(context.listing.images), 100)
 
 
-def _listing_of(reading: Reading, folder: Path) -> Listing:
-    if folder == reading.listing.root:
-        return reading.listing
-    return Listing(folder, limit=None if reading.listing.complete else _GLANCE_FILES)
+def _listing_of(context: ParseContext, folder: Path) -> Listing:
+    if folder == context.listing.root:
+        return context.listing
+    return Listing(folder, limit=None if context.listing.complete else _GLANCE_FILES)
 
 
-def _choices_nearby(reading: Reading) -> list[Choice]:
+def _choices_nearby(context: ParseContext) -> list[Choice]:
     """Labels usually lie beside the image folder, or in a sibling called annotations or labels."""
-    root = reading.listing.root
+    root = context.listing.root
     beside = [path for path in files_in(root.parent) if path.suffix.lower() in LABEL_SUFFIXES]
     groups = [[str(path)] for path in beside[:FILES_TO_SNIFF]]
     with suppress(OSError):  # The folder above may be closed to us.
         for folder in sorted(root.parent.iterdir()):
             if folder.name.lower() in _LABEL_FOLDERS and folder != root:
-                groups += groups_in(_listing_of(reading, folder))
-    choices = choices_among(reading, groups)
+                groups += groups_in(_listing_of(context, folder))
+    choices = choices_among(context, groups)
     # A file per image that names none of ours belongs to a neighbouring dataset.
-    knows = reading.matcher.knows
+    knows = context.matcher.knows
     return [
         one
         for one in choices
@@ -88,28 +88,28 @@ def _choices_nearby(reading: Reading) -> list[Choice]:
     ]
 
 
-def _choices_at(reading: Reading, path: Path) -> list[Choice]:
+def _choices_at(context: ParseContext, path: Path) -> list[Choice]:
     if path.is_file():
-        source = _source_for_file(reading, path)
-        return [_darknet_labels(reading, source) or [source]]
+        source = _source_for_file(context, path)
+        return [_darknet_labels(context, source) or [source]]
     if not path.is_dir():
         raise unreadable(path, tr("There is no such file or folder."))
-    listing = _listing_of(reading, path)
-    if choices := choices_among(reading, groups_in(listing)):
+    listing = _listing_of(context, path)
+    if choices := choices_among(context, groups_in(listing)):
         return choices
-    if listing is reading.listing and has_class_folders(listing):
+    if listing is context.listing and has_class_folders(listing):
         return [[Source("folders", path)]]
     raise unreadable(path, tr("This folder holds no labels for the images."))
 
 
-def _source_for_file(reading: Reading, path: Path) -> Source:
-    job, suffix = reading.job, path.suffix.lower()
+def _source_for_file(context: ParseContext, path: Path) -> Source:
+    job, suffix = context.job, path.suffix.lower()
     if not path.stat().st_size and not job.format:
         raise unreadable(path, tr("The file has 0 bytes."))
-    name = job.format or format_of(reading, path)
+    name = job.format or format_of(context, path)
     if name is None:
         if suffix in (".json", ".jsonl"):
-            parse_json(path, reading.encoding(path))  # If it is broken, this names the line.
+            parse_json(path, context.encoding(path))  # If it is broken, this names the line.
         raise unreadable(path, tr("The format of this file is not recognised."))
     if name == "list" and not job.format and (job.separator or job.header_line or len(job.columns) > 2):
         name = "table"
@@ -122,15 +122,15 @@ def _source_for_file(reading: Reading, path: Path) -> Source:
     return Source(name, path)
 
 
-def _darknet_labels(reading: Reading, source: Source) -> Choice | None:
+def _darknet_labels(context: ParseContext, source: Source) -> Choice | None:
     """Darknet's train.txt only lists the images, and obj.names the classes; the labels lie beside them."""
     path = source.path
     if path.suffix != ".names" and path.name != "classes.txt":
-        if source.format != "list" or path.stem.lower() not in SPLIT_WORDS or reading.job.label_pattern:
+        if source.format != "list" or path.stem.lower() not in SPLIT_WORDS or context.job.label_pattern:
             return None
         if any(len(line.split()) > 1 for line in peek_text(path, None).splitlines()):
             return None
-    if source.format in ("list", "table") and images_labelled(reading, source):  # MJSynth's texts are in the names.
+    if source.format in ("list", "table") and images_labelled(context, source):  # MJSynth's texts are in the names.
         return None
-    nearby = choices_among(reading, groups_in(Listing(source.path.parent, limit=_MAX_DARKNET_FILES)))
+    nearby = choices_among(context, groups_in(Listing(source.path.parent, limit=_MAX_DARKNET_FILES)))
     return next((choice for choice in nearby if choice[0].format == "yolo"), None)

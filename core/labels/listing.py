@@ -8,7 +8,7 @@ from pathlib import Path
 from ..model.errors import StudioError
 from ..model.files import printable
 from ..model.manifest import MANIFEST_NAME, read_manifest
-from ..model.watch import Watch
+from ..model.progress import Progress
 
 IMAGE_EXTENSIONS = (
     "jpg", "jpeg", "jpe", "jfif", "png", "bmp", "gif", "webp", "tif", "tiff", "avif", "heic", "heif", "ppm", "pgm", "jp2",
@@ -52,7 +52,7 @@ def files_in(folder: Path) -> list[Path]:
 class Listing:
     """Names are relative, with "/", in sorted order. With `limit`, the walk stops early and is not `complete`."""
 
-    def __init__(self, root: Path, watch: Watch | None = None, limit: int | None = None) -> None:
+    def __init__(self, root: Path, progress: Progress | None = None, limit: int | None = None) -> None:
         self.root = root
         self.images: list[str] = []
         self.others: dict[str, list[str]] = {}  # By folder, which is "" or ends in "/".
@@ -74,8 +74,8 @@ class Listing:
             ours = own_output(root / folder, others)
             if others := [name for name in others if name not in ours and printable(folder + name) == folder + name]:
                 self.others[folder] = others
-            if watch:
-                watch.report("read")
+            if progress:
+                progress.report("read")
 
     def _walk(self, folder: str, above: tuple[str, ...] = ()) -> Iterator[tuple[str, list[str]]]:
         real = os.path.realpath(self.root / folder)

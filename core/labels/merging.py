@@ -11,7 +11,7 @@ from ..model.language import tr
 from ..model.problem import Problem, Problems
 from ..model.sample import Box, Label, Sample, Task, show_corners
 from .classes import ClassTable
-from .reading import Row
+from .context import Row
 
 
 def _places(rows: list[Row], labels: list[str]) -> str:

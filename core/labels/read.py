@@ -5,114 +5,114 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from ..model.dataset import Dataset, Entry, Recognition, SourceLine
+from ..model.dataset import Dataset, DetectedFormat, Entry, SourceLine
 from ..model.errors import StudioError, UsageError
 from ..model.job import Job
 from ..model.language import tr
-from ..model.packed import Packed
+from ..model.packed import PackedList
 from ..model.problem import Problem, Problems
-from ..model.watch import Watch
+from ..model.progress import Progress
 from .classes import ClassTable, disagreeing_label_maps
+from .collector import LabelCollector
+from .context import ParseContext, stamp
 from .discovery import describe, find_choices
-from .gathering import Gathering
 from .listing import Listing
 from .matching import Matcher
 from .merging import Merger
-from .reading import Reading, stamp
 
 _GLANCE_FILES = 20_000
 _GLANCE_ROWS = 300
 _READ_WHOLE = ("coco", "cvat", "label-studio", "createml")
 
 
-def list_images(job: Job, watch: Watch, limit: int | None = None) -> Listing:
+def list_images(job: Job, progress: Progress, limit: int | None = None) -> Listing:
     if not job.image_folder.is_dir():
         raise StudioError(tr("There is no folder {folder}.", folder=job.image_folder), "file-error")
-    return Listing(job.image_folder, watch, limit)
+    return Listing(job.image_folder, progress, limit)
 
 
-def read_for_preview(job: Job, watch: Watch) -> Dataset:
+def read_for_preview(job: Job, progress: Progress) -> Dataset:
     """Like `read_labels`, but keeps the source lines, and offers the first rows of a large set at once."""
-    listing = list_images(job, watch, _GLANCE_FILES)
+    listing = list_images(job, progress, _GLANCE_FILES)
     if not listing.complete:
         try:
-            watch.offer(_read(job, listing, watch, keep_lines=True))
+            progress.offer(_read(job, listing, progress, keep_lines=True))
         except StudioError:  # A part of the folder proves nothing; the whole will tell.
-            watch.stop_if_cancelled()
-        listing = list_images(job, watch)
-    return _read(job, listing, watch, keep_lines=True)
+            progress.stop_if_cancelled()
+        listing = list_images(job, progress)
+    return _read(job, listing, progress, keep_lines=True)
 
 
-def read_labels(job: Job, watch: Watch) -> Dataset:
-    return _read(job, list_images(job, watch), watch, keep_lines=False)
+def read_labels(job: Job, progress: Progress) -> Dataset:
+    return _read(job, list_images(job, progress), progress, keep_lines=False)
 
 
-def _read(job: Job, listing: Listing, watch: Watch, keep_lines: bool) -> Dataset:
+def _read(job: Job, listing: Listing, progress: Progress, keep_lines: bool) -> Dataset:
     if job.layout == "ocr" and not job.task:
         job = replace(job, task="ocr")
-    reading = Reading(job, listing, Matcher(listing))
-    sources, *others = find_choices(reading)
+    context = ParseContext(job, listing, Matcher(listing))
+    sources, *others = find_choices(context)
     if not listing.complete and sources[0].format in _READ_WHOLE:
         raise StudioError("This format has no first rows to glance at.")
-    gathering = Gathering(reading, sources, keep_lines)
-    gathering.read(watch, None if listing.complete else _GLANCE_ROWS)
-    task = job.task or reading.task
-    if "detection" in (task, reading.task) and task not in (reading.task, "classification"):
+    collector = LabelCollector(context, sources, keep_lines)
+    collector.read(progress, None if listing.complete else _GLANCE_ROWS)
+    task = job.task or context.task
+    if "detection" in (task, context.task) and task not in (context.task, "classification"):
         raise UsageError(
             tr("These labels have no boxes.") if task == "detection" else tr("These labels have boxes, not texts.")
         )
-    del gathering.counts[""]
-    table = ClassTable(job, gathering.counts, reading.own_ids if task != "ocr" else {}, task == "detection")
-    multi_label = task == "classification" and (job.multi_label or reading.multi_label)
+    del collector.counts[""]
+    table = ClassTable(job, collector.counts, context.own_ids if task != "ocr" else {}, task == "detection")
+    multi_label = task == "classification" and (job.multi_label or context.multi_label)
 
-    problems = Problems(reading.notes, gathering.folder)
+    problems = Problems(context.notes, collector.folder)
     merger = Merger(job, task, table, multi_label, problems)
-    entries, lines, box_count = Packed(Entry, squeezed=True), Packed(SourceLine, squeezed=True), 0
-    for index, rows in enumerate(gathering.samples(job.start, job.count)):
+    entries, lines, box_count = PackedList(Entry, compressed=True), PackedList(SourceLine, compressed=True), 0
+    for index, rows in enumerate(collector.samples(job.start, job.count)):
         entries.append(merger.merge(rows))
         for row in rows:
             box_count += len(row.boxes) if task == "detection" else 0
             if keep_lines:
                 lines.append(SourceLine(index, row.file, row.line, row.source))
         if not index % 2000:
-            watch.report("read", len(gathering.rows))
+            progress.report("read", len(collector.rows))
 
-    unlabelled = Packed(str, gathering.unlabelled() if listing.complete else ())
+    unlabelled = PackedList(str, collector.unlabelled() if listing.complete else ())
     message = tr("No label names this image.")
     problems.extend(Problem("image-unlabelled", message, image=name) for name in unlabelled)
     problems.extend(Problem("file-error", error.strerror or "", error.filename) for error in listing.closed)
     problems.extend([*table.unused_options(), *merger.unused_options()] if listing.complete else ())
     if task != "ocr" and not job.label_map:
-        folders = {Path(gathering.folder), *(source.path.parent for source in sources)}
+        folders = {Path(collector.folder), *(source.path.parent for source in sources)}
         problems.extend(disagreeing_label_maps(table.ids, folders, Path(job.output) if job.output else None))
 
     watched = [source.path for source in sources if source.files] + ([Path(job.label_map)] if job.label_map else [])
-    recognition = Recognition(
+    detected = DetectedFormat(
         describe(sources),
         [describe(choice) for choice in others],
-        reading.settings,
-        reading.column_titles,
-        reading.stamps | {str(path): stamp(path) for path in watched if path != listing.root},
-        _better_folder(reading, gathering, entries),
+        context.settings,
+        context.column_titles,
+        context.stamps | {str(path): stamp(path) for path in watched if path != listing.root},
+        _better_folder(context, collector, entries),
         listing.complete,
     )
-    classes, counts = ({}, {}) if task == "ocr" else (table.ids, dict(gathering.counts))
+    classes, counts = ({}, {}) if task == "ocr" else (table.ids, dict(collector.counts))
     return Dataset(
-        task, recognition, entries, classes, counts, problems, len(problems), lines, unlabelled, box_count, multi_label
+        task, detected, entries, classes, counts, problems, len(problems), lines, unlabelled, box_count, multi_label
     )
 
 
-def _better_folder(reading: Reading, gathering: Gathering, entries: Packed[Entry]) -> str | None:
+def _better_folder(context: ParseContext, collector: LabelCollector, entries: PackedList[Entry]) -> str | None:
     """An image folder with which more of the labels would work."""
-    root, folders = reading.listing.root, set(reading.matcher.outside_folders)
-    if not folders and not gathering.found and len(entries) and reading.listing.complete and gathering.folder:
-        for near in dict.fromkeys([Path(gathering.folder), Path(gathering.folder).parent]):
+    root, folders = context.listing.root, set(context.matcher.outside_folders)
+    if not folders and not collector.found and len(entries) and context.listing.complete and collector.folder:
+        for near in dict.fromkeys([Path(collector.folder), Path(collector.folder).parent]):
             matcher = Matcher(Listing(near, limit=_GLANCE_FILES))
             matches = [
-                matcher.find(entry.sample.name, gathering.folder) for entry in islice(entries, 20) if entry.sample.name
+                matcher.find(entry.sample.name, collector.folder) for entry in islice(entries, 20) if entry.sample.name
             ]
             if folders := {str((near / matcher.names[match.image]).parent) for match in matches if match.image >= 0}:
                 break
-    if folders and gathering.found:
+    if folders and collector.found:
         folders.add(str(root))
     return os.path.commonpath(folders) if len({Path(folder).drive for folder in folders}) == 1 else None

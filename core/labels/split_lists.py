@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..model.language import tr
+from .context import ParseContext, Row
 from .listing import has_image_suffix
-from .reading import Reading, Row
 from .splits import SPLIT_WORDS
 
 
@@ -18,15 +18,15 @@ def lists_in(folders: Iterable[Path]) -> dict[str, Path]:
     return {}
 
 
-def with_listed_splits(reading: Reading, rows: Iterable[Row], lists: dict[str, Path]) -> Iterator[Row]:
+def with_listed_splits(context: ParseContext, rows: Iterable[Row], lists: dict[str, Path]) -> Iterator[Row]:
     splits: dict[str, str] = {}
     for split, path in lists.items():
-        for line, text in reading.lines(path):
+        for line, text in context.lines(path):
             name = text.strip().replace("\\", "/").rpartition("/")[2]
             first = splits.setdefault(name.rpartition(".")[0] if has_image_suffix(name) else name, split)
             if first != split != "trainval":
                 message = tr("“{name}” is also listed for {split}, and is written there.", name=name, split=first)
-                reading.note("split-leak", message, path, line)
+                context.note("split-leak", message, path, line)
     for row in rows:
         if splits and not row.split:
             row.split = splits.get(Path(row.file or "").stem)

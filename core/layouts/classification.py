@@ -1,4 +1,4 @@
-"""An encoded picture and its classes, under the keys of ImageNet's records."""
+"""An encoded image and its classes, under the keys of ImageNet's records."""
 
 from ..records.example import Features
 from .layout import Content, Layout, class_features, encoded_features

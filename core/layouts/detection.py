@@ -10,7 +10,7 @@ def _features(content: Content) -> Features:
     sample, boxes = content.sample, content.sample.boxes
     features = encoded_features(content) | {
         "image/source_id": text(str(content.source_id)),  # The Model Garden parses it as a number.
-        "image/key/sha256": text(sha256(content.picture).hexdigest()),
+        "image/key/sha256": text(sha256(content.image).hexdigest()),
         "image/object/bbox/xmin": Feature("float", [box.xmin / sample.width for box in boxes]),
         "image/object/bbox/ymin": Feature("float", [box.ymin / sample.height for box in boxes]),
         "image/object/bbox/xmax": Feature("float", [box.xmax / sample.width for box in boxes]),

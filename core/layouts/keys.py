@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from ..model.language import later
+from ..model.language import N_
 from ..records.example import Feature, Features
-from .pictures import holds_raw_pixels, picture_keys
+from .image_keys import holds_raw_pixels, image_keys
 
 _CORNERS = "xmin", "ymin", "xmax", "ymax"
 
@@ -30,27 +30,27 @@ _KNOWN: dict[str, tuple[str, str]] = {
     "class_mask": ("bytes", r"image/segmentation/class/encoded segmentation(_mask)? (image/)?mask(_raw)?"),
 }  # fmt: skip
 KEY_ROLES = {
-    "image": later("Picture"),
-    "name": later("File name"),
-    "label": later("Class id"),
-    "label_text": later("Class name"),
-    "text": later("Text"),
-    "height": later("Image height"),
-    "width": later("Image width"),
-    "xmin": later("Box left"),
-    "ymin": later("Box top"),
-    "xmax": later("Box right"),
-    "ymax": later("Box bottom"),
-    "bbox": later("Boxes in one list (top, left, bottom, right)"),
-    "box_label": later("Box class ids"),
-    "box_text": later("Box class names"),
-    "class_mask": later("Class mask"),
-    "instance_masks": later("Instance masks"),
+    "image": N_("Image"),
+    "name": N_("File name"),
+    "label": N_("Class id"),
+    "label_text": N_("Class name"),
+    "text": N_("Text"),
+    "height": N_("Image height"),
+    "width": N_("Image width"),
+    "xmin": N_("Box left"),
+    "ymin": N_("Box top"),
+    "xmax": N_("Box right"),
+    "ymax": N_("Box bottom"),
+    "bbox": N_("Boxes in one list (top, left, bottom, right)"),
+    "box_label": N_("Box class ids"),
+    "box_text": N_("Box class names"),
+    "class_mask": N_("Class mask"),
+    "instance_masks": N_("Instance masks"),
 }
 
 
 class Keys(Struct, frozen=True):
-    """The key for each role, or "". `more_images` are further features that hold pictures."""
+    """The key for each role, or "". `more_images` are further features that hold images."""
 
     image: str = ""
     more_images: tuple[str, ...] = ()
@@ -126,20 +126,20 @@ def recognise_keys(
     for features in records:
         for key, feature in features.items():
             columns[key].append(feature)
-    pictures = picture_keys(columns, usual)
-    image = chosen.pop("image", pictures[0] if pictures else "")
+    images = image_keys(columns, usual)
+    image = chosen.pop("image", images[0] if images else "")
     kinds = {
         key: next((feature.kind for feature in columns[key] if feature.kind), None)
         for key in sorted(columns)
         if key != image and key not in chosen.values()
     }
-    plain_kinds = {key: kind for key, kind in kinds.items() if key not in pictures}
+    plain_kinds = {key: kind for key, kind in kinds.items() if key not in images}
     found = {role: _find(role, kinds if role.endswith(("mask", "masks")) else plain_kinds, usual) for role in _KNOWN}
     if chosen.get("bbox"):
         found["xmin"] = ""
     found |= chosen
     _settle_boxes(found, "image/source_id" in columns and not chosen.keys() & {*_CORNERS, "bbox"})
     found |= {role: key for role, key in chosen.items() if role not in _CORNERS}
-    more = tuple(key for key in pictures if image and key != image and key not in found.values())
+    more = tuple(key for key in images if image and key != image and key not in found.values())
     raw = holds_raw_pixels(records, image, usual.get(image, image), (found["height"], found["width"]))
     return Keys(image, more, raw, **found)

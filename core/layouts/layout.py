@@ -11,7 +11,7 @@ class Content(NamedTuple):
     """What goes into a record. `format` is jpeg, png or raw. `charset` and `pad_text` ask for character ids."""
 
     sample: Sample
-    picture: bytes
+    image: bytes
     format: str
     source_id: int
     charset: Mapping[str, int] = {}
@@ -22,7 +22,7 @@ class Layout(NamedTuple):
     name: str
     task: Task
     features: Callable[[Content], Features]
-    picture_key: str = "image/encoded"
+    image_key: str = "image/encoded"
 
 
 def text(value: str) -> Feature:
@@ -39,7 +39,7 @@ def common_features(sample: Sample) -> Features:
 
 def encoded_features(content: Content) -> Features:
     features = common_features(content.sample)
-    features["image/encoded"], features["image/format"] = Feature("bytes", [content.picture]), text(content.format)
+    features["image/encoded"], features["image/format"] = Feature("bytes", [content.image]), text(content.format)
     return features
 
 

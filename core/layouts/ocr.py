@@ -1,4 +1,4 @@
-"""A picture and its text, as ASTER reads them; with character ids, also as attention_ocr does."""
+"""An image and its text, as ASTER reads them; with character ids, also as attention_ocr does."""
 
 from ..labels.label_map import NULL_CHARACTER
 from ..records.example import Feature, Features

@@ -74,7 +74,7 @@ def _box_labels(features: Features, keys: Keys, names: Mapping[int, str], classe
 
 
 def to_sample(features: Features, keys: Keys, names: Mapping[int, str], size: tuple[int, int] | None = None) -> Sample:
-    """`size` is the picture's real one; without it, the stated one is believed."""
+    """`size` is the image's real one; without it, the stated one is believed."""
     width, height = size or stated_size(features, keys)
     classes = _classes(features, keys, names) if keys.label or keys.label_text else ()
     boxes, fractions = [], False
@@ -128,7 +128,7 @@ def _box_differences(labelled: Sample, found: Sample, by_id: bool, tolerance: fl
 
 
 def differences(labelled: Sample, found: Sample, by_id: bool = True, tolerance: float = 1e-6) -> Iterator[str]:
-    """How a record's labels differ from its source's. Boxes match in any order, within `tolerance` of the picture."""
+    """How a record's labels differ from its source's. Boxes match in any order, within `tolerance` of the image."""
     if labelled.text is not None:
         if labelled.text != found.text:
             yield tr("The text is “{found}”, not “{wanted}”.", found=found.text or "", wanted=labelled.text)

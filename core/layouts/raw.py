@@ -5,7 +5,7 @@ from .layout import Content, Layout, class_features, common_features
 
 
 def _features(content: Content) -> Features:
-    pixels = {"img_raw": Feature("bytes", [content.picture]), "image/channels": Feature("int64", [3])}
+    pixels = {"img_raw": Feature("bytes", [content.image]), "image/channels": Feature("int64", [3])}
     return common_features(content.sample) | pixels | class_features(content.sample, "label")
 
 

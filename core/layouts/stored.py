@@ -1,4 +1,4 @@
-"""The many ways in which a feature holds a picture."""
+"""The many ways in which a feature holds an image."""
 
 import base64
 import binascii
@@ -51,11 +51,11 @@ def _unwrapped(data: bytes) -> bytes | None:
         plain = base64.urlsafe_b64decode(letters + b"==")
     except binascii.Error:
         return None
-    # Flat grey pixels are letters too, so the text must look like noise or like a picture's header.
+    # Flat grey pixels are letters too, so the text must look like noise or like an image's header.
     return plain if _ENCODED.match(plain) or (len(set(letters[:65536])) > 30 and len(letters) % 4 == 0) else None
 
 
-def stored_picture(feature: Feature | None, number: int = 0) -> Stored:
+def stored_image(feature: Feature | None, number: int = 0) -> Stored:
     if feature is None or not feature.values:
         return Stored("absent")
     if feature.kind != "bytes":

@@ -2,14 +2,14 @@
 
 from typing import Literal, NamedTuple
 
-from .language import later
+from .language import N_
 
 Action = Literal["skipped", "dropped", "repaired", "noted"]
 ACTIONS = {
-    "skipped": later("Skipped"),
-    "dropped": later("Dropped"),
-    "repaired": later("Repaired"),
-    "noted": later("Noted"),
+    "skipped": N_("Skipped"),
+    "dropped": N_("Dropped"),
+    "repaired": N_("Repaired"),
+    "noted": N_("Noted"),
 }
 
 
@@ -31,27 +31,27 @@ CAUSES = {
     "image-unreadable": Cause("skipped", "Image cannot be opened",
         "Check the file's name and permissions, and that its disk is connected."),
     "image-empty": Cause("skipped", "Empty image file", "Copy or download the file again."),
-    "image-not-picture": Cause("skipped", "Not a picture", "Replace the file with the real picture."),
+    "image-not-picture": Cause("skipped", "Not an image", "Replace the file with the real image."),
     "image-cut": Cause("skipped", "Image cut short", "Copy or download the file again."),
     "image-damaged": Cause("skipped", "Damaged image",
         "Replace the file. If it looks right to you, save it again from an image editor."),
-    "image-too-large": Cause("skipped", "Image too large", "Scale the picture down, or cut it into tiles."),
+    "image-too-large": Cause("skipped", "Image too large", "Scale the image down, or cut it into tiles."),
     "image-crashed": Cause("skipped", "Image crashed the decoder", "Replace the file, or save it again from an editor."),
     "image-converted": Cause("repaired", "Image converted for TensorFlow", "Nothing to do; your file is unchanged."),
     "image-turned": Cause("repaired", "Image turned upright",
         "If the boxes look turned, choose “Boxes ignore EXIF rotation” (--stored-frame)."),
     "image-unlabelled": Cause("noted", "Image without a label", "Label it, if it should be in the records."),
-    "file-ignored": Cause("noted", "Not an image file", "If it is a picture, save it as JPEG or PNG."),
+    "file-ignored": Cause("noted", "Not an image file", "If it is an image, save it as JPEG or PNG."),
     "image-duplicate": Cause("noted", "Identical images", "“Keep one of each duplicate” (--drop-duplicates) drops the copies."),
     "duplicate-conflict": Cause("noted", "Identical images with different labels",
-        "The model is taught two answers for one picture. Correct one, or leave it out."),
-    "name-matched": Cause("noted", "Name matched loosely", "Nothing to do if the picture is the right one."),
+        "The model is taught two answers for one image. Correct one, or leave it out."),
+    "name-matched": Cause("noted", "Name matched loosely", "Nothing to do if the image is the right one."),
     "size-differs": Cause("noted", "Declared size differs",
         "Look at the boxes: if the image was resized after labelling, they are off."),
     # Labels
     "row-unreadable": Cause("skipped", "Unreadable label",
-        "Correct the label file, or the separator and columns under “Adjust reading”."),
-    "row-ignored": Cause("noted", "Not taken as a label", "If it holds labels, set the header under “Adjust reading”."),
+        "Correct the label file, or the separator and columns under “Import settings”."),
+    "row-ignored": Cause("noted", "Not taken as a label", "If it holds labels, set the header under “Import settings”."),
     "row-repeated": Cause("noted", "Label given twice", "Remove the repeat from the label file."),
     "label-blank": Cause("skipped", "No class or text", "Fill in the label, or change where the label comes from."),
     "label-conflict": Cause("skipped", "One image with different labels",
@@ -65,10 +65,10 @@ CAUSES = {
     "class-vanished": Cause("noted", "Class with nothing written", "Mend its skipped images, or leave the class out."),
     "label-map-differs": Cause("noted", "A label map nearby gives other ids",
         "To keep its ids, choose it as the label map (--label-map)."),
-    "guess-uncertain": Cause("noted", "Please confirm a guess", "Look at the preview; “Adjust reading” changes the guess."),
+    "guess-uncertain": Cause("noted", "Please confirm a guess", "Look at the preview; “Import settings” changes the guess."),
     "text-unfit": Cause("skipped", "Text does not fit the character set or length",
         "Extend the character set (--charset), or raise the padded length (--pad-text)."),
-    "split-leak": Cause("noted", "Same picture in two splits",
+    "split-leak": Cause("noted", "Same image in two splits",
         "Validation scores will be too good. Leave one copy out, or split anew (--split)."),
     "split-changed": Cause("noted", "Splits differ from those given", "Look at each split's counts before you train."),
     # Boxes
@@ -98,9 +98,9 @@ CAUSES = {
         "Training will not see what was written. Copy the files again, or convert again."),
     "shard-missing": Cause("noted", "Shard missing", "Training will silently miss its records. Copy the shard."),
     "record-not-example": Cause("noted", "Record is no Example", "tf.io.parse_example will fail on it; it needs its own parser."),
-    "picture-absent": Cause("noted", "Record without its picture", "Decoding will fail in training. Write the records again."),
-    "picture-undecodable": Cause("noted", "Picture cannot be decoded",
-        "Training will stop here, or learn from a broken picture. Export, and convert again."),
+    "picture-absent": Cause("noted", "Record without its image", "Decoding will fail in training. Write the records again."),
+    "picture-undecodable": Cause("noted", "Image cannot be decoded",
+        "Training will stop here, or learn from a broken image. Export, and convert again."),
     "raw-length": Cause("noted", "Raw pixels of the wrong length",
         "tf.reshape will fail here. A repaired copy (repair) restores stripped zeros."),
     "raw-padded": Cause("repaired", "Raw pixels padded", "Nothing to do; the stripped zeros are back."),

@@ -6,12 +6,12 @@ from typing import Any
 
 from msgspec import Struct
 
-from .packed import Packed
+from .packed import PackedList
 from .problem import Problems
 from .sample import Box, Sample, Task
 
 
-class Verdict(Struct, frozen=True, array_like=True, gc=False):
+class ImageInfo(Struct, frozen=True, array_like=True, gc=False):
     """What an image file holds. The size is the upright one; `digest` is the file's 128-bit XXH3.
 
     `fault` is the code of the problem that rules the image out. `flaw` says why it cannot be stored as it is.
@@ -33,7 +33,7 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     sample: Sample
     ruled_out: bool = False  # By its labels, before the image is looked at.
     skipped: bool = False
-    verdict: Verdict | None = None
+    info: ImageInfo | None = None
     boxes: tuple[Box, ...] = ()
     width: int = 0
     height: int = 0
@@ -67,7 +67,7 @@ class LabelSet:
 
 
 @dataclass
-class Recognition:
+class DetectedFormat:
     """What was made of the labels. `settings` holds the guessed value of each reading option."""
 
     labels: LabelSet
@@ -84,13 +84,13 @@ class Dataset:
     """`classes` has the final names; `label_counts` the names as the labels spell them."""
 
     task: Task
-    recognition: Recognition
-    entries: Packed[Entry]
+    detected: DetectedFormat
+    entries: PackedList[Entry]
     classes: dict[str, int]
     label_counts: dict[str, int]
     problems: Problems
     label_problem_count: int
-    lines: Packed[SourceLine]
-    unlabelled: Packed[str]
+    lines: PackedList[SourceLine]
+    unlabelled: PackedList[str]
     box_count: int
     multi_label: bool

@@ -53,7 +53,7 @@ def printable(name: str) -> str:
 
 
 def describe_content(head: bytes) -> str | None:
-    """What a file really is, for the usual things that get saved under a picture's or a record file's name."""
+    """What a file really is, for the usual things that get saved under an image's or a record file's name."""
     if head.startswith(b"version https://git-lfs"):
         return tr("a Git LFS pointer (run “git lfs pull”)")
     if re.match(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body|script|!--)", head, re.IGNORECASE):

@@ -15,7 +15,7 @@ from .sample import Task
 
 PathLike = str | os.PathLike[str]
 RECORD_SUFFIXES = (".tfrecord", ".tfrecords", ".record")
-MAX_PIXELS = 175_000_000  # TensorFlow refuses a picture of 2**29 bytes, which is 179 million RGB pixels.
+MAX_PIXELS = 175_000_000  # TensorFlow refuses an image of 2**29 bytes, which is 179 million RGB pixels.
 
 
 def absolute(path: PathLike) -> Path:

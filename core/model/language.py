@@ -45,6 +45,6 @@ def tr(template: str, /, **fields: object) -> str:
     return _CountingFormatter().format(template, **fields) if "|" in template else template.format(**fields)
 
 
-def later(template: str) -> str:
+def N_(template: str) -> str:
     """Mark a text in a table for the catalogue; `tr` translates it when it is shown."""
     return template

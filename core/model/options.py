@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from .errors import UsageError
-from .language import later, tr
+from .language import N_, tr
 
 Kind = Literal["switch", "choice", "number", "text", "file", "size", "list", "shares", "names", "pairs", "ids"]
 
@@ -24,12 +24,12 @@ class Option(NamedTuple):
     metavar: str | None = None
 
 
-TASKS = {"classification": later("Classification"), "detection": later("Detection"), "ocr": later("OCR")}
+TASKS = {"classification": N_("Classification"), "detection": N_("Detection"), "ocr": N_("OCR")}
 FORMATS = {
-    "table": later("Table"),
-    "list": later("List"),
-    "folders": later("Class folders"),
-    "filename": later("File names"),
+    "table": N_("Table"),
+    "list": N_("List"),
+    "folders": N_("Class folders"),
+    "filename": N_("File names"),
     "voc": "Pascal VOC",
     "coco": "COCO",
     "yolo": "YOLO",
@@ -40,23 +40,23 @@ FORMATS = {
     "icdar": "ICDAR 2015",
 }
 ROLES = {
-    "ignore": later("Not used"),
-    "image": later("Image"),
-    "class": later("Class"),
-    "text": later("Text"),
-    "split": later("Split"),
-    "x1": later("Left, or centre x"),
-    "y1": later("Top, or centre y"),
-    "x2": later("Right, or box width"),
-    "y2": later("Bottom, or box height"),
-    "box": later("Four box numbers"),
-    "width": later("Image width"),
-    "height": later("Image height"),
-    "id": later("Class id"),
-    "onehot": later("A class, marked 0 or 1"),
-    "confidence": later("Confidence (0 means absent)"),
-    "difficult": later("Difficult"),
-    "crowd": later("Crowd"),
+    "ignore": N_("Not used"),
+    "image": N_("Image"),
+    "class": N_("Class"),
+    "text": N_("Text"),
+    "split": N_("Split"),
+    "x1": N_("Left, or centre x"),
+    "y1": N_("Top, or centre y"),
+    "x2": N_("Right, or box width"),
+    "y2": N_("Bottom, or box height"),
+    "box": N_("Four box numbers"),
+    "width": N_("Image width"),
+    "height": N_("Image height"),
+    "id": N_("Class id"),
+    "onehot": N_("A class, marked 0 or 1"),
+    "confidence": N_("Confidence (0 means absent)"),
+    "difficult": N_("Difficult"),
+    "crowd": N_("Crowd"),
 }
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "pipe": "|"}
 
@@ -67,17 +67,17 @@ READING = (
     Option("encoding", "--encoding", "text", "Encoding",
            "The labels' text encoding, such as utf-8, gb18030 or big5. Set it if names look garbled.", metavar="NAME"),
     Option("separator", "--separator", "choice", "Separator", "What stands between a table's columns.",
-           {"comma": later("Comma"), "semicolon": later("Semicolon"), "tab": later("Tab"), "space": later("Space"),
-            "pipe": later("Vertical bar")}),
+           {"comma": N_("Comma"), "semicolon": N_("Semicolon"), "tab": N_("Tab"), "space": N_("Space"),
+            "pipe": N_("Vertical bar")}),
     Option("header_line", "--header-line", "number", "Header line",
            "The line that names a table's columns; 0 if there is none."),
     Option("sheet", "--sheet", "text", "Sheet", "The workbook's sheet that holds the labels.", metavar="NAME"),
     Option("columns", "--columns", "list", "Columns", "Each column's role, in order.", ROLES, metavar="ROLE,..."),
     Option("box_format", "--box-format", "choice", "Box numbers", "What the four numbers of a table's box mean.",
-           {"corners": later("Left, top, right, bottom"), "xywh": later("Left, top, width, height"),
-            "center": later("Centre x, centre y, width, height")}),
+           {"corners": N_("Left, top, right, bottom"), "xywh": N_("Left, top, width, height"),
+            "center": N_("Centre x, centre y, width, height")}),
     Option("box_units", "--box-units", "choice", "Box units", "Whether boxes count pixels, or run from 0 to 1.",
-           {"pixels": later("Pixels"), "fractions": later("Fractions of the image")}),
+           {"pixels": N_("Pixels"), "fractions": N_("Fractions of the image")}),
     Option("stored_frame", "--stored-frame", "switch", "Boxes ignore EXIF rotation",
            "The boxes were drawn on photos as they are stored, not turned upright."),
     Option("multi_label", "--multi-label", "switch", "Several classes per image",
@@ -99,19 +99,19 @@ READING = (
     Option("count", "--count", "number", "Take at most", "Take only this many samples.", limits=(1, 2**31 - 1)),
     Option("check", "--check", "choice", "Image check",
            "The full check decodes every image. The quick one looks only at headers and end markers.",
-           {"full": later("Full"), "quick": later("Quick")}),
+           {"full": N_("Full"), "quick": N_("Quick")}),
     Option("strict", "--strict", "switch", "Strict", "Write nothing if anything would be skipped, dropped or repaired."),
 )
 WRITING = (
     Option("layout", "--layout", "choice", "Layout", "The keys that each record gets. By default, the task's own.",
-           {**TASKS, "raw": later("Raw pixels")}),
-    Option("resize", "--resize", "size", "Resize to", "Give every picture this size, such as 227x227. Boxes follow.",
+           {**TASKS, "raw": N_("Raw pixels")}),
+    Option("resize", "--resize", "size", "Resize to", "Give every image this size, such as 227x227. Boxes follow.",
            metavar="WxH"),
-    Option("fit", "--fit", "choice", "Fit", "How a picture with other proportions gets that size.",
-           {"stretch": later("Stretch"), "pad": later("Pad with black"), "crop": later("Crop the middle")}),
+    Option("fit", "--fit", "choice", "Fit", "How an image with other proportions gets that size.",
+           {"stretch": N_("Stretch"), "pad": N_("Pad with black"), "crop": N_("Crop the middle")}),
     Option("max_side", "--max-side", "number", "Longest side",
-           "Shrink larger pictures to this many pixels, keeping their proportions.", limits=(1, 65500)),
-    Option("quality", "--quality", "number", "JPEG quality", "Used only for pictures that must be encoded again.",
+           "Shrink larger images to this many pixels, keeping their proportions.", limits=(1, 65500)),
+    Option("quality", "--quality", "number", "JPEG quality", "Used only for images that must be encoded again.",
            limits=(1, 100)),
     Option("shuffle", "--shuffle", "switch", "Shuffle", "Mix the samples, so that every batch holds many classes."),
     Option("seed", "--seed", "number", "Seed", "The same seed gives the same order and the same splits."),
@@ -122,7 +122,7 @@ WRITING = (
     Option("shards", "--shards", "number", "Shards", "Files per split. By default each holds about 150 MB.",
            limits=(1, 99999)),
     Option("compression", "--compression", "choice", "Compression", "Worth it for raw pixels, hardly for JPEG or PNG.",
-           {"none": later("None"), "gzip": "GZIP", "zlib": "ZLIB"}),
+           {"none": N_("None"), "gzip": "GZIP", "zlib": "ZLIB"}),
     Option("index", "--index", "switch", "Write index files", "Offset files for NVIDIA DALI and the tfrecord package."),
     Option("charset", "--charset", "file", "Character set",
            "OCR: a character per line, or id, tab, character. Other characters are reported.", metavar="FILE"),

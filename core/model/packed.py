@@ -26,15 +26,15 @@ def _expanded(block: bytes) -> bytes:
     return zlib.decompress(block)
 
 
-class Packed(Generic[T]):
+class PackedList(Generic[T]):
     """Append-only. Items are kept as MessagePack and decoded on each access.
 
     `squeezed` also compresses each full block, to a third or less. That suits a list that is read mostly in order.
     """
 
-    def __init__(self, kind: type[T], items: Iterable[T] = (), squeezed: bool = False) -> None:
+    def __init__(self, kind: type[T], items: Iterable[T] = (), compressed: bool = False) -> None:
         self._kind: Any = kind
-        self._squeezed = squeezed
+        self._compressed = compressed
         self._full: list[bytes] = []
         self._last = bytearray()
         self._ends = array("I")
@@ -59,17 +59,17 @@ class Packed(Generic[T]):
         if not len(self._ends) % _BLOCK_ITEMS:
             self._close_block()
 
-    def extend(self, other: "Packed[T]") -> None:
+    def extend(self, other: "PackedList[T]") -> None:
         self._extend_raw(other._raws(range(len(other))))
 
-    def take(self, indices: Iterable[int]) -> "Packed[T]":
+    def take(self, indices: Iterable[int]) -> "PackedList[T]":
         """A copy of some items, not squeezed."""
-        taken: Packed[T] = Packed(self._kind)
+        taken: PackedList[T] = PackedList(self._kind)
         taken._extend_raw(self._raws(indices))
         return taken
 
-    def for_random_access(self) -> "Packed[T]":
-        return self.take(range(len(self))) if self._squeezed else self
+    def for_random_access(self) -> "PackedList[T]":
+        return self.take(range(len(self))) if self._compressed else self
 
     def to_bytes(self) -> bytes:
         return b"".join(map(self._block, range(len(self._full) + 1)))
@@ -77,10 +77,10 @@ class Packed(Generic[T]):
     def _block(self, number: int) -> bytes | bytearray:
         if number == len(self._full):
             return self._last
-        return _expanded(self._full[number]) if self._squeezed else self._full[number]
+        return _expanded(self._full[number]) if self._compressed else self._full[number]
 
     def _close_block(self) -> None:
-        self._full.append(zlib.compress(self._last, 2) if self._squeezed else bytes(self._last))
+        self._full.append(zlib.compress(self._last, 2) if self._compressed else bytes(self._last))
         self._last = bytearray()
 
     def _raws(self, indices: Iterable[int]) -> Iterator[bytes | bytearray]:

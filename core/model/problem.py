@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from .causes import CAUSES, Action
 from .files import printable
 from .language import tr
-from .packed import Packed
+from .packed import PackedList
 
 
 class Problem(Struct, frozen=True, array_like=True, gc=False):
@@ -63,7 +63,7 @@ class Problems:
 
     def __init__(self, problems: Iterable[Problem] = (), folder: str = "") -> None:
         self.folder = folder
-        self._items = Packed(Problem, squeezed=True)
+        self._items = PackedList(Problem, compressed=True)
         self._places: dict[str, array[int]] = {}
         self._indices = array("i")
         self.extend(problems)

@@ -1,4 +1,4 @@
-"""A picture's labels: what label files and records both turn into."""
+"""An image's labels: what label files and records both turn into."""
 
 from typing import Literal
 
@@ -43,7 +43,7 @@ class Box(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Sample(Struct, frozen=True, array_like=True, gc=False):
-    """One picture with its classes, boxes or text. A size of 0 is unknown."""
+    """One image with its classes, boxes or text. A size of 0 is unknown."""
 
     name: str
     classes: tuple[Label, ...] = ()
@@ -70,7 +70,7 @@ class Sample(Struct, frozen=True, array_like=True, gc=False):
         return ", ".join(dict.fromkeys(titles))
 
     def normalised(self, box: Box) -> Corners:
-        """The box's corners as fractions of the picture."""
+        """The box's corners as fractions of the image."""
         if self.fractions or not (self.width and self.height):
             return box.corners
         return box.xmin / self.width, box.ymin / self.height, box.xmax / self.width, box.ymax / self.height

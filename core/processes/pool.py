@@ -11,7 +11,7 @@ from queue import SimpleQueue
 from threading import Lock
 from typing import Any, Self, TypeVar
 
-from ..model.watch import Watch
+from ..model.progress import Progress
 from .child import Child, ChildDied
 
 Unit = TypeVar("Unit")
@@ -75,8 +75,8 @@ class ChildPool(ThreadPoolExecutor):
 class Workers:
     """Until `start` or `use` is called, units run in this process."""
 
-    def __init__(self, watch: Watch) -> None:
-        self._watch = watch
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
         self._executor: Executor | None = None
         self._deaths: tuple[type[Exception], ...] = (ChildDied,)
         self._size = 1
@@ -103,7 +103,7 @@ class Workers:
         """Results in the units' order. A unit whose worker dies is tried again, and then handed to `rescue`."""
         if not (executor := self._executor):
             for unit in units:
-                self._watch.stop_if_cancelled()
+                self._progress.stop_if_cancelled()
                 yield function(unit)
             return
         submitted = ((unit, executor.submit(function, unit)) for unit in units)
@@ -123,5 +123,5 @@ class Workers:
 
     def _died(self, future: Future[Any]) -> bool:
         while not wait([future], timeout=0.1).done:
-            self._watch.stop_if_cancelled()
+            self._progress.stop_if_cancelled()
         return isinstance(future.exception(), self._deaths)

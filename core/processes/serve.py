@@ -9,7 +9,7 @@ from threading import Thread
 from typing import Any, BinaryIO
 
 from ..model.errors import StudioError
-from ..model.watch import Watch
+from ..model.progress import Progress
 from .pool import UNINTERRUPTED, collect_rarely
 
 
@@ -42,7 +42,7 @@ def _serve() -> None:
 
     def answer(function: Any, args: Any, watched: bool) -> None:
         try:
-            result = function(*args, watch=Watch(send_event, partial=send_event)) if watched else function(*args)
+            result = function(*args, progress=Progress(send_event, partial=send_event)) if watched else function(*args)
         except (StudioError, OSError) as error:
             send("error", error)
         except Exception:  # Its class may not be importable in the parent, and its traceback is wanted.

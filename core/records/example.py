@@ -81,17 +81,17 @@ def _opening(field: int, size: int) -> bytes:
     return bytes(opening)
 
 
-def encode_before_picture(features: Mapping[str, Feature], picture_key: str, picture_bytes: int) -> bytes:
-    """An Example up to the bytes of its picture, which come last. So protobuf never copies a picture, and a
+def encode_before_image(features: Mapping[str, Feature], image_key: str, image_bytes: int) -> bytes:
+    """An Example up to the bytes of its image, which come last. So protobuf never copies an image, and a
     record's size is known without reading one."""
-    others = _filled(pair for pair in features.items() if pair[0] != picture_key).context
+    others = _filled(pair for pair in features.items() if pair[0] != image_key).context
     other_entries: bytes = others.SerializeToString(deterministic=True)
-    key = picture_key.encode()
-    head = _opening(1, picture_bytes)  # The value, in its list, in its feature, in the map's entry.
-    head = _opening(1, len(head) + picture_bytes) + head
-    head = _opening(1, len(key)) + key + _opening(2, len(head) + picture_bytes) + head
-    head = other_entries + _opening(1, len(head) + picture_bytes) + head
-    return _opening(1, len(head) + picture_bytes) + head
+    key = image_key.encode()
+    head = _opening(1, image_bytes)  # The value, in its list, in its feature, in the map's entry.
+    head = _opening(1, len(head) + image_bytes) + head
+    head = _opening(1, len(key)) + key + _opening(2, len(head) + image_bytes) + head
+    head = other_entries + _opening(1, len(head) + image_bytes) + head
+    return _opening(1, len(head) + image_bytes) + head
 
 
 def replace_bytes(payload: bytes, key: str, value: bytes) -> bytes:

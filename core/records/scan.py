@@ -7,11 +7,11 @@ import google_crc32c
 import numpy as np
 
 from ..model.errors import Cancelled, StudioError
-from ..model.facts import Indices
 from ..model.files import describe_content
 from ..model.language import tr
 from ..model.problem import Problem
-from ..model.watch import Watch
+from ..model.progress import Progress
+from ..model.sample_index import Indices
 from .framing import FRAME_BYTES, HEADER_BYTES, MAX_PAYLOAD_BYTES, crc32c, mask, payload_length
 from .search import first_header
 from .stream import CompressedStream, Stream
@@ -29,10 +29,10 @@ class Run(NamedTuple):
     edges: Indices
 
 
-def scan(stream: Stream, watch: Watch | None = None) -> Iterator[Run | Problem]:
+def scan(stream: Stream, progress: Progress | None = None) -> Iterator[Run | Problem]:
     """Both checksums of every record are checked. A damaged stretch takes one record number."""
     try:
-        yield from _Scanner(stream, watch or Watch()).run()
+        yield from _Scanner(stream, progress or Progress()).run()
     except Cancelled:
         raise
     except StudioError as error:
@@ -40,8 +40,8 @@ def scan(stream: Stream, watch: Watch | None = None) -> Iterator[Run | Problem]:
 
 
 class _Scanner:
-    def __init__(self, stream: Stream, watch: Watch) -> None:
-        self._stream, self._watch = stream, watch
+    def __init__(self, stream: Stream, progress: Progress) -> None:
+        self._stream, self._progress = stream, progress
         self._offset = self._number = 0
         self._sizes: dict[bytes, int] = {}  # Headers repeat, and a look-up is cheaper than a checksum.
 
@@ -100,7 +100,7 @@ class _Scanner:
             return False
         start, checksum = self._offset + HEADER_BYTES, 0
         for position in range(start, start + length, _BLOCK_BYTES):
-            self._watch.stop_if_cancelled()
+            self._progress.stop_if_cancelled()
             if not (piece := self._stream.read(position, min(_BLOCK_BYTES, start + length - position))):
                 return False
             checksum = google_crc32c.extend(checksum, piece)
@@ -127,7 +127,7 @@ class _Scanner:
     def _next_header(self, offset: int) -> int | None:
         size = _BLOCK_BYTES_AFTER_DAMAGE
         while len(block := self._stream.read(offset, size)) >= HEADER_BYTES:
-            self._watch.stop_if_cancelled()
+            self._progress.stop_if_cancelled()
             if (place := first_header(block)) is not None:
                 return offset + place
             offset, size = offset + len(block) - HEADER_BYTES + 1, min(size * 4, _BLOCK_BYTES)

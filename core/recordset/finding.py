@@ -20,11 +20,24 @@ Records = PathLike | Sequence[PathLike]
 _SHARD = re.compile(r"(.*?)(\d{2,6})-of-(\d{2,6})(.*)")
 _RECORD_NAME = re.compile(r"\.(tfrecords?|records?|tfrec)\b|\d{2,}-of-\d{2,}", re.IGNORECASE)
 _MAX_MISSING_NAMED = 1000
-_COMPANIONS = (".idx", ".index", ".tfindex", ".json", ".csv", ".txt", ".pbtxt", ".py", ".toml", ".html", ".jpg", ".png")
+_SIDECAR_SUFFIXES = (
+    ".idx",
+    ".index",
+    ".tfindex",
+    ".json",
+    ".csv",
+    ".txt",
+    ".pbtxt",
+    ".py",
+    ".toml",
+    ".html",
+    ".jpg",
+    ".png",
+)
 
 
 def is_record_file(path: Path) -> bool:
-    if path.name.startswith(".") or path.suffix.lower() in _COMPANIONS or not path.is_file():
+    if path.name.startswith(".") or path.suffix.lower() in _SIDECAR_SUFFIXES or not path.is_file():
         return False
     if _RECORD_NAME.search(path.name):
         return True

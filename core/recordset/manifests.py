@@ -7,20 +7,20 @@ from xxhash import xxh3_128
 
 from ..model.language import tr
 from ..model.problem import Problem
-from ..model.watch import Watch
+from ..model.progress import Progress
 from .record_set import RecordFile
 
 
-def file_digest(path: Path, watch: Watch) -> str:
+def file_digest(path: Path, progress: Progress) -> str:
     digest = xxh3_128()
     with path.open("rb") as file:
         while block := file.read(1 << 20):
             digest.update(block)
-            watch.stop_if_cancelled()
+            progress.stop_if_cancelled()
     return digest.hexdigest()
 
 
-def shard_mismatches(file: RecordFile, sound: int, watch: Watch) -> Iterator[Problem]:
+def shard_mismatches(file: RecordFile, sound: int, progress: Progress) -> Iterator[Problem]:
     for shard in file.manifest.shards if file.manifest else ():
         if shard.path != file.path.name:
             continue
@@ -31,7 +31,7 @@ def shard_mismatches(file: RecordFile, sound: int, watch: Watch) -> Iterator[Pro
                 found=sound,
             )
             yield Problem("manifest-mismatch", message, str(file.path))
-        elif file_digest(file.path, watch) != shard.xxh3_128:
+        elif file_digest(file.path, progress) != shard.xxh3_128:
             yield Problem("manifest-mismatch", tr("The file's content is not what was written."), str(file.path))
 
 

@@ -1,25 +1,25 @@
-"""Class masks and instance masks as one map of numbers, to be drawn over the picture."""
+"""Class masks and instance masks as one map of numbers, to be drawn over the image."""
 
 from contextlib import suppress
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..images.limits import Fault
+from ..images.limits import ImageError
 from ..images.pixels import decode_with_pillow
 from ..layouts.keys import Keys
 from ..layouts.parsing import values_of
-from ..layouts.stored import stored_picture
+from ..layouts.stored import stored_image
 from ..records.example import Features
 
 _IGNORED = 255  # In VOC's and Cityscapes' masks.
 
 
 def _plane(features: Features, key: str, number: int, width: int, height: int) -> NDArray[np.uint8] | None:
-    stored = stored_picture(features[key], number)
+    stored = stored_image(features[key], number)
     if stored.form == "raw" and len(stored.data) == width * height:
         return np.frombuffer(stored.data, np.uint8).reshape(height, width)
-    with suppress(Fault):  # The picture is still worth showing, and the feature list shows the mask's bytes.
+    with suppress(ImageError):  # The image is still worth showing, and the feature list shows the mask's bytes.
         image = decode_with_pillow(stored.data).resize((width, height), 0)
         return np.asarray(image if image.mode in ("L", "P") else image.convert("L"))
     return None

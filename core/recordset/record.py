@@ -8,7 +8,7 @@ from typing import Any
 
 from PIL import Image
 
-from ..images.limits import Fault
+from ..images.limits import ImageError
 from ..layouts.stored import Stored
 from ..model.problem import Problem
 from ..model.sample import Box, Sample
@@ -80,14 +80,14 @@ class Record:
         return self.view.sample(self.features, self.measure[1:])
 
     def picture(self, max_side: int | None = None) -> Image.Image | None:
-        """The picture as TensorFlow decodes it; None if the record has none that can be decoded."""
+        """The image as TensorFlow decodes it; None if the record has none that can be decoded."""
         try:
             return self.view.draw(self.features, self.stored, max_side)
-        except Fault:
+        except ImageError:
             return None
 
-    def picture_places(self) -> list[tuple[str, int]]:
-        """The key and position of each picture, the main one first."""
+    def image_places(self) -> list[tuple[str, int]]:
+        """The key and position of each image, the main one first."""
         places = []
         for key in (self.view.keys.image, *self.view.keys.more_images):
             if feature := self.features.get(key):
@@ -96,8 +96,8 @@ class Record:
 
     def _feature_json(self, key: str, feature: Feature) -> dict[str, Any]:
         values = feature.values[:MAX_VALUES_SHOWN]
-        is_picture = key == self.view.keys.image and feature.kind == "bytes"
-        shown = [{"bytes": len(value)} for value in values] if is_picture else list(map(plain_value, values))
+        is_image = key == self.view.keys.image and feature.kind == "bytes"
+        shown = [{"bytes": len(value)} for value in values] if is_image else list(map(plain_value, values))
         steps = {} if feature.steps is None else {"steps": len(feature.steps)}
         return {"type": feature.kind, "count": len(feature.values), "values": shown, **steps}
 

@@ -11,7 +11,7 @@ from ..model.errors import StudioError
 from ..model.language import tr
 from ..model.manifest import Manifest
 from ..model.problem import Problem, Problems
-from ..model.watch import Watch
+from ..model.progress import Progress
 from ..records.framing import payload_at
 from ..records.stream import Stream, open_stream
 from .record import Record
@@ -41,7 +41,7 @@ class RecordFile:
     records: int = 0
 
 
-class Stretch(NamedTuple):
+class RecordRange(NamedTuple):
     """Sound records that follow each other in the file last added."""
 
     first: int
@@ -64,7 +64,7 @@ class Batch(NamedTuple):
             yield Record(self.first_index + place, file.path, self.first_number + place, start, payload, file.view)
 
 
-Finding = RecordFile | Stretch | Problem
+Finding = RecordFile | RecordRange | Problem
 
 
 class RecordSet:
@@ -73,7 +73,7 @@ class RecordSet:
     def __init__(self) -> None:
         self.files: list[RecordFile] = []
         self.problems = Problems()
-        self._stretches: list[tuple[RecordFile, Stretch]] = []
+        self._ranges: list[tuple[RecordFile, RecordRange]] = []
         self._firsts = [0]
         self._streams: dict[Path, Stream] = {}
 
@@ -103,7 +103,7 @@ class RecordSet:
         elif isinstance(finding, Problem):
             self.problems.append(finding)
         else:
-            self._stretches.append((self.files[-1], finding))
+            self._ranges.append((self.files[-1], finding))
             self.files[-1].records += len(finding.edges) - 1
             self._firsts.append(len(self) + len(finding.edges) - 1)
 
@@ -115,13 +115,13 @@ class RecordSet:
             self._streams = dict([*others, (file.path, stream)][-_STREAMS_KEPT:])
         return stream
 
-    def prepare_jumps(self, watch: Watch) -> None:
+    def prepare_jumps(self, progress: Progress) -> None:
         """Checkpoints cannot leave the process that indexed. This lays them anew, and is meant for a thread."""
         compressed = {file.path: file for file in self.files if file.compression != "none"}
         wanted = list(compressed)[:_STREAMS_KEPT]
-        for file, stretch in self._stretches:
+        for file, stretch in self._ranges:
             if file.path in wanted:
-                watch.stop_if_cancelled()
+                progress.stop_if_cancelled()
                 self.stream(file).read(stretch.edges[-1] - 1, 1)
 
     def file_of(self, index: int) -> RecordFile:
@@ -133,12 +133,12 @@ class RecordSet:
 
     def _locate(self, index: int) -> tuple[RecordFile, int, int, int]:
         place = bisect_right(self._firsts, index) - 1
-        (file, stretch), within = self._stretches[place], index - self._firsts[place]
+        (file, stretch), within = self._ranges[place], index - self._firsts[place]
         return file, stretch.first + within, stretch.edges[within], stretch.edges[within + 1]
 
     def batches(self) -> Iterator[Batch]:
         stream = None
-        for first_index, (file, (first_number, edges)) in zip(self._firsts, self._stretches, strict=False):
+        for first_index, (file, (first_number, edges)) in zip(self._firsts, self._ranges, strict=False):
             if stream is None or stream.path != file.path:  # One of its own, so as not to disturb browsing.
                 stream = open_stream(file.path, file.compression)
             slim, start = RecordFile(file.path, file.compression, file.view, file.split), 0

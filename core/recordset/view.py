@@ -9,9 +9,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from PIL import Image
 
-from ..images.judge import judge
-from ..images.limits import Fault
+from ..images.limits import ImageError
 from ..images.pixels import open_with_pillow
+from ..images.probe import probe_image
 from ..images.raw import (
     RawShape,
     continues_as,
@@ -22,17 +22,17 @@ from ..images.raw import (
     upright_or_sideways,
 )
 from ..images.render import render, shrunk
-from ..images.shaping import Shaping
+from ..images.resizing import ResizeOptions
 from ..layouts.keys import Keys, recognise_keys
 from ..layouts.parsing import stated_size, to_sample, values_of
-from ..layouts.stored import Stored, stored_picture
+from ..layouts.stored import Stored, stored_image
 from ..model.sample import Sample
 from ..records.example import Features
 
 _MAX_CANDIDATES = 24
 
 
-class Hints(NamedTuple):
+class SchemaOverrides(NamedTuple):
     """What the user says, over every guess. `keys` maps a role to a key, or to "" for none."""
 
     keys: Mapping[str, str] = {}
@@ -46,7 +46,7 @@ def _own_guess(data: bytes, dtype: str | None) -> RawShape | None:
 
 
 def _tensor_shape(stored: Stored) -> RawShape | None:
-    """None unless the tensor's dimensions are those of one picture."""
+    """None unless the tensor's dimensions are those of one image."""
     sides = [side for side in stored.dimensions if side > 1 or len(stored.dimensions) < 4]
     if len(sides) == 3 and sides[0] in (1, 3) and sides[2] > 4:
         shape = stated_shape(sides[1], sides[2], sides[0], stored.data, stored.dtype)
@@ -70,16 +70,18 @@ class View:
     seen_keys: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, records: Sequence[Features], hints: Hints, renamed: Mapping[str, str] | None = None) -> "View":
-        keys, seen = recognise_keys(records, renamed, hints.keys), tuple(sorted(set().union(*records)))
-        view = cls(keys, hints.names, (), hints.raw_shape, seen)
+    def of(
+        cls, records: Sequence[Features], overrides: SchemaOverrides, renamed: Mapping[str, str] | None = None
+    ) -> "View":
+        keys, seen = recognise_keys(records, renamed, overrides.keys), tuple(sorted(set().union(*records)))
+        view = cls(keys, overrides.names, (), overrides.raw_shape, seen)
         shapeless = [
             stored
             for features in (records if keys.raw else ())
             if (stored := view.stored(features)).form == "raw" and not view.stated_shape(features, stored)
         ]
         shapes = shared_shapes([stored.data for stored in shapeless], shapeless[0].dtype) if shapeless else []
-        return cls(keys, hints.names, tuple(shapes[:_MAX_CANDIDATES]), hints.raw_shape, seen)
+        return cls(keys, overrides.names, tuple(shapes[:_MAX_CANDIDATES]), overrides.raw_shape, seen)
 
     def stated_shape(self, features: Features, stored: Stored) -> RawShape | None:
         if stored.dimensions and (shape := _tensor_shape(stored)):
@@ -107,7 +109,7 @@ class View:
         shape, data = self.expected_shape(features, stored), stored.data
         if not (shape and continues_as(data, shape)):
             return None
-        # Whole rows short of a mere guess is a lower picture, unless a black bar at the top tells of one below.
+        # Whole rows short of a mere guess is a lower image, unless a black bar at the top tells of one below.
         is_lower = self._is_guess(shape) and not len(data) % (shape.size // shape.height) and data[0]
         return None if is_lower else shape
 
@@ -116,12 +118,12 @@ class View:
 
     def stored(self, features: Features, key: str | None = None, number: int = 0) -> Stored:
         key = key or self.keys.image
-        stored = stored_picture(feature := features.get(key), number)
+        stored = stored_image(feature := features.get(key), number)
         if key != self.keys.image or not feature or stored.form == "absent":
             return stored
         if not self.keys.raw:
             return stored if stored.form == "encoded" else stored._replace(form="encoded")
-        # Pixels may happen to begin like a picture file, or to be letters.
+        # Pixels may happen to begin like an image file, or to be letters.
         if feature.kind == "bytes" and (stored.form == "encoded" or stored.wrapper == "base64"):
             plain = Stored("raw", feature.values[min(number, len(feature.values) - 1)])
             if self._fits(features, plain) and not (stored.form == "raw" and self._fits(features, stored)):
@@ -133,12 +135,12 @@ class View:
         return shape is not None and shape.size == len(stored.data)
 
     def measure(self, features: Features, stored: Stored) -> tuple[str | None, int, int]:
-        """The picture's format, width and height, from its header; None, 0, 0 if there is none to read."""
+        """The image's format, width and height, from its header; None, 0, 0 if there is none to read."""
         if stored.form == "raw" and (shape := self.drawn_shape(features, stored)):
             return "raw", shape.width, shape.height
         try:
             image = open_with_pillow(stored.data)
-        except Fault:
+        except ImageError:
             return None, 0, 0
         return (image.format or "").lower().replace("mpo", "jpeg"), image.width, image.height
 
@@ -147,17 +149,17 @@ class View:
         return to_sample(features, self.keys, self.names, size if size[0] else None)
 
     def draw(self, features: Features, stored: Stored, max_side: int | None = None) -> Image.Image:
-        """As TensorFlow decodes it: not turned upright, and with alpha dropped. Raises Fault."""
+        """As TensorFlow decodes it: not turned upright, and with alpha dropped. Raises ImageError."""
         if stored.form == "raw":
             if not (shape := self.drawn_shape(features, stored)):
-                raise Fault("image-not-picture")
+                raise ImageError("image-not-picture")
             image = draw_raw(stored.data, shape)
             image.thumbnail((max_side or shape.width, max_side or shape.height))
             return image
-        verdict = judge(stored.data, decode=False)
-        if verdict.fault:
-            raise Fault(verdict.fault)
-        if verdict.orientation > 4:
-            verdict = replace(verdict, width=verdict.height, height=verdict.width)
-        placement = shrunk(Shaping().place(verdict.width, verdict.height), max_side)
-        return render(stored.data, replace(verdict, orientation=1), placement, background=None)
+        info = probe_image(stored.data, decode=False)
+        if info.fault:
+            raise ImageError(info.fault)
+        if info.orientation > 4:
+            info = replace(info, width=info.height, height=info.width)
+        transform = shrunk(ResizeOptions().place(info.width, info.height), max_side)
+        return render(stored.data, replace(info, orientation=1), transform, background=None)

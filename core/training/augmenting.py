@@ -4,7 +4,7 @@ import tensorflow as tf
 
 from ..model.language import tr
 from .decoding import Tensor
-from .recipe import MIN_BOX_SHARE, Augment, Recipe, Size, Treatment
+from .recipe import MIN_BOX_SHARE, Augment, LoadOptions, Recipe, Size
 
 RANDOM_NUMBERS = 5  # Crop top, crop left, flip, brightness, contrast.
 
@@ -24,7 +24,7 @@ def _boxes_in_window(target: Tensor, corner: Tensor, window: Tensor, whole: Tens
 
 def _cropped(image: Tensor, target: Tensor, crop: Size, chance: Tensor) -> tuple[Tensor, Tensor]:
     whole, window = tf.shape(image)[:2], tf.constant(crop, tf.int32)
-    fits = tf.debugging.assert_greater_equal(whole, window, tr("The crop is larger than a picture. Choose a size."))
+    fits = tf.debugging.assert_greater_equal(whole, window, tr("The crop is larger than an image. Choose a size."))
     with tf.control_dependencies([fits]):  # Else the slice may fail first, with a message that helps nobody.
         room = whole - window
     corner = tf.minimum(tf.cast(chance * tf.cast(room + 1, tf.float32), tf.int32), room)
@@ -57,17 +57,19 @@ def _normalised(image: Tensor, normalize: str) -> Tensor:
     return image / 255 - 0.5 if normalize == "centered" else image / 255
 
 
-def treat(image: Tensor, target: Tensor, chance: Tensor, recipe: Recipe, treatment: Treatment) -> tuple[Tensor, Tensor]:
+def treat(
+    image: Tensor, target: Tensor, chance: Tensor, recipe: Recipe, load_options: LoadOptions
+) -> tuple[Tensor, Tensor]:
     """`chance` has this image's random numbers, from 0 to 1. Being given them keeps parallel work repeatable."""
-    augment, dtype = treatment.augment, image.dtype
-    if treatment.size:
-        image = tf.image.resize(image, treatment.size)
+    augment, dtype = load_options.augment, image.dtype
+    if load_options.size:
+        image = tf.image.resize(image, load_options.size)
     if augment.crop:
         image, target = _cropped(image, target, augment.crop, chance[:2])
     if augment.flip and recipe.layout != "ocr":
         image, target = _flipped(image, target, chance[2] < 0.5)
     if augment.brightness or augment.contrast:
         image = _recoloured(image, augment, chance[3:])
-    if treatment.normalize:
-        return _normalised(image, treatment.normalize), target
+    if load_options.normalize:
+        return _normalised(image, load_options.normalize), target
     return image if image.dtype == dtype else tf.cast(image + 0.5, dtype), target

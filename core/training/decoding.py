@@ -43,7 +43,7 @@ def _raw_image(data: Tensor, features: dict[str, Tensor], recipe: Recipe) -> Ten
 
 
 def decode_image(features: dict[str, Tensor], recipe: Recipe) -> Tensor:
-    """Encoded pictures give uint8 RGB; raw pixels keep their channels."""
+    """Encoded images give uint8 RGB; raw pixels keep their channels."""
     data = features[recipe.keys.image]
     if recipe.wrapper == "base64":
         for plain, web_safe in (("^data:[^,]*,|\\s", ""), ("[+]", "-"), ("/", "_")):
@@ -56,7 +56,7 @@ def decode_image(features: dict[str, Tensor], recipe: Recipe) -> Tensor:
 
 
 def smallest_of_several(record: Tensor, recipe: Recipe) -> Tensor:
-    """Decodes every picture in an Example's list or a SequenceExample's steps; the fewest values that one has."""
+    """Decodes every image in an Example's list or a SequenceExample's steps; the fewest values that one has."""
     key, listed = recipe.keys.image, {recipe.keys.image: tf.io.VarLenFeature(tf.string)}
     in_list, in_steps = (
         tf.io.parse_single_example(record, listed),
@@ -65,9 +65,9 @@ def smallest_of_several(record: Tensor, recipe: Recipe) -> Tensor:
     sides = _spec(recipe)
     del sides[key]
     features = tf.io.parse_single_example(record, sides) if sides else {}
-    pictures = tf.concat([in_list[key].values, in_steps[key].values], axis=0)
+    images = tf.concat([in_list[key].values, in_steps[key].values], axis=0)
     sizes = tf.map_fn(
-        lambda picture: tf.size(decode_image(features | {key: picture}, recipe)), pictures, fn_output_signature=tf.int32
+        lambda image: tf.size(decode_image(features | {key: image}, recipe)), images, fn_output_signature=tf.int32
     )
     return tf.reduce_min(sizes) * tf.sign(tf.size(sizes))
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..recordset.finding import Records
-from .recipe import USUAL_SHUFFLE, Augment, Treatment
+from .recipe import USUAL_SHUFFLE, Augment, LoadOptions
 from .survey import survey
 
 
@@ -29,8 +29,8 @@ def load_dataset(
     xmax from 0 to 1, "classes": [N]}. Raises StudioError, before any step, for files or arguments that cannot work.
     """
     buffer = USUAL_SHUFFLE if shuffle is True else shuffle  # A buffer of 1 would shuffle nothing.
-    treatment = Treatment(size, batch_size, buffer, epochs, normalize, augment or Augment(), seed)
+    load_options = LoadOptions(size, batch_size, buffer, epochs, normalize, augment or Augment(), seed)
     recipe = survey(records, split, raw_shape)
     from .pipeline import build_dataset
 
-    return build_dataset(recipe, treatment)
+    return build_dataset(recipe, load_options)

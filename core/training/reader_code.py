@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from .recipe import MIN_BOX_SHARE, Recipe, Treatment, compression_type
+from .recipe import MIN_BOX_SHARE, LoadOptions, Recipe, compression_type
 
 Lines = Iterator[str]
 
@@ -173,7 +173,7 @@ def _target(recipe: Recipe) -> Lines:
             yield f"target = {ids}"
         case "ids":
             yield f"marks = tf.one_hot({ids}, {recipe.class_count}, dtype=tf.int64)"
-            yield "target = tf.minimum(tf.reduce_sum(marks, axis=0), 1)  # A 1 for each of the picture's classes."
+            yield "target = tf.minimum(tf.reduce_sum(marks, axis=0), 1)  # A 1 for each of the image's classes."
         case "one-hot":
             yield f"target = tf.argmax({stored})"
         case "text" | "values":
@@ -182,10 +182,10 @@ def _target(recipe: Recipe) -> Lines:
             yield from _boxes(recipe)
 
 
-def _geometry(recipe: Recipe, treatment: Treatment) -> Lines:
-    crop, flip = treatment.augment.crop, treatment.augment.flip and recipe.layout != "ocr"
-    if treatment.size:
-        yield f"image = tf.image.resize(image, {_listed(treatment.size)})"
+def _geometry(recipe: Recipe, load_options: LoadOptions) -> Lines:
+    crop, flip = load_options.augment.crop, load_options.augment.flip and recipe.layout != "ocr"
+    if load_options.size:
+        yield f"image = tf.image.resize(image, {_listed(load_options.size)})"
     if crop and recipe.has_boxes:
         yield f"image, boxes, classes = random_crop(image, boxes, classes, {_listed(crop)})"
     elif crop:
@@ -196,9 +196,9 @@ def _geometry(recipe: Recipe, treatment: Treatment) -> Lines:
         yield "image = tf.image.random_flip_left_right(image)"
 
 
-def _colours(recipe: Recipe, treatment: Treatment) -> Lines:
-    brightness, contrast = treatment.augment.brightness, treatment.augment.contrast
-    if not treatment.size and (brightness or contrast or treatment.normalize):
+def _colours(recipe: Recipe, load_options: LoadOptions) -> Lines:
+    brightness, contrast = load_options.augment.brightness, load_options.augment.contrast
+    if not load_options.size and (brightness or contrast or load_options.normalize):
         yield "image = tf.cast(image, tf.float32)"
     if brightness:
         yield f"image += tf.random.uniform([], -{brightness:g}, {brightness:g})  # Brightness."
@@ -206,9 +206,9 @@ def _colours(recipe: Recipe, treatment: Treatment) -> Lines:
         yield f"image = tf.image.adjust_contrast(image, tf.random.uniform([], {contrast[0]:g}, {contrast[1]:g}))"
     if brightness or contrast:
         yield "image = tf.clip_by_value(image, 0, 255)"
-    if treatment.normalize:
-        yield f"image = {_NORMALISED[treatment.normalize]}"
-    elif (treatment.size or brightness or contrast) and recipe.pixels.decoded_dtype == "uint8":
+    if load_options.normalize:
+        yield f"image = {_NORMALISED[load_options.normalize]}"
+    elif (load_options.size or brightness or contrast) and recipe.pixels.decoded_dtype == "uint8":
         yield "image = tf.cast(tf.round(image), tf.uint8)"
 
 
@@ -223,7 +223,7 @@ def _reading(kinds: dict[str, str]) -> Lines:
     yield "dataset = dataset.flat_map(tf.data.TFRecordDataset)"
 
 
-def reader_code(recipe: Recipe, treatment: Treatment, folder: Path | None) -> str:
+def reader_code(recipe: Recipe, load_options: LoadOptions, folder: Path | None) -> str:
     """Without `folder`, the recipe's files are names beside the script. Epochs and seed are left to its user."""
     splits, kinds = defaultdict(list), {}
     for path, compression, split in recipe.files:
@@ -233,16 +233,18 @@ def reader_code(recipe: Recipe, treatment: Treatment, folder: Path | None) -> st
 
     helpers, returned = "", "image, target"
     batching = (
-        "padded_batch(batch_size)" if recipe.has_boxes or recipe.needs_padding(treatment) else "batch(batch_size)"
+        "padded_batch(batch_size)" if recipe.has_boxes or recipe.needs_padding(load_options) else "batch(batch_size)"
     )
     if recipe.has_boxes:
-        helpers = _CROP_WITH_BOXES * bool(treatment.augment.crop) + _FLIP_WITH_BOXES * bool(treatment.augment.flip)
+        helpers = _CROP_WITH_BOXES * bool(load_options.augment.crop) + _FLIP_WITH_BOXES * bool(
+            load_options.augment.flip
+        )
         returned = 'image, {"boxes": boxes, "classes": classes}'
-        if recipe.needs_padding(treatment):
+        if recipe.needs_padding(load_options):
             helpers += _FIT_BOXES
             returned += ", tf.shape(image)[:2]"
             batching += ".map(fit_boxes_to_padding)"
-    steps = [*_image(recipe), *_target(recipe), *_geometry(recipe, treatment), *_colours(recipe, treatment)]
+    steps = [*_image(recipe), *_target(recipe), *_geometry(recipe, load_options), *_colours(recipe, load_options)]
     return _SCRIPT.format(
         folder=f"Path({_quoted(str(folder))})" if folder else "Path(__file__).resolve().parent",
         files=_indented(f"{_quoted(split)}: {_file_list(names)}," for split, names in splits.items()),
@@ -250,8 +252,8 @@ def reader_code(recipe: Recipe, treatment: Treatment, folder: Path | None) -> st
         parsing=_indented([*steps, f"return {returned}"]),
         helpers=helpers,
         split=_quoted("train" if "train" in splits else next(iter(splits))),
-        batch_size=treatment.batch_size or 32,
-        shuffle=treatment.shuffle,
+        batch_size=load_options.batch_size or 32,
+        shuffle=load_options.shuffle,
         reading=_indented(_reading(kinds)),
         batching=batching,
         printing=_indented(_PRINT_BOXES if recipe.has_boxes else _PRINT_TARGET),

@@ -6,12 +6,12 @@ from typing import Any, Literal, NamedTuple
 
 from ..layouts.keys import Keys
 from ..model.errors import UsageError
-from ..model.language import later, tr
+from ..model.language import N_, tr
 
 NORMALIZATIONS = {
-    "unit": later("0 to 1"),
-    "centered": later("-0.5 to 0.5"),
-    "standardize": later("Standardise each image"),
+    "unit": N_("0 to 1"),
+    "centered": N_("-0.5 to 0.5"),
+    "standardize": N_("Standardise each image"),
 }
 USUAL_SHUFFLE = 1000
 MIN_BOX_SHARE = 0.25  # A box with less of its area left after a crop no longer shows its object.
@@ -54,7 +54,7 @@ class Augment:
 
 
 @dataclass(frozen=True)
-class Treatment:
+class LoadOptions:
     """The arguments of `load_dataset` that shape its output."""
 
     size: Size | None = None
@@ -76,7 +76,7 @@ class Treatment:
 
     def require_room_to_crop(self, size: Size) -> None:
         if (crop := self.augment.crop) and (crop[0] > size[0] or crop[1] > size[1]):
-            raise UsageError(tr("The crop {crop} is larger than the pictures, {size}.", crop=crop, size=size))
+            raise UsageError(tr("The crop {crop} is larger than the images, {size}.", crop=crop, size=size))
 
 
 class Pixels(NamedTuple):
@@ -113,7 +113,7 @@ class Recipe(NamedTuple):
     target: Target = "none"
     target_dtype: str = "int64"  # Of the stored labels or corners.
     class_count: int = 0
-    size: Size | None = None  # Known to be every picture's. Raw pixels without it state their own.
+    size: Size | None = None  # Known to be every image's. Raw pixels without it state their own.
     seen_sizes: frozenset[Size] = frozenset()
     pixels: Pixels = Pixels()
     wrapper: str = ""
@@ -164,9 +164,9 @@ class Recipe(NamedTuple):
             fields[self.label_key] = Field(dtype, is_list=self.target not in ("id", "text"))
         return fields
 
-    def needs_padding(self, treatment: Treatment) -> bool:
-        """Whether the pictures of a batch may differ in size."""
-        return self.layout in ("detection", "ocr") and not (self.size or treatment.size or treatment.augment.crop)
+    def needs_padding(self, load_options: LoadOptions) -> bool:
+        """Whether the images of a batch may differ in size."""
+        return self.layout in ("detection", "ocr") and not (self.size or load_options.size or load_options.augment.crop)
 
 
 def compression_type(compression: str) -> str:

@@ -11,7 +11,7 @@ from ..records.example import Features
 from ..recordset.finding import Records, find_record_files
 from ..recordset.opening import Opener, first_records
 from ..recordset.record_set import RecordFile
-from ..recordset.view import Hints, View
+from ..recordset.view import SchemaOverrides, View
 from .recipe import Pixels, Recipe, Size, Target
 
 
@@ -24,13 +24,13 @@ def _raw_shape(view: View, features: Features) -> RawShape | None:
     return view.chosen_shape or found
 
 
-def picture_recipe(file: RecordFile, records: list[Features]) -> Recipe:
-    """How to decode the pictures of a file that starts with these records. It has no target."""
+def image_recipe(file: RecordFile, records: list[Features]) -> Recipe:
+    """How to decode the images of a file that starts with these records. It has no target."""
     view, keys = file.view, file.view.keys
-    pictured = [features for features in records if view.stored(features).form != "absent"]
-    if not pictured or not keys.layout:
-        raise StudioError(tr("These records hold no pictures to train on."), "picture-absent", file.path)
-    fullest = max(pictured, key=lambda features: len(view.stored(features).data))
+    imaged = [features for features in records if view.stored(features).form != "absent"]
+    if not imaged or not keys.layout:
+        raise StudioError(tr("These records hold no images to train on."), "picture-absent", file.path)
+    fullest = max(imaged, key=lambda features: len(view.stored(features).data))
     recipe = Recipe(
         ((str(file.path), file.compression, file.split),), keys.layout, keys, wrapper=view.stored(fullest).wrapper
     )
@@ -102,7 +102,7 @@ def _written_count(files: list[RecordFile]) -> int | None:
 
 
 def _has_one_size(files: list[RecordFile]) -> bool:
-    """Whether one conversion of ours gave all these pictures the same size."""
+    """Whether one conversion of ours gave all these images the same size."""
     manifest = files[0].manifest
     together = len({file.manifest_path for file in files}) == 1
     return bool(manifest and together and (manifest.layout == "raw" or manifest.options.get("resize")))
@@ -119,13 +119,13 @@ def recipe_for(files: list[RecordFile]) -> Recipe:
     """The first file that has records speaks for all. Raises StudioError if they cannot be trained on."""
     files = [file for file in files if file.path.stat().st_size] or files
     first, records = _first_with_records(files)
-    recipe, view = picture_recipe(first, records), first.view
+    recipe, view = image_recipe(first, records), first.view
     for file in files:
         if (keys := file.view.keys).image and (keys.image, keys.layout) != (view.keys.image, recipe.layout):
             message = tr("This file has other keys than {name}. Load them one at a time.", name=first.path.name)
             raise UsageError(message, file=file.path)
     if holds_several(recipe, records):
-        raise UsageError(tr("These records hold several pictures each, and training takes one."), file=first.path)
+        raise UsageError(tr("These records hold several images each, and training takes one."), file=first.path)
     if view.keys.raw:
         _require_whole_pixels(recipe, view, records)
     measured = (view.measure(features, view.stored(features)) for features in records)
@@ -139,13 +139,13 @@ def recipe_for(files: list[RecordFile]) -> Recipe:
 
 
 def holds_several(recipe: Recipe, records: list[Features]) -> bool:
-    """Whether a record holds a list of pictures, such as a video's frames."""
-    pictures = filter(None, (features.get(recipe.keys.image) for features in records))
-    return any(one.steps is not None or (one.kind == "bytes" and len(one.values) > 1) for one in pictures)
+    """Whether a record holds a list of images, such as a video's frames."""
+    images = filter(None, (features.get(recipe.keys.image) for features in records))
+    return any(one.steps is not None or (one.kind == "bytes" and len(one.values) > 1) for one in images)
 
 
 def survey(records: Records, split: str | None, raw_shape: tuple[int, ...] | None) -> Recipe:
-    opener = Opener(Hints(raw_shape=RawShape.parse("x".join(map(str, raw_shape))) if raw_shape else None))
+    opener = Opener(SchemaOverrides(raw_shape=RawShape.parse("x".join(map(str, raw_shape))) if raw_shape else None))
     try:
         files = [opener.describe(path) for path in find_record_files(records)]
     except OSError as error:

@@ -34,14 +34,14 @@ class Advice(Banner):
             if self._preview.error:
                 self.fail(self._preview.error)
             return
-        problems, folder = checked.dataset.problems, checked.dataset.recognition.better_folder
-        groups, adjust = problems.groups(), {tr("Adjust reading"): self.adjusting_asked.emit}
-        failing = len(checked.facts) - checked.written - len(groups.get("left-out", ()))
-        if (2 * failing >= len(checked.facts) or folder) and (cause := checked.likely_cause()):
+        problems, folder = checked.dataset.problems, checked.dataset.detected.better_folder
+        groups, adjust = problems.groups(), {tr("Import settings"): self.adjusting_asked.emit}
+        failing = len(checked.sample_index) - checked.written - len(groups.get("left-out", ()))
+        if (2 * failing >= len(checked.sample_index) or folder) and (cause := checked.likely_cause()):
             self.say(
                 cause, "warning", {tr("Use that folder"): partial(self._sources.move_to, folder)} if folder else adjust
             )
-        elif not len(checked.facts):
+        elif not len(checked.sample_index):
             self.say(tr("The labels, or the slice taken of them, name no image."), "warning", adjust)
         elif "guess-uncertain" in groups:
             self.say(
@@ -67,7 +67,7 @@ class Advice(Banner):
             self.hide()
 
     def _label_file_passed_over(self, dataset: Dataset) -> LabelSet | None:
-        job, found = self._choices.values, dataset.recognition
+        job, found = self._choices.values, dataset.detected
         if found.labels.format != "folders" or job.format or job.leave_out or job.relabel:
             return None
         return next((other for other in found.alternatives if other.paths), None)

@@ -116,7 +116,7 @@ class ClassesPage(QWidget):
         self.table.setCurrentIndex(model.index(current.row(), current.column()))
         self.table.verticalScrollBar().setValue(position)
         hint = (
-            tr("OCR has texts, not classes. The Health page shows their characters.")
+            tr("OCR has texts, not classes. The Statistics page shows their characters.")
             if dataset.task == "ocr"
             else tr("The labels name no class.")
         )

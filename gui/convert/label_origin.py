@@ -4,7 +4,7 @@ import re
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from ...core.model.dataset import Recognition
+from ...core.model.dataset import DetectedFormat
 from ...core.model.language import tr
 from ..widgets.controls import Choice, label, named, row, set_quietly, spinner
 from .choices import Choices
@@ -37,7 +37,7 @@ class LabelOrigin(QWidget):
     def __init__(self, choices: Choices) -> None:
         super().__init__()
         self._choices = choices
-        self._recognition: Recognition | None = None
+        self._detected: DetectedFormat | None = None
         self.kind = Choice(
             tr("Label comes from"), self._choose, tr("Where each image's class or text is taken from."), 19
         )
@@ -56,15 +56,15 @@ class LabelOrigin(QWidget):
         choices.changed.connect(self._show)
         self._show()
 
-    def recognise(self, recognition: Recognition | None) -> None:
-        self._recognition = recognition
+    def recognise(self, detected: DetectedFormat | None) -> None:
+        self._detected = detected
         self._show()
 
     def _roles(self) -> list[str]:
-        return list(self._recognition.settings.get("columns", ())) if self._recognition else []
+        return list(self._detected.settings.get("columns", ())) if self._detected else []
 
     def _show(self) -> None:
-        job, found, roles = self._choices.values, self._recognition, self._roles()
+        job, found, roles = self._choices.values, self._detected, self._roles()
         in_folders = (job.format or (found.labels.format if found else None)) == "folders"
         kinds: dict[str | int, str] = {"labels": tr("The label file")}
         current: str | int = "folders" if in_folders else "labels"
@@ -103,8 +103,8 @@ class LabelOrigin(QWidget):
         elif kind == "folders":
             self._choices.set(format="folders", label_pattern=None)
         elif kind == "labels":
-            others = [other.format for other in self._recognition.alternatives] if self._recognition else []
-            in_folders = self._recognition and self._recognition.labels.format == "folders"
+            others = [other.format for other in self._detected.alternatives] if self._detected else []
+            in_folders = self._detected and self._detected.labels.format == "folders"
             self._choices.set(format=others[0] if others and in_folders else label_format, label_pattern=None)
         else:
             set_quietly(self.number, 3 if kind == "first" else 1)

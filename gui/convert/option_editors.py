@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from ...core.model.errors import UsageError
 from ...core.model.job import Job
-from ...core.model.language import later, tr
+from ...core.model.language import N_, tr
 from ...core.model.options import OPTIONS, REPEATED, Option, parse_option, spell_option
 from ..widgets.controls import Choice, named, set_quietly, spinner, switch
 from ..widgets.path_field import PathField
@@ -17,21 +17,21 @@ from .choices import Choices
 
 # What an option means when it is left empty, and ready-made values that spare the user its syntax.
 _UNSET = {
-    "split": later("As in the labels"),
-    "resize": later("Keep the size"),
-    "group_pattern": later("Only identical pictures"),
-    "max_side": later("No limit"),
-    "count": later("All"),
-    "pad_text": later("Off"),
+    "split": N_("As in the labels"),
+    "resize": N_("Keep the size"),
+    "group_pattern": N_("Only identical images"),
+    "max_side": N_("No limit"),
+    "count": N_("All"),
+    "pad_text": N_("Off"),
 }
 _READY_MADE: dict[str, Mapping[str, str]] = {
     "encoding": {name: name for name in ("utf-8", "utf-16", "gb18030", "big5", "cp932", "cp1252")},
     "resize": {size: size for size in ("227x227", "224x224", "299x299", "128x128", "64x64", "32x32")},
     "split": {shares: shares for shares in ("train=80,val=20", "train=90,val=10", "train=70,val=15,test=15")},
     "group_pattern": {
-        r"^(.*)/": later("Pictures in one folder"),
-        r"^(.*)[_-]": later("Same name up to its last _ or -"),
-        r"(?:^|/)([^/_-]+)[_-][^/]*$": later("Same name up to its first _ or -"),
+        r"^(.*)/": N_("Images in one folder"),
+        r"^(.*)[_-]": N_("Same name up to its last _ or -"),
+        r"(?:^|/)([^/_-]+)[_-][^/]*$": N_("Same name up to its first _ or -"),
     },
 }
 Shower = Callable[[Any, Any], object]  # Gets the option's value, and what was guessed for it.

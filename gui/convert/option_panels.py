@@ -85,14 +85,14 @@ class ReadingPanel(_Panel):
         self.roles: list[Choice] = []
         first = self._section(["format", "encoding"])
         self._table = holder(column(self._section(_TABLE), self._columns))
-        self._fill(tr("Adjust reading"), first, self._table, self._section(_READING))
+        self._fill(tr("Import settings"), first, self._table, self._section(_READING))
 
     def recognise(self, dataset: Dataset | None) -> None:
         """After a failure the columns stay as they are, so that a wrong role can be taken back."""
         if dataset is None:
             self._table.show()
             return
-        found = dataset.recognition
+        found = dataset.detected
         for field, editor in self.editors.items():
             editor.show_guess(found.labels.format if field == "format" else found.settings.get(field))
         self._table.setVisible(found.labels.format in ("table", "list"))

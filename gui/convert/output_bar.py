@@ -4,17 +4,17 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from ...core.model.language import later, tr
+from ...core.model.language import N_, tr
 from ..widgets.controls import Choice, label, row
 from ..widgets.path_field import PathField
 from .choices import Choices
 from .option_editors import OptionEditor
 
 _READERS = {
-    "classification": later("Keras and tf.data"),
-    "raw": later("Tutorial code (img_raw, label)"),
-    "detection": later("Object Detection API"),
-    "ocr": later("OCR (ASTER, attention_ocr)"),
+    "classification": N_("Keras and tf.data"),
+    "raw": N_("Tutorial code (img_raw, label)"),
+    "detection": N_("Object Detection API"),
+    "ocr": N_("OCR (ASTER, attention_ocr)"),
 }
 _TUTORIAL_SIZE = 227, 227
 
@@ -23,7 +23,7 @@ class OutputBar(QWidget):
     def __init__(self, choices: Choices, more: QWidget) -> None:
         super().__init__()
         self._choices, self._task = choices, "classification"
-        self.reader = Choice(tr("Write for"), self._choose_reader, tr("The code that will read the records."))
+        self.reader = Choice(tr("Target format"), self._choose_reader, tr("The code that will read the records."))
         self.resize_to, self.split = OptionEditor("resize", choices, 7), OptionEditor("split", choices, 14)
         self.output = PathField(
             tr("Output"), tr("A folder, or one file ending in .tfrecord"), "outputPath", folder=True
@@ -31,7 +31,7 @@ class OutputBar(QWidget):
         self.output.chosen.connect(lambda paths: choices.set_output(paths[0] if paths else None))
         self.setLayout(
             row(
-                label(tr("Write for"), "strong"),
+                label(tr("Target format"), "strong"),
                 self.reader,
                 self.resize_to.widget,
                 label(tr("Split")),

@@ -19,7 +19,7 @@ from .choices import Choices
 if TYPE_CHECKING:
     from ...core.checking.check import Checked
     from ...core.conversion.plan import Plan
-    from ...core.inspection.health import Chart
+    from ...core.inspection.statistics import Chart
 
 _CHANGE_THE_CHECK = {"images", "labels", "layout", "resize", "fit", "max_side", "charset", "pad_text"} | {
     option.field for option in READING if option.field != "strict"
@@ -42,7 +42,7 @@ def _any_changed(stamps: jobs.Stamps, first: int) -> bool:
 
 def _import_ahead() -> None:
     """What thumbnails need, while the child process starts and not on the window's thread."""
-    import_module("...core.checking.pictures", __package__)
+    import_module("...core.checking.images", __package__)
 
 
 class Preview(QObject):
@@ -128,9 +128,9 @@ class Preview(QObject):
     def _make_plan(self) -> None:
         if self.checked:
             self.error = None
-            task, facts = self.checked.dataset.task, self.checked.facts
+            task, sample_index = self.checked.dataset.task, self.checked.sample_index
             self._planner.start(
-                jobs.plan, self._choices.values, task, facts, done=self._take_plan, failed=self._refuse_plan
+                jobs.plan, self._choices.values, task, sample_index, done=self._take_plan, failed=self._refuse_plan
             )
 
     def _take_plan(self, plan: "Plan") -> None:

@@ -11,16 +11,16 @@ from ...core.model.sample import show_corners
 from ..widgets.controls import page
 from ..widgets.notices import OrHint
 from ..widgets.table import Table
-from .pictures_page import PicturesPage, lines_of
+from .images_page import ImagesPage, lines_of
 
 
 class RowsPage(QWidget):
-    def __init__(self, pictures: PicturesPage) -> None:
+    def __init__(self, images: ImagesPage) -> None:
         super().__init__()
         self._dataset: Dataset | None = None
         self.table = Table(tr("Rows"))
-        self._pictures = pictures
-        self.table.opened.connect(self._show_picture)
+        self._images = images
+        self.table.opened.connect(self._show_image)
         self._pane = OrHint(self.table, tr("The labels have no rows."))
         self.setLayout(page(self._pane))
 
@@ -55,9 +55,9 @@ class RowsPage(QWidget):
         self.table.verticalScrollBar().setValue(position)
         self._pane.show_content(len(dataset.lines) > 0)
 
-    def _show_picture(self, row: int) -> None:
+    def _show_image(self, row: int) -> None:
         if self._dataset:
-            self._pictures.reveal(self._dataset.lines[row].entry)
+            self._images.reveal(self._dataset.lines[row].entry)
 
     def reveal(self, problem: Problem) -> None:
         if (dataset := self._dataset) and problem.index is not None and (rows := lines_of(dataset, problem.index)):

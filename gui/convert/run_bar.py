@@ -13,7 +13,7 @@ from ...core.model.errors import StudioError
 from ...core.model.files import show_bytes
 from ...core.model.job import Job
 from ...core.model.language import tr
-from ...core.model.watch import Progress
+from ...core.model.progress import ProgressEvent
 from .. import jobs
 from ..desktop import show_in_folder
 from ..tasks import Runner
@@ -32,7 +32,7 @@ _ASK_ABOVE_SHARE = 0.05
 
 def _worry(checked: "Checked") -> str | None:
     """What the user should hear before converting. Their own decisions are no news."""
-    problems, total = checked.dataset.problems, len(checked.facts)
+    problems, total = checked.dataset.problems, len(checked.sample_index)
     skipped, worries = total - checked.written - len(problems.samples("left-out")), []
     if skipped > _ASK_ABOVE_SHARE * total:
         worries += [
@@ -99,7 +99,7 @@ class RunBar(QWidget):
         preview, job = self._preview, self._choices.job
         checked = None if preview.runner.busy else preview.checked
         text = (
-            tr("Convert {written:,} of {total:,}", written=checked.written, total=len(checked.facts))
+            tr("Convert {written:,} of {total:,}", written=checked.written, total=len(checked.sample_index))
             if checked
             else tr("Convert")
         )
@@ -166,7 +166,7 @@ class RunBar(QWidget):
         self.starting.emit(Destination(job).folder)
         self.runner.start(jobs.convert, job, checked.dataset, done=self._finish, failed=self._fail)
 
-    def _note_stage(self, progress: Progress) -> None:
+    def _note_stage(self, progress: ProgressEvent) -> None:
         if progress.stage == "publish":  # Too late to cancel: the files are getting their names.
             self._publishing = True
             self._refresh()

@@ -12,13 +12,13 @@ def labels_title(labels: LabelSet) -> str:
 
 
 def summary_of(dataset: Dataset) -> str:
-    parts = [tr("{count:image|images}", count=len(dataset.entries))] if dataset.recognition.whole else []
+    parts = [tr("{count:image|images}", count=len(dataset.entries))] if dataset.detected.whole else []
     if dataset.task == "detection" and parts:
         parts.append(tr("{count:box|boxes}", count=dataset.box_count))
     if dataset.task != "ocr" and parts:
         parts.append(tr("{count:class|classes}", count=len(dataset.classes)))
-    encoding = dataset.recognition.settings.get("encoding", "utf-8")
-    source = labels_title(dataset.recognition.labels) + ("" if encoding == "utf-8" else f" ({encoding})")
+    encoding = dataset.detected.settings.get("encoding", "utf-8")
+    source = labels_title(dataset.detected.labels) + ("" if encoding == "utf-8" else f" ({encoding})")
     return f"{source}  ·  {', '.join(parts) or tr('the first rows; reading on…')}"
 
 

@@ -11,17 +11,17 @@ from ...core.model.language import tr
 from ...core.model.problem import Problem
 from ..settings import Recent, Settings
 from ..widgets.controls import Choice, button, column, holder, label, row
-from ..widgets.health_page import HealthPage
 from ..widgets.notices import Banner, OrHint
 from ..widgets.problems_page import ProblemsPage
+from ..widgets.statistics_page import StatisticsPage
 from .advice import Advice
 from .choices import Choices
 from .classes_page import ClassesPage
+from .images_page import ImagesPage
 from .label_origin import LabelOrigin
 from .option_editors import OptionEditor
 from .option_panels import ReadingPanel, WritingPanel
 from .output_bar import OutputBar
-from .pictures_page import PicturesPage
 from .preview import Preview
 from .rows_page import RowsPage
 from .run_bar import RunBar
@@ -53,10 +53,10 @@ class ConvertTab(QWidget):
         )
         self.other_labels.hide()
         self.reading, self.writing = ReadingPanel(choices), WritingPanel(choices)
-        self.adjust = self._panel_switch(tr("Adjust reading"), tr("Correct the format, encoding, columns and more."))
+        self.adjust = self._panel_switch(tr("Import settings"), tr("Correct the format, encoding, columns and more."))
         self.more = self._panel_switch(tr("More options"), tr("Size, shuffling, shards, compression and more."))
 
-        self.browser = PicturesPage(settings, choices, preview)
+        self.browser = ImagesPage(settings, choices, preview)
         self.rows, self.classes, self.problems = (
             RowsPage(self.browser),
             ClassesPage(choices, preview),
@@ -66,15 +66,15 @@ class ConvertTab(QWidget):
             tr("Keep one of each duplicate"),
             lambda: choices.decide(tr("Keep one of each duplicate"), drop_duplicates=True),
         )
-        self.health, self.pages = HealthPage(self.browser, self.keep_one), QTabWidget()
-        self.pages.addTab(self.browser, tr("Pictures"))
+        self.statistics, self.pages = StatisticsPage(self.browser, self.keep_one), QTabWidget()
+        self.pages.addTab(self.browser, tr("Images"))
         self.pages.addTab(self.rows, tr("Rows"))
         self.pages.addTab(self.classes, tr("Classes"))
         self.pages.addTab(self.problems, tr("Problems"))
-        self.pages.addTab(self.health, tr("Health"))
+        self.pages.addTab(self.statistics, tr("Statistics"))
         self._welcome = tr(
             "Choose or drop a folder of images, and its label file if it has one.\n"
-            "You will see the labels on the pictures before anything is written."
+            "You will see the labels on the images before anything is written."
         )
         self._first_steps = holder(
             row(
@@ -88,7 +88,7 @@ class ConvertTab(QWidget):
         self._report_button = button(
             tr("Save a report…"),
             lambda: self.saving.save_report(),
-            tr("One web page with counts, charts, pictures and problems."),
+            tr("One web page with counts, charts, images and problems."),
         )
         self._report_button.hide()
         self.run = RunBar(choices, preview, self._report_button)
@@ -130,10 +130,10 @@ class ConvertTab(QWidget):
         self.preview.planned.connect(self.classes.refresh)
         self.preview.failed.connect(self._show_failure)
         self.preview.labels_changed.connect(self._offer_reload)
-        self.problems.picture_asked.connect(self.browser.reveal)
+        self.problems.image_asked.connect(self.browser.reveal)
         self.problems.line_asked.connect(self._show_line)
         self.problems.cause_asked.connect(self.browser.show_cause)
-        self.health.cause_asked.connect(self.browser.show_cause)
+        self.statistics.cause_asked.connect(self.browser.show_cause)
         self.run.runner.busy_changed.connect(self._lock)
         for field in (self.sources.images, self.sources.labels, self.output.output):
             self.run.clicked.connect(field.commit)
@@ -155,7 +155,7 @@ class ConvertTab(QWidget):
         job, dataset = self.preview.job, self.preview.dataset
         if not (job and dataset):
             return
-        found = dataset.recognition
+        found = dataset.detected
         if not found.whole and self.browser.shows_all_of(job, dataset):
             return  # Showing the first rows again after each decision would lose the user's filter and place.
         if found.better_folder and self.sources.folder_is_guessed:
@@ -170,7 +170,7 @@ class ConvertTab(QWidget):
         self.task.show_guess(dataset.task)
         self.origin.recognise(found)
         self.reading.recognise(dataset)
-        self.health.clear()
+        self.statistics.clear()
         self._pane.show_content()
         self._show_pages()
         self.output.show_task(dataset.task)
@@ -179,7 +179,7 @@ class ConvertTab(QWidget):
         job, dataset, checked = self.preview.job, self.preview.dataset, self.preview.checked
         if not (job and dataset):
             return
-        kept = checked.facts["kept"] if checked else None
+        kept = checked.sample_index["kept"] if checked else None
         self.browser.show_dataset(job, dataset, kept)
         self.rows.show_dataset(dataset, kept)
         self.classes.refresh()
@@ -190,8 +190,8 @@ class ConvertTab(QWidget):
     def _show_check(self) -> None:
         if checked := self.preview.checked:
             self._show_pages()
-            self.browser.set_facts(checked.facts, checked.dataset.problems)
-            self.health.show_health(checked.facts, self.preview.charts, checked.dataset.problems)
+            self.browser.set_sample_index(checked.sample_index, checked.dataset.problems)
+            self.statistics.show_statistics(checked.sample_index, self.preview.charts, checked.dataset.problems)
             self.keep_one.setVisible(
                 bool({"image-duplicate", "duplicate-conflict"} & set(checked.dataset.problems.groups()))
                 and not self.choices.values.drop_duplicates

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.model.language import tr
 from ...core.model.sample import Box, Label, Sample
-from ..widgets.cards import Card, Shelf, to_qimage
+from ..widgets.thumbnails import Thumbnail, ThumbnailSource, to_qimage
 
 
 def describe_batch(images: Any, target: Any) -> str:
@@ -42,8 +42,8 @@ def _sample(target: Any, place: int, names: Mapping[int, str]) -> Sample:
     return Sample("", tuple(Label(names.get(number), number) for number in ids if number >= 0))
 
 
-def batch_shelf(images: Any, target: Any, normalize: str | None, names: Mapping[int, str]) -> Shelf:
-    def card(place: int, side: int) -> Card:
+def batch_thumbnails(images: Any, target: Any, normalize: str | None, names: Mapping[int, str]) -> ThumbnailSource:
+    def thumbnail(place: int, side: int) -> Thumbnail:
         from PIL import Image
 
         values = images[place].astype(np.float32)
@@ -51,8 +51,8 @@ def batch_shelf(images: Any, target: Any, normalize: str | None, names: Mapping[
             normalize, (values.min(), values.max())
         )
         pixels = ((values - low) * (255 / ((high - low) or 1))).clip(0, 255).astype(np.uint8)
-        picture = Image.fromarray(pixels[..., 0] if pixels.shape[-1] == 1 else pixels[..., :3])
-        picture.thumbnail((side, side))
-        return Card(_sample(target, place, names), to_qimage(picture))
+        image = Image.fromarray(pixels[..., 0] if pixels.shape[-1] == 1 else pixels[..., :3])
+        image.thumbnail((side, side))
+        return Thumbnail(_sample(target, place, names), to_qimage(image))
 
-    return Shelf(len(images), card)
+    return ThumbnailSource(len(images), thumbnail)

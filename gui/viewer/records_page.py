@@ -16,11 +16,11 @@ from ...core.model.sample import Sample
 from ..background import Background
 from ..settings import Settings
 from ..widgets.browser import Browser
-from ..widgets.cards import Card, Shelf, mask_image, to_qimage
 from ..widgets.controls import Choice, column, label, row, set_quietly, spinner, tool
 from ..widgets.dialogs import ask_save_path
-from ..widgets.picture_view import LARGE_SIDE
+from ..widgets.image_view import LARGE_SIDE
 from ..widgets.table import Table
+from ..widgets.thumbnails import Thumbnail, ThumbnailSource, mask_image, to_qimage
 from .session import Session
 
 if TYPE_CHECKING:
@@ -31,38 +31,38 @@ _VALUES_SHOWN = 40
 _BOXES_SHOWN = 500
 
 
-def _drawn(record: "Record", side: int, place: tuple[str, int] | None = None) -> Card:
-    from ...core.images.limits import Fault
+def _drawn(record: "Record", side: int, place: tuple[str, int] | None = None) -> Thumbnail:
+    from ...core.images.limits import ImageError
     from ...core.recordset.masks import mask_of
 
     view = record.view
-    card = Card(record.sample, payload=record if side == LARGE_SIDE else None)
+    thumbnail = Thumbnail(record.sample, payload=record if side == LARGE_SIDE else None)
     stored = view.stored(record.features, *place) if place else record.stored
     if stored.form == "absent":
-        card.hint = (
-            tr("The picture is absent")
+        thumbnail.hint = (
+            tr("The image is absent")
             if view.keys.image
             else "\n".join(sorted(record.features)[:4]) or tr("No features")
         )
-        return card
+        return thumbnail
     try:
-        card.image = to_qimage(view.draw(record.features, stored, side))
-    except Fault:
-        card.hint = tr("Picture cannot be decoded")
-        return card
+        thumbnail.image = to_qimage(view.draw(record.features, stored, side))
+    except ImageError:
+        thumbnail.hint = tr("Image cannot be decoded")
+        return thumbnail
     if (view.keys.class_mask or view.keys.instance_masks) and (
         mask := mask_of(record.features, view.keys, record.sample.width, record.sample.height)
     ) is not None:
         step = max(1, max(mask.shape) // side)
-        card.mask = mask_image(mask[::step, ::step], () if view.keys.class_mask else record.sample.boxes)
-    return card
+        thumbnail.mask = mask_image(mask[::step, ::step], () if view.keys.class_mask else record.sample.boxes)
+    return thumbnail
 
 
-def _card(records: "RecordSet", index: int, side: int) -> Card:
+def _thumbnail(records: "RecordSet", index: int, side: int) -> Thumbnail:
     try:
         return _drawn(records[index], side)
     except (StudioError, OSError):
-        return Card(Sample(""), hint=tr("The file has changed since it was opened."))
+        return Thumbnail(Sample(""), hint=tr("The file has changed since it was opened."))
 
 
 def _box_lines(record: "Record") -> list[str]:
@@ -109,10 +109,10 @@ class RecordsPage(Browser):
         self.go_to = spinner(tr("Go to a record"), 0, 0, self.reveal, tr("Type a record's number, counted from 0."))
         self.go_to.setMinimumWidth(90)
         self.features, self._where = Table(tr("Features")), label(look="quiet", wrap=True)
-        self.which = Choice(tr("Picture"), self._show_other_picture, tr("This record holds several pictures."), 10)
+        self.which = Choice(tr("Image"), self._show_other_image, tr("This record holds several images."), 10)
         self._other = Background(self)
-        self._other.ready.connect(lambda _, card: self.picture.show_card(card))
-        self._save = tool("save", tr("Save the picture…"), self.save_picture)
+        self._other.ready.connect(lambda _, thumbnail: self.image.show_thumbnail(thumbnail))
+        self._save = tool("save", tr("Save the image…"), self.save_image)
         steps = (
             tool("previous", tr("Previous record"), partial(self.grid.step, -1)),
             self.go_to,
@@ -122,43 +122,43 @@ class RecordsPage(Browser):
             *steps,
             (self.which, 3),
             None,
-            *self.picture.zoom_buttons(),
+            *self.image.zoom_buttons(),
             tool("copy", tr("Copy the record as JSON"), self.copy_json),
             self._save,
         )
         halves = QSplitter(Qt.Orientation.Vertical)
-        halves.addWidget(self.picture)
+        halves.addWidget(self.image)
         halves.addWidget(self.features)
         halves.setSizes([6000, 4500])
         self.add_parts(column(heading, (halves, 1), self._where), 47)
-        self.card_shown.connect(self._describe)
-        session.opened.connect(lambda: self.show_shelf(Shelf()))
+        self.thumbnail_shown.connect(self._describe)
+        session.opened.connect(lambda: self.show_thumbnails(ThumbnailSource()))
         session.grown.connect(self._grow)
 
     def _grow(self) -> None:
         if (records := self._session.records) is not None:
-            self.grow(Shelf(len(records), partial(_card, records)))
+            self.grow(ThumbnailSource(len(records), partial(_thumbnail, records)))
             self.go_to.setMaximum(max(0, len(records) - 1))
 
-    def _describe(self, index: int, card: Card | None) -> None:
+    def _describe(self, index: int, thumbnail: Thumbnail | None) -> None:
         self._other.forget()
-        self.record = record = card.payload if card else None
+        self.record = record = thumbnail.payload if thumbnail else None
         boxes = _box_lines(record) if record else []
         rows = [(line, "", "") for line in boxes] + (_feature_rows(record) if record else [])
         self.features.clearSpans()
         self.features.show_rows({tr("Key"): 26, tr("Type"): 10, tr("Value"): 10}, len(rows), rows.__getitem__)
         for place in range(len(boxes)):
             self.features.setSpan(place, 0, 1, 3)
-        places = record.picture_places()[:2000] if record else []
+        places = record.image_places()[:2000] if record else []
         self.which.offer({place: f"{place[0].rpartition('/')[2]} [{place[1]}]" for place in places})
         self.which.setVisible(len(places) > 1)
-        self._save.setEnabled(bool(card and card.image))
+        self._save.setEnabled(bool(thumbnail and thumbnail.image))
         notes = [problem.message for problem in self._session.problems.about(index)[:2]] if record else []
         self._where.setText("\n".join([record.problem("failed", "").place, *notes]) if record else "")
         if not self.go_to.hasFocus():
             set_quietly(self.go_to, max(0, index))
 
-    def _show_other_picture(self, place: tuple[str, int]) -> None:
+    def _show_other_image(self, place: tuple[str, int]) -> None:
         if record := self.record:
             self._other.replace(partial(_drawn, record, LARGE_SIDE, place))
 
@@ -166,8 +166,8 @@ class RecordsPage(Browser):
         if self.record:
             QApplication.clipboard().setText(json.dumps(self.record.to_json(), ensure_ascii=False, indent=2))
 
-    def save_picture(self) -> None:
-        """An encoded picture is saved byte for byte; raw pixels become a PNG."""
+    def save_image(self) -> None:
+        """An encoded image is saved byte for byte; raw pixels become a PNG."""
         from ...core.images.render import encode
 
         if not (record := self.record):
@@ -176,7 +176,7 @@ class RecordsPage(Browser):
         kind = record.view.measure(record.features, stored)[0] or "png"
         stem = safe_name(Path(record.sample.name).stem or f"record-{record.index}")
         name = f"{stem}.{ {'raw': 'png', 'jpeg': 'jpg'}.get(kind, kind) }"
-        if path := ask_save_path(self, tr("Save the picture…"), record.file.parent / name):
+        if path := ask_save_path(self, tr("Save the image…"), record.file.parent / name):
             write_whole(
                 path, encode(record.view.draw(record.features, stored), "png") if kind == "raw" else stored.data
             )

@@ -10,15 +10,15 @@ from PySide6.QtCore import QObject, Signal
 
 from ...core.model.errors import StudioError
 from ...core.model.problem import Problems
-from ...core.model.watch import Watch
+from ...core.model.progress import Progress
 from .. import jobs
 from ..background import Background
 from ..settings import RecordChoices
 from ..tasks import Runner
 
 if TYPE_CHECKING:
-    from ...core.inspection.health import Chart
     from ...core.inspection.report import RecordReport
+    from ...core.inspection.statistics import Chart
     from ...core.recordset.record_set import RecordSet
 
 
@@ -94,4 +94,4 @@ class Session(QObject):
 
     def _prepare_jumps(self, records: "RecordSet", stop: Event) -> None:
         with suppress(StudioError, OSError):  # Cancelled, or the file has changed, which browsing will say.
-            records.prepare_jumps(Watch(cancel=stop))
+            records.prepare_jumps(Progress(cancel=stop))

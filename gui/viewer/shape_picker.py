@@ -1,4 +1,4 @@
-"""Other shapes for raw pixels, offered as pictures."""
+"""Other shapes for raw pixels, offered as images."""
 
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QLineEdit, QToolButton, QWidget
 
 from ...core.model.language import tr
 from ..background import Background
-from ..widgets.cards import to_qimage
 from ..widgets.controls import label, named, row, switch, tab_through
+from ..widgets.thumbnails import to_qimage
 
 if TYPE_CHECKING:
     from ...core.recordset.record import Record
@@ -27,12 +27,12 @@ def _candidates(record: "Record") -> tuple[Any, list[tuple[Any, QImage]]]:
     stated = view.stated_shape(record.features, stored)
     shapes = [stated] if stated else list(view.candidates or guess_shapes([stored.data], stored.dtype))[:_OFFERED]
     shapes = [shape._replace(bgr=bool(current and current.bgr)) for shape in shapes]
-    pictures = []
+    images = []
     for shape in dict.fromkeys([*shapes, *filter(None, [current])]):
-        picture = draw_raw(stored.data, shape)
-        picture.thumbnail((3 * _SIDE, 3 * _SIDE))
-        pictures.append((shape, to_qimage(picture)))
-    return current, pictures
+        image = draw_raw(stored.data, shape)
+        image.thumbnail((3 * _SIDE, 3 * _SIDE))
+        images.append((shape, to_qimage(image)))
+    return current, images
 
 
 class ShapePicker(QWidget):
@@ -43,7 +43,7 @@ class ShapePicker(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._current: Any = None
-        self._pictures, self._drawing = row(), Background(self)
+        self._images, self._drawing = row(), Background(self)
         self._drawing.ready.connect(lambda _, found: self._show(*found))
         self.buttons: list[QToolButton] = []
         self.bgr = switch(
@@ -57,7 +57,7 @@ class ShapePicker(QWidget):
         self.typed.setPlaceholderText("HxWxC")
         self.typed.setFixedWidth(130)
         self.typed.returnPressed.connect(lambda: self.chosen.emit(self.typed.text().strip()))
-        self.setLayout(row(label(tr("Raw shape"), "strong"), self._pictures, None, self.bgr, self.typed))
+        self.setLayout(row(label(tr("Raw shape"), "strong"), self._images, None, self.bgr, self.typed))
         self.setFixedHeight(_SIDE + 14)  # The style sheet lets buttons be squeezed to one line.
         self.hide()
 
@@ -71,12 +71,12 @@ class ShapePicker(QWidget):
         else:
             self.hide()
 
-    def _show(self, current: Any, pictures: list[tuple[Any, QImage]]) -> None:
+    def _show(self, current: Any, images: list[tuple[Any, QImage]]) -> None:
         for old in self.buttons:
             old.hide()
             old.deleteLater()
         self._current, self.buttons = current, []
-        for shape, image in pictures:
+        for shape, image in images:
             choice = named(QToolButton(), str(shape), tr("Draw the pixels as {shape}.", shape=shape))
             choice.setText(f"{shape.height}×{shape.width}\n×{shape.channels}" + " CHW" * shape.planar)
             choice.setIcon(
@@ -87,7 +87,7 @@ class ShapePicker(QWidget):
             choice.setCheckable(True)
             choice.setChecked(shape == current)
             choice.clicked.connect(lambda _=False, shape=shape: self.chosen.emit(str(shape)))
-            self._pictures.addWidget(choice)
+            self._images.addWidget(choice)
             self.buttons.append(choice)
         tab_through(self.bgr, *self.buttons, self.bgr)
         self.bgr.setChecked(bool(current and current.bgr))

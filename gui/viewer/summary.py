@@ -11,14 +11,12 @@ if TYPE_CHECKING:
 
 
 def _kind(records: "RecordSet") -> str:
-    """The nearest of our layouts is "classification" for any picture without boxes or text, which may mislead."""
+    """The nearest of our layouts is "classification" for any image without boxes or text, which may mislead."""
     if not records.layout:
-        return tr("No pictures")
+        return tr("No images")
     keys = [file.view.keys for file in records.files if file.records]
     if records.layout == "classification" and not any(one.label or one.label_text for one in keys):
-        return (
-            tr("Pictures with masks") if any(one.class_mask for one in keys) else tr("Pictures; no labels recognised")
-        )
+        return tr("Images with masks") if any(one.class_mask for one in keys) else tr("Images; no labels recognised")
     return tr(OPTIONS["layout"].choices[records.layout])
 
 

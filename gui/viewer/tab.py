@@ -14,10 +14,10 @@ from ...core.model.language import tr
 from ..desktop import show_in_folder
 from ..settings import Recent, RecordChoices, Settings
 from ..widgets.controls import button, column, holder, label, row
-from ..widgets.health_page import HealthPage
 from ..widgets.notices import Banner, OrHint, ProgressLine
 from ..widgets.path_field import PathField
 from ..widgets.problems_page import ProblemsPage
+from ..widgets.statistics_page import StatisticsPage
 from .compare_page import ComparePage
 from .dialogs import KeysDialog
 from .records_page import RecordsPage
@@ -27,7 +27,7 @@ from .session import Session
 from .shape_picker import ShapePicker
 from .summary import summary_of
 from .training_page import TrainingPage
-from .verdict import Verdict
+from .verdict import TensorFlowBanner
 
 if TYPE_CHECKING:
     pass
@@ -57,12 +57,12 @@ class ViewerTab(QWidget):
             folder=True,
         )
         self.sentence, self.banner, self.shapes = label(wrap=True), Banner(), ShapePicker()
-        self.verdict, self.browser = Verdict(self.session), RecordsPage(settings, self.session)
+        self.verdict, self.browser = TensorFlowBanner(self.session), RecordsPage(settings, self.session)
         self.saving = Saving(self.session, self.browser.grid, self.banner)
         self.verify_button = button(
             tr("Verify with TensorFlow"),
             self.verdict.verify,
-            tr("Read every record and decode every picture with the real TensorFlow."),
+            tr("Read every record and decode every image with the real TensorFlow."),
         )
         self._actions = holder(
             row(
@@ -73,12 +73,12 @@ class ViewerTab(QWidget):
         )
 
         self.problems, self.schema = ProblemsPage(False), SchemaPage(self.session)
-        self.health, self.compare = HealthPage(self.browser), ComparePage(self.session, self.browser)
+        self.statistics, self.compare = StatisticsPage(self.browser), ComparePage(self.session, self.browser)
         self.training, self.pages = TrainingPage(self.session), QTabWidget()
         self.pages.addTab(self.browser, tr("Records"))
         self.pages.addTab(self.problems, tr("Problems"))
         self.pages.addTab(self.schema, tr("Schema"))
-        self.pages.addTab(self.health, tr("Health"))
+        self.pages.addTab(self.statistics, tr("Statistics"))
         self.pages.addTab(self.compare, tr("Compare"))
         self.pages.addTab(self.training, tr("Training"))
         self._welcome = tr(
@@ -122,10 +122,10 @@ class ViewerTab(QWidget):
         self.session.indexed.connect(self._show_indexed)
         self.session.audited.connect(self._show_audit)
         self.session.failed.connect(self._show_failure)
-        self.problems.picture_asked.connect(self.browser.reveal)
+        self.problems.image_asked.connect(self.browser.reveal)
         self.problems.cause_asked.connect(self.browser.show_cause)
-        self.health.cause_asked.connect(self.browser.show_cause)
-        self.browser.card_shown.connect(self._offer_shapes)
+        self.statistics.cause_asked.connect(self.browser.show_cause)
+        self.browser.thumbnail_shown.connect(self._offer_shapes)
         for runner in self._runners:
             runner.busy_changed.connect(self._offer_cancel)
 
@@ -197,7 +197,7 @@ class ViewerTab(QWidget):
         self.shapes.offer_for(None)
         self._actions.setEnabled(False)
         self._pane.show_hint(self._welcome)
-        self.health.clear()
+        self.statistics.clear()
         self._show_problems()
 
     def _show_failure(self, error: StudioError) -> None:
@@ -249,11 +249,11 @@ class ViewerTab(QWidget):
             self.verdict.verify()
 
     def _show_audit(self) -> None:
-        if not (report := self.session.report) or report._facts is None:
+        if not (report := self.session.report) or report._sample_index is None:
             return
         self._show_problems()
-        self.browser.set_facts(report._facts, report.problems)
-        self.health.show_health(report._facts, self.session.charts, report.problems)
+        self.browser.set_sample_index(report._sample_index, report.problems)
+        self.statistics.show_statistics(report._sample_index, self.session.charts, report.problems)
         if len(report.problems) and not self.banner.text:
             first = report.problems[next(iter(report.problems.groups().values()))[0]]
             text = tr(

@@ -20,7 +20,7 @@ from ..widgets.notices import OrHint
 from .session import Session
 
 if TYPE_CHECKING:
-    from ...core.training.recipe import Treatment
+    from ...core.training.recipe import LoadOptions
 
 _BATCH = 16
 
@@ -30,12 +30,12 @@ class TrainingPage(QWidget):
         super().__init__()
         self._session, self._coder = session, Runner(self)
         self._outdated, self._asked = True, False
-        self.image_size = self._size_field(tr("Size"), tr("Resize every picture to this width x height."))
+        self.image_size = self._size_field(tr("Size"), tr("Resize every image to this width x height."))
         self.crop = self._size_field(
             tr("Random crop"), tr("Cut out a piece of this width x height, at a random place.")
         )
         self.flip = switch(
-            tr("Flip"), self._changed, tr("Mirror half of the pictures. Boxes follow; text is never flipped.")
+            tr("Flip"), self._changed, tr("Mirror half of the images. Boxes follow; text is never flipped.")
         )
         self.brightness = switch(tr("Brightness"), self._changed, tr("Up to 63 levels brighter or darker."))
         self.contrast = switch(tr("Contrast"), self._changed, tr("From 0.2 to 1.8 times the contrast."))
@@ -103,8 +103,8 @@ class TrainingPage(QWidget):
         self._outdated = True
         self._ask()
 
-    def _treatment(self) -> "Treatment":
-        from ...core.training.recipe import Augment, Treatment
+    def _load_options(self) -> "LoadOptions":
+        from ...core.training.recipe import Augment, LoadOptions
 
         def size(field: QLineEdit) -> Any:
             option = OPTIONS["resize"]._replace(flag=field.accessibleName())
@@ -116,7 +116,7 @@ class TrainingPage(QWidget):
             63 * self.brightness.isChecked(),
             (0.2, 1.8) if self.contrast.isChecked() else None,
         )
-        return Treatment(size(self.image_size), _BATCH, 256, normalize=self.normalize.value, augment=augment)
+        return LoadOptions(size(self.image_size), _BATCH, 256, normalize=self.normalize.value, augment=augment)
 
     def _ask(self) -> None:
         """One batch at a time; choices made meanwhile are served when it has come."""
@@ -126,7 +126,7 @@ class TrainingPage(QWidget):
             return
         self._outdated = False
         try:
-            treatment = self._treatment()
+            load_options = self._load_options()
         except StudioError as error:
             self._fail(error)
             return
@@ -135,20 +135,24 @@ class TrainingPage(QWidget):
             self._pane.show_hint(tr("Starting TensorFlow…"))
         files = [file for file in records.files if file.records] or records.files
         self._coder.start(
-            jobs.training_code, files, treatment, done=self.code.setPlainText, failed=lambda _: self.code.clear()
+            jobs.training_code, files, load_options, done=self.code.setPlainText, failed=lambda _: self.code.clear()
         )
         self._session.tensorflow.start(
-            jobs.training_batch, files, treatment, done=partial(self._show, treatment.normalize), failed=self._fail
+            jobs.training_batch,
+            files,
+            load_options,
+            done=partial(self._show, load_options.normalize),
+            failed=self._fail,
         )
 
     def _show(self, normalize: str | None, batch: tuple[Any, Any]) -> None:
-        from .batch import batch_shelf, describe_batch
+        from .batch import batch_thumbnails, describe_batch
 
         names = {} if self._session.records is None else dict(self._session.records.files[0].view.names)
-        if (report := self._session.report) and report._facts:
-            names |= {number: name for name, number in report._facts.ids.items() if number is not None}
+        if (report := self._session.report) and report._sample_index:
+            names |= {number: name for name, number in report._sample_index.ids.items() if number is not None}
         self._pane.show_content()
-        self.grid.show_shelf(batch_shelf(*batch, normalize, names))
+        self.grid.show_thumbnails(batch_thumbnails(*batch, normalize, names))
         self.shapes.setText(describe_batch(*batch))
         self._asked = False
         self._ask()

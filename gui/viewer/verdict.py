@@ -10,10 +10,10 @@ from ..widgets.notices import Banner
 from .session import Session
 
 if TYPE_CHECKING:
-    from ...core.training.trials import TensorFlowVerdict
+    from ...core.training.tensorflow_check import TensorFlowReport
 
 
-class Verdict(Banner):
+class TensorFlowBanner(Banner):
     """`spoke` has the files, the text and its tone, for the Convert tab's own tick."""
 
     spoke = Signal(object, str, str)
@@ -32,7 +32,7 @@ class Verdict(Banner):
                 failed=lambda error: self.tell(str(error), "error"),
             )
 
-    def _take_verdict(self, verdict: "TensorFlowVerdict") -> None:
+    def _take_verdict(self, verdict: "TensorFlowReport") -> None:
         if verdict.problems:
             text = tr(
                 "TensorFlow {version} failed {count:time|times}. First: {first}",
@@ -43,10 +43,10 @@ class Verdict(Banner):
             self.tell(text, "error")
             return
         text = tr(
-            "✓ TensorFlow {version} read {records:record|records} and decoded {pictures:picture|pictures}.",
+            "✓ TensorFlow {version} read {records:record|records} and decoded {images:image|images}.",
             version=verdict.version,
             records=verdict.records,
-            pictures=verdict.pictures,
+            images=verdict.images,
         )
         self.tell(text, "good")
 

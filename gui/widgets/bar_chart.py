@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QWidget
 
-from ...core.inspection.health import Chart
+from ...core.inspection.statistics import Chart
 
 _BAR_HEIGHT = 20
 _LABEL_WIDTH = 130

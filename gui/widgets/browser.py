@@ -1,4 +1,4 @@
-"""The grid with its filters, and the chosen picture beside it."""
+"""The grid with its filters, and the chosen image beside it."""
 
 from __future__ import annotations
 
@@ -14,32 +14,32 @@ from ...core.model.language import tr
 from ...core.model.problem import Problems
 from ..background import Background
 from ..settings import Settings
-from .cards import Card, Shelf
 from .controls import Choice, button, holder, label, named, page, row, switch
 from .grid import Grid
+from .image_view import LARGE_SIDE, ImageView
 from .notices import OrHint
-from .picture_view import LARGE_SIDE, PictureView
+from .thumbnails import Thumbnail, ThumbnailSource
 
 if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
-    from ...core.model.facts import Facts, Indices
+    from ...core.model.sample_index import Indices, SampleIndex
 
 _ANY_PROBLEM = "any"
 _MAX_CLASSES_OFFERED = 3000
 
 
 class Browser(QWidget):
-    """`card_shown` has the chosen picture's index and its large card, or -1 and None."""
+    """`card_shown` has the chosen image's index and its large card, or -1 and None."""
 
-    card_shown = Signal(int, object)
+    thumbnail_shown = Signal(int, object)
 
     def __init__(self, settings: Settings, grid_name: str) -> None:
         super().__init__()
-        self._settings, self._shelf = settings, Shelf()
-        self._facts: Facts | None = None
+        self._settings, self._source = settings, ThumbnailSource()
+        self._sample_index: SampleIndex | None = None
         self._problems = Problems()
         self._extra: Callable[[], Indices] | None = None
         self.showing_other = False
-        self.grid, self.picture = Grid(tr("Pictures"), max(80, settings.thumbnail_side)), PictureView()
+        self.grid, self.image = Grid(tr("Images"), max(80, settings.thumbnail_side)), ImageView()
         self.grid.setObjectName(grid_name)
         self.grid.chosen.connect(self._load_large)
         self._large, self._filtering = Background(self), Background(self)
@@ -47,14 +47,14 @@ class Browser(QWidget):
         self._filtering.ready.connect(lambda _, found: self._show_filtered(*found))
 
         self.classes = Choice(tr("Class"), lambda _: self._filter(), tr("Show only this class."), 11)
-        self.causes = Choice(tr("Problem"), lambda _: self._filter(), tr("Show only pictures with this problem."), 13)
-        self.search = named(QLineEdit(), tr("Find"), tr("Show only pictures whose name or text holds this."))
+        self.causes = Choice(tr("Problem"), lambda _: self._filter(), tr("Show only images with this problem."), 13)
+        self.search = named(QLineEdit(), tr("Find"), tr("Show only images whose name or text holds this."))
         self.search.setPlaceholderText(tr("Find a name or text"))
         self.search.setClearButtonEnabled(True)
         self._typing = QTimer(self, singleShot=True, interval=200)
         self._typing.timeout.connect(self._filter)
         self.search.textEdited.connect(lambda: self._typing.start())
-        self._clear = button(tr("Clear filters"), self.clear_filters, tr("Show all pictures again."), "close")
+        self._clear = button(tr("Clear filters"), self.clear_filters, tr("Show all images again."), "close")
         self.count = label(look="quiet")
         self._size = named(QSlider(Qt.Orientation.Horizontal), tr("Thumbnail size"), tr("Thumbnail size"))
         self._size.setRange(80, 360)
@@ -73,7 +73,7 @@ class Browser(QWidget):
             control.setMinimumWidth(100)  # They give way to a side panel.
         self._page = page(filters, (self._splitter, 1))
         self.setLayout(self._page)
-        self.set_facts(None, Problems())
+        self.set_sample_index(None, Problems())
 
     def add_parts(self, detail: QLayout, share: int, footer: QWidget | None = None) -> None:
         """`share` is the detail's part of the width, in percent."""
@@ -86,37 +86,37 @@ class Browser(QWidget):
     def is_filtered(self) -> bool:
         return self.grid.shown is not None
 
-    def show_shelf(self, shelf: Shelf, same_pictures: bool = False) -> None:
-        self._shelf = shelf
-        if not same_pictures:
+    def show_thumbnails(self, source: ThumbnailSource, same_images: bool = False) -> None:
+        self._source = source
+        if not same_images:
             self._reset_filters()
-            self.set_facts(None, Problems())
+            self.set_sample_index(None, Problems())
         self._show_filtered(
-            self.grid.shown if same_pictures and not self.showing_other else None,
-            same_pictures and not self.showing_other,
+            self.grid.shown if same_images and not self.showing_other else None,
+            same_images and not self.showing_other,
         )
 
-    def grow(self, shelf: Shelf) -> None:
-        self._shelf = shelf
-        self.grid.grow(shelf)
+    def grow(self, source: ThumbnailSource) -> None:
+        self._source = source
+        self.grid.grow(source)
         self._show_count()
 
-    def set_facts(self, facts: Facts | None, problems: Problems) -> None:
-        """Filters work from the moment that every picture has been looked at."""
-        self._facts, self._problems = facts, problems
-        titles = sorted(facts.titles)[:_MAX_CLASSES_OFFERED] if facts else []
+    def set_sample_index(self, sample_index: SampleIndex | None, problems: Problems) -> None:
+        """Filters work from the moment that every image has been looked at."""
+        self._sample_index, self._problems = sample_index, problems
+        titles = sorted(sample_index.titles)[:_MAX_CLASSES_OFFERED] if sample_index else []
         self.classes.offer({None: tr("All classes")} | {title: title for title in titles}, self.classes.value)
-        self.classes.setVisible(bool(titles) or not facts)
+        self.classes.setVisible(bool(titles) or not sample_index)
         causes = {
             code: tr(CAUSES[code].title)
             for code, places in problems.groups().items()
             if problems[places[0]].index is not None
         }
-        self.causes.offer({None: tr("All pictures"), _ANY_PROBLEM: tr("With any problem")} | causes, self.causes.value)
+        self.causes.offer({None: tr("All images"), _ANY_PROBLEM: tr("With any problem")} | causes, self.causes.value)
         for control in (self.classes, self.causes, self.search):
-            control.setEnabled(facts is not None)
-        if facts:
-            self._filter(same_pictures=True)
+            control.setEnabled(sample_index is not None)
+        if sample_index:
+            self._filter(same_images=True)
 
     def narrow(self, title: str, indices: Callable[[], Indices]) -> None:
         self._reset_filters()
@@ -128,12 +128,12 @@ class Browser(QWidget):
     def show_cause(self, code: str) -> None:
         self.narrow(tr(CAUSES[code].title), partial(self._problems.samples, code))
 
-    def show_other(self, title: str, shelf: Shelf) -> None:
-        """Pictures that are no samples, such as the unlabelled ones."""
+    def show_other(self, title: str, source: ThumbnailSource) -> None:
+        """Images that are no samples, such as the unlabelled ones."""
         self._reset_filters()
         self.showing_other = True
         self._clear.setText(title)
-        self.grid.show_shelf(shelf)
+        self.grid.show_thumbnails(source)
         self._show_count()
         self.bring_forward()
 
@@ -168,34 +168,36 @@ class Browser(QWidget):
         self.causes.setCurrentIndex(0)
         self.search.clear()
 
-    def _filter(self, same_pictures: bool = False) -> None:
+    def _filter(self, same_images: bool = False) -> None:
         tests: list[Callable[[], Indices]] = [self._extra] if self._extra else []
-        if facts := self._facts:
+        if sample_index := self._sample_index:
             if self.classes.value is not None:
-                tests.append(partial(facts.with_class, self.classes.value))
+                tests.append(partial(sample_index.with_class, self.classes.value))
             if code := self.causes.value:
                 tests.append(partial(self._problems.samples, None if code == _ANY_PROBLEM else code))
             if needle := self.search.text().strip():
-                tests.append(partial(facts.search, needle))
+                tests.append(partial(sample_index.search, needle))
         if tests:
             from numpy import intersect1d
 
             both = partial(intersect1d, assume_unique=True)
-            self._filtering.replace(lambda: (reduce(both, (test() for test in tests)), same_pictures))
+            self._filtering.replace(lambda: (reduce(both, (test() for test in tests)), same_images))
         elif self.is_filtered:
             self.clear_filters()
 
-    def _show_filtered(self, shown: Indices | None, same_pictures: bool) -> None:
+    def _show_filtered(self, shown: Indices | None, same_images: bool) -> None:
         self.showing_other = False
-        self.grid.show_shelf(self._shelf, None if shown is None else shown[shown < self._shelf.size], same_pictures)
+        self.grid.show_thumbnails(
+            self._source, None if shown is None else shown[shown < self._source.size], same_images
+        )
         self._show_count()
 
     def _show_count(self) -> None:
-        shown, total = self.grid.cells.count, self.grid.shelf.size
+        shown, total = self.grid.cells.count, self.grid.source.size
         self.count.setText(tr("{done:,} of {total:,}", done=shown, total=total) if self.is_filtered else f"{total:,}")
         self._clear.setVisible(self.is_filtered or self.showing_other)
         self._pane.show_content(
-            shown > 0, tr("No picture fits this filter.") if total else tr("There is nothing to show.")
+            shown > 0, tr("No image fits this filter.") if total else tr("There is nothing to show.")
         )
 
     def _load_large(self, index: int) -> None:
@@ -203,18 +205,18 @@ class Browser(QWidget):
             self._large.forget()
             self._show_large(-1, None)
         else:
-            card = self.grid.shelf.card
-            self._large.replace(lambda: (index, card(index, LARGE_SIDE)))
+            thumbnail = self.grid.source.thumbnail
+            self._large.replace(lambda: (index, thumbnail(index, LARGE_SIDE)))
 
-    def _show_large(self, index: int, card: Card | None) -> None:
-        self.picture.show_card(card)
-        self.card_shown.emit(index, card)
+    def _show_large(self, index: int, thumbnail: Thumbnail | None) -> None:
+        self.image.show_thumbnail(thumbnail)
+        self.thumbnail_shown.emit(index, thumbnail)
 
     def _resize_thumbnails(self, side: int) -> None:
         self._settings.thumbnail_side = side
         self.grid.set_side(side)
 
     def _switch_overlays(self, on: bool) -> None:
-        self.grid.overlays = self.picture.overlays = on
+        self.grid.overlays = self.image.overlays = on
         self.grid.viewport().update()
-        self.picture.viewport().update()
+        self.image.viewport().update()

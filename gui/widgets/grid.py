@@ -1,4 +1,4 @@
-"""A grid of thumbnails for millions of pictures. A table, because a list view lays out every item."""
+"""A grid of thumbnails for millions of images. A table, because a list view lays out every item."""
 
 from __future__ import annotations
 
@@ -12,12 +12,12 @@ from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOp
 
 from ...core.model.language import tr
 from ..background import Background
-from .cards import Card, Shelf, draw_overlays, draw_tag
 from .controls import tooltip
 from .table import ROOT, Index
+from .thumbnails import Thumbnail, ThumbnailSource, draw_overlays, draw_tag
 
 if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
-    from ...core.model.facts import Indices
+    from ...core.model.sample_index import Indices
 
 _CACHE_BYTES = 64_000_000
 _PADDING = 6
@@ -43,9 +43,9 @@ class _Cells(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role in (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole) and (
-            card := self._grid.card_at(self.place(index))
+            thumbnail := self._grid.thumbnail_at(self.place(index))
         ):
-            text = "\n".join(filter(None, (card.sample.name, card.sample.caption[:300], card.hint)))
+            text = "\n".join(filter(None, (thumbnail.sample.name, thumbnail.sample.caption[:300], thumbnail.hint)))
             return tooltip(text) if role == Qt.ItemDataRole.ToolTipRole else text
         return None
 
@@ -70,9 +70,9 @@ class _Painter(QStyledItemDelegate):
         painter.setFont(grid.small_font)
         line = painter.fontMetrics().height() + 2
         room = cell.adjusted(_PADDING, _PADDING, -_PADDING, -line - 2)
-        if card := grid.card_at(place):
-            self._paint_card(painter, option, card, room)
-            name = card.sample.name.rpartition("/")[2] or f"#{grid.index_at(place)}"
+        if thumbnail := grid.thumbnail_at(place):
+            self._paint_thumbnail(painter, option, thumbnail, room)
+            name = thumbnail.sample.name.rpartition("/")[2] or f"#{grid.index_at(place)}"
             name = painter.fontMetrics().elidedText(name[-200:], Qt.TextElideMode.ElideMiddle, int(room.width()))
             painter.setPen(palette.placeholderText().color())
             painter.drawText(
@@ -82,39 +82,43 @@ class _Painter(QStyledItemDelegate):
             painter.fillRect(room, palette.alternateBase())
         painter.restore()
 
-    def _paint_card(self, painter: QPainter, option: QStyleOptionViewItem, card: Card, room: QRectF) -> None:
+    def _paint_thumbnail(
+        self, painter: QPainter, option: QStyleOptionViewItem, thumbnail: Thumbnail, room: QRectF
+    ) -> None:
         line = painter.fontMetrics().height() + 3
-        space = room.adjusted(0, 0, 0, -line if card.sample.text is not None else 0)
-        frame = QRectF(space.topLeft(), QSizeF(*card.size).scaled(space.size(), Qt.AspectRatioMode.KeepAspectRatio))
+        space = room.adjusted(0, 0, 0, -line if thumbnail.sample.text is not None else 0)
+        frame = QRectF(
+            space.topLeft(), QSizeF(*thumbnail.size).scaled(space.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        )
         frame.moveCenter(space.center())
-        painter.setOpacity(0.35 if card.skipped and card.image else 1)
-        if card.image:
-            painter.drawImage(frame, card.image)
+        painter.setOpacity(0.35 if thumbnail.skipped and thumbnail.image else 1)
+        if thumbnail.image:
+            painter.drawImage(frame, thumbnail.image)
         else:
             painter.fillRect(frame, option.palette.alternateBase())
             painter.setPen(option.palette.placeholderText().color())
             painter.drawText(
-                frame.adjusted(4, 4, -4, -4), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, card.hint
+                frame.adjusted(4, 4, -4, -4), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, thumbnail.hint
             )
         if self._grid.overlays:
-            draw_overlays(painter, card, frame, room)
+            draw_overlays(painter, thumbnail, frame, room)
         painter.setOpacity(1)
-        if card.skipped:
+        if thumbnail.skipped:
             draw_tag(painter, tr("Skipped"), "#dc2626", frame.right(), frame.bottom() - line + 2, room)
 
 
 class Grid(QTableView):
-    """A place counts the pictures shown; an index counts those on the shelf. `chosen` has an index, or -1."""
+    """A place counts the images shown; an index counts those on the shelf. `chosen` has an index, or -1."""
 
     chosen = Signal(int)
     selection_changed = Signal()
 
     def __init__(self, name: str, side: int) -> None:
         super().__init__()
-        self.shelf, self.overlays, self._side = Shelf(), True, side
+        self.source, self.overlays, self._side = ThumbnailSource(), True, side
         self.shown: Indices | None = None
-        self._cards: OrderedDict[int, Card] = OrderedDict()
-        self._outdated: dict[int, Card] = {}
+        self._thumbnails: OrderedDict[int, Thumbnail] = OrderedDict()
+        self._outdated: dict[int, Thumbnail] = {}
         self._bytes = 0
         self._loader = Background(self, threads=2)
         self._loader.ready.connect(self._store)
@@ -158,41 +162,45 @@ class Grid(QTableView):
         places = places[places < self.cells.count]
         return places if self.shown is None else self.shown[places]
 
-    def card_at(self, place: int) -> Card | None:
+    def thumbnail_at(self, place: int) -> Thumbnail | None:
         """What is at hand; a miss asks for the card."""
         if place >= self.cells.count:
             return None
-        if (index := self.index_at(place)) in self._cards:
-            self._cards.move_to_end(index)
-            return self._cards[index]
+        if (index := self.index_at(place)) in self._thumbnails:
+            self._thumbnails.move_to_end(index)
+            return self._thumbnails[index]
         self._loader.request(
-            index, partial(self.shelf.card, index, round(self._side * 1.25 * self.devicePixelRatioF()))
+            index, partial(self.source.thumbnail, index, round(self._side * 1.25 * self.devicePixelRatioF()))
         )
         return self._outdated.get(index)
 
-    def show_shelf(self, shelf: Shelf, shown: Indices | None = None, same_pictures: bool = False) -> None:
-        """With `same_pictures`, the old cards stay until the new are ready, and so does the place."""
-        current, position = (self.current, self.verticalScrollBar().value()) if same_pictures else (-1, 0)
-        if shelf is not self.shelf:
-            self._drop_cards(keep_until_replaced=same_pictures)
-        self.shelf, self.shown = shelf, shown
-        self._lay_out(shelf.size if shown is None else len(shown))
+    def show_thumbnails(self, source: ThumbnailSource, shown: Indices | None = None, same_images: bool = False) -> None:
+        """With `same_images`, the old cards stay until the new are ready, and so does the place."""
+        current, position = (self.current, self.verticalScrollBar().value()) if same_images else (-1, 0)
+        if source is not self.source:
+            self._drop_thumbnails(keep_until_replaced=same_images)
+        self.source, self.shown = source, shown
+        self._lay_out(source.size if shown is None else len(shown))
         if not self.go_to(current):
             self._go_to_place(0)
         self.updateGeometries()
         self.verticalScrollBar().setValue(position)
         self.chosen.emit(self.current)
 
-    def grow(self, shelf: Shelf) -> None:
+    def grow(self, source: ThumbnailSource) -> None:
         """The same shelf with more on it."""
-        if not self.shelf.size:
-            self.show_shelf(shelf)
+        if not self.source.size:
+            self.show_thumbnails(source)
             return
-        self.shelf, rows, new_rows = shelf, self.cells.rowCount(), -(-shelf.size // self.cells.columns)
+        self.source, rows, new_rows = (
+            source,
+            self.cells.rowCount(),
+            -(-source.size // self.cells.columns),
+        )
         if self.shown is None:
             if new_rows > rows:
                 self.cells.beginInsertRows(ROOT, rows, new_rows - 1)
-            self.cells.count = shelf.size
+            self.cells.count = source.size
             if new_rows > rows:
                 self.cells.endInsertRows()
         self.viewport().update()
@@ -208,7 +216,7 @@ class Grid(QTableView):
 
     def set_side(self, side: int) -> None:
         self._side = side
-        self._drop_cards(keep_until_replaced=True)
+        self._drop_thumbnails(keep_until_replaced=True)
         self._fit_columns()
 
     def _go_to_place(self, place: int) -> None:
@@ -216,17 +224,17 @@ class Grid(QTableView):
         self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         self.scrollTo(index)
 
-    def _drop_cards(self, keep_until_replaced: bool) -> None:
+    def _drop_thumbnails(self, keep_until_replaced: bool) -> None:
         self._loader.forget()
-        recent = [*self._outdated.items(), *self._cards.items()][-300:]
-        self._outdated, self._cards, self._bytes = dict(recent) if keep_until_replaced else {}, OrderedDict(), 0
+        recent = [*self._outdated.items(), *self._thumbnails.items()][-300:]
+        self._outdated, self._thumbnails, self._bytes = dict(recent) if keep_until_replaced else {}, OrderedDict(), 0
 
-    def _store(self, index: int, card: Card) -> None:
+    def _store(self, index: int, thumbnail: Thumbnail) -> None:
         self._outdated.pop(index, None)
-        self._cards[index] = card
-        self._bytes += card.bytes
+        self._thumbnails[index] = thumbnail
+        self._bytes += thumbnail.bytes
         while self._bytes > _CACHE_BYTES * self.devicePixelRatioF() ** 2:
-            self._bytes -= self._cards.popitem(last=False)[1].bytes
+            self._bytes -= self._thumbnails.popitem(last=False)[1].bytes
         place = index if self.shown is None else int(self.shown.searchsorted(index))
         self.viewport().update(self.visualRect(self.cells.index(*divmod(place, self.cells.columns))))
 

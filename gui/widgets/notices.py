@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QProgressBar, QStackedWidget, QWidget
 
 from ...core.model.language import tr
-from ...core.model.watch import STAGES, Progress
+from ...core.model.progress import STAGES, ProgressEvent
 from ..desktop import open_file
 from ..tasks import Runner
 from ..theme import icon
@@ -62,11 +62,11 @@ class OrHint(QStackedWidget):
     def __init__(self, content: QWidget, hint: str, title: str = "", *actions: QWidget) -> None:
         super().__init__()
         self._hint = label(hint, "quiet", wrap=True)
-        picture, heading = label(), label(title, "title")
-        picture.setPixmap(icon("app").pixmap(64, 64))
-        for part in (picture, heading, self._hint):
+        image, heading = label(), label(title, "title")
+        image.setPixmap(icon("app").pixmap(64, 64))
+        for part in (image, heading, self._hint):
             part.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        top = [picture, heading] if title else []
+        top = [image, heading] if title else []
         self.addWidget(holder(column(None, *top, self._hint, row(None, *actions, None), None, margin=16)))
         self.addWidget(content)
 
@@ -105,7 +105,7 @@ class ProgressLine(QWidget):
         self.caption.setText(tr("Starting…"))
         self.setVisible(any(runner.busy for runner in self._runners))
 
-    def _show(self, progress: Progress) -> None:
+    def _show(self, progress: ProgressEvent) -> None:
         stage, done, total = progress
         if stage != self._stage:
             self._stage, self._started, self._first = stage, time.monotonic(), done

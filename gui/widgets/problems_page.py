@@ -1,4 +1,4 @@
-"""Problems grouped by cause, each leading to its picture, line and file."""
+"""Problems grouped by cause, each leading to its image, line and file."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,7 +19,7 @@ _LOOKED_AT = 100
 
 
 class ProblemsPage(QWidget):
-    picture_asked = Signal(int)
+    image_asked = Signal(int)
     line_asked = Signal(object)
     cause_asked = Signal(str)
 
@@ -32,10 +32,10 @@ class ProblemsPage(QWidget):
         self.causes.setWordWrap(True)
         self.causes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.causes.currentRowChanged.connect(self._show_cause)
-        self.table.opened.connect(self._show_picture)
+        self.table.opened.connect(self._show_image)
         self.table.stepped.connect(self._show_problem)
         self._remedy, self._whole = label(look="strong", wrap=True), label(look="quiet", wrap=True)
-        self._picture = button(tr("Show picture"), self._show_picture)
+        self._image = button(tr("Show image"), self._show_image)
         self._all = button(
             tr("Show all of these"),
             lambda: self.cause_asked.emit(self._current().code),
@@ -45,7 +45,7 @@ class ProblemsPage(QWidget):
         self._file = button(tr("Open label file"), lambda: open_file(self._current().file or ""))
         self._folder = button(tr("Show in folder"), self._show_in_folder)
         self._for_labels = for_labels
-        actions = row(None, self._picture, self._all, *([self._line, self._file] if for_labels else []), self._folder)
+        actions = row(None, self._image, self._all, *([self._line, self._file] if for_labels else []), self._folder)
         lists = row(self.causes, (column(self._remedy, (self.table, 1), self._whole), 1))
         self._pane = OrHint(holder(column((lists, 1), actions)), "")
         self.setLayout(page(self._pane))
@@ -88,15 +88,15 @@ class ProblemsPage(QWidget):
     def _show_problem(self) -> None:
         problem = self._current()
         self._whole.setText(problem.describe()[:500])
-        self._picture.setEnabled(problem.index is not None)
+        self._image.setEnabled(problem.index is not None)
         self._all.setEnabled(problem.index is not None or problem.code == "image-unlabelled")
         self._line.setEnabled(problem.index is not None)
         self._file.setEnabled(bool(problem.file))
         self._folder.setEnabled(bool(problem.image or problem.file))
 
-    def _show_picture(self) -> None:
+    def _show_image(self) -> None:
         if (index := self._current().index) is not None:
-            self.picture_asked.emit(index)
+            self.image_asked.emit(index)
 
     def _show_in_folder(self) -> None:
         problem = self._current()

@@ -39,7 +39,7 @@ def main(data, python):
     clear(coco, *outputs)
     write_coco(photos, coco)
     theirs = float(timed([python, "-c", EXPORT, coco, outputs[0]]).output.split()[-1])
-    assert sum(path.stat().st_size for path in outputs[0].iterdir()) > 50e6, "Datumaro wrote no pictures"
+    assert sum(path.stat().st_size for path in outputs[0].iterdir()) > 50e6, "Datumaro wrote no images"
     ours = timed([*STUDIO, "convert", photos / "images", "--labels", coco / "annotations", "-o", outputs[1]]).seconds
     clear(coco, *outputs)
     print_row(

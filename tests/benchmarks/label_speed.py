@@ -11,7 +11,7 @@ from measuring import print_row
 IMPORTS = """import json, sys, time
 from tfrecord_studio.core import Job
 from tfrecord_studio.core.labels.read import read_labels
-from tfrecord_studio.core.model.watch import Watch
+from tfrecord_studio.core.model.progress import Watch
 start = time.process_time()
 """
 FIGURES = """

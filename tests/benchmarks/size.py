@@ -20,7 +20,7 @@ TIMING = (
 
 
 def linked(data, count):
-    """Hard links to the `words` images, so most pictures occur many times and are noted as copies."""
+    """Hard links to the `words` images, so most images occur many times and are noted as copies."""
     folder = data / f"linked-{count}"
     if not (folder / "labels.txt").exists():
         sources, lines = sorted((workload(data, "words") / "images").rglob("*.jpg"))[:5000], []

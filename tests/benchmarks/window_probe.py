@@ -39,7 +39,7 @@ def seconds_until(condition):
 
 
 def first_screen(grid):
-    return seconds_until(lambda: grid.cells.count and all(grid.card_at(place) for place in range(10)))
+    return seconds_until(lambda: grid.cells.count and all(grid.thumbnail_at(place) for place in range(10)))
 
 
 def convert(images, labels, output=None):
@@ -49,7 +49,7 @@ def convert(images, labels, output=None):
     bar, scrolling = tab.browser.grid.verticalScrollBar(), QTimer(interval=400)
     scrolling.timeout.connect(lambda: bar.setValue(chance.randrange(bar.maximum() + 1)))
     scrolling.start()
-    seconds_until(lambda: not tab.preview.working if output else tab.preview.dataset.recognition.whole)
+    seconds_until(lambda: not tab.preview.working if output else tab.preview.dataset.detected.whole)
     if output:
         tab.choices.set_output(Path(output))
         tab.run.convert_button.click()
@@ -69,7 +69,7 @@ def view(records):
     for index in (chance.randrange(grid.cells.count) for _ in range(30)):
         started = time.perf_counter()
         viewer.browser.go_to.setValue(index)
-        seconds_until(lambda index=index: viewer.browser.record.index == index and grid.card_at(index))
+        seconds_until(lambda index=index: viewer.browser.record.index == index and grid.thumbnail_at(index))
         jumps.append(time.perf_counter() - started)
     figures.update(jump_ms=max(jumps) * 1000, window_mb=psutil.Process().memory_info().rss / 1e6)
 

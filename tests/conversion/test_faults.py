@@ -131,7 +131,7 @@ def test_a_publish_that_was_killed_half_way_is_completed_by_the_next_run(words, 
     assert run_command("verify", tmp_path / "out").returncode == 0
 
 
-def test_giant_pictures_are_decoded_one_at_a_time(monkeypatch):
+def test_giant_images_are_decoded_one_at_a_time(monkeypatch):
     from concurrent.futures import ThreadPoolExecutor
 
     from tfrecord_studio.core.images import limits

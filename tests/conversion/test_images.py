@@ -12,14 +12,14 @@ from PIL import Image, ImageDraw, ImageOps
 
 from making import by_name, codes, encoded, photo, tf_pixels, tf_records, write, write_photos
 from tfrecord_studio.core import Job, convert
-from tfrecord_studio.core.images.judge import judge
+from tfrecord_studio.core.images.probe import probe_image
 from tfrecord_studio.core.images.render import stored_bytes
-from tfrecord_studio.core.images.shaping import Shaping
+from tfrecord_studio.core.images.resizing import ResizeOptions
 
-PICTURE = photo()
-JPEG, PNG = encoded(PICTURE, quality=95), encoded(PICTURE, "PNG")
-GREY = PICTURE.convert("L")
-PALETTE = PICTURE.quantize(64)
+IMAGE = photo()
+JPEG, PNG = encoded(IMAGE, quality=95), encoded(IMAGE, "PNG")
+GREY = IMAGE.convert("L")
+PALETTE = IMAGE.quantize(64)
 
 
 def chunk(kind, body, checksum=None):
@@ -50,30 +50,30 @@ def distance(record, image):
 
 
 UNCHANGED = {
-    "jpeg": (JPEG, "jpeg", PICTURE),
+    "jpeg": (JPEG, "jpeg", IMAGE),
     "grey jpeg": (encoded(GREY), "jpeg", GREY),
-    "progressive": (encoded(PICTURE, progressive=True, quality=95), "jpeg", PICTURE),
-    "trailing bytes": (JPEG + b"junk", "jpeg", PICTURE),
-    "png named jpg": (PNG, "png", PICTURE),
-    "opaque rgba": (encoded(PICTURE.convert("RGBA"), "PNG"), "png", PICTURE),
+    "progressive": (encoded(IMAGE, progressive=True, quality=95), "jpeg", IMAGE),
+    "trailing bytes": (JPEG + b"junk", "jpeg", IMAGE),
+    "png named jpg": (PNG, "png", IMAGE),
+    "opaque rgba": (encoded(IMAGE.convert("RGBA"), "PNG"), "png", IMAGE),
     "palette png": (encoded(PALETTE, "PNG"), "png", PALETTE),
     "one bit": (encoded(GREY.convert("1"), "PNG"), "png", GREY.convert("1")),
     "interlaced": (png(2, 2, b"\0\x09" * 2 + b"\0\x09\x09", 1), "png", Image.new("L", (2, 2), 9)),
 }
 REPAIRED = {
-    "cmyk": (encoded(PICTURE.convert("CMYK"), quality=95), "jpeg", PICTURE),
-    "stray bytes": (JPEG[:20] + b"\1\2\3" + JPEG[20:], "jpeg", PICTURE),
-    "padding before the end": (JPEG[:-2] + bytes(40) + JPEG[-2:], "jpeg", PICTURE),
-    "jfif version": (JPEG[:11] + b"\7" + JPEG[12:], "jpeg", PICTURE),
-    "only the end marker lost": (JPEG[:-2], "jpeg", PICTURE),
-    "lossy webp": (encoded(PICTURE, "WEBP", quality=100), "jpeg", PICTURE),
-    "lossless webp": (encoded(PICTURE, "WEBP", lossless=True), "png", PICTURE),
-    "avif": (encoded(PICTURE, "AVIF", quality=100, subsampling="4:4:4"), "jpeg", PICTURE),
+    "cmyk": (encoded(IMAGE.convert("CMYK"), quality=95), "jpeg", IMAGE),
+    "stray bytes": (JPEG[:20] + b"\1\2\3" + JPEG[20:], "jpeg", IMAGE),
+    "padding before the end": (JPEG[:-2] + bytes(40) + JPEG[-2:], "jpeg", IMAGE),
+    "jfif version": (JPEG[:11] + b"\7" + JPEG[12:], "jpeg", IMAGE),
+    "only the end marker lost": (JPEG[:-2], "jpeg", IMAGE),
+    "lossy webp": (encoded(IMAGE, "WEBP", quality=100), "jpeg", IMAGE),
+    "lossless webp": (encoded(IMAGE, "WEBP", lossless=True), "png", IMAGE),
+    "avif": (encoded(IMAGE, "AVIF", quality=100, subsampling="4:4:4"), "jpeg", IMAGE),
     "palette bmp": (encoded(PALETTE, "BMP"), "png", PALETTE),
     "gif": (encoded(PALETTE, "GIF", save_all=True, append_images=[GREY]), "png", PALETTE),
-    "tiff": (encoded(PICTURE, "TIFF"), "png", PICTURE),
+    "tiff": (encoded(IMAGE, "TIFF"), "png", IMAGE),
     "16-bit grey": (encoded(Image.fromarray(np.asarray(GREY).astype(np.uint16) * 257), "PNG"), "png", GREY),
-    "bad text chunk": (PNG[:33] + chunk(b"tEXt", b"a\0b", 1) + PNG[33:], "png", PICTURE),
+    "bad text chunk": (PNG[:33] + chunk(b"tEXt", b"a\0b", 1) + PNG[33:], "png", IMAGE),
 }
 SKIPPED = {
     "empty": (b"", "image-empty"),
@@ -88,7 +88,7 @@ SKIPPED = {
     "too few rows": (png(2, 2, b"\0ab"), "image-damaged"),
     "bad filter": (png(2, 1, b"\7ab"), "image-damaged"),
     "too many pixels": (png(24000, 24000, b"\0"), "image-too-large"),
-    "cut bmp": (encoded(PICTURE, "BMP")[:2000], "image-cut"),
+    "cut bmp": (encoded(IMAGE, "BMP")[:2000], "image-cut"),
 }
 
 
@@ -141,7 +141,7 @@ def test_a_turned_photo_is_stored_upright_with_its_box_on_the_same_object(tmp_pa
     assert distance(record, upright) < 3 and codes(report) == ["image-turned"]
 
 
-def test_an_all_black_raw_picture_keeps_every_zero(tmp_path):
+def test_an_all_black_raw_image_keeps_every_zero(tmp_path):
     _, record = convert_one(tmp_path, encoded(Image.new("RGB", (30, 30))), layout="raw", resize=(227, 227))
     assert record["img_raw"] == [bytes(154_587)]
 
@@ -160,26 +160,26 @@ def test_a_reduced_decode_stays_within_two_levels_of_a_full_one_and_is_as_strict
         full = np.asarray(image.resize((100, 100), Image.Resampling.BICUBIC)).ravel()
     assert np.abs(np.frombuffer(record["img_raw"][0], np.uint8).astype(int) - full).mean() < 2
     assert codes(report) == ["image-damaged"]
-    assert record["img_raw"][0] == stored_bytes(data, judge(data), Shaping((100, 100), raw=True))
+    assert record["img_raw"][0] == stored_bytes(data, probe_image(data), ResizeOptions((100, 100), raw=True))
 
 
 @pytest.mark.parametrize("orientation", [3, 6, 8])
 def test_a_reduced_decode_of_a_turned_photo_does_not_shift_it(orientation):
     data = with_orientation(photo(1201, 1001), orientation)
     full = ImageOps.exif_transpose(Image.open(io.BytesIO(data))).resize((40, 40), Image.Resampling.BICUBIC)
-    reduced = np.frombuffer(stored_bytes(data, judge(data), Shaping((40, 40), raw=True)), np.uint8)
+    reduced = np.frombuffer(stored_bytes(data, probe_image(data), ResizeOptions((40, 40), raw=True)), np.uint8)
     assert np.abs(reduced.astype(int) - np.asarray(full).ravel()).mean() < 1
 
 
 def test_a_heic_photo_is_converted_upright(tmp_path):
     pillow_heif = pytest.importorskip("pillow_heif")
     path = tmp_path / "photo.heic"
-    pillow_heif.from_pillow(PICTURE).save(
-        path, quality=100, exif=Image.open(write(tmp_path / "t.jpg", with_orientation(PICTURE, 6))).info["exif"]
+    pillow_heif.from_pillow(IMAGE).save(
+        path, quality=100, exif=Image.open(write(tmp_path / "t.jpg", with_orientation(IMAGE, 6))).info["exif"]
     )
     report, record = convert_one(tmp_path, path.read_bytes())
     assert (record["image/format"], codes(report)) == ([b"jpeg"], ["image-converted"])
-    assert distance(record, PICTURE.transpose(Image.Transpose.ROTATE_270)) < 8
+    assert distance(record, IMAGE.transpose(Image.Transpose.ROTATE_270)) < 8
 
 
 @given(st.sampled_from([JPEG, PNG, UNCHANGED["progressive"][0], REPAIRED["gif"][0]]), st.randoms(use_true_random=False))
@@ -187,9 +187,9 @@ def test_whatever_damage_we_let_through_tensorflow_decodes(data, chance):
     for _ in range(15):
         at = chance.randrange(len(data))
         damaged = data[:at] + chance.randbytes(chance.randrange(4)) + data[at + chance.randrange(4) :]
-        if not (verdict := judge(damaged)).fault and verdict.width * verdict.height < 10**6:
-            pixels = tf_pixels({"image/encoded": [stored_bytes(damaged, verdict, Shaping())]})
-            assert pixels.shape == (verdict.height, verdict.width, 3)
+        if not (info := probe_image(damaged)).fault and info.width * info.height < 10**6:
+            pixels = tf_pixels({"image/encoded": [stored_bytes(damaged, info, ResizeOptions())]})
+            assert pixels.shape == (info.height, info.width, 3)
 
 
 def test_real_odd_and_turned_photos(corpus, tmp_path):

@@ -65,9 +65,11 @@ def test_a_slice_is_taken_in_the_labels_order_and_keeps_the_ids(job):
 
 @pytest.mark.parametrize("compression", ["none", "gzip", "zlib"])
 @pytest.mark.parametrize("shaping", [{}, {"resize": (20, 10)}, {"layout": "raw"}])
-def test_one_file_made_of_many_parts_is_read_whole_by_tensorflow(job, tmp_path, monkeypatch, compression, shaping):
+def test_one_file_made_of_many_parts_is_read_whole_by_tensorflow(
+    job, tmp_path, monkeypatch, compression, resize_options
+):
     monkeypatch.setattr(plan, "_MAX_UNIT_SAMPLES", 3)
-    convert(replace(job, output=tmp_path / "x.record", compression=compression, shuffle=False, **shaping))
+    convert(replace(job, output=tmp_path / "x.record", compression=compression, shuffle=False, **resize_options))
     records = tf_records(tmp_path / "x.record", compression=compression.upper().replace("NONE", ""))
     assert list(by_name(records)) == [f"{number:04}.jpg" for number in range(10)]
     assert {"x.manifest.json", "x.classes.txt", "x.read_dataset.py"} < set(os.listdir(tmp_path))
@@ -181,7 +183,7 @@ def test_problems_csv_is_inert_in_a_spreadsheet(job, tmp_path):
 
 @pytest.mark.parametrize("key", ["image/class/label", "image/encoded", "image/filename"])
 def test_a_record_that_differs_from_its_source_never_gets_a_final_name(job, monkeypatch, key):
-    honest, read = units.encode_before_picture, units._picture
+    honest, read = units.encode_before_image, units._image
 
     def faulty(features, *rest):
         values = features[key].values
@@ -189,16 +191,16 @@ def test_a_record_that_differs_from_its_source_never_gets_a_final_name(job, monk
         return honest(features, *rest)
 
     if key == "image/encoded":
-        monkeypatch.setattr(units, "_picture", lambda *unit: read(*unit)[:-1] + b"x")
+        monkeypatch.setattr(units, "_image", lambda *unit: read(*unit)[:-1] + b"x")
     else:
-        monkeypatch.setattr(units, "encode_before_picture", faulty)
+        monkeypatch.setattr(units, "encode_before_image", faulty)
     with pytest.raises(StudioError, match="not read back"):
         convert(job)
     assert not job.output.exists()
 
 
 def test_verdicts_are_remembered_until_a_file_changes(job, monkeypatch):
-    judged, honest = [], checking.judge
+    judged, honest = [], checking.probe_image
     monkeypatch.setattr(checking, "judge", lambda data, **options: judged.append(data) or honest(data, **options))
     check(job)
     write(job.image_folder / "0003.jpg", b"")

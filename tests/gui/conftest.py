@@ -84,9 +84,9 @@ class User:
             self.wait(lambda: self.viewer.browser.record)
         return self.viewer.session.records
 
-    def card(self, grid_name, place=0):
-        self.wait(lambda: self.find(grid_name).card_at(place))
-        return self.find(grid_name).card_at(place)
+    def thumbnail(self, grid_name, place=0):
+        self.wait(lambda: self.find(grid_name).thumbnail_at(place))
+        return self.find(grid_name).thumbnail_at(place)
 
     def close(self):
         self.answers[:] = ["Stop and close"]

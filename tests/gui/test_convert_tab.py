@@ -59,7 +59,7 @@ def test_classes_are_renamed_merged_renumbered_and_left_out(user, tmp_path):
     assert user.asked == []  # The user's own decisions are not questioned.
 
 
-def test_selected_pictures_are_left_out_or_relabelled_with_undo_and_reported(user, tmp_path):
+def test_selected_images_are_left_out_or_relabelled_with_undo_and_reported(user, tmp_path):
     images, labels = classified(tmp_path, 6)
     before, page = labels.read_bytes(), user.convert.browser
     user.pick(images, labels)
@@ -87,11 +87,11 @@ def test_health_bars_and_counts_filter_the_grid_and_one_click_drops_copies(user,
     write_photos(images / "new", ["x.jpg"])
     user.pick(images, labels)
     tab = user.convert
-    tab.pages.setCurrentWidget(tab.health)
-    user.wait(lambda: "pyqtgraph" in str([type(child) for child in tab.health.findChildren(object)]))
-    user.press(tab.health, "Image without a label: 1")
-    assert user.card("previewGrid").sample.name == "new/x.jpg"
-    tab.health.pick(tab.preview.charts[0], 1)
+    tab.pages.setCurrentWidget(tab.statistics)
+    user.wait(lambda: "pyqtgraph" in str([type(child) for child in tab.statistics.findChildren(object)]))
+    user.press(tab.statistics, "Image without a label: 1")
+    assert user.thumbnail("previewGrid").sample.name == "new/x.jpg"
+    tab.statistics.pick(tab.preview.charts[0], 1)
     user.wait(lambda: tab.browser.is_filtered)
     assert tab.browser.grid.shown.tolist() == [3, 4, 5]
     tab.keep_one.click()
@@ -99,13 +99,13 @@ def test_health_bars_and_counts_filter_the_grid_and_one_click_drops_copies(user,
     assert user.find("convertButton").text() == "Convert 5 of 6"
 
 
-def test_a_problem_leads_to_its_picture_and_line_and_many_skips_are_asked_about(user, tmp_path):
+def test_a_problem_leads_to_its_image_and_line_and_many_skips_are_asked_about(user, tmp_path):
     images, labels = classified(tmp_path, 6)
     write(images / "0004.jpg", b"")
     user.pick(images, labels)
     tab = user.convert
     tab.pages.setCurrentWidget(tab.problems)
-    user.press(tab.problems, "Show picture")
+    user.press(tab.problems, "Show image")
     assert tab.browser.grid.current == 4
     tab.pages.setCurrentWidget(tab.problems)
     user.press(tab.problems, "Show line")

@@ -20,7 +20,7 @@ def test_classification_from_the_first_characters_of_the_name_for_tutorial_code(
     assert user.settle().classes == {"001": 1, "002": 2, "010": 10}
     user.convert.output.reader.pick("raw")
     user.settle()
-    assert user.card("previewGrid").sample.width == 227
+    assert user.thumbnail("previewGrid").sample.width == 227
     assert user.find("convertButton").text() == "Convert 3 of 3"
     assert [file.path for file in user.write().files] == [tmp_path / "photos.tfrecord"]
 
@@ -32,19 +32,19 @@ def test_classification_from_the_first_characters_of_the_name_for_tutorial_code(
     assert sorted(int(one["label"]) for one in parsed) == [1, 2, 10]
     assert tf.reshape(tf.io.decode_raw(parsed[0]["img_raw"], tf.uint8), [227, 227, 3]).numpy().std() > 10
     assert open_in_viewer(user).layout == "raw"
-    assert user.card("recordsGrid").image is not None
+    assert user.thumbnail("recordsGrid").image is not None
 
 
 def test_detection_from_absolute_paths_with_tensorflows_own_tick(user, tmp_path):
-    images = write_photos(tmp_path / "far" / "pictures", ["a.jpg", "b.jpg"])
+    images = write_photos(tmp_path / "far" / "images", ["a.jpg", "b.jpg"])
     rows = f"{images}/a.jpg,8,6,32,24,dog\n{images}/b.jpg,0,0,16,12,cat\n{images}/a.jpg,1,2,30,40,cat\n"
     user.type("labelsPath", write(tmp_path / "labels" / "boxes.csv", rows))
     assert user.settle().box_count == 3  # The labels alone have filled in the folder.
-    assert [box.name for box in user.card("previewGrid").sample.boxes] == ["dog", "cat"]
+    assert [box.name for box in user.thumbnail("previewGrid").sample.boxes] == ["dog", "cat"]
     assert user.convert.rows.table.rows.cells(1)[-1] == "cat [1] (1, 2, 30, 40)"
     user.type("outputPath", tmp_path / "out")
     assert user.write().boxes.written == 3
-    user.wait(lambda: "read 2 records and decoded 2 pictures" in user.convert.run.result.text)
+    user.wait(lambda: "read 2 records and decoded 2 images" in user.convert.run.result.text)
 
     [record] = [record for record in tf_records(tmp_path / "out") if record["image/filename"][0].endswith(b"a.jpg")]
     assert record["image/object/bbox/xmin"][0] == 0.125
@@ -58,12 +58,12 @@ def test_detection_from_absolute_paths_with_tensorflows_own_tick(user, tmp_path)
 def test_ocr_from_an_mjsynth_list_with_a_space_in_a_name(user, tmp_path):
     images = write_photos(tmp_path / "words", ["1/1/1_stoled oversend.jpg", "2/3/7_Lube_45484.jpg"], (100, 31))
     user.pick(images, write(tmp_path / "list.txt", "./1/1/1_stoled oversend.jpg\n./2/3/7_Lube_45484.jpg 45484\n"))
-    assert user.card("previewGrid").sample.text == "stoled oversend"
+    assert user.thumbnail("previewGrid").sample.text == "stoled oversend"
     user.write()
     records = by_name(tf_records(tmp_path / "words-records"))
     assert records["2/3/7_Lube_45484.jpg"]["image/transcript"] == [b"Lube"]
     open_in_viewer(user)
-    assert {user.card("recordsGrid", place).sample.text for place in (0, 1)} == {"stoled oversend", "Lube"}
+    assert {user.thumbnail("recordsGrid", place).sample.text for place in (0, 1)} == {"stoled oversend", "Lube"}
 
 
 def test_raccoon_equals_its_authors_record(user, corpus, tmp_path):

@@ -13,7 +13,7 @@ from tfrecord_studio.core.model.colours import class_colour
 from tfrecord_studio.core.model.sample import Box
 from tfrecord_studio.core.records.example import Feature, encode_example
 from tfrecord_studio.core.records.framing import frame
-from tfrecord_studio.gui.widgets.cards import mask_image
+from tfrecord_studio.gui.widgets.thumbnails import mask_image
 
 
 def foreign(path, records):
@@ -44,7 +44,7 @@ def test_stepping_filtering_copying_and_saving(user, records, tmp_path, saving_t
     page.copy_json()
     assert json.loads(QApplication.clipboard().text())["classes"] == [{"id": 1, "name": "dog"}]
     saving_to(tmp_path / "saved.jpg")
-    page.save_picture()
+    page.save_image()
     assert (tmp_path / "saved.jpg").read_bytes() == (tmp_path / "images" / "0007.jpg").read_bytes()
     page.classes.pick("dog")
     user.qtbot.keyClicks(page.search, "001")
@@ -128,10 +128,10 @@ def test_training_page_shows_tensorflows_batch_and_survives_its_crash(user, reco
     user.wait(lambda: "ended unexpectedly" in user.viewer.verdict.text)
 
 
-def test_the_sentence_does_not_call_masks_or_bare_pictures_classification(user, tmp_path):
+def test_the_sentence_does_not_call_masks_or_bare_images_classification(user, tmp_path):
     picture, mask = encoded(photo()), encoded(photo().convert("L"), "PNG")
     user.view(foreign(tmp_path / "a.tfrecord", [{"image/encoded": picture, "image/segmentation/class/encoded": mask}]))
-    assert "Pictures with masks" in user.viewer.sentence.text()
+    assert "Images with masks" in user.viewer.sentence.text()
     user.view(foreign(tmp_path / "b.tfrecord", [{"image/encoded": picture}]))
     assert "no labels recognised" in user.viewer.sentence.text()
 

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 from making import classified
 from tfrecord_studio.core import Job, convert
 from tfrecord_studio.core.model.colours import class_colour
-from tfrecord_studio.core.model.watch import Progress
+from tfrecord_studio.core.model.progress import ProgressEvent
 from tfrecord_studio.gui.crashes import CrashReporter, log_path
 from tfrecord_studio.gui.settings import Settings
 from tfrecord_studio.gui.widgets.controls import swatch
@@ -153,5 +153,5 @@ def test_a_narrow_progress_line_drops_whole_parts(qtbot):
     for width, has_count in ((900, True), (330, False)):
         line.show()
         line.setFixedWidth(width)
-        line._show(Progress("check", 10_000, 100_000))
+        line._show(ProgressEvent("check", 10_000, 100_000))
         assert ("10,000 of 100,000" in line.caption.text()) == has_count

@@ -17,11 +17,11 @@ FAULTS = {
     "sound": (detection(), None),
     "no boxes": (detection([], [], []), None),
     "names without ids": (detection(ids=[]), None),
-    "cut picture": (detection(more={"image/encoded": jpeg()[:700]}), "picture-undecodable"),
+    "cut image": (detection(more={"image/encoded": jpeg()[:700]}), "picture-undecodable"),
     "web page": (detection(more={"image/encoded": b"<html></html>"}), "picture-undecodable"),
     "tiff": (detection(more={"image/encoded": encoded(photo(), "TIFF")}), "picture-undecodable"),
-    "empty picture": (detection(more={"image/encoded": b""}), "picture-absent"),
-    "no picture key": (detection(more={"image/encoded": None}), "picture-absent"),
+    "empty image": (detection(more={"image/encoded": b""}), "picture-absent"),
+    "no image key": (detection(more={"image/encoded": None}), "picture-absent"),
     "size swapped": (detection(more={"image/width": 48, "image/height": 64}), "size-differs"),
     "pixels": (detection([(4, 4, 30, 30)]), "box-in-pixels"),
     "reversed": (detection([(0.5, 0.1, 0.2, 0.4)]), "box-reversed"),
@@ -61,14 +61,14 @@ def test_tfds_may_count_classes_from_0_but_not_lose_one(tmp_path):
 )
 @pytest.mark.parametrize("size", [{}, {"height": 48, "width": 64}], ids=["guessed", "stated"])
 def test_raw_pixels_of_the_wrong_length_are_flagged_with_the_cause(tmp_path, size, change, stripped):
-    pictures = [photo(seed=seed).tobytes() for seed in range(4)]
-    pictures[2] = change(pictures[2])
-    [problem] = inspect(write_records(tmp_path / "a", [{"img_raw": data} | size for data in pictures])).problems
+    images = [photo(seed=seed).tobytes() for seed in range(4)]
+    images[2] = change(images[2])
+    [problem] = inspect(write_records(tmp_path / "a", [{"img_raw": data} | size for data in images])).problems
     assert (problem.code, problem.record, "trailing zeros" in problem.message) == ("raw-length", 2, stripped)
     assert "48x64x3 needs 9,216" in problem.message
 
 
-def test_the_same_picture_in_two_splits_is_a_leak(tmp_path):
+def test_the_same_image_in_two_splits_is_a_leak(tmp_path):
     write_records(tmp_path / "train.record", labelled(3))
     write_records(tmp_path / "val.record", labelled(3)[2:])
     [leak] = [problem for problem in inspect(tmp_path).problems if problem.code == "split-leak"]

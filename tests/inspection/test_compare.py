@@ -6,7 +6,7 @@ from records.foreign import detection, jpeg, write_records
 from making import classified, codes, encoded, photo, write, write_photos
 from tfrecord_studio.core import Job, convert, open_records, verify
 from tfrecord_studio.core.inspection.compare import compare
-from tfrecord_studio.core.model.watch import Watch
+from tfrecord_studio.core.model.progress import Progress
 
 HEADER = "filename,class,xmin,ymin,xmax,ymax\n"
 BOX_ROWS = "".join(f"{n}.jpg,cat,16,12,32,36\n{n}.jpg,dog,0,0,8,6\n" for n in range(4))
@@ -24,7 +24,9 @@ def source(folder, task):
 
 def differences(tmp_path, task, records):
     job = Job(*source(tmp_path, task))
-    return list(compare(open_records(write_records(tmp_path / "in" / "a.record", records)), job, Watch()).differences)
+    return list(
+        compare(open_records(write_records(tmp_path / "in" / "a.record", records)), job, Progress()).differences
+    )
 
 
 @pytest.mark.parametrize(
@@ -98,7 +100,7 @@ FAITHFUL = {
     "another machine's paths": ("detection", lambda n: [both(n, more={"image/filename": f"C:\\d\\{n}.jpg"})]),
     "boxes in another order": ("detection", lambda n: [both(n, (DOG, CAT), ("dog", "cat"))]),
     "ids only": ("detection", lambda n: [detection((DOG, CAT), [5, 9], [], n)]),
-    "no pictures": ("detection", lambda n: [both(n, more={"image/encoded": b""})]),
+    "no images": ("detection", lambda n: [both(n, more={"image/encoded": b""})]),
     "a record per box": ("detection", lambda n: [both(n, [CAT], ["cat"]), both(n, [DOG], ["dog"])]),
     "a nameless record per box": ("detection", lambda n: [nameless(n, DOG, 1), nameless(n, CAT, 2)]),
     "text": ("ocr", lambda n: [{"image/encoded": jpeg(n), "image/transcript": f"word {n}"}]),
@@ -117,7 +119,7 @@ def test_faithful_foreign_records_have_no_differences(tmp_path, name):
         ([], ["No record holds"]),
         ([both(3), both(8)], ["No label belongs"]),
         ([both(3), both(3)], ["2 records hold"]),
-        ([both(3, more={"image/encoded": jpeg(8)})], ["another picture"]),
+        ([both(3, more={"image/encoded": jpeg(8)})], ["another image"]),
         ([both(3, names=["dog", "dog"])], ["The class is “dog” (id 2), not “cat”"]),
         ([both(3, [CAT], ["cat"])], ["(0, 0, 8, 6) of “dog” (id 2) is not in the record"]),
         ([both(3, [(0.25, 0.25, 0.55, 0.75), DOG])], ["is not in the record", "is not in the labels"]),
@@ -154,5 +156,5 @@ def test_an_overhanging_box_copied_from_the_labels_is_the_audits_business(tmp_pa
 @pytest.mark.parametrize("labels", ["test_labels.csv", "annotations"])
 def test_the_raccoon_authors_record_agrees_with_his_labels(corpus, labels):
     folder = corpus / "raccoon"
-    comparison = compare(open_records(folder / "test.record"), Job(folder / "images", folder / labels), Watch())
+    comparison = compare(open_records(folder / "test.record"), Job(folder / "images", folder / labels), Progress())
     assert (comparison.matched, list(comparison.differences)) == (40, [])

@@ -25,7 +25,7 @@ SETS = {
 
 
 def contents(records, splits=False):
-    """By picture, since names and order may change."""
+    """By image, since names and order may change."""
     opened, found = open_records(records), {}
     for record in opened:
         sample, split = record.sample, opened.file_of(record.index).split
@@ -62,7 +62,7 @@ def test_splits_survive_the_trip_with_only_the_folder_named(tmp_path, name, kind
     assert contents(tmp_path / "again", splits=True) == contents(tmp_path / "in", splits=True)
 
 
-def test_several_classes_of_a_picture_survive_csv(tmp_path):
+def test_several_classes_of_a_image_survive_csv(tmp_path):
     records = [{"image": jpeg(n), "label_text": names} for n, names in enumerate([["a", "b"], ["b"], ["a", "c"]])]
     export(path := write_records(tmp_path / "a", records), tmp_path / "export")
     assert contents(converted_again(tmp_path, "csv")) == contents(path)
@@ -111,8 +111,8 @@ def test_hostile_names_stay_inside_and_overwrite_nothing(tmp_path, kind):
     files = [file for file in tmp_path.rglob("*") if file.is_file() and file != path]
     assert all(output in file.parents for file in files)
     assert len({str(file).casefold() for file in files}) == len(files)
-    pictures = [file.read_bytes() for file in files if file.suffix.lower() == ".jpg"]
-    assert sorted(pictures) == sorted(map(jpeg, range(len(names))))
+    images = [file.read_bytes() for file in files if file.suffix.lower() == ".jpg"]
+    assert sorted(images) == sorted(map(jpeg, range(len(names))))
     assert (report.records, set(codes(report))) == (len(names), {"export-renamed"})
 
 
@@ -140,7 +140,7 @@ def test_only_the_chosen_records_are_exported_and_a_broken_one_is_named(tmp_path
     assert (report.records, [(one.code, one.record) for one in report.problems]) == (2, [("export-skipped", 4)])
 
 
-def test_boxes_without_a_picture_are_exported_as_labels(tmp_path):
+def test_boxes_without_a_image_are_exported_as_labels(tmp_path):
     report = export(write_records(tmp_path / "a", [detection(more={"image/encoded": b""})]), tmp_path / "out")
     assert (tmp_path / "out/labels.csv").read_text("utf-8").splitlines()[1] == "0.jpg,64,48,cat,16,12,32,36"
     assert codes(report) == ["picture-absent"]

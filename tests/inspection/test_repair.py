@@ -34,7 +34,7 @@ def test_stripped_zeros_are_drawn_and_put_back(tmp_path, zeros):
 
 
 @pytest.mark.parametrize("size", [(32, 32), (63, 64), (64, 50)])
-def test_a_smaller_picture_is_not_padded(tmp_path, size):
+def test_a_smaller_image_is_not_padded(tmp_path, size):
     path = write_records(tmp_path / "a", [{"img_raw": photo(*one).tobytes()} for one in [(64, 64)] * 4 + [size]])
     repair(path, tmp_path / "b")
     assert (tmp_path / "b").read_bytes() == path.read_bytes()

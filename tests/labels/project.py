@@ -5,7 +5,7 @@ import json
 from making import write, write_photos
 from tfrecord_studio.core import Job, check
 from tfrecord_studio.core.labels.read import read_labels
-from tfrecord_studio.core.model.watch import Watch
+from tfrecord_studio.core.model.progress import Progress
 
 
 def label_of(sample, task):
@@ -18,9 +18,9 @@ class Read:
     """`labels` and `splits` are by image, of those not skipped. `codes` leaves out the unlabelled images."""
 
     def __init__(self, job):
-        self.dataset = dataset = read_labels(job, Watch())
-        self.task, self.classes, self.recognition = dataset.task, dataset.classes, dataset.recognition
-        self.format = dataset.recognition.labels.format
+        self.dataset = dataset = read_labels(job, Progress())
+        self.task, self.classes, self.detected = dataset.task, dataset.classes, dataset.detected
+        self.format = dataset.detected.labels.format
         self.samples = [entry.sample for entry in dataset.entries if not entry.skipped]
         self.labels = {sample.name: label_of(sample, self.task) for sample in self.samples}
         self.splits = {sample.name: sample.split for sample in self.samples}
@@ -58,7 +58,7 @@ class Project:
         return self.add({name: content}).open(name, **options)
 
     def check(self, content, name="labels.csv", images=("a.jpg", "b.jpg", "c.jpg"), **options):
-        """With real 64x48 pictures."""
+        """With real 64x48 images."""
         write_photos(self.images, images)
         return check(self.add({name: content}).job(name, **options))
 

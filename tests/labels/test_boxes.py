@@ -6,16 +6,16 @@ from PIL import Image, ImageOps
 from making import codes
 from tfrecord_studio.core import Job
 from tfrecord_studio.core.checking.boxes import fit_boxes
-from tfrecord_studio.core.images.shaping import Shaping
-from tfrecord_studio.core.model.dataset import Verdict
+from tfrecord_studio.core.images.resizing import ResizeOptions
+from tfrecord_studio.core.model.dataset import ImageInfo
 from tfrecord_studio.core.model.sample import Box, Sample
 
 
 def fit(corners, size=(64, 48), fractions=False, orientation=1, **options):
     job, said = Job(".", **options), []
     sample = Sample("a.jpg", boxes=(Box(*corners, "cat"),), fractions=fractions)
-    verdict, placement = Verdict("jpeg", *size, orientation), Shaping.of(job).place(*size)
-    boxes = fit_boxes(sample, verdict, placement, job.stored_frame, lambda code, *_: said.append(code))
+    info, transform = ImageInfo("jpeg", *size, orientation), ResizeOptions.of(job).place(*size)
+    boxes = fit_boxes(sample, info, transform, job.stored_frame, lambda code, *_: said.append(code))
     return (pytest.approx(boxes[0].corners) if boxes else None), said
 
 
@@ -38,12 +38,12 @@ def fit(corners, size=(64, 48), fractions=False, orientation=1, **options):
         ((1, 2, 10, 30), {"size": (20, 40), "orientation": 6}, (1, 2, 10, 30), []),
     ],
 )
-def test_boxes_are_fitted_to_the_picture(corners, options, written, said):
+def test_boxes_are_fitted_to_the_image(corners, options, written, said):
     assert fit(corners, **options) == (written, said)
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
-def test_a_box_in_the_stored_frame_turns_with_the_picture(orientation):
+def test_a_box_in_the_stored_frame_turns_with_the_image(orientation):
     pixels = np.zeros((20, 40), np.uint8)
     pixels[2:8, 3:15] = 255
     stored = Image.fromarray(pixels)

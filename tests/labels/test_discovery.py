@@ -5,7 +5,7 @@ from making import write_photos
 from tfrecord_studio.core import convert
 from tfrecord_studio.core.labels import read as reading
 from tfrecord_studio.core.model.errors import StudioError, UsageError
-from tfrecord_studio.core.model.watch import Watch
+from tfrecord_studio.core.model.progress import Progress
 
 CAT = ("cat", 1, 2, 30, 40)
 CLUTTER = [".DS_Store", "cat/._1.jpg", "cat/Thumbs.db", "__MACOSX/cat/1.jpg", "cat/.ipynb_checkpoints/1.jpg"]
@@ -52,13 +52,13 @@ def test_a_part_of_the_name_can_be_the_label(project):
 def test_labels_are_found_from_the_top_folder_or_the_image_folder(project, chosen, files, found):
     others = {"README.txt": "Some pets, by me\n", "prices.csv": "cat,12\n", "meta.json": {"v": 1}, "images/a.jpg": ""}
     read = project.add({f"set/{name}": content for name, content in (files | others).items()}).open(images=chosen)
-    assert (read.format, len(read.labels), read.codes, read.recognition.alternatives) == (found, 1, [], [])
+    assert (read.format, len(read.labels), read.codes, read.detected.alternatives) == (found, 1, [], [])
 
 
 def test_the_other_sets_that_fit_are_offered(project):
     project.touch("images/a.jpg").add({"images/a.xml": voc("a.jpg", CAT), "images/labels.csv": "a.jpg,dog\n"})
     read = project.open()
-    (other,) = read.recognition.alternatives
+    (other,) = read.detected.alternatives
     assert (read.format, other.paths) == ("voc", (project.images / "labels.csv",))
     assert project.open(format="table").labels == {"a.jpg": "dog"}
 
@@ -122,7 +122,7 @@ def test_our_own_output_is_never_taken_for_labels(project):
     project.add({"images/dog/bad.jpg": ""})
     convert(project.job((), output=project.images / "out"))
     read = project.open()
-    assert (read.format, read.recognition.alternatives, read.codes) == ("folders", [], [])
+    assert (read.format, read.detected.alternatives, read.codes) == ("folders", [], [])
 
 
 def test_a_large_folder_is_previewed_from_its_first_files(project, monkeypatch):
@@ -130,6 +130,6 @@ def test_a_large_folder_is_previewed_from_its_first_files(project, monkeypatch):
     monkeypatch.setattr(reading, "_GLANCE_ROWS", 3)
     project.touch(*(f"images/{n}.jpg" for n in range(9))).add({"l.csv": "".join(f"{n}.jpg,cat\n" for n in range(9))})
     offered = []
-    whole = reading.read_for_preview(project.job("l.csv"), Watch(partial=offered.append))
+    whole = reading.read_for_preview(project.job("l.csv"), Progress(partial=offered.append))
     assert [(len(one.entries), len(one.problems)) for one in (*offered, whole)] == [(3, 0), (9, 0)]
     assert (whole.lines[8].line, whole.lines[8].text) == (9, "8.jpg, cat")

@@ -67,18 +67,18 @@ def test_missing_and_unlabelled_images_are_told_apart(project):
 def test_a_path_that_exists_is_never_replaced_by_a_namesake(project):
     project.touch("train/1.jpg", "test/1.jpg").add({"labels.csv": f"{project.root / 'train/1.jpg'},cat\n"})
     read = project.open("labels.csv", "test")
-    assert (read.codes, read.recognition.better_folder) == (["image-outside"], str(project.root / "train"))
+    assert (read.codes, read.detected.better_folder) == (["image-outside"], str(project.root / "train"))
 
 
 def test_a_folder_one_level_too_low_offers_the_one_that_works(project):
     read = project.touch("images/cat/1.jpg", "images/dog/2.jpg").add({"l.csv": "cat/1.jpg,cat\ndog/2.jpg,dog\n"})
     read = read.open("l.csv", "images/cat")
-    assert (list(read.labels), read.recognition.better_folder) == (["1.jpg"], str(project.images))
+    assert (list(read.labels), read.detected.better_folder) == (["1.jpg"], str(project.images))
 
 
 def test_a_wrong_folder_offers_the_one_beside_the_labels(project):
-    read = project.touch("set/pictures/z.jpg").read("z.jpg,cat\n", "set/labels.csv")
-    assert read.recognition.better_folder == str(project.root / "set/pictures")
+    read = project.touch("set/images/z.jpg").read("z.jpg,cat\n", "set/labels.csv")
+    assert read.detected.better_folder == str(project.root / "set/images")
 
 
 def test_a_table_means_the_images_beside_it(project):

@@ -103,7 +103,7 @@ def test_every_spelling_of_a_box_table_reads_the_same(project, text):
 )
 def test_a_box_convention_guessed_from_the_numbers_asks_to_be_confirmed(project, text, box_format):
     read = project.read(text)
-    assert (read.recognition.settings["box_format"], read.codes) == (box_format, ["guess-uncertain"])
+    assert (read.detected.settings["box_format"], read.codes) == (box_format, ["guess-uncertain"])
     assert project.read(text, box_format=box_format).codes == []
 
 
@@ -196,12 +196,12 @@ def test_a_text_column_is_kept_exactly(project, header, options):
 def test_the_user_overrules_every_guess(project):
     options = {"separator": "pipe", "header_line": 2, "columns": ["ignore", "image", "class"]}
     read = project.read("path,label\nx|y|z\nb.jpg|a.jpg|cat\n", **options)
-    assert (read.labels, read.recognition.column_titles) == ({"a.jpg": "cat"}, ["x", "y", "z"])
+    assert (read.labels, read.detected.column_titles) == ({"a.jpg": "cat"}, ["x", "y", "z"])
 
 
 def test_the_guessed_settings_given_back_change_nothing(project):
     text = "Boxes\nfile;label;x;y;w;h\na.jpg;cat;1;2;29;38\nb.jpg;dog;5,5;6;14,5;15\n"
-    assert project.read(text, **project.read(text).recognition.settings).labels == BOXES
+    assert project.read(text, **project.read(text).detected.settings).labels == BOXES
 
 
 @pytest.mark.parametrize(
@@ -223,7 +223,7 @@ def test_a_workbook_is_read_from_the_sheet_that_names_images(project):
     rows = [["Boxes"], [], ["文件名", "类别", "xmin", "ymin", "xmax", "ymax"], ["a.jpg", "cat", 1, 2, 30, 40]]
     content = workbook(About=[["Made in May"]], Data=[*rows, ["b.jpg", "dog", 5.5, 6, 20, 21]])
     read = project.read(content, "labels.xlsx")
-    assert (read.labels, read.recognition.settings["sheet"], read.samples[0].line) == (BOXES, "Data", 4)
+    assert (read.labels, read.detected.settings["sheet"], read.samples[0].line) == (BOXES, "Data", 4)
 
 
 def test_whole_numbers_in_a_workbook_gain_no_decimals(project):

@@ -15,7 +15,7 @@ from records.foreign import flip, labelled, write_records
 
 from making import codes, write
 from tfrecord_studio.core import Cancelled, StudioError, open_records
-from tfrecord_studio.core.model.watch import Watch
+from tfrecord_studio.core.model.progress import Progress
 from tfrecord_studio.core.records import stream
 from tfrecord_studio.core.records.framing import crc32c, frame, mask
 
@@ -165,7 +165,7 @@ def test_a_jump_in_a_gzip_file_does_not_inflate_from_the_start(tmp_path, indexed
     opened = open_records(path := write(tmp_path / "a", gzip.compress(framed(*payloads), 1)))
     if indexed_elsewhere:
         vars(opened).update(opened.__getstate__())
-        opened.prepare_jumps(Watch())
+        opened.prepare_jumps(Progress())
     flip(path, 0)  # Now nothing can be read from the start.
     assert [opened[index].payload for index in (59, 20, 40)] == [payloads[59], payloads[20], payloads[40]]
 

@@ -106,7 +106,7 @@ def test_a_corpus_set_opens_with_no_options(corpus, name, layout, records, boxes
     assert (opened.layout, [file.records for file in opened.files]) == (layout, records)
     assert sum(len(record.sample.boxes) for record in opened) == boxes
     report = inspect(opened)
-    copies = ("image-duplicate", "duplicate-conflict", "split-leak")  # Datumaro's fixtures share one picture.
+    copies = ("image-duplicate", "duplicate-conflict", "split-leak")  # Datumaro's fixtures share one image.
     assert Counter(code for code in codes(report) if code not in copies) == findings
     assert report.verified
 
@@ -122,5 +122,5 @@ def test_the_corpus_records_hold_what_their_authors_wrote(corpus):
         (800, 600, 1),
         (320, 213, 0),
     ]
-    assert {len(record.picture_places()) for record in open_records(corpus / "records-tfds")} == {40}
+    assert {len(record.image_places()) for record in open_records(corpus / "records-tfds")} == {40}
     assert [len(record.features) for record in open_records(corpus / "records-nonimage")] == [3] * 4 + [6] * 4

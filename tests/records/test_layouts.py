@@ -57,7 +57,7 @@ LAYOUTS = {
     "one-hot": ({"image": JPEG, "label": [0.0, 0.0, 1.0]}, "classification", one_class(2)),
     "label as bytes": ({"image": JPEG, "label": np.int64(5).tobytes()}, "classification", one_class(5)),
     "regression": ({"image": JPEG, "label": 0.75}, "classification", one_class(None, "0.75")),
-    "a bare picture": (JPEG, "classification", {}),
+    "a bare image": (JPEG, "classification", {}),
 }
 
 
@@ -82,7 +82,7 @@ def test_a_foreign_layout_needs_no_key_names(tmp_path, name):
 @pytest.mark.parametrize(
     "first", [b"<html>Not found</html>", b"", bytes(range(256)) * 9], ids=["page", "empty", "junk"]
 )
-def test_a_broken_first_picture_does_not_hide_the_others(tmp_path, first):
+def test_a_broken_first_image_does_not_hide_the_others(tmp_path, first):
     opened = opened_with(tmp_path, {"image": first}, {"image": jpeg(1)}, {"image": jpeg(2)})
     assert [bool(record.picture()) for record in opened] == [False, True, True]
 
@@ -121,7 +121,7 @@ def test_every_guess_can_be_overruled(tmp_path):
     shown = opened_with(tmp_path, record, keys=keys)[0]
     assert (shown.sample.name, shown.sample.caption, shown.picture().size) == ("", "9", (32, 24))
     assert [(box.corners, box.id) for box in shown.sample.boxes] == [((16, 12, 32, 24), 4)]
-    assert shown.picture_places() == [("thumb", 0), ("image", 0)]
+    assert shown.image_places() == [("thumb", 0), ("image", 0)]
 
 
 def test_chosen_corners_find_their_classes(tmp_path):
@@ -157,15 +157,15 @@ def png(values):
     ],
     ids=["deeplab", "tfds", "raw", "png instances", "float instances"],
 )
-def test_a_mask_is_an_overlay_and_not_a_second_picture(tmp_path, more, expected):
+def test_a_mask_is_an_overlay_and_not_a_second_image(tmp_path, more, expected):
     record = opened_with(tmp_path, IMAGE | more)[0]
     assert np.array_equal(mask_of(record.features, record.view.keys, 64, 48), expected)
-    assert record.picture_places() == [("image/encoded", 0)]
+    assert record.image_places() == [("image/encoded", 0)]
 
 
-def test_every_picture_of_a_list_is_reachable(tmp_path):
+def test_every_image_of_a_list_is_reachable(tmp_path):
     record = opened_with(tmp_path, {"left": [jpeg(1), jpeg(2)], "right": [jpeg(3)]})[0]
-    assert [record.view.stored(record.features, *place).data for place in record.picture_places()] == [
+    assert [record.view.stored(record.features, *place).data for place in record.image_places()] == [
         jpeg(1),
         jpeg(2),
         jpeg(3),
@@ -192,7 +192,7 @@ def test_a_sequence_example_lists_every_feature_and_shows_its_frames(tmp_path):
     assert (record.picture().size, record.sample.caption) == ((64, 48), "4")
 
 
-def test_a_record_with_no_picture_has_its_long_values_summarised(tmp_path):
+def test_a_record_with_no_image_has_its_long_values_summarised(tmp_path):
     sound = random.Random(0).randbytes(6400)
     values = {"audio": sound, "embedding": [0.5] * 5000, "story": "Once upon a time. " * 100, "odd": float("nan")}
     opened = opened_with(tmp_path, values)
@@ -207,11 +207,11 @@ def test_a_payload_that_is_no_example_is_shown_as_it_is(tmp_path):
     assert [record.to_json()["features"]["(payload)"]["values"] for record in opened] == [['{"a": 1}'], [{"bytes": 3}]]
 
 
-def test_boxes_are_listed_when_the_picture_is_absent(tmp_path):
+def test_boxes_are_listed_when_the_image_is_absent(tmp_path):
     shown = opened_with(tmp_path, detection(more={"image/encoded": b""}))[0].to_json()
     assert (shown["image"], shown["boxes"]) == (None, one_box(1, "cat")["boxes"])
 
 
-def test_a_picture_is_drawn_as_tensorflow_decodes_it_and_not_turned(tmp_path):
+def test_a_image_is_drawn_as_tensorflow_decodes_it_and_not_turned(tmp_path):
     (exif := Image.Exif())[0x0112] = 6
     assert opened_with(tmp_path, {"image": encoded(photo(40, 20), exif=exif)})[0].picture().size == (40, 20)

@@ -12,8 +12,8 @@ from tfrecord_studio.core.images.raw import RawShape, guess_shapes
 TINY = np.asarray(photo(4, 4))
 
 
-def opened_with(tmp_path, pictures, **options):
-    return open_records(write_records(tmp_path / "a", [{"img_raw": data, "label": 0} for data in pictures]), **options)
+def opened_with(tmp_path, images, **options):
+    return open_records(write_records(tmp_path / "a", [{"img_raw": data, "label": 0} for data in images]), **options)
 
 
 def tensor(values):

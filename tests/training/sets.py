@@ -1,4 +1,4 @@
-"""Tiny record sets, ours and other people's, whose pictures show what their labels say."""
+"""Tiny record sets, ours and other people's, whose images show what their labels say."""
 
 import base64
 import csv
@@ -64,7 +64,7 @@ def source(folder, kind):
         write(folder / "images" / f"{number}.png", encoded(Image.fromarray(picture(number, kind)), "PNG"))
         rows += [[f"{number}.png", *label] for label in _labels(number, kind)]
     if kind == "boxes":
-        rows[-1][1] = CLASSES[0]  # So that the last picture's two boxes are not one repeated.
+        rows[-1][1] = CLASSES[0]  # So that the last image's two boxes are not one repeated.
     with (folder / "labels.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows(rows)
     return folder / "images", folder / "labels.csv"

@@ -31,7 +31,7 @@ def test_normalising_gives_these_floats(tmp_path, options, wanted):
     np.testing.assert_allclose(image, wanted, atol=1e-4)
 
 
-def test_a_crop_is_any_window_of_the_picture_edges_included(tmp_path):
+def test_a_crop_is_any_window_of_the_image_edges_included(tmp_path):
     windows = {PIXELS[top : top + 31, left : left + 38].tobytes() for top in range(2) for left in range(3)}
     assert {image.tobytes() for image in treated(tmp_path, PIXELS, augment=Augment(crop=(31, 38)))} == windows
 
@@ -47,7 +47,7 @@ def test_text_is_never_mirrored(ours):
         np.testing.assert_array_equal(image, picture(number % COUNT))
 
 
-def test_brightness_shifts_a_whole_picture_by_up_to_so_many_levels(tmp_path):
+def test_brightness_shifts_a_whole_image_by_up_to_so_many_levels(tmp_path):
     images = treated(tmp_path, MILD, augment=Augment(brightness=63))
     shifts = (images.astype(int) - MILD).reshape(len(images), -1)
     assert images.dtype == np.uint8

@@ -21,7 +21,7 @@ IDS = [0, 1, 2, 0, 1, 2]
         *((name, [text.encode() for text in TEXTS]) for name in ("ocr", "ocr padded")),
     ],
 )
-def test_our_records_give_their_very_pictures_and_targets_in_order(ours, name, targets):
+def test_our_records_give_their_very_images_and_targets_in_order(ours, name, targets):
     dataset = load_dataset(ours(name))
     found = items(dataset)
     assert len(dataset) == COUNT
@@ -31,7 +31,7 @@ def test_our_records_give_their_very_pictures_and_targets_in_order(ours, name, t
 
 
 @pytest.mark.parametrize("name", ["raw", "raw renamed", "resized"])
-def test_pictures_written_in_one_size_batch_with_a_static_shape(ours, name):
+def test_images_written_in_one_size_batch_with_a_static_shape(ours, name):
     dataset = load_dataset(ours(name), batch_size=COUNT)
     [(images, ids)] = items(dataset)
     assert dataset.element_spec[0].shape[1:] == (16, 24, 3)
@@ -47,7 +47,7 @@ def test_boxes_are_fractions_with_y_first_and_padded_with_zeros(ours, name):
     np.testing.assert_allclose(target["boxes"][1], [[4 / 24, 8 / 48, 16 / 24, 20 / 48], [0, 0, 0, 0]], 1e-6)
 
 
-def test_text_pictures_of_different_sizes_are_padded_with_black(ours):
+def test_text_images_of_different_sizes_are_padded_with_black(ours):
     [(images, _)] = items(load_dataset(ours("ocr"), batch_size=COUNT))
     np.testing.assert_array_equal(images[1], np.pad(picture(1), [(0, 16), (0, 0), (0, 0)]))
 
@@ -118,8 +118,8 @@ def test_raw_shape_serves_float_pixels_too(tmp_path):
         ("classification", {"batch_size": 0}, "batch_size takes"),
         ("classification", {"epochs": 0}, "epochs takes"),
         ("classification", {"shuffle": -1}, "shuffle takes"),
-        ("classification", {"augment": Augment(crop=(30, 30))}, r"larger than the pictures, \(24, 48\)"),
-        ("classification", {"size": (8, 8), "augment": Augment(crop=(9, 8))}, "larger than the pictures"),
+        ("classification", {"augment": Augment(crop=(30, 30))}, r"larger than the images, \(24, 48\)"),
+        ("classification", {"size": (8, 8), "augment": Augment(crop=(9, 8))}, "larger than the images"),
         ("splits", {"split": "test"}, "only: train, val"),
         ("raw", {"raw_shape": (8, 8, 3)}, r"needs 192 bytes, but the records hold 1152.*\(16, 24, 3\)"),
     ],
@@ -133,8 +133,8 @@ def test_what_cannot_work_is_refused_before_the_first_step(ours, name, options, 
     ("files", "message"),
     [
         ([[]], "No record"),
-        ([[{"price": 1.5}]], "no pictures"),
-        ([[{"frames": [PNG, PNG]}]], "several pictures"),
+        ([[{"price": 1.5}]], "no images"),
+        ([[{"frames": [PNG, PNG]}]], "several images"),
         ([[{"image": PNG}], [{"photo": PNG}]], "other keys"),
         ([[{"image": PNG, "label": 1}], [{"image": PNG, "text": b"a"}]], "other keys"),
     ],

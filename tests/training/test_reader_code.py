@@ -10,7 +10,7 @@ from training.sets import COUNT, FOREIGN, OURS, PIXELS, items, plain, script_loa
 
 from tfrecord_studio.core import Augment, load_dataset, open_records
 from tfrecord_studio.core.training.reader_code import reader_code
-from tfrecord_studio.core.training.recipe import Treatment
+from tfrecord_studio.core.training.recipe import LoadOptions
 from tfrecord_studio.core.training.survey import recipe_for
 
 
@@ -18,7 +18,7 @@ def loader_for(records, folder, **options):
     """What the window's script for these choices defines."""
     files = open_records(records).files
     return script_loader(
-        folder / "reader.py", reader_code(recipe_for(files), Treatment(**options), files[0].path.parent)
+        folder / "reader.py", reader_code(recipe_for(files), LoadOptions(**options), files[0].path.parent)
     )
 
 
@@ -69,7 +69,7 @@ def test_the_script_agrees_with_load_dataset_where_chance_has_no_say(ours, tmp_p
 
 
 @pytest.mark.parametrize("augment", [Augment(crop=(15, 22)), Augment(flip=True), Augment(brightness=2)])
-def test_the_script_draws_the_same_range_of_pictures_as_load_dataset(tmp_path, augment):
+def test_the_script_draws_the_same_range_of_images_as_load_dataset(tmp_path, augment):
     def distinct(dataset):
         return {images[0].tobytes() for images, _ in items(dataset.take(150))}
 
@@ -114,7 +114,7 @@ def test_awkward_shard_names_stay_names(tmp_path):
 
 
 def test_writing_companions_imports_nothing_heavy():
-    code = "import sys, tfrecord_studio.core.conversion.companions; print(*sys.modules)"
+    code = "import sys, tfrecord_studio.core.conversion.sidecars; print(*sys.modules)"
     assert not {"tensorflow", "jinja2", "PIL"} & set(
         subprocess.check_output([sys.executable, "-c", code], text=True).split()
     )

@@ -5,17 +5,17 @@ import pytest
 from making import by_name, classified, codes, tf_records, write, write_photos
 from tfrecord_studio.core import Job, convert
 from tfrecord_studio.core.conversion.splitting import split_anew
-from tfrecord_studio.core.model.facts import Facts
 from tfrecord_studio.core.model.sample import Box, Label, Sample
+from tfrecord_studio.core.model.sample_index import SampleIndex
 
 SHARES = {"train": 80, "val": 20}
 
 
-def split(samples, shares=SHARES, seed=0, pattern=None, pictures=None):
-    facts = Facts()
+def split(samples, shares=SHARES, seed=0, pattern=None, images=None):
+    sample_index = SampleIndex()
     for number, sample in enumerate(samples):
-        facts.add(sample, True, (pictures[number] if pictures else number + 1).to_bytes(8), 1)
-    splits, _ = split_anew(facts, shares, seed, pattern)
+        sample_index.add(sample, True, (images[number] if images else number + 1).to_bytes(8), 1)
+    splits, _ = split_anew(sample_index, shares, seed, pattern)
     assert sorted(index for indices in splits.values() for index in indices) == list(range(len(samples)))
     return {name: [samples[index] for index in indices] for name, indices in splits.items()}
 
@@ -58,7 +58,7 @@ def test_a_seed_decides_the_split():
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_detection_is_divided_by_each_pictures_rarest_class(seed):
+def test_detection_is_divided_by_each_images_rarest_class(seed):
     names = [["car"] * 3 + ["bus"] * (number < 20) + ["tram"] * (number % 20 == 0) for number in range(100)] + [[]] * 10
     samples = [
         Sample(str(number), boxes=tuple(Box(0, 0, 1, 1, name) for name in some)) for number, some in enumerate(names)
@@ -67,12 +67,12 @@ def test_detection_is_divided_by_each_pictures_rarest_class(seed):
     assert (class_counts(val)["tram"], sum(not sample.boxes for sample in val), len(val)) == (1, 2, 22)
 
 
-def test_groups_stay_whole_even_when_a_shared_picture_chains_them():
+def test_groups_stay_whole_even_when_a_shared_image_chains_them():
     samples = [Sample(f"video{video}_{frame}", (Label("a"),)) for video in range(12) for frame in range(20 + video)]
-    pictures = [1 if sample.name in ("video0_0", "video1_0") else number + 2 for number, sample in enumerate(samples)]
+    images = [1 if sample.name in ("video0_0", "video1_0") else number + 2 for number, sample in enumerate(samples)]
     outcomes = set()
     for seed in range(8):
-        splits = split(samples, seed=seed, pattern=r"video(\d+)", pictures=pictures)
+        splits = split(samples, seed=seed, pattern=r"video(\d+)", images=images)
         train, val = (frozenset(sample.name.split("_")[0] for sample in splits[name]) for name in SHARES)
         assert not train & val
         assert ("video0" in val) == ("video1" in val)
@@ -82,7 +82,7 @@ def test_groups_stay_whole_even_when_a_shared_picture_chains_them():
 
 
 def test_unknown_digests_and_names_outside_the_pattern_bind_nothing():
-    assert len(split(of_classes({"a": 50}), pattern="(video)", pictures=[0] * 50)["val"]) == 10
+    assert len(split(of_classes({"a": 50}), pattern="(video)", images=[0] * 50)["val"]) == 10
 
 
 def names_in(output, split_name):

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from ...model.language import tr
 from ...model.options import SEPARATORS
+from ..context import ParseContext, stamp
 from ..listing import has_image_suffix
-from ..reading import Reading, stamp
 from ..text import MAX_LINE_CHARACTERS, read_lines, unreadable
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -32,17 +32,17 @@ def _cell_text(value: object) -> str:
     return str(int(value)) if isinstance(value, float | bool) and float(value).is_integer() else str(value).strip()
 
 
-def _workbook_rows(reading: Reading, path: Path) -> Iterator[Cells]:
+def _workbook_rows(context: ParseContext, path: Path) -> Iterator[Cells]:
     from python_calamine import CalamineError, CalamineWorkbook
 
-    reading.stamps[str(path)] = stamp(path)
+    context.stamps[str(path)] = stamp(path)
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:  # The old .xls is no archive.
         if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
             raise unreadable(path, tr("Label files may have up to {limit}.", limit="2 GB (xlsx)"))
     try:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
-        names = [reading.job.sheet] if reading.job.sheet else book.sheet_names
+        names = [context.job.sheet] if context.job.sheet else book.sheet_names
         sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
     except CalamineError as error:
         raise unreadable(path, tr("The workbook cannot be read: {error}", error=error)) from error
@@ -51,13 +51,13 @@ def _workbook_rows(reading: Reading, path: Path) -> Iterator[Cells]:
     with_images = [
         name
         for name in filled
-        if any(reading.matcher.could_name_image(_cell_text(cell)) for row in sheets[name][:50] for cell in row)
+        if any(context.matcher.could_name_image(_cell_text(cell)) for row in sheets[name][:50] for cell in row)
     ]
     for name in (with_images or filled)[:1]:
-        reading.settings["sheet"] = name
+        context.settings["sheet"] = name
         if len(with_images) > 1:
             others = ", ".join(with_images[1:])
-            reading.note(
+            context.note(
                 "guess-uncertain", tr("Only the sheet “{name}” is read, not {others}.", name=name, others=others), path
             )
         yield from ((line, list(map(_cell_text, row))) for line, row in enumerate(sheets[name], 1))
@@ -71,7 +71,7 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
     return [row for row in rows if any(row)]
 
 
-def _guess_separator(reading: Reading, lines: list[str]) -> str:
+def _guess_separator(context: ParseContext, lines: list[str]) -> str:
     """The one that sets file names apart and gives even rows. The comma is late, as it is also a decimal mark."""
 
     def merit(name: str) -> tuple[bool, int, int]:
@@ -81,20 +81,20 @@ def _guess_separator(reading: Reading, lines: list[str]) -> str:
             return False, 0, 0
         other_marks = set(",;\t|") - {SEPARATORS[name]}
         clean = ([cell for cell in row if other_marks.isdisjoint(cell)] for row in parted)
-        named = sum(any(map(reading.matcher.could_name_image, row)) for row in clean)
+        named = sum(any(map(context.matcher.could_name_image, row)) for row in clean)
         even = max(Counter(map(len, parted)).values())
         return True, round(2 * named / len(rows)), round(2 * even / len(rows))
 
     return max(("tab", "semicolon", "comma", "pipe", "space"), key=merit)
 
 
-def _text_rows(reading: Reading, path: Path) -> Iterator[Cells]:
-    lines = read_lines(path, reading.encoding(path))
+def _text_rows(context: ParseContext, path: Path) -> Iterator[Cells]:
+    lines = read_lines(path, context.encoding(path))
     head = list(islice(lines, 200))
-    name = reading.job.separator
+    name = context.job.separator
     if hint := re.fullmatch(r'"?sep=(.)"?\s*', head[0] if head else ""):  # Excel's own note of the separator.
         name, head[0] = name or next((name for name, mark in SEPARATORS.items() if mark == hint[1]), None), "\n"
-    name = reading.settings["separator"] = name or _guess_separator(reading, head)
+    name = context.settings["separator"] = name or _guess_separator(context, head)
     separator, numbered = SEPARATORS[name], enumerate(chain(head, lines), 1)
     for line, text in numbered:
         if '"' not in text:
@@ -120,7 +120,7 @@ def _holds_row(cell: str, separator: str) -> bool:
     return any(has_image_suffix(piece.strip(' "')) for text in cell.split("\n")[1:] for piece in text.split(separator))
 
 
-def read_cells(reading: Reading, path: Path) -> Iterator[Cells]:
+def read_cells(context: ParseContext, path: Path) -> Iterator[Cells]:
     """The rows that are not blank."""
-    rows = _workbook_rows(reading, path) if is_workbook(path) else _text_rows(reading, path)
+    rows = _workbook_rows(context, path) if is_workbook(path) else _text_rows(context, path)
     return (row for row in rows if any(row[1]))

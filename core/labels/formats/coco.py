@@ -11,9 +11,9 @@ from msgspec import Raw, Struct
 
 from ...model.language import tr
 from ...model.sample import Box
+from ..context import LabelFormat, ParseContext, Row, Source
 from ..documents import name_of, number, parse_json, side
 from ..label_map import MAX_CLASS_ID, with_distinct_names
-from ..reading import LabelFormat, Reading, Row, Source
 from ..text import unreadable
 
 _Id = int | float | str | None
@@ -59,7 +59,7 @@ def _key(value: _Id) -> _Id:
     return int(value) if isinstance(value, str) and value.isdecimal() and len(value) < 30 else value
 
 
-def _class_names(reading: Reading, path: Path, file: _File) -> dict[_Id, str]:
+def _class_names(context: ParseContext, path: Path, file: _File) -> dict[_Id, str]:
     used = {_key(annotation.category_id) for annotation in file.annotations}
     pairs = [(name_of(category.name), _key(category.id)) for category in file.categories]
     if len({key for _, key in pairs}) < len(set(pairs)):
@@ -70,7 +70,7 @@ def _class_names(reading: Reading, path: Path, file: _File) -> dict[_Id, str]:
     numbered = [(name, int(key)) for name, key in pairs if isinstance(key, int | float) and 0 <= key <= MAX_CLASS_ID]
     if len(numbered) < len(pairs):
         return {key: name for name, key in pairs}
-    reading.declare_classes(ids := with_distinct_names(numbered))
+    context.declare_classes(ids := with_distinct_names(numbered))
     return {key: name for name, key in ids.items()}
 
 
@@ -93,9 +93,9 @@ def _add_annotation(row: Row, annotation: _Annotation, names: dict[_Id, str]) ->
     row.add_outline(tr("polygon"), zip(values[::2], values[1::2], strict=True), name or "")
 
 
-def _read(reading: Reading, source: Source) -> Iterator[Row]:
-    file: _File = parse_json(source.path, reading.encoding(source.path), _File)
-    names = _class_names(reading, source.path, file)
+def _read(context: ParseContext, source: Source) -> Iterator[Row]:
+    file: _File = parse_json(source.path, context.encoding(source.path), _File)
+    names = _class_names(context, source.path, file)
     places: dict[_Id, list[int]] = defaultdict(list)
     for place, annotation in enumerate(file.annotations):
         places[_key(annotation.image_id)].append(place)

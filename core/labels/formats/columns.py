@@ -8,8 +8,8 @@ from itertools import islice, zip_longest
 
 from ...model.language import tr
 from ...model.options import OPTIONS
+from ..context import ParseContext
 from ..listing import has_image_suffix
-from ..reading import Reading
 from ..splits import SPLIT_WORDS
 from .box_convention import Boxes, are_fractions, guess_box_format, ordered_share, readable_boxes
 from .cells import Cells
@@ -55,12 +55,12 @@ class Column:
 class Columns:
     """`class_marks` part several classes in one cell. `doubts` are guesses for the user to confirm."""
 
-    def __init__(self, reading: Reading, rows: list[Cells]) -> None:
-        self._job, self._matcher = reading.job, reading.matcher
-        self.header = find_header(rows, self._job.header_line, reading.matcher.could_name_image)
+    def __init__(self, context: ParseContext, rows: list[Cells]) -> None:
+        self._job, self._matcher = context.job, context.matcher
+        self.header = find_header(rows, self._job.header_line, context.matcher.could_name_image)
         self.doubts = [tr("Line {line} is taken as the header.", line=self.header.line)] * self.header.doubtful
         body = [cells for line, cells in rows if line >= self.header.first_line and cells != self.header.titles]
-        self.numerals = Numerals({cell for cells in body for cell in cells}, reading.settings.get("separator"))
+        self.numerals = Numerals({cell for cells in body for cell in cells}, context.settings.get("separator"))
         given = zip_longest(range(self._width(body)), self.header.titles, self._job.columns)
         self.all = [
             Column(at, title or "", [cells[at] if at < len(cells) else "" for cells in body], role or "ignore")
@@ -100,7 +100,7 @@ class Columns:
         for column in sorted(self.all, key=lambda column: RANKS.get(column.name, 0)):
             role = role_named(column.title)
             if role == "split" and column.name != "split" and not column.holds_splits():
-                continue  # A column called "dataset" may just say where the picture came from.
+                continue  # A column called "dataset" may just say where the image came from.
             if len(marked) > 1 and column in marked and column.name in _ALSO_CLASS_NAMES:
                 continue
             if role and not self.having(role):

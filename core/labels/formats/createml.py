@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ...model.sample import Box
+from ..context import LabelFormat, ParseContext, Row, Source
 from ..documents import name_of, number, parse_json
-from ..reading import LabelFormat, Reading, Row, Source
 
 
 def _sniff(path: Path, head: str) -> bool:
@@ -22,13 +22,13 @@ def _fill(row: Row, item: Any) -> None:
         row.boxes += (Box(*corners, name_of(annotation.get("label"))),)
 
 
-def _read(reading: Reading, source: Source) -> Iterator[Row]:
+def _read(context: ParseContext, source: Source) -> Iterator[Row]:
     def read_file(path: Path) -> Iterator[Row]:
-        for place, item in enumerate(parse_json(path, reading.encoding(path), list[Any])):
+        for place, item in enumerate(parse_json(path, context.encoding(path), list[Any])):
             yield Row("", source=str(item)[:200]).filled(_fill, item, where=f"[{place}]")
 
     # labelImg saves such a list per image, so a folder of them is one set.
-    return reading.each_file(source, read_file) if source.files else read_file(source.path)
+    return context.each_file(source, read_file) if source.files else read_file(source.path)
 
 
 FORMAT = LabelFormat("createml", _sniff, _read)

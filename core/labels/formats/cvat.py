@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element
 
 from ...model.language import tr
 from ...model.sample import Box
+from ..context import LabelFormat, ParseContext, Row, Source, turned
 from ..documents import line_of, number, parse_xml, side
-from ..reading import LabelFormat, Reading, Row, Source, turned
 from ..splits import split_name
 from ..text import unreadable
 
@@ -52,18 +52,18 @@ def _add_shape(row: Row, shape: Element) -> None:
         row.add_outline(tr("turned box") if shape.tag == "box" else shape.tag, points, name)
 
 
-def _read(reading: Reading, source: Source) -> Iterator[Row]:
-    root = parse_xml(source.path, reading.encoding(source.path))
+def _read(context: ParseContext, source: Source) -> Iterator[Row]:
+    root = parse_xml(source.path, context.encoding(source.path))
     if (track := root.find("track")) is not None:
         raise unreadable(source.path, tr("These are video tracks. Export as “CVAT for images”."), line_of(track))
-    if {shape.tag for shape in root.iterfind("image/*")} == {"tag"} or reading.job.task == "classification":
-        reading.task = "classification"
-        reading.multi_label = any(len(image.findall("tag")) > 1 for image in root.iterfind("image"))
+    if {shape.tag for shape in root.iterfind("image/*")} == {"tag"} or context.job.task == "classification":
+        context.task = "classification"
+        context.multi_label = any(len(image.findall("tag")) > 1 for image in root.iterfind("image"))
     for image in root.iterfind("image"):
         name, size = image.get("name", "").strip(), (side(image.get("width")), side(image.get("height")))
         split = split_name(image.get("subset", "").replace("default", ""))
         tags = tuple(tag.get("label", "").strip() for tag in image.iterfind("tag"))
-        if tags and reading.task == "classification":
+        if tags and context.task == "classification":
             yield Row(name, line_of(image), ", ".join(tags), tags, split=split, size=size)
             continue
         if not len(image):

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from ...model.errors import UsageError
 from ...model.language import tr
+from ..context import LabelFormat, ParseContext, Row, Source
 from ..listing import Listing
-from ..reading import LabelFormat, Reading, Row, Source
 from ..splits import split_of_folders
 
-_PICTURE_STARTS = (b"\xff\xd8\xff", b"\x89PNG")
+_IMAGE_STARTS = (b"\xff\xd8\xff", b"\x89PNG")
 
 
 def class_and_split(name: str) -> tuple[str, str | None]:
@@ -30,26 +30,26 @@ def has_class_folders(listing: Listing) -> bool:
     return len(classes) > 1 and not all(split_of_folders([name]) for name in classes)
 
 
-def _image_names(reading: Reading) -> Iterator[str]:
-    listing = reading.listing
+def _image_names(context: ParseContext) -> Iterator[str]:
+    listing = context.listing
     yield from listing.images
     for folder, names in listing.others.items():
         for name in names:
             path = listing.root / folder / name
             if path.is_file() and path.suffix.lower() not in (".txt", ".xml", ".json"):
                 with path.open("rb") as file:
-                    if file.read(4).startswith(_PICTURE_STARTS):
+                    if file.read(4).startswith(_IMAGE_STARTS):
                         yield folder + name
                         continue
             if folder:
-                reading.note("file-ignored", tr("This file is no picture."), path)
+                context.note("file-ignored", tr("This file is no image."), path)
 
 
-def _read_folders(reading: Reading, source: Source) -> Iterator[Row]:
-    reading.task = "classification"
+def _read_folders(context: ParseContext, source: Source) -> Iterator[Row]:
+    context.task = "classification"
     # A folder called "test" is a class only beside other classes.
-    flat_splits = not has_class_folders(reading.listing)
-    for name in _image_names(reading):
+    flat_splits = not has_class_folders(context.listing)
+    for name in _image_names(context):
         label, split = class_and_split(name)
         if flat_splits and split_of_folders([label]):
             label = ""
@@ -57,11 +57,11 @@ def _read_folders(reading: Reading, source: Source) -> Iterator[Row]:
         yield row if label else row.note("label-blank", tr("The image is in no class folder."))
 
 
-def _read_file_names(reading: Reading, source: Source) -> Iterator[Row]:
-    if not reading.job.label_pattern:
+def _read_file_names(context: ParseContext, source: Source) -> Iterator[Row]:
+    if not context.job.label_pattern:
         raise UsageError(tr("Say which part of the file name is the label (--label-pattern)."))
-    reading.task = "classification"
-    for name in _image_names(reading):
+    context.task = "classification"
+    for name in _image_names(context):
         yield Row(name, None, name, split=split_of_folders(name.split("/")[:-1]))
 
 

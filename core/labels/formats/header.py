@@ -75,7 +75,7 @@ def find_header(rows: list[Cells], given_line: int | None, names_image: Callable
     top = rows[:_TOP_ROWS]
     with_image = (at for at, (_, cells) in enumerate(top) if len(cells) > 1 and any(map(names_image, cells)))
     first = next(with_image, None)
-    above = top[:first] or top[:1]  # The first row may be a header although there is a picture called "image".
+    above = top[:first] or top[:1]  # The first row may be a header although there is an image called "image".
     for line, cells in reversed(above):
         if is_header(cells):
             return Header(line, cells, line + 1)

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ...model.language import tr
-from ..reading import LabelFormat, Reading, Row, Source
+from ..context import LabelFormat, ParseContext, Row, Source
 
 _ILLEGIBLE = "###"
 
@@ -22,11 +22,11 @@ def _fill(row: Row) -> None:
     row.boxes = (replace(row.boxes[0], difficult=row.source.rstrip().endswith(_ILLEGIBLE)),)
 
 
-def _read(reading: Reading, source: Source) -> Iterator[Row]:
+def _read(context: ParseContext, source: Source) -> Iterator[Row]:
     def read_file(path: Path) -> Iterator[Row]:
-        return (Row("", line, text).filled(_fill) for line, text in reading.lines(path))
+        return (Row("", line, text).filled(_fill) for line, text in context.lines(path))
 
-    return reading.each_file(source, read_file)
+    return context.each_file(source, read_file)
 
 
 FORMAT = LabelFormat("icdar", _sniff, _read, ".txt")

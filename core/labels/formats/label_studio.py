@@ -8,9 +8,9 @@ from urllib.parse import unquote
 
 from ...model.language import tr
 from ...model.sample import Box
+from ..context import LabelFormat, ParseContext, Row, Source, turned
 from ..documents import name_of, number, parse_json, side
 from ..listing import has_image_suffix
-from ..reading import LabelFormat, Reading, Row, Source, turned
 
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
 
@@ -19,7 +19,7 @@ def _sniff(path: Path, head: str) -> bool:
     return head.lstrip().startswith("[") and bool(re.search(r'"(result"\s*:\s*\[|data"\s*:\s*\{)', head))
 
 
-def _image_name(reading: Reading, data: dict[str, Any]) -> str:
+def _image_name(context: ParseContext, data: dict[str, Any]) -> str:
     texts = [value for value in data.values() if isinstance(value, str)]
     address = next(
         (text for text in texts if has_image_suffix(text.partition("?")[0] if "?d=" not in text else text)), None
@@ -30,7 +30,7 @@ def _image_name(reading: Reading, data: dict[str, Any]) -> str:
         return address
     name = unquote(name)
     base = name.rpartition("/")[2]
-    return name if reading.matcher.knows(base) else _UPLOAD_PREFIX.sub("", base)
+    return name if context.matcher.knows(base) else _UPLOAD_PREFIX.sub("", base)
 
 
 def _add_region(row: Row, region: dict[str, Any], names: list[Any]) -> None:
@@ -67,8 +67,8 @@ def _add_results(row: Row, results: list[dict[str, Any]]) -> None:
             row.ignore_shape(name_of(kind))
 
 
-def _fill(row: Row, task: Any, reading: Reading) -> None:
-    row.name = _image_name(reading, task["data"])
+def _fill(row: Row, task: Any, context: ParseContext) -> None:
+    row.name = _image_name(context, task["data"])
     row.source = f"{row.source} {task['data']}"[:200]
     done = [one for one in task.get("annotations", task.get("completions", [])) if not one.get("was_cancelled")]
     if done:
@@ -79,16 +79,16 @@ def _fill(row: Row, task: Any, reading: Reading) -> None:
         row.note("row-repeated", tr("The task has several annotations; the ground truth or else the first is used."))
 
 
-def _read(reading: Reading, source: Source) -> Iterator[Row]:
-    tasks = enumerate(parse_json(source.path, reading.encoding(source.path), list[Any]))
+def _read(context: ParseContext, source: Source) -> Iterator[Row]:
+    tasks = enumerate(parse_json(source.path, context.encoding(source.path), list[Any]))
     rows = [
-        Row("", source=f"[{at}]", fractions=True).filled(_fill, task, reading, where=f"[{at}]") for at, task in tasks
+        Row("", source=f"[{at}]", fractions=True).filled(_fill, task, context, where=f"[{at}]") for at, task in tasks
     ]
     if not any(row.boxes for row in rows):
         if any(row.classes for row in rows):
-            reading.task, reading.multi_label = "classification", any(len(row.classes) > 1 for row in rows)
+            context.task, context.multi_label = "classification", any(len(row.classes) > 1 for row in rows)
         elif any(row.text for row in rows):
-            reading.task = "ocr"
+            context.task = "ocr"
     return iter(rows)
 
 

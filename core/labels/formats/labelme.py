@@ -10,12 +10,12 @@ from msgspec import Struct
 
 from ...model.language import tr
 from ...model.sample import Box
+from ..context import LabelFormat, ParseContext, Row, Source
 from ..documents import name_of, number, parse_json, side
-from ..reading import LabelFormat, Reading, Row, Source
 
 
 class _File(Struct, rename="camel"):
-    """Leaves out the embedded picture, which is most of the file."""
+    """Leaves out the embedded image, which is most of the file."""
 
     shapes: list[Any]
     image_path: str | None = None
@@ -46,16 +46,16 @@ def _add_shape(row: Row, shape: Any) -> None:
         row.add_outline(tr("polygon"), points, name)
 
 
-def _read(reading: Reading, source: Source) -> Iterator[Row]:
+def _read(context: ParseContext, source: Source) -> Iterator[Row]:
     def read_file(path: Path) -> Iterator[Row]:
-        file = parse_json(path, reading.encoding(path), _File)
+        file = parse_json(path, context.encoding(path), _File)
         name, size = file.image_path or "", (side(file.image_width), side(file.image_height))
         if not file.shapes:
             yield Row(name, size=size)
         for place, shape in enumerate(file.shapes):
             yield Row(name, size=size).filled(_add_shape, shape, where=f"shapes[{place}]")
 
-    return reading.each_file(source, read_file)
+    return context.each_file(source, read_file)
 
 
 FORMAT = LabelFormat("labelme", _sniff, _read, ".json")

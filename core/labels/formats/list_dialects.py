@@ -11,10 +11,10 @@ import msgspec
 
 from ...model.language import tr
 from ...model.sample import Box
+from ..context import ParseContext, Row, stamp
 from ..documents import number
 from ..label_map import read_label_map
 from ..listing import IMAGE_EXTENSIONS, files_in, has_image_suffix
-from ..reading import Reading, Row, stamp
 
 Fill = Callable[[Row, str], None]
 SAMPLE_LINES = 1000
@@ -49,14 +49,14 @@ def is_spelt_out(rests: Iterable[str]) -> bool:
     return most(max(map(len, text)) == 1 for text in texts) and most((len(text) > 1 for text in texts), 0.5)
 
 
-def _names_beside(reading: Reading, path: Path) -> dict[str, str]:
+def _names_beside(context: ParseContext, path: Path) -> dict[str, str]:
     """Class names by number, from a file such as Caffe's synsets.txt."""
-    for file in [] if reading.job.label_map else files_in(path.parent):
+    for file in [] if context.job.label_map else files_in(path.parent):
         if file != path and (file.name.lower() in _NAME_FILES or file.suffix == ".names") and file.stat().st_size:
             ids = read_label_map(file)
             if not any(has_image_suffix(name_and_rest(name)[0]) for name in ids):  # labels.txt may be another list.
-                reading.stamps[str(file)] = stamp(file)
-                reading.declare_classes(ids)
+                context.stamps[str(file)] = stamp(file)
+                context.declare_classes(ids)
                 return {str(class_id): name for name, class_id in ids.items()}
     return {}
 
@@ -111,35 +111,35 @@ def _is_mjsynth(name: str, rest: str, asked_for_text: bool) -> bool:
     return not found[1].isdecimal() and (not rest or (asked_for_text and rest.isdecimal()))
 
 
-def _all_numbers(reading: Reading, path: Path, rests: list[str]) -> bool:
+def _all_numbers(context: ParseContext, path: Path, rests: list[str]) -> bool:
     """Looks at the whole file, as a sorted list of words starts with its numbers. One in a hundred may be a slip."""
     if not most(map(str.isdecimal, filter(None, rests)), 0.9):
         return False
-    lines = islice(reading.lines(path), None if reading.listing.complete else SAMPLE_LINES)
+    lines = islice(context.lines(path), None if context.listing.complete else SAMPLE_LINES)
     endings = (text.rsplit(None, 1)[-1] for _, text in lines if text[0] != "#")
     verdicts = [ending.isdecimal() or has_image_suffix(ending) for ending in endings]
     return verdicts.count(False) <= max(len(verdicts) // 100, len(verdicts) >= 20)
 
 
-def choose_dialect(reading: Reading, path: Path, sample: list[tuple[str, str]]) -> Fill:
+def choose_dialect(context: ParseContext, path: Path, sample: list[tuple[str, str]]) -> Fill:
     """Set the task, and return what fills a row from the rest of its line."""
-    job, rests = reading.job, [rest for _, rest in sample]
-    reading.task = "detection"
+    job, rests = context.job, [rest for _, rest in sample]
+    context.task = "detection"
     if most(map(_PADDLE_BOXES.match, rests)):
         return _fill_paddle_boxes
     if most(map(_BOXES.fullmatch, filter(None, rests))):
-        return partial(_fill_boxes, _names_beside(reading, path))
-    reading.task = "ocr"
+        return partial(_fill_boxes, _names_beside(context, path))
+    context.task = "ocr"
     wants_classes = job.task == "classification" or "class" in job.columns or job.multi_label
     if not wants_classes and not job.columns and most(_is_mjsynth(*line, job.task == "ocr") for line in sample):
         if any(rest and not name.rpartition(".")[0].endswith(f"_{rest}") for name, rest in sample):
             message = tr("The text is taken from the file names. If it is the number, use --columns image,text.")
-            reading.note("guess-uncertain", message, path)
-        reading.settings["text_in_name"] = True
+            context.note("guess-uncertain", message, path)
+        context.settings["text_in_name"] = True
         return _fill_text_from_name
-    if wants_classes or (not job.task and not job.columns and _all_numbers(reading, path, rests)):
-        reading.task = "classification"
-        return partial(_fill_classes, _names_beside(reading, path), job.multi_label)
+    if wants_classes or (not job.task and not job.columns and _all_numbers(context, path, rests)):
+        context.task = "classification"
+        return partial(_fill_classes, _names_beside(context, path), job.multi_label)
     if not job.task and len(rests) >= 20 and len(set(rests)) <= len(rests) / 10:
-        reading.note("guess-uncertain", tr("The texts repeat like classes. If they are, choose Classification."), path)
+        context.note("guess-uncertain", tr("The texts repeat like classes. If they are, choose Classification."), path)
     return _fill_spelt_text if is_spelt_out(rests) else _fill_text

@@ -7,8 +7,8 @@ from itertools import islice
 from pathlib import Path
 
 from ...model.language import tr
+from ..context import LabelFormat, ParseContext, Row, Source
 from ..listing import has_image_suffix
-from ..reading import LabelFormat, Reading, Row, Source
 from ..text import peek_text
 from . import json_items
 from .header import is_header
@@ -61,24 +61,24 @@ def _fill_spaced(fill_rest: Fill, row: Row, text: str) -> None:
     fill_rest(row, rest)
 
 
-def _line_reader(reading: Reading, path: Path) -> Fill:
-    sample = [text.strip() for _, text in islice(reading.lines(path), SAMPLE_LINES) if not _is_comment(text)]
+def _line_reader(context: ParseContext, path: Path) -> Fill:
+    sample = [text.strip() for _, text in islice(context.lines(path), SAMPLE_LINES) if not _is_comment(text)]
     if most((text.startswith("{") for text in sample), 0.5):
-        return partial(json_items.fill_from_line, reading=reading)
+        return partial(json_items.fill_from_line, context=context)
     if most(map(_QUOTED.fullmatch, sample), 0.5):
         return _fill_quoted
-    return partial(_fill_spaced, choose_dialect(reading, path, list(map(name_and_rest, sample))))
+    return partial(_fill_spaced, choose_dialect(context, path, list(map(name_and_rest, sample))))
 
 
-def _read(reading: Reading, source: Source) -> Iterator[Row]:
-    path, reading.task = source.path, "ocr"
-    if json_items.is_array(peek_text(path, reading.job.encoding)):
-        yield from json_items.read_array(reading, path)
+def _read(context: ParseContext, source: Source) -> Iterator[Row]:
+    path, context.task = source.path, "ocr"
+    if json_items.is_array(peek_text(path, context.job.encoding)):
+        yield from json_items.read_array(context, path)
         return
-    fill = _line_reader(reading, path)
-    for line, text in reading.lines(path):
+    fill = _line_reader(context, path)
+    for line, text in context.lines(path):
         if _is_comment(text):
-            reading.note("row-ignored", tr("A title or comment: {text}", text=text[:80]), path, line)
+            context.note("row-ignored", tr("A title or comment: {text}", text=text[:80]), path, line)
         else:
             yield Row("", line, text).filled(fill, text)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from ...model.language import tr
 from ..documents import BadValue, is_number, number
 
-# No picture is 100,000 pixels wide, so 123.456 is a fraction.
+# No image is 100,000 pixels wide, so 123.456 is a fraction.
 _THOUSANDS = re.compile(r"(-?[1-9]\d?)([.,\s'’])(\d{3}([.,]\d+)?)")
 _FRACTION = re.compile(r"-?[\d.,]*\d([.,])\d+")
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from ...model.language import tr
 from ...model.sample import Box
+from ..context import LabelFormat, ParseContext, Row, Source
 from ..documents import BadValue, side
 from ..label_map import MAX_CLASS_ID
 from ..listing import files_in
-from ..reading import LabelFormat, Reading, Row, Source
 from ..splits import split_name
 from ..text import unreadable
 from .box_convention import box_texts
@@ -25,17 +25,17 @@ def _sniff(path: Path, head: str) -> bool:
     return path.suffix.lower() in (*WORKBOOKS, ".csv") or ("\0" not in head and head.lstrip()[:1] not in ("<", "{", ""))
 
 
-def _open_images_names(reading: Reading, path: Path) -> dict[str, str]:
+def _open_images_names(context: ParseContext, path: Path) -> dict[str, str]:
     for file in files_in(path.parent):
         if re.search(r"class.descriptions.*\.csv", file.name):
-            rows = csv.reader(text for _, text in reading.lines(file))
+            rows = csv.reader(text for _, text in context.lines(file))
             return {row[0]: row[1].strip() for row in rows if len(row) > 1}
     return {}
 
 
 class _RowReader:
-    def __init__(self, reading: Reading, path: Path, columns: Columns) -> None:
-        self._columns, self._reading = columns, reading
+    def __init__(self, context: ParseContext, path: Path, columns: Columns) -> None:
+        self._columns, self._context = columns, context
         self._at = at = {column.role: column.place for column in reversed(columns.all)}
         if "image" not in at or (columns.having(*BOX_ROLES) and not columns.box):
             message = tr("A table needs an image column, and a box all four numbers. Name the columns' roles.")
@@ -45,19 +45,19 @@ class _RowReader:
         self._onehot = {column.place: column.title or str(column.place) for column in columns.having("onehot")}
         self._class_marks = re.compile(f"[{re.escape(columns.class_marks)}]") if columns.class_marks else None
         self._is_open_images = "LabelName" in columns.header.titles
-        self._descriptions = _open_images_names(reading, path) if self._is_open_images else {}
+        self._descriptions = _open_images_names(context, path) if self._is_open_images else {}
         self._only_class, self._text_place = "", None
         if columns.box:
             if not self._class_places:
                 self._only_class = "text" if "text" in at else "object"
                 message = tr("No column holds a class, so every box is called “{name}”.", name=self._only_class)
-                reading.note("guess-uncertain", message, path)
-        elif reading.job.task == "ocr" or not (self._class_places or self._onehot):
+                context.note("guess-uncertain", message, path)
+        elif context.job.task == "ocr" or not (self._class_places or self._onehot):
             self._text_place = at.get("text", at.get("class"))
-        elif "text" in at and not reading.job.task:
-            reading.note("guess-uncertain", tr("There is also a text column. To write it, choose OCR."), path)
-        reading.task = "detection" if columns.box else "classification" if self._text_place is None else "ocr"
-        reading.declare_classes({title: place for place, title in enumerate(self._onehot.values())})
+        elif "text" in at and not context.job.task:
+            context.note("guess-uncertain", tr("There is also a text column. To write it, choose OCR."), path)
+        context.task = "detection" if columns.box else "classification" if self._text_place is None else "ocr"
+        context.declare_classes({title: place for place, title in enumerate(self._onehot.values())})
 
     def fill(self, row: Row, cells: list[str]) -> None:
         at, width = self._at, len(self._columns.all)
@@ -81,7 +81,7 @@ class _RowReader:
             self._add_box(row, cells)
         else:
             row.classes = tuple(self._classes(cells))
-            self._reading.multi_label |= len(row.classes) > 1
+            self._context.multi_label |= len(row.classes) > 1
 
     def _side(self, cell: str) -> int:
         return side(cell, self._columns.numerals.read)
@@ -96,10 +96,10 @@ class _RowReader:
             names += [title] * mark
         if self._descriptions:
             names = [self._descriptions.get(name, name) for name in names]
-        if "id" in self._at and len(names) == 1 and names[0] not in self._reading.own_ids:
+        if "id" in self._at and len(names) == 1 and names[0] not in self._context.own_ids:
             class_id = cells[self._at["id"]]
             if class_id.isdecimal() and int(class_id) <= MAX_CLASS_ID:  # Else the class gets the next free id.
-                self._reading.declare_classes({names[0]: int(class_id)})
+                self._context.declare_classes({names[0]: int(class_id)})
         return names
 
     def _add_box(self, row: Row, cells: list[str]) -> None:
@@ -120,31 +120,31 @@ class _RowReader:
         row.fractions = columns.box_units == "fractions"
 
 
-def _tell_guesses(reading: Reading, path: Path, columns: Columns) -> None:
-    reading.settings |= {"header_line": columns.header.line, "columns": tuple(column.role for column in columns.all)}
+def _tell_guesses(context: ParseContext, path: Path, columns: Columns) -> None:
+    context.settings |= {"header_line": columns.header.line, "columns": tuple(column.role for column in columns.all)}
     if columns.box:
-        reading.settings |= {"box_format": columns.box_format, "box_units": columns.box_units}
-    reading.column_titles = [
+        context.settings |= {"box_format": columns.box_format, "box_units": columns.box_units}
+    context.column_titles = [
         column.title if columns.header.titles else "".join(column.cells[:1]) for column in columns.all
     ]
     for doubt in columns.doubts:
-        reading.note("guess-uncertain", doubt, path, columns.header.line or None)
+        context.note("guess-uncertain", doubt, path, columns.header.line or None)
 
 
-def _read(reading: Reading, source: Source) -> Iterator[Row]:
-    path, rows = source.path, read_cells(reading, source.path)
+def _read(context: ParseContext, source: Source) -> Iterator[Row]:
+    path, rows = source.path, read_cells(context, source.path)
     if not (sample := list(islice(rows, _SAMPLE_ROWS))):
         return
-    columns = Columns(reading, sample)
-    _tell_guesses(reading, path, columns)
-    fill, header = _RowReader(reading, path, columns).fill, columns.header
+    columns = Columns(context, sample)
+    _tell_guesses(context, path, columns)
+    fill, header = _RowReader(context, path, columns).fill, columns.header
     for line, cells in chain(sample, rows):
         text = ", ".join(cells)
-        is_comment = text[0] == "#" and not any(map(reading.matcher.could_name_image, cells))
+        is_comment = text[0] == "#" and not any(map(context.matcher.could_name_image, cells))
         if line >= header.first_line and cells != header.titles and not is_comment:
             yield Row("", line, text).filled(fill, cells)
         elif line != header.line:
-            reading.note("row-ignored", tr("A title or comment: {text}", text=text.strip(", ")[:80]), path, line)
+            context.note("row-ignored", tr("A title or comment: {text}", text=text.strip(", ")[:80]), path, line)
 
 
 FORMAT = LabelFormat("table", _sniff, _read)

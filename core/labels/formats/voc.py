@@ -7,8 +7,8 @@ from xml.etree.ElementTree import Element
 
 from ...model.language import tr
 from ...model.sample import Box
+from ..context import LabelFormat, ParseContext, Row, Source
 from ..documents import line_of, number, parse_xml, side
-from ..reading import LabelFormat, Reading, Row, Source
 from ..split_lists import lists_in, with_listed_splits
 from ..text import unreadable
 
@@ -42,9 +42,9 @@ def _add_object(row: Row, element: Element) -> None:
         raise KeyError("bndbox")
 
 
-def _read(reading: Reading, source: Source) -> Iterator[Row]:
+def _read(context: ParseContext, source: Source) -> Iterator[Row]:
     def read_file(path: Path) -> Iterator[Row]:
-        root = parse_xml(path, reading.encoding(path))
+        root = parse_xml(path, context.encoding(path))
         if root.tag != "annotation":
             raise unreadable(path, tr("This is not {format}.", format="Pascal VOC"), line_of(root))
         name = _text(root, "filename")
@@ -57,7 +57,7 @@ def _read(reading: Reading, source: Source) -> Iterator[Row]:
             yield Row(name, line_of(element), size=size).filled(_add_object, element)
 
     lists = lists_in(folder / "ImageSets" / "Main" for folder in (source.path, source.path.parent))
-    return with_listed_splits(reading, reading.each_file(source, read_file), lists)
+    return with_listed_splits(context, context.each_file(source, read_file), lists)
 
 
 FORMAT = LabelFormat("voc", _sniff, _read, ".xml")

@@ -9,10 +9,10 @@ from typing import Any
 
 from ...model.language import tr
 from ...model.sample import Box
+from ..context import LabelFormat, ParseContext, Row, Source, stamp
 from ..documents import MALFORMED, BadValue, explain, name_of, number, parse_yaml
 from ..label_map import read_label_map, with_distinct_names
 from ..listing import Listing, files_in
-from ..reading import LabelFormat, Reading, Row, Source, stamp
 from ..split_lists import lists_in, with_listed_splits
 from ..text import peek_text, unreadable
 
@@ -35,11 +35,11 @@ def _sniff(path: Path, head: str) -> bool:
     return path.suffix.lower() == ".txt" and bool(_LINE.search(head[:300]))
 
 
-def _names_file(reading: Reading, source: Source) -> Path | None:
+def _names_file(context: ParseContext, source: Source) -> Path | None:
     if _is_yaml(source.path):
         return source.path
     first = Path(source.files[0]).parent if source.files else source.path
-    for folder in dict.fromkeys([first, source.path, *source.path.parents[:2], reading.job.image_folder]):
+    for folder in dict.fromkeys([first, source.path, *source.path.parents[:2], context.job.image_folder]):
         named = (path for path in files_in(folder) if path.suffix != ".txt" or path.name.lower() in _NAME_FILES)
         for path in sorted(named, key=lambda path: not _is_yaml(path)):
             if _is_yaml(path) and _sniff(path, peek_text(path, None)):
@@ -102,15 +102,15 @@ def _add_line(row: Row, names: dict[int, str], has_keypoints: bool) -> None:
         row.boxes = (Box(x - width / 2, y - height / 2, x + width / 2, y + height / 2, name, None, row.line),)
 
 
-def _classes_and_config(reading: Reading, path: Path | None) -> tuple[dict[str, int], dict[str, Any]]:
+def _classes_and_config(context: ParseContext, path: Path | None) -> tuple[dict[str, int], dict[str, Any]]:
     if path and _is_yaml(path):
-        config = parse_yaml(path, reading.encoding(path))
+        config = parse_yaml(path, context.encoding(path))
         return _yaml_names(path, config), config
     if path:
-        reading.stamps[str(path)] = stamp(path)
+        context.stamps[str(path)] = stamp(path)
         return read_label_map(path), {}
-    if reading.job.label_map:  # A .pbtxt counts from 1, and YOLO from 0.
-        ids = read_label_map(Path(reading.job.label_map))
+    if context.job.label_map:  # A .pbtxt counts from 1, and YOLO from 0.
+        ids = read_label_map(Path(context.job.label_map))
         first = min(1, *ids.values())
         return {name: class_id - first for name, class_id in ids.items()}, {}
     return {}, {}
@@ -126,31 +126,31 @@ def _with_folder_splits(rows: Iterator[Row], folders: dict[Path, str]) -> Iterat
         yield row
 
 
-def _read(reading: Reading, source: Source) -> Iterator[Row]:
-    names_file = _names_file(reading, source)
-    ids, config = _classes_and_config(reading, names_file)
-    reading.declare_classes(ids)
+def _read(context: ParseContext, source: Source) -> Iterator[Row]:
+    names_file = _names_file(context, source)
+    ids, config = _classes_and_config(context, names_file)
+    context.declare_classes(ids)
     names = {index: name for name, index in ids.items()}
     places = _declared_places(names_file, config) if names_file else {}
     folders = {place: split for place, split in places.items() if place.is_dir()}
     if source.path == names_file:
         all_found = len(folders) == sum(bool(config.get(split)) for split in _SPLITS) > 0
         files = _label_files([*folders] if all_found else [*folders, source.path.parent.resolve()])
-        source = Source(source.format, source.path.parent, files or _label_files([reading.job.image_folder]))
-    units = reading.settings["box_units"] = reading.job.box_units or "fractions"
+        source = Source(source.format, source.path.parent, files or _label_files([context.job.image_folder]))
+    units = context.settings["box_units"] = context.job.box_units or "fractions"
 
     def read_file(path: Path) -> Iterator[Row]:
-        for line, text in reading.lines(path):
+        for line, text in context.lines(path):
             if not text.lstrip().startswith("#"):
                 yield Row("", line, text, fractions=units == "fractions").filled(
                     _add_line, names, "kpt_shape" in config
                 )
 
-    rows = reading.each_file(source, read_file)
+    rows = context.each_file(source, read_file)
     if folders:
         return _with_folder_splits(rows, folders)
     lists = {split: place for place, split in places.items()} or lists_in([source.path, source.path.parent])
-    return with_listed_splits(reading, rows, lists)
+    return with_listed_splits(context, rows, lists)
 
 
 FORMAT = LabelFormat("yolo", _sniff, _read, ".txt")

@@ -1,23 +1,23 @@
-"""One picture, large, with zoom and overlays."""
+"""One image, large, with zoom and overlays."""
 
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QToolButton
 
 from ...core.model.language import tr
-from .cards import Card, draw_overlays
 from .controls import named, tool
+from .thumbnails import Thumbnail, draw_overlays
 
 LARGE_SIDE = 3000
 _ZOOM_STEP = 1.25
 _MARGIN = 22
 
 
-class PictureView(QGraphicsView):
+class ImageView(QGraphicsView):
     def __init__(self) -> None:
         super().__init__()
-        named(self, tr("Picture"), tr("Scroll to zoom, drag to move, double-click to fit."))
-        self.card: Card | None = None
+        named(self, tr("Image"), tr("Scroll to zoom, drag to move, double-click to fit."))
+        self.thumbnail: Thumbnail | None = None
         self.overlays, self._fitted = True, True
         self.setScene(QGraphicsScene(self))
         self.setDragMode(self.DragMode.ScrollHandDrag)
@@ -31,17 +31,17 @@ class PictureView(QGraphicsView):
         return [
             tool("zoom-out", tr("Zoom out"), lambda: self.zoom(-1)),
             tool("zoom-in", tr("Zoom in"), lambda: self.zoom(1)),
-            tool("fit", tr("Fit the picture"), self.fit),
+            tool("fit", tr("Fit the image"), self.fit),
         ]
 
-    def show_card(self, card: Card | None) -> None:
-        self.card = card
-        self.setSceneRect(0, 0, *(card.size if card else (4, 3)))
+    def show_thumbnail(self, thumbnail: Thumbnail | None) -> None:
+        self.thumbnail = thumbnail
+        self.setSceneRect(0, 0, *(thumbnail.size if thumbnail else (4, 3)))
         self.fit()
 
     def fit(self) -> None:
         whole, view = self.sceneRect(), self.viewport().size()
-        margin = 2 * _MARGIN if self.card and self.card.sample.text is not None else 8
+        margin = 2 * _MARGIN if self.thumbnail and self.thumbnail.sample.text is not None else 8
         scale = min((view.width() - 8) / (whole.width() or 1), (view.height() - margin) / (whole.height() or 1))
         self.resetTransform()
         self.scale(max(scale, 0.001), max(scale, 0.001))
@@ -60,17 +60,17 @@ class PictureView(QGraphicsView):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         # Enlarged pixels stay square, so that they can be told apart.
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self.transform().m11() < 4)
-        if self.card and self.card.image:
-            painter.drawImage(frame, self.card.image)
+        if self.thumbnail and self.thumbnail.image:
+            painter.drawImage(frame, self.thumbnail.image)
         else:
-            painter.fillRect(frame if self.card else QRectF(), self.palette().alternateBase())
+            painter.fillRect(frame if self.thumbnail else QRectF(), self.palette().alternateBase())
             painter.setPen(self.palette().placeholderText().color())
-            hint = self.card.hint if self.card else tr("Choose a picture in the grid.")
+            hint = self.thumbnail.hint if self.thumbnail else tr("Choose an image in the grid.")
             painter.drawText(
                 room.adjusted(12, 12, -12, -12), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, hint
             )
-        if self.card and self.overlays:
-            draw_overlays(painter, self.card, frame, room)
+        if self.thumbnail and self.overlays:
+            draw_overlays(painter, self.thumbnail, frame, room)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom(event.angleDelta().y() / 120)

@@ -1,4 +1,4 @@
-"""Telling which features hold pictures, and whether those are raw pixels."""
+"""Telling which features hold images, and whether those are raw pixels."""
 
 import math
 import re
@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from ..records.example import Feature, Features
-from .stored import Stored, stored_picture
+from .stored import Stored, stored_image
 
-_PICTURE_NAME = re.compile(r"im(a?g|$)|pixel|pic|photo|frame|rgb|raw|^(data|x|features?)$", re.IGNORECASE)
+_IMAGE_NAME = re.compile(r"im(a?g|$)|pixel|pic|photo|frame|rgb|raw|^(data|x|features?)$", re.IGNORECASE)
 _NAME_FOR_NUMBERS = re.compile(r"ima?g|pixel", re.IGNORECASE)
 _MASK_NAME = re.compile(r"segmentation|(^|/)([^/]*(mask|segment|annotation)|seg|label|gt)[^/]*$", re.IGNORECASE)
-_VALUES_TRIED = 3  # The first picture may be the broken one.
+_VALUES_TRIED = 3  # The first image may be the broken one.
 _MIN_NUMBERS = 48
 _MIN_RAW_BYTES = 16
 _MIN_UNNAMED_RAW_BYTES = 700
@@ -37,11 +37,11 @@ def _could_be_pixels(stored: Stored, named: bool) -> bool:
 
 
 def _merit(key: str, feature: Feature) -> int:
-    """How good a claim the feature has to be the record's picture."""
+    """How good a claim the feature has to be the record's image."""
     last_part, is_mask = key.rpartition("/")[2], bool(_MASK_NAME.search(key))
     if feature.kind != "bytes" and (len(feature.values) < _MIN_NUMBERS or not _NAME_FOR_NUMBERS.search(last_part)):
         return _NONE
-    stored, named = stored_picture(feature), bool(_PICTURE_NAME.search(last_part))
+    stored, named = stored_image(feature), bool(_IMAGE_NAME.search(last_part))
     if stored.form == "encoded":
         return _ENCODED_MASK if is_mask else _SURE
     if key in ("img_raw", "image_raw"):
@@ -51,8 +51,8 @@ def _merit(key: str, feature: Feature) -> int:
     return _RAW_MASK if is_mask else _NAMED_RAW if named else _UNNAMED_RAW
 
 
-def picture_keys(columns: Mapping[str, list[Feature]], usual: Mapping[str, str]) -> list[str]:
-    """The likeliest main picture first. `usual` has our own names for renamed keys."""
+def image_keys(columns: Mapping[str, list[Feature]], usual: Mapping[str, str]) -> list[str]:
+    """The likeliest main image first. `usual` has our own names for renamed keys."""
     merits = {}
     for key in sorted(columns):
         filled = islice((feature for feature in columns[key] if any(feature.values)), _VALUES_TRIED)
@@ -64,11 +64,11 @@ def picture_keys(columns: Mapping[str, list[Feature]], usual: Mapping[str, str])
 
 
 def holds_raw_pixels(records: Sequence[Features], key: str, usual_key: str, size_keys: tuple[str, str]) -> bool:
-    """What most of the records say: one of them may be broken, or its pixels may begin like a picture file."""
+    """What most of the records say: one of them may be broken, or its pixels may begin like an image file."""
     votes = 0
     for features in records:
-        stored = stored_picture(features.get(key))
-        if usual_key == "image/encoded":  # There, anything else is a broken picture unless the record says "raw".
+        stored = stored_image(features.get(key))
+        if usual_key == "image/encoded":  # There, anything else is a broken image unless the record says "raw".
             formats = features["image/format"].values if "image/format" in features else [b"raw"]
             if stored.form == "encoded" or formats[:1] not in ([b"raw"], [b"RAW"]):
                 return False

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from .packed import Packed
+from .packed import PackedList
 from .sample import Label, Sample
 
 Indices = NDArray[np.int64]
@@ -22,8 +22,8 @@ _COLUMNS = {
 }  # fmt: skip
 
 
-class Facts:
-    """`picture` and `labels` are hashes (0 if unknown); `split` and `title` count into `splits` and `titles`."""
+class SampleIndex:
+    """`image` and `labels` are hashes (0 if unknown); `split` and `title` count into `splits` and `titles`."""
 
     def __init__(self) -> None:
         self._columns: dict[str, array[Any]] = {name: array(code) for name, code in _COLUMNS.items()}
@@ -31,7 +31,7 @@ class Facts:
         self.ids: dict[str, int | None] = {}
         self.splits: dict[str | None, int] = {}
         self.characters: Counter[str] = Counter()
-        self._words = Packed(str, squeezed=True)  # A sample's name and text, with a null character between.
+        self._words = PackedList(str, compressed=True)  # A sample's name and text, with a null character between.
 
     def __len__(self) -> int:
         return len(self._columns["kept"])
@@ -68,7 +68,7 @@ class Facts:
             self.characters.update(sample.text)
         self._words.append(f"{sample.name}\0{sample.text or ''}")
 
-    def extend(self, other: "Facts") -> None:
+    def extend(self, other: "SampleIndex") -> None:
         def renumbered(column: str, theirs: dict[Any, int], ours: dict[Any, int]) -> NDArray[Any]:
             return np.array([ours.setdefault(key, len(ours)) for key in theirs], np.uint32).take(other[column])
 
@@ -109,7 +109,7 @@ class Facts:
         return dict(zip(self.titles, counts.tolist(), strict=True))
 
     def copies(self) -> tuple[Indices, Indices]:
-        """The kept samples whose picture occurred before, and the first sample with that picture."""
+        """The kept samples whose image occurred before, and the first sample with that image."""
         known = np.flatnonzero((self["kept"] > 0) & (self["picture"] > 0))
         _, firsts, inverse = np.unique(self["picture"][known], return_index=True, return_inverse=True)
         originals = known[firsts[inverse]]

@@ -1,4 +1,4 @@
-"""Counts and charts, each of which leads to the pictures behind it."""
+"""Counts and charts, each of which leads to the images behind it."""
 
 from __future__ import annotations
 
@@ -18,31 +18,31 @@ from .controls import button, column, holder, label, page, row, tab_through
 from .notices import OrHint
 
 if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
-    from ...core.inspection.health import Chart
-    from ...core.model.facts import Facts
+    from ...core.inspection.statistics import Chart
+    from ...core.model.sample_index import SampleIndex
 
 
-class HealthPage(QWidget):
+class StatisticsPage(QWidget):
     cause_asked = Signal(str)
 
     def __init__(self, browser: Browser, *actions: QWidget) -> None:
         super().__init__()
         self._browser, self._area = browser, QScrollArea()
-        self._content: tuple[Facts, list[Chart], Problems] | None = None
+        self._content: tuple[SampleIndex, list[Chart], Problems] | None = None
         self._drawn = False
         self._area.setWidgetResizable(True)
-        self._area.setAccessibleName(tr("Health"))
-        hint = label(tr("Click a count or a bar to see its pictures."), "quiet")
+        self._area.setAccessibleName(tr("Statistics"))
+        hint = label(tr("Click a count or a bar to see its images."), "quiet")
         self._pane = OrHint(holder(column(row(hint, None, *actions), (self._area, 1))), "")
         self.setLayout(page(self._pane))
         self.clear()
 
     def clear(self) -> None:
         self._content = None
-        self._pane.show_hint(tr("The charts appear when every picture has been looked at."))
+        self._pane.show_hint(tr("The charts appear when every image has been looked at."))
 
-    def show_health(self, facts: Facts, charts: list[Chart], problems: Problems) -> None:
-        self._content, self._drawn = (facts, charts, problems), False
+    def show_statistics(self, sample_index: SampleIndex, charts: list[Chart], problems: Problems) -> None:
+        self._content, self._drawn = (sample_index, charts, problems), False
         self._pane.show_content()
         self._draw()
 
@@ -61,12 +61,12 @@ class HealthPage(QWidget):
     def _draw(self) -> None:
         if self._drawn or not self._content or not self.isVisible():
             return
-        from ...core.inspection.health import HEALTH_CODES
+        from ...core.inspection.statistics import FINDING_CODES
         from .bar_chart import bar_chart
 
-        (facts, charts, problems), self._drawn = self._content, True
+        (sample_index, charts, problems), self._drawn = self._content, True
         counts = []
-        for code in HEALTH_CODES:
+        for code in FINDING_CODES:
             if count := len(problems.groups().get(code, ())):
                 counts.append(
                     button(
@@ -84,7 +84,7 @@ class HealthPage(QWidget):
         columns, heights = [column(), column()], [0, 0]
         for chart in charts:
             colours = [
-                class_colour(name, facts.ids.get(name)) if chart.key == "classes" else PALETTE[0]
+                class_colour(name, sample_index.ids.get(name)) if chart.key == "classes" else PALETTE[0]
                 for name in chart.labels
             ]
             shorter = heights.index(min(heights))

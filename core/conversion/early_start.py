@@ -4,12 +4,12 @@ import os
 from itertools import islice
 
 from ..model.job import Job
-from ..model.watch import Watch
+from ..model.progress import Progress
 from ..processes.pool import FEW_IMAGES, Workers
 
 
-def workers_with_head_start(job: Job, watch: Watch) -> Workers:
-    workers = Workers(watch)
+def start_workers_early(job: Job, progress: Progress) -> Workers:
+    workers = Workers(progress)
     files = (name for _, _, names in os.walk(job.images) for name in names)
     wanted = job.count is None or job.count > FEW_IMAGES
     if wanted and not job.scheduler and any(islice(files, FEW_IMAGES, None)):

@@ -1,4 +1,4 @@
-"""A picture with its labels, and how those are drawn on it."""
+"""An image with its labels, and how those are drawn on it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -18,8 +18,8 @@ _TEXT_TAG = "#1c2330"
 
 
 @dataclass
-class Card:
-    """`hint` says why there is no picture. `payload` is whatever else a detail pane needs."""
+class Thumbnail:
+    """`hint` says why there is no image. `payload` is whatever else a detail pane needs."""
 
     sample: Sample
     image: QImage | None = None
@@ -30,7 +30,7 @@ class Card:
 
     @property
     def size(self) -> tuple[int, int]:
-        """Boxes without a picture are drawn on an empty frame of its size."""
+        """Boxes without an image are drawn on an empty frame of its size."""
         if self.image:
             return self.image.width(), self.image.height()
         return (
@@ -46,17 +46,17 @@ class Card:
         )
 
 
-class Shelf(NamedTuple):
+class ThumbnailSource(NamedTuple):
     """What a grid shows. `card(index, longest side)` is called on a background thread."""
 
     size: int = 0
-    card: Callable[[int, int], Card] = lambda index, side: Card(Sample(""))
+    thumbnail: Callable[[int, int], Thumbnail] = lambda index, side: Thumbnail(Sample(""))
 
 
-def to_qimage(picture: "Image.Image") -> QImage:
-    data = picture.convert("RGB").tobytes()
-    image = QImage(data, picture.width, picture.height, 3 * picture.width, QImage.Format.Format_RGB888)
-    return image.convertToFormat(QImage.Format.Format_RGB32)  # A copy that owns its bytes, and is the fastest to draw.
+def to_qimage(image: "Image.Image") -> QImage:
+    data = image.convert("RGB").tobytes()
+    view = QImage(data, image.width, image.height, 3 * image.width, QImage.Format.Format_RGB888)
+    return view.convertToFormat(QImage.Format.Format_RGB32)  # A copy that owns its bytes, and is the fastest to draw.
 
 
 def mask_image(numbers: Any, objects: Sequence[Box] = ()) -> QImage:
@@ -86,15 +86,17 @@ def draw_tag(painter: QPainter, text: str, colour: str, left: float, top: float,
     return tag
 
 
-def draw_overlays(painter: QPainter, card: Card, frame: QRectF, room: QRectF) -> None:
-    """`frame` is where the picture is; tags stay within `room`."""
-    sample, line = card.sample, painter.fontMetrics().height() + 1
-    if card.mask:
-        painter.drawImage(frame, card.mask)
+def draw_overlays(painter: QPainter, thumbnail: Thumbnail, frame: QRectF, room: QRectF) -> None:
+    """`frame` is where the image is; tags stay within `room`."""
+    sample, line = thumbnail.sample, painter.fontMetrics().height() + 1
+    if thumbnail.mask:
+        painter.drawImage(frame, thumbnail.mask)
     painter.setBrush(Qt.BrushStyle.NoBrush)
     placed = []
     for box in (
-        sample.boxes[:_MAX_BOXES_DRAWN] if card.image or sample.fractions or sample.width > 0 < sample.height else ()
+        sample.boxes[:_MAX_BOXES_DRAWN]
+        if thumbnail.image or sample.fractions or sample.width > 0 < sample.height
+        else ()
     ):
         left, top, right, bottom = (max(-1.0, min(2.0, value)) for value in sample.normalised(box))
         area = QRectF(

@@ -6,24 +6,24 @@ from threading import Event
 from typing import NamedTuple
 
 from .errors import Cancelled
-from .language import later, tr
+from .language import N_, tr
 
 STAGES = {
-    "read": later("Reading labels"),
-    "check": later("Checking images"),
-    "write": later("Writing and verifying"),
-    "publish": later("Finishing"),
-    "index": later("Indexing records"),
-    "audit": later("Auditing records"),
-    "compare": later("Comparing"),
-    "export": later("Exporting"),
-    "repair": later("Repairing"),
-    "tensorflow": later("Reading with TensorFlow"),
+    "read": N_("Reading labels"),
+    "check": N_("Checking images"),
+    "write": N_("Writing and verifying"),
+    "publish": N_("Finishing"),
+    "index": N_("Indexing records"),
+    "audit": N_("Auditing records"),
+    "compare": N_("Comparing"),
+    "export": N_("Exporting"),
+    "repair": N_("Repairing"),
+    "tensorflow": N_("Reading with TensorFlow"),
 }
 _SECONDS_BETWEEN_REPORTS = 0.1
 
 
-class Progress(NamedTuple):
+class ProgressEvent(NamedTuple):
     """`total` is 0 while it is unknown. The stage "index" counts bytes, the others samples or records."""
 
     stage: str
@@ -31,12 +31,12 @@ class Progress(NamedTuple):
     total: int
 
 
-class Watch:
+class Progress:
     """Passes on progress about ten times a second, and raises Cancelled once `cancel` is set."""
 
     def __init__(
         self,
-        progress: Callable[[Progress], object] | None = None,
+        progress: Callable[[ProgressEvent], object] | None = None,
         cancel: Event | None = None,
         partial: Callable[[object], object] | None = None,
     ) -> None:
@@ -53,7 +53,7 @@ class Watch:
         due = stage != self._stage or 0 < total == done or now - self._reported_at > _SECONDS_BETWEEN_REPORTS
         if self._progress and due:
             self._stage, self._reported_at = stage, now
-            self._progress(Progress(stage, done, total))
+            self._progress(ProgressEvent(stage, done, total))
 
     def offer(self, partial_result: object) -> None:
         """Hand over something worth showing before the work has ended."""

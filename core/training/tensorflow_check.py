@@ -9,21 +9,21 @@ import numpy as np
 from ..model.errors import StudioError
 from ..model.language import tr
 from ..model.problem import Problem
-from ..model.watch import Watch
+from ..model.progress import Progress
 from ..recordset.opening import first_records
 from ..recordset.record_set import RecordFile
-from .recipe import Recipe, Treatment, compression_type
-from .survey import holds_several, picture_recipe
+from .recipe import LoadOptions, Recipe, compression_type
+from .survey import holds_several, image_recipe
 
 _REFUSED = "tensorflow-refused"
 _RECORDS_PER_REPORT = 64
 _GRAPH_NAMES = re.compile(r"\{\{.*?\}\}|\[\[.*|\[Op:.*|Error in user-defined function.*?iterator: \S+", re.DOTALL)
 
 
-class TensorFlowVerdict(NamedTuple):
+class TensorFlowReport(NamedTuple):
     version: str
     records: int
-    pictures: int
+    images: int
     problems: list[Problem]
 
 
@@ -54,14 +54,14 @@ def _count(records: Any, file: RecordFile) -> tuple[int, list[Problem]]:
 
 
 def _decodable(records: Any, file: RecordFile) -> Iterator[Any]:
-    """The numbers of the records whose pictures TensorFlow decodes, an array at a time."""
+    """The numbers of the records whose images TensorFlow decodes, an array at a time."""
     import tensorflow as tf
 
     from .decoding import decode_image, parse, smallest_of_several
     from .pipeline import as_written
 
     first = first_records(file.path, file.compression)
-    recipe = picture_recipe(file, first)
+    recipe = image_recipe(file, first)
 
     def decode(number: Any, record: Any) -> tuple[Any, Any]:
         if holds_several(recipe, first):
@@ -73,14 +73,14 @@ def _decodable(records: Any, file: RecordFile) -> Iterator[Any]:
         yield numbers[sizes > 0]
 
 
-def read_with_tensorflow(files: list[RecordFile], watch: Watch) -> TensorFlowVerdict:
-    """Read every record and decode every picture. `files` come from an indexed set."""
-    total, first_index, read, pictures = sum(file.records for file in files), 0, 0, 0
+def read_with_tensorflow(files: list[RecordFile], progress: Progress) -> TensorFlowReport:
+    """Read every record and decode every image. `files` come from an indexed set."""
+    total, first_index, read, images = sum(file.records for file in files), 0, 0, 0
     problems: list[Problem] = []
-    watch.report("tensorflow", 0, total)
+    progress.report("tensorflow", 0, total)
     import tensorflow as tf
 
-    undecodable = tr("TensorFlow cannot decode this record's picture.")
+    undecodable = tr("TensorFlow cannot decode this record's image.")
     for file in files:
         records = tf.data.TFRecordDataset(str(file.path), compression_type(file.compression))
         count, found = _count(records, file)
@@ -90,28 +90,28 @@ def read_with_tensorflow(files: list[RecordFile], watch: Watch) -> TensorFlowVer
             try:
                 for numbers in _decodable(records.take(count), file):
                     decoded[numbers] = True
-                    watch.report("tensorflow", first_index + int(numbers.max(initial=0)), total)
+                    progress.report("tensorflow", first_index + int(numbers.max(initial=0)), total)
             except StudioError as error:
                 problems.append(Problem(_REFUSED, error.problem.message, str(file.path)))
             else:
-                pictures += int(decoded.sum())
+                images += int(decoded.sum())
                 for number in np.flatnonzero(~decoded).tolist():
                     problems.append(
                         Problem(_REFUSED, undecodable, str(file.path), record=number, index=first_index + number)
                     )
         read, first_index = read + count, first_index + file.records
-        watch.report("tensorflow", first_index, total)
-    return TensorFlowVerdict(tf.__version__, read, pictures, problems)
+        progress.report("tensorflow", first_index, total)
+    return TensorFlowReport(tf.__version__, read, images, problems)
 
 
-def first_batch(recipe: Recipe, treatment: Treatment) -> tuple[Any, Any]:
+def first_batch(recipe: Recipe, load_options: LoadOptions) -> tuple[Any, Any]:
     """A batch as the pipeline yields it, as NumPy arrays. Raises StudioError."""
     import tensorflow as tf
 
     from .pipeline import build_dataset
 
     try:
-        for images, target in build_dataset(recipe, treatment).as_numpy_iterator():
+        for images, target in build_dataset(recipe, load_options).as_numpy_iterator():
             return images, target
     except tf.errors.OpError as error:
         raise StudioError(tr("TensorFlow stopped: {reason}", reason=_reason(error)), _REFUSED) from error

@@ -89,7 +89,7 @@ def stamp(path: str | Path) -> tuple[int, int]:
 
 
 @dataclass
-class Reading:
+class ParseContext:
     """Readers ask it for text, and leave in it what they learn about the labels as a whole."""
 
     job: Job
@@ -152,5 +152,5 @@ class LabelFormat(NamedTuple):
 
     name: str
     sniff: Callable[[Path, str], bool]
-    read: Callable[[Reading, Source], Iterable[Row]]
+    read: Callable[[ParseContext, Source], Iterable[Row]]
     file_suffix: str | None = None  # Set for a format with one file per image.

@@ -1,13 +1,13 @@
-"""The size and form in which pictures are stored, and where a source pixel lands."""
+"""The size and form in which images are stored, and where a source pixel lands."""
 
 from typing import NamedTuple
 
-from ..model.dataset import Verdict
+from ..model.dataset import ImageInfo
 from ..model.job import Job
 
 
-class Placement(NamedTuple):
-    """The picture is scaled to `scaled_*` and laid at (left, top) on a canvas of width by height."""
+class Transform(NamedTuple):
+    """The image is scaled to `scaled_*` and laid at (left, top) on a canvas of width by height."""
 
     width: int
     height: int
@@ -17,7 +17,7 @@ class Placement(NamedTuple):
     top: int = 0
 
 
-class Shaping(NamedTuple):
+class ResizeOptions(NamedTuple):
     resize: tuple[int, int] | None = None
     fit: str = "stretch"
     max_side: int | None = None
@@ -25,29 +25,29 @@ class Shaping(NamedTuple):
     raw: bool = False
 
     @classmethod
-    def of(cls, job: Job) -> "Shaping":
+    def of(cls, job: Job) -> "ResizeOptions":
         return cls(job.resize, job.fit, job.max_side, job.quality, job.layout == "raw")
 
-    def place(self, width: int, height: int) -> Placement:
+    def place(self, width: int, height: int) -> Transform:
         if self.resize is None:
             if self.max_side and max(width, height) > self.max_side:
                 scale = self.max_side / max(width, height)
                 width, height = max(1, round(width * scale)), max(1, round(height * scale))
-            return Placement(width, height, width, height)
+            return Transform(width, height, width, height)
         if self.fit == "stretch":
-            return Placement(*self.resize, *self.resize)
+            return Transform(*self.resize, *self.resize)
         across, down = self.resize
         scale = (min if self.fit == "pad" else max)(across / width, down / height)
         width, height = max(1, round(width * scale)), max(1, round(height * scale))
-        return Placement(across, down, width, height, (across - width) // 2, (down - height) // 2)
+        return Transform(across, down, width, height, (across - width) // 2, (down - height) // 2)
 
-    def keeps_bytes(self, verdict: Verdict) -> bool:
-        if self.raw or verdict.flaw or verdict.orientation != 1:
+    def keeps_bytes(self, info: ImageInfo) -> bool:
+        if self.raw or info.flaw or info.orientation != 1:
             return False
-        size = verdict.width, verdict.height
+        size = info.width, info.height
         return not (self.resize or self.max_side) or self.place(*size)[:4] == size * 2
 
-    def stored_format(self, verdict: Verdict) -> str:
+    def stored_format(self, info: ImageInfo) -> str:
         if self.raw:
             return "raw"
-        return "jpeg" if verdict.format == "jpeg" or verdict.flaw == "lossy" else "png"
+        return "jpeg" if info.format == "jpeg" or info.flaw == "lossy" else "png"

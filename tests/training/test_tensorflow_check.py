@@ -6,23 +6,23 @@ from training.sets import COUNT, FOREIGN, PNG, items, write_records
 
 from making import write
 from tfrecord_studio.core import Augment, StudioError, load_dataset, open_records
-from tfrecord_studio.core.model.watch import Watch
-from tfrecord_studio.core.training.recipe import Treatment
+from tfrecord_studio.core.model.progress import Progress
+from tfrecord_studio.core.training.recipe import LoadOptions
 from tfrecord_studio.core.training.survey import recipe_for
-from tfrecord_studio.core.training.trials import first_batch, read_with_tensorflow
+from tfrecord_studio.core.training.tensorflow_check import first_batch, read_with_tensorflow
 
 SOUND, RAW = {"image/encoded": PNG, "label": 1}, FOREIGN["img_raw"][0]
 
 
 def verdict_on(records):
-    verdict = read_with_tensorflow(open_records(records).files, Watch())
+    verdict = read_with_tensorflow(open_records(records).files, Progress())
     assert {problem.code for problem in verdict.problems} <= {"tensorflow-refused"}
-    return verdict.records, verdict.pictures, [problem.record for problem in verdict.problems]
+    return verdict.records, verdict.images, [problem.record for problem in verdict.problems]
 
 
 def batch_of(records, **options):
     recipe = pickle.loads(pickle.dumps(recipe_for(open_records(records).files)))  # As it reaches the child process.
-    return first_batch(recipe, Treatment(**options))
+    return first_batch(recipe, LoadOptions(**options))
 
 
 @pytest.mark.parametrize("name", ["gzip", "one file", "raw renamed", "detection", "ocr"])
@@ -40,7 +40,7 @@ def test_tensorflow_reads_all_that_we_write(ours, name):
         ([{"frames": [PNG, PNG]}, {"frames": [PNG, PNG[:200]]}, {"other": 1}], (3, 1, [1, 2])),
     ],
 )
-def test_each_record_whose_picture_tensorflow_cannot_decode_is_named(tmp_path, records, verdict):
+def test_each_record_whose_image_tensorflow_cannot_decode_is_named(tmp_path, records, verdict):
     assert verdict_on(write_records(tmp_path / "x.tfrecord", records)) == verdict
 
 
@@ -70,7 +70,7 @@ def test_problems_count_through_all_files_and_progress_reaches_the_total(tmp_pat
     for name in "ab":
         write_records(tmp_path / f"{name}.tfrecord", [SOUND, {"image/encoded": PNG[:200]}])
     seen = []
-    verdict = read_with_tensorflow(open_records(tmp_path).files, Watch(seen.append))
+    verdict = read_with_tensorflow(open_records(tmp_path).files, Progress(seen.append))
     assert [(problem.record, problem.index) for problem in verdict.problems] == [(1, 1), (1, 3)]
     assert seen[-1][:3] == ("tensorflow", 4, 4)
 
@@ -99,23 +99,23 @@ def test_a_fault_far_into_a_file_is_a_plain_message(tmp_path, last, options, mes
 
 
 @pytest.mark.parametrize(
-    ("name", "records", "pictures", "batch"),
+    ("name", "records", "images", "batch"),
     [
         ("raccoon/test.record", 40, 40, {"boxes", "classes"}),
         ("datumaro/tfrecord", 3, 3, {"boxes", "classes"}),
         ("records-imagenet", 192, 192, "int64"),
         ("cats-goats/records", 2, 2, "int64"),
-        ("records-tfds", 25, 25, "several pictures"),
-        ("records-nonimage", 8, 0, "no pictures"),
-        ("voc100/tfrecord", 100, 0, "no pictures"),
+        ("records-tfds", 25, 25, "several images"),
+        ("records-nonimage", 8, 0, "no images"),
+        ("voc100/tfrecord", 100, 0, "no images"),
     ],
 )
-def test_real_record_sets(corpus, name, records, pictures, batch):
-    assert verdict_on(corpus / name)[:2] == (records, pictures)
-    if "pictures" in batch:
+def test_real_record_sets(corpus, name, records, images, batch):
+    assert verdict_on(corpus / name)[:2] == (records, images)
+    if "images" in batch:
         with pytest.raises(StudioError, match=batch):
             batch_of(corpus / name)
     else:
-        images, target = batch_of(corpus / name, size=(16, 16), batch_size=2)
-        assert images.shape == (2, 16, 16, 3)
+        pixels, target = batch_of(corpus / name, size=(16, 16), batch_size=2)
+        assert pixels.shape == (2, 16, 16, 3)
         assert (set(target) if isinstance(target, dict) else target.dtype.name) == batch

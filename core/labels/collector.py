@@ -12,53 +12,53 @@ from msgspec.structs import replace
 
 from ..model.errors import UsageError
 from ..model.language import tr
-from ..model.packed import Packed
-from ..model.watch import Watch
+from ..model.packed import PackedList
+from ..model.progress import Progress
+from .context import ParseContext, Row, Source
 from .formats import FORMATS
 from .matching import Match
-from .reading import Reading, Row, Source
 from .splits import name_after_files, split_of_folders
 
 
-class Gathering:
+class LabelCollector:
     """`owners` gives each row its sample, numbered in the labels' order. A row's file is relative to `folder`."""
 
-    def __init__(self, reading: Reading, sources: list[Source], keep_source_text: bool) -> None:
-        self._reading, self._sources, self._keep_source_text = reading, sources, keep_source_text
+    def __init__(self, context: ParseContext, sources: list[Source], keep_source_text: bool) -> None:
+        self._context, self._sources, self._keep_source_text = context, sources, keep_source_text
         folders = [str(source.path if source.path.is_dir() else source.path.parent) for source in sources]
         self.folder = os.path.commonpath(folders) if len({Path(folder).drive for folder in folders}) == 1 else ""
-        self.rows, self.owners, self.sample_count = Packed(Row), array("i"), 0
+        self.rows, self.owners, self.sample_count = PackedList(Row), array("i"), 0
         self.counts: Counter[str] = Counter()
         self.found = 0
         self._samples: dict[str | None, array[int]] = {}  # For each split, the sample of each image, or -1.
         self._unfound: dict[int, int] = {}
-        self._pattern = re.compile(reading.job.label_pattern) if reading.job.label_pattern else None
+        self._pattern = re.compile(context.job.label_pattern) if context.job.label_pattern else None
         self._prefix = os.path.join(self.folder, "") if self.folder else ""
 
-    def read(self, watch: Watch, limit: int | None = None) -> None:
+    def read(self, progress: Progress, limit: int | None = None) -> None:
         """Take in the rows: all, or the first `limit` of each source."""
-        reading, sources = self._reading, self._sources
+        context, sources = self._context, self._sources
         splits = name_after_files([source.path for source in sources]) if len(sources) > 1 else [""]
         tasks = set()
         for source, split in zip(sources, splits, strict=True):
-            reading.task = "detection"
-            self._take(islice(FORMATS[source.format].read(reading, source), limit), source, split, watch)
-            tasks.add(reading.task)
-        if len(tasks) > 1 and not reading.job.task:
+            context.task = "detection"
+            self._take(islice(FORMATS[source.format].read(context, source), limit), source, split, progress)
+            tasks.add(context.task)
+        if len(tasks) > 1 and not context.job.task:
             raise UsageError(tr("The label files seem to be for different tasks. Choose one (--task)."))
 
-    def _take(self, rows: Iterator[Row], source: Source, split: str, watch: Watch) -> None:
+    def _take(self, rows: Iterator[Row], source: Source, split: str, progress: Progress) -> None:
         has_file = source.format not in ("folders", "filename")
         file = str(source.path).removeprefix(self._prefix) if has_file else None
         folder = str(source.path.parent if has_file else source.path)
         asked, match = None, Match(-1)
         for count, row in enumerate(rows, len(self.rows)):
             if not count % 2000:
-                watch.report("read", count)
+                progress.report("read", count)
             if asked != (row.name, row.file):  # An image's rows mostly follow each other.
                 asked, match = (row.name, row.file), self._match(row, folder)
                 if split and match.code == "image-ambiguous" and not row.file:  # train.csv means train/1.jpg.
-                    own = self._reading.matcher.find(f"{split}/{row.name}", folder)
+                    own = self._context.matcher.find(f"{split}/{row.name}", folder)
                     match = own if own.image >= 0 else match
             if row.file:
                 row.file = row.file.removeprefix(self._prefix)
@@ -69,20 +69,20 @@ class Gathering:
 
     def _match(self, row: Row, folder: str) -> Match:
         if row.file:
-            return self._reading.matcher.find_for_label_file(row.file, row.name)
+            return self._context.matcher.find_for_label_file(row.file, row.name)
         if row.name.strip("./\\") and "\0" not in row.name:
-            return self._reading.matcher.find(row.name, folder)
+            return self._context.matcher.find(row.name, folder)
         return Match(-1, "" if row.notes else "row-unreadable", tr("The row names no image."))
 
     def _add(self, row: Row, match: Match, file: str | None) -> None:
-        listing = self._reading.listing
+        listing = self._context.listing
         if match.image >= 0:
             row.name = listing.images[match.image]
         if match.code:
             row.notes = ((match.code, match.message), *row.notes)
         if row.name in listing.undecodable:
             row.note("image-unreadable", tr("The file's name is not valid text on this system. Rename it."))
-        if self._pattern or self._reading.job.task:
+        if self._pattern or self._context.job.task:
             self._settle_label(row)
         for name in row.classes:
             self.counts[name] += 1
@@ -96,7 +96,7 @@ class Gathering:
 
     def _settle_label(self, row: Row) -> None:
         """Put the label where the job's task wants it."""
-        task = self._reading.job.task
+        task = self._context.job.task
         if self._pattern:
             found = self._pattern.search(row.name.rpartition("/")[2])
             label = (found[1] or "") if found else ""
@@ -104,7 +104,7 @@ class Gathering:
                 row.note("label-blank", tr("The pattern finds no label in this name."))
             if row.boxes:
                 row.boxes = tuple(replace(box, name=label) for box in row.boxes)
-            elif (task or self._reading.task) == "ocr":
+            elif (task or self._context.task) == "ocr":
                 row.classes, row.text = (), label
             else:
                 row.classes, row.text = (label,), None
@@ -134,7 +134,7 @@ class Gathering:
     def unlabelled(self) -> Iterator[str]:
         import numpy as np
 
-        names = self._reading.matcher.names
+        names = self._context.matcher.names
         labelled = np.zeros(len(names), bool)
         for samples in self._samples.values():
             labelled[np.flatnonzero(np.array(samples) >= 0)] = True

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.facts import Facts, Indices
 from ..model.language import tr
+from ..model.sample_index import Indices, SampleIndex
 
 MAX_BARS = 200
 _BINS = 12
 # The findings that a health page counts, from a check and from an audit.
-HEALTH_CODES = ("image-duplicate", "duplicate-conflict", "split-leak", "image-unlabelled", "class-similar")
+FINDING_CODES = ("image-duplicate", "duplicate-conflict", "split-leak", "image-unlabelled", "class-similar")
 
 
 class Chart(NamedTuple):
@@ -24,30 +24,32 @@ class Chart(NamedTuple):
     counts: list[int]
     edges: list[float] = []  # noqa: RUF012 (never changed)
 
-    def samples(self, facts: Facts, bar: int) -> Indices:
+    def samples(self, sample_index: SampleIndex, bar: int) -> Indices:
         if self.key == "characters":
-            found = np.fromiter((self.labels[bar] in text for _, text in facts.names_and_texts()), bool, len(facts))
-            return np.flatnonzero(found & (facts["kept"] > 0))
+            found = np.fromiter(
+                (self.labels[bar] in text for _, text in sample_index.names_and_texts()), bool, len(sample_index)
+            )
+            return np.flatnonzero(found & (sample_index["kept"] > 0))
         if self.key == "classes":
-            chosen = facts.with_class(self.labels[bar])
-            return chosen[facts["kept"][chosen] > 0]
-        values, owners = _values(facts, self.key)
+            chosen = sample_index.with_class(self.labels[bar])
+            return chosen[sample_index["kept"][chosen] > 0]
+        values, owners = _values(sample_index, self.key)
         return np.flatnonzero(np.bincount(owners[(self.edges[bar] <= values) & (values < self.edges[bar + 1])]))
 
 
-def _values(facts: Facts, key: str) -> tuple[NDArray[Any], NDArray[Any]]:
+def _values(sample_index: SampleIndex, key: str) -> tuple[NDArray[Any], NDArray[Any]]:
     """The measured values, and the sample of each."""
-    kept = facts["kept"] > 0
+    kept = sample_index["kept"] > 0
     if key == "box_sizes":
-        rows = (facts["side"] > 0) & kept[facts["owner"]]
-        return np.minimum(facts["side"][rows] * 100, 99.9), facts["owner"][rows]
-    column = np.maximum(facts["width"], facts["height"]) if key == "image_sizes" else facts[key]
+        rows = (sample_index["side"] > 0) & kept[sample_index["owner"]]
+        return np.minimum(sample_index["side"][rows] * 100, 99.9), sample_index["owner"][rows]
+    column = np.maximum(sample_index["width"], sample_index["height"]) if key == "image_sizes" else sample_index[key]
     owners = np.flatnonzero(kept & (column >= (key == "image_sizes")))
     return column[owners], owners
 
 
-def _histogram(facts: Facts, key: str, title: str) -> Chart:
-    values = _values(facts, key)[0]
+def _histogram(sample_index: SampleIndex, key: str, title: str) -> Chart:
+    values = _values(sample_index, key)[0]
     if not len(values):
         return Chart(key, title, [], [])
     if key == "box_sizes":
@@ -69,23 +71,25 @@ def _ranking(key: str, title: str, counts: dict[str, int]) -> Chart:
     return Chart(key, title, [label for label, _ in ranked], [count for _, count in ranked])
 
 
-def charts_of(facts: Facts) -> list[Chart]:
+def charts_of(sample_index: SampleIndex) -> list[Chart]:
     """Only those that have something to show."""
-    has_boxes = bool(facts["boxes"].any())
+    has_boxes = bool(sample_index["boxes"].any())
     charts = [
-        _ranking("classes", tr("Boxes per class") if has_boxes else tr("Images per class"), facts.class_counts()),
-        _histogram(facts, "image_sizes", tr("Image size (longer side, pixels)")),
-        _histogram(facts, "text_length", tr("Text length")),
-        _ranking("characters", tr("Characters"), facts.characters),
+        _ranking(
+            "classes", tr("Boxes per class") if has_boxes else tr("Images per class"), sample_index.class_counts()
+        ),
+        _histogram(sample_index, "image_sizes", tr("Image size (longer side, pixels)")),
+        _histogram(sample_index, "text_length", tr("Text length")),
+        _ranking("characters", tr("Characters"), sample_index.characters),
     ]
     if has_boxes:
         charts += [
-            _histogram(facts, "boxes", tr("Boxes per image")),
-            _histogram(facts, "box_sizes", tr("Box size (side, share of the image)")),
+            _histogram(sample_index, "boxes", tr("Boxes per image")),
+            _histogram(sample_index, "box_sizes", tr("Box size (side, share of the image)")),
         ]
     return [chart for chart in charts if chart.counts]
 
 
-def health_json(facts: Facts) -> dict[str, dict[str, int]]:
-    charts = {chart.key: dict(zip(chart.labels, chart.counts, strict=True)) for chart in charts_of(facts)}
-    return charts | {"classes": facts.class_counts(), "characters": dict(facts.characters)}
+def statistics_json(sample_index: SampleIndex) -> dict[str, dict[str, int]]:
+    charts = {chart.key: dict(zip(chart.labels, chart.counts, strict=True)) for chart in charts_of(sample_index)}
+    return charts | {"classes": sample_index.class_counts(), "characters": dict(sample_index.characters)}

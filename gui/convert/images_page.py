@@ -1,4 +1,4 @@
-"""The preview's thumbnails, the chosen sample's source, and the decisions that can be made about pictures."""
+"""The preview's thumbnails, the chosen sample's source, and the decisions that can be made about images."""
 
 from bisect import bisect_left
 from functools import partial
@@ -18,8 +18,8 @@ from ..background import Background
 from ..desktop import show_in_folder
 from ..settings import Settings
 from ..widgets.browser import Browser
-from ..widgets.cards import Card, Shelf, to_qimage
 from ..widgets.controls import button, column, holder, label, named, row, tool
+from ..widgets.thumbnails import Thumbnail, ThumbnailSource, to_qimage
 from .choices import Choices
 from .preview import Preview
 
@@ -33,19 +33,19 @@ def lines_of(dataset: Dataset, index: int) -> range:
 
 
 def _source(job: Job, dataset: Dataset) -> tuple[object, ...]:
-    return job.images, dataset.recognition.labels, job.start
+    return job.images, dataset.detected.labels, job.start
 
 
-def _card(job: Job, entry: Entry, skipped: bool, side: int) -> Card:
-    from ...core.checking.pictures import entry_picture
-    from ...core.images.limits import Fault
+def _thumbnail(job: Job, entry: Entry, skipped: bool, side: int) -> Thumbnail:
+    from ...core.checking.preview import entry_image
+    from ...core.images.limits import ImageError
 
-    fault = entry.verdict.fault if entry.verdict else ""
+    fault = entry.info.fault if entry.info else ""
     try:
         if not fault:
-            picture, sample = entry_picture(job, entry, side)
-            return Card(sample, to_qimage(picture), skipped=skipped)
-    except Fault as error:
+            image, sample = entry_image(job, entry, side)
+            return Thumbnail(sample, to_qimage(image), skipped=skipped)
+    except ImageError as error:
         fault = error.args[0]
     except (OSError, ValueError):
         fault = (
@@ -53,15 +53,15 @@ def _card(job: Job, entry: Entry, skipped: bool, side: int) -> Card:
             if (job.image_folder / entry.sample.name.replace("\0", "")).is_file()
             else "image-missing"
         )
-    return Card(entry.sample, hint=Problem(fault, "").cause, skipped=skipped)
+    return Thumbnail(entry.sample, hint=Problem(fault, "").cause, skipped=skipped)
 
 
-class PicturesPage(Browser):
+class ImagesPage(Browser):
     def __init__(self, settings: Settings, choices: Choices, preview: Preview) -> None:
         super().__init__(settings, "previewGrid")
         self._choices, self._preview = choices, preview
         self._dataset: Dataset | None = None  # The one on show, which may be older than the preview's.
-        self._source: tuple[object, ...] = ()
+        self._shown_labels: tuple[object, ...] = ()
         self.notes = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), tr("Source lines and problems"))
         self.notes.setMinimumHeight(40)
         self._name, self._selected = label(look="strong"), label(look="quiet")
@@ -72,17 +72,17 @@ class PicturesPage(Browser):
         self.leave_out = button(
             tr("Leave out"),
             lambda: self._with_names(self._leave_out),
-            tr("Do not write the selected pictures. Your files stay as they are."),
+            tr("Do not write the selected images. Your files stay as they are."),
         )
         self.relabel = button(
-            tr("Change class…"), self._ask_class, tr("Give the selected pictures, or all their boxes, another class.")
+            tr("Change class…"), self._ask_class, tr("Give the selected images, or all their boxes, another class.")
         )
         self.restore = button(
             tr("Restore"),
             lambda: self._with_names(self._restore),
-            tr("Take back your decisions about the selected pictures."),
+            tr("Take back your decisions about the selected images."),
         )
-        select_all = button(tr("Select all"), self.grid.selectAll, tr("Select every picture that the filter shows."))
+        select_all = button(tr("Select all"), self.grid.selectAll, tr("Select every image that the filter shows."))
         undo = button(tr("Undo"), choices.undo.undo)
         undo.setEnabled(False)
         choices.undo.canUndoChanged.connect(undo.setEnabled)
@@ -90,57 +90,61 @@ class PicturesPage(Browser):
             Qt.ShortcutContext.WidgetShortcut
         )
         heading = row(
-            (self._name, 1), *self.picture.zoom_buttons(), tool("folder", tr("Show in folder"), self._show_in_folder)
+            (self._name, 1), *self.image.zoom_buttons(), tool("folder", tr("Show in folder"), self._show_in_folder)
         )
         self.decisions = holder(row(select_all, self.leave_out, self.relabel, self.restore, undo, (self._selected, 1)))
-        self.add_parts(column(heading, (self.picture, 3), (self.notes, 1)), 30, self.decisions)
-        self.card_shown.connect(self._describe)
+        self.add_parts(column(heading, (self.image, 3), (self.notes, 1)), 30, self.decisions)
+        self.thumbnail_shown.connect(self._describe)
         self.grid.selection_changed.connect(self._count_selected)
 
     def show_dataset(self, job: Job, dataset: Dataset, kept: Any = None) -> None:
-        def card(index: int, side: int) -> Card:
+        def thumbnail(index: int, side: int) -> Thumbnail:
             entry = dataset.entries[index]
-            return _card(job, entry, entry.skipped if kept is None else not kept[index], side)
+            return _thumbnail(job, entry, entry.skipped if kept is None else not kept[index], side)
 
-        earlier = self._dataset.entries if self._dataset and self._source == _source(job, dataset) else ()
-        self._dataset, self._source = dataset, _source(job, dataset)
-        self.show_shelf(Shelf(len(dataset.entries), card), same_pictures=len(earlier) == len(dataset.entries))
+        earlier = self._dataset.entries if self._dataset and self._shown_labels == _source(job, dataset) else ()
+        self._dataset, self._shown_labels = dataset, _source(job, dataset)
+        self.show_thumbnails(
+            ThumbnailSource(len(dataset.entries), thumbnail), same_images=len(earlier) == len(dataset.entries)
+        )
         self._count_selected()
 
     def shows_all_of(self, job: Job, dataset: Dataset) -> bool:
         """Whether an earlier, whole reading of the same labels is on show."""
-        return self._dataset is not None and self._dataset.recognition.whole and self._source == _source(job, dataset)
+        return (
+            self._dataset is not None and self._dataset.detected.whole and self._shown_labels == _source(job, dataset)
+        )
 
     def forget(self) -> None:
-        self._source = ()
+        self._shown_labels = ()
 
     def show_cause(self, code: str) -> None:
         job, dataset = self._preview.job, self._dataset
         if code != "image-unlabelled" or not (job and dataset):
             super().show_cause(code)
             return
-        shelf = Shelf(
+        source = ThumbnailSource(
             len(dataset.unlabelled),
-            lambda index, side: _card(job, Entry(Sample(dataset.unlabelled[index])), False, side),
+            lambda index, side: _thumbnail(job, Entry(Sample(dataset.unlabelled[index])), False, side),
         )
-        self.show_other(Problem(code, "").cause, shelf)
+        self.show_other(Problem(code, "").cause, source)
 
-    def _describe(self, index: int, card: Card | None) -> None:
+    def _describe(self, index: int, thumbnail: Thumbnail | None) -> None:
         dataset, lines = self._dataset, []
-        self._name.setText(card.sample.name.rpartition("/")[2] if card else "")
-        if card and dataset and not self.showing_other:
+        self._name.setText(thumbnail.sample.name.rpartition("/")[2] if thumbnail else "")
+        if thumbnail and dataset and not self.showing_other:
             lines += [f"{tr(ACTIONS[problem.action])}: {problem.message}" for problem in dataset.problems.about(index)]
             for place in lines_of(dataset, index)[:_MAX_LINES_SHOWN]:
                 source = dataset.lines[place]
                 if where := Problem("failed", "", source.file, source.line).place:
                     lines.append(f"{where}: {source.text}" if source.text else where)
-        if card and card.image:
-            lines.append(f"{card.sample.name}, {card.sample.width}×{card.sample.height}")
+        if thumbnail and thumbnail.image:
+            lines.append(f"{thumbnail.sample.name}, {thumbnail.sample.width}×{thumbnail.sample.height}")
         self.notes.setPlainText("\n".join(lines))
 
     def _show_in_folder(self) -> None:
-        if self.picture.card and self._preview.job:
-            show_in_folder(self._preview.job.image_folder / self.picture.card.sample.name)
+        if self.image.thumbnail and self._preview.job:
+            show_in_folder(self._preview.job.image_folder / self.image.thumbnail.sample.name)
 
     def _count_selected(self) -> None:
         count, dataset = 0 if self.showing_other else len(self.grid.selected()), self._dataset
