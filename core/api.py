@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from .conversion.early_start import start_workers_early
 from .model.errors import UsageError, from_os_error
 from .model.job import Job, PathLike, absolute
-from .model.language import tr
+from .model.language import tr_lazy
 from .model.progress import Progress, ProgressEvent
 
 if TYPE_CHECKING:  # Each function imports what it needs, which keeps every command's start short.
@@ -75,7 +75,7 @@ def overrides_from(
     for role in keys or ():
         if role not in KEY_ROLES:
             raise UsageError(
-                tr("{option} takes {form}, not “{typed}”.", option="--key", form=", ".join(KEY_ROLES), typed=role)
+                tr_lazy("{option} takes {form}, not “{typed}”.", option="--key", form=", ".join(KEY_ROLES), typed=role)
             )
     if raw_shape and not isinstance(raw_shape, str):
         raw_shape = "x".join(map(str, raw_shape))

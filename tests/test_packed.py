@@ -5,7 +5,7 @@ import pytest
 from tfrecord_studio.core.model.packed import PackedList
 
 
-@pytest.mark.parametrize("squeezed", [False, True])
+@pytest.mark.parametrize("compressed", [False, True])
 @pytest.mark.parametrize("count", [0, 1, 1024, 1025, 3000])
 def test_a_packed_list_equals_a_plain_one_across_block_edges(count, compressed):
     items = [f"名字 {number}" * (number % 3) for number in range(count)]

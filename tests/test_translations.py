@@ -40,7 +40,9 @@ def calls(*packages):
 @cache
 def english_texts():
     marked = [
-        text.value for name, text in calls("core", "gui") if name in ("tr", "N_") and isinstance(text, ast.Constant)
+        text.value
+        for name, text in calls("core", "gui")
+        if name in ("tr", "tr_lazy", "N_") and isinstance(text, ast.Constant)
     ]
     in_tables = [text for cause in CAUSES.values() for text in cause[1:]]
     in_tables += [text for option in OPTIONS.values() for text in (option.title, option.help)]
@@ -62,7 +64,9 @@ def test_translations_keep_their_fields():
 
 def test_no_text_escapes_the_catalogue():
     assert [
-        ast.unparse(text) for name, text in calls("core", "gui") if name == "tr" and isinstance(text, ast.JoinedStr)
+        ast.unparse(text)
+        for name, text in calls("core", "gui")
+        if name in ("tr", "tr_lazy") and isinstance(text, ast.JoinedStr)
     ] == []
     shown = {text.value for name, text in calls("gui") if name in SHOWING - {"tool"} and isinstance(text, ast.Constant)}
     assert {text for text in shown if re.search("[A-Za-z]", str(text))} <= LANGUAGE_NEUTRAL

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from ..images.resizing import Transform
-from ..model.dataset import ImageInfo
-from ..model.language import N_, tr
+from msgspec.structs import replace
+
+from ..model.language import N_, Text, tr_lazy
 from ..model.sample import Box, Corners, Sample, show_corners
+from ..model.transform import Transform
 
 _ROUNDING_PX = 0.01
 _ROUNDING_FRACTION = 1e-6  # Six decimals, as YOLO files have, are more than 0.01 px of a large photo.
@@ -15,66 +16,55 @@ _CROPPED_AWAY = N_("The box {box} lies in the part that is cropped away.")
 _SWAPPED = N_("The corners of the box {box} were swapped.")
 _CLIPPED = N_("The box {box} was clipped to the {width}×{height} image.")
 _CROPPED = N_("The box {box} was clipped by the crop.")
-Report = Callable[[str, str, int | None], None]
+Report = Callable[[str, Text, int | None], None]  # Takes a problem's code, its message and its line.
 
 
-def _upright(corners: Corners, info: ImageInfo) -> Corners:
-    left, top, right, bottom = corners
-    if info.orientation > 4:
-        left, top, right, bottom = top, left, bottom, right
-    if info.orientation in (2, 3, 6, 7):
-        left, right = info.width - right, info.width - left
-    if info.orientation in (3, 4, 7, 8):
-        top, bottom = info.height - bottom, info.height - top
-    return left, top, right, bottom
+def _in_source_pixels(box: Box, fractions: bool, transform: Transform, stored_frame: bool) -> Corners:
+    """The box on the upright source image, with its corners in order."""
+    left, right = (box.xmin, box.xmax) if box.xmin <= box.xmax else (box.xmax, box.xmin)
+    top, bottom = (box.ymin, box.ymax) if box.ymin <= box.ymax else (box.ymax, box.ymin)
+    corners = (left, top, right, bottom)
+    if fractions:
+        width, height = transform.source_size
+        if stored_frame and transform.transposes:
+            width, height = height, width
+        corners = (left * width, top * height, right * width, bottom * height)
+    return transform.upright(corners) if stored_frame else corners
 
 
-def fit_boxes(
-    sample: Sample, info: ImageInfo, transform: Transform, stored_frame: bool, report: Report
-) -> tuple[Box, ...]:
-    width, height = info.width, info.height
-    across, down = transform.scaled_width / width, transform.scaled_height / height
-    unit_x, unit_y = (height, width) if stored_frame and info.orientation > 4 else (width, height)
-    rounding = max(_ROUNDING_PX, _ROUNDING_FRACTION * max(width, height) * sample.fractions)
-    # What is left of the image after cropping, in its own pixels.
-    min_x, max_x = max(0, -transform.left / across), min(width, (transform.width - transform.left) / across)
-    min_y, max_y = max(0, -transform.top / down), min(height, (transform.height - transform.top) / down)
+def fit_boxes(sample: Sample, transform: Transform, stored_frame: bool, report: Report) -> tuple[Box, ...]:
+    """The sample's boxes as they are written. Each that is mended or dropped is reported."""
+    width, height = transform.source_size
+    min_x, min_y, max_x, max_y = transform.visible
+    rounding = _ROUNDING_PX
+    if sample.fractions:
+        rounding = max(rounding, _ROUNDING_FRACTION * max(width, height))
 
-    def tell(code: str, message: str) -> None:
-        report(code, tr(message, box=show_corners(box.corners), width=width, height=height), box.line)
+    def tell(code: str, template: str) -> None:
+        report(code, tr_lazy(template, box=show_corners(box.corners), width=width, height=height), box.line)
 
     fitted = []
     for box in sample.boxes:
-        left, top, right, bottom = box.corners
-        swapped = left > right or top > bottom
-        left, right, top, bottom = min(left, right), max(left, right), min(top, bottom), max(top, bottom)
-        if sample.fractions:
-            left, top, right, bottom = left * unit_x, top * unit_y, right * unit_x, bottom * unit_y
-        if stored_frame:
-            left, top, right, bottom = _upright((left, top, right, bottom), info)
+        left, top, right, bottom = _in_source_pixels(box, sample.fractions, transform, stored_frame)
         if min(right - left, bottom - top) < rounding:
             tell("box-empty", _EMPTY)
             continue
-        inside = max(left, min_x), max(top, min_y), min(right, max_x), min(bottom, max_y)
-        if min(inside[2] - inside[0], inside[3] - inside[1]) < rounding:
-            tell(
-                "box-outside",
-                _CROPPED_AWAY if left < width and top < height and min(right, bottom) > rounding else _OUTSIDE,
-            )
+        inside = (max(left, min_x), max(top, min_y), min(right, max_x), min(bottom, max_y))
+        inside_width = inside[2] - inside[0]
+        inside_height = inside[3] - inside[1]
+        if min(inside_width, inside_height) < rounding:
+            touches_source = left < width and top < height and min(right, bottom) > rounding
+            tell("box-outside", _CROPPED_AWAY if touches_source else _OUTSIDE)
             continue
-        if swapped:
+        if box.xmin > box.xmax or box.ymin > box.ymax:
             tell("box-swapped", _SWAPPED)
         if max(min_x - left, min_y - top, right - max_x, bottom - max_y) >= rounding:
-            tell("box-clipped", _CLIPPED if max(-left, -top, right - width, bottom - height) >= rounding else _CROPPED)
-        kept_share = (inside[2] - inside[0]) * (inside[3] - inside[1]) / ((right - left) * (bottom - top))
-        fitted.append(
-            Box(
-                max(0.0, inside[0] * across + transform.left),
-                max(0.0, inside[1] * down + transform.top),
-                min(transform.width, inside[2] * across + transform.left),
-                min(transform.height, inside[3] * down + transform.top),
-                box.name, box.id, box.line, box.difficult, box.is_crowd,
-                None if box.area is None else box.area * across * down * kept_share,
-            )
-        )  # fmt: skip
+            leaves_source = max(-left, -top, right - width, bottom - height) >= rounding
+            tell("box-clipped", _CLIPPED if leaves_source else _CROPPED)
+        area = box.area
+        if area is not None:
+            share_inside = inside_width * inside_height / ((right - left) * (bottom - top))
+            area = area * transform.scale_x * transform.scale_y * share_inside
+        xmin, ymin, xmax, ymax = transform.onto_canvas(inside)
+        fitted.append(replace(box, xmin=xmin, ymin=ymin, xmax=xmax, ymax=ymax, area=area))
     return tuple(fitted)

@@ -12,7 +12,7 @@ from xxhash import xxh3_64_hexdigest
 
 from ..model.folders import cache_folder
 
-_RULES_VERSION = 1  # Raise it when the same bytes can get another verdict.
+_RULES_VERSION = 2  # Raise it when the same bytes can get another verdict.
 _DAYS_KEPT = 60
 
 

@@ -4,17 +4,21 @@ import os
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
-from ..images.resizing import ResizeOptions
+from msgspec.structs import replace as replace_struct
+
 from ..labels.label_map import read_charset
 from ..model.dataset import Dataset, Entry
 from ..model.job import Job
-from ..model.language import tr
+from ..model.language import tr, tr_lazy
 from ..model.packed import PackedList
 from ..model.problem import Problem
+from ..model.problem_list import ProblemList
 from ..model.progress import Progress
 from ..model.sample_index import SampleIndex
+from ..model.stage_options import resize_options
 from ..processes.pool import FEW_IMAGES, Workers
 from .cache import ImageInfoCache
 from .findings import class_problems, copy_problems
@@ -39,12 +43,12 @@ class Checked:
     def likely_cause(self) -> str | None:
         """The commonest reason for skipping that is not the user's own decision, with an example and its remedy."""
         problems, detected = self.dataset.problems, self.dataset.detected
-        groups = {code: places for code, places in problems.groups().items() if code != "left-out"}
-        if not groups or problems[(places := next(iter(groups.values())))[0]].action != "skipped":
+        groups = [group for code, group in problems.groups().items() if code != "left-out"]
+        if not groups or (places := groups[0])[0].action != "skipped":
             return None
-        if problems[places[0]].code == "boxes-lost":  # Then the reason is why its boxes were dropped.
-            places = next((more for more in groups.values() if problems[more[0]].action == "dropped"), places)
-        example = problems[places[0]]
+        if places[0].code == "boxes-lost":  # Then the reason is why its boxes were dropped.
+            places = next((more for more in groups if more[0].action == "dropped"), places)
+        example = places[0]
         remedy = example.remedy
         if detected.better_folder and example.code in ("image-missing", "image-outside"):
             remedy = tr("Choose {folder} as the image folder.", folder=detected.better_folder)
@@ -78,8 +82,11 @@ def check_images(
     charset = frozenset(read_charset(Path(job.charset))) if job.charset else None
     spooling = str(spool) if spool and (job.resize or job.max_side) else None
     rules = Rules(
-        str(job.images), job.check == "full", ResizeOptions.of(job), job.stored_frame, charset, job.pad_text, spooling
+        str(job.images), job.check == "full", resize_options(job), job.stored_frame, charset, job.pad_text, spooling
     )
+
+    def located(problem: Problem) -> Problem:
+        return replace_struct(problem, file=problem.file and os.path.join(dataset.folder, problem.file))
 
     def units() -> Iterator[CheckUnit]:
         for first in range(0, total, step):
@@ -102,20 +109,20 @@ def check_images(
         return whole
 
     checked, sample_index = PackedList(Entry, compressed=True), SampleIndex()
-    problems = dataset.problems.head(dataset.label_problem_count)
+    problems = ProblemList(islice(dataset.problems, dataset.label_problem_count))
     with closing(ImageInfoCache(job.image_folder)) as cache:
         progress.report("check", 0, total)
         for result in workers.map(check_unit, units(), rescue):
             checked.extend(result.entries)
             sample_index.extend(result.sample_index)
-            problems.extend(result.problems)
+            problems.extend(map(located, result.problems))
             cache.put(result.learnt)
             progress.report("check", len(checked), total)
 
     for problem in copy_problems(sample_index, lambda index: checked[index].sample, job.drop_duplicates, not job.split):
-        problems.append(problem)
+        problems.append(located(problem))
         progress.stop_if_cancelled()
     problems.extend(class_problems(sample_index, [name for name in sample_index.titles if name in dataset.classes]))
     if job.check == "quick":
-        problems.append(Problem("check-quick", tr("Only the images' headers and end markers were checked.")))
+        problems.append(Problem("check-quick", tr_lazy("Only the images' headers and end markers were checked.")))
     return Checked(replace(dataset, entries=checked, problems=problems), sample_index)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
-from ..model.language import tr
+from ..model.language import tr_lazy
 from ..model.problem import Problem
 from ..model.sample import Sample
 from ..model.sample_index import SampleIndex
@@ -26,24 +26,29 @@ def copy_problems(
         index, original = int(copies[place]), sample_at(int(originals[place]))
         copy = sample_at(index)
         found = [
-            ("left-out" if drop else "image-duplicate", tr("It has the same bytes as “{name}”.", name=original.name))
+            (
+                "left-out" if drop else "image-duplicate",
+                tr_lazy("It has the same bytes as “{name}”.", name=original.name),
+            )
         ]
         if conflicts[place]:
-            message = tr(
+            message = tr_lazy(
                 "The same image is “{ours}” here and “{theirs}” as “{name}”.",
                 ours=copy.caption,
                 theirs=original.caption,
                 name=original.name,
             )
             if copy.caption == original.caption:
-                message = tr("The same image has other boxes as “{name}”.", name=original.name)
+                message = tr_lazy("The same image has other boxes as “{name}”.", name=original.name)
             found = [*found[: int(drop)], ("duplicate-conflict", message)]
         if leaks[place] and not drop:
             ours, theirs = copy.split or "train", original.split or "train"
             found.append(
                 (
                     "split-leak",
-                    tr("It is in {ours}, and in {theirs} as “{name}”.", ours=ours, theirs=theirs, name=original.name),
+                    tr_lazy(
+                        "It is in {ours}, and in {theirs} as “{name}”.", ours=ours, theirs=theirs, name=original.name
+                    ),
                 )
             )
         for code, message in found:
@@ -83,7 +88,7 @@ def class_problems(sample_index: SampleIndex, labelled: list[str]) -> Iterator[P
     """`labelled` are the classes whose absence from the records would be a surprise."""
     counts = sample_index.class_counts()
     for rare, common in similar_classes({name: count for name, count in counts.items() if count}):
-        message = tr(
+        message = tr_lazy(
             "“{rare}” ({rare_count:,}) looks like “{common}” ({common_count:,}).",
             rare=rare,
             rare_count=counts[rare],
@@ -94,4 +99,4 @@ def class_problems(sample_index: SampleIndex, labelled: list[str]) -> Iterator[P
     if any(counts.values()):
         for name in labelled:
             if not counts.get(name):
-                yield Problem("class-vanished", tr("Nothing of the class “{name}” will be written.", name=name))
+                yield Problem("class-vanished", tr_lazy("Nothing of the class “{name}” will be written.", name=name))

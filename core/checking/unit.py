@@ -7,18 +7,19 @@ from typing import NamedTuple
 from msgspec import msgpack
 
 from ..images.limits import ImageError
-from ..images.probe import describe_fault, describe_flaw, probe_image
-from ..images.resizing import ResizeOptions
+from ..images.probe import describe_bad_image, describe_flaw, probe_image
 from ..images.source import reachable, read_image, stamp_of
 from ..model.causes import CAUSES
-from ..model.dataset import Entry, ImageInfo
-from ..model.language import tr
+from ..model.dataset import Entry
+from ..model.image_info import BadImage, ImageInfo, ProbedImage
+from ..model.language import Text, tr_lazy
 from ..model.packed import PackedList
 from ..model.problem import Problem
 from ..model.sample_index import SampleIndex
+from ..model.transform import ResizeOptions
 from .boxes import fit_boxes
 
-_decode_known = msgpack.Decoder(tuple[tuple[int, int, int], ImageInfo]).decode
+_decode_known = msgpack.Decoder(tuple[tuple[int, int, int], ProbedImage]).decode
 
 
 class Rules(NamedTuple):
@@ -48,10 +49,10 @@ class CheckResult(NamedTuple):
     learnt: list[tuple[str, bytes]]
 
 
-def _judge_and_spool(data: bytes, rules: Rules, spool: str) -> ImageInfo:
+def _judge_and_spool(data: bytes, rules: Rules, spool: str) -> ProbedImage:
     info = probe_image(data, decode=False)
-    if info.format == "jpeg" and not info.flaw:
-        width, height = rules.resize_options.place(info.width, info.height)[:2]
+    if isinstance(info, ImageInfo) and info.format == "jpeg" and not info.flaw:
+        width, height = rules.resize_options.transform(info).size
         if 12 * width * height < len(data):  # Then the spool takes at most a quarter of the sources' space.
             from ..images.render import stored_bytes
 
@@ -67,21 +68,21 @@ def _judge_and_spool(data: bytes, rules: Rules, spool: str) -> ImageInfo:
     return probe_image(data)
 
 
-def _verdict(unit: CheckUnit, name: str, result: CheckResult) -> ImageInfo:
+def _verdict(unit: CheckUnit, name: str, result: CheckResult) -> ProbedImage:
     rules = unit.rules
     path = f"{rules.images}/{name}"
     try:
         if name in unit.known:
-            stamp, info = _decode_known(unit.known[name])
+            stamp, known = _decode_known(unit.known[name])
             if stamp == stamp_of(os.stat(reachable(path))):
-                return info
+                return known
         data, stamp = read_image(path)
     except FileNotFoundError:
-        return ImageInfo(fault="image-missing")
+        return BadImage("image-missing")
     except OSError as error:
-        return ImageInfo(fault="image-unreadable", flaw=error.strerror or "")
+        return BadImage("image-unreadable", error.strerror or "")
     except ImageError as fault:
-        return ImageInfo(fault=fault.args[0])
+        return BadImage(fault.args[0])
     if not rules.decode:
         return probe_image(data, decode=False)
     info = _judge_and_spool(data, rules, rules.spool) if rules.spool else probe_image(data)
@@ -89,49 +90,58 @@ def _verdict(unit: CheckUnit, name: str, result: CheckResult) -> ImageInfo:
     return info
 
 
-def _checked(entry: Entry, info: ImageInfo, rules: Rules, index: int, problems: list[Problem]) -> Entry:
+def _checked(entry: Entry, info: ProbedImage, rules: Rules, index: int, problems: list[Problem]) -> Entry:
     sample, skipped = entry.sample, False
 
-    def report(code: str, message: str, line: int | None = None) -> None:
+    def report(code: str, message: Text, line: int | None = None) -> None:
         nonlocal skipped
         problems.append(Problem(code, message, sample.file, line or sample.line, sample.name, index=index))
         skipped |= CAUSES[code].action == "skipped"
 
-    if info.fault:
-        report(info.fault, describe_fault(info))
-        return Entry(sample, False, True, info)
-    transform = rules.resize_options.place(info.width, info.height)
+    if isinstance(info, BadImage):
+        report(info.code, describe_bad_image(info))
+        return Entry(sample, False, True, info, declared_size=entry.declared_size)
+    transform = rules.resize_options.transform(info)
     labelled_size = (info.width, info.height)[:: -1 if rules.stored_frame and info.orientation > 4 else 1]
-    if sample.width and (sample.width, sample.height) != labelled_size:
-        declared, real = f"{max(0, sample.width)}×{max(0, sample.height)}", "{}×{}".format(*labelled_size)
+    if entry.declared_size and entry.declared_size != labelled_size:
+        declared, real = "{}×{}".format(*entry.declared_size), "{}×{}".format(*labelled_size)
         report(
             "size-differs",
-            tr("The labels say {declared}; the image's own {real} is used.", declared=declared, real=real),
+            tr_lazy("The labels say {declared}; the image's own {real} is used.", declared=declared, real=real),
         )
-    boxes = fit_boxes(sample, info, transform, rules.stored_frame, report) if sample.boxes else ()
+    boxes = fit_boxes(sample, transform, rules.stored_frame, report) if sample.boxes else ()
     if sample.boxes and not boxes:
-        report("boxes-lost", tr("None of its boxes is left."))
+        report("boxes-lost", tr_lazy("None of its boxes is left."))
     if sample.text and rules.charset and (strange := set(sample.text) - rules.charset):
-        report("text-unfit", tr("“{characters}” is not in the character set.", characters="".join(sorted(strange))))
+        report(
+            "text-unfit", tr_lazy("“{characters}” is not in the character set.", characters="".join(sorted(strange)))
+        )
     elif sample.text and rules.max_text_length and len(sample.text) > rules.max_text_length:
         report(
             "text-unfit",
-            tr("The text has {count} characters, over {limit}.", count=len(sample.text), limit=rules.max_text_length),
+            tr_lazy(
+                "The text has {count} characters, over {limit}.", count=len(sample.text), limit=rules.max_text_length
+            ),
         )
     if info.flaw and not skipped:
         report("image-converted", describe_flaw(info))
     if info.orientation != 1 and not skipped:
-        report("image-turned", tr("Stored upright (EXIF orientation {orientation}).", orientation=info.orientation))
-    return Entry(sample, False, skipped, info, boxes, transform.width, transform.height)
+        report(
+            "image-turned", tr_lazy("Stored upright (EXIF orientation {orientation}).", orientation=info.orientation)
+        )
+    return Entry(sample, False, skipped, info, boxes, *transform.size, entry.declared_size)
 
 
 def check_unit(unit: CheckUnit) -> CheckResult:
     result = CheckResult(PackedList(Entry), SampleIndex(), [], [])
     for index, entry in enumerate(unit.entries, unit.first):
-        info = ImageInfo()
         if not entry.ruled_out:
-            info = ImageInfo(fault="image-crashed") if unit.crashed else _verdict(unit, entry.sample.name, result)
+            info = BadImage("image-crashed") if unit.crashed else _verdict(unit, entry.sample.name, result)
             entry = _checked(entry, info, unit.rules, index, result.problems)
         result.entries.append(entry)
-        result.sample_index.add(entry.result, not entry.skipped, info.digest, info.size)
+        result.sample_index.add(
+            entry.result,
+            not entry.skipped,
+            *((entry.info.digest, entry.info.file_bytes) if isinstance(entry.info, ImageInfo) else (b"", 0)),
+        )
     return result

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from ..model.options import FORMATS
-from ..model.problem import Problems
+from ..model.problem_list import ProblemList
 from ..model.progress import STAGES, ProgressEvent
 
 if TYPE_CHECKING:
@@ -51,12 +51,12 @@ def _shortened(items: list[str]) -> list[str]:
     return items[:_LIST_LENGTH] + [f"… and {len(items) - _LIST_LENGTH:,} more"] * (len(items) > _LIST_LENGTH)
 
 
-def problem_lines(problems: Problems) -> Iterator[str]:
+def problem_lines(problems: ProblemList) -> Iterator[str]:
     for code, places in problems.groups().items():
-        first = problems[places[0]]
+        first = places[0]
         yield ""
         yield f"{first.action.capitalize()}: {first.cause} ({len(places):,}) [{code}]"
-        yield from (f"  {problems[place].describe()}" for place in places[:_EXAMPLES_PER_CAUSE])
+        yield from (f"  {problem.describe()}" for problem in places.first(_EXAMPLES_PER_CAUSE))
         if len(places) > _EXAMPLES_PER_CAUSE:
             yield f"  … and {len(places) - _EXAMPLES_PER_CAUSE:,} more (--json lists all)"
         yield f"  Remedy: {first.remedy}"

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 
 from ..model.errors import StudioError
 from ..model.job import Job
-from ..model.language import tr
+from ..model.language import tr_lazy
 
 _MARK = ".tfrecord-studio-demo"
 _WIDTH, _HEIGHT, _COUNT, _SMOOTHING = 320, 240, 36, 2
@@ -37,7 +37,7 @@ def make_demo(folder: Path) -> Job:
     if (folder / _MARK).exists():
         return job
     if folder.exists() and os.listdir(folder):
-        raise StudioError(tr("The demo needs a new or empty folder."), "output-exists", folder)
+        raise StudioError(tr_lazy("The demo needs a new or empty folder."), "output-exists", folder)
     job.image_folder.mkdir(parents=True)
     chance = random.Random(7)
     rows: list[list[object]] = [["filename", "class", "xmin", "ymin", "xmax", "ymax"]]

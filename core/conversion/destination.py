@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..model.errors import StudioError, UsageError
 from ..model.job import Job
-from ..model.language import tr
+from ..model.language import tr_lazy
 from ..model.manifest import MANIFEST_NAME, read_manifest
 
 
@@ -16,7 +16,7 @@ class Destination:
 
     def __init__(self, job: Job) -> None:
         if job.output is None:
-            raise UsageError(tr("Say where the records should go (-o)."))
+            raise UsageError(tr_lazy("Say where the records should go (-o)."))
         self._job, self.output = job, Path(job.output)
         self.folder = self.output.parent if job.single_file else self.output
         self.prefix = f"{self.output.stem}." if job.single_file else ""
@@ -55,21 +55,23 @@ class Destination:
         job = self._job
         if self.output.exists() and self.output.is_dir() == job.single_file:
             message = (
-                tr("A folder has this name.")
+                tr_lazy("A folder has this name.")
                 if job.single_file
-                else tr("A file has this name. To write one file, end the name with .tfrecord.")
+                else tr_lazy("A file has this name. To write one file, end the name with .tfrecord.")
             )
             raise StudioError(message, "output-exists", self.output)
         earlier = self.earlier_files()
         if earlier and not (job.overwrite or job.backup):
             raise StudioError(
-                tr("The output exists. Replace it (--overwrite), or choose another name."), "output-exists", self.output
+                tr_lazy("The output exists. Replace it (--overwrite), or choose another name."),
+                "output-exists",
+                self.output,
             )
         sources = {path.resolve() for path in job.label_paths}
         for name in [*new_names, *earlier]:
             path = self.folder / name
             if os.path.lexists(path) and (name not in earlier or path.is_dir() or path.resolve() in sources):
-                message = tr(
+                message = tr_lazy(
                     "This file is in the way, and is not from an earlier conversion. Move it, or choose another output."
                 )
                 raise StudioError(message, "output-exists", path)

@@ -8,15 +8,15 @@ import numpy as np
 from msgspec.structs import replace as replace_struct
 
 from ..checking.check import Checked
-from ..images.resizing import ResizeOptions
 from ..labels.label_map import NULL_CHARACTER, read_charset
 from ..model.errors import StudioError, UsageError
 from ..model.files import show_bytes
 from ..model.job import Job
 from ..model.job_file import job_to_values
-from ..model.language import tr
+from ..model.language import tr_lazy
 from ..model.manifest import Manifest, Shard
 from ..model.progress import Progress
+from ..model.stage_options import resize_options
 from ..processes.pool import Workers
 from ..records.example import Features
 from .plan import Plan
@@ -39,7 +39,7 @@ def encoder_for(job: Job, checked: Checked, layout: str) -> RecordEncoder:
         charset.setdefault(NULL_CHARACTER, max(charset.values()) + 1)
     return RecordEncoder(
         layout,
-        ResizeOptions.of(job),
+        resize_options(job),
         job.compression,
         job.rename_keys,
         charset if layout == "ocr" else {},
@@ -57,9 +57,11 @@ def example_record(checked: Checked, encoder: RecordEncoder) -> Features:
     }
     for key in encoder.rename_keys:
         if key not in keys:
-            raise UsageError(tr("The records have no key “{key}”, only {keys}.", key=key, keys=", ".join(sorted(keys))))
+            raise UsageError(
+                tr_lazy("The records have no key “{key}”, only {keys}.", key=key, keys=", ".join(sorted(keys)))
+            )
     if len({encoder.rename_keys.get(key, key) for key in keys}) < len(keys):
-        raise UsageError(tr("Two features would get the same key."))
+        raise UsageError(tr_lazy("Two features would get the same key."))
     return encoder.features(entry, bytes(16) if encoder.resize_options.raw else b"\xff\xd8\xff", 1)
 
 
@@ -68,7 +70,7 @@ def _require_space(job: Job, stage: Stage, plan: Plan, kept: dict[str, Shard]) -
     if job.compression != "none" and plan.layout == "raw":
         needed //= 4  # How well pixels compress is not known yet, and a guess must not forbid what would fit.
     if needed + _SPARE_BYTES > (free := shutil.disk_usage(stage.folder).free):
-        message = tr(
+        message = tr_lazy(
             "The records need about {needed}, but only {free} is free.",
             needed=show_bytes(needed + _SPARE_BYTES),
             free=show_bytes(free),

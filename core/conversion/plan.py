@@ -10,7 +10,7 @@ import numpy as np
 from ..layouts import LAYOUTS
 from ..model.errors import UsageError
 from ..model.job import Job
-from ..model.language import tr
+from ..model.language import tr_lazy
 from ..model.problem import Problem
 from ..model.sample import Task
 from ..model.sample_index import Indices, SampleIndex
@@ -52,13 +52,15 @@ def _layout(job: Job, task: Task, sample_index: SampleIndex) -> str:
     layout = job.layout or task
     if LAYOUTS[layout].task != task:
         raise UsageError(
-            tr("The layout “{layout}” cannot hold the labels of the task “{task}”.", layout=layout, task=task)
+            tr_lazy("The layout “{layout}” cannot hold the labels of the task “{task}”.", layout=layout, task=task)
         )
     if task != "ocr" and (job.charset or job.pad_text):
-        raise UsageError(tr("A character set and a padded length are only for OCR."))
+        raise UsageError(tr_lazy("A character set and a padded length are only for OCR."))
     kept = sample_index["kept"] > 0
     if layout == "raw" and kept.any() and (np.ptp(sample_index["width"][kept]) or np.ptp(sample_index["height"][kept])):
-        raise UsageError(tr("Raw pixels need one size, and these images differ. Choose a size (--resize 227x227)."))
+        raise UsageError(
+            tr_lazy("Raw pixels need one size, and these images differ. Choose a size (--resize 227x227).")
+        )
     return layout
 
 
@@ -70,7 +72,7 @@ def _declared_splits(sample_index: SampleIndex, problems: list[Problem]) -> dict
     splits = {name: samples for name, samples in members.items() if name}
     if len(undeclared := members.get(None, ())):
         if set(splits) - {"train"}:
-            message = tr("{count:sample has|samples have} no split, and will be in train.", count=len(undeclared))
+            message = tr_lazy("{count:sample has|samples have} no split, and will be in train.", count=len(undeclared))
             problems.append(Problem("split-changed", message))
         splits["train"] = np.sort(np.concatenate([members[None], splits.get("train", members[None][:0])]))
     return splits
@@ -80,19 +82,21 @@ def _splits(job: Job, sample_index: SampleIndex, problems: list[Problem]) -> dic
     kept = sample_index["kept"] > 0
     if not job.split or not kept.any():
         if job.group_pattern and not job.split:
-            raise UsageError(tr("Keeping images together (--group-pattern) needs a split (--split)."))
+            raise UsageError(tr_lazy("Keeping images together (--group-pattern) needs a split (--split)."))
         splits = _declared_splits(sample_index, problems)
     else:
         splits, unmatched = split_anew(sample_index, job.split, job.seed, job.group_pattern)
         if any(sample_index.splits):
-            problems.append(Problem("split-changed", tr("The labels' own splits are replaced, as you asked.")))
+            problems.append(Problem("split-changed", tr_lazy("The labels' own splits are replaced, as you asked.")))
         if unmatched:
             problems.append(
-                Problem("split-changed", tr("The group pattern does not fit {count:name|names}.", count=unmatched))
+                Problem("split-changed", tr_lazy("The group pattern does not fit {count:name|names}.", count=unmatched))
             )
     for name, samples in splits.items():
         if not len(samples) and kept.any():
-            problems.append(Problem("split-changed", tr("The split “{name}” is empty, and gets no file.", name=name)))
+            problems.append(
+                Problem("split-changed", tr_lazy("The split “{name}” is empty, and gets no file.", name=name))
+            )
     return {
         name: splits[name]
         for name in sorted(splits, key=lambda name: not name.startswith("train"))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ..checking.check import Checked
 from ..model.errors import StudioError
-from ..model.problem import Problems
+from ..model.problem_list import ProblemList
 from .plan import Plan
 
 
@@ -35,7 +35,7 @@ class Report:
     classes: dict[str, int] = field(default_factory=dict)
     boxes: BoxCounts = field(default_factory=BoxCounts)
     files: list[WrittenFile] = field(default_factory=list)
-    problems: Problems = field(default_factory=Problems)
+    problems: ProblemList = field(default_factory=ProblemList)
     resumed_shards: int = 0
     backup: Path | None = None
     _checked: Checked | None = field(default=None, repr=False)

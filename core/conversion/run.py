@@ -10,7 +10,7 @@ from ..labels.read import read_for_preview, read_labels
 from ..model.dataset import Dataset
 from ..model.errors import StudioError
 from ..model.job import Job
-from ..model.language import tr
+from ..model.language import tr_lazy
 from ..model.progress import Progress
 from ..processes.cluster import join_cluster
 from ..processes.pool import Workers
@@ -34,16 +34,16 @@ def _plan(job: Job, checked: Checked) -> Plan:
     faults = problems.count("skipped", "dropped", "repaired") - decided
     if not report.written:
         cause = checked.likely_cause() or (
-            tr("Everything was left out.")
+            tr_lazy("Everything was left out.")
             if report.total
-            else tr("The labels, or the slice taken of them, name no image.")
+            else tr_lazy("The labels, or the slice taken of them, name no image.")
         )
         refusal = Refused(
-            tr("Nothing can be written from {folder}. {cause}", folder=job.images, cause=cause), "nothing-to-write"
+            tr_lazy("Nothing can be written from {folder}. {cause}", folder=job.images, cause=cause), "nothing-to-write"
         )
     elif job.strict and faults:
         refusal = Refused(
-            tr("Strict mode: {count:thing|things} would be skipped, dropped or repaired.", count=faults),
+            tr_lazy("Strict mode: {count:thing|things} would be skipped, dropped or repaired.", count=faults),
             "strict-tripped",
         )
     else:

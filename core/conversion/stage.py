@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from ..model.errors import StudioError
 from ..model.files import unused_path, write_whole
-from ..model.language import tr
+from ..model.language import tr_lazy
 from ..model.manifest import Shard
 from ..model.progress import Progress
 from ..processes.cluster import library_versions
@@ -61,7 +61,7 @@ class Stage:
             self._lock.acquire()
         except Timeout as error:
             raise StudioError(
-                tr("Another job is writing this output."), "output-busy", self.destination.output
+                tr_lazy("Another job is writing this output."), "output-busy", self.destination.output
             ) from error
         try:
             if self._journal.exists():

@@ -9,16 +9,18 @@ from xxhash import xxh3_64_intdigest
 
 from ..images.limits import ImageError
 from ..images.probe import digest_of, probe_image
-from ..images.resizing import ResizeOptions
 from ..images.source import read_image
 from ..layouts import LAYOUTS
 from ..layouts.keys import Keys, recognise_keys
 from ..layouts.layout import Content
-from ..layouts.parsing import differences, to_sample, values_of
-from ..model.dataset import Entry, ImageInfo
+from ..layouts.parsing import to_sample, values_of
+from ..model.comparison import differences
+from ..model.dataset import Entry
 from ..model.errors import StudioError
-from ..model.language import tr
+from ..model.image_info import ImageInfo
+from ..model.language import tr_lazy
 from ..model.packed import PackedList
+from ..model.transform import ResizeOptions
 from ..records.compression import compress_piece, decompress_piece, piece_checksum
 from ..records.example import Features, decode_example, encode_before_image
 from ..records.framing import FRAME_BYTES, frame, payload_at
@@ -35,7 +37,7 @@ class RecordEncoder(NamedTuple):
     pad_text: int | None
 
     def features(self, entry: Entry, image: bytes, source_id: int) -> Features:
-        kind = self.resize_options.stored_format(entry.info or ImageInfo())
+        kind = self.resize_options.stored_format(entry.image)
         features = LAYOUTS[self.layout].features(
             Content(entry.result, image, kind, source_id, self.charset, self.pad_text)
         )
@@ -83,7 +85,7 @@ def _image(unit: WriteUnit, name: str, info: ImageInfo) -> bytes:
     except (FileNotFoundError, ImageError):
         data = b""
     if digest_of(data) != info.digest:
-        raise StudioError(tr("The image has changed since it was checked."), "source-changed", path)
+        raise StudioError(tr_lazy("The image has changed since it was checked."), "source-changed", path)
     if resize_options.keeps_bytes(info):
         return data
     if os.path.exists(spooled := f"{unit.scratch}/{info.digest.hex()}"):
@@ -94,7 +96,7 @@ def _image(unit: WriteUnit, name: str, info: ImageInfo) -> bytes:
         return stored_bytes(data, info, resize_options)
     except ImageError as fault:
         raise StudioError(
-            tr("The image cannot be converted. Use the full check, or leave it out."), fault.args[0], path
+            tr_lazy("The image cannot be converted. Use the full check, or leave it out."), fault.args[0], path
         ) from fault
 
 
@@ -102,10 +104,10 @@ def measure_unit(unit: WriteUnit) -> int | None:
     """The bytes that the unit will write, without reading an image; None if only encoding can tell."""
     resize_options, total = unit.encoder.resize_options, 0
     for index, entry in zip(unit.indices, unit.entries, strict=True):
-        info = entry.info or ImageInfo()
+        info = entry.image
         if not (resize_options.raw or resize_options.keeps_bytes(info)):
             return None
-        image_bytes = entry.width * entry.height * 3 if resize_options.raw else info.size
+        image_bytes = entry.width * entry.height * 3 if resize_options.raw else info.file_bytes
         total += FRAME_BYTES + len(unit.encoder.head(entry, b"", image_bytes, index + 1)) + image_bytes
     return total
 
@@ -115,7 +117,7 @@ def write_unit(unit: WriteUnit) -> Part:
     pieces: list[bytes] = []
     frame_sizes, images, checksum = array("I"), array("Q"), 0
     for index, entry in zip(unit.indices, unit.entries, strict=True):
-        info = entry.info or ImageInfo()
+        info = entry.image
         image = _image(unit, entry.sample.name, info)
         head = encoder.head(entry, image, len(image), index + 1)
         pieces += frame(head, image)
@@ -134,7 +136,7 @@ def write_unit(unit: WriteUnit) -> Part:
 
 
 def _image_is_right(image: bytes, entry: Entry, resize_options: ResizeOptions, hashes: list[int]) -> bool:
-    source = entry.info or ImageInfo()
+    source = entry.image
     if resize_options.keeps_bytes(source):
         return digest_of(image) == source.digest
     if xxh3_64_intdigest(image) != hashes.pop():
@@ -142,12 +144,17 @@ def _image_is_right(image: bytes, entry: Entry, resize_options: ResizeOptions, h
     if resize_options.raw:
         return len(image) == entry.width * entry.height * 3
     stored = probe_image(image)
-    return resize_options._replace(resize=None, max_side=None).keeps_bytes(stored) and (
-        stored.width,
-        stored.height,
-    ) == (
-        entry.width,
-        entry.height,
+    return (
+        isinstance(stored, ImageInfo)
+        and resize_options._replace(resize=None, max_side=None).keeps_bytes(stored)
+        and (
+            stored.width,
+            stored.height,
+        )
+        == (
+            entry.width,
+            entry.height,
+        )
     )
 
 
@@ -167,14 +174,14 @@ def verify_unit(unit: VerifyUnit) -> int:
         images = values_of(features, keys.image, "bytes")
         difference = next(differences(wanted, found), None)
         if (found.name, found.width, found.height) != (wanted.name, wanted.width, wanted.height):
-            difference = tr("The record is damaged, or is another image's.")
+            difference = tr_lazy("The record is damaged, or is another image's.")
         elif not (images and _image_is_right(images[0], entry, unit.encoder.resize_options, hashes)):
-            difference = tr("The record holds another image.")
+            difference = tr_lazy("The record holds another image.")
         if difference:
             raise StudioError(
-                tr("“{name}” was not read back as written. {difference}", name=wanted.name, difference=difference),
+                tr_lazy("“{name}” was not read back as written. {difference}", name=wanted.name, difference=difference),
                 "record-differs",
             )
     if position != len(data):
-        raise StudioError(tr("The record is damaged, or is another image's."), "record-differs", unit.path)
+        raise StudioError(tr_lazy("The record is damaged, or is another image's."), "record-differs", unit.path)
     return len(unit.entries)

@@ -4,7 +4,7 @@ import re
 
 import simplejpeg
 
-from ..model.dataset import ImageInfo
+from ..model.image_info import ImageInfo
 from .limits import ImageError, memory_for, require_usable_size
 
 SIGNATURE = b"\xff\xd8\xff"
@@ -101,4 +101,4 @@ def probe_jpeg(data: bytes, decode: bool) -> ImageInfo:
             if not sound:
                 _second_look(data, four_channels)
     flaw = "cmyk" if four_channels else "" if sound else "untidy"
-    return ImageInfo("jpeg", width, height, _orientation(header), flaw)
+    return ImageInfo(format="jpeg", width=width, height=height, orientation=_orientation(header), flaw=flaw)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from zlib_ng import zlib_ng as zlib
 
-from ..model.dataset import ImageInfo
+from ..model.image_info import ImageInfo
 from .limits import ImageError, memory_for, require_usable_size
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
@@ -85,4 +85,4 @@ def probe_png(data: bytes, decode: bool) -> ImageInfo:
         from .pixels import exif_orientation
 
         orientation = exif_orientation(bytes(bodies[b"eXIf"]))
-    return ImageInfo("png", width, height, orientation, flaw)
+    return ImageInfo(format="png", width=width, height=height, orientation=orientation, flaw=flaw)

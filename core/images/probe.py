@@ -3,10 +3,10 @@
 from msgspec.structs import replace
 from xxhash import xxh3_128_digest
 
-from ..model.dataset import ImageInfo
 from ..model.files import describe_content
+from ..model.image_info import BadImage, ImageInfo, ProbedImage
 from ..model.job import MAX_PIXELS
-from ..model.language import N_, tr
+from ..model.language import N_, Text, join_texts, tr_lazy
 from . import jpeg, png
 from .limits import ImageError, memory_for
 
@@ -43,33 +43,37 @@ def _probe_other(data: bytes) -> ImageInfo:
     lossy = kind in ("avif", "heif") or "jpeg" in str(image.info.get("compression"))
     lossy = lossy or (kind == "webp" and b"VP8L" not in data[:4096])
     flaw = "lossy" if lossy else "animated" if getattr(image, "is_animated", False) else "lossless"
-    return ImageInfo(kind, image.width, image.height, pixels.exif_orientation(image), flaw)
+    return ImageInfo(
+        format=kind, width=image.width, height=image.height, orientation=pixels.exif_orientation(image), flaw=flaw
+    )
 
 
-def probe_image(data: bytes, decode: bool = True) -> ImageInfo:
-    """Without `decode`, a JPEG or PNG is judged by its header, checksums and end marker."""
+def probe_image(data: bytes, decode: bool = True) -> ProbedImage:
+    """What an image file holds. Without `decode`, only the header, checksums and end marker of a JPEG or PNG count."""
+    if not data:
+        return BadImage("image-empty")
     try:
         if data.startswith(jpeg.SIGNATURE):
             info = jpeg.probe_jpeg(data, decode)
         elif data.startswith(png.SIGNATURE):
             info = png.probe_png(data, decode)
         else:
-            info = _probe_other(data) if data else ImageInfo(fault="image-empty")
-    except ImageError as fault:
-        code = fault.args[0]
-        # The head of a file that is no image stays in the verdict, to say later what it is.
-        info = ImageInfo(fault=code, flaw=data[:32].decode("latin-1") if code == "image-not-picture" else "")
+            info = _probe_other(data)
+    except ImageError as error:
+        code = error.args[0]
+        # The head of a file that is no image is kept, to say later what it is.
+        return BadImage(code, data[:32].decode("latin-1") if code == "image-not-picture" else "")
     if info.orientation > 4:
         info = replace(info, width=info.height, height=info.width)
-    return replace(info, size=len(data), digest=digest_of(data))
+    return replace(info, file_bytes=len(data), digest=digest_of(data))
 
 
-def describe_fault(info: ImageInfo) -> str:
-    if info.fault == "image-not-picture" and (what := describe_content(info.flaw.encode("latin-1"))):
-        return tr("This is {what}, not an image.", what=what)
-    detail = info.flaw if info.fault == "image-unreadable" else ""
-    return f"{tr(_FAULTS[info.fault], limit=MAX_PIXELS)} {detail}".strip()
+def describe_bad_image(image: BadImage) -> Text:
+    if image.code == "image-not-picture" and (what := describe_content(image.detail.encode("latin-1"))):
+        return tr_lazy("This is {what}, not an image.", what=what)
+    detail = image.detail if image.code == "image-unreadable" else None
+    return join_texts(tr_lazy(_FAULTS[image.code], limit=MAX_PIXELS), detail)
 
 
-def describe_flaw(info: ImageInfo) -> str:
-    return tr(_FLAWS[info.flaw], format=info.format.upper())
+def describe_flaw(info: ImageInfo) -> Text:
+    return tr_lazy(_FLAWS[info.flaw], format=info.format.upper())

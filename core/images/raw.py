@@ -12,7 +12,7 @@ from PIL import Image
 
 from ..model.errors import UsageError
 from ..model.job import MAX_PIXELS
-from ..model.language import tr
+from ..model.language import tr_lazy
 from .texture import NO_EVIDENCE, Texture
 
 _VALUE_BYTES = {"uint8": 1, "float32": 4, "float64": 8, "uint16": 2, "int32": 4, "int64": 8}
@@ -55,7 +55,7 @@ class RawShape(NamedTuple):
         found = re.fullmatch(r"([1-9]\d*)[x×*]([1-9]\d*)(?:[x×*]([134]))?", sides)
         if not found or set(extras) - {*DTYPES, "bgr", "planar"} or int(found[1]) * int(found[2]) > MAX_PIXELS:
             raise UsageError(
-                tr("{option} takes {form}, not “{typed}”.", option="--raw-shape", form="HxWxC", typed=text)
+                tr_lazy("{option} takes {form}, not “{typed}”.", option="--raw-shape", form="HxWxC", typed=text)
             )
         dtype = next((extra for extra in extras if extra in DTYPES), "uint8")
         return cls(int(found[1]), int(found[2]), int(found[3] or 1), dtype, "bgr" in extras, "planar" in extras)

@@ -6,11 +6,11 @@ import math
 import simplejpeg
 from PIL import Image
 
-from ..model.dataset import ImageInfo
+from ..model.image_info import ImageInfo
+from ..model.transform import ResizeOptions, Transform
 from . import jpeg, png
 from .limits import ImageError, memory_for
 from .pixels import load, open_with_pillow, to_plain_colours
-from .resizing import ResizeOptions, Transform
 
 # Decoding a JPEG at reduced scale stays within a level or two of the full decode if this much is left to resize.
 _OVERSAMPLING = 3
@@ -57,17 +57,18 @@ def _span(decoded: int, exact: float, mirrored: bool, start: int, length: int, s
 
 def render(data: bytes, info: ImageInfo, transform: Transform, background: str | None = "white") -> Image.Image:
     """Grey or RGB. Raises ImageError, for a JPEG in just the cases that the full check would."""
-    width, height, scaled_width, scaled_height, left, top = transform
+    width, height = transform.size
+    scaled_width, scaled_height = transform.scaled_size
+    left, top = transform.left, transform.top
     spare = min(info.width / scaled_width, info.height / scaled_height) / _OVERSAMPLING
     reduction = max((factor for factor in (2, 4, 8) if factor <= spare and info.format == "jpeg"), default=1)
     with memory_for(info.width, info.height):
         image = _decode(data, info, reduction, background)
-        if info.orientation in _TURNS:
-            image = image.transpose(_TURNS[info.orientation])
+        if transform.orientation in _TURNS:
+            image = image.transpose(_TURNS[transform.orientation])
         size = min(width, scaled_width), min(height, scaled_height)
-        mirrored_x, mirrored_y = info.orientation in (2, 3, 6, 7), info.orientation in (3, 4, 7, 8)
-        x = _span(image.width, info.width / reduction, mirrored_x, max(0, -left), size[0], scaled_width)
-        y = _span(image.height, info.height / reduction, mirrored_y, max(0, -top), size[1], scaled_height)
+        x = _span(image.width, info.width / reduction, transform.mirrors_x, max(0, -left), size[0], scaled_width)
+        y = _span(image.height, info.height / reduction, transform.mirrors_y, max(0, -top), size[1], scaled_height)
         image = image.resize(size, Image.Resampling.BICUBIC, (x[0], y[0], x[1], y[1]))
     if size == (width, height):
         return image
@@ -91,12 +92,5 @@ def stored_bytes(data: bytes, info: ImageInfo, resize_options: ResizeOptions) ->
     """The image as it goes into a record."""
     if resize_options.keeps_bytes(info):
         return data
-    image = render(data, info, resize_options.place(info.width, info.height))
+    image = render(data, info, resize_options.transform(info))
     return encode(image, resize_options.stored_format(info), resize_options.quality)
-
-
-def shrunk(transform: Transform, max_side: int | None) -> Transform:
-    """The same placement on a canvas of at most `max_side`, for a thumbnail."""
-    scale = min(1.0, (max_side or math.inf) / max(transform.width, transform.height))
-    width, height, across, down = (max(1, round(side * scale)) for side in transform[:4])
-    return Transform(width, height, across, down, (width - across) // 2, (height - down) // 2)

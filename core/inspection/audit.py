@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ..checking.findings import class_problems, copy_problems
 from ..images.probe import digest_of
-from ..model.language import tr
+from ..model.language import tr_lazy
 from ..model.problem import Problem
 from ..model.progress import Progress
 from ..model.sample import Sample
@@ -40,11 +40,11 @@ def audit_batch(batch: Batch) -> _Audited:
         size, findings = image_findings(record)
         findings += box_findings(record)
         if not record.is_example:
-            message = tr("Its {count:byte is|bytes are} no tf.train.Example.", count=len(record.payload))
+            message = tr_lazy("Its {count:byte is|bytes are} no tf.train.Example.", count=len(record.payload))
             findings.append(("record-not-example", message))
         sample = replace(record.view.sample(record.features, size), split=batch.file.split)
-        for code, message in findings:
-            result.problems.append(record.problem(code, message, sample.name))
+        for code, text in findings:
+            result.problems.append(record.problem(code, text, sample.name))
         for label in sample.labelled:
             if label.id is not None and label.name:
                 result.classes.setdefault((label.id, label.name), record.index)
@@ -85,7 +85,7 @@ def _id_conflicts(opened: RecordSet, names: dict[int, dict[str, int]]) -> Iterat
     for class_id, firsts in names.items():
         usual, *others = firsts
         for name in others:
-            message = tr("Id {id} is “{name}” here, and “{usual}” elsewhere.", id=class_id, name=name, usual=usual)
+            message = tr_lazy("Id {id} is “{name}” here, and “{usual}” elsewhere.", id=class_id, name=name, usual=usual)
             yield opened.problem(firsts[name], "class-id-conflict", message)
 
 
@@ -97,4 +97,4 @@ def _across_records(opened: RecordSet, sample_index: SampleIndex) -> Iterator[Pr
         return sample if sample.name else replace(sample, name=opened.problem(index, "failed", "").place)
 
     for problem in chain(copy_problems(sample_index, sample_at, False, True), class_problems(sample_index, [])):
-        yield opened.problem(problem.index or 0, problem.code, problem.message)
+        yield opened.problem(problem.index or 0, problem.code, problem.unworded)

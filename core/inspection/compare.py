@@ -13,12 +13,13 @@ from msgspec.structs import replace
 
 from ..checking.check import Checked, check_images
 from ..labels.read import read_for_preview
-from ..layouts.parsing import differences
+from ..model.comparison import differences
 from ..model.job import Job
 from ..model.job_file import chosen_options, job_from_values
-from ..model.language import tr
+from ..model.language import Text, tr_lazy
 from ..model.packed import PackedList
-from ..model.problem import Problem, Problems
+from ..model.problem import Problem
+from ..model.problem_list import ProblemList
 from ..model.progress import Progress
 from ..model.sample import Box, Label, Sample
 from ..processes.pool import Workers
@@ -43,7 +44,7 @@ class Comparison(NamedTuple):
 
     matched: int
     differences: PackedList[Difference]
-    left_out: Problems
+    left_out: ProblemList
 
 
 def job_for_comparing(opened: RecordSet, given: Job) -> Job:
@@ -111,18 +112,18 @@ class _Comparer:
         if not self._manifest or len(self._opened.files) >= len(self._manifest.shards):  # Else the rest is not open.
             for entry in self._pairing.expected:
                 if entry not in self._records_of:
-                    self._report("record-missing", tr("No record holds this image."), entry, None)
+                    self._report("record-missing", tr_lazy("No record holds this image."), entry, None)
         return len(self._records_of)
 
     def _pair_records(self) -> None:
         for record in self._opened:
             self._samples.append(record.sample)
             if (entry := self._pairing.entry_of(record)) is None:
-                self._report("record-extra", tr("No label belongs to this record."), None, record.index)
+                self._report("record-extra", tr_lazy("No label belongs to this record."), None, record.index)
             else:
                 self._records_of[entry].append(record.index)
                 if not self._pairing.same_image(record, entry):
-                    self._report("record-differs", tr("The record holds another image."), entry, record.index)
+                    self._report("record-differs", tr_lazy("The record holds another image."), entry, record.index)
             self._progress.report("compare", record.index + 1, len(self._opened))
 
     def _names_for_ids(self) -> dict[int | None, str]:
@@ -150,9 +151,9 @@ class _Comparer:
             return first
         return replace(first, boxes=tuple(self._samples[index].boxes[0] for index in records))
 
-    def _label_differences(self, entry: int, records: list[int], names: dict[int | None, str]) -> Iterator[str]:
+    def _label_differences(self, entry: int, records: list[int], names: dict[int | None, str]) -> Iterator[Text]:
         if len(records) > 1 and not self._is_one_per_box(records):
-            yield tr("{count} records hold this image.", count=len(records))
+            yield tr_lazy("{count} records hold this image.", count=len(records))
         wanted, found = self._dataset.entries[entry].result, self._joined(records)
         if self._manifest:
             yield from differences(wanted, found)
@@ -169,7 +170,7 @@ class _Comparer:
             places[line.entry].append(place)
         return places
 
-    def _report(self, code: str, message: str, entry: int | None, record: int | None) -> None:
+    def _report(self, code: str, message: Text, entry: int | None, record: int | None) -> None:
         problem, source, stored = Problem(code, message), "", ""
         if record is not None:
             found = self._samples[record]
@@ -179,7 +180,7 @@ class _Comparer:
             sample = self._dataset.entries[entry].sample
             problem = replace(problem, image=sample.name)
             if sample.file:  # The label's place is the one to mend.
-                file = str(Path(self._dataset.problems.folder, sample.file))
+                file = str(Path(self._dataset.folder, sample.file))
                 problem = replace(problem, file=file, line=sample.line, offset=None)
             lines = (self._dataset.lines[place].text for place in self._lines_of[entry][:_MAX_SHOWN])
             source = " | ".join(filter(None, lines)) or _summary(sample)
@@ -192,5 +193,5 @@ def compare(opened: RecordSet, given: Job, progress: Progress) -> Comparison:
         checked = check_images(job, read_for_preview(job, progress), workers, progress)
     checked.dataset.entries = checked.dataset.entries.for_random_access()
     comparer = _Comparer(opened, job, checked, progress)
-    left_out = Problems(problem for problem in checked.dataset.problems if problem.action in ("skipped", "dropped"))
+    left_out = ProblemList(problem for problem in checked.dataset.problems if problem.action in ("skipped", "dropped"))
     return Comparison(comparer.run(), comparer.differences, left_out)

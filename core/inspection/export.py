@@ -16,7 +16,7 @@ from ..layouts import LAYOUTS
 from ..layouts.parsing import values_of
 from ..layouts.stored import Stored
 from ..model.errors import StudioError, UsageError
-from ..model.language import tr
+from ..model.language import Text, tr_lazy
 from ..model.packed import PackedList
 from ..model.progress import Progress
 from ..model.sample import Sample, Task
@@ -73,10 +73,10 @@ class _Exporter:
         try:
             files = [_image_file(record, stored, extension) for stored in images if stored.data]
         except ImageError:
-            self._note(record, "export-skipped", tr("Its image cannot be decoded."))
+            self._note(record, "export-skipped", tr_lazy("Its image cannot be decoded."))
             return
         if not files and not (sample.boxes and sample.width and sample.name):
-            self._note(record, "export-skipped", tr("It has no image."))
+            self._note(record, "export-skipped", tr_lazy("It has no image."))
             return
         split = (self._opened.file_of(record.index).split or "train") if self._several_splits else None
         if self._by_class:
@@ -88,9 +88,9 @@ class _Exporter:
             self._write(name, data)
             self.samples.append(replace(sample, name=name, split=split))
         if not files:
-            self._note(record, "picture-absent", tr("Only its labels are exported."))
+            self._note(record, "picture-absent", tr_lazy("Only its labels are exported."))
         elif len(files) == 1 and not name.endswith(sample.name.rpartition("/")[2] if self._by_class else sample.name):
-            self._note(record, "export-renamed", tr("“{name}” became “{new}”.", name=sample.name, new=name))
+            self._note(record, "export-renamed", tr_lazy("“{name}” became “{new}”.", name=sample.name, new=name))
         for label in sample.labelled:
             self._classes.setdefault(label.title, label.id)
         self.count += 1
@@ -104,14 +104,16 @@ class _Exporter:
             ids = {name: number for number, name in enumerate(sorted(self._classes), 1)}
         return dict(sorted(ids.items(), key=lambda pair: pair[1]))
 
-    def _note(self, record: Record, code: str, message: str) -> None:
+    def _note(self, record: Record, code: str, message: Text) -> None:
         self._report.problems.append(record.problem(code, message, record.sample.name))
 
     def _class_folder(self, record: Record) -> str:
         classes = record.sample.classes
         folder = self._names.class_folder(classes[0].title if classes else "unlabelled")
         if classes and folder != record.sample.caption:
-            self._note(record, "export-renamed", tr("“{name}” became “{new}”.", name=record.sample.caption, new=folder))
+            self._note(
+                record, "export-renamed", tr_lazy("“{name}” became “{new}”.", name=record.sample.caption, new=folder)
+            )
         return folder
 
     def _write(self, name: str, data: bytes) -> None:
@@ -146,10 +148,10 @@ def export_records(
     if kind not in fitting and len(opened):
         formats = ", ".join(fitting)
         raise UsageError(
-            tr("These records can be exported as {formats}, not as {format}.", formats=formats, format=kind)
+            tr_lazy("These records can be exported as {formats}, not as {format}.", formats=formats, format=kind)
         )
     if os.path.lexists(output) and (not output.is_dir() or any(output.iterdir())):
-        raise StudioError(tr("Export needs a new or empty folder."), "output-exists", output)
+        raise StudioError(tr_lazy("Export needs a new or empty folder."), "output-exists", output)
     chosen = range(len(opened)) if indices is None else [int(index) for index in indices]
     by_class, output = kind == "folders", output.resolve()
     with _whole_folder(output) as stage:
@@ -159,7 +161,7 @@ def export_records(
             progress.report("export", done, len(chosen))
         if not exporter.count:
             reason = next((problem.message for problem in report.problems if problem.action == "skipped"), "")
-            raise StudioError(f"{tr('There is nothing to export.')} {reason}".strip(), "nothing-to-write")
+            raise StudioError(f"{tr_lazy('There is nothing to export.')} {reason}".strip(), "nothing-to-write")
         classes = exporter.class_ids()
         if write_labels := EXPORT_FORMATS[kind][0]:
             write_labels(stage, exporter.samples, classes, task)

@@ -10,11 +10,10 @@ from PIL import Image
 from ..checking.check import Checked
 from ..checking.preview import entry_image
 from ..images.probe import digest_of
-from ..images.resizing import ResizeOptions
-from ..layouts.parsing import differences
-from ..model.dataset import ImageInfo
+from ..model.comparison import differences
 from ..model.job import Job
 from ..model.progress import Progress
+from ..model.stage_options import resize_options
 from ..recordset.record import Record
 
 Likeness = NDArray[np.float32]
@@ -52,7 +51,7 @@ class Pairing:
             entry = self._entries[index]
             self._by_name[entry.sample.name].append(index)
             self._by_base_name[entry.sample.name.rpartition("/")[2]].append(index)
-            self._by_digest[(entry.info or ImageInfo()).digest].append(index)
+            self._by_digest[entry.image.digest].append(index)
 
     def entry_of(self, record: Record) -> int | None:
         name = record.sample.name.replace("\\", "/")
@@ -71,10 +70,10 @@ class Pairing:
 
     def same_image(self, record: Record, index: int) -> bool:
         """A record without an image passes: the audit speaks of that."""
-        info = self._entries[index].info or ImageInfo()
+        info = self._entries[index].image
         if record.stored.form == "absent" or digest_of(record.stored.data) == info.digest:
             return True
-        if self._ours and ResizeOptions.of(self._job).keeps_bytes(info):
+        if self._ours and resize_options(self._job).keeps_bytes(info):
             return False
         if not (image := record.picture(_DRAWN_SIDE)):
             return False

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from ..images.probe import describe_fault, probe_image
+from ..images.probe import describe_bad_image, probe_image
 from ..layouts.keys import Keys
 from ..layouts.parsing import in_pixels, stated_size, stored_corners, values_of
-from ..model.dataset import ImageInfo
-from ..model.language import tr
+from ..model.image_info import BadImage, ImageInfo, ProbedImage
+from ..model.language import Text, join_texts, tr_lazy
 from ..model.sample import show_corners
 from ..records.example import Features
 from ..recordset.record import Record
 
-Finding = tuple[str, str]
+Finding = tuple[str, Text]
 _ROUNDING = 1e-4
 _READ_BY_TENSORFLOW = ("jpeg", "png", "gif", "bmp", "webp")
 _PER_BOX = [
@@ -23,22 +23,22 @@ _MAX_IMAGE_FINDINGS = 3  # A record may hold a whole film.
 def _raw_findings(record: Record) -> Iterator[Finding]:
     data, shape = record.stored.data, record.view.expected_shape(record.features, record.stored)
     if shape and shape.size != len(data):
-        message = tr(
+        message = tr_lazy(
             "It has {found:,} bytes of pixels; {shape} needs {needed:,}.",
             found=len(data),
             shape=shape,
             needed=shape.size,
         )
         if record.view.stripped_from(record.features, record.stored):
-            message += " " + tr("Its trailing zeros were stripped, as NumPy's string arrays do.")
+            message = join_texts(message, tr_lazy("Its trailing zeros were stripped, as NumPy's string arrays do."))
         yield "raw-length", message
 
 
-def _why_undecodable(key: str, info: ImageInfo) -> str | None:
-    if info.fault:
-        return f"{key}: {describe_fault(info)}"
+def _why_undecodable(key: str, info: ProbedImage) -> Text | None:
+    if isinstance(info, BadImage):
+        return join_texts(key, describe_bad_image(info), separator=": ")
     if info.format not in _READ_BY_TENSORFLOW:
-        return tr("{key}: TensorFlow has no decoder for {format}.", key=key, format=info.format.upper())
+        return tr_lazy("{key}: TensorFlow has no decoder for {format}.", key=key, format=info.format.upper())
     return None
 
 
@@ -48,22 +48,23 @@ def image_findings(record: Record) -> tuple[tuple[int, int], list[Finding]]:
     if not view.keys.image or (stored.form == "absent" and not record.is_example):
         return (0, 0), []
     if stored.form == "absent":
-        message = tr("“{key}” is empty or missing, so the image is absent.", key=view.keys.image)
+        message = tr_lazy("“{key}” is empty or missing, so the image is absent.", key=view.keys.image)
         return (0, 0), [("picture-absent", message)]
     if stored.form == "raw":
         return record.measure[1:], list(_raw_findings(record))
-    size, findings = (0, 0), []
+    size = (0, 0)
+    findings: list[Finding] = []
     for key, number in record.image_places():
         is_main = key == view.keys.image and not number
         if (one := stored if is_main else view.stored(features, key, number)).form == "encoded":
             info = probe_image(one.data)
             if reason := _why_undecodable(key, info):
                 findings.append(("picture-undecodable", reason))
-            if is_main:  # TensorFlow does not turn it upright.
-                size = (info.height, info.width) if info.orientation > 4 else (info.width, info.height)
+            if is_main and isinstance(info, ImageInfo):  # TensorFlow does not turn it upright.
+                size = info.stored_size
     if size[0] and (stated := stated_size(features, view.keys)) not in (size, (0, 0)):
         declared, real = "{}×{}".format(*stated), "{}×{}".format(*size)
-        message = tr("The record says {declared}; its image is {real}.", declared=declared, real=real)
+        message = tr_lazy("The record says {declared}; its image is {real}.", declared=declared, real=real)
         findings.append(("size-differs", message))
     return size, findings[:_MAX_IMAGE_FINDINGS]
 
@@ -94,11 +95,11 @@ def box_findings(record: Record) -> Iterator[Finding]:
         )
     if in_pixels(corners):
         largest = show_corners(max(corners, key=max))
-        yield "box-in-pixels", tr("The box {box} is in pixels, not from 0 to 1.", box=largest)
+        yield "box-in-pixels", tr_lazy("The box {box} is in pixels, not from 0 to 1.", box=largest)
     elif outside := [box for box in corners if not all(-_ROUNDING <= value <= 1 + _ROUNDING for value in box)]:
-        yield "box-out-of-range", tr("The box {box} leaves the range from 0 to 1.", box=show_corners(outside[0]))
+        yield "box-out-of-range", tr_lazy("The box {box} leaves the range from 0 to 1.", box=show_corners(outside[0]))
     if backward := [box for box in corners if box[0] >= box[2] or box[1] >= box[3]]:
-        yield "box-reversed", tr("The box {box} ends where it starts, or before.", box=show_corners(backward[0]))
+        yield "box-reversed", tr_lazy("The box {box} ends where it starts, or before.", box=show_corners(backward[0]))
     # TFDS and ImageNet count from 0 on purpose; only the Object Detection API reserves it.
     if keys.box_label.endswith("object/class/label") and 0 in values_of(features, keys.box_label, "int64"):
-        yield "class-id-zero", tr("A box has the class id 0.")
+        yield "class-id-zero", tr_lazy("A box has the class id 0.")

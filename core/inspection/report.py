@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..model.problem import Problems
+from ..model.problem_list import ProblemList
 from ..model.sample_index import SampleIndex
 from ..records.example import Feature
 from ..recordset.record_set import RecordSet
@@ -74,7 +74,7 @@ class RecordReport:
     verified: bool = False
     files: list[CountedFile] = field(default_factory=list)
     features: dict[str, KeySummary] = field(default_factory=dict)
-    problems: Problems = field(default_factory=Problems)
+    problems: ProblemList = field(default_factory=ProblemList)
     tensorflow: str | None = None
     _sample_index: SampleIndex | None = field(default=None, repr=False)
 
@@ -87,7 +87,7 @@ class RecordReport:
             compressions.pop() if len(compressions) == 1 else "mixed",
             bool(len(opened)) and not set(DAMAGE) & set(opened.problems.groups()),
             [CountedFile(file.path, file.records) for file in opened.files],
-            problems=Problems(opened.problems),
+            problems=ProblemList(opened.problems),
         )
 
     def to_json(self) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from ..model.errors import StudioError
 from ..model.files import write_whole
 from ..model.job import Job
 from ..model.language import current_language, tr
-from ..model.problem import Problems
+from ..model.problem_list import ProblemList
 from ..model.sample import Sample
 from ..model.sample_index import SampleIndex
 from ..recordset.record_set import RecordSet
@@ -65,14 +65,11 @@ def _write(
     subject: str,
     figures: dict[str, object],
     sample_index: SampleIndex,
-    problems: Problems,
+    problems: ProblemList,
     draw: Drawing,
 ) -> None:
     source = files("tfrecord_studio.resources").joinpath("templates/report.html.jinja").read_text(encoding="utf-8")
-    groups = [
-        ([problems[place] for place in places[:_PROBLEMS_PER_CAUSE]], len(places))
-        for places in problems.groups().values()
-    ]
+    groups = [(places.first(_PROBLEMS_PER_CAUSE), len(places)) for places in problems.groups().values()]
     page = (
         jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
         .from_string(source)

@@ -25,7 +25,7 @@ _SURE = 1000  # The weight of what a labelling tool saved; a table weighs as muc
 
 
 def format_of(context: ParseContext, path: Path) -> str | None:
-    head = peek_text(path, context.job.encoding)
+    head = peek_text(path, context.options.encoding)
     # JSON that is broken or of another kind must not pass for a table or a list of names.
     is_odd_json = path.suffix.lower() in (".json", ".jsonl") and not head.lstrip().startswith(("{", "["))
     found = next((name for name, label_format in FORMATS.items() if label_format.sniff(path, head)), None)
@@ -34,7 +34,7 @@ def format_of(context: ParseContext, path: Path) -> str | None:
 
 def images_labelled(context: ParseContext, source: Source) -> int:
     """How many of a table's or list's first rows label an image that we have."""
-    trial = ParseContext(replace(context.job, label_pattern=None), context.listing, context.matcher)
+    trial = ParseContext(replace(context.options, label_pattern=None), context.listing, context.matcher)
     with suppress(StudioError):  # Then it is some other file, which nobody asked us to read.
         rows = islice(FORMATS[source.format].read(trial, source), 200)
         return sum(any((*row.classes, row.text, row.boxes)) and context.matcher.knows(row.name) for row in rows)
@@ -66,8 +66,8 @@ def _sniff_some(context: ParseContext, group: Group) -> dict[str, str | None]:
 def _format_per_image(context: ParseContext, group: Group, sniffed: dict[str, str | None]) -> str | None:
     """The format of the group, if it has a file for each image."""
     suffix = Path(group[0]).suffix.lower()
-    if context.job.format and FORMATS[context.job.format].file_suffix == suffix:
-        return context.job.format
+    if context.options.format and FORMATS[context.options.format].file_suffix == suffix:
+        return context.options.format
     votes = Counter(name for name in sniffed.values() if name and FORMATS[name].file_suffix == suffix)
     if votes:
         return votes.most_common(1)[0][0]
@@ -127,4 +127,4 @@ def choices_among(context: ParseContext, groups: Iterable[Group]) -> list[Choice
         return -weight, -len(first.files), not first.path.name.startswith("instances"), [*FORMATS].index(first.format)
 
     choices = [[source] for source in sets] + _by_family(one for one in singles if weights.get(one.path, _SURE))
-    return sorted((choice for choice in choices if context.job.format in (None, choice[0].format)), key=rank)
+    return sorted((choice for choice in choices if context.options.format in (None, choice[0].format)), key=rank)

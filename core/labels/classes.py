@@ -7,10 +7,10 @@ from pathlib import Path
 
 from ..model.errors import StudioError, UsageError
 from ..model.job import Job
-from ..model.language import tr
+from ..model.label_row import Note
+from ..model.language import Text, join_texts, tr_lazy
 from ..model.problem import Problem
 from ..model.sample import Label
-from .context import Note
 from .label_map import read_label_map
 from .listing import files_in
 
@@ -19,12 +19,12 @@ _MAX_ODD_SHARE = 0.05
 _MAX_SUGGESTIONS = 500
 
 
-def _likely_match(name: str, known: Mapping[str, int]) -> str:
+def _likely_match(name: str, known: Mapping[str, int]) -> Text:
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
     found = process.extractOne(name, list(known), scorer=OSA.distance, processor=str.casefold, score_cutoff=2)
-    return " " + tr("Did you mean “{name}”?", name=found[0]) if found and found[1] < len(name) else ""
+    return tr_lazy("Did you mean “{name}”?", name=found[0]) if found and found[1] < len(name) else ""
 
 
 class ClassTable:
@@ -77,11 +77,13 @@ class ClassTable:
             if _DIGITS.fullmatch(name) and int(name) in by_id and not any(map(_DIGITS.fullmatch, ids)):
                 self.labels[name] = Label(by_id[int(name)])
                 if self.is_dropped(by_id[int(name)]):
-                    self.refusals[name] = "left-out", tr("The class “{name}” is left out.", name=by_id[int(name)])
+                    self.refusals[name] = "left-out", tr_lazy("The class “{name}” is left out.", name=by_id[int(name)])
                 continue
-            message = tr("“{name}” ({count:use|uses}) is not in the label map.", name=name, count=self._counts[name])
+            message = tr_lazy(
+                "“{name}” ({count:use|uses}) is not in the label map.", name=name, count=self._counts[name]
+            )
             hint = _likely_match(name, ids) if len(self.refusals) < _MAX_SUGGESTIONS else ""
-            self.refusals[name] = "class-unknown", message + hint
+            self.refusals[name] = "class-unknown", join_texts(message, hint)
         return ids
 
     def _from_digits(self, spellings: list[str]) -> dict[str, int]:
@@ -93,7 +95,7 @@ class ClassTable:
         if not numbers or odd_uses > max(_MAX_ODD_SHARE * number_uses, number_uses >= 5):
             return {}
         for name in odd:
-            self.refusals[name] = "class-odd", tr("“{name}” is no number, unlike the other labels.", name=name)
+            self.refusals[name] = "class-odd", tr_lazy("“{name}” is no number, unlike the other labels.", name=name)
         spelt: dict[int, list[str]] = defaultdict(list)
         usual_length = Counter(len(name) for name in numbers).most_common(1)[0][0]
         for name in sorted(numbers, key=lambda name: (-self._counts[name], len(name) != usual_length, name)):
@@ -103,20 +105,20 @@ class ClassTable:
                 if self._renamed(name) == name:
                     self.refusals[name] = (
                         "class-odd",
-                        tr("“{name}” and “{usual}” would get the same id.", name=name, usual=usual),
+                        tr_lazy("“{name}” and “{usual}” would get the same id.", name=name, usual=usual),
                     )
         return {names[0]: class_id for class_id, names in spelt.items()}
 
     def _renumber(self, detection: bool) -> None:
         wanted = {name: class_id for name, class_id in self._job.class_ids.items() if name in self.ids}
         if detection and 0 in wanted.values():
-            raise UsageError(tr("Detection ids start at 1, because 0 is the background."))
+            raise UsageError(tr_lazy("Detection ids start at 1, because 0 is the background."))
         self.ids = dict(sorted((self.ids | wanted).items(), key=lambda pair: pair[1]))
         owners: dict[int, str] = {}
         for name, class_id in self.ids.items():
             if (owner := owners.setdefault(class_id, name)) != name:
-                message = tr("“{name}” and “{usual}” would get the same id.", name=name, usual=owner)
-                raise UsageError(f"{message} {tr('To merge them, give them one name.')}")
+                message = tr_lazy("“{name}” and “{usual}” would get the same id.", name=name, usual=owner)
+                raise UsageError(f"{message} {tr_lazy('To merge them, give them one name.')}")
 
     def unused_options(self) -> Iterator[Problem]:
         """A misspelt class name in an option must not pass unseen."""
@@ -125,7 +127,8 @@ class ClassTable:
         for name in dict.fromkeys([*job.drop_classes, *job.rename_classes, *job.class_ids]):
             if name not in known:
                 yield Problem(
-                    "wrong-usage", tr("No label has the class “{name}”.", name=name) + _likely_match(name, self.ids)
+                    "wrong-usage",
+                    join_texts(tr_lazy("No label has the class “{name}”.", name=name), _likely_match(name, self.ids)),
                 )
 
 
@@ -140,7 +143,7 @@ def disagreeing_label_maps(ids: Mapping[str, int], folders: set[Path], output: P
         except StudioError:  # Graphs and pipelines are .pbtxt files too.
             continue
         if name := next((name for name in ids if theirs.get(name, ids[name]) != ids[name]), None):
-            message = tr(
+            message = tr_lazy(
                 "It gives “{name}” the id {theirs}; the records get {ours}.",
                 name=name,
                 theirs=theirs[name],

@@ -11,7 +11,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ..model.errors import UsageError
-from ..model.language import tr
+from ..model.language import tr_lazy
 from ..model.packed import PackedList
 from ..model.progress import Progress
 from .context import ParseContext, Row, Source
@@ -32,7 +32,7 @@ class LabelCollector:
         self.found = 0
         self._samples: dict[str | None, array[int]] = {}  # For each split, the sample of each image, or -1.
         self._unfound: dict[int, int] = {}
-        self._pattern = re.compile(context.job.label_pattern) if context.job.label_pattern else None
+        self._pattern = re.compile(context.options.label_pattern) if context.options.label_pattern else None
         self._prefix = os.path.join(self.folder, "") if self.folder else ""
 
     def read(self, progress: Progress, limit: int | None = None) -> None:
@@ -44,8 +44,8 @@ class LabelCollector:
             context.task = "detection"
             self._take(islice(FORMATS[source.format].read(context, source), limit), source, split, progress)
             tasks.add(context.task)
-        if len(tasks) > 1 and not context.job.task:
-            raise UsageError(tr("The label files seem to be for different tasks. Choose one (--task)."))
+        if len(tasks) > 1 and not context.options.task:
+            raise UsageError(tr_lazy("The label files seem to be for different tasks. Choose one (--task)."))
 
     def _take(self, rows: Iterator[Row], source: Source, split: str, progress: Progress) -> None:
         has_file = source.format not in ("folders", "filename")
@@ -72,7 +72,7 @@ class LabelCollector:
             return self._context.matcher.find_for_label_file(row.file, row.name)
         if row.name.strip("./\\") and "\0" not in row.name:
             return self._context.matcher.find(row.name, folder)
-        return Match(-1, "" if row.notes else "row-unreadable", tr("The row names no image."))
+        return Match(-1, "" if row.notes else "row-unreadable", tr_lazy("The row names no image."))
 
     def _add(self, row: Row, match: Match, file: str | None) -> None:
         listing = self._context.listing
@@ -81,8 +81,8 @@ class LabelCollector:
         if match.code:
             row.notes = ((match.code, match.message), *row.notes)
         if row.name in listing.undecodable:
-            row.note("image-unreadable", tr("The file's name is not valid text on this system. Rename it."))
-        if self._pattern or self._context.job.task:
+            row.note("image-unreadable", tr_lazy("The file's name is not valid text on this system. Rename it."))
+        if self._pattern or self._context.options.task:
             self._settle_label(row)
         for name in row.classes:
             self.counts[name] += 1
@@ -91,17 +91,17 @@ class LabelCollector:
         self.owners.append(self._sample_of(row, match.image))
         row.file = file
         if not self._keep_source_text:
-            row.source = ""
+            row.source_text = ""
         self.rows.append(row)
 
     def _settle_label(self, row: Row) -> None:
         """Put the label where the job's task wants it."""
-        task = self._context.job.task
+        task = self._context.options.task
         if self._pattern:
             found = self._pattern.search(row.name.rpartition("/")[2])
             label = (found[1] or "") if found else ""
             if not label:
-                row.note("label-blank", tr("The pattern finds no label in this name."))
+                row.note("label-blank", tr_lazy("The pattern finds no label in this name."))
             if row.boxes:
                 row.boxes = tuple(replace(box, name=label) for box in row.boxes)
             elif (task or self._context.task) == "ocr":

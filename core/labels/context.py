@@ -7,42 +7,24 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVarTuple
 
-from msgspec import Struct
-
 from ..model.errors import StudioError
-from ..model.job import Job
-from ..model.language import tr
+from ..model.label_row import LabelRow
+from ..model.language import Text, join_texts, tr_lazy
 from ..model.problem import Problem
 from ..model.sample import Box, Task
+from ..model.stage_options import ReadOptions
 from .documents import MALFORMED, explain, number
 from .listing import Listing
 from .matching import Matcher
 from .text import detect_encoding, is_utf8, read_lines, shared_legacy_encoding
 
-Note = tuple[str, str]  # A problem's code and message.
 _Parts = TypeVarTuple("_Parts")
 
 
-class Row(Struct, array_like=True, gc=False):
-    """What one place in a label file says about one image. Rows about the same image are merged later.
+class Row(LabelRow, array_like=True, gc=False):
+    """A row with the means to fill it."""
 
-    A note whose code means "skipped" rules the image out. Only formats with a file per image set `file`:
-    the image is named like it, and `name` is only what the file declares.
-    """
-
-    name: str
-    line: int | None = None
-    source: str = ""
-    classes: tuple[str, ...] = ()
-    boxes: tuple[Box, ...] = ()
-    text: str | None = None
-    split: str | None = None
-    size: tuple[int, int] | None = None
-    fractions: bool = False
-    notes: tuple[Note, ...] = ()
-    file: str | None = None
-
-    def note(self, code: str, message: str) -> "Row":
+    def note(self, code: str, message: Text) -> "Row":  # type: ignore[override]
         self.notes += ((code, message),)
         return self
 
@@ -51,17 +33,17 @@ class Row(Struct, array_like=True, gc=False):
         try:
             fill(self, *parts)
         except MALFORMED as error:
-            self.note("row-unreadable", f"{where}: {explain(error)}" if where else explain(error))
+            self.note("row-unreadable", join_texts(where, explain(error), separator=": "))
         return self
 
-    def add_outline(self, shape: str, points: Iterable[Sequence[Any]], name: str) -> None:
+    def add_outline(self, shape: Text, points: Iterable[Sequence[Any]], name: str) -> None:
         """Add the bounding box of a polygon or another shape, and say so."""
         across, down = zip(*((number(x), number(y)) for x, y in points), strict=True)
         self.boxes += (Box(min(across), min(down), max(across), max(down), name, line=self.line),)
-        self.note("shape-boxed", tr("A {shape} became its bounding box.", shape=shape))
+        self.note("shape-boxed", tr_lazy("A {shape} became its bounding box.", shape=shape))
 
     def ignore_shape(self, shape: str) -> None:
-        self.note("shape-ignored", tr("A shape of the kind “{shape}” has no box.", shape=shape))
+        self.note("shape-ignored", tr_lazy("A shape of the kind “{shape}” has no box.", shape=shape))
 
 
 def turned(corners: Sequence[float], degrees: float, x: float, y: float) -> list[tuple[float, float]]:
@@ -92,7 +74,7 @@ def stamp(path: str | Path) -> tuple[int, int]:
 class ParseContext:
     """Readers ask it for text, and leave in it what they learn about the labels as a whole."""
 
-    job: Job
+    options: ReadOptions
     listing: Listing
     matcher: Matcher
     task: Task = "detection"
@@ -106,10 +88,10 @@ class ParseContext:
 
     def encoding(self, path: Path) -> str:
         self.stamps[str(path)] = stamp(path)
-        encoding = self.job.encoding or detect_encoding(path, self._legacy_encoding)
+        encoding = self.options.encoding or detect_encoding(path, self._legacy_encoding)
         if self.settings.get("encoding", "utf-8") == "utf-8":
-            if encoding == "gb18030" and not (self.job.encoding or self._legacy_encoding) and is_utf8(path):
-                self.note("guess-uncertain", tr("The file is read as GBK, but could be UTF-8 too."), path)
+            if encoding == "gb18030" and not (self.options.encoding or self._legacy_encoding) and is_utf8(path):
+                self.note("guess-uncertain", tr_lazy("The file is read as GBK, but could be UTF-8 too."), path)
             self.settings["encoding"] = encoding
         return encoding
 
@@ -119,7 +101,7 @@ class ParseContext:
             if line and not line.isspace():
                 yield place, line.rstrip("\n")
 
-    def note(self, code: str, message: str, path: Path | None = None, line: int | None = None) -> None:
+    def note(self, code: str, message: Text, path: Path | None = None, line: int | None = None) -> None:
         self.notes.append(Problem(code, message, str(path) if path else None, line))
 
     def declare_classes(self, ids: Mapping[str, int]) -> None:
@@ -133,14 +115,14 @@ class ParseContext:
     def each_file(self, source: Source, read: Callable[[Path], Iterable[Row]]) -> Iterator[Row]:
         """Read a file per image. One that is broken costs its own image only; one with no rows has no boxes."""
         paths = [Path(file) for file in source.files[:: len(source.files) // 200 + 1]]
-        self._legacy_encoding = None if self.job.encoding else shared_legacy_encoding(paths)
+        self._legacy_encoding = None if self.options.encoding else shared_legacy_encoding(paths)
         for file in source.files:
             try:
-                rows = list(read(Path(file))) or [Row("")]
+                rows = list(read(Path(file))) or [Row(name="")]
             except StudioError as error:
-                rows = [Row("", error.problem.line).note("row-unreadable", error.problem.message)]
+                rows = [Row(name="", line=error.problem.line).note("row-unreadable", error.problem.unworded)]
             except OSError as error:
-                rows = [Row("").note("row-unreadable", error.strerror or str(error))]
+                rows = [Row(name="").note("row-unreadable", error.strerror or str(error))]
             for row in rows:
                 row.file = file
                 yield row

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..model.dataset import LabelSet
 from ..model.errors import StudioError
-from ..model.language import tr
+from ..model.language import tr_lazy
 from .candidates import FILES_TO_SNIFF, LABEL_SUFFIXES, Choice, choices_among, format_of, groups_in, images_labelled
 from .context import ParseContext, Source
 from .documents import parse_json
@@ -27,17 +27,19 @@ def describe(choice: Choice) -> LabelSet:
 
 def find_choices(context: ParseContext) -> list[Choice]:
     """Every set of labels that fits the job, the one to take first. Raises StudioError if there is none."""
-    job, listing = context.job, context.listing
-    if job.format in ("folders", "filename") or (job.label_pattern and not job.label_paths and not job.format):
-        return [[Source(job.format or "filename", listing.root)]]
-    if job.label_paths:
-        found = [_choices_at(context, path) for path in job.label_paths]
+    options, listing = context.options, context.listing
+    if options.format in ("folders", "filename") or (
+        options.label_pattern and not options.label_paths and not options.format
+    ):
+        return [[Source(options.format or "filename", listing.root)]]
+    if options.label_paths:
+        found = [_choices_at(context, path) for path in options.label_paths]
         return found[0] if len(found) == 1 else [[source for choices in found for source in choices[0]]]
     if choices := _search(context):
         return choices
     if not listing.images:
-        raise StudioError(tr("There are no images in {folder}.", folder=listing.root), "nothing-to-write")
-    message = tr(
+        raise StudioError(tr_lazy("There are no images in {folder}.", folder=listing.root), "nothing-to-write")
+    message = tr_lazy(
         "No labels were found in or beside {folder}. Choose a label file, or take the label from the file names.",
         folder=listing.root,
     )
@@ -45,13 +47,13 @@ def find_choices(context: ParseContext) -> list[Choice]:
 
 
 def _search(context: ParseContext) -> list[Choice]:
-    job, listing = context.job, context.listing
-    by_folder = [] if job.format else [[Source("folders", listing.root)]]
+    options, listing = context.options, context.listing
+    by_folder = [] if options.format else [[Source("folders", listing.root)]]
     class_folders = by_folder if has_class_folders(listing) else []
     if inside := choices_among(context, groups_in(listing)):
         return inside + class_folders
     nearby = _choices_nearby(context)
-    labels_first = job.task not in (None, "classification") or (nearby and _covers_the_images(context, nearby[0]))
+    labels_first = options.task not in (None, "classification") or (nearby and _covers_the_images(context, nearby[0]))
     choices = nearby + class_folders if labels_first else class_folders + nearby
     # As a last resort, a single folder is a class too.
     return choices or (by_folder if any("/" in name for name in listing.images) else [])
@@ -93,28 +95,28 @@ def _choices_at(context: ParseContext, path: Path) -> list[Choice]:
         source = _source_for_file(context, path)
         return [_darknet_labels(context, source) or [source]]
     if not path.is_dir():
-        raise unreadable(path, tr("There is no such file or folder."))
+        raise unreadable(path, tr_lazy("There is no such file or folder."))
     listing = _listing_of(context, path)
     if choices := choices_among(context, groups_in(listing)):
         return choices
     if listing is context.listing and has_class_folders(listing):
         return [[Source("folders", path)]]
-    raise unreadable(path, tr("This folder holds no labels for the images."))
+    raise unreadable(path, tr_lazy("This folder holds no labels for the images."))
 
 
 def _source_for_file(context: ParseContext, path: Path) -> Source:
-    job, suffix = context.job, path.suffix.lower()
-    if not path.stat().st_size and not job.format:
-        raise unreadable(path, tr("The file has 0 bytes."))
-    name = job.format or format_of(context, path)
+    options, suffix = context.options, path.suffix.lower()
+    if not path.stat().st_size and not options.format:
+        raise unreadable(path, tr_lazy("The file has 0 bytes."))
+    name = options.format or format_of(context, path)
     if name is None:
         if suffix in (".json", ".jsonl"):
             parse_json(path, context.encoding(path))  # If it is broken, this names the line.
-        raise unreadable(path, tr("The format of this file is not recognised."))
-    if name == "list" and not job.format and (job.separator or job.header_line or len(job.columns) > 2):
+        raise unreadable(path, tr_lazy("The format of this file is not recognised."))
+    if name == "list" and not options.format and (options.separator or options.header_line or len(options.columns) > 2):
         name = "table"
-    if name == "table" and job.task == "ocr" and not (job.format or job.separator or job.columns):
-        first_word = peek_text(path, job.encoding).partition(" ")[0]
+    if name == "table" and options.task == "ocr" and not (options.format or options.separator or options.columns):
+        first_word = peek_text(path, options.encoding).partition(" ")[0]
         if suffix == ".txt" and has_image_suffix(first_word):  # Its texts are numbers with spaces, not columns.
             name = "list"
     if FORMATS[name].file_suffix and suffix not in (".yaml", ".yml"):
@@ -126,7 +128,7 @@ def _darknet_labels(context: ParseContext, source: Source) -> Choice | None:
     """Darknet's train.txt only lists the images, and obj.names the classes; the labels lie beside them."""
     path = source.path
     if path.suffix != ".names" and path.name != "classes.txt":
-        if source.format != "list" or path.stem.lower() not in SPLIT_WORDS or context.job.label_pattern:
+        if source.format != "list" or path.stem.lower() not in SPLIT_WORDS or context.options.label_pattern:
             return None
         if any(len(line.split()) > 1 for line in peek_text(path, None).splitlines()):
             return None

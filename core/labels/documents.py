@@ -11,7 +11,7 @@ from xml.parsers import expat
 
 import msgspec
 
-from ..model.language import tr
+from ..model.language import Text, tr_lazy
 from .text import read_text, unreadable
 
 MAX_XML_DEPTH = 100
@@ -22,14 +22,17 @@ MALFORMED = (KeyError, TypeError, ValueError, IndexError, AttributeError, Overfl
 
 
 class BadValue(ValueError):
-    """Its message is written for the user."""
+    """A value in a label file that cannot be used. Its argument is a text for the user."""
 
 
-def explain(error: Exception) -> str:
+def explain(error: Exception) -> Text:
     """What to tell the user when a part of unexpected shape raised one of MALFORMED."""
     if isinstance(error, KeyError):
-        return tr("“{key}” is missing.", key=error.args[0])
-    return str(error) if isinstance(error, BadValue) else tr("A value has the wrong form ({error}).", error=error)
+        return tr_lazy("“{key}” is missing.", key=error.args[0])
+    if isinstance(error, BadValue):
+        text: Text = error.args[0]
+        return text
+    return tr_lazy("A value has the wrong form ({error}).", error=error)
 
 
 def number(value: Any) -> float:
@@ -40,7 +43,7 @@ def number(value: Any) -> float:
         text = unicodedata.normalize("NFKC", str(value)).replace(",", ".")
         result = float(text) if _DECIMAL.fullmatch(text) else math.nan
     if not -1e12 < result < 1e12 or value is True or value is False:
-        raise BadValue(tr("“{value}” is not a number.", value="" if value is None else str(value)[:60]))
+        raise BadValue(tr_lazy("“{value}” is not a number.", value="" if value is None else str(value)[:60]))
     return result
 
 
@@ -80,7 +83,7 @@ def parse_json(path: Path, encoding: str, shape: Any = Any) -> Any:
 
             return msgspec.json.decode(msgspec.json.encode(json.loads(read_text(path, encoding))), type=shape)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
-        message = tr("The JSON cannot be read: {error}", error=getattr(error, "msg", error))
+        message = tr_lazy("The JSON cannot be read: {error}", error=getattr(error, "msg", error))
         raise unreadable(path, message, getattr(error, "lineno", None)) from error
 
 
@@ -91,7 +94,7 @@ def parse_xml(path: Path, encoding: str) -> Element:
     def start(tag: str, attributes: dict[str, Any]) -> None:
         nonlocal depth
         if (depth := depth + 1) > MAX_XML_DEPTH:
-            raise expat.ExpatError(tr("more than {limit} levels of nesting", limit=MAX_XML_DEPTH))
+            raise expat.ExpatError(tr_lazy("more than {limit} levels of nesting", limit=MAX_XML_DEPTH))
         attributes[_LINE] = parser.CurrentLineNumber + blank_lines
         builder.start(tag.rpartition(":")[2].lower(), attributes)
 
@@ -101,7 +104,7 @@ def parse_xml(path: Path, encoding: str) -> Element:
         builder.end(tag.rpartition(":")[2].lower())
 
     def refuse_entity(*_: object) -> None:
-        raise expat.ExpatError(tr("it uses entities, which are not expanded"))
+        raise expat.ExpatError(tr_lazy("it uses entities, which are not expanded"))
 
     parser.StartElementHandler, parser.EndElementHandler, parser.CharacterDataHandler = start, end, builder.data
     parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
@@ -112,7 +115,7 @@ def parse_xml(path: Path, encoding: str) -> Element:
     except expat.ExpatError as error:
         reason = expat.ErrorString(error.code) if hasattr(error, "code") else error
         line = parser.CurrentLineNumber + blank_lines
-        raise unreadable(path, tr("The XML cannot be read: {error}.", error=reason), line) from error
+        raise unreadable(path, tr_lazy("The XML cannot be read: {error}.", error=reason), line) from error
     return builder.close()
 
 
@@ -125,10 +128,10 @@ def parse_yaml(path: Path, encoding: str) -> Any:
     import yaml
 
     if path.stat().st_size > MAX_YAML_BYTES:
-        raise unreadable(path, tr("Label files may have up to {limit}.", limit="5 MB (YAML)"))
+        raise unreadable(path, tr_lazy("Label files may have up to {limit}.", limit="5 MB (YAML)"))
     try:
         return yaml.load(read_text(path, encoding), yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
-        message = tr("The YAML cannot be read: {error}.", error=getattr(error, "problem", error))
+        message = tr_lazy("The YAML cannot be read: {error}.", error=getattr(error, "problem", error))
         raise unreadable(path, message, mark.line + 1 if mark else None) from error

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..model.language import tr
+from ..model.language import tr_lazy
 from .text import detect_encoding, read_text, unreadable
 
 MAX_CLASS_ID = 2**31 - 2
@@ -16,7 +16,7 @@ _NUMBERED_LINE = re.compile(r"(\d{1,6})\s*[:,\t ]\s*(.+)")
 
 def _text_of(path: Path) -> str:
     if not path.is_file():
-        raise unreadable(path, tr("There is no such file or folder."))
+        raise unreadable(path, tr_lazy("There is no such file or folder."))
     return re.sub("\r+\n|\r", "\n", read_text(path, detect_encoding(path)))
 
 
@@ -36,7 +36,7 @@ def _pbtxt_items(path: Path, text: str) -> Any:
         return text_format.Parse(text, message, allow_unknown_field=True).item
     except (text_format.ParseError, RecursionError) as error:
         line = error.GetLine() if isinstance(error, text_format.ParseError) else None
-        raise unreadable(path, tr("The label map cannot be read: {error}", error=error), line) from error
+        raise unreadable(path, tr_lazy("The label map cannot be read: {error}", error=error), line) from error
 
 
 def with_distinct_names(classes: Iterable[tuple[str, int]]) -> dict[str, int]:
@@ -55,7 +55,7 @@ def read_label_map(path: Path, wanted: Collection[str] = ()) -> dict[str, int]:
             displayed = item.display_name in wanted or item.name[:1] in ("/", "")
             name = item.display_name if item.display_name and displayed and item.name not in wanted else item.name
             if not (name and item.HasField("id") and 0 <= item.id <= MAX_CLASS_ID):
-                raise unreadable(path, tr("Every item of a label map needs a name, and an id of 0 or more."))
+                raise unreadable(path, tr_lazy("Every item of a label map needs a name, and an id of 0 or more."))
             pairs.append((name, item.id))
     else:
         lines = [line.strip() for line in text.rstrip().split("\n")]
@@ -66,7 +66,7 @@ def read_label_map(path: Path, wanted: Collection[str] = ()) -> dict[str, int]:
         else:
             pairs = [(name, place) for place, name in enumerate(lines) if name]  # A blank line is an unused id.
     if not pairs:
-        raise unreadable(path, tr("This label map names no class."))
+        raise unreadable(path, tr_lazy("This label map names no class."))
     return with_distinct_names(pairs)
 
 

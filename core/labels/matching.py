@@ -12,7 +12,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ..model.language import tr
+from ..model.language import Text, tr_lazy
 from .listing import Listing, has_image_suffix
 from .splits import same_split, split_of_folders
 
@@ -26,7 +26,7 @@ class Match(Struct, frozen=True, gc=False):
 
     image: int
     code: str = ""
-    message: str = ""
+    message: Text = ""
 
 
 def _fold(name: str) -> str:
@@ -93,7 +93,7 @@ class Matcher:
             return other if other.image >= 0 or match.code == "image-missing" else match
         found = self.names[match.image]
         if _fold(_stem(declared.rpartition("/")[2])) != _fold(_stem(found.rpartition("/")[2])):
-            message = tr("The file names “{name}”; “{found}”, named like it, is used.", name=declared, found=found)
+            message = tr_lazy("The file names “{name}”; “{found}”, named like it, is used.", name=declared, found=found)
             return Match(match.image, "name-matched", message)
         return match
 
@@ -140,7 +140,7 @@ class Matcher:
             return linked
         self.outside_folders.add(folder)
         return Match(
-            -1, "image-outside", tr("“{name}” is in {folder}, outside the image folder.", name=name, folder=folder)
+            -1, "image-outside", tr_lazy("“{name}” is in {folder}, outside the image folder.", name=name, folder=folder)
         )
 
     def _is(self, image: int, path: str) -> bool:
@@ -149,7 +149,7 @@ class Matcher:
 
     def _loose(self, image: int, name: str) -> Match:
         return Match(
-            image, "name-matched", tr("“{name}” was taken to mean “{found}”.", name=name, found=self.names[image])
+            image, "name-matched", tr_lazy("“{name}” was taken to mean “{found}”.", name=name, found=self.names[image])
         )
 
     def _longest_tail(self, parts: list[str]) -> tuple[list[int], int]:
@@ -213,8 +213,8 @@ class Matcher:
 
     def _failure(self, name: str, images: list[int]) -> Match:
         if not images:
-            return Match(-1, "image-missing", tr("“{name}” is not in the image folder.", name=name))
+            return Match(-1, "image-missing", tr_lazy("“{name}” is not in the image folder.", name=name))
         candidates = ", ".join(self.names[image] for image in images[:10])
         return Match(
-            -1, "image-ambiguous", tr("“{name}” could be any of {candidates}.", name=name, candidates=candidates)
+            -1, "image-ambiguous", tr_lazy("“{name}” could be any of {candidates}.", name=name, candidates=candidates)
         )

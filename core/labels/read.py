@@ -8,10 +8,12 @@ from pathlib import Path
 from ..model.dataset import Dataset, DetectedFormat, Entry, SourceLine
 from ..model.errors import StudioError, UsageError
 from ..model.job import Job
-from ..model.language import tr
+from ..model.language import tr_lazy
 from ..model.packed import PackedList
-from ..model.problem import Problem, Problems
+from ..model.problem import Problem
+from ..model.problem_list import ProblemList
 from ..model.progress import Progress
+from ..model.stage_options import ReadOptions
 from .classes import ClassTable, disagreeing_label_maps
 from .collector import LabelCollector
 from .context import ParseContext, stamp
@@ -27,7 +29,7 @@ _READ_WHOLE = ("coco", "cvat", "label-studio", "createml")
 
 def list_images(job: Job, progress: Progress, limit: int | None = None) -> Listing:
     if not job.image_folder.is_dir():
-        raise StudioError(tr("There is no folder {folder}.", folder=job.image_folder), "file-error")
+        raise StudioError(tr_lazy("There is no folder {folder}.", folder=job.image_folder), "file-error")
     return Listing(job.image_folder, progress, limit)
 
 
@@ -50,7 +52,7 @@ def read_labels(job: Job, progress: Progress) -> Dataset:
 def _read(job: Job, listing: Listing, progress: Progress, keep_lines: bool) -> Dataset:
     if job.layout == "ocr" and not job.task:
         job = replace(job, task="ocr")
-    context = ParseContext(job, listing, Matcher(listing))
+    context = ParseContext(ReadOptions.of(job), listing, Matcher(listing))
     sources, *others = find_choices(context)
     if not listing.complete and sources[0].format in _READ_WHOLE:
         raise StudioError("This format has no first rows to glance at.")
@@ -59,26 +61,28 @@ def _read(job: Job, listing: Listing, progress: Progress, keep_lines: bool) -> D
     task = job.task or context.task
     if "detection" in (task, context.task) and task not in (context.task, "classification"):
         raise UsageError(
-            tr("These labels have no boxes.") if task == "detection" else tr("These labels have boxes, not texts.")
+            tr_lazy("These labels have no boxes.")
+            if task == "detection"
+            else tr_lazy("These labels have boxes, not texts.")
         )
     del collector.counts[""]
     table = ClassTable(job, collector.counts, context.own_ids if task != "ocr" else {}, task == "detection")
     multi_label = task == "classification" and (job.multi_label or context.multi_label)
 
-    problems = Problems(context.notes, collector.folder)
-    merger = Merger(job, task, table, multi_label, problems)
+    problems = ProblemList(context.notes)
+    merger = Merger(job, task, table, multi_label, problems, collector.folder)
     entries, lines, box_count = PackedList(Entry, compressed=True), PackedList(SourceLine, compressed=True), 0
     for index, rows in enumerate(collector.samples(job.start, job.count)):
         entries.append(merger.merge(rows))
         for row in rows:
             box_count += len(row.boxes) if task == "detection" else 0
             if keep_lines:
-                lines.append(SourceLine(index, row.file, row.line, row.source))
+                lines.append(SourceLine(index, row.file, row.line, row.source_text))
         if not index % 2000:
             progress.report("read", len(collector.rows))
 
     unlabelled = PackedList(str, collector.unlabelled() if listing.complete else ())
-    message = tr("No label names this image.")
+    message = tr_lazy("No label names this image.")
     problems.extend(Problem("image-unlabelled", message, image=name) for name in unlabelled)
     problems.extend(Problem("file-error", error.strerror or "", error.filename) for error in listing.closed)
     problems.extend([*table.unused_options(), *merger.unused_options()] if listing.complete else ())
@@ -98,7 +102,18 @@ def _read(job: Job, listing: Listing, progress: Progress, keep_lines: bool) -> D
     )
     classes, counts = ({}, {}) if task == "ocr" else (table.ids, dict(collector.counts))
     return Dataset(
-        task, detected, entries, classes, counts, problems, len(problems), lines, unlabelled, box_count, multi_label
+        task,
+        detected,
+        entries,
+        classes,
+        counts,
+        collector.folder,
+        problems,
+        len(problems),
+        lines,
+        unlabelled,
+        box_count,
+        multi_label,
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ..model.language import tr
+from ..model.language import tr_lazy
 from .context import ParseContext, Row
 from .listing import has_image_suffix
 from .splits import SPLIT_WORDS
@@ -25,11 +25,11 @@ def with_listed_splits(context: ParseContext, rows: Iterable[Row], lists: dict[s
             name = text.strip().replace("\\", "/").rpartition("/")[2]
             first = splits.setdefault(name.rpartition(".")[0] if has_image_suffix(name) else name, split)
             if first != split != "trainval":
-                message = tr("“{name}” is also listed for {split}, and is written there.", name=name, split=first)
+                message = tr_lazy("“{name}” is also listed for {split}, and is written there.", name=name, split=first)
                 context.note("split-leak", message, path, line)
     for row in rows:
         if splits and not row.split:
             row.split = splits.get(Path(row.file or "").stem)
             if not row.split and len(lists) > 1:
-                row.note("split-changed", tr("No split's list names this image, so it goes into train."))
+                row.note("split-changed", tr_lazy("No split's list names this image, so it goes into train."))
         yield row

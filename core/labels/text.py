@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..model.errors import StudioError
 from ..model.files import show_bytes
-from ..model.language import tr
+from ..model.language import Text, tr_lazy
 
 MAX_LABEL_BYTES = 4_000_000_000
 MAX_LINE_CHARACTERS = 10_000_000
@@ -26,7 +26,7 @@ _DECLARATION = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "iso8859-1": "cp1252", "big5": "cp950"}
 
 
-def unreadable(path: Path, message: str, line: int | None = None) -> StudioError:
+def unreadable(path: Path, message: Text, line: int | None = None) -> StudioError:
     return StudioError(message, "labels-unreadable", path, line)
 
 
@@ -85,7 +85,7 @@ def detect_encoding(path: Path, legacy: str | None = None, head_only: bool = Fal
     with path.open("rb") as file:
         head = file.read(1 << 16)
         if file.seek(0, 2) > MAX_LABEL_BYTES:
-            raise unreadable(path, tr("Label files may have up to {limit}.", limit=show_bytes(MAX_LABEL_BYTES)))
+            raise unreadable(path, tr_lazy("Label files may have up to {limit}.", limit=show_bytes(MAX_LABEL_BYTES)))
     for mark, encoding in _MARKS.items():
         if head.startswith(mark):
             return encoding
@@ -102,7 +102,9 @@ def detect_encoding(path: Path, legacy: str | None = None, head_only: bool = Fal
             if not (encoding := _widened(declared[1].decode())).startswith(("utf", "ascii")):
                 return "utf-8" if block is None and encoding == "cp1252" else encoding
         except LookupError as error:
-            raise unreadable(path, tr("There is no encoding called “{name}”.", name=declared[1].decode()), 1) from error
+            raise unreadable(
+                path, tr_lazy("There is no encoding called “{name}”.", name=declared[1].decode()), 1
+            ) from error
     if block is None:
         return legacy if legacy and legacy != "cp1252" else "gb18030" if _is_likelier_gbk(head) else "utf-8"
     return legacy or _guess_legacy(block)
@@ -111,7 +113,9 @@ def detect_encoding(path: Path, legacy: str | None = None, head_only: bool = Fal
 def _undecodable(path: Path, encoding: str) -> StudioError:
     with path.open(encoding=encoding, errors="replace") as file:
         line = next((number for number, text in enumerate(file, 1) if "\ufffd" in text), None)
-    return unreadable(path, tr("This is not {encoding} text. Name the encoding (--encoding).", encoding=encoding), line)
+    return unreadable(
+        path, tr_lazy("This is not {encoding} text. Name the encoding (--encoding).", encoding=encoding), line
+    )
 
 
 def read_text(path: Path, encoding: str) -> str:
@@ -128,7 +132,7 @@ def read_lines(path: Path, encoding: str) -> Iterator[str]:
             for number, line in enumerate(iter(partial(file.readline, MAX_LINE_CHARACTERS), ""), 1):
                 if len(line) == MAX_LINE_CHARACTERS or "\0" in line:
                     raise unreadable(
-                        path, tr("This is no text file, or a line has over 10 million characters."), number
+                        path, tr_lazy("This is no text file, or a line has over 10 million characters."), number
                     )
                 yield line.strip("\ufeff\x1a")  # Joined files have marks inside; DOS ends with ^Z.
     except UnicodeError as error:

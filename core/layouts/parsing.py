@@ -1,12 +1,11 @@
 """From features back to a sample, and how two samples differ."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from itertools import chain, repeat, zip_longest
 from typing import Any
 
-from ..model.language import tr
-from ..model.sample import Box, Corners, Label, Sample, show_corners
+from ..model.sample import Box, Corners, Label, Sample, known_size
 from ..records.example import Features
 from .keys import Keys
 
@@ -87,54 +86,6 @@ def to_sample(features: Features, keys: Keys, names: Mapping[int, str], size: tu
             left, top, right, bottom = [float(value) if math.isfinite(value) else 0 for value in box]
             boxes.append(Box(left * across, top * down, right * across, bottom * down, label.name, label.id))
     name, text = _text(features, keys.name) or "", _text(features, keys.text)
-    return Sample(name, classes, tuple(boxes), text, None, width, height, fractions)
-
-
-def _same_class(labelled: Label | Box, found: Label | Box, by_id: bool) -> bool:
-    if found.name == labelled.name and found.name is not None:
-        return not by_id or found.id in (None, labelled.id)
-    # Where one side has only a number, that is all there is to compare.
-    return found.id == labelled.id and (found.name is None or (labelled.title.isdecimal() and not by_id))
-
-
-def _show(label: Label | Box) -> str:
-    return f"“{label.title}”" + (f" (id {label.id})" if label.name and label.id is not None else "")
-
-
-def _other_class(labelled: Iterable[Label | Box], found: Iterable[Label | Box]) -> str:
-    ours, theirs = (", ".join(map(_show, labels)) or "-" for labels in (labelled, found))
-    return tr("The class is {found}, not {wanted}.", found=theirs, wanted=ours)
-
-
-def _box_differences(labelled: Sample, found: Sample, by_id: bool, tolerance: float) -> Iterator[str]:
-    spare = [(box, found.normalised(box)) for box in found.boxes]
-    for box in labelled.boxes:
-        wanted, match = labelled.normalised(box), None
-        for pair in spare:
-            if math.dist(pair[1], wanted) <= 2 * tolerance:
-                if _same_class(box, pair[0], by_id):
-                    match = pair
-                    break
-                match = match or pair
-        if match is None:
-            yield tr("The box {box} of {label} is not in the record.", box=show_corners(box.corners), label=_show(box))
-            continue
-        spare.remove(match)
-        if not _same_class(box, match[0], by_id):
-            yield f"{show_corners(box.corners)}: {_other_class([box], [match[0]])}"
-    for box, _ in spare:
-        corners = show_corners(box.corners)
-        yield tr("The record's box {box} of {label} is not in the labels.", box=corners, label=_show(box))
-
-
-def differences(labelled: Sample, found: Sample, by_id: bool = True, tolerance: float = 1e-6) -> Iterator[str]:
-    """How a record's labels differ from its source's. Boxes match in any order, within `tolerance` of the image."""
-    if labelled.text is not None:
-        if labelled.text != found.text:
-            yield tr("The text is “{found}”, not “{wanted}”.", found=found.text or "", wanted=labelled.text)
-    elif not labelled.classes:
-        yield from _box_differences(labelled, found, by_id, tolerance)
-    elif labelled.classes != found.classes:
-        shared = all(any(_same_class(ours, theirs, by_id) for theirs in found.classes) for ours in labelled.classes)
-        if not shared or len(labelled.classes) != len(found.classes):
-            yield _other_class(labelled.classes, found.classes)
+    return Sample(
+        name=name, classes=classes, boxes=tuple(boxes), text=text, size=known_size(width, height), fractions=fractions
+    )

@@ -5,26 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from .image_info import ImageInfo, ProbedImage
 from .packed import PackedList
-from .problem import Problems
+from .problem_list import ProblemList
 from .sample import Box, Sample, Task
-
-
-class ImageInfo(Struct, frozen=True, array_like=True, gc=False):
-    """What an image file holds. The size is the upright one; `digest` is the file's 128-bit XXH3.
-
-    `fault` is the code of the problem that rules the image out. `flaw` says why it cannot be stored as it is.
-    """
-
-    format: str = ""
-    width: int = 0
-    height: int = 0
-    orientation: int = 1
-    flaw: str = ""
-    fault: str = ""
-    size: int = 0
-    digest: bytes = b""
 
 
 class Entry(Struct, frozen=True, array_like=True, gc=False):
@@ -33,20 +19,23 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     sample: Sample
     ruled_out: bool = False  # By its labels, before the image is looked at.
     skipped: bool = False
-    info: ImageInfo | None = None
+    info: ProbedImage | None = None
     boxes: tuple[Box, ...] = ()
     width: int = 0
     height: int = 0
+    declared_size: tuple[int, int] | None = None
+
+    @property
+    def image(self) -> ImageInfo:
+        assert isinstance(self.info, ImageInfo)
+        return self.info
 
     @property
     def result(self) -> Sample:
         given = self.sample
         if not self.width:
             return given
-        return Sample(
-            given.name, given.classes, self.boxes, given.text, given.split, self.width, self.height, False,
-            given.file, given.line,
-        )  # fmt: skip
+        return replace(given, boxes=self.boxes, size=(self.width, self.height), fractions=False)
 
 
 class SourceLine(Struct, frozen=True, array_like=True, gc=False):
@@ -88,7 +77,8 @@ class Dataset:
     entries: PackedList[Entry]
     classes: dict[str, int]
     label_counts: dict[str, int]
-    problems: Problems
+    folder: str
+    problems: ProblemList
     label_problem_count: int
     lines: PackedList[SourceLine]
     unlabelled: PackedList[str]

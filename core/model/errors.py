@@ -2,15 +2,15 @@
 
 import errno
 
-from .language import tr
+from .language import Text, tr_lazy
 from .problem import Problem
 
 
 class StudioError(Exception):
     """The message says where, what, and what to do; `problem` holds the same as a value."""
 
-    def __init__(self, message: str, code: str = "failed", file: object = None, line: int | None = None) -> None:
-        super().__init__(message, code, file, line)
+    def __init__(self, message: Text, code: str = "failed", file: object = None, line: int | None = None) -> None:
+        super().__init__(str(message), code, file, line)
         self.problem = Problem(code, message, None if file is None else str(file), line)
 
     def __str__(self) -> str:
@@ -20,7 +20,7 @@ class StudioError(Exception):
 class UsageError(StudioError, ValueError):
     """An option is wrong, or contradicts another."""
 
-    def __init__(self, message: str, code: str = "wrong-usage", file: object = None, line: int | None = None) -> None:
+    def __init__(self, message: Text, code: str = "wrong-usage", file: object = None, line: int | None = None) -> None:
         super().__init__(message, code, file, line)
 
 
@@ -30,5 +30,5 @@ class Cancelled(StudioError):
 
 def from_os_error(error: OSError) -> StudioError:
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        return StudioError(tr("The disk is full, or takes no file this large."), "disk-full", error.filename)
+        return StudioError(tr_lazy("The disk is full, or takes no file this large."), "disk-full", error.filename)
     return StudioError(error.strerror or str(error), "file-error", error.filename)

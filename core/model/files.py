@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
-from .language import tr
+from .language import Text, tr_lazy
 
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)\s*(\.|$)", re.IGNORECASE)
 _MAX_NAME_BYTES = 180  # Leaves room for a number and an extension under the usual 255.
@@ -52,16 +52,16 @@ def printable(name: str) -> str:
     return name if name.isascii() else name.encode(errors="backslashreplace").decode()
 
 
-def describe_content(head: bytes) -> str | None:
+def describe_content(head: bytes) -> Text | None:
     """What a file really is, for the usual things that get saved under an image's or a record file's name."""
     if head.startswith(b"version https://git-lfs"):
-        return tr("a Git LFS pointer (run “git lfs pull”)")
+        return tr_lazy("a Git LFS pointer (run “git lfs pull”)")
     if re.match(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body|script|!--)", head, re.IGNORECASE):
-        return tr("a web page (HTML)")
+        return tr_lazy("a web page (HTML)")
     if head.startswith(b"PK\x03\x04"):
-        return tr("a ZIP archive")
+        return tr_lazy("a ZIP archive")
     if head[257:262] == b"ustar":
-        return tr("a TAR archive")
+        return tr_lazy("a TAR archive")
     return None
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import UsageError
-from .language import tr
+from .language import Text, tr_lazy
 from .options import OPTIONS, Option
 from .sample import Task
 
@@ -103,34 +103,34 @@ class Job:
     def single_file(self) -> bool:
         return self.output is not None and Path(self.output).suffix.lower() in RECORD_SUFFIXES
 
-    def _contradiction(self) -> str | None:
+    def _contradiction(self) -> Text | None:
         for pattern in filter(None, (self.label_pattern, self.group_pattern)):
             try:
                 if not re.compile(pattern).groups:
-                    return tr("The pattern “{pattern}” needs a group in round brackets.", pattern=pattern)
+                    return tr_lazy("The pattern “{pattern}” needs a group in round brackets.", pattern=pattern)
             except re.error as error:
-                return tr("“{pattern}” is no regular expression: {error}.", pattern=pattern, error=error)
+                return tr_lazy("“{pattern}” is no regular expression: {error}.", pattern=pattern, error=error)
         try:
             "".encode(self.encoding or "utf-8")
         except LookupError:
-            return tr("There is no encoding called “{name}”.", name=self.encoding)
+            return tr_lazy("There is no encoding called “{name}”.", name=self.encoding)
         if self.resize and self.max_side:
-            return tr("Choose either a size (--resize) or a longest side (--max-side).")
+            return tr_lazy("Choose either a size (--resize) or a longest side (--max-side).")
         if self.resize and not (
             0 < min(self.resize) <= max(self.resize) <= 65500 and math.prod(self.resize) <= MAX_PIXELS
         ):
-            return tr("A size has sides from 1 to 65,500 and at most {limit:,} pixels.", limit=MAX_PIXELS)
+            return tr_lazy("A size has sides from 1 to 65,500 and at most {limit:,} pixels.", limit=MAX_PIXELS)
         if self.single_file and (self.shards or 1) > 1:
-            return tr("Shards need a folder as the output, not one file.")
+            return tr_lazy("Shards need a folder as the output, not one file.")
         if self.index and self.compression != "none":
-            return tr("Index files work only with uncompressed records.")
+            return tr_lazy("Index files work only with uncompressed records.")
         for name, share in self.split.items():
             if not re.fullmatch(r"\w{1,60}", name) or name != name.lower() or not 0 < share < math.inf:
-                return tr("A split needs a lower-case name and a share above 0, such as train=80,val=20.")
+                return tr_lazy("A split needs a lower-case name and a share above 0, such as train=80,val=20.")
         if not all(
             name.strip() for names in (self.rename_classes, self.relabel, self.rename_keys) for name in names.values()
         ):
-            return tr("A new name cannot be blank.")
+            return tr_lazy("A new name cannot be blank.")
         return None
 
 
@@ -145,11 +145,15 @@ def _settle(option: Option, value: Any) -> Any:
     for item in value if option.kind == "list" else [value]:
         if option.choices and item not in option.choices:
             choices = ", ".join(option.choices)
-            raise UsageError(tr("{option} takes {form}, not “{typed}”.", option=option.flag, form=choices, typed=item))
+            raise UsageError(
+                tr_lazy("{option} takes {form}, not “{typed}”.", option=option.flag, form=choices, typed=item)
+            )
     low, high = option.limits
     numbers = [value] if option.kind == "number" else value.values() if option.kind == "ids" else []
     for number in numbers:
         if not low <= number <= high:
             form = f"{low}…{high}"
-            raise UsageError(tr("{option} takes {form}, not “{typed}”.", option=option.flag, form=form, typed=number))
+            raise UsageError(
+                tr_lazy("{option} takes {form}, not “{typed}”.", option=option.flag, form=form, typed=number)
+            )
     return value

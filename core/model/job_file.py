@@ -12,7 +12,7 @@ import msgspec
 from .errors import StudioError, UsageError
 from .files import write_whole
 from .job import Job, PathLike, absolute
-from .language import tr
+from .language import tr_lazy
 from .options import OPTIONS, READING, WRITING, Option, spell_option
 
 JOB_VERSION = 1
@@ -59,7 +59,7 @@ def job_to_values(job: Job, folder: Path) -> dict[str, Any]:
 def job_from_values(values: Mapping[str, Any], folder: Path) -> Job:
     settled: dict[str, Any] = {}
     if "images" not in values:
-        raise UsageError(tr("The job names no image folder (images)."))
+        raise UsageError(tr_lazy("The job names no image folder (images)."))
     for key, value in values.items():
         try:
             if key == "labels":
@@ -70,7 +70,7 @@ def job_from_values(values: Mapping[str, Any], folder: Path) -> Job:
             else:
                 settled[key] = msgspec.convert(value, _TYPES.get(OPTIONS[key].kind, str))
         except KeyError as error:
-            raise UsageError(tr("There is no option called “{name}”.", name=key)) from error
+            raise UsageError(tr_lazy("There is no option called “{name}”.", name=key)) from error
         except msgspec.ValidationError as error:
             raise UsageError(f"{key}: {error}") from error
     return Job(**settled)
@@ -88,13 +88,13 @@ def load_job(path: PathLike) -> Job:
     try:
         values = msgspec.toml.decode(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError, msgspec.DecodeError) as error:
-        raise StudioError(tr("This job file cannot be read: {error}", error=error), "file-error", path) from error
+        raise StudioError(tr_lazy("This job file cannot be read: {error}", error=error), "file-error", path) from error
     if values.pop("version", None) not in range(1, JOB_VERSION + 1):
-        raise StudioError(tr("This is no job file, or it needs a newer TFRecord Studio."), "file-error", path)
+        raise StudioError(tr_lazy("This is no job file, or it needs a newer TFRecord Studio."), "file-error", path)
     try:
         return job_from_values(values, path.parent)
     except UsageError as error:
-        raise UsageError(error.problem.message, file=path) from error
+        raise UsageError(error.problem.unworded, file=path) from error
 
 
 def quote_for_windows(word: str) -> str:

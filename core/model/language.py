@@ -3,21 +3,25 @@
 import json
 import os
 from functools import cache
+from numbers import Integral
 from string import Formatter
 from typing import Any
 
-# Child processes inherit the variable, so their messages come in the window's language.
+from msgspec import Struct
+
+# Child processes inherit the variable, so that what they word is in the window's language.
 LANGUAGE_VARIABLE = "TFRECORD_STUDIO_LANGUAGE"
 LANGUAGES = {"en": "English", "zh_CN": "简体中文"}
 
 
 class _CountingFormatter(Formatter):
-    """Adds `{n:box|boxes}`, which gives "1 box" or "1,200 boxes"."""
+    """A formatter that also takes `{n:box|boxes}`, which gives "1 box" or "1,200 boxes"."""
 
     def format_field(self, value: Any, format_spec: str) -> str:
-        if "|" in format_spec:
-            return f"{value:,} {format_spec.split('|')[int(value != 1)]}"
-        return format(value, format_spec)
+        if "|" not in format_spec:
+            return format(value, format_spec)
+        singular, plural = format_spec.split("|")
+        return f"{value:,} {singular if value == 1 else plural}"
 
 
 @cache
@@ -26,7 +30,8 @@ def _catalogue(language: str) -> dict[str, str]:
         return {}
     from importlib.resources import files
 
-    return dict(json.loads(files("tfrecord_studio.resources").joinpath(f"i18n/{language}.json").read_bytes()))
+    path = files("tfrecord_studio.resources") / "i18n" / f"{language}.json"
+    return dict(json.loads(path.read_bytes()))
 
 
 def current_language() -> str:
@@ -38,13 +43,50 @@ def set_language(language: str) -> None:
 
 
 def tr(template: str, /, **fields: object) -> str:
-    """Translate a literal, or a text marked with `later`, and fill in its fields."""
+    """Translate a literal, or a text marked with `N_`, and fill in its fields."""
     template = _catalogue(current_language()).get(template, template)
     if not fields:
         return template
-    return _CountingFormatter().format(template, **fields) if "|" in template else template.format(**fields)
+    if "|" in template:
+        return _CountingFormatter().format(template, **fields)
+    return template.format(**fields)
 
 
 def N_(template: str) -> str:
-    """Mark a text in a table for the catalogue; `tr` translates it when it is shown."""
+    """Mark a text in a table for the catalogue, as gettext does. `tr` translates it when it is shown."""
     return template
+
+
+class Message(Struct, frozen=True, array_like=True, gc=False):
+    """A text that is not worded yet. `str` words it, in the language that holds at that moment."""
+
+    template: str
+    fields: "tuple[tuple[str, str | int | float | Message], ...]"
+
+    def __str__(self) -> str:
+        return tr(self.template, **dict(self.fields))
+
+
+Text = str | Message
+
+
+def _storable(value: object) -> str | int | float | Message:
+    if isinstance(value, str | Message):
+        return value
+    if isinstance(value, float):
+        return float(value)
+    if isinstance(value, Integral) and not isinstance(value, bool) and abs(int(value)) < 2**63:
+        return int(value)
+    return str(value)
+
+
+def tr_lazy(template: str, /, **fields: object) -> Message:
+    """Like `tr`, for a text that is kept and shown later, as a problem's is."""
+    return Message(template, tuple([(name, _storable(value)) for name, value in fields.items()]))
+
+
+def join_texts(*parts: Text | None, separator: str = " ") -> Message:
+    """The parts that are not empty, one after another, without wording any of them."""
+    fields = {f"part{number}": part for number, part in enumerate(parts) if part}
+    template = separator.join(f"{{{name}}}" for name in fields)
+    return Message(template, tuple(fields.items()))

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from .errors import StudioError
-from .language import tr
+from .language import tr_lazy
 from .sample import Task
 
 MANIFEST_VERSION = 1
@@ -63,7 +63,9 @@ def read_manifest(path: Path) -> Manifest | None:
         if stamp.generator != GENERATOR:
             return None
         if stamp.format_version not in range(1, MANIFEST_VERSION + 1):
-            raise StudioError(tr("This manifest needs a newer TFRecord Studio."), "manifest-mismatch", path)
+            raise StudioError(tr_lazy("This manifest needs a newer TFRecord Studio."), "manifest-mismatch", path)
         return msgspec.json.decode(content, type=Manifest)
     except msgspec.DecodeError as error:
-        raise StudioError(tr("This manifest is damaged: {error}", error=error), "manifest-mismatch", path) from error
+        raise StudioError(
+            tr_lazy("This manifest is damaged: {error}", error=error), "manifest-mismatch", path
+        ) from error

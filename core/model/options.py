@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from .errors import UsageError
-from .language import N_, tr
+from .language import N_, tr_lazy
 
 Kind = Literal["switch", "choice", "number", "text", "file", "size", "list", "shares", "names", "pairs", "ids"]
 
@@ -172,7 +172,7 @@ def parse_option(option: Option, typed: Any) -> Any:
     try:
         return _PARSERS[option.kind](typed) if option.kind in _PARSERS else typed
     except ValueError as error:
-        message = tr(
+        message = tr_lazy(
             "{option} takes {form}, not “{typed}”.", option=option.flag, form=option.metavar or "N", typed=typed
         )
         raise UsageError(message) from error

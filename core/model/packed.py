@@ -10,34 +10,36 @@ from msgspec import msgpack
 from zlib_ng import zlib_ng as zlib
 
 T = TypeVar("T")
+Encoded = bytes | bytearray
 
 # Small blocks let a reading thread give up the GIL often while a long list arrives from a child process.
 _BLOCK_ITEMS = 1024
+_COMPRESSION_LEVEL = 2
 _encode = msgpack.Encoder().encode
 
 
 @cache
-def _decoder(kind: Any) -> Any:
-    return msgpack.Decoder(kind).decode
+def _decoder(item_type: Any) -> Any:
+    return msgpack.Decoder(item_type).decode
 
 
 @lru_cache(64)
-def _expanded(block: bytes) -> bytes:
+def _decompressed(block: bytes) -> bytes:
     return zlib.decompress(block)
 
 
 class PackedList(Generic[T]):
-    """Append-only. Items are kept as MessagePack and decoded on each access.
+    """An append-only list whose items are kept as MessagePack, in blocks, and are decoded on each access.
 
-    `squeezed` also compresses each full block, to a third or less. That suits a list that is read mostly in order.
+    `compressed` shrinks each full block to a third or less. That suits a list that is read mostly in order.
     """
 
-    def __init__(self, kind: type[T], items: Iterable[T] = (), compressed: bool = False) -> None:
-        self._kind: Any = kind
+    def __init__(self, item_type: type[T], items: Iterable[T] = (), compressed: bool = False) -> None:
+        self._item_type: Any = item_type
         self._compressed = compressed
-        self._full: list[bytes] = []
-        self._last = bytearray()
-        self._ends = array("I")
+        self._full_blocks: list[bytes] = []
+        self._last_block = bytearray()
+        self._ends = array("I")  # Where each item ends within its block.
         for item in items:
             self.append(item)
 
@@ -45,55 +47,86 @@ class PackedList(Generic[T]):
         return len(self._ends)
 
     def __getitem__(self, index: int) -> T:
-        ends = self._ends
-        number, place = divmod(index + len(ends) if index < 0 else index, _BLOCK_ITEMS)
-        item: T = _decoder(self._kind)(self._block(number)[ends[index - 1] if place else 0 : ends[index]])
+        if index < 0:
+            index += len(self)
+        end = self._ends[index]
+        number, place = divmod(index, _BLOCK_ITEMS)
+        start = self._ends[index - 1] if place else 0
+        item: T = _decoder(self._item_type)(self._block(number)[start:end])
         return item
 
     def __iter__(self) -> Iterator[T]:
-        return map(_decoder(self._kind), self._raws(range(len(self))))
+        return map(_decoder(self._item_type), self._encoded(range(len(self))))
 
     def append(self, item: T) -> None:
-        self._last += _encode(item)
-        self._ends.append(len(self._last))
+        self._last_block += _encode(item)
+        self._ends.append(len(self._last_block))
         if not len(self._ends) % _BLOCK_ITEMS:
             self._close_block()
 
     def extend(self, other: "PackedList[T]") -> None:
-        self._extend_raw(other._raws(range(len(other))))
+        self._extend_encoded(other._encoded(range(len(other))))
 
-    def take(self, indices: Iterable[int]) -> "PackedList[T]":
-        """A copy of some items, not squeezed."""
-        taken: PackedList[T] = PackedList(self._kind)
-        taken._extend_raw(self._raws(indices))
+    def take(self, indices: Iterable[int], compressed: bool = False) -> "PackedList[T]":
+        """A new list of the items at these indices, made without decoding them."""
+        taken: PackedList[T] = PackedList(self._item_type, compressed=compressed)
+        taken._extend_encoded(self._encoded(indices))
         return taken
 
     def for_random_access(self) -> "PackedList[T]":
-        return self.take(range(len(self))) if self._compressed else self
+        """The same items, not compressed."""
+        return (
+            self._with_blocks([zlib.decompress(block) for block in self._full_blocks], False)
+            if self._compressed
+            else self
+        )
+
+    def as_compressed(self) -> "PackedList[T]":
+        """The same items, compressed."""
+        if self._compressed:
+            return self
+        return self._with_blocks([zlib.compress(block, _COMPRESSION_LEVEL) for block in self._full_blocks], True)
 
     def to_bytes(self) -> bytes:
-        return b"".join(map(self._block, range(len(self._full) + 1)))
+        return b"".join(self._block(number) for number in range(len(self._full_blocks) + 1))
 
-    def _block(self, number: int) -> bytes | bytearray:
-        if number == len(self._full):
-            return self._last
-        return _expanded(self._full[number]) if self._compressed else self._full[number]
+    def _with_blocks(self, full_blocks: list[bytes], compressed: bool) -> "PackedList[T]":
+        other: PackedList[T] = PackedList(self._item_type, compressed=compressed)
+        other._full_blocks = full_blocks
+        other._last_block = self._last_block.copy()
+        other._ends = self._ends[:]
+        return other
+
+    def _block(self, number: int) -> Encoded:
+        if number == len(self._full_blocks):
+            return self._last_block
+        block = self._full_blocks[number]
+        return _decompressed(block) if self._compressed else block
 
     def _close_block(self) -> None:
-        self._full.append(zlib.compress(self._last, 2) if self._compressed else bytes(self._last))
-        self._last = bytearray()
+        block = bytes(self._last_block)
+        self._full_blocks.append(zlib.compress(block, _COMPRESSION_LEVEL) if self._compressed else block)
+        self._last_block = bytearray()
 
-    def _raws(self, indices: Iterable[int]) -> Iterator[bytes | bytearray]:
-        ends, current = self._ends, -1
+    def _encoded(self, indices: Iterable[int]) -> Iterator[Encoded]:
+        ends = self._ends
+        current_number = -1
         for index in indices:
             number, place = divmod(index, _BLOCK_ITEMS)
-            if number != current:
-                block, current = self._block(number), number
-            yield block[ends[index - 1] if place else 0 : ends[index]]
+            if number != current_number:
+                block = self._block(number)
+                current_number = number
+            start = ends[index - 1] if place else 0
+            yield block[start : ends[index]]
 
-    def _extend_raw(self, raws: Iterator[bytes | bytearray]) -> None:
-        while some := list(islice(raws, _BLOCK_ITEMS - len(self._ends) % _BLOCK_ITEMS)):
-            self._ends.extend(islice(accumulate(map(len, some), initial=len(self._last)), 1, None))
-            self._last += b"".join(some)
-            if not len(self._ends) % _BLOCK_ITEMS:
+    def _extend_encoded(self, items: Iterator[Encoded]) -> None:
+        while True:
+            room = _BLOCK_ITEMS - len(self._ends) % _BLOCK_ITEMS
+            batch = list(islice(items, room))
+            if not batch:
+                return
+            ends = accumulate(map(len, batch), initial=len(self._last_block))
+            self._ends.extend(islice(ends, 1, None))
+            self._last_block += b"".join(batch)
+            if len(batch) == room:
                 self._close_block()

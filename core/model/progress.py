@@ -6,7 +6,7 @@ from threading import Event
 from typing import NamedTuple
 
 from .errors import Cancelled
-from .language import N_, tr
+from .language import N_, tr_lazy
 
 STAGES = {
     "read": N_("Reading labels"),
@@ -45,7 +45,7 @@ class Progress:
 
     def stop_if_cancelled(self) -> None:
         if self._cancel and self._cancel.is_set():
-            raise Cancelled(tr("Cancelled."), "cancelled")
+            raise Cancelled(tr_lazy("Cancelled."), "cancelled")
 
     def report(self, stage: str, done: int = 0, total: int = 0) -> None:
         self.stop_if_cancelled()

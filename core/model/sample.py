@@ -5,7 +5,14 @@ from typing import Literal
 from msgspec import Struct
 
 Task = Literal["classification", "detection", "ocr"]
-Corners = tuple[float, float, float, float]
+Corners = tuple[float, float, float, float]  # Left, top, right, bottom.
+Size = tuple[int, int]  # Width, height.
+
+
+def _title(name: str | None, class_id: int | None) -> str:
+    if name:
+        return name
+    return "?" if class_id is None else str(class_id)
 
 
 class Label(Struct, frozen=True, array_like=True, gc=False):
@@ -16,11 +23,15 @@ class Label(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def title(self) -> str:
-        return self.name or ("?" if self.id is None else str(self.id))
+        """What the class is called when it is shown: its name, or else its id."""
+        return _title(self.name, self.id)
 
 
 class Box(Struct, frozen=True, array_like=True, gc=False):
-    """Corners from the top left, in pixels unless the sample says `fractions`."""
+    """An object's bounding box, with its class.
+
+    Corners count from the top left, in pixels unless the sample says `fractions`. `line` is its line in the label file.
+    """
 
     xmin: float
     ymin: float
@@ -39,22 +50,33 @@ class Box(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def title(self) -> str:
-        return Label(self.name, self.id).title
+        return _title(self.name, self.id)
 
 
-class Sample(Struct, frozen=True, array_like=True, gc=False):
-    """One image with its classes, boxes or text. A size of 0 is unknown."""
+class Sample(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
+    """One image with its classes, boxes or text.
+
+    `size` is None while it is unknown. `file` and `line` say where the labels stand.
+    """
 
     name: str
     classes: tuple[Label, ...] = ()
     boxes: tuple[Box, ...] = ()
     text: str | None = None
     split: str | None = None
-    width: int = 0
-    height: int = 0
+    size: Size | None = None
     fractions: bool = False
     file: str | None = None
     line: int | None = None
+
+    @property
+    def width(self) -> int:
+        """For the public API, which gives 0 for an unknown size. Our own code asks `size`."""
+        return self.size[0] if self.size else 0
+
+    @property
+    def height(self) -> int:
+        return self.size[1] if self.size else 0
 
     @property
     def labelled(self) -> tuple[Label | Box, ...]:
@@ -66,15 +88,25 @@ class Sample(Struct, frozen=True, array_like=True, gc=False):
         """The text, or the distinct class names."""
         if self.text is not None:
             return self.text
-        titles = [label.title for label in self.classes] or [box.title for box in self.boxes]
+        titles = [label.title for label in self.classes or self.boxes]
         return ", ".join(dict.fromkeys(titles))
 
     def normalised(self, box: Box) -> Corners:
-        """The box's corners as fractions of the image."""
-        if self.fractions or not (self.width and self.height):
+        """The box's corners as fractions of the image. They stay as they are if its size is unknown."""
+        if self.fractions or self.size is None:
             return box.corners
-        return box.xmin / self.width, box.ymin / self.height, box.xmax / self.width, box.ymax / self.height
+        width, height = self.size
+        return box.xmin / width, box.ymin / height, box.xmax / width, box.ymax / height
+
+
+def known_size(width: int, height: int) -> Size | None:
+    """The size that a file states, or None if no image can have it."""
+    return (width, height) if width > 0 and height > 0 else None
 
 
 def show_corners(corners: Corners) -> str:
     return "({:.6g}, {:.6g}, {:.6g}, {:.6g})".format(*corners)
+
+
+def show_size(size: Size) -> str:
+    return "{}×{}".format(*size)

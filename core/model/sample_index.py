@@ -92,7 +92,7 @@ class SampleIndex:
         first, end = (bisect_left(self._columns["owner"], owner) for owner in (index, index + 1))
         titles, splits = list(self.titles), list(self.splits)
         classes = tuple(Label(titles[title]) for title in self._columns["title"][first:end])
-        return Sample(name, classes, (), text or None, splits[self._columns["split"][index]])
+        return Sample(name=name, classes=classes, text=text or None, split=splits[self._columns["split"][index]])
 
     def search(self, needle: str) -> Indices:
         """The samples whose name or text holds `needle`, in any case."""

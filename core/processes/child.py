@@ -14,7 +14,7 @@ from contextlib import suppress
 from typing import IO, Any, cast
 
 from ..model.errors import StudioError
-from ..model.language import tr
+from ..model.language import tr_lazy
 
 _SECONDS_TO_LEAVE = 0.5
 _NICENESS = 5
@@ -71,7 +71,7 @@ class Child:
             self.stop()
             self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - 400))
             last_words = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
-            message = tr("A helper process ended unexpectedly (status {status}).", status=self._process.returncode)
+            message = tr_lazy("A helper process ended unexpectedly (status {status}).", status=self._process.returncode)
             raise ChildDied(f"{message} {last_words}".strip(), "worker-died") from error
         if reply[0] == "error":
             raise reply[1]

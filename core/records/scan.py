@@ -8,7 +8,7 @@ import numpy as np
 
 from ..model.errors import Cancelled, StudioError
 from ..model.files import describe_content
-from ..model.language import tr
+from ..model.language import Text, tr_lazy
 from ..model.problem import Problem
 from ..model.progress import Progress
 from ..model.sample_index import Indices
@@ -65,10 +65,10 @@ class _Scanner:
         if stream.fault:
             yield self._broken_compression(stream.fault)
         elif not self._offset:
-            message = tr("The file is empty: its writer probably skipped every image.")
+            message = tr_lazy("The file is empty: its writer probably skipped every image.")
             yield Problem("file-empty", message, str(stream.path))
         elif isinstance(stream, CompressedStream) and stream.has_second_stream:
-            message = tr("The file holds several ZLIB streams, and TensorFlow silently reads only the first.")
+            message = tr_lazy("The file holds several ZLIB streams, and TensorFlow silently reads only the first.")
             yield Problem("tensorflow-refused", message, str(stream.path))
 
     def _sound_edges(self, block: bytes) -> Indices:
@@ -133,16 +133,16 @@ class _Scanner:
             offset, size = offset + len(block) - HEADER_BYTES + 1, min(size * 4, _BLOCK_BYTES)
         return None
 
-    def _problem(self, code: str, message: str) -> Problem:
+    def _problem(self, code: str, message: Text) -> Problem:
         return Problem(code, message, str(self._stream.path), record=self._number, offset=self._offset)
 
     def _broken_compression(self, code: str) -> Problem:
-        return self._problem(code, tr("The compressed data breaks off here; any later records are lost."))
+        return self._problem(code, tr_lazy("The compressed data breaks off here; any later records are lost."))
 
     def _damage(self, length: int | None) -> Problem:
         if length is None or length > MAX_PAYLOAD_BYTES:
-            return self._problem("record-damaged", tr("The record's length is damaged."))
-        return self._problem("record-damaged", tr("The record's data does not match its checksum."))
+            return self._problem("record-damaged", tr_lazy("The record's length is damaged."))
+        return self._problem("record-damaged", tr_lazy("The record's data does not match its checksum."))
 
     def _last_damage(self, block: bytes, length: int | None) -> Problem:
         """Damage after which no record follows."""
@@ -150,12 +150,14 @@ class _Scanner:
         if length is None and not self._offset and not stream.fault:
             what = describe_content(block)
             message = (
-                tr("This is {what}, not a TFRecord file.", what=what) if what else tr("This file holds no record.")
+                tr_lazy("This is {what}, not a TFRecord file.", what=what)
+                if what
+                else tr_lazy("This file holds no record.")
             )
             return Problem("not-tfrecord", message, str(stream.path))
         if stream.fault:
             return self._broken_compression(stream.fault)
         size = HEADER_BYTES if length is None else length + FRAME_BYTES
         if size <= MAX_PAYLOAD_BYTES and not stream.read(self._offset + size - 1, 1):
-            return self._problem("file-cut", tr("The file ends inside this record."))
+            return self._problem("file-cut", tr_lazy("The file ends inside this record."))
         return self._damage(length)

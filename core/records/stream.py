@@ -13,7 +13,7 @@ from zlib_ng import zlib_ng
 
 from ..model.errors import StudioError
 from ..model.files import show_bytes
-from ..model.language import tr
+from ..model.language import tr_lazy
 from .framing import HEADER_BYTES, payload_length
 
 # A compressed file may expand to this floor plus this multiple of its size.
@@ -113,7 +113,9 @@ class CompressedStream(Stream):
         cursor.plain += len(plain)
         self.stored_position = cursor.stored
         if cursor.plain > self._limit:
-            message = tr("This file expands to more than {limit}, so it is not read.", limit=show_bytes(self._limit))
+            message = tr_lazy(
+                "This file expands to more than {limit}, so it is not read.", limit=show_bytes(self._limit)
+            )
             raise StudioError(message, "file-too-large", self.path)
         if cursor.plain >= self._checkpoints[-1].plain + self._spacing:
             self._checkpoints.append(cursor.copy())

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..labels.label_map import read_label_map
 from ..model.errors import StudioError
 from ..model.job import PathLike, absolute
-from ..model.language import tr
+from ..model.language import tr_lazy
 from ..model.manifest import MANIFEST_NAME, Manifest, read_manifest
 from ..model.problem import Problem
 from ..records.framing import HEADER_BYTES, payload_length
@@ -72,7 +72,11 @@ def find_record_files(records: Records) -> list[Path]:
         else:
             found = _matching(path)
         if not found:
-            message = tr("There are no record files here.") if path.is_dir() else tr("There is no such file or folder.")
+            message = (
+                tr_lazy("There are no record files here.")
+                if path.is_dir()
+                else tr_lazy("There is no such file or folder.")
+            )
             raise StudioError(message, "not-tfrecord" if path.is_dir() else "file-error", path)
         files += found
     return list(dict.fromkeys(files))
@@ -99,7 +103,9 @@ def sibling_shards(paths: Iterable[Path]) -> tuple[list[Path], list[Problem]]:
         present, others = set(os.listdir(shard.parent)), [path for path in _all_shards(shard) if path not in given]
         siblings += [path for path in others if path.name in present]
         missing = [path for path in others if path.name not in present][:_MAX_MISSING_NAMED]
-        problems += [Problem("shard-missing", tr("This shard is not in the folder."), str(path)) for path in missing]
+        problems += [
+            Problem("shard-missing", tr_lazy("This shard is not in the folder."), str(path)) for path in missing
+        ]
     return siblings, problems
 
 

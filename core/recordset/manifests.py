@@ -5,7 +5,7 @@ from pathlib import Path
 
 from xxhash import xxh3_128
 
-from ..model.language import tr
+from ..model.language import tr_lazy
 from ..model.problem import Problem
 from ..model.progress import Progress
 from .record_set import RecordFile
@@ -25,14 +25,14 @@ def shard_mismatches(file: RecordFile, sound: int, progress: Progress) -> Iterat
         if shard.path != file.path.name:
             continue
         if sound != shard.records:
-            message = tr(
+            message = tr_lazy(
                 "{written:record was|records were} written, but {found:,} can be read.",
                 written=shard.records,
                 found=sound,
             )
             yield Problem("manifest-mismatch", message, str(file.path))
         elif file_digest(file.path, progress) != shard.xxh3_128:
-            yield Problem("manifest-mismatch", tr("The file's content is not what was written."), str(file.path))
+            yield Problem("manifest-mismatch", tr_lazy("The file's content is not what was written."), str(file.path))
 
 
 def lost_shards(files: list[RecordFile]) -> Iterator[Problem]:
@@ -45,4 +45,6 @@ def lost_shards(files: list[RecordFile]) -> Iterator[Problem]:
             all_opened = listed.keys() - gone <= opened
             for shard in gone:
                 if all_opened or listed[shard] in splits:
-                    yield Problem("manifest-mismatch", tr("The manifest lists this shard, but it is gone."), str(shard))
+                    yield Problem(
+                        "manifest-mismatch", tr_lazy("The manifest lists this shard, but it is gone."), str(shard)
+                    )

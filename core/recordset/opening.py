@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..labels.splits import split_in
 from ..model.errors import UsageError
-from ..model.language import tr
+from ..model.language import tr_lazy
 from ..model.manifest import Manifest
 from ..model.problem import Problem
 from ..model.progress import Progress
@@ -115,5 +115,7 @@ def open_set(records: Records, overrides: SchemaOverrides, progress: Progress) -
     seen = {key for file in opened.files for key in file.view.seen_keys}
     for key in filter(None, overrides.keys.values()):
         if seen and key not in seen and not any(key in record.features for record in opened):
-            raise UsageError(tr("The records have no key “{key}”, only {keys}.", key=key, keys=", ".join(sorted(seen))))
+            raise UsageError(
+                tr_lazy("The records have no key “{key}”, only {keys}.", key=key, keys=", ".join(sorted(seen)))
+            )
     return opened

@@ -10,6 +10,7 @@ from PIL import Image
 
 from ..images.limits import ImageError
 from ..layouts.stored import Stored
+from ..model.language import Text
 from ..model.problem import Problem
 from ..model.sample import Box, Sample
 from ..records.example import Feature, Features, decode_example
@@ -115,5 +116,5 @@ class Record:
             "features": {key: self._feature_json(key, feature) for key, feature in sorted(self.features.items())},
         }
 
-    def problem(self, code: str, message: str, name: str = "") -> Problem:
+    def problem(self, code: str, message: Text, name: str = "") -> Problem:
         return Problem(code, message, str(self.file), None, name or None, self.number, self.offset, self.index)

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..model.errors import StudioError
-from ..model.language import tr
+from ..model.language import Text, tr_lazy
 from ..model.manifest import Manifest
-from ..model.problem import Problem, Problems
+from ..model.problem import Problem
+from ..model.problem_list import ProblemList
 from ..model.progress import Progress
 from ..records.framing import payload_at
 from ..records.stream import Stream, open_stream
@@ -24,7 +25,7 @@ _STREAMS_KEPT = 4  # A compressed file's checkpoints take up to 40 MB.
 
 def _checked_payload(data: bytes, offset: int, path: Path) -> bytes:
     if (payload := payload_at(data, offset)) is None:
-        raise StudioError(tr("The file has changed since it was opened."), "file-error", path)
+        raise StudioError(tr_lazy("The file has changed since it was opened."), "file-error", path)
     return payload
 
 
@@ -72,7 +73,7 @@ class RecordSet:
 
     def __init__(self) -> None:
         self.files: list[RecordFile] = []
-        self.problems = Problems()
+        self.problems = ProblemList()
         self._ranges: list[tuple[RecordFile, RecordRange]] = []
         self._firsts = [0]
         self._streams: dict[Path, Stream] = {}
@@ -127,7 +128,7 @@ class RecordSet:
     def file_of(self, index: int) -> RecordFile:
         return self._locate(index)[0]
 
-    def problem(self, index: int, code: str, message: str) -> Problem:
+    def problem(self, index: int, code: str, message: Text) -> Problem:
         file, number, start, _ = self._locate(index)
         return Problem(code, message, str(file.path), record=number, offset=start, index=index)
 

@@ -21,12 +21,13 @@ from ..images.raw import (
     stated_shape,
     upright_or_sideways,
 )
-from ..images.render import render, shrunk
-from ..images.resizing import ResizeOptions
+from ..images.render import render
 from ..layouts.keys import Keys, recognise_keys
 from ..layouts.parsing import stated_size, to_sample, values_of
 from ..layouts.stored import Stored, stored_image
+from ..model.image_info import BadImage
 from ..model.sample import Sample
+from ..model.transform import ResizeOptions
 from ..records.example import Features
 
 _MAX_CANDIDATES = 24
@@ -157,9 +158,8 @@ class View:
             image.thumbnail((max_side or shape.width, max_side or shape.height))
             return image
         info = probe_image(stored.data, decode=False)
-        if info.fault:
-            raise ImageError(info.fault)
-        if info.orientation > 4:
-            info = replace(info, width=info.height, height=info.width)
-        transform = shrunk(ResizeOptions().place(info.width, info.height), max_side)
-        return render(stored.data, replace(info, orientation=1), transform, background=None)
+        if isinstance(info, BadImage):
+            raise ImageError(info.code)
+        width, height = info.stored_size
+        info = replace(info, width=width, height=height, orientation=1)
+        return render(stored.data, info, ResizeOptions().transform(info).for_thumbnail(max_side), background=None)

@@ -3,7 +3,7 @@
 import tensorflow as tf
 
 from ..model.errors import UsageError
-from ..model.language import tr
+from ..model.language import tr_lazy
 from .augmenting import RANDOM_NUMBERS, treat
 from .decoding import Tensor, decode_image, decode_target, parse
 from .recipe import Augment, LoadOptions, Recipe, compression_type
@@ -23,7 +23,7 @@ def _require_fitting_sizes(recipe: Recipe, load_options: LoadOptions) -> None:
         and recipe.sizes_differ
         and not (load_options.augment.crop or recipe.needs_padding(load_options))
     ):
-        raise UsageError(tr("The images differ in size, so a batch needs size=(height, width)."))
+        raise UsageError(tr_lazy("The images differ in size, so a batch needs size=(height, width)."))
 
 
 def _records(recipe: Recipe, load_options: LoadOptions) -> Tensor:

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from ..layouts.keys import Keys
 from ..model.errors import UsageError
-from ..model.language import N_, tr
+from ..model.language import N_, tr_lazy
 
 NORMALIZATIONS = {
     "unit": N_("0 to 1"),
@@ -21,7 +21,7 @@ Size = tuple[int, int]  # Height, width.
 
 def _require(holds: bool, option: str, form: str, typed: object) -> None:
     if not holds:
-        raise UsageError(tr("{option} takes {form}, not “{typed}”.", option=option, form=form, typed=typed))
+        raise UsageError(tr_lazy("{option} takes {form}, not “{typed}”.", option=option, form=form, typed=typed))
 
 
 def _is_pair(value: Any) -> bool:
@@ -76,7 +76,7 @@ class LoadOptions:
 
     def require_room_to_crop(self, size: Size) -> None:
         if (crop := self.augment.crop) and (crop[0] > size[0] or crop[1] > size[1]):
-            raise UsageError(tr("The crop {crop} is larger than the images, {size}.", crop=crop, size=size))
+            raise UsageError(tr_lazy("The crop {crop} is larger than the images, {size}.", crop=crop, size=size))
 
 
 class Pixels(NamedTuple):

@@ -6,7 +6,7 @@ from ..images.raw import RawShape, guess_shapes
 from ..labels.splits import split_of_folders
 from ..layouts.parsing import in_pixels, stated_size, stored_corners, values_of
 from ..model.errors import StudioError, UsageError, from_os_error
-from ..model.language import tr
+from ..model.language import tr, tr_lazy
 from ..records.example import Features
 from ..recordset.finding import Records, find_record_files
 from ..recordset.opening import Opener, first_records
@@ -29,7 +29,7 @@ def image_recipe(file: RecordFile, records: list[Features]) -> Recipe:
     view, keys = file.view, file.view.keys
     imaged = [features for features in records if view.stored(features).form != "absent"]
     if not imaged or not keys.layout:
-        raise StudioError(tr("These records hold no images to train on."), "picture-absent", file.path)
+        raise StudioError(tr_lazy("These records hold no images to train on."), "picture-absent", file.path)
     fullest = max(imaged, key=lambda features: len(view.stored(features).data))
     recipe = Recipe(
         ((str(file.path), file.compression, file.split),), keys.layout, keys, wrapper=view.stored(fullest).wrapper
@@ -37,7 +37,9 @@ def image_recipe(file: RecordFile, records: list[Features]) -> Recipe:
     if not keys.raw:
         return recipe
     if (shape := _raw_shape(view, fullest)) is None:
-        raise UsageError(tr("These raw pixels have no stored shape and differ in length, so they cannot be reshaped."))
+        raise UsageError(
+            tr_lazy("These raw pixels have no stored shape and differ in length, so they cannot be reshaped.")
+        )
     states_size = not view.chosen_shape and stated_size(fullest, keys) == (shape.width, shape.height)
     return recipe._replace(
         size=None if states_size else (shape.height, shape.width),
@@ -50,14 +52,16 @@ def _require_whole_pixels(recipe: Recipe, view: View, records: list[Features]) -
         height, width = recipe.size or stated_size(features, recipe.keys)[::-1]
         shape, data = RawShape(height, width, *recipe.pixels), view.stored(features).data
         if shape.size != len(data):
-            message = tr(
+            message = tr_lazy(
                 "The shape {shape} needs {needed} bytes, but the records hold {found}.",
                 shape=shape[:3], needed=shape.size, found=len(data),
             )  # fmt: skip
             known = filter(None, [view.stated_shape(features, view.stored(features)), *view.candidates])
             shapes = [one for one in known if one.size == len(data)] or (guess_shapes([data], None) if data else [])
             fitting = ", ".join(str(one[:3]) for one in shapes[:3])
-            raise UsageError(f"{message} {tr('These would fit: {shapes}.', shapes=fitting)}" if fitting else message)
+            raise UsageError(
+                f"{message} {tr_lazy('These would fit: {shapes}.', shapes=fitting)}" if fitting else message
+            )
 
 
 def _class_target(labels: list[list[float]], has_names: bool) -> Target:
@@ -112,7 +116,7 @@ def _first_with_records(files: list[RecordFile]) -> tuple[RecordFile, list[Featu
     for file in files:
         if records := first_records(file.path, file.compression):
             return file, records
-    raise StudioError(tr("No record can be read here."), "not-tfrecord", files[0].path)
+    raise StudioError(tr_lazy("No record can be read here."), "not-tfrecord", files[0].path)
 
 
 def recipe_for(files: list[RecordFile]) -> Recipe:
@@ -122,10 +126,10 @@ def recipe_for(files: list[RecordFile]) -> Recipe:
     recipe, view = image_recipe(first, records), first.view
     for file in files:
         if (keys := file.view.keys).image and (keys.image, keys.layout) != (view.keys.image, recipe.layout):
-            message = tr("This file has other keys than {name}. Load them one at a time.", name=first.path.name)
+            message = tr_lazy("This file has other keys than {name}. Load them one at a time.", name=first.path.name)
             raise UsageError(message, file=file.path)
     if holds_several(recipe, records):
-        raise UsageError(tr("These records hold several images each, and training takes one."), file=first.path)
+        raise UsageError(tr_lazy("These records hold several images each, and training takes one."), file=first.path)
     if view.keys.raw:
         _require_whole_pixels(recipe, view, records)
     measured = (view.measure(features, view.stored(features)) for features in records)
@@ -155,11 +159,13 @@ def survey(records: Records, split: str | None, raw_shape: tuple[int, ...] | Non
     chosen = [file for file in files if split is None or file.split == split.lower()]
     if not chosen:
         splits = ", ".join(sorted({file.split or "-" for file in files}))
-        raise UsageError(tr("There is no split “{split}”, only: {splits}.", split=split, splits=splits))
+        raise UsageError(tr_lazy("There is no split “{split}”, only: {splits}.", split=split, splits=splits))
     recipe = recipe_for(chosen)
     if recipe.raw_shape and not raw_shape and any(file.view.candidates for file in chosen):
-        message = tr("The records state no shape, and {shape} is a guess. Pass raw_shape=.", shape=recipe.raw_shape)
-        warnings.warn(message, stacklevel=3)
+        message = tr_lazy(
+            "The records state no shape, and {shape} is a guess. Pass raw_shape=.", shape=recipe.raw_shape
+        )
+        warnings.warn(str(message), stacklevel=3)
     if not recipe.record_count and all(file.manifest for file in chosen):  # TensorFlow can miss a cut.
         warnings.warn(tr("These files have changed since they were written. Inspect them."), stacklevel=3)
     return recipe

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..model.errors import StudioError
-from ..model.language import tr
+from ..model.language import tr_lazy
 from ..model.problem import Problem
 from ..model.progress import Progress
 from ..recordset.opening import first_records
@@ -49,7 +49,7 @@ def _count(records: Any, file: RecordFile) -> tuple[int, list[Problem]]:
         return count, [Problem(_REFUSED, _reason(error), str(file.path), record=count)]
     if count == file.records:
         return count, []
-    message = tr("TensorFlow reads {count:,} of {total:,} records.", count=count, total=file.records)
+    message = tr_lazy("TensorFlow reads {count:,} of {total:,} records.", count=count, total=file.records)
     return count, [Problem(_REFUSED, message, str(file.path))]
 
 
@@ -80,7 +80,7 @@ def read_with_tensorflow(files: list[RecordFile], progress: Progress) -> TensorF
     progress.report("tensorflow", 0, total)
     import tensorflow as tf
 
-    undecodable = tr("TensorFlow cannot decode this record's image.")
+    undecodable = tr_lazy("TensorFlow cannot decode this record's image.")
     for file in files:
         records = tf.data.TFRecordDataset(str(file.path), compression_type(file.compression))
         count, found = _count(records, file)
@@ -92,7 +92,7 @@ def read_with_tensorflow(files: list[RecordFile], progress: Progress) -> TensorF
                     decoded[numbers] = True
                     progress.report("tensorflow", first_index + int(numbers.max(initial=0)), total)
             except StudioError as error:
-                problems.append(Problem(_REFUSED, error.problem.message, str(file.path)))
+                problems.append(Problem(_REFUSED, error.problem.unworded, str(file.path)))
             else:
                 images += int(decoded.sum())
                 for number in np.flatnonzero(~decoded).tolist():
@@ -114,5 +114,5 @@ def first_batch(recipe: Recipe, load_options: LoadOptions) -> tuple[Any, Any]:
         for images, target in build_dataset(recipe, load_options).as_numpy_iterator():
             return images, target
     except tf.errors.OpError as error:
-        raise StudioError(tr("TensorFlow stopped: {reason}", reason=_reason(error)), _REFUSED) from error
-    raise StudioError(tr("No record can be read here."), _REFUSED, recipe.files[0][0])
+        raise StudioError(tr_lazy("TensorFlow stopped: {reason}", reason=_reason(error)), _REFUSED) from error
+    raise StudioError(tr_lazy("No record can be read here."), _REFUSED, recipe.files[0][0])

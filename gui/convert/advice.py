@@ -45,12 +45,12 @@ class Advice(Banner):
             self.say(tr("The labels, or the slice taken of them, name no image."), "warning", adjust)
         elif "guess-uncertain" in groups:
             self.say(
-                f"{problems[groups['guess-uncertain'][0]].message} {tr('Does the preview look right?')}",
+                f"{groups['guess-uncertain'][0].message} {tr('Does the preview look right?')}",
                 "info",
                 {tr("Yes"): self.hide} | adjust,
             )
         elif "label-map-differs" in groups:
-            other = problems[groups["label-map-differs"][0]]
+            other = groups["label-map-differs"][0]
             self.say(other.describe(), "warning", {tr("Use its ids"): partial(self._choices.set, label_map=other.file)})
         elif labels := self._label_file_passed_over(checked.dataset):
             self.say(

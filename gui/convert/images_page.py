@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QInputDialog, QPlainTextEdit
 
 from ...core.model.causes import ACTIONS
 from ...core.model.dataset import Dataset, Entry
+from ...core.model.image_info import BadImage
 from ...core.model.job import Job
 from ...core.model.language import tr
-from ...core.model.problem import Problem
+from ...core.model.problem import Problem, describe_place
 from ...core.model.sample import Sample
 from ..background import Background
 from ..desktop import show_in_folder
@@ -40,7 +41,7 @@ def _thumbnail(job: Job, entry: Entry, skipped: bool, side: int) -> Thumbnail:
     from ...core.checking.preview import entry_image
     from ...core.images.limits import ImageError
 
-    fault = entry.info.fault if entry.info else ""
+    fault = entry.info.code if isinstance(entry.info, BadImage) else ""
     try:
         if not fault:
             image, sample = entry_image(job, entry, side)
@@ -125,7 +126,7 @@ class ImagesPage(Browser):
             return
         source = ThumbnailSource(
             len(dataset.unlabelled),
-            lambda index, side: _thumbnail(job, Entry(Sample(dataset.unlabelled[index])), False, side),
+            lambda index, side: _thumbnail(job, Entry(Sample(name=dataset.unlabelled[index])), False, side),
         )
         self.show_other(Problem(code, "").cause, source)
 
@@ -136,7 +137,7 @@ class ImagesPage(Browser):
             lines += [f"{tr(ACTIONS[problem.action])}: {problem.message}" for problem in dataset.problems.about(index)]
             for place in lines_of(dataset, index)[:_MAX_LINES_SHOWN]:
                 source = dataset.lines[place]
-                if where := Problem("failed", "", source.file, source.line).place:
+                if where := describe_place(source.file, source.line):
                     lines.append(f"{where}: {source.text}" if source.text else where)
         if thumbnail and thumbnail.image:
             lines.append(f"{thumbnail.sample.name}, {thumbnail.sample.width}×{thumbnail.sample.height}")

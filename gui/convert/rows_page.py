@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from ...core.model.dataset import Dataset
 from ...core.model.language import tr
-from ...core.model.problem import Problem
+from ...core.model.problem import Problem, describe_place
 from ...core.model.sample import show_corners
 from ..widgets.controls import page
 from ..widgets.notices import OrHint
@@ -42,7 +42,7 @@ class RowsPage(QWidget):
             else:
                 status = "" if kept is None else "✓"
             return (
-                Problem("failed", "", source.file, source.line).place,
+                describe_place(source.file, source.line),
                 source.text,
                 status,
                 sample.name,

@@ -39,7 +39,8 @@ def _worry(checked: "Checked") -> str | None:
             tr("{skipped:,} of {total:,} images would be skipped.", skipped=skipped, total=total),
             checked.likely_cause() or "",
         ]
-    worries += [problems[place].message for place in problems.groups().get("class-vanished", [])[:5]]
+    if vanished := problems.groups().get("class-vanished"):
+        worries += [problem.message for problem in vanished.first(5)]
     return "\n\n".join(worries) or None
 
 

@@ -3,7 +3,7 @@
 from ...core.model.dataset import Dataset, LabelSet
 from ...core.model.language import tr
 from ...core.model.options import FORMATS
-from ...core.model.problem import Problems
+from ...core.model.problem_list import ProblemList
 
 
 def labels_title(labels: LabelSet) -> str:
@@ -22,7 +22,7 @@ def summary_of(dataset: Dataset) -> str:
     return f"{source}  ·  {', '.join(parts) or tr('the first rows; reading on…')}"
 
 
-def problems_title(problems: Problems) -> str:
+def problems_title(problems: ProblemList) -> str:
     """Notes change nothing that is written, so they are counted apart."""
     notes = problems.count("noted")
     counts = [f"{len(problems) - notes:,}"] if len(problems) > notes else []

@@ -35,11 +35,11 @@ def _sample(target: Any, place: int, names: Mapping[int, str]) -> Sample:
             for (top, left, bottom, right), number in pairs
             if right > left
         )
-        return Sample("", boxes=tuple(boxes), fractions=True)
+        return Sample(name="", boxes=tuple(boxes), fractions=True)
     if isinstance(value := target[place], bytes):
-        return Sample("", text=value.decode(errors="replace"))
+        return Sample(name="", text=value.decode(errors="replace"))
     ids = np.flatnonzero(value).tolist() if np.ndim(value) else [int(value)]
-    return Sample("", tuple(Label(names.get(number), number) for number in ids if number >= 0))
+    return Sample(name="", classes=tuple(Label(names.get(number), number) for number in ids if number >= 0))
 
 
 def batch_thumbnails(images: Any, target: Any, normalize: str | None, names: Mapping[int, str]) -> ThumbnailSource:

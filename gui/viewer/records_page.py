@@ -62,7 +62,7 @@ def _thumbnail(records: "RecordSet", index: int, side: int) -> Thumbnail:
     try:
         return _drawn(records[index], side)
     except (StudioError, OSError):
-        return Thumbnail(Sample(""), hint=tr("The file has changed since it was opened."))
+        return Thumbnail(Sample(name=""), hint=tr("The file has changed since it was opened."))
 
 
 def _box_lines(record: "Record") -> list[str]:

@@ -68,9 +68,7 @@ class Saving(QObject):
         text = tr("{count:record was|records were} written to {path}.", count=report.records, path=path)
         for code, places in report.problems.groups().items():
             if code.startswith(("export", "raw", "picture")):
-                text += (
-                    f" {report.problems[places[0]].cause}: {len(places):,} ({report.problems[places[0]].describe()})"
-                )
+                text += f" {places[0].cause}: {len(places):,} ({places[0].describe()})"
         actions: dict[str, Callable[[], object]] = (
             {tr("Open it"): partial(self.open_asked.emit, [path])} if path.is_file() else {}
         )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, Signal
 
 from ...core.model.errors import StudioError
-from ...core.model.problem import Problems
+from ...core.model.problem_list import ProblemList
 from ...core.model.progress import Progress
 from .. import jobs
 from ..background import Background
@@ -42,9 +42,13 @@ class Session(QObject):
         self._closed = Event()
 
     @property
-    def problems(self) -> Problems:
+    def problems(self) -> ProblemList:
         return (
-            self.report.problems if self.report else self.records.problems if self.records is not None else Problems()
+            self.report.problems
+            if self.report
+            else self.records.problems
+            if self.records is not None
+            else ProblemList()
         )
 
     @property

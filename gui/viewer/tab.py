@@ -234,7 +234,7 @@ class ViewerTab(QWidget):
         if groups := records.problems.groups():
             more = len(records.problems) - 1
             notes.append(
-                records.problems[next(iter(groups.values()))[0]].describe()
+                next(iter(groups.values()))[0].describe()
                 + (" " + tr("… and {count:,} more", count=more) if more else "")
             )
             actions[tr("Show problems")] = partial(self.pages.setCurrentWidget, self.problems)
@@ -255,7 +255,7 @@ class ViewerTab(QWidget):
         self.browser.set_sample_index(report._sample_index, report.problems)
         self.statistics.show_statistics(report._sample_index, self.session.charts, report.problems)
         if len(report.problems) and not self.banner.text:
-            first = report.problems[next(iter(report.problems.groups().values()))[0]]
+            first = next(iter(report.problems.groups().values()))[0]
             text = tr(
                 "The audit found {count:problem|problems}. First: {cause}.",
                 count=len(report.problems),

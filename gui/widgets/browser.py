@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QLayout, QLineEdit, QSlider, QSplitter, QTabWidget
 
 from ...core.model.causes import CAUSES
 from ...core.model.language import tr
-from ...core.model.problem import Problems
+from ...core.model.problem_list import ProblemList
 from ..background import Background
 from ..settings import Settings
 from .controls import Choice, button, holder, label, named, page, row, switch
@@ -36,7 +36,7 @@ class Browser(QWidget):
         super().__init__()
         self._settings, self._source = settings, ThumbnailSource()
         self._sample_index: SampleIndex | None = None
-        self._problems = Problems()
+        self._problems = ProblemList()
         self._extra: Callable[[], Indices] | None = None
         self.showing_other = False
         self.grid, self.image = Grid(tr("Images"), max(80, settings.thumbnail_side)), ImageView()
@@ -73,7 +73,7 @@ class Browser(QWidget):
             control.setMinimumWidth(100)  # They give way to a side panel.
         self._page = page(filters, (self._splitter, 1))
         self.setLayout(self._page)
-        self.set_sample_index(None, Problems())
+        self.set_sample_index(None, ProblemList())
 
     def add_parts(self, detail: QLayout, share: int, footer: QWidget | None = None) -> None:
         """`share` is the detail's part of the width, in percent."""
@@ -90,7 +90,7 @@ class Browser(QWidget):
         self._source = source
         if not same_images:
             self._reset_filters()
-            self.set_sample_index(None, Problems())
+            self.set_sample_index(None, ProblemList())
         self._show_filtered(
             self.grid.shown if same_images and not self.showing_other else None,
             same_images and not self.showing_other,
@@ -101,16 +101,14 @@ class Browser(QWidget):
         self.grid.grow(source)
         self._show_count()
 
-    def set_sample_index(self, sample_index: SampleIndex | None, problems: Problems) -> None:
+    def set_sample_index(self, sample_index: SampleIndex | None, problems: ProblemList) -> None:
         """Filters work from the moment that every image has been looked at."""
         self._sample_index, self._problems = sample_index, problems
         titles = sorted(sample_index.titles)[:_MAX_CLASSES_OFFERED] if sample_index else []
         self.classes.offer({None: tr("All classes")} | {title: title for title in titles}, self.classes.value)
         self.classes.setVisible(bool(titles) or not sample_index)
         causes = {
-            code: tr(CAUSES[code].title)
-            for code, places in problems.groups().items()
-            if problems[places[0]].index is not None
+            code: tr(CAUSES[code].title) for code, places in problems.groups().items() if places[0].index is not None
         }
         self.causes.offer({None: tr("All images"), _ANY_PROBLEM: tr("With any problem")} | causes, self.causes.value)
         for control in (self.classes, self.causes, self.search):

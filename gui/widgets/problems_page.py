@@ -1,6 +1,5 @@
 """Problems grouped by cause, each leading to its image, line and file."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
@@ -8,7 +7,8 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from ...core.model.causes import ACTIONS
 from ...core.model.language import tr
-from ...core.model.problem import Problem, Problems
+from ...core.model.problem import Problem
+from ...core.model.problem_list import ProblemGroup, ProblemList
 from ..desktop import open_file, show_in_folder
 from .controls import button, column, holder, label, named, page, row, swatch
 from .notices import OrHint
@@ -25,8 +25,8 @@ class ProblemsPage(QWidget):
 
     def __init__(self, for_labels: bool) -> None:
         super().__init__()
-        self._problems, self._images = Problems(), Path()
-        self._groups: list[tuple[str, Sequence[int]]] = []
+        self._problems, self._images = ProblemList(), Path()
+        self._groups: list[tuple[str, ProblemGroup]] = []
         self.causes, self.table = named(QListWidget(), tr("Causes")), Table(tr("Problems"))
         self.causes.setFixedWidth(300)
         self.causes.setWordWrap(True)
@@ -50,13 +50,13 @@ class ProblemsPage(QWidget):
         self._pane = OrHint(holder(column((lists, 1), actions)), "")
         self.setLayout(page(self._pane))
 
-    def show_problems(self, problems: Problems, finished: bool, images: Path | None = None) -> None:
+    def show_problems(self, problems: ProblemList, finished: bool, images: Path | None = None) -> None:
         code = self._groups[self.causes.currentRow()][0] if self._groups else None
         self._problems, self._images, self._groups = problems, images or Path(), []
         self.causes.clear()
         self._groups = list(problems.groups().items())
         for _, places in self._groups:
-            first = problems[places[0]]
+            first = places[0]
             text = f"{first.cause}\n{tr(ACTIONS[first.action])}: {len(places):,}"
             self.causes.addItem(QListWidgetItem(swatch(_ACTION_COLOURS[first.action]), text))
         self.causes.setCurrentRow(next((place for place, group in enumerate(self._groups) if group[0] == code), 0))
@@ -64,25 +64,22 @@ class ProblemsPage(QWidget):
             bool(self._groups), tr("No problems were found.") if finished else tr("No problems so far.")
         )
 
-    def select(self, code: str) -> None:
-        self.causes.setCurrentRow(next((place for place, group in enumerate(self._groups) if group[0] == code), 0))
-
     def _current(self) -> Problem:
-        return self._problems[self._groups[self.causes.currentRow()][1][max(0, self.table.currentIndex().row())]]
+        return self._groups[self.causes.currentRow()][1][max(0, self.table.currentIndex().row())]
 
     def _show_cause(self, place: int) -> None:
         if not 0 <= place < len(self._groups):
             return
-        problems, places = self._problems, self._groups[place][1]
+        places = self._groups[place][1]
 
         def cells(number: int) -> tuple[object, ...]:
-            problem = problems[places[number]]
+            problem = places[number]
             return problem.place, problem.image, problem.message
 
-        self._remedy.setText(problems[places[0]].remedy)
+        self._remedy.setText(places[0].remedy)
         widths = {tr("Where"): 22 if self._for_labels else 44, tr("Image"): 20, tr("What happened"): 20}
         self.table.show_rows(widths, len(places), cells)
-        self.table.setColumnHidden(0, not any(problems[place].place for place in places[:_LOOKED_AT]))
+        self.table.setColumnHidden(0, not any(problem.place for problem in places.first(_LOOKED_AT)))
         self.table.go_to(0)
 
     def _show_problem(self) -> None:

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QPushButton, QScrollArea, QWidget
 from ...core.model.causes import CAUSES
 from ...core.model.colours import PALETTE, class_colour
 from ...core.model.language import tr
-from ...core.model.problem import Problems
+from ...core.model.problem_list import ProblemList
 from .browser import Browser
 from .controls import button, column, holder, label, page, row, tab_through
 from .notices import OrHint
@@ -28,7 +28,7 @@ class StatisticsPage(QWidget):
     def __init__(self, browser: Browser, *actions: QWidget) -> None:
         super().__init__()
         self._browser, self._area = browser, QScrollArea()
-        self._content: tuple[SampleIndex, list[Chart], Problems] | None = None
+        self._content: tuple[SampleIndex, list[Chart], ProblemList] | None = None
         self._drawn = False
         self._area.setWidgetResizable(True)
         self._area.setAccessibleName(tr("Statistics"))
@@ -41,7 +41,7 @@ class StatisticsPage(QWidget):
         self._content = None
         self._pane.show_hint(tr("The charts appear when every image has been looked at."))
 
-    def show_statistics(self, sample_index: SampleIndex, charts: list[Chart], problems: Problems) -> None:
+    def show_statistics(self, sample_index: SampleIndex, charts: list[Chart], problems: ProblemList) -> None:
         self._content, self._drawn = (sample_index, charts, problems), False
         self._pane.show_content()
         self._draw()

@@ -50,7 +50,7 @@ class ThumbnailSource(NamedTuple):
     """What a grid shows. `card(index, longest side)` is called on a background thread."""
 
     size: int = 0
-    thumbnail: Callable[[int, int], Thumbnail] = lambda index, side: Thumbnail(Sample(""))
+    thumbnail: Callable[[int, int], Thumbnail] = lambda index, side: Thumbnail(Sample(name=""))
 
 
 def to_qimage(image: "Image.Image") -> QImage:

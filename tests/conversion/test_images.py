@@ -14,7 +14,8 @@ from making import by_name, codes, encoded, photo, tf_pixels, tf_records, write,
 from tfrecord_studio.core import Job, convert
 from tfrecord_studio.core.images.probe import probe_image
 from tfrecord_studio.core.images.render import stored_bytes
-from tfrecord_studio.core.images.resizing import ResizeOptions
+from tfrecord_studio.core.model.image_info import ImageInfo
+from tfrecord_studio.core.model.transform import ResizeOptions
 
 IMAGE = photo()
 JPEG, PNG = encoded(IMAGE, quality=95), encoded(IMAGE, "PNG")
@@ -187,7 +188,7 @@ def test_whatever_damage_we_let_through_tensorflow_decodes(data, chance):
     for _ in range(15):
         at = chance.randrange(len(data))
         damaged = data[:at] + chance.randbytes(chance.randrange(4)) + data[at + chance.randrange(4) :]
-        if not (info := probe_image(damaged)).fault and info.width * info.height < 10**6:
+        if isinstance(info := probe_image(damaged), ImageInfo) and info.width * info.height < 10**6:
             pixels = tf_pixels({"image/encoded": [stored_bytes(damaged, info, ResizeOptions())]})
             assert pixels.shape == (info.height, info.width, 3)
 

@@ -64,7 +64,7 @@ def test_a_slice_is_taken_in_the_labels_order_and_keeps_the_ids(job):
 
 
 @pytest.mark.parametrize("compression", ["none", "gzip", "zlib"])
-@pytest.mark.parametrize("shaping", [{}, {"resize": (20, 10)}, {"layout": "raw"}])
+@pytest.mark.parametrize("resize_options", [{}, {"resize": (20, 10)}, {"layout": "raw"}])
 def test_one_file_made_of_many_parts_is_read_whole_by_tensorflow(
     job, tmp_path, monkeypatch, compression, resize_options
 ):
@@ -201,7 +201,7 @@ def test_a_record_that_differs_from_its_source_never_gets_a_final_name(job, monk
 
 def test_verdicts_are_remembered_until_a_file_changes(job, monkeypatch):
     judged, honest = [], checking.probe_image
-    monkeypatch.setattr(checking, "judge", lambda data, **options: judged.append(data) or honest(data, **options))
+    monkeypatch.setattr(checking, "probe_image", lambda data, **options: judged.append(data) or honest(data, **options))
     check(job)
     write(job.image_folder / "0003.jpg", b"")
     report = convert(job)

@@ -6,16 +6,16 @@ from PIL import Image, ImageOps
 from making import codes
 from tfrecord_studio.core import Job
 from tfrecord_studio.core.checking.boxes import fit_boxes
-from tfrecord_studio.core.images.resizing import ResizeOptions
-from tfrecord_studio.core.model.dataset import ImageInfo
+from tfrecord_studio.core.model.image_info import ImageInfo
 from tfrecord_studio.core.model.sample import Box, Sample
+from tfrecord_studio.core.model.stage_options import resize_options
 
 
 def fit(corners, size=(64, 48), fractions=False, orientation=1, **options):
     job, said = Job(".", **options), []
-    sample = Sample("a.jpg", boxes=(Box(*corners, "cat"),), fractions=fractions)
-    info, transform = ImageInfo("jpeg", *size, orientation), ResizeOptions.of(job).place(*size)
-    boxes = fit_boxes(sample, info, transform, job.stored_frame, lambda code, *_: said.append(code))
+    sample = Sample(name="a.jpg", boxes=(Box(*corners, "cat"),), fractions=fractions)
+    info = ImageInfo(format="jpeg", width=size[0], height=size[1], orientation=orientation)
+    boxes = fit_boxes(sample, resize_options(job).transform(info), job.stored_frame, lambda code, *_: said.append(code))
     return (pytest.approx(boxes[0].corners) if boxes else None), said
 
 

@@ -21,7 +21,11 @@ def split(samples, shares=SHARES, seed=0, pattern=None, images=None):
 
 
 def of_classes(counts):
-    return [Sample(f"{name}/{number}", (Label(name),)) for name, count in counts.items() for number in range(count)]
+    return [
+        Sample(name=f"{name}/{number}", classes=(Label(name),))
+        for name, count in counts.items()
+        for number in range(count)
+    ]
 
 
 def class_counts(samples):
@@ -61,14 +65,19 @@ def test_a_seed_decides_the_split():
 def test_detection_is_divided_by_each_images_rarest_class(seed):
     names = [["car"] * 3 + ["bus"] * (number < 20) + ["tram"] * (number % 20 == 0) for number in range(100)] + [[]] * 10
     samples = [
-        Sample(str(number), boxes=tuple(Box(0, 0, 1, 1, name) for name in some)) for number, some in enumerate(names)
+        Sample(name=str(number), boxes=tuple(Box(0, 0, 1, 1, name) for name in some))
+        for number, some in enumerate(names)
     ]
     val = split(samples, seed=seed)["val"]
     assert (class_counts(val)["tram"], sum(not sample.boxes for sample in val), len(val)) == (1, 2, 22)
 
 
 def test_groups_stay_whole_even_when_a_shared_image_chains_them():
-    samples = [Sample(f"video{video}_{frame}", (Label("a"),)) for video in range(12) for frame in range(20 + video)]
+    samples = [
+        Sample(name=f"video{video}_{frame}", classes=(Label("a"),))
+        for video in range(12)
+        for frame in range(20 + video)
+    ]
     images = [1 if sample.name in ("video0_0", "video1_0") else number + 2 for number, sample in enumerate(samples)]
     outcomes = set()
     for seed in range(8):

@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
-from ...model.language import tr
+from ...model.language import tr_lazy
 from ...model.options import SEPARATORS
 from ..context import ParseContext, stamp
 from ..listing import has_image_suffix
@@ -38,14 +38,14 @@ def _workbook_rows(context: ParseContext, path: Path) -> Iterator[Cells]:
     context.stamps[str(path)] = stamp(path)
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:  # The old .xls is no archive.
         if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
-            raise unreadable(path, tr("Label files may have up to {limit}.", limit="2 GB (xlsx)"))
+            raise unreadable(path, tr_lazy("Label files may have up to {limit}.", limit="2 GB (xlsx)"))
     try:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
-        names = [context.job.sheet] if context.job.sheet else book.sheet_names
+        names = [context.options.sheet] if context.options.sheet else book.sheet_names
         sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
     except CalamineError as error:
-        raise unreadable(path, tr("The workbook cannot be read: {error}", error=error)) from error
+        raise unreadable(path, tr_lazy("The workbook cannot be read: {error}", error=error)) from error
     # A cover sheet may come first, so take the first that names an image.
     filled = [name for name, rows in sheets.items() if rows]
     with_images = [
@@ -58,7 +58,9 @@ def _workbook_rows(context: ParseContext, path: Path) -> Iterator[Cells]:
         if len(with_images) > 1:
             others = ", ".join(with_images[1:])
             context.note(
-                "guess-uncertain", tr("Only the sheet “{name}” is read, not {others}.", name=name, others=others), path
+                "guess-uncertain",
+                tr_lazy("Only the sheet “{name}” is read, not {others}.", name=name, others=others),
+                path,
             )
         yield from ((line, list(map(_cell_text, row))) for line, row in enumerate(sheets[name], 1))
 
@@ -91,7 +93,7 @@ def _guess_separator(context: ParseContext, lines: list[str]) -> str:
 def _text_rows(context: ParseContext, path: Path) -> Iterator[Cells]:
     lines = read_lines(path, context.encoding(path))
     head = list(islice(lines, 200))
-    name = context.job.separator
+    name = context.options.separator
     if hint := re.fullmatch(r'"?sep=(.)"?\s*', head[0] if head else ""):  # Excel's own note of the separator.
         name, head[0] = name or next((name for name, mark in SEPARATORS.items() if mark == hint[1]), None), "\n"
     name = context.settings["separator"] = name or _guess_separator(context, head)
@@ -108,11 +110,11 @@ def _text_rows(context: ParseContext, path: Path) -> Iterator[Cells]:
         try:
             cells = [cell.strip() for cell in next(reader)]
         except csv.Error as error:
-            raise unreadable(path, tr("A quotation mark opens a cell here and never closes it."), line) from error
+            raise unreadable(path, tr_lazy("A quotation mark opens a cell here and never closes it."), line) from error
         if reader.line_num > 1 and any(
             "\0" in cell or (separator in cell and _holds_row(cell, separator)) for cell in cells
         ):
-            raise unreadable(path, tr("A quotation mark opens a cell here and never closes it."), line)
+            raise unreadable(path, tr_lazy("A quotation mark opens a cell here and never closes it."), line)
         yield line, cells
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
-from ...model.language import tr
+from ...model.language import tr_lazy
 from ...model.sample import Box
 from ..context import LabelFormat, ParseContext, Row, Source
 from ..documents import name_of, number, parse_json, side
@@ -63,7 +63,7 @@ def _class_names(context: ParseContext, path: Path, file: _File) -> dict[_Id, st
     used = {_key(annotation.category_id) for annotation in file.annotations}
     pairs = [(name_of(category.name), _key(category.id)) for category in file.categories]
     if len({key for _, key in pairs}) < len(set(pairs)):
-        raise unreadable(path, tr("Two categories have the same id."))
+        raise unreadable(path, tr_lazy("Two categories have the same id."))
     # Roboflow repeats a class's name in an unused parent category.
     used_names = {name for name, key in pairs if key in used}
     pairs = [(name, key) for name, key in pairs if name and (key in used or name not in used_names)]
@@ -78,7 +78,8 @@ def _add_annotation(row: Row, annotation: _Annotation, names: dict[_Id, str]) ->
     name = names.get(_key(annotation.category_id))
     if name is None and annotation.category_id is not None:
         row.note(
-            "class-unknown", tr("Class {number} has no name in the list of classes.", number=annotation.category_id)
+            "class-unknown",
+            tr_lazy("Class {number} has no name in the list of classes.", number=annotation.category_id),
         )
     if annotation.bbox:
         left, top, width, height = map(number, annotation.bbox[:] if isinstance(annotation.bbox, list) else ())
@@ -90,7 +91,7 @@ def _add_annotation(row: Row, annotation: _Annotation, names: dict[_Id, str]) ->
     if not outlines or not isinstance(outlines, list):
         raise KeyError("bbox")
     values = [value for outline in outlines for value in outline]
-    row.add_outline(tr("polygon"), zip(values[::2], values[1::2], strict=True), name or "")
+    row.add_outline(tr_lazy("polygon"), zip(values[::2], values[1::2], strict=True), name or "")
 
 
 def _read(context: ParseContext, source: Source) -> Iterator[Row]:
@@ -106,17 +107,26 @@ def _read(context: ParseContext, source: Source) -> Iterator[Row]:
     for image in file.images:
         own = places.pop(key := _key(image.id), [])
         name = image.file_name.strip() if isinstance(image.file_name, str) else ""
-        row = Row(name, None, f"id={image.id} file_name={name}", size=(side(image.width), side(image.height)))
+        row = Row(
+            name=name,
+            line=None,
+            source_text=f"id={image.id} file_name={name}",
+            declared_size=(side(image.width), side(image.height)),
+        )
         if key is None or len(file_names[key]) > 1:
-            row.note("row-unreadable", tr("The image id {id} is missing, or shared with another image.", id=image.id))
+            row.note(
+                "row-unreadable", tr_lazy("The image id {id} is missing, or shared with another image.", id=image.id)
+            )
         for place in own:
             row.filled(_add_annotation, file.annotations[place], names, where=f"annotations[{place}]")
         yield row
     for key, own in places.items():
-        message = tr(
+        message = tr_lazy(
             "No image has the id {id}, which {count:annotation names|annotations name}.", id=key, count=len(own)
         )
-        yield Row("", None, f"annotations[{own[0]}]").note("row-unreadable", f"annotations[{own[0]}]: {message}")
+        yield Row(name="", line=None, source_text=f"annotations[{own[0]}]").note(
+            "row-unreadable", f"annotations[{own[0]}]: {message}"
+        )
 
 
 FORMAT = LabelFormat("coco", _sniff, _read)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
-from ...model.language import tr
+from ...model.language import tr_lazy
 from ...model.options import OPTIONS
 from ..context import ParseContext
 from ..listing import has_image_suffix
@@ -56,17 +56,17 @@ class Columns:
     """`class_marks` part several classes in one cell. `doubts` are guesses for the user to confirm."""
 
     def __init__(self, context: ParseContext, rows: list[Cells]) -> None:
-        self._job, self._matcher = context.job, context.matcher
-        self.header = find_header(rows, self._job.header_line, context.matcher.could_name_image)
-        self.doubts = [tr("Line {line} is taken as the header.", line=self.header.line)] * self.header.doubtful
+        self._options, self._matcher = context.options, context.matcher
+        self.header = find_header(rows, self._options.header_line, context.matcher.could_name_image)
+        self.doubts = [tr_lazy("Line {line} is taken as the header.", line=self.header.line)] * self.header.doubtful
         body = [cells for line, cells in rows if line >= self.header.first_line and cells != self.header.titles]
         self.numerals = Numerals({cell for cells in body for cell in cells}, context.settings.get("separator"))
-        given = zip_longest(range(self._width(body)), self.header.titles, self._job.columns)
+        given = zip_longest(range(self._width(body)), self.header.titles, self._options.columns)
         self.all = [
             Column(at, title or "", [cells[at] if at < len(cells) else "" for cells in body], role or "ignore")
             for at, title, role in given
         ]
-        if not self._job.columns:
+        if not self._options.columns:
             self._assign_by_names()
             self._assign_by_content()
         self.box_format, self.box_units = self._box_convention() if self.box else ("", "")
@@ -85,7 +85,7 @@ class Columns:
         return [column for column in self.having("ignore") if any(column.cells)]
 
     def _width(self, body: list[list[str]]) -> int:
-        named = max(len(self.header.titles), len(self._job.columns))
+        named = max(len(self.header.titles), len(self._options.columns))
         if self.header.titles or not body:
             return named
         widths = Counter(map(len, body))
@@ -137,10 +137,10 @@ class Columns:
                 column.role = "onehot"
             return
         # Under a header that names a class, four more numbers are some other data.
-        may_have_boxes = self._job.task == "detection" or not (self._job.task or self.having("class"))
+        may_have_boxes = self._options.task == "detection" or not (self._options.task or self.having("class"))
         if may_have_boxes and not self.having("x1", "box"):
             self._find_box()
-        if self._job.task == "classification" and self.having("class"):
+        if self._options.task == "classification" and self.having("class"):
             for column in self.having("text"):
                 column.role = "ignore"
         if not self.having("class") and (self.box or not self.having("text")):
@@ -181,7 +181,7 @@ class Columns:
             column.role = role
         if len(runs) > 1 and all(map(Column.holds_numbers, self._free())):
             first = best[0].place + 1
-            self.doubts.append(tr("Columns {first} to {last} are taken as the box.", first=first, last=first + 3))
+            self.doubts.append(tr_lazy("Columns {first} to {last} are taken as the box.", first=first, last=first + 3))
 
     def _find_class(self) -> None:
         free = [column for column in self._free() if not column.counts_rows()] or self._free()
@@ -190,27 +190,27 @@ class Columns:
             chosen.role = "class"
             if len(free) > 1 and (not self.box or chosen.holds_numbers()):
                 title = chosen.title or chosen.place + 1
-                self.doubts.append(tr("The label is taken from column “{title}”.", title=title))
+                self.doubts.append(tr_lazy("The label is taken from column “{title}”.", title=title))
 
     def _box_convention(self) -> tuple[str, str]:
         boxes = self._boxes(self.box)
         box_format, sure = guess_box_format([column.name for column in self.box], boxes)
-        if not sure and not self._job.box_format:
-            meaning = tr(OPTIONS["box_format"].choices[box_format])
-            self.doubts.append(tr("The box numbers are taken as: {meaning}.", meaning=meaning))
+        if not sure and not self._options.box_format:
+            meaning = tr_lazy(OPTIONS["box_format"].choices[box_format])
+            self.doubts.append(tr_lazy("The box numbers are taken as: {meaning}.", meaning=meaning))
         units = "fractions" if are_fractions(boxes) else "pixels"
-        return self._job.box_format or box_format, self._job.box_units or units
+        return self._options.box_format or box_format, self._options.box_units or units
 
     def _class_marks(self) -> str:
         classes = self.having("class")
-        if not classes or self.box or self._job.task == "ocr":
+        if not classes or self.box or self._options.task == "ocr":
             return ""
         everything = "".join(classes[0].cells)
-        if not self._job.multi_label and classes[0].name not in _PLURALS:
+        if not self._options.multi_label and classes[0].name not in _PLURALS:
             if re.search("[;|]", everything):
-                self.doubts.append(tr("Some cells seem to hold several classes. If so, turn on --multi-label."))
+                self.doubts.append(tr_lazy("Some cells seem to hold several classes. If so, turn on --multi-label."))
             return ""
         # Where images come on several rows or classes in several columns, a space is part of a name.
         spread_out = len(classes) > 1 or any(len(set(one.cells)) < len(one.cells) for one in self.having("image"))
         marks = "".join(mark for mark in ";|,，；、" if mark in everything)
-        return marks or (" " if self._job.multi_label and not spread_out else "")
+        return marks or (" " if self._options.multi_label and not spread_out else "")

@@ -25,7 +25,7 @@ def _fill(row: Row, item: Any) -> None:
 def _read(context: ParseContext, source: Source) -> Iterator[Row]:
     def read_file(path: Path) -> Iterator[Row]:
         for place, item in enumerate(parse_json(path, context.encoding(path), list[Any])):
-            yield Row("", source=str(item)[:200]).filled(_fill, item, where=f"[{place}]")
+            yield Row(name="", source_text=str(item)[:200]).filled(_fill, item, where=f"[{place}]")
 
     # labelImg saves such a list per image, so a folder of them is one set.
     return context.each_file(source, read_file) if source.files else read_file(source.path)

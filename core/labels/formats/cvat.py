@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from ...model.language import tr
+from ...model.language import tr_lazy
 from ...model.sample import Box
 from ..context import LabelFormat, ParseContext, Row, Source, turned
 from ..documents import line_of, number, parse_xml, side
@@ -26,7 +26,7 @@ def _add_shape(row: Row, shape: Element) -> None:
 
     if shape.tag == "polygon":
         row.add_outline(
-            tr("polygon"), (point.split(",") for point in shape.attrib["points"].strip("; ").split(";")), name
+            tr_lazy("polygon"), (point.split(",") for point in shape.attrib["points"].strip("; ").split(";")), name
         )
         return
     if shape.tag == "box":
@@ -49,14 +49,14 @@ def _add_shape(row: Row, shape: Element) -> None:
             sine, cosine = math.sin(math.radians(degrees)), math.cos(math.radians(degrees))
             dx, dy = math.hypot(across * cosine, down * sine), math.hypot(across * sine, down * cosine)
             points = [(x - dx, y - dy), (x + dx, y + dy)]
-        row.add_outline(tr("turned box") if shape.tag == "box" else shape.tag, points, name)
+        row.add_outline(tr_lazy("turned box") if shape.tag == "box" else shape.tag, points, name)
 
 
 def _read(context: ParseContext, source: Source) -> Iterator[Row]:
     root = parse_xml(source.path, context.encoding(source.path))
     if (track := root.find("track")) is not None:
-        raise unreadable(source.path, tr("These are video tracks. Export as “CVAT for images”."), line_of(track))
-    if {shape.tag for shape in root.iterfind("image/*")} == {"tag"} or context.job.task == "classification":
+        raise unreadable(source.path, tr_lazy("These are video tracks. Export as “CVAT for images”."), line_of(track))
+    if {shape.tag for shape in root.iterfind("image/*")} == {"tag"} or context.options.task == "classification":
         context.task = "classification"
         context.multi_label = any(len(image.findall("tag")) > 1 for image in root.iterfind("image"))
     for image in root.iterfind("image"):
@@ -64,13 +64,26 @@ def _read(context: ParseContext, source: Source) -> Iterator[Row]:
         split = split_name(image.get("subset", "").replace("default", ""))
         tags = tuple(tag.get("label", "").strip() for tag in image.iterfind("tag"))
         if tags and context.task == "classification":
-            yield Row(name, line_of(image), ", ".join(tags), tags, split=split, size=size)
+            yield Row(
+                name=name,
+                line=line_of(image),
+                source_text=", ".join(tags),
+                classes=tags,
+                split=split,
+                declared_size=size,
+            )
             continue
         if not len(image):
-            yield Row(name, line_of(image), split=split, size=size)
+            yield Row(name=name, line=line_of(image), split=split, declared_size=size)
         for shape in image:
             shown = " ".join(f"{key}={value}" for key, value in shape.items() if key[0] != "#")
-            row = Row(name, line_of(shape), f"{shape.tag} {shown}"[:200], split=split, size=size)
+            row = Row(
+                name=name,
+                line=line_of(shape),
+                source_text=f"{shape.tag} {shown}"[:200],
+                split=split,
+                declared_size=size,
+            )
             yield row.filled(_add_shape, shape)
 
 

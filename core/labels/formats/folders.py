@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...model.errors import UsageError
-from ...model.language import tr
+from ...model.language import tr_lazy
 from ..context import LabelFormat, ParseContext, Row, Source
 from ..listing import Listing
 from ..splits import split_of_folders
@@ -42,7 +42,7 @@ def _image_names(context: ParseContext) -> Iterator[str]:
                         yield folder + name
                         continue
             if folder:
-                context.note("file-ignored", tr("This file is no image."), path)
+                context.note("file-ignored", tr_lazy("This file is no image."), path)
 
 
 def _read_folders(context: ParseContext, source: Source) -> Iterator[Row]:
@@ -53,16 +53,16 @@ def _read_folders(context: ParseContext, source: Source) -> Iterator[Row]:
         label, split = class_and_split(name)
         if flat_splits and split_of_folders([label]):
             label = ""
-        row = Row(name, None, name, (label,), split=split)
-        yield row if label else row.note("label-blank", tr("The image is in no class folder."))
+        row = Row(name=name, line=None, source_text=name, classes=(label,), split=split)
+        yield row if label else row.note("label-blank", tr_lazy("The image is in no class folder."))
 
 
 def _read_file_names(context: ParseContext, source: Source) -> Iterator[Row]:
-    if not context.job.label_pattern:
-        raise UsageError(tr("Say which part of the file name is the label (--label-pattern)."))
+    if not context.options.label_pattern:
+        raise UsageError(tr_lazy("Say which part of the file name is the label (--label-pattern)."))
     context.task = "classification"
     for name in _image_names(context):
-        yield Row(name, None, name, split=split_of_folders(name.split("/")[:-1]))
+        yield Row(name=name, line=None, source_text=name, split=split_of_folders(name.split("/")[:-1]))
 
 
 FOLDERS = LabelFormat("folders", lambda path, head: False, _read_folders)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ...model.language import tr
+from ...model.language import tr_lazy
 from ..context import LabelFormat, ParseContext, Row, Source
 
 _ILLEGIBLE = "###"
@@ -17,14 +17,14 @@ def _sniff(path: Path, head: str) -> bool:
 
 
 def _fill(row: Row) -> None:
-    cells = row.source.split(",", 8)
-    row.add_outline(tr("quadrilateral"), [(cells[at], cells[at + 1]) for at in (0, 2, 4, 6)], "text")
-    row.boxes = (replace(row.boxes[0], difficult=row.source.rstrip().endswith(_ILLEGIBLE)),)
+    cells = row.source_text.split(",", 8)
+    row.add_outline(tr_lazy("quadrilateral"), [(cells[at], cells[at + 1]) for at in (0, 2, 4, 6)], "text")
+    row.boxes = (replace(row.boxes[0], difficult=row.source_text.rstrip().endswith(_ILLEGIBLE)),)
 
 
 def _read(context: ParseContext, source: Source) -> Iterator[Row]:
     def read_file(path: Path) -> Iterator[Row]:
-        return (Row("", line, text).filled(_fill) for line, text in context.lines(path))
+        return (Row(name="", line=line, source_text=text).filled(_fill) for line, text in context.lines(path))
 
     return context.each_file(source, read_file)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from ...model.language import tr
+from ...model.language import tr_lazy
 from ..context import ParseContext, Row
 from ..documents import name_of, parse_json
 from ..splits import split_name
@@ -28,7 +28,7 @@ def _keys_by_role(keys: tuple[str, ...]) -> dict[str | None, str]:
 def _fill(row: Row, item: Any, context: ParseContext) -> None:
     values = {role: item[key] for role, key in _keys_by_role(tuple(item.keys())).items()}
     row.name, row.split = name_of(values["image"]), split_name(name_of(values.get("split")))
-    if "class" not in values or ("text" in values and context.job.task != "classification"):
+    if "class" not in values or ("text" in values and context.options.task != "classification"):
         row.text = name_of(values["text"])
     else:
         classes = values["class"]
@@ -44,6 +44,6 @@ def fill_from_line(row: Row, text: str, context: ParseContext) -> None:
 def read_array(context: ParseContext, path: Path) -> Iterator[Row]:
     items = parse_json(path, context.encoding(path), list[Any])
     if re.search("'(rectangle|polygon)labels'", str(items[:20])):
-        raise unreadable(path, tr("This is Label Studio's JSON-MIN. Export as “JSON”."))
+        raise unreadable(path, tr_lazy("This is Label Studio's JSON-MIN. Export as “JSON”."))
     for place, item in enumerate(items):
-        yield Row("", source=str(item)[:200]).filled(_fill, item, context, where=f"[{place}]")
+        yield Row(name="", source_text=str(item)[:200]).filled(_fill, item, context, where=f"[{place}]")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from ...model.language import tr
+from ...model.language import tr_lazy
 from ...model.sample import Box
 from ..context import LabelFormat, ParseContext, Row, Source, turned
 from ..documents import name_of, number, parse_json, side
@@ -36,10 +36,10 @@ def _image_name(context: ParseContext, data: dict[str, Any]) -> str:
 def _add_region(row: Row, region: dict[str, Any], names: list[Any]) -> None:
     value = region["value"]
     width, height = side(region.get("original_width")), side(region.get("original_height"))
-    row.size = (width, height) if width else row.size
+    row.declared_size = (width, height) if width else row.declared_size
     for name in map(name_of, names or [None]):
         if region["type"].startswith("polygon"):
-            row.add_outline(tr("polygon"), ((number(x) / 100, number(y) / 100) for x, y in value["points"]), name)
+            row.add_outline(tr_lazy("polygon"), ((number(x) / 100, number(y) / 100) for x, y in value["points"]), name)
             continue
         left, top, across, down = (number(value[key]) / 100 for key in ("x", "y", "width", "height"))
         if not (degrees := number(value.get("rotation") or 0)):
@@ -47,7 +47,9 @@ def _add_region(row: Row, region: dict[str, Any], names: list[Any]) -> None:
         elif width and height:  # It turns about its first corner, and in pixels.
             corners = left * width, top * height, (left + across) * width, (top + down) * height
             row.add_outline(
-                tr("turned box"), ((x / width, y / height) for x, y in turned(corners, degrees, *corners[:2])), name
+                tr_lazy("turned box"),
+                ((x / width, y / height) for x, y in turned(corners, degrees, *corners[:2])),
+                name,
             )
         else:
             raise KeyError("original_width")
@@ -69,20 +71,23 @@ def _add_results(row: Row, results: list[dict[str, Any]]) -> None:
 
 def _fill(row: Row, task: Any, context: ParseContext) -> None:
     row.name = _image_name(context, task["data"])
-    row.source = f"{row.source} {task['data']}"[:200]
+    row.source_text = f"{row.source_text} {task['data']}"[:200]
     done = [one for one in task.get("annotations", task.get("completions", [])) if not one.get("was_cancelled")]
     if done:
         _add_results(row, max(done, key=lambda one: bool(one.get("ground_truth")))["result"])
     else:
-        row.note("label-blank", tr("Nobody has labelled this task."))
+        row.note("label-blank", tr_lazy("Nobody has labelled this task."))
     if len(done) > 1:
-        row.note("row-repeated", tr("The task has several annotations; the ground truth or else the first is used."))
+        row.note(
+            "row-repeated", tr_lazy("The task has several annotations; the ground truth or else the first is used.")
+        )
 
 
 def _read(context: ParseContext, source: Source) -> Iterator[Row]:
     tasks = enumerate(parse_json(source.path, context.encoding(source.path), list[Any]))
     rows = [
-        Row("", source=f"[{at}]", fractions=True).filled(_fill, task, context, where=f"[{at}]") for at, task in tasks
+        Row(name="", source_text=f"[{at}]", fractions=True).filled(_fill, task, context, where=f"[{at}]")
+        for at, task in tasks
     ]
     if not any(row.boxes for row in rows):
         if any(row.classes for row in rows):

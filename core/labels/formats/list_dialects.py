@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from ...model.language import tr
+from ...model.language import tr_lazy
 from ...model.sample import Box
 from ..context import ParseContext, Row, stamp
 from ..documents import number
@@ -51,7 +51,7 @@ def is_spelt_out(rests: Iterable[str]) -> bool:
 
 def _names_beside(context: ParseContext, path: Path) -> dict[str, str]:
     """Class names by number, from a file such as Caffe's synsets.txt."""
-    for file in [] if context.job.label_map else files_in(path.parent):
+    for file in [] if context.options.label_map else files_in(path.parent):
         if file != path and (file.name.lower() in _NAME_FILES or file.suffix == ".names") and file.stat().st_size:
             ids = read_label_map(file)
             if not any(has_image_suffix(name_and_rest(name)[0]) for name in ids):  # labels.txt may be another list.
@@ -65,7 +65,7 @@ def _class_name(row: Row, label: str, names: dict[str, str]) -> str:
     if not names or not label.isdecimal():
         return label
     if (name := names.get(label.lstrip("0") or "0")) is None:
-        row.note("class-unknown", tr("Class {number} has no name in the list of classes.", number=label))
+        row.note("class-unknown", tr_lazy("Class {number} has no name in the list of classes.", number=label))
     return name or ""
 
 
@@ -82,7 +82,7 @@ def _fill_boxes(names: dict[str, str], row: Row, rest: str) -> None:
 
 def _fill_paddle_boxes(row: Row, rest: str) -> None:
     for item in msgspec.json.decode(rest, type=list[dict[str, Any]]):
-        row.add_outline(tr("quadrilateral"), item["points"], "text")
+        row.add_outline(tr_lazy("quadrilateral"), item["points"], "text")
 
 
 def _fill_text(row: Row, rest: str) -> None:
@@ -123,23 +123,25 @@ def _all_numbers(context: ParseContext, path: Path, rests: list[str]) -> bool:
 
 def choose_dialect(context: ParseContext, path: Path, sample: list[tuple[str, str]]) -> Fill:
     """Set the task, and return what fills a row from the rest of its line."""
-    job, rests = context.job, [rest for _, rest in sample]
+    options, rests = context.options, [rest for _, rest in sample]
     context.task = "detection"
     if most(map(_PADDLE_BOXES.match, rests)):
         return _fill_paddle_boxes
     if most(map(_BOXES.fullmatch, filter(None, rests))):
         return partial(_fill_boxes, _names_beside(context, path))
     context.task = "ocr"
-    wants_classes = job.task == "classification" or "class" in job.columns or job.multi_label
-    if not wants_classes and not job.columns and most(_is_mjsynth(*line, job.task == "ocr") for line in sample):
+    wants_classes = options.task == "classification" or "class" in options.columns or options.multi_label
+    if not wants_classes and not options.columns and most(_is_mjsynth(*line, options.task == "ocr") for line in sample):
         if any(rest and not name.rpartition(".")[0].endswith(f"_{rest}") for name, rest in sample):
-            message = tr("The text is taken from the file names. If it is the number, use --columns image,text.")
+            message = tr_lazy("The text is taken from the file names. If it is the number, use --columns image,text.")
             context.note("guess-uncertain", message, path)
         context.settings["text_in_name"] = True
         return _fill_text_from_name
-    if wants_classes or (not job.task and not job.columns and _all_numbers(context, path, rests)):
+    if wants_classes or (not options.task and not options.columns and _all_numbers(context, path, rests)):
         context.task = "classification"
-        return partial(_fill_classes, _names_beside(context, path), job.multi_label)
-    if not job.task and len(rests) >= 20 and len(set(rests)) <= len(rests) / 10:
-        context.note("guess-uncertain", tr("The texts repeat like classes. If they are, choose Classification."), path)
+        return partial(_fill_classes, _names_beside(context, path), options.multi_label)
+    if not options.task and len(rests) >= 20 and len(set(rests)) <= len(rests) / 10:
+        context.note(
+            "guess-uncertain", tr_lazy("The texts repeat like classes. If they are, choose Classification."), path
+        )
     return _fill_spelt_text if is_spelt_out(rests) else _fill_text

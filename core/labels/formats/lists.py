@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from ...model.language import tr
+from ...model.language import tr_lazy
 from ..context import LabelFormat, ParseContext, Row, Source
 from ..listing import has_image_suffix
 from ..text import peek_text
@@ -72,15 +72,15 @@ def _line_reader(context: ParseContext, path: Path) -> Fill:
 
 def _read(context: ParseContext, source: Source) -> Iterator[Row]:
     path, context.task = source.path, "ocr"
-    if json_items.is_array(peek_text(path, context.job.encoding)):
+    if json_items.is_array(peek_text(path, context.options.encoding)):
         yield from json_items.read_array(context, path)
         return
     fill = _line_reader(context, path)
     for line, text in context.lines(path):
         if _is_comment(text):
-            context.note("row-ignored", tr("A title or comment: {text}", text=text[:80]), path, line)
+            context.note("row-ignored", tr_lazy("A title or comment: {text}", text=text[:80]), path, line)
         else:
-            yield Row("", line, text).filled(fill, text)
+            yield Row(name="", line=line, source_text=text).filled(fill, text)
 
 
 FORMAT = LabelFormat("list", _sniff, _read)

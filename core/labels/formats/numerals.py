@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from ...model.language import tr
+from ...model.language import tr_lazy
 from ..documents import BadValue, is_number, number
 
 # No image is 100,000 pixels wide, so 123.456 is a fraction.
@@ -35,7 +35,7 @@ class Numerals:
                 return number(thousands + rest)
             if mark in self._doubtful_marks:
                 raise BadValue(
-                    tr("“{value}” could be a fraction or a thousand. Remove the thousands marks.", value=cell)
+                    tr_lazy("“{value}” could be a fraction or a thousand. Remove the thousands marks.", value=cell)
                 )
         return number(cell)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from ...model.language import tr
+from ...model.language import tr_lazy
 from ...model.sample import Box
 from ..context import LabelFormat, ParseContext, Row, Source
 from ..documents import BadValue, side
@@ -38,7 +38,7 @@ class _RowReader:
         self._columns, self._context = columns, context
         self._at = at = {column.role: column.place for column in reversed(columns.all)}
         if "image" not in at or (columns.having(*BOX_ROLES) and not columns.box):
-            message = tr("A table needs an image column, and a box all four numbers. Name the columns' roles.")
+            message = tr_lazy("A table needs an image column, and a box all four numbers. Name the columns' roles.")
             raise unreadable(path, message)
         self._box_places = [column.place for column in columns.box]
         self._class_places = [column.place for column in columns.having("class")]
@@ -50,12 +50,12 @@ class _RowReader:
         if columns.box:
             if not self._class_places:
                 self._only_class = "text" if "text" in at else "object"
-                message = tr("No column holds a class, so every box is called “{name}”.", name=self._only_class)
+                message = tr_lazy("No column holds a class, so every box is called “{name}”.", name=self._only_class)
                 context.note("guess-uncertain", message, path)
-        elif context.job.task == "ocr" or not (self._class_places or self._onehot):
+        elif context.options.task == "ocr" or not (self._class_places or self._onehot):
             self._text_place = at.get("text", at.get("class"))
-        elif "text" in at and not context.job.task:
-            context.note("guess-uncertain", tr("There is also a text column. To write it, choose OCR."), path)
+        elif "text" in at and not context.options.task:
+            context.note("guess-uncertain", tr_lazy("There is also a text column. To write it, choose OCR."), path)
         context.task = "detection" if columns.box else "classification" if self._text_place is None else "ocr"
         context.declare_classes({title: place for place, title in enumerate(self._onehot.values())})
 
@@ -65,18 +65,18 @@ class _RowReader:
             cells = cells + [""] * (width - len(cells))
         row.name = cells[at["image"]]
         if len(cells) > width and any(cells[width:]):
-            message = tr(
+            message = tr_lazy(
                 "The row has {count} cells instead of {width}. Is a separator unquoted?", count=len(cells), width=width
             )
             raise BadValue(message)
         if "split" in at:
             row.split = split_name(cells[at["split"]])
         if "width" in at and "height" in at and cells[at["width"]]:
-            row.size = self._side(cells[at["width"]]), self._side(cells[at["height"]])
+            row.declared_size = self._side(cells[at["width"]]), self._side(cells[at["height"]])
         if self._text_place is not None:
             row.text = cells[self._text_place]
         elif self._is_open_images and "confidence" in at and cells[at["confidence"]] == "0":
-            row.note("row-ignored", tr("Confidence 0 says that the class is absent."))
+            row.note("row-ignored", tr_lazy("Confidence 0 says that the class is absent."))
         elif self._box_places:
             self._add_box(row, cells)
         else:
@@ -92,7 +92,9 @@ class _RowReader:
             names = [name for cell in names for part in self._class_marks.split(cell) if (name := part.strip("[]'\" "))]
         for place, title in self._onehot.items():
             if (mark := MARKS.get(cells[place].lower())) is None:
-                raise BadValue(tr("“{value}” under “{title}” is neither 0 nor 1.", value=cells[place], title=title))
+                raise BadValue(
+                    tr_lazy("“{value}” under “{title}” is neither 0 nor 1.", value=cells[place], title=title)
+                )
             names += [title] * mark
         if self._descriptions:
             names = [self._descriptions.get(name, name) for name in names]
@@ -142,9 +144,9 @@ def _read(context: ParseContext, source: Source) -> Iterator[Row]:
         text = ", ".join(cells)
         is_comment = text[0] == "#" and not any(map(context.matcher.could_name_image, cells))
         if line >= header.first_line and cells != header.titles and not is_comment:
-            yield Row("", line, text).filled(fill, cells)
+            yield Row(name="", line=line, source_text=text).filled(fill, cells)
         elif line != header.line:
-            context.note("row-ignored", tr("A title or comment: {text}", text=text.strip(", ")[:80]), path, line)
+            context.note("row-ignored", tr_lazy("A title or comment: {text}", text=text.strip(", ")[:80]), path, line)
 
 
 FORMAT = LabelFormat("table", _sniff, _read)

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ...model.language import tr
+from ...model.language import tr_lazy
 from ...model.sample import Box
 from ..context import LabelFormat, ParseContext, Row, Source, stamp
 from ..documents import MALFORMED, BadValue, explain, name_of, number, parse_yaml
@@ -39,7 +39,7 @@ def _names_file(context: ParseContext, source: Source) -> Path | None:
     if _is_yaml(source.path):
         return source.path
     first = Path(source.files[0]).parent if source.files else source.path
-    for folder in dict.fromkeys([first, source.path, *source.path.parents[:2], context.job.image_folder]):
+    for folder in dict.fromkeys([first, source.path, *source.path.parents[:2], context.options.image_folder]):
         named = (path for path in files_in(folder) if path.suffix != ".txt" or path.name.lower() in _NAME_FILES)
         for path in sorted(named, key=lambda path: not _is_yaml(path)):
             if _is_yaml(path) and _sniff(path, peek_text(path, None)):
@@ -69,7 +69,7 @@ def _declared_places(path: Path, config: dict[str, Any]) -> dict[Path, str]:
         for entry in [entries] if isinstance(entries, str) else entries:
             if not isinstance(entry, str):
                 raise unreadable(
-                    path, f"{split}: {tr('A value has the wrong form ({error}).', error=type(entry).__name__)}"
+                    path, f"{split}: {tr_lazy('A value has the wrong form ({error}).', error=type(entry).__name__)}"
                 )
             entry = re.sub(r"^(.*)\bimages\b", r"\1labels", entry.replace("\\", "/"))
             spellings = path.parent / entry.removeprefix("../"), root / entry, path.parent / entry
@@ -88,15 +88,15 @@ def _label_files(folders: list[Path]) -> list[str]:
 
 
 def _add_line(row: Row, names: dict[int, str], has_keypoints: bool) -> None:
-    index, *values = map(number, row.source.split())
+    index, *values = map(number, row.source_text.split())
     odd_outline = len(values) > 5 and len(values) % 2 and not has_keypoints
     if not index.is_integer() or index < 0 or len(values) < 4 or odd_outline:
-        raise BadValue(tr("A YOLO line has a class number and then four numbers, or a polygon's points."))
+        raise BadValue(tr_lazy("A YOLO line has a class number and then four numbers, or a polygon's points."))
     name = names.get(int(index), "" if names else str(int(index)))
     if not name:
-        row.note("class-unknown", tr("Class {number} has no name in the list of classes.", number=int(index)))
+        row.note("class-unknown", tr_lazy("Class {number} has no name in the list of classes.", number=int(index)))
     if len(values) > 5 and not has_keypoints:
-        row.add_outline(tr("polygon"), zip(values[::2], values[1::2], strict=True), name)
+        row.add_outline(tr_lazy("polygon"), zip(values[::2], values[1::2], strict=True), name)
     else:
         x, y, width, height = values[:4]  # A fifth is a detector's confidence.
         row.boxes = (Box(x - width / 2, y - height / 2, x + width / 2, y + height / 2, name, None, row.line),)
@@ -109,8 +109,8 @@ def _classes_and_config(context: ParseContext, path: Path | None) -> tuple[dict[
     if path:
         context.stamps[str(path)] = stamp(path)
         return read_label_map(path), {}
-    if context.job.label_map:  # A .pbtxt counts from 1, and YOLO from 0.
-        ids = read_label_map(Path(context.job.label_map))
+    if context.options.label_map:  # A .pbtxt counts from 1, and YOLO from 0.
+        ids = read_label_map(Path(context.options.label_map))
         first = min(1, *ids.values())
         return {name: class_id - first for name, class_id in ids.items()}, {}
     return {}, {}
@@ -136,13 +136,13 @@ def _read(context: ParseContext, source: Source) -> Iterator[Row]:
     if source.path == names_file:
         all_found = len(folders) == sum(bool(config.get(split)) for split in _SPLITS) > 0
         files = _label_files([*folders] if all_found else [*folders, source.path.parent.resolve()])
-        source = Source(source.format, source.path.parent, files or _label_files([context.job.image_folder]))
-    units = context.settings["box_units"] = context.job.box_units or "fractions"
+        source = Source(source.format, source.path.parent, files or _label_files([context.options.image_folder]))
+    units = context.settings["box_units"] = context.options.box_units or "fractions"
 
     def read_file(path: Path) -> Iterator[Row]:
         for line, text in context.lines(path):
             if not text.lstrip().startswith("#"):
-                yield Row("", line, text, fractions=units == "fractions").filled(
+                yield Row(name="", line=line, source_text=text, fractions=units == "fractions").filled(
                     _add_line, names, "kpt_shape" in config
                 )
 

@@ -1,0 +1,32 @@
+"""What one place in a label file says about one image."""
+
+from msgspec import Struct
+
+from .language import Text
+from .sample import Box
+
+Note = tuple[str, Text]  # A problem's code and message.
+
+
+class LabelRow(Struct, kw_only=True, array_like=True, gc=False):
+    """One line, shape or item of a label file. All the rows about an image make up its sample.
+
+    `source_text` is the row as it stands in the file, and `declared_size` is the image's size as the row states it, right
+    or wrong. A note whose code means "skipped" rules the image out. Only formats with a file per image set `file`; the
+    image is then the one named like the file, and `name` is only what the file declares.
+    """
+
+    name: str = ""
+    line: int | None = None
+    source_text: str = ""
+    classes: tuple[str, ...] = ()
+    boxes: tuple[Box, ...] = ()
+    text: str | None = None
+    split: str | None = None
+    declared_size: tuple[int, int] | None = None
+    fractions: bool = False
+    notes: tuple[Note, ...] = ()
+    file: str | None = None
+
+    def note(self, code: str, message: Text) -> None:
+        self.notes += ((code, message),)

@@ -1,0 +1,159 @@
+"""A list of problems that stays small and quick with millions of them."""
+
+from array import array
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from msgspec.structs import replace
+
+from .causes import ACTIONS, CAUSES, Action
+from .files import printable
+from .packed import PackedList
+from .problem import Problem
+
+if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
+    import numpy as np
+    from numpy.typing import NDArray
+
+CODES = tuple(CAUSES)
+CODE_NUMBERS = {code: number for number, code in enumerate(CODES)}
+NO_SAMPLE = -1
+_MAX_ABOUT_ONE_SAMPLE = 50
+
+
+class Section(NamedTuple):
+    """Problems that follow each other in a list, as two columns and a function that makes the problem of a row.
+
+    `codes` counts into CODES. `indices` has each problem's sample, or NO_SAMPLE.
+    """
+
+    codes: Any
+    indices: Any
+    problem_at: Callable[[int], Problem]
+
+
+class ProblemGroup:
+    """The problems of one code, in the list's order."""
+
+    def __init__(self, problems: "ProblemList", places: "NDArray[np.intp]") -> None:
+        self._problems = problems
+        self._places = places
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, number: int) -> Problem:
+        return self._problems[int(self._places[number])]
+
+    def first(self, count: int) -> list[Problem]:
+        return [self[number] for number in range(min(count, len(self)))]
+
+
+class ProblemList:
+    """Problems in the order in which they were added.
+
+    Single problems are stored. Those that follow from a dataset come as whole sections, and are made when they are read.
+    """
+
+    def __init__(self, problems: Iterable[Problem] = ()) -> None:
+        self._sections: list[Section] = []
+        self._stored: PackedList[Problem] | None = None  # The problems of the last section, if it can grow.
+        self.extend(problems)
+
+    def __len__(self) -> int:
+        return sum(len(section.codes) for section in self._sections)
+
+    def __getitem__(self, place: int) -> Problem:
+        starts = [0, *accumulate(len(section.codes) for section in self._sections)]
+        place = range(starts[-1])[place]
+        number = bisect_right(starts, place) - 1
+        return self._sections[number].problem_at(place - starts[number])
+
+    def __iter__(self) -> Iterator[Problem]:
+        for section in self._sections:
+            yield from map(section.problem_at, range(len(section.codes)))
+
+    def append(self, problem: Problem) -> None:
+        if self._stored is None:
+            self._stored = PackedList(Problem, compressed=True)
+            self._sections.append(Section(array("B"), array("i"), self._stored.__getitem__))
+        try:
+            self._stored.append(problem)
+        except UnicodeEncodeError:  # A path whose bytes are no text.
+            file = problem.file and printable(problem.file)
+            self._stored.append(replace(problem, message=printable(problem.message), file=file))
+        section = self._sections[-1]
+        section.codes.append(CODE_NUMBERS[problem.code])
+        section.indices.append(NO_SAMPLE if problem.index is None else problem.index)
+        self._forget_columns()
+
+    def extend(self, problems: Iterable[Problem]) -> None:
+        for problem in problems:
+            self.append(problem)
+
+    def add_section(self, section: Section) -> None:
+        self._sections.append(section)
+        self._stored = None
+        self._forget_columns()
+
+    def add_group(self, code: str, indices: "NDArray[Any]", problem_at: Callable[[int], Problem]) -> None:
+        """Add a section in which each of these samples has one problem, of this code."""
+        import numpy as np
+
+        codes = np.full(len(indices), CODE_NUMBERS[code], np.uint8)
+        self.add_section(Section(codes, indices, problem_at))
+
+    def groups(self) -> dict[str, ProblemGroup]:
+        """The problems by code: the gravest action first, and then the most frequent."""
+        return {code: ProblemGroup(self, places) for code, places in self._places.items()}
+
+    def count(self, *actions: Action) -> int:
+        return sum(len(places) for code, places in self._places.items() if CAUSES[code].action in actions)
+
+    def samples(self, code: str | None = None) -> "NDArray[np.int64]":
+        """The sorted indices of the samples that have a problem of this code, or of any."""
+        import numpy as np
+
+        indices = self._column([section.indices for section in self._sections], "int32")
+        if code is not None:
+            indices = indices[self._places.get(code, [])]
+        return np.flatnonzero(np.bincount(indices[indices != NO_SAMPLE]))
+
+    def about(self, index: int) -> list[Problem]:
+        """The first problems of one sample."""
+        import numpy as np
+
+        problems: list[Problem] = []
+        for section in self._sections:
+            rows = np.flatnonzero(np.asarray(section.indices) == index)
+            problems += map(section.problem_at, rows[:_MAX_ABOUT_ONE_SAMPLE].tolist())
+        return problems[:_MAX_ABOUT_ONE_SAMPLE]
+
+    @cached_property
+    def _places(self) -> dict[str, "NDArray[np.intp]"]:
+        """Where each code's problems stand, in the order of `groups`."""
+        if not len(self):
+            return {}
+        import numpy as np
+
+        codes = self._column([section.codes for section in self._sections], "uint8")
+        as_bytes = codes.tobytes()  # Searching bytes is far quicker than counting every code.
+        places = {code: np.flatnonzero(codes == number) for code, number in CODE_NUMBERS.items() if number in as_bytes}
+        gravity = list(ACTIONS)
+
+        def rank(code: str) -> tuple[int, int, int]:
+            return gravity.index(CAUSES[code].action), -len(places[code]), int(places[code][0])
+
+        return {code: places[code] for code in sorted(places, key=rank)}
+
+    def _forget_columns(self) -> None:
+        vars(self).pop("_places", None)
+
+    @staticmethod
+    def _column(pieces: Sequence[Any], dtype: str) -> "NDArray[Any]":
+        import numpy as np
+
+        return np.concatenate([np.zeros(0, dtype), *pieces], dtype=dtype, casting="unsafe")

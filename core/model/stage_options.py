@@ -1,0 +1,99 @@
+"""The part of a job that each stage takes. A stage must run again only when its own part has changed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Self
+
+from .job import Job
+from .transform import ResizeOptions
+
+
+def _values_from(job: Job, part: Any, **given: Any) -> dict[str, Any]:
+    """A value for each field of `part`: the one given, or else the job's of the same name."""
+    return {field.name: getattr(job, field.name) for field in fields(part) if field.name not in given} | given
+
+
+def resize_options(job: Job) -> ResizeOptions:
+    return ResizeOptions(
+        resize=job.resize, fit=job.fit, max_side=job.max_side, quality=job.quality, raw=job.layout == "raw"
+    )
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Where the images and labels are, and how the labels are parsed. None means "recognise it"."""
+
+    image_folder: Path
+    label_paths: tuple[Path, ...]
+    task: str | None
+    format: str | None
+    encoding: str | None
+    separator: str | None
+    header_line: int | None
+    sheet: str | None
+    columns: tuple[str, ...]
+    box_format: str | None
+    box_units: str | None
+    multi_label: bool
+    label_pattern: str | None
+    label_map: Path | None
+    start: int
+    count: int | None
+
+    @classmethod
+    def of(cls, job: Job) -> Self:
+        # A list of words also reads as a list of classes, so the OCR layout settles the task.
+        task = job.task or ("ocr" if job.layout == "ocr" else None)
+        return cls(**_values_from(job, cls, task=task))
+
+
+@dataclass(frozen=True)
+class TransformOptions:
+    """How images are checked, and how they and their labels are fitted into records."""
+
+    resizing: ResizeOptions
+    stored_frame: bool
+    check: str
+    charset: Path | None
+    pad_text: int | None
+
+    @classmethod
+    def of(cls, job: Job) -> Self:
+        return cls(**_values_from(job, cls, resizing=resize_options(job)))
+
+
+@dataclass(frozen=True)
+class WriteOptions:
+    """How the checked samples are divided, ordered and stored."""
+
+    output: Path | None
+    single_file: bool
+    layout: str | None
+    shuffle: bool
+    seed: int
+    split: Mapping[str, float]
+    group_pattern: str | None
+    shards: int | None
+    compression: str
+    index: bool
+    rename_keys: Mapping[str, str]
+
+    @classmethod
+    def of(cls, job: Job) -> Self:
+        return cls(**_values_from(job, cls))
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """How a job is run. None of this changes a record."""
+
+    workers: int | None
+    scheduler: str | None
+    resume: bool
+    overwrite: bool
+    backup: bool
+
+    @classmethod
+    def of(cls, job: Job) -> Self:
+        return cls(**_values_from(job, cls))
