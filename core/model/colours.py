@@ -9,5 +9,6 @@ PALETTE = (
 
 
 def class_colour(title: str, class_id: int | None = None) -> str:
-    """By id, so that the first twenty classes all differ; by name where there is none."""
-    return PALETTE[(crc32(title.encode()) if class_id is None else class_id) % len(PALETTE)]
+    """A class's colour as "#rrggbb". It follows the id, so that the first twenty classes all differ, or else the name."""
+    number = crc32(title.encode()) if class_id is None else class_id
+    return PALETTE[number % len(PALETTE)]

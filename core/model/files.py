@@ -4,19 +4,20 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
 from .language import Text, tr_lazy
 
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)\s*(\.|$)", re.IGNORECASE)
-_MAX_NAME_BYTES = 180  # Leaves room for a number and an extension under the usual 255.
+_FORBIDDEN_IN_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
+_MAX_NAME_BYTES = 180  # Leaves room for a number and an extension under the common limit of 255.
+_TAR_MAGIC_OFFSET = 257
 
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[BinaryIO]:
-    """A file that gets its name only once it is complete and on the disk."""
+    """Open a file for writing that gets its name only once it is complete and on the disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{os.urandom(6).hex()}.partial")
     try:
@@ -30,44 +31,53 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
 
 
 def write_whole(path: Path, content: bytes) -> None:
+    """Write a file atomically, replacing any that has its name."""
     with whole_file(path) as file:
         file.write(content)
 
 
 def safe_name(name: str) -> str:
-    """One path component that every file system takes, and that leads nowhere else."""
-    name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name)
-    name = name.encode(errors="replace")[:_MAX_NAME_BYTES].decode(errors="ignore").strip(". ")
-    return f"_{name}" if not name or _RESERVED_ON_WINDOWS.match(name) else name
+    """`name` as one path component that every file system takes, and that leads nowhere else."""
+    name = _FORBIDDEN_IN_NAMES.sub("_", name)
+    shortened = name.encode(errors="replace")[:_MAX_NAME_BYTES]
+    name = shortened.decode(errors="ignore").strip(". ")
+    if not name or _RESERVED_ON_WINDOWS.match(name):
+        return f"_{name}"
+    return name
 
 
 def unused_path(path: Path) -> Path:
     """`path`, or the first of name-2, name-3 and so on that is free."""
-    numbered = (path.with_stem(f"{path.stem}-{number}") if number > 1 else path for number in count(1))
-    return next(candidate for candidate in numbered if not os.path.lexists(candidate))
+    candidate = path
+    number = 1
+    while os.path.lexists(candidate):
+        number += 1
+        candidate = path.with_stem(f"{path.stem}-{number}")
+    return candidate
 
 
 def printable(name: str) -> str:
-    """A name whose bytes are no text in the system's encoding, made fit to store and show."""
+    """A file name that is fit to store and show. Bytes that are no text in the system's encoding are escaped."""
     return name if name.isascii() else name.encode(errors="backslashreplace").decode()
 
 
 def describe_content(head: bytes) -> Text | None:
-    """What a file really is, for the usual things that get saved under an image's or a record file's name."""
+    """What a file that starts with `head` really is, if it is often saved by mistake as an image or a record file."""
     if head.startswith(b"version https://git-lfs"):
         return tr_lazy("a Git LFS pointer (run “git lfs pull”)")
     if re.match(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body|script|!--)", head, re.IGNORECASE):
         return tr_lazy("a web page (HTML)")
     if head.startswith(b"PK\x03\x04"):
         return tr_lazy("a ZIP archive")
-    if head[257:262] == b"ustar":
+    if head.startswith(b"ustar", _TAR_MAGIC_OFFSET):
         return tr_lazy("a TAR archive")
     return None
 
 
 def show_bytes(size: float) -> str:
+    """A number of bytes with three digits and a decimal unit, such as "1.25 MB"."""
     for unit in ("B", "kB", "MB", "GB"):
-        if size < 999.5:
+        if size < 999.5:  # Anything more is rounded to four digits.
             return f"{size:.3g} {unit}"
         size /= 1000
     return f"{size:.3g} TB"

@@ -3,17 +3,21 @@
 import os
 import tempfile
 from pathlib import Path
+from typing import Literal
 
 _APP = "tfrecord-studio"
 
 
-def _folder(kind: str) -> Path:
-    if home := os.environ.get("TFRECORD_STUDIO_HOME"):
+def _folder(kind: Literal["cache", "config", "log", "data"]) -> Path:
+    """The user's folder of this kind, which is created if it is absent."""
+    home = os.environ.get("TFRECORD_STUDIO_HOME")
+    if home:
         folder = Path(home, kind)
     else:
         import platformdirs
 
-        folder = getattr(platformdirs, f"user_{kind}_path")(_APP, appauthor=False)
+        user_path = getattr(platformdirs, f"user_{kind}_path")
+        folder = user_path(_APP, appauthor=False)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError:  # A read-only home, as in many containers, must not stop a conversion.

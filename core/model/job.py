@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .errors import UsageError
-from .language import Text, tr_lazy
-from .options import OPTIONS, Option
+from .errors import UsageError, wrong_option_value
+from .language import tr_lazy
+from .option import Option
+from .options import MAX_JPEG_SIDE, OPTIONS
 from .sample import Task
 
 PathLike = str | os.PathLike[str]
@@ -19,6 +20,7 @@ MAX_PIXELS = 175_000_000  # TensorFlow refuses an image of 2**29 bytes, which is
 
 
 def absolute(path: PathLike) -> Path:
+    """An absolute path, with "~" expanded. Links are not followed."""
     return Path(os.path.abspath(os.path.expanduser(path)))
 
 
@@ -33,6 +35,7 @@ class Job:
     labels: PathLike | Sequence[PathLike] | None = ()
     output: PathLike | None = None
 
+    # Reading
     task: Task | None = None
     format: str | None = None
     encoding: str | None = None
@@ -57,6 +60,7 @@ class Job:
     check: str = "full"
     strict: bool = False
 
+    # Writing
     layout: str | None = None
     resize: tuple[int, int] | None = None
     fit: str = "stretch"
@@ -73,6 +77,7 @@ class Job:
     pad_text: int | None = None
     rename_keys: Mapping[str, str] = field(default_factory=dict)
 
+    # Running
     workers: int | None = None
     scheduler: str | None = None
     resume: bool = False
@@ -80,15 +85,19 @@ class Job:
     backup: bool = False
 
     def __post_init__(self) -> None:
-        settled: dict[str, Any] = {"images": absolute(self.images), "labels": self.label_paths}
-        settled["output"] = None if self.output is None else absolute(self.output)
+        normalised: dict[str, Any] = {
+            "images": absolute(self.images),
+            "labels": self.label_paths,
+            "output": None if self.output is None else absolute(self.output),
+        }
         for name, option in OPTIONS.items():
-            if (value := getattr(self, name)) is not None:
-                settled[name] = _settle(option, value)
-        for name, value in settled.items():
-            object.__setattr__(self, name, value)
-        if complaint := self._contradiction():
-            raise UsageError(complaint)
+            value = getattr(self, name)
+            if value is not None:
+                normalised[name] = _normalise(option, value)
+                _validate_value(option, normalised[name])
+        for name, value in normalised.items():
+            object.__setattr__(self, name, value)  # The class is frozen.
+        _validate_job(self)
 
     @property
     def image_folder(self) -> Path:
@@ -96,64 +105,100 @@ class Job:
 
     @property
     def label_paths(self) -> tuple[Path, ...]:
-        paths = [self.labels] if isinstance(self.labels, str | os.PathLike) else self.labels or ()
-        return tuple(dict.fromkeys(map(absolute, paths)))
+        """The label files and folders in their given order, each once."""
+        if isinstance(self.labels, str | os.PathLike):
+            return (absolute(self.labels),)
+        paths = [absolute(path) for path in self.labels or ()]
+        return tuple(dict.fromkeys(paths))
 
     @property
     def single_file(self) -> bool:
+        """Whether the output names one record file, rather than a folder."""
         return self.output is not None and Path(self.output).suffix.lower() in RECORD_SUFFIXES
 
-    def _contradiction(self) -> Text | None:
-        for pattern in filter(None, (self.label_pattern, self.group_pattern)):
-            try:
-                if not re.compile(pattern).groups:
-                    return tr_lazy("The pattern “{pattern}” needs a group in round brackets.", pattern=pattern)
-            except re.error as error:
-                return tr_lazy("“{pattern}” is no regular expression: {error}.", pattern=pattern, error=error)
-        try:
-            "".encode(self.encoding or "utf-8")
-        except LookupError:
-            return tr_lazy("There is no encoding called “{name}”.", name=self.encoding)
-        if self.resize and self.max_side:
-            return tr_lazy("Choose either a size (--resize) or a longest side (--max-side).")
-        if self.resize and not (
-            0 < min(self.resize) <= max(self.resize) <= 65500 and math.prod(self.resize) <= MAX_PIXELS
-        ):
-            return tr_lazy("A size has sides from 1 to 65,500 and at most {limit:,} pixels.", limit=MAX_PIXELS)
-        if self.single_file and (self.shards or 1) > 1:
-            return tr_lazy("Shards need a folder as the output, not one file.")
-        if self.index and self.compression != "none":
-            return tr_lazy("Index files work only with uncompressed records.")
-        for name, share in self.split.items():
-            if not re.fullmatch(r"\w{1,60}", name) or name != name.lower() or not 0 < share < math.inf:
-                return tr_lazy("A split needs a lower-case name and a share above 0, such as train=80,val=20.")
-        if not all(
-            name.strip() for names in (self.rename_classes, self.relabel, self.rename_keys) for name in names.values()
-        ):
-            return tr_lazy("A new name cannot be blank.")
-        return None
 
-
-def _settle(option: Option, value: Any) -> Any:
-    """The value in the one form that jobs hold."""
+def _normalise(option: Option, value: Any) -> Any:
+    """The value in the one form that jobs hold: an absolute path, a tuple or a dict."""
     if option.kind == "file":
         return absolute(value)
     if option.kind in ("size", "list", "names"):
-        value = (value,) if isinstance(value, str) else tuple(value)
-    elif option.kind in ("shares", "pairs", "ids"):
-        value = dict(value)
-    for item in value if option.kind == "list" else [value]:
-        if option.choices and item not in option.choices:
-            choices = ", ".join(option.choices)
-            raise UsageError(
-                tr_lazy("{option} takes {form}, not “{typed}”.", option=option.flag, form=choices, typed=item)
-            )
-    low, high = option.limits
-    numbers = [value] if option.kind == "number" else value.values() if option.kind == "ids" else []
-    for number in numbers:
-        if not low <= number <= high:
-            form = f"{low}…{high}"
-            raise UsageError(
-                tr_lazy("{option} takes {form}, not “{typed}”.", option=option.flag, form=form, typed=number)
-            )
+        return (value,) if isinstance(value, str) else tuple(value)
+    if option.kind in ("shares", "pairs", "ids"):
+        return dict(value)
     return value
+
+
+def _validate_value(option: Option, value: Any) -> None:
+    """Raise UsageError for a value outside the option's choices or limits."""
+    if option.kind == "choice":
+        _validate_choice(option, value)
+    elif option.kind == "list":
+        for item in value:
+            _validate_choice(option, item)
+    elif option.kind == "number":
+        _validate_number(option, value)
+    elif option.kind == "ids":
+        for class_id in value.values():
+            _validate_number(option, class_id)
+
+
+def _validate_choice(option: Option, choice: object) -> None:
+    if choice not in option.choices:
+        raise wrong_option_value(option.flag, ", ".join(option.choices), choice)
+
+
+def _validate_number(option: Option, number: int) -> None:
+    low, high = option.limits
+    if not low <= number <= high:
+        raise wrong_option_value(option.flag, f"{low}…{high}", number)
+
+
+def _validate_job(job: Job) -> None:
+    """Raise UsageError for what the option table cannot express: values with rules of their own, and contradictions."""
+    for pattern in (job.label_pattern, job.group_pattern):
+        if pattern:
+            _validate_pattern(pattern)
+    if job.encoding:
+        _validate_encoding(job.encoding)
+    if job.resize and job.max_side:
+        raise UsageError(tr_lazy("Choose either a size (--resize) or a longest side (--max-side)."))
+    if job.resize:
+        _validate_size(job.resize)
+    if job.single_file and (job.shards or 1) > 1:
+        raise UsageError(tr_lazy("Shards need a folder as the output, not one file."))
+    if job.index and job.compression != "none":
+        raise UsageError(tr_lazy("Index files work only with uncompressed records."))
+    for name, share in job.split.items():
+        _validate_split(name, share)
+    new_names = [*job.rename_classes.values(), *job.relabel.values(), *job.rename_keys.values()]
+    if not all(name.strip() for name in new_names):
+        raise UsageError(tr_lazy("A new name cannot be blank."))
+
+
+def _validate_pattern(pattern: str) -> None:
+    try:
+        compiled = re.compile(pattern)
+    except re.error as error:
+        message = tr_lazy("“{pattern}” is no regular expression: {error}.", pattern=pattern, error=error)
+        raise UsageError(message) from None
+    if not compiled.groups:
+        raise UsageError(tr_lazy("The pattern “{pattern}” needs a group in round brackets.", pattern=pattern))
+
+
+def _validate_encoding(name: str) -> None:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise UsageError(tr_lazy("There is no encoding called “{name}”.", name=name)) from None
+
+
+def _validate_size(size: tuple[int, int]) -> None:
+    sides_fit = all(0 < side <= MAX_JPEG_SIDE for side in size)
+    if not sides_fit or math.prod(size) > MAX_PIXELS:
+        raise UsageError(tr_lazy("A size has sides from 1 to 65,500 and at most {limit:,} pixels.", limit=MAX_PIXELS))
+
+
+def _validate_split(name: str, share: float) -> None:
+    is_plain_name = re.fullmatch(r"\w{1,60}", name) and name == name.lower()
+    if not is_plain_name or not 0 < share < math.inf:
+        raise UsageError(tr_lazy("A split needs a lower-case name and a share above 0, such as train=80,val=20."))

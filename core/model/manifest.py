@@ -13,10 +13,11 @@ from .sample import Task
 MANIFEST_VERSION = 1
 MANIFEST_NAME = "manifest.json"
 GENERATOR = "tfrecord-studio"
+_GENERATOR_WITHIN_BYTES = 200  # It is the first key, so someone else's large manifest need not be parsed.
 
 
 class Shard(Struct, frozen=True):
-    """`path` is a name in the manifest's folder."""
+    """One record file, with its count of records, its size and its digest. `path` is a name in the manifest's folder."""
 
     path: str
     split: str
@@ -26,6 +27,8 @@ class Shard(Struct, frozen=True):
 
 
 class Manifest(Struct, frozen=True, kw_only=True):
+    """The content of manifest.json. `classes` maps names to ids, and `companions` names the sidecar files."""
+
     generator: str = GENERATOR
     format_version: int = MANIFEST_VERSION
     task: Task
@@ -41,31 +44,37 @@ class Manifest(Struct, frozen=True, kw_only=True):
 
     @property
     def file_names(self) -> list[str]:
-        """Only plain names count: a manifest must not point us at files elsewhere."""
+        """The shards and sidecar files. Only plain names count: a manifest must not point us at files elsewhere."""
         names = [shard.path for shard in self.shards] + self.companions
-        return [name for name in names if name.strip(".") and not set(name) & set("/\\:")]
+        return [name for name in names if _is_plain_name(name)]
 
 
-class _Stamp(Struct):
+def _is_plain_name(name: str) -> bool:
+    has_separator = any(separator in name for separator in "/\\:")
+    return bool(name.strip(".")) and not has_separator
+
+
+class _Header(Struct):
+    """The keys that say who wrote a manifest. They can be read whatever its version."""
+
     generator: Any = None
     format_version: Any = None
 
 
 def read_manifest(path: Path) -> Manifest | None:
-    """None if the file is absent or someone else's. Raises StudioError for one of ours that we cannot use."""
+    """Read a manifest; None if it is absent or someone else's. Raises StudioError for one of ours that is unusable."""
     if not path.is_file():
         return None
     content = path.read_bytes()
-    if GENERATOR.encode() not in content[:200]:
+    if GENERATOR.encode() not in content[:_GENERATOR_WITHIN_BYTES]:
         return None
     try:
-        stamp = msgspec.json.decode(content, type=_Stamp)
-        if stamp.generator != GENERATOR:
+        header = msgspec.json.decode(content, type=_Header)
+        if header.generator != GENERATOR:
             return None
-        if stamp.format_version not in range(1, MANIFEST_VERSION + 1):
+        if header.format_version not in range(1, MANIFEST_VERSION + 1):
             raise StudioError(tr_lazy("This manifest needs a newer TFRecord Studio."), "manifest-mismatch", path)
         return msgspec.json.decode(content, type=Manifest)
     except msgspec.DecodeError as error:
-        raise StudioError(
-            tr_lazy("This manifest is damaged: {error}", error=error), "manifest-mismatch", path
-        ) from error
+        message = tr_lazy("This manifest is damaged: {error}", error=error)
+        raise StudioError(message, "manifest-mismatch", path) from error

@@ -1,28 +1,13 @@
 """Every option of a job, described once for the command line, the window and job files."""
 
-import re
-from collections.abc import Callable, Mapping
-from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from .language import N_
+from .option import MAX_NUMBER
+from .option import REPEATED as REPEATED
+from .option import Option as Option
+from .option import parse_option as parse_option
+from .option import spell_option as spell_option
 
-from .errors import UsageError
-from .language import N_, tr_lazy
-
-Kind = Literal["switch", "choice", "number", "text", "file", "size", "list", "shares", "names", "pairs", "ids"]
-
-
-class Option(NamedTuple):
-    """`names`, `pairs` and `ids` are given once per item on the command line; `list` and `shares` take commas."""
-
-    field: str
-    flag: str
-    kind: Kind
-    title: str
-    help: str
-    choices: Mapping[Any, str] = {}
-    limits: tuple[int, int] = (0, 2**31 - 1)
-    metavar: str | None = None
-
+MAX_JPEG_SIDE = 65500
 
 TASKS = {"classification": N_("Classification"), "detection": N_("Detection"), "ocr": N_("OCR")}
 FORMATS = {
@@ -39,6 +24,7 @@ FORMATS = {
     "createml": "CreateML",
     "icdar": "ICDAR 2015",
 }
+# What a column of a table can hold.
 ROLES = {
     "ignore": N_("Not used"),
     "image": N_("Image"),
@@ -60,134 +46,251 @@ ROLES = {
 }
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "pipe": "|"}
 
+# An option's first line says what it is called and what it takes. Its titles and help are keys of the catalogue.
 # fmt: off
 READING = (
-    Option("task", "--task", "choice", "Task", "What the model should learn. Recognised when left out.", TASKS),
-    Option("format", "--format", "choice", "Format", "The kind of label file. Recognised when left out.", FORMATS),
-    Option("encoding", "--encoding", "text", "Encoding",
-           "The labels' text encoding, such as utf-8, gb18030 or big5. Set it if names look garbled.", metavar="NAME"),
-    Option("separator", "--separator", "choice", "Separator", "What stands between a table's columns.",
-           {"comma": N_("Comma"), "semicolon": N_("Semicolon"), "tab": N_("Tab"), "space": N_("Space"),
-            "pipe": N_("Vertical bar")}),
-    Option("header_line", "--header-line", "number", "Header line",
-           "The line that names a table's columns; 0 if there is none."),
-    Option("sheet", "--sheet", "text", "Sheet", "The workbook's sheet that holds the labels.", metavar="NAME"),
-    Option("columns", "--columns", "list", "Columns", "Each column's role, in order.", ROLES, metavar="ROLE,..."),
-    Option("box_format", "--box-format", "choice", "Box numbers", "What the four numbers of a table's box mean.",
-           {"corners": N_("Left, top, right, bottom"), "xywh": N_("Left, top, width, height"),
-            "center": N_("Centre x, centre y, width, height")}),
-    Option("box_units", "--box-units", "choice", "Box units", "Whether boxes count pixels, or run from 0 to 1.",
-           {"pixels": N_("Pixels"), "fractions": N_("Fractions of the image")}),
-    Option("stored_frame", "--stored-frame", "switch", "Boxes ignore EXIF rotation",
-           "The boxes were drawn on photos as they are stored, not turned upright."),
-    Option("multi_label", "--multi-label", "switch", "Several classes per image",
-           "An image may have several classes, in one cell or on several lines."),
-    Option("label_pattern", "--label-pattern", "text", "Name pattern",
-           "A regular expression whose first group is the label, found in the file's name.", metavar="REGEX"),
-    Option("label_map", "--label-map", "file", "Label map",
-           "Class names and ids to use: a .pbtxt file, or a name per line.", metavar="FILE"),
-    Option("drop_classes", "--drop-class", "names", "Leave out classes", "Leave a class out on purpose.", metavar="NAME"),
-    Option("rename_classes", "--rename-class", "pairs", "Rename classes",
-           "Rename a class. Two classes with one name are merged.", metavar="OLD=NEW"),
-    Option("class_ids", "--class-id", "ids", "Class ids", "Give a class another id.", metavar="NAME=ID"),
-    Option("leave_out", "--leave-out", "names", "Leave out images", "Leave an image out on purpose.", metavar="IMAGE"),
-    Option("relabel", "--relabel", "pairs", "Change classes", "Give an image, or all its boxes, another class.",
-           metavar="IMAGE=CLASS"),
-    Option("drop_duplicates", "--drop-duplicates", "switch", "Keep one of each duplicate",
-           "Of files with identical bytes, write only the first."),
-    Option("start", "--start", "number", "Skip the first", "Pass over this many samples, in the labels' order."),
-    Option("count", "--count", "number", "Take at most", "Take only this many samples.", limits=(1, 2**31 - 1)),
-    Option("check", "--check", "choice", "Image check",
-           "The full check decodes every image. The quick one looks only at headers and end markers.",
-           {"full": N_("Full"), "quick": N_("Quick")}),
-    Option("strict", "--strict", "switch", "Strict", "Write nothing if anything would be skipped, dropped or repaired."),
+    Option(
+        field="task", flag="--task", kind="choice",
+        title="Task",
+        help="What the model should learn. Recognised when left out.",
+        choices=TASKS,
+    ),
+    Option(
+        field="format", flag="--format", kind="choice",
+        title="Format",
+        help="The kind of label file. Recognised when left out.",
+        choices=FORMATS,
+    ),
+    Option(
+        field="encoding", flag="--encoding", kind="text", metavar="NAME",
+        title="Encoding",
+        help="The labels' text encoding, such as utf-8, gb18030 or big5. Set it if names look garbled.",
+    ),
+    Option(
+        field="separator", flag="--separator", kind="choice",
+        title="Separator",
+        help="What stands between a table's columns.",
+        choices={
+            "comma": N_("Comma"),
+            "semicolon": N_("Semicolon"),
+            "tab": N_("Tab"),
+            "space": N_("Space"),
+            "pipe": N_("Vertical bar"),
+        },
+    ),
+    Option(
+        field="header_line", flag="--header-line", kind="number",
+        title="Header line",
+        help="The line that names a table's columns; 0 if there is none.",
+    ),
+    Option(
+        field="sheet", flag="--sheet", kind="text", metavar="NAME",
+        title="Sheet",
+        help="The workbook's sheet that holds the labels.",
+    ),
+    Option(
+        field="columns", flag="--columns", kind="list", metavar="ROLE,...",
+        title="Columns",
+        help="Each column's role, in order.",
+        choices=ROLES,
+    ),
+    Option(
+        field="box_format", flag="--box-format", kind="choice",
+        title="Box numbers",
+        help="What the four numbers of a table's box mean.",
+        choices={
+            "corners": N_("Left, top, right, bottom"),
+            "xywh": N_("Left, top, width, height"),
+            "center": N_("Centre x, centre y, width, height"),
+        },
+    ),
+    Option(
+        field="box_units", flag="--box-units", kind="choice",
+        title="Box units",
+        help="Whether boxes count pixels, or run from 0 to 1.",
+        choices={"pixels": N_("Pixels"), "fractions": N_("Fractions of the image")},
+    ),
+    Option(
+        field="stored_frame", flag="--stored-frame", kind="switch",
+        title="Boxes ignore EXIF rotation",
+        help="The boxes were drawn on photos as they are stored, not turned upright.",
+    ),
+    Option(
+        field="multi_label", flag="--multi-label", kind="switch",
+        title="Several classes per image",
+        help="An image may have several classes, in one cell or on several lines.",
+    ),
+    Option(
+        field="label_pattern", flag="--label-pattern", kind="text", metavar="REGEX",
+        title="Name pattern",
+        help="A regular expression whose first group is the label, found in the file's name.",
+    ),
+    Option(
+        field="label_map", flag="--label-map", kind="file", metavar="FILE",
+        title="Label map",
+        help="Class names and ids to use: a .pbtxt file, or a name per line.",
+    ),
+    Option(
+        field="drop_classes", flag="--drop-class", kind="names", metavar="NAME",
+        title="Leave out classes",
+        help="Leave a class out on purpose.",
+    ),
+    Option(
+        field="rename_classes", flag="--rename-class", kind="pairs", metavar="OLD=NEW",
+        title="Rename classes",
+        help="Rename a class. Two classes with one name are merged.",
+    ),
+    Option(
+        field="class_ids", flag="--class-id", kind="ids", metavar="NAME=ID",
+        title="Class ids",
+        help="Give a class another id.",
+    ),
+    Option(
+        field="leave_out", flag="--leave-out", kind="names", metavar="IMAGE",
+        title="Leave out images",
+        help="Leave an image out on purpose.",
+    ),
+    Option(
+        field="relabel", flag="--relabel", kind="pairs", metavar="IMAGE=CLASS",
+        title="Change classes",
+        help="Give an image, or all its boxes, another class.",
+    ),
+    Option(
+        field="drop_duplicates", flag="--drop-duplicates", kind="switch",
+        title="Keep one of each duplicate",
+        help="Of files with identical bytes, write only the first.",
+    ),
+    Option(
+        field="start", flag="--start", kind="number",
+        title="Skip the first",
+        help="Pass over this many samples, in the labels' order.",
+    ),
+    Option(
+        field="count", flag="--count", kind="number", limits=(1, MAX_NUMBER),
+        title="Take at most",
+        help="Take only this many samples.",
+    ),
+    Option(
+        field="check", flag="--check", kind="choice",
+        title="Image check",
+        help="The full check decodes every image. The quick one looks only at headers and end markers.",
+        choices={"full": N_("Full"), "quick": N_("Quick")},
+    ),
+    Option(
+        field="strict", flag="--strict", kind="switch",
+        title="Strict",
+        help="Write nothing if anything would be skipped, dropped or repaired.",
+    ),
 )
+
 WRITING = (
-    Option("layout", "--layout", "choice", "Layout", "The keys that each record gets. By default, the task's own.",
-           {**TASKS, "raw": N_("Raw pixels")}),
-    Option("resize", "--resize", "size", "Resize to", "Give every image this size, such as 227x227. Boxes follow.",
-           metavar="WxH"),
-    Option("fit", "--fit", "choice", "Fit", "How an image with other proportions gets that size.",
-           {"stretch": N_("Stretch"), "pad": N_("Pad with black"), "crop": N_("Crop the middle")}),
-    Option("max_side", "--max-side", "number", "Longest side",
-           "Shrink larger images to this many pixels, keeping their proportions.", limits=(1, 65500)),
-    Option("quality", "--quality", "number", "JPEG quality", "Used only for images that must be encoded again.",
-           limits=(1, 100)),
-    Option("shuffle", "--shuffle", "switch", "Shuffle", "Mix the samples, so that every batch holds many classes."),
-    Option("seed", "--seed", "number", "Seed", "The same seed gives the same order and the same splits."),
-    Option("split", "--split", "shares", "Split",
-           "Divide the samples anew, each class in proportion, such as train=80,val=20.", metavar="NAME=SHARE,..."),
-    Option("group_pattern", "--group-pattern", "text", "Keep together",
-           "A regular expression. Images whose paths give the same first group stay in one split.", metavar="REGEX"),
-    Option("shards", "--shards", "number", "Shards", "Files per split. By default each holds about 150 MB.",
-           limits=(1, 99999)),
-    Option("compression", "--compression", "choice", "Compression", "Worth it for raw pixels, hardly for JPEG or PNG.",
-           {"none": N_("None"), "gzip": "GZIP", "zlib": "ZLIB"}),
-    Option("index", "--index", "switch", "Write index files", "Offset files for NVIDIA DALI and the tfrecord package."),
-    Option("charset", "--charset", "file", "Character set",
-           "OCR: a character per line, or id, tab, character. Other characters are reported.", metavar="FILE"),
-    Option("pad_text", "--pad-text", "number", "Padded text length",
-           "OCR: add character ids padded to this length, as attention_ocr reads them.", limits=(1, 10000)),
-    Option("rename_keys", "--rename-key", "pairs", "Rename keys",
-           "Store a feature under the key that your reading code uses, such as image/encoded=image.", metavar="OLD=NEW"),
+    Option(
+        field="layout", flag="--layout", kind="choice",
+        title="Layout",
+        help="The keys that each record gets. By default, the task's own.",
+        choices={**TASKS, "raw": N_("Raw pixels")},
+    ),
+    Option(
+        field="resize", flag="--resize", kind="size", metavar="WxH",
+        title="Resize to",
+        help="Give every image this size, such as 227x227. Boxes follow.",
+    ),
+    Option(
+        field="fit", flag="--fit", kind="choice",
+        title="Fit",
+        help="How an image with other proportions gets that size.",
+        choices={"stretch": N_("Stretch"), "pad": N_("Pad with black"), "crop": N_("Crop the middle")},
+    ),
+    Option(
+        field="max_side", flag="--max-side", kind="number", limits=(1, MAX_JPEG_SIDE),
+        title="Longest side",
+        help="Shrink larger images to this many pixels, keeping their proportions.",
+    ),
+    Option(
+        field="quality", flag="--quality", kind="number", limits=(1, 100),
+        title="JPEG quality",
+        help="Used only for images that must be encoded again.",
+    ),
+    Option(
+        field="shuffle", flag="--shuffle", kind="switch",
+        title="Shuffle",
+        help="Mix the samples, so that every batch holds many classes.",
+    ),
+    Option(
+        field="seed", flag="--seed", kind="number",
+        title="Seed",
+        help="The same seed gives the same order and the same splits.",
+    ),
+    Option(
+        field="split", flag="--split", kind="shares", metavar="NAME=SHARE,...",
+        title="Split",
+        help="Divide the samples anew, each class in proportion, such as train=80,val=20.",
+    ),
+    Option(
+        field="group_pattern", flag="--group-pattern", kind="text", metavar="REGEX",
+        title="Keep together",
+        help="A regular expression. Images whose paths give the same first group stay in one split.",
+    ),
+    Option(
+        field="shards", flag="--shards", kind="number", limits=(1, 99999),
+        title="Shards",
+        help="Files per split. By default each holds about 150 MB.",
+    ),
+    Option(
+        field="compression", flag="--compression", kind="choice",
+        title="Compression",
+        help="Worth it for raw pixels, hardly for JPEG or PNG.",
+        choices={"none": N_("None"), "gzip": "GZIP", "zlib": "ZLIB"},
+    ),
+    Option(
+        field="index", flag="--index", kind="switch",
+        title="Write index files",
+        help="Offset files for NVIDIA DALI and the tfrecord package.",
+    ),
+    Option(
+        field="charset", flag="--charset", kind="file", metavar="FILE",
+        title="Character set",
+        help="OCR: a character per line, or id, tab, character. Other characters are reported.",
+    ),
+    Option(
+        field="pad_text", flag="--pad-text", kind="number", limits=(1, 10000),
+        title="Padded text length",
+        help="OCR: add character ids padded to this length, as attention_ocr reads them.",
+    ),
+    Option(
+        field="rename_keys", flag="--rename-key", kind="pairs", metavar="OLD=NEW",
+        title="Rename keys",
+        help="Store a feature under the key that your reading code uses, such as image/encoded=image.",
+    ),
 )
+
 RUNNING = (
-    Option("workers", "--workers", "number", "Workers", "Processes to work with. By default, one per core.",
-           limits=(1, 1024)),
-    Option("scheduler", "--scheduler", "text", "Cluster", "A Dask scheduler whose workers share your folders.",
-           metavar="ADDRESS"),
-    Option("resume", "--resume", "switch", "Resume", "Keep the finished shards of an interrupted run."),
-    Option("overwrite", "--overwrite", "switch", "Replace", "Replace earlier output."),
-    Option("backup", "--backup", "switch", "Keep a backup", "Replace earlier output, and keep it in a backup folder."),
+    Option(
+        field="workers", flag="--workers", kind="number", limits=(1, 1024),
+        title="Workers",
+        help="Processes to work with. By default, one per core.",
+    ),
+    Option(
+        field="scheduler", flag="--scheduler", kind="text", metavar="ADDRESS",
+        title="Cluster",
+        help="A Dask scheduler whose workers share your folders.",
+    ),
+    Option(
+        field="resume", flag="--resume", kind="switch",
+        title="Resume",
+        help="Keep the finished shards of an interrupted run.",
+    ),
+    Option(
+        field="overwrite", flag="--overwrite", kind="switch",
+        title="Replace",
+        help="Replace earlier output.",
+    ),
+    Option(
+        field="backup", flag="--backup", kind="switch",
+        title="Keep a backup",
+        help="Replace earlier output, and keep it in a backup folder.",
+    ),
 )
 # fmt: on
+
 OPTIONS = {option.field: option for option in READING + WRITING + RUNNING}
-REPEATED: tuple[Kind, ...] = ("names", "pairs", "ids")
-
-
-def _pairs(items: list[str], value: Callable[[str], object]) -> dict[str, object]:
-    # The first "=" after the start parts them, so that a class called "=1+1" can be named.
-    return {item[: (at := item.index("=", 1))]: value(item[at + 1 :]) for item in items}
-
-
-def _size(text: str) -> tuple[int, int]:
-    width, height = map(int, re.split("[xX×*]", text))
-    return width, height
-
-
-_PARSERS: dict[Kind, Callable[[Any], object]] = {
-    "number": int,
-    "file": Path,
-    "size": _size,
-    "list": lambda text: tuple(part.strip() for part in text.split(",")),
-    "shares": lambda text: _pairs([part.strip() for part in re.split("[,，]", text)], float),
-    "names": tuple,
-    "pairs": lambda items: _pairs(items, str),
-    "ids": lambda items: _pairs(items, int),
-}
-
-
-def parse_option(option: Option, typed: Any) -> Any:
-    """The job's value for what was typed: a text, or a list of texts for a repeated option."""
-    try:
-        return _PARSERS[option.kind](typed) if option.kind in _PARSERS else typed
-    except ValueError as error:
-        message = tr_lazy(
-            "{option} takes {form}, not “{typed}”.", option=option.flag, form=option.metavar or "N", typed=typed
-        )
-        raise UsageError(message) from error
-
-
-def spell_option(option: Option, value: Any) -> list[str]:
-    """The reverse of `parse_option`: a text for each use of the flag."""
-    if value is None or value in ((), {}):
-        return []
-    if option.kind == "size":
-        return ["{}x{}".format(*value)]
-    if option.kind == "shares":
-        return [",".join(f"{name}={share:.15g}" for name, share in value.items())]
-    if option.kind == "list":
-        return [",".join(value)]
-    if option.kind in ("pairs", "ids"):
-        return [f"{old}={new}" for old, new in value.items()]
-    return list(value) if option.kind == "names" else [str(value)]

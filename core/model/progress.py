@@ -24,7 +24,10 @@ _SECONDS_BETWEEN_REPORTS = 0.1
 
 
 class ProgressEvent(NamedTuple):
-    """`total` is 0 while it is unknown. The stage "index" counts bytes, the others samples or records."""
+    """How far one of the `STAGES` has come.
+
+    `total` is 0 while it is unknown. The stage "index" counts bytes, the others samples or records.
+    """
 
     stage: str
     done: int
@@ -40,22 +43,30 @@ class Progress:
         cancel: Event | None = None,
         partial: Callable[[object], object] | None = None,
     ) -> None:
-        self._progress, self._cancel, self._partial = progress, cancel, partial
-        self._stage, self._reported_at = "", 0.0
+        self._on_progress = progress
+        self._on_partial_result = partial
+        self._cancel = cancel
+        self._last_stage = ""
+        self._last_report_time = 0.0
 
     def stop_if_cancelled(self) -> None:
         if self._cancel and self._cancel.is_set():
             raise Cancelled(tr_lazy("Cancelled."), "cancelled")
 
     def report(self, stage: str, done: int = 0, total: int = 0) -> None:
+        """Say how far the work has come. A stage's start and end are always passed on. Raises Cancelled."""
         self.stop_if_cancelled()
+        if not self._on_progress:
+            return
         now = time.monotonic()
-        due = stage != self._stage or 0 < total == done or now - self._reported_at > _SECONDS_BETWEEN_REPORTS
-        if self._progress and due:
-            self._stage, self._reported_at = stage, now
-            self._progress(ProgressEvent(stage, done, total))
+        is_start = stage != self._last_stage
+        is_end = total > 0 and done == total
+        if is_start or is_end or now - self._last_report_time > _SECONDS_BETWEEN_REPORTS:
+            self._last_stage = stage
+            self._last_report_time = now
+            self._on_progress(ProgressEvent(stage, done, total))
 
     def offer(self, partial_result: object) -> None:
         """Hand over something worth showing before the work has ended."""
-        if self._partial:
-            self._partial(partial_result)
+        if self._on_partial_result:
+            self._on_partial_result(partial_result)
