@@ -1,133 +1,45 @@
-"""A grid of thumbnails for millions of images. A table, because a list view lays out every item."""
+"""A grid of thumbnails for millions of images. It is a table, because a list view lays out every item."""
 
 from __future__ import annotations
 
-from collections import OrderedDict
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QGuiApplication, QPainter, QPen, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtCore import QItemSelectionModel, QItemSelectionRange, QModelIndex, Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
 
-from ...core.model.language import tr
-from ..background import Background
-from .controls import tooltip
-from .table import ROOT, Index
-from .thumbnails import Thumbnail, ThumbnailSource, draw_overlays, draw_tag
+from .grid_model import GridModel
+from .thumbnail_cache import ThumbnailCache
+from .thumbnails import Thumbnail, ThumbnailSource
+from .tile_painter import TilePainter
 
 if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
     from ...core.model.sample_index import Indices
 
-_CACHE_BYTES = 64_000_000
-_PADDING = 6
-
-
-class _Cells(QAbstractTableModel):
-    def __init__(self, grid: Grid) -> None:
-        super().__init__(grid)
-        self._grid, self.count, self.columns = grid, 0, 1
-
-    def place(self, index: Index) -> int:
-        return index.row() * self.columns + index.column()
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return -(-self.count // self.columns)
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return self.columns
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        usable = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-        return usable if self.place(index) < self.count else Qt.ItemFlag.NoItemFlags
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role in (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole) and (
-            thumbnail := self._grid.thumbnail_at(self.place(index))
-        ):
-            text = "\n".join(filter(None, (thumbnail.sample.name, thumbnail.sample.caption[:300], thumbnail.hint)))
-            return tooltip(text) if role == Qt.ItemDataRole.ToolTipRole else text
-        return None
-
-
-class _Painter(QStyledItemDelegate):
-    def __init__(self, grid: Grid) -> None:
-        super().__init__(grid)
-        self._grid = grid
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        grid, palette = self._grid, option.palette
-        if (place := grid.cells.place(index)) >= grid.cells.count:
-            return
-        cell = QRectF(option.rect).adjusted(2, 2, -2, -2)
-        painter.save()
-        painter.setClipRect(option.rect)
-        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-        if option.state & QStyle.StateFlag.State_Selected:
-            tint = QGuiApplication.palette().highlight().color()
-            painter.setPen(QPen(tint, 2))
-            painter.drawRoundedRect(cell, 6, 6)
-        painter.setFont(grid.small_font)
-        line = painter.fontMetrics().height() + 2
-        room = cell.adjusted(_PADDING, _PADDING, -_PADDING, -line - 2)
-        if thumbnail := grid.thumbnail_at(place):
-            self._paint_thumbnail(painter, option, thumbnail, room)
-            name = thumbnail.sample.name.rpartition("/")[2] or f"#{grid.index_at(place)}"
-            name = painter.fontMetrics().elidedText(name[-200:], Qt.TextElideMode.ElideMiddle, int(room.width()))
-            painter.setPen(palette.placeholderText().color())
-            painter.drawText(
-                QRectF(room.left(), room.bottom() + 1, room.width(), line), Qt.AlignmentFlag.AlignCenter, name
-            )
-        else:
-            painter.fillRect(room, palette.alternateBase())
-        painter.restore()
-
-    def _paint_thumbnail(
-        self, painter: QPainter, option: QStyleOptionViewItem, thumbnail: Thumbnail, room: QRectF
-    ) -> None:
-        line = painter.fontMetrics().height() + 3
-        space = room.adjusted(0, 0, 0, -line if thumbnail.sample.text is not None else 0)
-        frame = QRectF(
-            space.topLeft(), QSizeF(*thumbnail.size).scaled(space.size(), Qt.AspectRatioMode.KeepAspectRatio)
-        )
-        frame.moveCenter(space.center())
-        painter.setOpacity(0.35 if thumbnail.skipped and thumbnail.image else 1)
-        if thumbnail.image:
-            painter.drawImage(frame, thumbnail.image)
-        else:
-            painter.fillRect(frame, option.palette.alternateBase())
-            painter.setPen(option.palette.placeholderText().color())
-            painter.drawText(
-                frame.adjusted(4, 4, -4, -4), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, thumbnail.hint
-            )
-        if self._grid.overlays:
-            draw_overlays(painter, thumbnail, frame, room)
-        painter.setOpacity(1)
-        if thumbnail.skipped:
-            draw_tag(painter, tr("Skipped"), "#dc2626", frame.right(), frame.bottom() - line + 2, room)
+_MIN_TILE_WIDTH_PX = 20
+_IMAGE_HEIGHT_PER_SIDE = 0.8
+_NAME_HEIGHT_PX = 22
+_SCROLL_STEPS_PER_SIDE = 4
 
 
 class Grid(QTableView):
-    """A place counts the images shown; an index counts those on the shelf. `chosen` has an index, or -1."""
+    """Shows the images of a `ThumbnailSource` as tiles that are at least `side_px` wide, and lets the user select them.
+
+    An index counts the images of the source, and a position counts the tiles on show. `chosen` has the index of the
+    current image, or -1 if there is none.
+    """
 
     chosen = Signal(int)
     selection_changed = Signal()
 
-    def __init__(self, name: str, side: int) -> None:
+    def __init__(self, name: str, side_px: int) -> None:
         super().__init__()
-        self.source, self.overlays, self._side = ThumbnailSource(), True, side
-        self.shown: Indices | None = None
-        self._thumbnails: OrderedDict[int, Thumbnail] = OrderedDict()
-        self._outdated: dict[int, Thumbnail] = {}
-        self._bytes = 0
-        self._loader = Background(self, threads=2)
-        self._loader.ready.connect(self._store)
-        self.cells = _Cells(self)
+        self._cache = ThumbnailCache(self, side_px, on_loaded=self._repaint_tile)
+        self.cells = GridModel(self, self._cache)
+        self._painter = TilePainter(self, self.cells)
         self.setModel(self.cells)
-        self.setItemDelegate(_Painter(self))
+        self.setItemDelegate(self._painter)
         self.setAccessibleName(name)
-        self.small_font = self.font()
-        self.small_font.setPointSizeF(max(7, self.small_font.pointSizeF() - 1))
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.hide()
             header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -140,136 +52,166 @@ class Grid(QTableView):
         self.selectionModel().currentChanged.connect(lambda: self.chosen.emit(self.current))
         self.selectionModel().selectionChanged.connect(self.selection_changed)
 
-    def index_at(self, place: int) -> int:
-        return place if self.shown is None else int(self.shown[place])
+    @property
+    def source(self) -> ThumbnailSource:
+        return self._cache.source
+
+    @property
+    def shown(self) -> Indices | None:
+        """The indices that the filter lets through, in ascending order. None without a filter."""
+        return self.cells.shown
+
+    @property
+    def overlays(self) -> bool:
+        """Whether labels are drawn on the thumbnails."""
+        return self._painter.overlays
+
+    @overlays.setter
+    def overlays(self, on: bool) -> None:
+        self._painter.overlays = on
 
     @property
     def current(self) -> int:
-        place = self.cells.place(self.currentIndex()) if self.currentIndex().isValid() else self.cells.count
-        return self.index_at(place) if place < self.cells.count else -1
+        """The index of the current image, or -1."""
+        cell = self.currentIndex()
+        position = self.cells.position_of_cell(cell)
+        if not cell.isValid() or position >= self.cells.count:
+            return -1
+        return self.cells.index_at(position)
 
     def selected(self) -> Indices:
+        """The indices of the selected images, in a new array."""
         import numpy as np
 
-        blocks = [
-            (
-                np.arange(block.top(), block.bottom() + 1)[:, None] * self.cells.columns
-                + np.arange(block.left(), block.right() + 1)
-            ).ravel()
-            for block in self.selectionModel().selection().toList()
-        ]
-        places = np.concatenate(blocks) if blocks else np.zeros(0, np.int64)
-        places = places[places < self.cells.count]
-        return places if self.shown is None else self.shown[places]
+        parts = [self.cells.indices_in(block) for block in self._selected_blocks()]
+        if len(parts) == 1:  # Saves copying a million indices after Select all.
+            return parts[0]
+        return np.concatenate(parts) if parts else np.zeros(0, np.int64)
 
-    def thumbnail_at(self, place: int) -> Thumbnail | None:
-        """What is at hand; a miss asks for the card."""
-        if place >= self.cells.count:
-            return None
-        if (index := self.index_at(place)) in self._thumbnails:
-            self._thumbnails.move_to_end(index)
-            return self._thumbnails[index]
-        self._loader.request(
-            index, partial(self.source.thumbnail, index, round(self._side * 1.25 * self.devicePixelRatioF()))
-        )
-        return self._outdated.get(index)
+    def selected_count(self) -> int:
+        """The number of selected images, without listing them."""
+        return sum(self.cells.count_in(block) for block in self._selected_blocks())
+
+    def thumbnail_at(self, position: int) -> Thumbnail | None:
+        """What the tile shows now. A thumbnail that is missing or outdated starts loading."""
+        return self.cells.thumbnail_at(position)
 
     def show_thumbnails(self, source: ThumbnailSource, shown: Indices | None = None, same_images: bool = False) -> None:
-        """With `same_images`, the old cards stay until the new are ready, and so does the place."""
-        current, position = (self.current, self.verticalScrollBar().value()) if same_images else (-1, 0)
+        """Show the images of `source`, or only those whose indices are in `shown`, which ascends.
+
+        `same_images` says that each index still means the same image. The old thumbnails then stay until the new ones
+        are ready, and the current image and the scroll position are kept. If the tiles are the same too, so is the
+        whole selection.
+        """
         if source is not self.source:
-            self._drop_thumbnails(keep_until_replaced=same_images)
-        self.source, self.shown = source, shown
-        self._lay_out(source.size if shown is None else len(shown))
-        if not self.go_to(current):
-            self._go_to_place(0)
-        self.updateGeometries()
-        self.verticalScrollBar().setValue(position)
+            self._cache.source = source
+            if same_images:
+                self._cache.invalidate()
+            else:
+                self._cache.clear()
+        count = source.size if shown is None else len(shown)
+        if not same_images:
+            self._replace_tiles(count, shown, current=-1, scroll_px=0)
+        elif self.cells.has_tiles(count, shown):
+            self.viewport().update()
+            self.selection_changed.emit()
+        else:
+            self._replace_tiles(count, shown, current=self.current, scroll_px=self.verticalScrollBar().value())
         self.chosen.emit(self.current)
 
     def grow(self, source: ThumbnailSource) -> None:
-        """The same shelf with more on it."""
+        """Show a source that has the images of the present one, and more after them."""
         if not self.source.size:
             self.show_thumbnails(source)
             return
-        self.source, rows, new_rows = (
-            source,
-            self.cells.rowCount(),
-            -(-source.size // self.cells.columns),
-        )
+        self._cache.source = source
         if self.shown is None:
-            if new_rows > rows:
-                self.cells.beginInsertRows(ROOT, rows, new_rows - 1)
-            self.cells.count = source.size
-            if new_rows > rows:
-                self.cells.endInsertRows()
+            self.cells.grow(source.size)
         self.viewport().update()
 
     def go_to(self, index: int) -> bool:
-        place = index if self.shown is None else int(self.shown.searchsorted(index))
-        if found := 0 <= place < self.cells.count and self.index_at(place) == index:
-            self._go_to_place(place)
-        return found
+        """Select only this image, and scroll to it. Returns False, and does nothing, if it is not on show."""
+        position = self.cells.position_of_index(index)
+        is_shown = 0 <= position < self.cells.count and self.cells.index_at(position) == index
+        if is_shown:
+            self._go_to_position(position)
+        return is_shown
 
-    def step(self, places: int) -> None:
-        self._go_to_place(max(0, min(self.cells.count - 1, self.cells.place(self.currentIndex()) + places)))
+    def step(self, tiles: int) -> None:
+        """Go forward by so many tiles, or back if negative, and stop at either end."""
+        position = self.cells.position_of_cell(self.currentIndex())
+        self._go_to_position(self._clamp(position + tiles))
 
-    def set_side(self, side: int) -> None:
-        self._side = side
-        self._drop_thumbnails(keep_until_replaced=True)
+    def set_side(self, side_px: int) -> None:
+        self._cache.side_px = side_px
+        self._cache.invalidate()
         self._fit_columns()
-
-    def _go_to_place(self, place: int) -> None:
-        index = self.cells.index(*divmod(place, self.cells.columns))
-        self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
-        self.scrollTo(index)
-
-    def _drop_thumbnails(self, keep_until_replaced: bool) -> None:
-        self._loader.forget()
-        recent = [*self._outdated.items(), *self._thumbnails.items()][-300:]
-        self._outdated, self._thumbnails, self._bytes = dict(recent) if keep_until_replaced else {}, OrderedDict(), 0
-
-    def _store(self, index: int, thumbnail: Thumbnail) -> None:
-        self._outdated.pop(index, None)
-        self._thumbnails[index] = thumbnail
-        self._bytes += thumbnail.bytes
-        while self._bytes > _CACHE_BYTES * self.devicePixelRatioF() ** 2:
-            self._bytes -= self._thumbnails.popitem(last=False)[1].bytes
-        place = index if self.shown is None else int(self.shown.searchsorted(index))
-        self.viewport().update(self.visualRect(self.cells.index(*divmod(place, self.cells.columns))))
-
-    def _scrolled(self) -> None:
-        self._loader.drop_waiting()  # Repainting asks again for what is still in sight.
-        self.viewport().update()
-
-    def _lay_out(self, count: int) -> None:
-        self.cells.beginResetModel()
-        self.cells.count, self.cells.columns = count, max(1, self.viewport().width() // self._side)
-        self.cells.endResetModel()
-        self._size_cells()
-
-    def _size_cells(self) -> None:
-        self.horizontalHeader().setDefaultSectionSize(max(20, self.viewport().width() // self.cells.columns))
-        self.verticalHeader().setDefaultSectionSize(int(self._side * 0.8) + 22)
-
-    def _fit_columns(self) -> None:
-        if max(1, self.viewport().width() // self._side) == self.cells.columns:
-            self._size_cells()
-        else:
-            current = self.current
-            self._lay_out(self.cells.count)
-            self.go_to(current)
-        self.verticalScrollBar().setSingleStep(self._side // 4)
-        self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_columns()
 
     def moveCursor(self, action: QTableView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
-        here, last = self.cells.place(self.currentIndex()), self.cells.count - 1
-        moves = {action.MoveLeft: here - 1, action.MoveRight: here + 1, action.MoveHome: 0, action.MoveEnd: last}
-        moves[action.MoveDown] = here + self.cells.columns
-        if action in moves and last >= 0:
-            return self.cells.index(*divmod(max(0, min(last, moves[action])), self.cells.columns))
+        """Make the keys move as in a list: on from one row to the next, and never to a cell without a tile."""
+        position = self.cells.position_of_cell(self.currentIndex())
+        targets = {
+            action.MoveLeft: position - 1,
+            action.MoveRight: position + 1,
+            action.MoveDown: position + self.cells.columns,
+            action.MoveHome: 0,
+            action.MoveEnd: self.cells.count - 1,
+        }
+        if action in targets and self.cells.count:
+            return self.cells.cell_at(self._clamp(targets[action]))
         return super().moveCursor(action, modifiers)
+
+    def _selected_blocks(self) -> list[QItemSelectionRange]:
+        """The selection as rectangles of cells. `selectedIndexes` would call into Python for every cell."""
+        return self.selectionModel().selection().toList()
+
+    def _clamp(self, position: int) -> int:
+        return max(0, min(self.cells.count - 1, position))
+
+    def _go_to_position(self, position: int) -> None:
+        cell = self.cells.cell_at(position)
+        self.selectionModel().setCurrentIndex(cell, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self.scrollTo(cell)
+
+    def _replace_tiles(self, count: int, shown: Indices | None, current: int, scroll_px: int) -> None:
+        """Lay out other tiles, and select the image `current`, or the first one if that is not among them."""
+        self.cells.lay_out(count, shown, self._columns_that_fit())
+        self._size_cells()
+        if not self.go_to(current):
+            self._go_to_position(0)
+        self.updateGeometries()  # Or the scroll bar would still have its old range.
+        self.verticalScrollBar().setValue(scroll_px)
+
+    def _repaint_tile(self, index: int) -> None:
+        cell = self.cells.cell_at(self.cells.position_of_index(index))
+        self.viewport().update(self.visualRect(cell))
+
+    def _scrolled(self) -> None:
+        self._cache.drop_waiting()  # Repainting asks again for what is still in sight.
+        self.viewport().update()
+
+    def _columns_that_fit(self) -> int:
+        return max(1, self.viewport().width() // self._cache.side_px)
+
+    def _size_cells(self) -> None:
+        width = max(_MIN_TILE_WIDTH_PX, self.viewport().width() // self.cells.columns)
+        height = int(self._cache.side_px * _IMAGE_HEIGHT_PER_SIDE) + _NAME_HEIGHT_PX
+        self.horizontalHeader().setDefaultSectionSize(width)
+        self.verticalHeader().setDefaultSectionSize(height)
+
+    def _fit_columns(self) -> None:
+        """Fill the width with tiles, and keep the current image."""
+        columns = self._columns_that_fit()
+        if columns == self.cells.columns:
+            self._size_cells()
+        else:
+            current = self.current
+            self.cells.lay_out(self.cells.count, self.shown, columns)
+            self._size_cells()
+            self.go_to(current)
+        self.verticalScrollBar().setSingleStep(self._cache.side_px // _SCROLL_STEPS_PER_SIDE)
+        self.viewport().update()

@@ -6,28 +6,46 @@ from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QToolButton
 
 from ...core.model.language import tr
 from .controls import named, tool
-from .thumbnails import Thumbnail, draw_overlays
+from .overlays import draw_overlays
+from .thumbnails import PLACEHOLDER_SIZE, Thumbnail
 
-LARGE_SIDE = 3000
-_ZOOM_STEP = 1.25
-_MARGIN = 22
+LARGE_SIDE = 3000  # The longest side, in pixels, at which an image is loaded for this view.
+_MIN_HEIGHT_PX = 90
+_MARGIN_PX = 4
+_TEXT_MARGIN_PX = 22  # Leaves room for a sample's text below its image.
+_HINT_PADDING_PX = 12
+_ZOOM_PER_STEP = 1.25
+_ZOOM_STEPS_BY_KEY = {"+": 1, "=": 1, "-": -1}
+_WHEEL_DELTA_PER_STEP = 120
+_MIN_FITTED_SCALE = 0.001
+_MIN_SCALE = 0.01
+_MAX_SCALE = 400
+_MAX_SMOOTHED_SCALE = 4  # Beyond it pixels stay square, so that they can be told apart.
 
 
 class ImageView(QGraphicsView):
+    """Shows one thumbnail, which is fitted to the view until the user zooms.
+
+    The scene is empty and only gives the image's size. Drawing is done in the viewport's pixels, so that lines and
+    tags keep their size at any zoom.
+    """
+
     def __init__(self) -> None:
         super().__init__()
         named(self, tr("Image"), tr("Scroll to zoom, drag to move, double-click to fit."))
         self.thumbnail: Thumbnail | None = None
-        self.overlays, self._fitted = True, True
+        self.overlays = True
+        self._is_fitted = True
         self.setScene(QGraphicsScene(self))
         self.setDragMode(self.DragMode.ScrollHandDrag)
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.setTransformationAnchor(self.ViewportAnchor.AnchorUnderMouse)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setMinimumHeight(90)
+        self.setMinimumHeight(_MIN_HEIGHT_PX)
 
     def zoom_buttons(self) -> list[QToolButton]:
+        """New buttons that zoom this view, for the caller to lay out."""
         return [
             tool("zoom-out", tr("Zoom out"), lambda: self.zoom(-1)),
             tool("zoom-in", tr("Zoom in"), lambda: self.zoom(1)),
@@ -36,55 +54,70 @@ class ImageView(QGraphicsView):
 
     def show_thumbnail(self, thumbnail: Thumbnail | None) -> None:
         self.thumbnail = thumbnail
-        self.setSceneRect(0, 0, *(thumbnail.size if thumbnail else (4, 3)))
+        width, height = thumbnail.size if thumbnail else PLACEHOLDER_SIZE
+        self.setSceneRect(0, 0, width, height)
         self.fit()
 
     def fit(self) -> None:
-        whole, view = self.sceneRect(), self.viewport().size()
-        margin = 2 * _MARGIN if self.thumbnail and self.thumbnail.sample.text is not None else 8
-        scale = min((view.width() - 8) / (whole.width() or 1), (view.height() - margin) / (whole.height() or 1))
+        """Zoom so that the whole image is seen, and keep it so when the view is resized."""
+        has_text = self.thumbnail is not None and self.thumbnail.sample.text is not None
+        vertical_margin = _TEXT_MARGIN_PX if has_text else _MARGIN_PX
+        free_width = self.viewport().width() - 2 * _MARGIN_PX
+        free_height = self.viewport().height() - 2 * vertical_margin
+        scene = self.sceneRect()
+        scale_x = free_width / (scene.width() or 1)
+        scale_y = free_height / (scene.height() or 1)
+        scale = max(min(scale_x, scale_y), _MIN_FITTED_SCALE)
         self.resetTransform()
-        self.scale(max(scale, 0.001), max(scale, 0.001))
-        self._fitted = True
+        self.scale(scale, scale)
+        self._is_fitted = True
         self.viewport().update()
 
     def zoom(self, steps: float) -> None:
-        factor = _ZOOM_STEP**steps
-        if 0.01 < self.transform().m11() * factor < 400:
+        """Zoom in by so many steps, or out if negative."""
+        factor = _ZOOM_PER_STEP**steps
+        if _MIN_SCALE < self._current_scale() * factor < _MAX_SCALE:
             self.scale(factor, factor)
-            self._fitted = False
+            self._is_fitted = False
 
     def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
-        frame, room = self.viewportTransform().mapRect(self.sceneRect()), QRectF(self.viewport().rect())
+        frame = self.viewportTransform().mapRect(self.sceneRect())
+        bounds = QRectF(self.viewport().rect())
         painter.resetTransform()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        # Enlarged pixels stay square, so that they can be told apart.
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self.transform().m11() < 4)
-        if self.thumbnail and self.thumbnail.image:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self._current_scale() < _MAX_SMOOTHED_SCALE)
+        if self.thumbnail is None:
+            self._draw_hint(painter, tr("Choose an image in the grid."), bounds)
+            return
+        if self.thumbnail.image:
             painter.drawImage(frame, self.thumbnail.image)
         else:
-            painter.fillRect(frame if self.thumbnail else QRectF(), self.palette().alternateBase())
-            painter.setPen(self.palette().placeholderText().color())
-            hint = self.thumbnail.hint if self.thumbnail else tr("Choose an image in the grid.")
-            painter.drawText(
-                room.adjusted(12, 12, -12, -12), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, hint
-            )
-        if self.thumbnail and self.overlays:
-            draw_overlays(painter, self.thumbnail, frame, room)
+            painter.fillRect(frame, self.palette().alternateBase())
+            self._draw_hint(painter, self.thumbnail.hint, bounds)
+        if self.overlays:
+            draw_overlays(painter, self.thumbnail, frame, bounds)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom(event.angleDelta().y() / 120)
+        self.zoom(event.angleDelta().y() / _WHEEL_DELTA_PER_STEP)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.fit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if steps := {"+": 1, "=": 1, "-": -1}.get(event.text()):
+        if steps := _ZOOM_STEPS_BY_KEY.get(event.text()):
             self.zoom(steps)
         else:
             super().keyPressEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if self._fitted:
+        if self._is_fitted:
             self.fit()
+
+    def _current_scale(self) -> float:
+        return self.transform().m11()
+
+    def _draw_hint(self, painter: QPainter, hint: str, bounds: QRectF) -> None:
+        text_area = bounds.adjusted(_HINT_PADDING_PX, _HINT_PADDING_PX, -_HINT_PADDING_PX, -_HINT_PADDING_PX)
+        painter.setPen(self.palette().placeholderText().color())
+        painter.drawText(text_area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, hint)
