@@ -3,7 +3,6 @@
 import gc
 import signal
 import sys
-from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
@@ -12,23 +11,32 @@ from ..core.model.job import absolute
 from .crashes import CrashReporter
 from .window import MainWindow
 
+_SWITCH_INTERVAL_SECONDS = 0.001  # Each call from Qt into Python waits this long while a thread is busy.
+
 
 def prepare_process() -> None:
-    sys.setswitchinterval(0.001)  # Each call from Qt into Python waits this long while a thread is busy.
+    """Tune the interpreter so that the window does not stutter."""
+    sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
     gc.freeze()  # Qt's many objects would make each full collection a visible pause.
 
 
 def run_window(paths: list[str], demo: bool) -> int:
+    """Show the window, open `paths` in it, and return the exit status when it is closed.
+
+    With `demo`, the first path is the folder that the demo was written to.
+    """
     application = QApplication(sys.argv[:1])
     application.setApplicationName("TFRecord Studio")
     application.setDesktopFileName("tfrecord-studio")
     CrashReporter().install()
-    for number in (signal.SIGINT, signal.SIGTERM):  # Either ends us at once; our processes follow.
-        signal.signal(number, signal.SIG_DFL)
+    for signal_number in (signal.SIGINT, signal.SIGTERM):  # Either ends us at once, and our child processes follow.
+        signal.signal(signal_number, signal.SIG_DFL)
     prepare_process()
     window = MainWindow()
     window.show()
-    opened: list[Path] = list(map(absolute, paths))
-    if opened:
-        QTimer.singleShot(0, lambda: window.open_demo(opened[0]) if demo else window.open_paths(opened))
+    absolute_paths = [absolute(path) for path in paths]
+    if absolute_paths and demo:
+        QTimer.singleShot(0, lambda: window.open_demo(absolute_paths[0]))
+    elif absolute_paths:
+        QTimer.singleShot(0, lambda: window.open_paths(absolute_paths))
     return application.exec()

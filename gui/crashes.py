@@ -17,12 +17,17 @@ from ..core.model.folders import log_folder
 from ..core.model.language import tr
 from .widgets.dialogs import tell
 
+_MAX_LOG_BYTES = 1_000_000
+_LOG_FORMAT = "%(asctime)s %(levelname)s %(name)s: %(message)s"
+
 
 def log_path() -> Path:
     return log_folder() / "tfrecord-studio.log"
 
 
 class CrashDialog(QMessageBox):
+    """Says that something unexpected went wrong, and offers the `details` for a bug report."""
+
     def __init__(self, details: str) -> None:
         super().__init__(QMessageBox.Icon.Critical, "TFRecord Studio", "", parent=QApplication.activeWindow())
         self.setTextFormat(Qt.TextFormat.PlainText)
@@ -30,28 +35,35 @@ class CrashDialog(QMessageBox):
         self.setInformativeText(tr("The details are also in {path}", path=log_path()))
         self.setDetailedText(details)
         self.addButton(QMessageBox.StandardButton.Close)
-        copy = self.addButton(tr("Copy details"), QMessageBox.ButtonRole.ActionRole)
-        copy.clicked.connect(lambda: QApplication.clipboard().setText(details))
+        copy_button = self.addButton(tr("Copy details"), QMessageBox.ButtonRole.ActionRole)
+        copy_button.clicked.connect(lambda: QApplication.clipboard().setText(details))
 
 
 class CrashReporter:
+    """Logs and shows every exception that nobody caught. `dialog` is the latest crash dialog."""
+
     def __init__(self) -> None:
         self.dialog: CrashDialog | None = None
 
     def install(self) -> None:
-        handler = RotatingFileHandler(log_path(), maxBytes=1_000_000, backupCount=1, encoding="utf-8", errors="replace")
-        logging.basicConfig(handlers=[handler], format="%(asctime)s %(levelname)s %(name)s: %(message)s", force=True)
+        """Send logging and the tracebacks of hard crashes to the log file, and become `sys.excepthook`."""
+        handler = RotatingFileHandler(
+            log_path(), maxBytes=_MAX_LOG_BYTES, backupCount=1, encoding="utf-8", errors="replace"
+        )
+        logging.basicConfig(handlers=[handler], format=_LOG_FORMAT, force=True)
         if handler.stream:
             faulthandler.enable(handler.stream)
         sys.excepthook = self.report
 
     def report(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        details = (
-            f"{platform.platform()}, Python {platform.python_version()}\n{''.join(traceback.format_exception(error))}"
-        )
+        """Log an exception, and show it. A `StudioError` or an `OSError` explains itself, so it is a plain message."""
+        traceback_text = "".join(traceback.format_exception(error))
+        details = f"{platform.platform()}, Python {platform.python_version()}\n{traceback_text}"
         logging.getLogger(__name__).error("%s", details)
-        if isinstance(error, StudioError | OSError):  # These explain themselves.
-            tell(QApplication.activeWindow(), str(from_os_error(error) if isinstance(error, OSError) else error))
+        if isinstance(error, OSError):
+            error = from_os_error(error)
+        if isinstance(error, StudioError):
+            tell(QApplication.activeWindow(), str(error))
         elif not (self.dialog and self.dialog.isVisible()):  # An error in painting comes again at every repaint.
             self.dialog = CrashDialog(details)
             self.dialog.show()

@@ -5,13 +5,35 @@ import sys
 
 from ..core.cli.parser import COMMANDS, build_parser
 
+_EXIT_FAILURE = 1
+_EXIT_USAGE = 2
+_GLOB_CHARACTERS = "*?["
 
-def _has_display() -> bool:
-    return sys.platform in ("win32", "darwin") or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+
+def main() -> int:
+    """Run the command that the arguments name, or else open them as paths in the window. Returns the exit status."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # We do no linear algebra, and its threads slow every start.
+    arguments = sys.argv[1:]
+    if arguments and (arguments[0] in COMMANDS or arguments[0].startswith("-")):
+        return _run_command(arguments)
+    for path in arguments:
+        if not os.path.exists(path) and not _is_glob(path):
+            commands = ", ".join(COMMANDS)
+            return _fail(f"“{path}” is neither a command ({commands}) nor a file or folder.", _EXIT_USAGE)
+    if not _has_display() and not os.environ.get("QT_QPA_PLATFORM"):
+        return _fail("There is no display for the window. The commands need none: see --help.", _EXIT_FAILURE)
+    return _open_window(arguments)
 
 
-def _complain(message: str, status: int) -> int:
-    print(f"tfrecord-studio: {message}", file=sys.stderr)
+def _run_command(arguments: list[str]) -> int:
+    """Run a command. `demo` goes on to show what it wrote in the window, if someone can see it."""
+    from ..core.cli.main import run
+
+    status = run(arguments)
+    wrote_demo = arguments[0] == "demo" and status == 0
+    if wrote_demo and "--json" not in arguments and _has_display():
+        folder = build_parser().parse_args(arguments).folder
+        return _open_window([folder], demo=True)
     return status
 
 
@@ -19,22 +41,22 @@ def _open_window(paths: list[str], demo: bool = False) -> int:
     try:
         from .application import run_window
     except ImportError as error:
-        return _complain(f"Qt cannot be loaded ({error}). On Debian and Ubuntu, ./run installs what it needs.", 1)
+        message = f"Qt cannot be loaded ({error}). On Debian and Ubuntu, ./run installs what it needs."
+        return _fail(message, _EXIT_FAILURE)
     return run_window(paths, demo)
 
 
-def main() -> int:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # We do no linear algebra, and its threads slow every start.
-    words = sys.argv[1:]
-    if words and (words[0] in COMMANDS or words[0].startswith("-")):
-        from ..core.cli.main import run
+def _is_glob(path: str) -> bool:
+    return any(character in path for character in _GLOB_CHARACTERS)
 
-        status = run(words)
-        if words[0] == "demo" and not status and "--json" not in words and _has_display():
-            return _open_window([build_parser().parse_args(words).folder], demo=True)
-        return status
-    if missing := [word for word in words if not os.path.exists(word) and not set(word) & set("*?[")]:
-        return _complain(f"“{missing[0]}” is neither a command ({', '.join(COMMANDS)}) nor a file or folder.", 2)
-    if not _has_display() and not os.environ.get("QT_QPA_PLATFORM"):
-        return _complain("There is no display for the window. The commands need none: see --help.", 1)
-    return _open_window(words)
+
+def _has_display() -> bool:
+    if sys.platform in ("win32", "darwin"):
+        return True
+    return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+
+
+def _fail(message: str, status: int) -> int:
+    """Print an error message, and return `status`."""
+    print(f"tfrecord-studio: {message}", file=sys.stderr)
+    return status

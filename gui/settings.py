@@ -1,6 +1,10 @@
-"""What the window remembers between runs, in one versioned JSON file."""
+"""What the window remembers between runs, in one versioned JSON file.
+
+The names of the fields below are the keys of that file, which is a released format.
+"""
 
 import logging
+from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
@@ -10,25 +14,35 @@ from ..core.model.files import write_whole
 from ..core.model.folders import config_folder
 
 SETTINGS_VERSION = 1
-_RECENT = 10
-_REMEMBERED_FILES = 100
+_MAX_RECENT = 10
+_MAX_RECORD_CHOICES = 100
+
+
+def _settings_path() -> Path:
+    return config_folder() / "settings.json"
 
 
 class Recent(Struct, frozen=True):
-    """For "dataset", the image folder and then its labels."""
+    """Something that was opened lately. The `paths` of a dataset are its image folder and then its labels."""
 
     kind: Literal["dataset", "records", "job"]
     paths: tuple[str, ...]
 
 
 class RecordChoices(Struct):
+    """How the user has told the viewer to read one set of records, where it would otherwise guess."""
+
     raw_shape: str | None = None
     keys: dict[str, str] = field(default_factory=dict)
     label_map: str | None = None
 
 
 class Settings(Struct):
-    """An empty `language` or `theme` follows the system."""
+    """The user's preferences and history.
+
+    An empty `language` or `theme` follows the system. `geometry` is the window's, as Qt saves it, and `thumbnail_side`
+    is in pixels. `recent` has the newest first. `record_choices` is keyed by path, and has the newest last.
+    """
 
     version: int = SETTINGS_VERSION
     language: str = ""
@@ -41,7 +55,8 @@ class Settings(Struct):
 
     @classmethod
     def load(cls) -> "Settings":
-        path = config_folder() / "settings.json"
+        """The saved settings, or the defaults if there are none or they cannot be read."""
+        path = _settings_path()
         try:
             return msgspec.json.decode(path.read_bytes(), type=cls)
         except FileNotFoundError:
@@ -51,17 +66,23 @@ class Settings(Struct):
             return cls()
 
     def save(self) -> None:
+        """Write the settings. A failure is only logged."""
         if self.version > SETTINGS_VERSION:  # We would drop what a newer release has stored.
             return
         try:
-            write_whole(config_folder() / "settings.json", msgspec.json.format(msgspec.json.encode(self)))
+            indented = msgspec.json.format(msgspec.json.encode(self))
+            write_whole(_settings_path(), indented)
         except (OSError, UnicodeEncodeError) as error:  # No reason to keep a window from closing.
             logging.getLogger(__name__).warning("The settings were not saved: %s", error)
 
     def add_recent(self, item: Recent) -> None:
-        others = (other for other in self.recent if (other.kind, other.paths[:1]) != (item.kind, item.paths[:1]))
-        self.recent = [item, *others][:_RECENT]
+        """Put an item first. It replaces an earlier one of the same kind and first path."""
+        others = [other for other in self.recent if other.kind != item.kind or other.paths[:1] != item.paths[:1]]
+        self.recent = [item, *others][:_MAX_RECENT]
 
     def remember_choices(self, path: str, choices: RecordChoices) -> None:
-        others = [pair for pair in self.record_choices.items() if pair[0] != path]
-        self.record_choices = dict([*others[1 - _REMEMBERED_FILES :], (path, choices)])
+        """Store the choices for a path as the newest, and forget the oldest if there are too many."""
+        self.record_choices.pop(path, None)
+        self.record_choices[path] = choices
+        oldest_first = list(self.record_choices.items())
+        self.record_choices = dict(oldest_first[-_MAX_RECORD_CHOICES:])

@@ -1,59 +1,90 @@
-"""One health chart. Its library takes half a second to import, so this module is loaded on first sight."""
+"""One chart of the statistics. Its library takes half a second to import, so this module is loaded on first sight."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
 
 import pyqtgraph
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPalette
+from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QWidget
 
-from ...core.inspection.statistics import Chart
+_ROW_HEIGHT_PX = 20
+_VERTICAL_PADDING_PX = 14
+_MAX_LABEL_WIDTH_PX = 130
+_AXIS_PADDING_PX = 18
+# On the y axis, the middle of each bar is at its number.
+_BAR_THICKNESS = 0.7
+_END_MARGIN = 0.7
 
-_BAR_HEIGHT = 20
-_LABEL_WIDTH = 130
+
+class ChartData(Protocol):
+    """What a chart shows: a title, and a label and a count for each bar."""
+
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def labels(self) -> Sequence[str]: ...
+
+    @property
+    def counts(self) -> Sequence[int]: ...
 
 
-def bar_chart(chart: Chart, colours: list[str], palette: QPalette, clicked: Callable[[int], object]) -> QWidget:
-    """Horizontal bars, so that long class names stay readable. A click anywhere on a bar's line counts."""
+def bar_chart(chart: ChartData, colours: list[str], palette: QPalette, clicked: Callable[[int], object]) -> QWidget:
+    """A chart of horizontal bars, so that long class names stay readable. It needs at least one bar.
+
+    A click anywhere in a bar's row calls `clicked` with the bar's number, counted from 0 at the top.
+    """
+    bars = range(len(chart.counts))
     plot = pyqtgraph.PlotWidget(background=palette.base().color(), enableMenu=False)
-    places, most, ink = range(len(chart.counts)), max(chart.counts), palette.text().color()
     plot.addItem(
         pyqtgraph.BarGraphItem(
-            x0=0, y=list(places), height=0.7, width=chart.counts, brushes=colours, pen=pyqtgraph.mkPen(None)
+            x0=0, y=list(bars), height=_BAR_THICKNESS, width=chart.counts, brushes=colours, pen=pyqtgraph.mkPen(None)
         )
     )
-    metrics = plot.fontMetrics()
-    names = [
-        metrics.elidedText("␣" if name == " " else name, Qt.TextElideMode.ElideRight, _LABEL_WIDTH)
-        for name in chart.labels
-    ]
-    for side, texts in (("left", names), ("right", [f"{count:,}" for count in chart.counts])):
-        plot.showAxis(side)
-        axis = plot.getAxis(side)
-        axis.setTicks([list(zip(places, texts, strict=True))])
-        axis.setStyle(tickLength=0, hideOverlappingLabels=False)
-        axis.setPen(None)
-        axis.setTextPen(ink)
-        axis.setWidth(max(map(metrics.horizontalAdvance, texts)) + 18)
+    text_colour = palette.text().color()
+    _label_axis(plot, "left", [_short_label(plot, label) for label in chart.labels], text_colour)
+    _label_axis(plot, "right", [f"{count:,}" for count in chart.counts], text_colour)
     plot.hideAxis("bottom")
     plot.hideButtons()
     plot.invertY(True)
-    plot.setMouseEnabled(False, False)
-    plot.setRange(xRange=(0, most), yRange=(-0.7, len(places) - 0.3), padding=0)
-    plot.setFixedHeight(_BAR_HEIGHT * len(places) + 14)
+    plot.setMouseEnabled(x=False, y=False)
+    plot.setRange(xRange=(0, max(chart.counts)), yRange=(-_END_MARGIN, bars[-1] + _END_MARGIN), padding=0)
+    plot.setFixedHeight(_ROW_HEIGHT_PX * len(bars) + _VERTICAL_PADDING_PX)
     plot.setCursor(Qt.CursorShape.PointingHandCursor)
     plot.setAccessibleName(chart.title)
-    plot.setAccessibleDescription(
-        ", ".join(f"{name}: {count}" for name, count in zip(chart.labels, chart.counts, strict=True))
-    )
+    plot.setAccessibleDescription(_describe(chart))
     plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     plot.wheelEvent = lambda event: event.ignore()  # The page scrolls instead.
 
-    def pick(event: Any) -> None:
-        if (bar := round(plot.getViewBox().mapSceneToView(event.scenePos()).y())) in places:
+    def report_click(event: Any) -> None:
+        point = plot.getViewBox().mapSceneToView(event.scenePos())
+        bar = round(point.y())
+        if bar in bars:
             clicked(bar)
 
-    plot.scene().sigMouseClicked.connect(pick)
-    widget: QWidget = plot
+    plot.scene().sigMouseClicked.connect(report_click)
+    widget: QWidget = plot  # pyqtgraph ships no types.
     return widget
+
+
+def _short_label(plot: QWidget, label: str) -> str:
+    visible = "␣" if label == " " else label
+    return plot.fontMetrics().elidedText(visible, Qt.TextElideMode.ElideRight, _MAX_LABEL_WIDTH_PX)
+
+
+def _label_axis(plot: pyqtgraph.PlotWidget, side: str, texts: list[str], colour: QColor) -> None:
+    """Write a text beside each bar, on an axis that has no line or ticks."""
+    plot.showAxis(side)
+    axis = plot.getAxis(side)
+    axis.setTicks([list(enumerate(texts))])
+    axis.setStyle(tickLength=0, hideOverlappingLabels=False)
+    axis.setPen(None)
+    axis.setTextPen(colour)
+    text_width = max(map(plot.fontMetrics().horizontalAdvance, texts))
+    axis.setWidth(text_width + _AXIS_PADDING_PX)
+
+
+def _describe(chart: ChartData) -> str:
+    """The chart in words, for screen readers."""
+    return ", ".join(f"{label}: {count}" for label, count in zip(chart.labels, chart.counts, strict=True))

@@ -1,4 +1,4 @@
-"""Small makers of controls, each with plain text, a tooltip and an accessible name."""
+"""Shorthands that make controls and layouts. Each control has plain text, a tooltip and an accessible name."""
 
 import html
 from collections.abc import Callable, Mapping
@@ -27,16 +27,30 @@ from PySide6.QtWidgets import (
 from ..theme import icon
 
 Control = TypeVar("Control", bound=QWidget)
-Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None  # With a stretch; None is stretching space.
+# A part of a layout, alone or with its stretch factor. None is empty space that stretches.
+Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+
 SPACING = 8
-_ARROW_AND_PADDING = 30
+_MIN_WRAPPED_WIDTH_PX = 60
+_ARROW_AND_PADDING_PX = 30
+_POPUP_PADDING_PX = 30
+_MAX_POPUP_WIDTH_PX = 500
+_MAX_POPUP_ROWS = 20
+_SWATCH_SIDE_PX = 48
+_SWATCH_MARGIN_PX = 6
+_SWATCH_RADIUS_PX = 10
 
 
 def tooltip(text: str) -> str:
-    return f"<qt>{html.escape(text)}</qt>".replace("\n", "<br>") if text else ""
+    """Plain text as a tooltip that wraps, and in which nothing is taken for markup."""
+    if not text:
+        return ""
+    escaped = html.escape(text).replace("\n", "<br>")
+    return f"<qt>{escaped}</qt>"
 
 
 def named(control: Control, name: str, tip: str = "") -> Control:
+    """Give a control its name for screen readers and its tooltip, and return it."""
     control.setAccessibleName(name)
     control.setAccessibleDescription(tip)
     control.setToolTip(tooltip(tip))
@@ -44,44 +58,49 @@ def named(control: Control, name: str, tip: str = "") -> Control:
 
 
 def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
-    made = QLabel()
-    made.setTextFormat(Qt.TextFormat.PlainText)
-    made.setText(text)
-    made.setProperty("look", look)
-    made.setWordWrap(wrap)
+    """A label of plain text, which can be selected if it wraps. `look` is "quiet", "strong", "title" or empty."""
+    control = QLabel()
+    control.setTextFormat(Qt.TextFormat.PlainText)
+    control.setText(text)
+    control.setProperty("look", look)
+    control.setWordWrap(wrap)
     if wrap:
-        made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        made.setMinimumWidth(60)  # A long path must not widen the window.
-    return made
+        control.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        control.setMinimumWidth(_MIN_WRAPPED_WIDTH_PX)  # A long path must not widen the window.
+    return control
 
 
 def button(
     text: str, slot: Callable[[], object], tip: str = "", icon_name: str = "", primary: bool = False
 ) -> QPushButton:
-    made = named(QPushButton(text.replace("&", "&&")), text, tip)
+    """A push button. A `primary` one has the accent colour."""
+    escaped = text.replace("&", "&&")  # Qt takes a single one for the mark of a shortcut.
+    control = named(QPushButton(escaped), text, tip)
     if icon_name:
-        made.setIcon(icon(icon_name))
-    made.setProperty("primary", primary)
-    made.clicked.connect(lambda: slot())
-    return made
+        control.setIcon(icon(icon_name))
+    control.setProperty("primary", primary)
+    control.clicked.connect(lambda: slot())  # The lambda keeps Qt from passing `checked`.
+    return control
 
 
 def tool(icon_name: str, name: str, slot: Callable[[], object]) -> QToolButton:
-    made = named(QToolButton(), name, name)
-    made.setIcon(icon(icon_name))
-    made.clicked.connect(lambda: slot())
-    return made
+    """A button that shows only an icon."""
+    control = named(QToolButton(), name, tip=name)
+    control.setIcon(icon(icon_name))
+    control.clicked.connect(lambda: slot())
+    return control
 
 
 def switch(text: str, slot: Callable[[bool], object], tip: str = "", checked: bool = False) -> QCheckBox:
-    made = named(QCheckBox(text), text, tip)
-    made.setChecked(checked)
-    made.clicked.connect(lambda: slot(made.isChecked()))
-    return made
+    """A check box that calls `slot` when the user clicks it, and never for a change made by code."""
+    control = named(QCheckBox(text), text, tip)
+    control.setChecked(checked)
+    control.clicked.connect(lambda: slot(control.isChecked()))
+    return control
 
 
 class _WheelNeedsFocus(QObject):
-    """Scrolling past a control must not change it."""
+    """Makes a control ignore the mouse wheel unless it has the focus, so that scrolling past it does not change it."""
 
     def __init__(self, control: QWidget) -> None:
         super().__init__(control)
@@ -96,84 +115,97 @@ class _WheelNeedsFocus(QObject):
 
 
 def spinner(name: str, low: int, high: int, slot: Callable[[int], object], tip: str = "") -> QSpinBox:
-    made = named(QSpinBox(), name, tip)
-    made.setRange(low, high)
-    made.setKeyboardTracking(False)
-    made.valueChanged.connect(slot)
-    _WheelNeedsFocus(made)
-    return made
+    """A spin box from `low` to `high` inclusive. A typed number reaches `slot` only when it is complete."""
+    control = named(QSpinBox(), name, tip)
+    control.setRange(low, high)
+    control.setKeyboardTracking(False)
+    control.valueChanged.connect(slot)
+    _WheelNeedsFocus(control)
+    return control
 
 
-def set_quietly(spin: QSpinBox, value: int) -> None:
-    spin.blockSignals(True)
-    spin.setValue(value)
-    spin.blockSignals(False)
+def set_quietly(spin_box: QSpinBox, value: int) -> None:
+    """Set a spin box's value without calling its slot."""
+    spin_box.blockSignals(True)
+    spin_box.setValue(value)
+    spin_box.blockSignals(False)
 
 
 class Choice(QComboBox):
-    """Calls `slot` with the value that the user picks; never for a change made by code."""
+    """A combo box whose entries stand for values.
+
+    It calls `slot` with the value that the user picks, and never for a change made by code. It is wide enough for so
+    many `characters`, or by default for its longest entry.
+    """
 
     def __init__(self, name: str, slot: Callable[[Any], object], tip: str = "", characters: int = 0) -> None:
         super().__init__()
         named(self, name, tip)
         self._values: list[Any] = []
-        self.setMaxVisibleItems(20)
-        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToContents)
+        self.setMaxVisibleItems(_MAX_POPUP_ROWS)
         if characters:
             self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             self.setMinimumContentsLength(characters)
-        self.activated.connect(lambda row: slot(self._values[row]))
+        else:
+            self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToContents)
+        self.activated.connect(lambda index: slot(self._values[index]))
         _WheelNeedsFocus(self)
 
     @property
     def value(self) -> Any:
+        """The value of the current entry, or None if there are no entries."""
         return self._values[self.currentIndex()] if self._values else None
 
+    @property
+    def room(self) -> int:
+        """The width in pixels that is left for the text."""
+        return self.width() - _ARROW_AND_PADDING_PX
+
     def offer(self, choices: Mapping[Any, str], current: Any = None) -> "Choice":
+        """Replace the entries with `choices`, a text for each value. Shows `current`, or else the first."""
         self._values = list(choices)
         self.clear()
         self.addItems(list(choices.values()))
         self.setCurrentIndex(self._values.index(current) if current in self._values else 0)
-        self.view().setMinimumWidth(min(500, self.view().sizeHintForColumn(0) + 30))
+        popup = self.view()
+        popup.setMinimumWidth(min(_MAX_POPUP_WIDTH_PX, popup.sizeHintForColumn(0) + _POPUP_PADDING_PX))
         return self
 
+    def pick(self, value: Any) -> None:
+        """Pick a value as the user would, which calls the slot."""
+        self.setCurrentIndex(self._values.index(value))
+        self.activated.emit(self.currentIndex())
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        """Qt would cut a long text in the middle of a letter."""
-        option, painter = QStyleOptionComboBox(), QStylePainter(self)
+        """Elide a long text, which Qt would cut in the middle of a letter."""
+        option = QStyleOptionComboBox()
         self.initStyleOption(option)
+        painter = QStylePainter(self)
         painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
         option.currentText = self.fontMetrics().elidedText(self.currentText(), Qt.TextElideMode.ElideRight, self.room)
         painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
         painter.end()
 
-    @property
-    def room(self) -> int:
-        """The width that is left for the text."""
-        return self.width() - _ARROW_AND_PADDING
-
-    def pick(self, value: Any) -> None:
-        """As if the user had."""
-        self.setCurrentIndex(self._values.index(value))
-        self.activated.emit(self.currentIndex())
-
 
 def tab_through(*controls: QWidget) -> None:
-    """Qt puts a control that is made late at the very end of the tab order; this puts each after the one before."""
+    """Put each control after the one before it in the tab order. Qt puts one that is made late at the very end."""
     for before, after in pairwise(controls):
         QWidget.setTabOrder(before, after)
 
 
 def swatch(colour: str) -> QIcon:
-    pixmap = QPixmap(48, 48)
+    """An icon that is a rounded square of one colour."""
+    pixmap = QPixmap(_SWATCH_SIDE_PX, _SWATCH_SIDE_PX)
     pixmap.fill(Qt.GlobalColor.transparent)
+    side = _SWATCH_SIDE_PX - 2 * _SWATCH_MARGIN_PX
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(colour))
-        painter.drawRoundedRect(6, 6, 36, 36, 10, 10)
-    made = QIcon(pixmap)
-    made.addPixmap(pixmap, QIcon.Mode.Selected)  # Or Qt would tint it.
-    return made
+        painter.drawRoundedRect(_SWATCH_MARGIN_PX, _SWATCH_MARGIN_PX, side, side, _SWATCH_RADIUS_PX, _SWATCH_RADIUS_PX)
+    square = QIcon(pixmap)
+    square.addPixmap(pixmap, QIcon.Mode.Selected)  # Or Qt would tint it.
+    return square
 
 
 def _fill(layout: QBoxLayout, items: tuple[Item, ...], margin: int) -> QBoxLayout:
@@ -199,13 +231,14 @@ def column(*items: Item, margin: int = 0) -> QBoxLayout:
 
 
 def page(*items: Item) -> QBoxLayout:
-    """A column under a tab bar."""
+    """A column with a gap at the top, to go under a tab bar."""
     layout = column(*items)
     layout.setContentsMargins(0, SPACING, 0, 0)
     return layout
 
 
 def holder(layout: QLayout) -> QWidget:
+    """A plain widget around a layout, for where Qt takes only widgets."""
     widget = QWidget()
     widget.setLayout(layout)
     return widget

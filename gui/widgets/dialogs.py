@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 
-def _box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+def _message_box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageBox:
     box = QMessageBox(icon, "TFRecord Studio", "", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text)
@@ -15,22 +15,31 @@ def _box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageB
 
 
 def tell(parent: QWidget | None, text: str) -> None:
-    box = _box(parent, QMessageBox.Icon.NoIcon, text)
+    """Show a message, and wait until it is closed."""
+    box = _message_box(parent, QMessageBox.Icon.NoIcon, text)
     box.exec()
     box.deleteLater()
 
 
 def ask(parent: QWidget, question: str, answers: Mapping[str, str], refusal: str) -> str | None:
-    """The key of the answer given; None for the refusal, which Enter and Escape give."""
-    box = _box(parent, QMessageBox.Icon.Question, question)
-    keys = {box.addButton(text, QMessageBox.ButtonRole.AcceptRole): key for key, text in answers.items()}
-    box.setDefaultButton(box.addButton(refusal, QMessageBox.ButtonRole.RejectRole))
+    """Ask a question, with a button for each text in `answers` and one for `refusal`.
+
+    Returns the key of the answer, or None for the refusal, which Enter and Escape also give.
+    """
+    box = _message_box(parent, QMessageBox.Icon.Question, question)
+    buttons = {key: box.addButton(text, QMessageBox.ButtonRole.AcceptRole) for key, text in answers.items()}
+    refusal_button = box.addButton(refusal, QMessageBox.ButtonRole.RejectRole)
+    box.setDefaultButton(refusal_button)
     box.exec()
     box.deleteLater()
-    return next((key for button, key in keys.items() if button is box.clickedButton()), None)
+    for key, button in buttons.items():
+        if button is box.clickedButton():
+            return key
+    return None
 
 
 def ask_save_path(parent: QWidget, title: str, suggestion: Path) -> Path | None:
-    """The dialog itself asks before it names a file that exists."""
-    chosen, _ = QFileDialog.getSaveFileName(parent, title, str(suggestion), f"*{suggestion.suffix};;*")
+    """Ask where to save a file. None if cancelled. The dialog itself asks before it names a file that exists."""
+    name_filters = f"*{suggestion.suffix};;*"
+    chosen, _ = QFileDialog.getSaveFileName(parent, title, str(suggestion), name_filters)
     return Path(chosen) if chosen else None

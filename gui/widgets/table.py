@@ -11,15 +11,31 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 from .controls import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
+RowCells = Callable[[int], Sequence[object]]  # Gives the values of a row. None is an empty cell.
 ROOT = QModelIndex()
+
+_TEXT_ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole, Qt.ItemDataRole.ToolTipRole)
+_MAX_CELL_CHARACTERS = 2000
+_CACHED_ROWS = 200
+_ROW_PADDING_PX = 10
+_COLUMN_PADDING_PX = 12
 
 
 class RowModel(QAbstractTableModel):
+    """`count` rows under the column `titles`. `cells` is asked for a row's values when they are needed."""
+
     def __init__(self) -> None:
         super().__init__()
         self.titles: Sequence[str] = ()
         self.count = 0
-        self.cells: Callable[[int], Sequence[object]] = lambda row: ()
+        self.cells: RowCells = lambda row: ()
+
+    def set_rows(self, titles: Sequence[str], count: int, cells: RowCells) -> None:
+        self.beginResetModel()
+        self.titles = titles
+        self.count = count
+        self.cells = lru_cache(_CACHED_ROWS)(cells)
+        self.endResetModel()
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else self.count
@@ -28,22 +44,23 @@ class RowModel(QAbstractTableModel):
         return len(self.titles)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        return (
-            self.titles[section]
-            if role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
-            else None
-        )
+        if role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal:
+            return self.titles[section]
+        return None
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole, Qt.ItemDataRole.ToolTipRole):
+        if role not in _TEXT_ROLES:
             return None
-        cell = self.cells(index.row())[index.column()]
-        text = "" if cell is None else str(cell)[:2000]
+        value = self.cells(index.row())[index.column()]
+        text = "" if value is None else str(value)[:_MAX_CELL_CHARACTERS]
         return tooltip(text) if role == Qt.ItemDataRole.ToolTipRole else text
 
 
 class Table(QTableView):
-    """`opened` has the row that was double-clicked or entered; `stepped` the one that became current."""
+    """A view of a `RowModel`, in which one row at a time is selected and can be copied.
+
+    `opened` has the row that was double-clicked or entered, and `stepped` has the row that became current.
+    """
 
     opened = Signal(int)
     stepped = Signal(int)
@@ -62,29 +79,37 @@ class Table(QTableView):
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + _ROW_PADDING_PX)
         self.horizontalHeader().setStretchLastSection(True)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.activated.connect(lambda index: self.opened.emit(index.row()))
         self.selectionModel().currentRowChanged.connect(lambda index: self.stepped.emit(index.row()))
 
-    def show_rows(self, widths: Mapping[str, int], count: int, cells: Callable[[int], Sequence[object]]) -> None:
-        """`widths` has each column's title, and its width in characters."""
-        is_new = list(widths) != self.rows.titles
-        self.rows.beginResetModel()
-        self.rows.titles, self.rows.count, self.rows.cells = list(widths), count, lru_cache(200)(cells)
-        self.rows.endResetModel()
-        for place, characters in enumerate(widths.values() if is_new else ()):
-            self.setColumnWidth(place, characters * self.fontMetrics().horizontalAdvance("0") + 12)
+    def show_rows(self, widths: Mapping[str, int], count: int, cells: RowCells) -> None:
+        """Replace all rows. `widths` has each column's title, and its width in characters.
+
+        While the titles stay the same, so do the widths that the user has set.
+        """
+        titles = list(widths)
+        has_new_columns = titles != self.rows.titles
+        self.rows.set_rows(titles, count, cells)
+        if has_new_columns:
+            character_width = self.fontMetrics().horizontalAdvance("0")
+            for column, characters in enumerate(widths.values()):
+                self.setColumnWidth(column, characters * character_width + _COLUMN_PADDING_PX)
 
     def go_to(self, row: int) -> None:
+        """Select a row, and scroll it to the middle."""
         self.setCurrentIndex(self.rows.index(row, 0))
         self.scrollTo(self.currentIndex(), self.ScrollHint.PositionAtCenter)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy) and self.currentIndex().isValid():
-            cells = self.rows.cells(self.currentIndex().row())
-            QApplication.clipboard().setText("\t".join("" if cell is None else str(cell) for cell in cells))
+            self._copy_row(self.currentIndex().row())
         else:
             super().keyPressEvent(event)
+
+    def _copy_row(self, row: int) -> None:
+        texts = ["" if value is None else str(value) for value in self.rows.cells(row)]
+        QApplication.clipboard().setText("\t".join(texts))
