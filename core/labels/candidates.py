@@ -9,122 +9,164 @@ from itertools import islice
 from pathlib import Path
 
 from ..model.errors import StudioError
+from ..model.label_row import LabelRow
 from .context import ParseContext, Source
+from .documents import JSON_SUFFIXES, YAML_SUFFIXES
 from .formats import FORMATS
-from .formats.cells import WORKBOOKS
-from .formats.yolo import HELPER_FILE
+from .formats.cells import WORKBOOK_SUFFIXES
+from .formats.yolo_config import NON_LABEL_FILE
 from .listing import Listing
-from .splits import split_in, split_of_folders, without_split
+from .sampling import sample_evenly
+from .splits import split_of_file, without_split
 from .text import peek_text
 
-Choice = list[Source]  # Sources that are read together, each a split.
-Group = list[str]  # Files of one folder and one suffix.
-LABEL_SUFFIXES = (".csv", ".tsv", ".txt", ".lst", ".json", ".jsonl", ".xml", ".yaml", ".yml", *WORKBOOKS)
+Choice = list[Source]  # A set of labels: sources that are read together, each a split.
+FileGroup = list[str]  # The paths of files with one folder and one suffix.
+_SniffedFormats = dict[str, str | None]  # The format of some files of a group, by path. None if it is unknown.
+
+LABEL_SUFFIXES = (".csv", ".tsv", ".txt", ".lst", ".xml", *JSON_SUFFIXES, *YAML_SUFFIXES, *WORKBOOK_SUFFIXES)
+GENERIC_FORMATS = ("table", "list")  # Almost any text passes for one of these, so only the rows can tell.
 FILES_TO_SNIFF = 40
-_SURE = 1000  # The weight of what a labelling tool saved; a table weighs as much as the images it labels.
+
+_ROWS_TO_TRY = 200
+_MAX_SCORE = 1000  # For what a labelling tool saved. A table or list scores a point for each image that it labels.
+_MAX_BLANK_FILE_BYTES = 2  # A line break.
+_OFFICE_LOCK_PREFIX = "~$"
+_DECOY_PREFIXES = ("captions_", "sample_submission")  # COCO's captions hold no boxes; Kaggle's sample has dummy labels.
 
 
-def format_of(context: ParseContext, path: Path) -> str | None:
+def sniff_format(context: ParseContext, path: Path) -> str | None:
+    """The name of a file's format, judging by its start. None if no format takes it."""
     head = peek_text(path, context.options.encoding)
+    suffix = path.suffix.lower()
     # JSON that is broken or of another kind must not pass for a table or a list of names.
-    is_odd_json = path.suffix.lower() in (".json", ".jsonl") and not head.lstrip().startswith(("{", "["))
-    found = next((name for name, label_format in FORMATS.items() if label_format.sniff(path, head)), None)
-    return None if is_odd_json or (found == "table" and path.suffix.lower() == ".json") else found
+    if suffix in JSON_SUFFIXES and not head.lstrip().startswith(("{", "[")):
+        return None
+    for name, label_format in FORMATS.items():
+        if label_format.sniff(path, head):
+            return None if name == "table" and suffix == ".json" else name
+    return None
 
 
-def images_labelled(context: ParseContext, source: Source) -> int:
-    """How many of a table's or list's first rows label an image that we have."""
-    trial = ParseContext(replace(context.options, label_pattern=None), context.listing, context.matcher)
-    with suppress(StudioError):  # Then it is some other file, which nobody asked us to read.
-        rows = islice(FORMATS[source.format].read(trial, source), 200)
-        return sum(any((*row.classes, row.text, row.boxes)) and context.matcher.knows(row.name) for row in rows)
-    return 0
+def count_labelled_images(context: ParseContext, source: Source) -> int:
+    """How many of the first rows of a table or list label an image that we have."""
+    options = replace(context.options, label_pattern=None)
+    scratch_context = ParseContext(options, context.listing, context.matcher)
+    try:
+        rows = islice(FORMATS[source.format].read(scratch_context, source), _ROWS_TO_TRY)
+        return sum(1 for row in rows if _has_label(row) and context.matcher.knows(row.name))
+    except StudioError:  # Then it is some other file, which nobody asked us to read.
+        return 0
 
 
-def groups_in(listing: Listing) -> list[Group]:
+def _has_label(row: LabelRow) -> bool:
+    return any(row.classes) or bool(row.text or row.boxes)
+
+
+def group_label_files(listing: Listing) -> list[FileGroup]:
+    """The files that could be labels by their suffix, grouped by folder and suffix."""
     groups = defaultdict(list)
-    for folder, names in listing.others.items():
-        start = os.path.join(listing.root / folder, "")
+    for folder, names in listing.other_files.items():
+        prefix = os.path.join(listing.root / folder, "")
         for name in names:
-            if (suffix := os.path.splitext(name)[1].lower()) in LABEL_SUFFIXES and not name.startswith("~$"):
-                groups[folder, suffix].append(start + name)
+            suffix = os.path.splitext(name)[1].lower()
+            if suffix in LABEL_SUFFIXES and not name.startswith(_OFFICE_LOCK_PREFIX):
+                groups[folder, suffix].append(prefix + name)
     return list(groups.values())
 
 
-def _is_named_like_image(context: ParseContext, file: str) -> bool:
-    return context.matcher.knows(os.path.basename(file).rpartition(".")[0])
+def choices_among(context: ParseContext, groups: Iterable[FileGroup]) -> list[Choice]:
+    """The sets of labels in these files, best first: what tools save, then the tables and lists that name most images."""
+    per_image_sources, single_files = _find_sources(context, groups)
+    scores = {source.path: _MAX_SCORE for source in per_image_sources}
+    for source in single_files:
+        is_generic = source.format in GENERIC_FORMATS
+        scores[source.path] = count_labelled_images(context, source) if is_generic else _MAX_SCORE
+
+    def sort_key(choice: Choice) -> tuple[int, int, bool, int]:
+        first = choice[0]
+        score = min(_MAX_SCORE, sum(scores[source.path] for source in choice))
+        is_coco_instances = first.path.name.startswith("instances")
+        format_position = list(FORMATS).index(first.format)
+        return -score, -len(first.files), not is_coco_instances, format_position
+
+    choices = [[source] for source in per_image_sources]
+    choices += _group_splits(source for source in single_files if scores[source.path])
+    if context.options.format is not None:
+        choices = [choice for choice in choices if choice[0].format == context.options.format]
+    return sorted(choices, key=sort_key)
 
 
-def _sniff_some(context: ParseContext, group: Group) -> dict[str, str | None]:
-    formats: dict[str, str | None] = {}
-    for file in group[:: len(group) // FILES_TO_SNIFF + 1]:
-        with suppress(OSError, StudioError):  # If it belongs to a set, reading it will report it.
-            formats[file] = format_of(context, Path(file))
-    return formats
-
-
-def _format_per_image(context: ParseContext, group: Group, sniffed: dict[str, str | None]) -> str | None:
-    """The format of the group, if it has a file for each image."""
-    suffix = Path(group[0]).suffix.lower()
-    if context.options.format and FORMATS[context.options.format].file_suffix == suffix:
-        return context.options.format
-    votes = Counter(name for name in sniffed.values() if name and FORMATS[name].file_suffix == suffix)
-    if votes:
-        return votes.most_common(1)[0][0]
-    own = {file: name for file, name in sniffed.items() if _is_named_like_image(context, file)}
-    if list(own.values()).count("createml") > 1:  # As labelImg saves it.
-        return "createml"
-    return "yolo" if suffix == ".txt" and any(os.path.getsize(file) < 3 for file in own) else None
-
-
-def _belongs(context: ParseContext, file: str, common: str, sniffed: dict[str, str | None]) -> bool:
-    """Among a file per image, the broken and empty ones belong too, so that they are reported."""
-    if sniffed.get(file) == common or _is_named_like_image(context, file):
-        return True
-    if sniffed.get(file) or HELPER_FILE.fullmatch(os.path.basename(file)):
-        return False
-    return file not in sniffed or common == "voc"
-
-
-def _sort_files(context: ParseContext, groups: Iterable[Group]) -> tuple[list[Source], list[Source]]:
-    """The sets that have a file per image, and the files that label many images."""
-    per_image: dict[str, list[str]] = defaultdict(list)
-    singles = []
+def _find_sources(context: ParseContext, groups: Iterable[FileGroup]) -> tuple[list[Source], list[Source]]:
+    """The sources that have a file per image, and those that are one file for many images."""
+    files_by_format: dict[str, list[str]] = defaultdict(list)
+    single_files = []
     for group in groups:
         sniffed = _sniff_some(context, group)
-        common = _format_per_image(context, group, sniffed)
+        per_image_format = _per_image_format(context, group, sniffed)
         for file in group:
-            if common and _belongs(context, file, common, sniffed):
-                per_image[common].append(file)
-            elif name := sniffed.get(file):
-                singles.append(Source(name, Path(file)))
-    sets = [
-        Source(name, Path(os.path.commonpath(set(map(os.path.dirname, files)))), files)
-        for name, files in per_image.items()
-    ]
-    # data.yaml is part of a YOLO set, COCO's captions hold no boxes, and Kaggle's sample holds dummy labels.
-    singles = [one for one in singles if not (one.format == "yolo" and "yolo" in per_image)]
-    return sets, [one for one in singles if not one.path.name.startswith(("captions_", "sample_submission"))]
+            if per_image_format and _is_per_image_file(context, file, per_image_format, sniffed):
+                files_by_format[per_image_format].append(file)
+            elif format_name := sniffed.get(file):
+                single_files.append(Source(format_name, Path(file)))
+
+    per_image_sources = []
+    for format_name, files in files_by_format.items():
+        folders = {os.path.dirname(file) for file in files}
+        per_image_sources.append(Source(format_name, Path(os.path.commonpath(folders)), files))
+    if "yolo" in files_by_format:  # Then a data.yaml is part of that set.
+        single_files = [source for source in single_files if source.format != "yolo"]
+    single_files = [source for source in single_files if not source.path.name.startswith(_DECOY_PREFIXES)]
+    return per_image_sources, single_files
 
 
-def _by_family(sources: Iterable[Source]) -> list[Choice]:
-    """Files whose paths differ only by a split's name are read together."""
-    families = defaultdict(list)
+def _sniff_some(context: ParseContext, group: FileGroup) -> _SniffedFormats:
+    sniffed = {}
+    for file in sample_evenly(group, FILES_TO_SNIFF):
+        with suppress(OSError, StudioError):  # If it belongs to a set, reading it will report it.
+            sniffed[file] = sniff_format(context, Path(file))
+    return sniffed
+
+
+def _per_image_format(context: ParseContext, group: FileGroup, sniffed: _SniffedFormats) -> str | None:
+    """The format of the group, if it has a file for each image."""
+    suffix = Path(group[0]).suffix.lower()
+    given_format = context.options.format
+    if given_format and FORMATS[given_format].file_suffix == suffix:
+        return given_format
+    votes = Counter(name for name in sniffed.values() if name and FORMATS[name].file_suffix == suffix)
+    if votes:
+        return max(votes, key=lambda name: votes[name])
+    named_like_images = [file for file in sniffed if _is_named_like_image(context, file)]
+    createml_files = [file for file in named_like_images if sniffed[file] == "createml"]
+    if len(createml_files) > 1:  # As labelImg saves it.
+        return "createml"
+    if suffix == ".txt" and any(os.path.getsize(file) <= _MAX_BLANK_FILE_BYTES for file in named_like_images):
+        return "yolo"  # Its file for an image without objects is blank.
+    return None
+
+
+def _is_per_image_file(context: ParseContext, file: str, group_format: str, sniffed: _SniffedFormats) -> bool:
+    """Whether a file belongs to its group's set. Broken and empty ones do, so that they are reported."""
+    file_format = sniffed.get(file)
+    if file_format == group_format or _is_named_like_image(context, file):
+        return True
+    if file_format or NON_LABEL_FILE.fullmatch(os.path.basename(file)):
+        return False
+    return file not in sniffed or group_format == "voc"
+
+
+def _is_named_like_image(context: ParseContext, file: str) -> bool:
+    stem = os.path.basename(file).rpartition(".")[0]
+    return context.matcher.knows(stem)
+
+
+def _group_splits(sources: Iterable[Source]) -> list[Choice]:
+    """Put the files whose paths differ only by a split's name into one choice."""
+    choices = defaultdict(list)
     for source in sources:
-        path = source.path
-        has_split = split_in(path.stem) or split_of_folders(path.parts[-3:-1])
-        families[source.format, without_split(str(path)) if has_split else str(path)].append(source)
-    return list(families.values())
-
-
-def choices_among(context: ParseContext, groups: Iterable[Group]) -> list[Choice]:
-    """The best first: what labelling tools save, then the tables and lists that name most images."""
-    sets, singles = _sort_files(context, groups)
-    weights = {one.path: images_labelled(context, one) for one in singles if one.format in ("table", "list")}
-
-    def rank(choice: Choice) -> tuple[int, int, bool, int]:
-        first, weight = choice[0], min(_SURE, sum(weights.get(source.path, _SURE) for source in choice))
-        return -weight, -len(first.files), not first.path.name.startswith("instances"), [*FORMATS].index(first.format)
-
-    choices = [[source] for source in sets] + _by_family(one for one in singles if weights.get(one.path, _SURE))
-    return sorted((choice for choice in choices if context.options.format in (None, choice[0].format)), key=rank)
+        shared_path = str(source.path)
+        if split_of_file(source.path):
+            shared_path = without_split(shared_path)
+        choices[source.format, shared_path].append(source)
+    return list(choices.values())

@@ -11,10 +11,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ..model.errors import UsageError
+from ..model.label_row import LabelRow
 from ..model.language import tr_lazy
 from ..model.packed import PackedList
 from ..model.progress import Progress
-from .context import ParseContext, Row, Source
+from .context import ParseContext, Source
 from .formats import FORMATS
 from .matching import Match
 from .splits import name_after_files, split_of_folders
@@ -27,7 +28,7 @@ class LabelCollector:
         self._context, self._sources, self._keep_source_text = context, sources, keep_source_text
         folders = [str(source.path if source.path.is_dir() else source.path.parent) for source in sources]
         self.folder = os.path.commonpath(folders) if len({Path(folder).drive for folder in folders}) == 1 else ""
-        self.rows, self.owners, self.sample_count = PackedList(Row), array("i"), 0
+        self.rows, self.owners, self.sample_count = PackedList(LabelRow), array("i"), 0
         self.counts: Counter[str] = Counter()
         self.found = 0
         self._samples: dict[str | None, array[int]] = {}  # For each split, the sample of each image, or -1.
@@ -47,7 +48,7 @@ class LabelCollector:
         if len(tasks) > 1 and not context.options.task:
             raise UsageError(tr_lazy("The label files seem to be for different tasks. Choose one (--task)."))
 
-    def _take(self, rows: Iterator[Row], source: Source, split: str, progress: Progress) -> None:
+    def _take(self, rows: Iterator[LabelRow], source: Source, split: str, progress: Progress) -> None:
         has_file = source.format not in ("folders", "filename")
         file = str(source.path).removeprefix(self._prefix) if has_file else None
         folder = str(source.path.parent if has_file else source.path)
@@ -67,14 +68,14 @@ class LabelCollector:
             row.split = split or row.split
             self._add(row, match, row.file or file)
 
-    def _match(self, row: Row, folder: str) -> Match:
+    def _match(self, row: LabelRow, folder: str) -> Match:
         if row.file:
             return self._context.matcher.find_for_label_file(row.file, row.name)
         if row.name.strip("./\\") and "\0" not in row.name:
             return self._context.matcher.find(row.name, folder)
         return Match(-1, "" if row.notes else "row-unreadable", tr_lazy("The row names no image."))
 
-    def _add(self, row: Row, match: Match, file: str | None) -> None:
+    def _add(self, row: LabelRow, match: Match, file: str | None) -> None:
         listing = self._context.listing
         if match.image >= 0:
             row.name = listing.images[match.image]
@@ -94,7 +95,7 @@ class LabelCollector:
             row.source_text = ""
         self.rows.append(row)
 
-    def _settle_label(self, row: Row) -> None:
+    def _settle_label(self, row: LabelRow) -> None:
         """Put the label where the job's task wants it."""
         task = self._context.options.task
         if self._pattern:
@@ -114,7 +115,7 @@ class LabelCollector:
         elif task == "ocr" and row.text is None and row.classes:
             row.text, row.classes = row.classes[0], ()
 
-    def _sample_of(self, row: Row, image: int) -> int:
+    def _sample_of(self, row: LabelRow, image: int) -> int:
         sample = self.sample_count
         if image >= 0:
             if row.split not in self._samples:
@@ -140,7 +141,7 @@ class LabelCollector:
             labelled[np.flatnonzero(np.array(samples) >= 0)] = True
         return (names[int(image)] for image in np.flatnonzero(~labelled))
 
-    def samples(self, start: int, count: int | None) -> Iterator[list[Row]]:
+    def samples(self, start: int, count: int | None) -> Iterator[list[LabelRow]]:
         """The rows of each sample in the slice."""
         import numpy as np
 

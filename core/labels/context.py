@@ -1,60 +1,27 @@
-"""What a label format is given, and what it gives back."""
+"""What a label format is, and what its reader is given."""
 
-import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVarTuple
+from typing import Any, NamedTuple
 
 from ..model.errors import StudioError
 from ..model.label_row import LabelRow
-from ..model.language import Text, join_texts, tr_lazy
+from ..model.language import Text, tr_lazy
 from ..model.problem import Problem
-from ..model.sample import Box, Task
+from ..model.sample import Task
 from ..model.stage_options import ReadOptions
-from .documents import MALFORMED, explain, number
 from .listing import Listing
 from .matching import Matcher
-from .text import detect_encoding, is_utf8, read_lines, shared_legacy_encoding
+from .sampling import sample_evenly
+from .text import ENCODING_SAMPLE_FILES, detect_encoding, is_utf8, read_lines, shared_legacy_encoding
 
-_Parts = TypeVarTuple("_Parts")
-
-
-class Row(LabelRow, array_like=True, gc=False):
-    """A row with the means to fill it."""
-
-    def note(self, code: str, message: Text) -> "Row":  # type: ignore[override]
-        self.notes += ((code, message),)
-        return self
-
-    def filled(self, fill: Callable[["Row", *_Parts], object], *parts: *_Parts, where: str = "") -> "Row":
-        """Call `fill`. If a part has an unexpected shape, the row is unreadable; `where` stands in for its line."""
-        try:
-            fill(self, *parts)
-        except MALFORMED as error:
-            self.note("row-unreadable", join_texts(where, explain(error), separator=": "))
-        return self
-
-    def add_outline(self, shape: Text, points: Iterable[Sequence[Any]], name: str) -> None:
-        """Add the bounding box of a polygon or another shape, and say so."""
-        across, down = zip(*((number(x), number(y)) for x, y in points), strict=True)
-        self.boxes += (Box(min(across), min(down), max(across), max(down), name, line=self.line),)
-        self.note("shape-boxed", tr_lazy("A {shape} became its bounding box.", shape=shape))
-
-    def ignore_shape(self, shape: str) -> None:
-        self.note("shape-ignored", tr_lazy("A shape of the kind “{shape}” has no box.", shape=shape))
-
-
-def turned(corners: Sequence[float], degrees: float, x: float, y: float) -> list[tuple[float, float]]:
-    """A rectangle's four points, turned clockwise about (x, y)."""
-    sine, cosine = math.sin(math.radians(degrees)), math.cos(math.radians(degrees))
-    offsets = [(across - x, down - y) for across in corners[::2] for down in corners[1::2]]
-    return [(x + dx * cosine - dy * sine, y + dx * sine + dy * cosine) for dx, dy in offsets]
+_MAX_QUOTED_CHARACTERS = 80
 
 
 class Source(NamedTuple):
-    """A label file; or a folder and the `files` in it, for a format with a file per image."""
+    """Labels in one format: the file at `path` or, for a format with a file per image, the `files` under it."""
 
     format: str
     path: Path
@@ -62,7 +29,7 @@ class Source(NamedTuple):
 
 
 def stamp(path: str | Path) -> tuple[int, int]:
-    """Changes when the file does."""
+    """A file's size in bytes and modification time in nanoseconds, to tell later if it has changed. Zeros if it is gone."""
     try:
         status = os.stat(path)
     except OSError:
@@ -72,67 +39,103 @@ def stamp(path: str | Path) -> tuple[int, int]:
 
 @dataclass
 class ParseContext:
-    """Readers ask it for text, and leave in it what they learn about the labels as a whole."""
+    """The state of one parse. Readers get their text from it, and leave in it what they learn about the whole set."""
 
     options: ReadOptions
     listing: Listing
     matcher: Matcher
-    task: Task = "detection"
-    multi_label: bool = False
-    own_ids: dict[str, int] = field(default_factory=dict)
-    settings: dict[str, Any] = field(default_factory=dict)
+    task: Task = "detection"  # What the labels turned out to be for.
+    multi_label: bool = False  # Whether some row has several classes.
+    own_ids: dict[str, int] = field(default_factory=dict)  # The class ids that the label files give, by class name.
+    settings: dict[str, Any] = field(default_factory=dict)  # The values used, guessed or not, by option name.
     column_titles: list[str] = field(default_factory=list)
-    notes: list[Problem] = field(default_factory=list)
-    stamps: dict[str, tuple[int, int]] = field(default_factory=dict)
-    _legacy_encoding: str | None = None
+    notes: list[Problem] = field(default_factory=list)  # Problems that belong to no row.
+    stamps: dict[str, tuple[int, int]] = field(default_factory=dict)  # The `stamp` of each file read, by path.
+    _legacy_encoding: str | None = None  # Shared by the files of the set that is being read.
+
+    def record_stamp(self, path: Path) -> None:
+        """Remember that the labels depend on this file. `encoding` and `lines` do so by themselves."""
+        self.stamps[str(path)] = stamp(path)
 
     def encoding(self, path: Path) -> str:
+        """The encoding to read a file with: the job's, or else a guess. `settings` keeps the first that is not UTF-8."""
         self.stamps[str(path)] = stamp(path)
         encoding = self.options.encoding or detect_encoding(path, self._legacy_encoding)
         if self.settings.get("encoding", "utf-8") == "utf-8":
-            if encoding == "gb18030" and not (self.options.encoding or self._legacy_encoding) and is_utf8(path):
-                self.note("guess-uncertain", tr_lazy("The file is read as GBK, but could be UTF-8 too."), path)
             self.settings["encoding"] = encoding
+            guessed_from_this_file = not (self.options.encoding or self._legacy_encoding)
+            if encoding == "gb18030" and guessed_from_this_file and is_utf8(path):
+                self.note("guess-uncertain", tr_lazy("The file is read as GBK, but could be UTF-8 too."), path)
         return encoding
 
     def lines(self, path: Path) -> Iterator[tuple[int, str]]:
-        """The lines that are not blank, with their numbers."""
-        for place, line in enumerate(read_lines(path, self.encoding(path)), 1):
-            if line and not line.isspace():
-                yield place, line.rstrip("\n")
+        """The number, from 1, and the text of each line that is not blank."""
+        for line, text in enumerate(read_lines(path, self.encoding(path)), 1):
+            if text and not text.isspace():
+                yield line, text.rstrip("\n")
 
     def note(self, code: str, message: Text, path: Path | None = None, line: int | None = None) -> None:
-        self.notes.append(Problem(code, message, str(path) if path else None, line))
+        """Report a problem that belongs to no row."""
+        file = str(path) if path else None
+        self.notes.append(Problem(code=code, message=message, file=file, line=line))
+
+    def note_comment(self, text: str, path: Path, line: int) -> None:
+        """Report that a line was passed over as a title or a comment."""
+        message = tr_lazy("A title or comment: {text}", text=text[:_MAX_QUOTED_CHARACTERS])
+        self.note("row-ignored", message, path, line)
 
     def declare_classes(self, ids: Mapping[str, int]) -> None:
-        """The format's own ids. Where two files disagree the first wins, and the names decide."""
+        """Add the class ids that a label file gives.
+
+        Where two files disagree, the first wins and the names decide: a new class whose id is taken gets a free one.
+        """
         taken = set(self.own_ids.values())
         for name, class_id in ids.items():
-            if name not in self.own_ids:
-                self.own_ids[name] = max(*taken, *ids.values()) + 1 if class_id in taken else class_id
-                taken.add(self.own_ids[name])
+            if name in self.own_ids:
+                continue
+            if class_id in taken:
+                class_id = max(*taken, *ids.values()) + 1
+            self.own_ids[name] = class_id
+            taken.add(class_id)
 
-    def each_file(self, source: Source, read: Callable[[Path], Iterable[Row]]) -> Iterator[Row]:
-        """Read a file per image. One that is broken costs its own image only; one with no rows has no boxes."""
-        paths = [Path(file) for file in source.files[:: len(source.files) // 200 + 1]]
-        self._legacy_encoding = None if self.options.encoding else shared_legacy_encoding(paths)
+    def read_each_file(self, source: Source, read_file: "FileReader") -> Iterator[LabelRow]:
+        """The rows of a source with a file per image, each with its `file` set.
+
+        A broken file costs only its own image. A file without rows stands for an image without boxes.
+        """
+        if not self.options.encoding:
+            sampled_paths = [Path(file) for file in sample_evenly(source.files, ENCODING_SAMPLE_FILES)]
+            self._legacy_encoding = shared_legacy_encoding(sampled_paths)
         for file in source.files:
             try:
-                rows = list(read(Path(file))) or [Row(name="")]
+                rows = list(read_file(self, Path(file))) or [LabelRow()]
             except StudioError as error:
-                rows = [Row(name="", line=error.problem.line).note("row-unreadable", error.problem.unworded)]
+                rows = [_unreadable_row(error.problem.unworded, error.problem.line)]
             except OSError as error:
-                rows = [Row(name="").note("row-unreadable", error.strerror or str(error))]
+                rows = [_unreadable_row(error.strerror or str(error))]
             for row in rows:
                 row.file = file
                 yield row
         self._legacy_encoding = None
 
 
+FileReader = Callable[[ParseContext, Path], Iterable[LabelRow]]
+
+
+def _unreadable_row(message: Text, line: int | None = None) -> LabelRow:
+    row = LabelRow(line=line)
+    row.note("row-unreadable", message)
+    return row
+
+
 class LabelFormat(NamedTuple):
-    """`sniff` gets a file's path and first 64 kB, and must be cheap. `read` reports a bad row as a note on it."""
+    """One label format: how to recognise it and how to read it.
+
+    `sniff` gets a file's path and its first 64 kB as text, and must be cheap. `read` reports a bad row as a note on that
+    row, and raises StudioError only if the whole source is unreadable.
+    """
 
     name: str
     sniff: Callable[[Path, str], bool]
-    read: Callable[[ParseContext, Source], Iterable[Row]]
+    read: Callable[[ParseContext, Source], Iterable[LabelRow]]
     file_suffix: str | None = None  # Set for a format with one file per image.

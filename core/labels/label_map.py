@@ -11,90 +11,141 @@ from .text import detect_encoding, read_text, unreadable
 
 MAX_CLASS_ID = 2**31 - 2
 NULL_CHARACTER = "<nul>"
-_NUMBERED_LINE = re.compile(r"(\d{1,6})\s*[:,\t ]\s*(.+)")
+
+_PBTXT_ITEM = re.compile(r"^\s*item\s*:?\s*[{<]", re.MULTILINE)
+_NUMBERED_CLASS = re.compile(r"(?P<id>\d{1,6})\s*[:,\t ]\s*(?P<name>.+)")
+_NUMBERED_CHARACTER = re.compile(r"(?P<id>\d{1,9})\t(?P<character>.*)")
+_CONTROL_CHARACTER_ESCAPES = {code: f"\\{code:03o}" for code in range(ord(" "))}
+_PBTXT_ESCAPES = {ord("\\"): "\\\\", ord('"'): '\\"', **_CONTROL_CHARACTER_ESCAPES}
 
 
-def _text_of(path: Path) -> str:
+def read_label_map(path: Path, wanted: Collection[str] = ()) -> dict[str, int]:
+    """The id of each class name, as the file has them. Raises StudioError if it is unreadable or names no class.
+
+    `wanted` are the names that the labels use. They decide between the `name` and `display_name` of a .pbtxt's item.
+    """
+    text = _read_with_unix_newlines(path)
+    classes = _classes_in_pbtxt(path, text, wanted) if _PBTXT_ITEM.search(text) else _classes_in_lines(text)
+    if not classes:
+        raise unreadable(path, tr_lazy("This label map names no class."))
+    return with_distinct_names(classes)
+
+
+def with_distinct_names(classes: Iterable[tuple[str, int]]) -> dict[str, int]:
+    """The id of each name, where a name with several ids gets the id added: ImageNet has two classes called crane."""
+    distinct_classes = dict.fromkeys(classes)
+    name_counts = Counter(name for name, _ in distinct_classes)
+    ids = {}
+    for name, class_id in distinct_classes:
+        distinct_name = name if name_counts[name] == 1 else f"{name} ({class_id})"
+        ids[distinct_name] = class_id
+    return ids
+
+
+def _read_with_unix_newlines(path: Path) -> str:
     if not path.is_file():
         raise unreadable(path, tr_lazy("There is no such file or folder."))
-    return re.sub("\r+\n|\r", "\n", read_text(path, detect_encoding(path)))
+    text = read_text(path, detect_encoding(path))
+    return re.sub("\r+\n|\r", "\n", text)
 
 
-def _pbtxt_items(path: Path, text: str) -> Any:
-    from google.protobuf import descriptor_pb2, descriptor_pool, message_factory, text_format
+def _classes_in_lines(text: str) -> list[tuple[str, int]]:
+    """The names and ids of a file with a class per line. Lines like "3 cat" give their own ids, if those have no gaps."""
+    lines = [line.strip() for line in text.rstrip().split("\n")]
+    matches = [_NUMBERED_CLASS.fullmatch(line) for line in lines if line]
+    numbered = [(match["name"], int(match["id"])) for match in matches if match]
+    if len(numbered) > 1 and all(matches):
+        ids = sorted(class_id for _, class_id in numbered)
+        first_id = ids[0]
+        if first_id in (0, 1) and ids == list(range(first_id, first_id + len(ids))):
+            return numbered
+    return [(name, class_id) for class_id, name in enumerate(lines) if name]  # A blank line is an unused id.
 
-    field = descriptor_pb2.FieldDescriptorProto
-    file = descriptor_pb2.FileDescriptorProto(name="label_map.proto")
-    kinds = {"name": field.TYPE_STRING, "id": field.TYPE_INT32, "display_name": field.TYPE_STRING}
-    fields = [field(name=name, number=number, type=kind) for number, (name, kind) in enumerate(kinds.items(), 1)]
-    file.message_type.add(name="Item", field=fields)
-    file.message_type.add(name="Map").field.add(name="item", number=1, label=field.LABEL_REPEATED, type_name=".Item")
-    pool = descriptor_pool.DescriptorPool()
-    pool.AddSerializedFile(file.SerializeToString())
-    message: Any = message_factory.GetMessageClass(pool.FindMessageTypeByName("Map"))()
+
+def _classes_in_pbtxt(path: Path, text: str, wanted: Collection[str]) -> list[tuple[str, int]]:
+    classes = []
+    for item in _parse_pbtxt_items(path, text):
+        name = _choose_name(item.name, item.display_name, wanted)
+        if not (name and item.HasField("id") and 0 <= item.id <= MAX_CLASS_ID):
+            raise unreadable(path, tr_lazy("Every item of a label map needs a name, and an id of 0 or more."))
+        classes.append((name, item.id))
+    return classes
+
+
+def _choose_name(name: str, display_name: str, wanted: Collection[str]) -> str:
+    """The `display_name` if only that is wanted, or if the name is missing or a code such as /m/01g317."""
+    if not display_name or name in wanted:
+        return name
+    if display_name in wanted or not name or name.startswith("/"):
+        return display_name
+    return name
+
+
+def _parse_pbtxt_items(path: Path, text: str) -> Any:
+    from google.protobuf import text_format
+
     try:
-        return text_format.Parse(text, message, allow_unknown_field=True).item
+        return text_format.Parse(text, _new_label_map_message(), allow_unknown_field=True).item
     except (text_format.ParseError, RecursionError) as error:
         line = error.GetLine() if isinstance(error, text_format.ParseError) else None
         raise unreadable(path, tr_lazy("The label map cannot be read: {error}", error=error), line) from error
 
 
-def with_distinct_names(classes: Iterable[tuple[str, int]]) -> dict[str, int]:
-    """ImageNet has two classes called crane: such names get their id added, so that they stay two."""
-    pairs = list(dict.fromkeys(classes))
-    uses = Counter(name for name, _ in pairs)
-    return {name if uses[name] == 1 else f"{name} ({class_id})": class_id for name, class_id in pairs}
+def _new_label_map_message() -> Any:
+    """An empty protobuf message with the fields that we need of the Object Detection API's StringIntLabelMap."""
+    from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
-
-def read_label_map(path: Path, wanted: Collection[str] = ()) -> dict[str, int]:
-    """Names and ids as the file has them. A `display_name` wins if it is the one `wanted`, or the name is a code."""
-    text = _text_of(path)
-    if re.search(r"^\s*item\s*:?\s*[{<]", text, re.MULTILINE):
-        pairs = []
-        for item in _pbtxt_items(path, text):
-            displayed = item.display_name in wanted or item.name[:1] in ("/", "")
-            name = item.display_name if item.display_name and displayed and item.name not in wanted else item.name
-            if not (name and item.HasField("id") and 0 <= item.id <= MAX_CLASS_ID):
-                raise unreadable(path, tr_lazy("Every item of a label map needs a name, and an id of 0 or more."))
-            pairs.append((name, item.id))
-    else:
-        lines = [line.strip() for line in text.rstrip().split("\n")]
-        numbered = [found for line in lines if (found := _NUMBERED_LINE.fullmatch(line))]
-        ids = sorted(int(found[1]) for found in numbered)
-        if len(ids) == len(list(filter(None, lines))) > 1 and ids in ([*range(len(ids))], [*range(1, len(ids) + 1)]):
-            pairs = [(found[2], int(found[1])) for found in numbered]
-        else:
-            pairs = [(name, place) for place, name in enumerate(lines) if name]  # A blank line is an unused id.
-    if not pairs:
-        raise unreadable(path, tr_lazy("This label map names no class."))
-    return with_distinct_names(pairs)
+    Field = descriptor_pb2.FieldDescriptorProto
+    proto_file = descriptor_pb2.FileDescriptorProto(name="label_map.proto")
+    item_type = proto_file.message_type.add(name="Item")
+    item_type.field.add(name="name", number=1, type=Field.TYPE_STRING)
+    item_type.field.add(name="id", number=2, type=Field.TYPE_INT32)
+    item_type.field.add(name="display_name", number=3, type=Field.TYPE_STRING)
+    map_type = proto_file.message_type.add(name="Map")
+    map_type.field.add(name="item", number=1, label=Field.LABEL_REPEATED, type_name=".Item")
+    pool = descriptor_pool.DescriptorPool()
+    pool.AddSerializedFile(proto_file.SerializeToString())
+    message_class = message_factory.GetMessageClass(pool.FindMessageTypeByName("Map"))
+    return message_class()
 
 
 def format_pbtxt(classes: Mapping[str, int]) -> str:
-    escapes = {ord("\\"): "\\\\", ord('"'): '\\"'} | {code: f"\\{code:03o}" for code in range(32)}
-    return "".join(
-        f'item {{\n  id: {number}\n  name: "{name.translate(escapes)}"\n}}\n' for name, number in classes.items()
-    )
+    """The text of a label map for the Object Detection API."""
+    items = []
+    for name, class_id in classes.items():
+        escaped_name = name.translate(_PBTXT_ESCAPES)
+        items.append(f'item {{\n  id: {class_id}\n  name: "{escaped_name}"\n}}\n')
+    return "".join(items)
 
 
 def names_by_id(classes: Mapping[str, int]) -> list[str]:
     """A one-line name for each id from 0, blank where an id is unused."""
-    names = [""] * (max(classes.values(), default=-1) + 1)
+    id_count = max(classes.values(), default=-1) + 1
+    names = [""] * id_count
     for name, class_id in classes.items():
         names[class_id] = " ".join(name.splitlines())
     return names
 
 
 def read_charset(path: Path) -> dict[str, int]:
-    """A character per line, or attention_ocr's id, tab and character. Longer entries, such as <nul>, keep their id."""
-    lines = _text_of(path).rstrip("\n").split("\n")
-    numbered = [re.fullmatch(r"(\d{1,9})\t(.*)", line) for line in lines]
-    pairs = [(found[2], int(found[1])) for found in numbered if found]
-    if len(pairs) < len(lines):
-        pairs = [(line, place) for place, line in enumerate(lines)]
-    return {" " if character in ("", "<space>") else character: code for character, code in reversed(pairs)}
+    """The id of each character, from a file with a character per line, or with attention_ocr's id, tab and character.
+
+    Longer entries, such as <nul>, keep their id.
+    """
+    lines = _read_with_unix_newlines(path).rstrip("\n").split("\n")
+    matches = [_NUMBERED_CHARACTER.fullmatch(line) for line in lines]
+    numbered = [(int(match["id"]), match["character"]) for match in matches if match]
+    entries = numbered if all(matches) else list(enumerate(lines))
+    charset = {}
+    for character_id, entry in reversed(entries):  # So that a repeated character keeps its first id.
+        character = " " if entry in ("", "<space>") else entry
+        charset[character] = character_id
+    return charset
 
 
 def format_charset(charset: Mapping[str, int], numbered: bool) -> str:
-    ordered = sorted(charset.items(), key=lambda pair: pair[1])
-    return "".join(f"{code}\t{character}\n" if numbered else f"{character}\n" for character, code in ordered)
+    """The text of a character set, in the order of its ids. If `numbered`, each line starts with the id and a tab."""
+    characters = sorted(charset, key=lambda character: charset[character])
+    if numbered:
+        return "".join(f"{charset[character]}\t{character}\n" for character in characters)
+    return "".join(f"{character}\n" for character in characters)

@@ -14,7 +14,7 @@ IMAGE_EXTENSIONS = (
     "jpg", "jpeg", "jpe", "jfif", "png", "bmp", "gif", "webp", "tif", "tiff", "avif", "heic", "heif", "ppm", "pgm", "jp2",
 )  # fmt: skip
 _IMAGE_SUFFIXES = tuple(f".{extension}" for extension in IMAGE_EXTENSIONS)
-_CLUTTER = {
+_SYSTEM_NAMES = {
     "__macosx",
     "thumbs.db",
     "desktop.ini",
@@ -29,72 +29,96 @@ def has_image_suffix(name: str) -> bool:
     return name.lower().endswith(_IMAGE_SUFFIXES)
 
 
-def own_output(folder: Path, names: list[str] | None = None) -> set[str]:
-    """The files in `folder` that we wrote ourselves, which are never labels."""
-    ours = set()
-    for name in os.listdir(folder) if names is None else names:
-        if name.endswith(MANIFEST_NAME):
-            with suppress(StudioError):  # A damaged manifest is reported by whoever needs it.
-                if manifest := read_manifest(folder / name):
-                    ours |= {name, *manifest.file_names}
-    return ours
+def _own_output(folder: Path, names: list[str]) -> set[str]:
+    """The names of the files in `folder` that an earlier conversion wrote, which are never labels."""
+    output_names = set()
+    for name in names:
+        if not name.endswith(MANIFEST_NAME):
+            continue
+        with suppress(StudioError):  # A damaged manifest is reported by whoever needs it.
+            manifest = read_manifest(folder / name)
+            if manifest:
+                output_names |= {name, *manifest.file_names}
+    return output_names
 
 
 def files_in(folder: Path) -> list[Path]:
-    """The files right in a folder, without clutter and our own output. None if it cannot be listed."""
+    """The files right in a folder, sorted, but for images, hidden files and our own output. Empty if it is unreadable."""
     with suppress(OSError), os.scandir(folder) as entries:
         names = sorted(entry.name for entry in entries if not entry.name.startswith(".") and entry.is_file())
-        ours = own_output(folder, names)
-        return [folder / name for name in names if name not in ours and not has_image_suffix(name)]
+        output_names = _own_output(folder, names)
+        return [folder / name for name in names if name not in output_names and not has_image_suffix(name)]
     return []
 
 
 class Listing:
-    """Names are relative, with "/", in sorted order. With `limit`, the walk stops early and is not `complete`."""
+    """The files under `root`, but for hidden files, system files and our own output.
+
+    Names are relative to `root`, with "/", in sorted order. After `limit` files and folders the walk stops, and the
+    listing is not `complete`.
+    """
 
     def __init__(self, root: Path, progress: Progress | None = None, limit: int | None = None) -> None:
         self.root = root
         self.images: list[str] = []
-        self.others: dict[str, list[str]] = {}  # By folder, which is "" or ends in "/".
-        self.folder_names: set[str] = set()
-        self.undecodable: set[str] = set()
-        self.closed: list[OSError] = []
+        self.other_files: dict[str, list[str]] = {}  # Base names by folder, which is "" or ends in "/".
+        self.folder_names: set[str] = set()  # The base name of every folder, case-folded.
+        self.undecodable: set[str] = set()  # The images whose real names are not valid text.
+        self.closed: list[OSError] = []  # An error for each folder that could not be listed.
         self.complete = True
-        self._room = limit or -1
+        self._entries_left = limit or -1  # Counting down from -1 never reaches 0.
         for folder, names in self._walk(""):
-            others = []
-            for name in names:
-                if not name.lower().endswith(_IMAGE_SUFFIXES):
-                    others.append(name)
-                elif (image := folder + name).isascii() or printable(image) == image:
-                    self.images.append(image)
-                else:
-                    self.images.append(printable(image))
-                    self.undecodable.add(printable(image))
-            ours = own_output(root / folder, others)
-            if others := [name for name in others if name not in ours and printable(folder + name) == folder + name]:
-                self.others[folder] = others
+            self._add_files(folder, names)
             if progress:
                 progress.report("read")
 
-    def _walk(self, folder: str, above: tuple[str, ...] = ()) -> Iterator[tuple[str, list[str]]]:
-        real = os.path.realpath(self.root / folder)
-        if real in above or not self.complete:  # A link back up would never end.
+    def _add_files(self, folder: str, names: list[str]) -> None:
+        other_names = []
+        for name in names:
+            if not name.lower().endswith(_IMAGE_SUFFIXES):  # `has_image_suffix`, without a call for each file.
+                other_names.append(name)
+                continue
+            image = folder + name
+            if not image.isascii() and printable(image) != image:
+                image = printable(image)
+                self.undecodable.add(image)
+            self.images.append(image)
+        output_names = _own_output(self.root / folder, other_names)
+        decodable_names = [name for name in other_names if printable(folder + name) == folder + name]
+        possible_labels = [name for name in decodable_names if name not in output_names]
+        if possible_labels:
+            self.other_files[folder] = possible_labels
+
+    def _walk(self, folder: str, real_parents: tuple[str, ...] = ()) -> Iterator[tuple[str, list[str]]]:
+        """`folder` and each folder under it, with the names of its files. Links are followed."""
+        real_path = os.path.realpath(self.root / folder)
+        links_back_up = real_path in real_parents  # Following it would never end.
+        if links_back_up or not self.complete:
             return
-        files: list[str] = []
-        folders: list[str] = []
+        files, subfolders = self._scan(real_path)
+        yield folder, files
+        for name in subfolders:
+            self.folder_names.add(name.casefold())
+            yield from self._walk(f"{folder}{name}/", (*real_parents, real_path))
+
+    def _scan(self, path: str) -> tuple[list[str], list[str]]:
+        """The sorted names of a folder's files and of its subfolders, as far as the limit allows."""
+        files = []
+        subfolders = []
         try:
-            with os.scandir(real) as entries:
+            with os.scandir(path) as entries:
                 for entry in entries:
-                    if entry.name[0] != "." and entry.name.lower() not in _CLUTTER:
-                        (folders if entry.is_dir() else files).append(entry.name)
-                        self._room -= 1
-                        if not self._room:
-                            self.complete = False
-                            break
+                    name = entry.name
+                    if name[0] == "." or name.lower() in _SYSTEM_NAMES:
+                        continue
+                    if entry.is_dir():
+                        subfolders.append(name)
+                    else:
+                        files.append(name)
+                    self._entries_left -= 1
+                    if self._entries_left == 0:
+                        self.complete = False
+                        break
         except OSError as error:
             self.closed.append(error)
-        yield folder, sorted(files)
-        for name in sorted(folders):
-            self.folder_names.add(name.casefold())
-            yield from self._walk(f"{folder}{name}/", (*above, real))
+        return sorted(files), sorted(subfolders)

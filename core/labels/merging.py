@@ -8,15 +8,15 @@ from msgspec.structs import replace
 from ..model.causes import CAUSES
 from ..model.dataset import Entry
 from ..model.job import Job
+from ..model.label_row import LabelRow
 from ..model.language import Text, tr_lazy
 from ..model.problem import Problem, describe_place
 from ..model.problem_list import ProblemList
 from ..model.sample import Box, Label, Sample, Task, known_size, show_corners
 from .classes import ClassTable
-from .context import Row
 
 
-def _places(rows: list[Row], labels: list[str]) -> str:
+def _places(rows: list[LabelRow], labels: list[str]) -> str:
     spots = (describe_place(row.file, row.line) for row in rows)
     return "; ".join(f"“{label}” ({spot})" for label, spot in list(zip(labels, spots, strict=True))[:10])
 
@@ -31,7 +31,7 @@ class Merger:
         self._unmet = {*job.leave_out, *job.relabel}
         self._index, self._ruled_out = -1, False
 
-    def _report(self, code: str, message: Text, row: Row) -> None:
+    def _report(self, code: str, message: Text, row: LabelRow) -> None:
         """Once an image is ruled out, only further unreadable rows are worth a word."""
         if not self._ruled_out or code == "row-unreadable":
             self._problems.append(
@@ -46,7 +46,7 @@ class Merger:
             )
             self._ruled_out |= CAUSES[code].action == "skipped"
 
-    def merge(self, rows: list[Row]) -> Entry:
+    def merge(self, rows: list[LabelRow]) -> Entry:
         self._index, self._ruled_out, first = self._index + 1, False, rows[0]
         self._unmet.discard(first.name)
         if first.name in self._left_out:
@@ -89,20 +89,20 @@ class Merger:
             for name in sorted(self._unmet):
                 yield Problem("wrong-usage", tr_lazy("No label names this image."), image=name)
 
-    def _agree(self, rows: list[Row], labels: list[str]) -> None:
+    def _agree(self, rows: list[LabelRow], labels: list[str]) -> None:
         if len(set(labels)) > 1:
             self._report("label-conflict", tr_lazy("It is labelled {labels}.", labels=_places(rows, labels)), rows[0])
         elif len(rows) > 1:
             self._report("row-repeated", tr_lazy("The same label is given again; the image is written once."), rows[1])
 
-    def _text(self, rows: list[Row]) -> str | None:
+    def _text(self, rows: list[LabelRow]) -> str | None:
         if len(rows) > 1:
             self._agree(rows, [row.text or "" for row in rows])
         if not rows[0].text:
             self._report("label-blank", tr_lazy("The text is empty."), rows[0])
         return rows[0].text
 
-    def _classes(self, rows: list[Row]) -> tuple[Label, ...]:
+    def _classes(self, rows: list[LabelRow]) -> tuple[Label, ...]:
         table, dropped = self._table, None
         labels: dict[Label, None] = {}
         for row in rows:
@@ -126,7 +126,7 @@ class Merger:
             self._report("label-blank", tr_lazy("The class is blank."), rows[0])
         return tuple(labels)
 
-    def _boxes(self, rows: list[Row], new_class: str | None) -> tuple[Box, ...]:
+    def _boxes(self, rows: list[LabelRow], new_class: str | None) -> tuple[Box, ...]:
         table, boxes, seen = self._table, [], set()
         for row in rows:
             for box in row.boxes:

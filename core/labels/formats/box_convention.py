@@ -1,58 +1,86 @@
-"""What the four numbers of a table's box mean."""
+"""Guessing what the four numbers of a table's box mean: their format and their units."""
 
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
-from ..documents import BadValue
-from .header import role_named
-from .numerals import Numerals
+from ..values import BadValue
+from .header import role_of_title
+from .numerals import NumberParser
 
-Boxes = list[list[float]]
-_CENTRES = {"xcenter", "centerx", "cx", "xc", "xcentre", "中心x"}
+RawBoxes = list[list[float]]  # The four numbers of each box, whatever they mean.
+
+_CENTRE_X_TITLES = {"xcenter", "centerx", "cx", "xc", "xcentre", "中心x"}
+_NUMBER_SEPARATOR = re.compile(r"[\s,;]+")
+_MAX_FRACTION = 1.5  # A box may reach past the image's edge.
+_MIN_SHARE_OF_FRACTIONS = 0.9
+_EDGE_TOLERANCE = 0.01
+_MIN_BOXES_TO_RULE_OUT_CORNERS = 4
 
 
-def box_texts(cells: Sequence[str]) -> Sequence[str]:
-    """The four numbers, from four cells or from one such as [1, 2, 3, 4]."""
-    return re.split(r"[\s,;]+", cells[0].strip("[]() ")) if len(cells) == 1 else cells
+class BoxFormatGuess(NamedTuple):
+    """A value of the option `box_format`, and whether it needs no confirming."""
+
+    box_format: str
+    is_certain: bool
 
 
-def readable_boxes(rows: Iterable[Sequence[str]], numerals: Numerals) -> Boxes:
+def split_box_cells(cells: Sequence[str]) -> Sequence[str]:
+    """The texts of a box's numbers, from four cells or from one such as [1, 2, 3, 4]."""
+    if len(cells) == 1:
+        return _NUMBER_SEPARATOR.split(cells[0].strip("[]() "))
+    return cells
+
+
+def parse_readable_boxes(rows: Iterable[Sequence[str]], numbers: NumberParser) -> RawBoxes:
+    """The boxes of those rows of box cells that hold four numbers."""
     boxes = []
     for cells in rows:
         with suppress(BadValue):  # Reading the row will report it.
-            boxes.append([numerals.read(text) for text in box_texts(cells)])
+            boxes.append([numbers.parse(text) for text in split_box_cells(cells)])
     return [box for box in boxes if len(box) == 4]
 
 
-def ordered_share(boxes: Boxes) -> float:
-    """How many of them make sense as corners."""
-    return sum(right > left and bottom > top for left, top, right, bottom in boxes) / max(1, len(boxes))
+def share_valid_as_corners(boxes: RawBoxes) -> float:
+    """The share of the boxes that make sense as xmin, ymin, xmax, ymax."""
+    valid_count = sum(xmax > xmin and ymax > ymin for xmin, ymin, xmax, ymax in boxes)
+    return valid_count / max(1, len(boxes))
 
 
-def are_fractions(boxes: Boxes) -> bool:
+def are_fractions(boxes: RawBoxes) -> bool:
+    """Whether the numbers look like fractions of the image, and not like pixels."""
     values = [value for box in boxes for value in box]
-    return any(value % 1 for value in values) and sum(value <= 1.5 for value in values) >= 0.9 * len(values)
+    has_decimals = any(value % 1 for value in values)
+    small_count = sum(value <= _MAX_FRACTION for value in values)
+    return has_decimals and small_count >= _MIN_SHARE_OF_FRACTIONS * len(values)
 
 
-def _fit_only_as_centres(boxes: Boxes) -> bool:
-    return (
-        are_fractions(boxes)
-        and any(x + width > 1.01 or y + height > 1.01 for x, y, width, height in boxes)
-        and all(x - width / 2 > -0.01 and y - height / 2 > -0.01 for x, y, width, height in boxes)
-    )
+def guess_box_format(titles: Sequence[str], boxes: RawBoxes) -> BoxFormatGuess:
+    """The format, from the normalised titles of the box's one or four columns, or else from its numbers."""
+    format_with_size = "center" if _fit_only_as_centres(boxes) else "xywh"
+    if len(titles) == 1:
+        box_format = "corners" if share_valid_as_corners(boxes) == 1 else format_with_size
+        return BoxFormatGuess(box_format, is_certain=False)
+    first_title, _, third_title, _ = titles
+    third_role = role_of_title(third_title)
+    if first_title in _CENTRE_X_TITLES:
+        return BoxFormatGuess("center", is_certain=True)
+    if third_role == "width" or third_title.endswith(("width", "w", "宽")):
+        if first_title == "x" and are_fractions(boxes):  # YOLO's x is the centre.
+            return BoxFormatGuess(format_with_size, is_certain=False)
+        return BoxFormatGuess("xywh", is_certain=True)
+    if not third_role and len(boxes) >= _MIN_BOXES_TO_RULE_OUT_CORNERS and share_valid_as_corners(boxes) <= 0.5:
+        return BoxFormatGuess(format_with_size, is_certain=False)
+    return BoxFormatGuess("corners", is_certain=True)
 
 
-def guess_box_format(names: Sequence[str], boxes: Boxes) -> tuple[str, bool]:
-    """From the plain names of the box's columns, else from its numbers. Also says whether that is sure."""
-    sized = "center" if _fit_only_as_centres(boxes) else "xywh"
-    if len(names) == 1:
-        return ("corners" if ordered_share(boxes) == 1 else sized), False
-    first, _, third, _ = names
-    if first in _CENTRES:
-        return "center", True
-    if role_named(third) == "width" or third.endswith(("width", "w", "宽")):
-        return (sized, False) if first == "x" and are_fractions(boxes) else ("xywh", True)
-    if not role_named(third) and len(boxes) >= 4 and ordered_share(boxes) <= 0.5:
-        return sized, False
-    return "corners", True
+def _fit_only_as_centres(boxes: RawBoxes) -> bool:
+    """Whether boxes of x, y, width and height stay inside the image only if x and y are their centre."""
+    if not are_fractions(boxes):
+        return False
+    low = -_EDGE_TOLERANCE
+    high = 1 + _EDGE_TOLERANCE
+    fit_as_top_left = all(x + width <= high and y + height <= high for x, y, width, height in boxes)
+    fit_as_centres = all(x - width / 2 > low and y - height / 2 > low for x, y, width, height in boxes)
+    return fit_as_centres and not fit_as_top_left

@@ -8,121 +8,170 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
+from ...model.errors import StudioError
 from ...model.language import tr_lazy
 from ...model.options import SEPARATORS
-from ..context import ParseContext, stamp
+from ..context import ParseContext
 from ..listing import has_image_suffix
-from ..text import MAX_LINE_CHARACTERS, read_lines, unreadable
+from ..text import MAX_LINE_CHARACTERS, read_lines, too_large, unreadable
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-MAX_WORKBOOK_BYTES = 2_000_000_000
-Cells = tuple[int, list[str]]  # A line's number, and its cells without the space around them.
+NumberedRow = tuple[int, list[str]]  # A line's number, and its cells without the space around them.
+_Sheet = list[list[Any]]
+
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+MAX_WORKBOOK_BYTES = 2_000_000_000  # When unpacked.
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # A ZIP archive, and the old .xls.
+_SIGNATURE_BYTES = 4
+_SAMPLE_SHEET_ROWS = 50
+_SAMPLE_LINES = 200
+_EXCEL_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*')
+# In a tie the first wins. The comma is late, as it is also a decimal mark.
+_SEPARATORS_BY_PREFERENCE = ("tab", "semicolon", "comma", "pipe", "space")
+_END_OF_FILE = "\0"  # No line of a text file has it.
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
 
 
-def is_workbook(path: Path) -> bool:
+def read_cells(context: ParseContext, path: Path) -> Iterator[NumberedRow]:
+    """The rows of a table that are not blank. Raises StudioError if the file is broken."""
+    rows = _workbook_rows(context, path) if _is_workbook(path) else _text_rows(context, path)
+    return (row for row in rows if any(row[1]))
+
+
+def _is_workbook(path: Path) -> bool:
+    """Whether a file is a workbook by its content, be it named .csv."""
     with path.open("rb") as file:
-        head = file.read(4)
-    return head in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0") and path.suffix.lower() in (*WORKBOOKS, ".csv")
+        signature = file.read(_SIGNATURE_BYTES)
+    return signature in _WORKBOOK_SIGNATURES and path.suffix.lower() in (*WORKBOOK_SUFFIXES, ".csv")
+
+
+def _workbook_rows(context: ParseContext, path: Path) -> Iterator[NumberedRow]:
+    context.record_stamp(path)
+    sheets = _load_sheets(path, context.options.sheet)
+    if not sheets:
+        return
+    # A cover sheet may come first, so take the first that names an image.
+    names_with_images = [name for name, sheet in sheets.items() if _names_an_image(context, sheet)]
+    name, *unread_names = names_with_images or list(sheets)[:1]
+    context.settings["sheet"] = name
+    if unread_names:
+        message = tr_lazy("Only the sheet “{name}” is read, not {others}.", name=name, others=", ".join(unread_names))
+        context.note("guess-uncertain", message, path)
+    for line, values in enumerate(sheets[name], 1):
+        yield line, list(map(_cell_text, values))
+
+
+def _load_sheets(path: Path, only_name: str | None) -> dict[str, _Sheet]:
+    """The sheets that are not empty, by name."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:  # The old .xls is no archive.
+        if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
+            raise too_large(path, "2 GB (xlsx)")
+    try:
+        with path.open("rb") as file:
+            workbook = CalamineWorkbook.from_filelike(file)
+        names = [only_name] if only_name else workbook.sheet_names
+        sheets = {name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+    except CalamineError as error:
+        raise unreadable(path, tr_lazy("The workbook cannot be read: {error}", error=error)) from error
+    return {name: sheet for name, sheet in sheets.items() if sheet}
+
+
+def _names_an_image(context: ParseContext, sheet: _Sheet) -> bool:
+    values = chain.from_iterable(sheet[:_SAMPLE_SHEET_ROWS])
+    return any(context.matcher.could_name_image(_cell_text(value)) for value in values)
 
 
 def _cell_text(value: object) -> str:
-    return str(int(value)) if isinstance(value, float | bool) and float(value).is_integer() else str(value).strip()
+    """A workbook's value as text. Its numbers are all floats, so 7.0 gives "7"; True gives "1"."""
+    if isinstance(value, float | bool) and float(value).is_integer():
+        return str(int(value))
+    return str(value).strip()
 
 
-def _workbook_rows(context: ParseContext, path: Path) -> Iterator[Cells]:
-    from python_calamine import CalamineError, CalamineWorkbook
+def _text_rows(context: ParseContext, path: Path) -> Iterator[NumberedRow]:
+    lines = read_lines(path, context.encoding(path))
+    first_lines = list(islice(lines, _SAMPLE_LINES))
+    declared_name = None
+    declaration = _EXCEL_SEPARATOR_LINE.fullmatch(first_lines[0]) if first_lines else None
+    if declaration:
+        name_by_separator = {separator: name for name, separator in SEPARATORS.items()}
+        declared_name = name_by_separator.get(declaration[1])
+        first_lines[0] = "\n"  # It is no row, but counts as a line.
+    separator_name = context.options.separator or declared_name or _guess_separator(context, first_lines)
+    context.settings["separator"] = separator_name
 
-    context.stamps[str(path)] = stamp(path)
-    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:  # The old .xls is no archive.
-        if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
-            raise unreadable(path, tr_lazy("Label files may have up to {limit}.", limit="2 GB (xlsx)"))
+    separator = SEPARATORS[separator_name]
+    split_at = None if separator_name == "space" else separator  # None splits at any run of white space.
+    numbered_lines = enumerate(chain(first_lines, lines), 1)
+    for line, text in numbered_lines:
+        if '"' in text:
+            yield line, _parse_quoted_row(path, line, text, numbered_lines, separator)
+        else:
+            yield line, list(map(str.strip, text.split(split_at)))
+
+
+def _parse_quoted_row(
+    path: Path, line: int, text: str, following_lines: Iterator[tuple[int, str]], separator: str
+) -> list[str]:
+    """The cells of a row with quotation marks. A quoted cell may go on, and then uses up `following_lines`."""
+    following_texts = (following_text for _, following_text in following_lines)
+    # The reader gets to the last item only if the file ends inside the cell.
+    reader = csv.reader(chain([text], following_texts, [_END_OF_FILE]), delimiter=separator, skipinitialspace=True)
     try:
-        with path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file)
-        names = [context.options.sheet] if context.options.sheet else book.sheet_names
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
-    except CalamineError as error:
-        raise unreadable(path, tr_lazy("The workbook cannot be read: {error}", error=error)) from error
-    # A cover sheet may come first, so take the first that names an image.
-    filled = [name for name, rows in sheets.items() if rows]
-    with_images = [
-        name
-        for name in filled
-        if any(context.matcher.could_name_image(_cell_text(cell)) for row in sheets[name][:50] for cell in row)
-    ]
-    for name in (with_images or filled)[:1]:
-        context.settings["sheet"] = name
-        if len(with_images) > 1:
-            others = ", ".join(with_images[1:])
-            context.note(
-                "guess-uncertain",
-                tr_lazy("Only the sheet “{name}” is read, not {others}.", name=name, others=others),
-                path,
-            )
-        yield from ((line, list(map(_cell_text, row))) for line, row in enumerate(sheets[name], 1))
+        cells = list(map(str.strip, next(reader)))
+    except csv.Error as error:
+        raise _unclosed_quote(path, line) from error
+    if reader.line_num > 1 and any(_is_runaway_cell(cell, separator) for cell in cells):
+        raise _unclosed_quote(path, line)
+    return cells
 
 
-def _split(lines: list[str], separator: str) -> list[list[str]]:
-    rows = []
-    with suppress(csv.Error):  # Then this is not the separator, and the rows so far will show it.
-        for row in csv.reader(lines, delimiter=separator, skipinitialspace=True):
-            rows.append([cell.strip() for cell in row])
-    return [row for row in rows if any(row)]
+def _unclosed_quote(path: Path, line: int) -> StudioError:
+    return unreadable(path, tr_lazy("A quotation mark opens a cell here and never closes it."), line)
+
+
+def _is_runaway_cell(cell: str, separator: str) -> bool:
+    """Whether a quoted cell has swallowed the end of the file, or a row that names an image."""
+    if _END_OF_FILE in cell:
+        return True
+    if separator not in cell:
+        return False
+    later_lines = cell.split("\n")[1:]
+    pieces = chain.from_iterable(text.split(separator) for text in later_lines)
+    return any(has_image_suffix(piece.strip(' "')) for piece in pieces)
 
 
 def _guess_separator(context: ParseContext, lines: list[str]) -> str:
-    """The one that sets file names apart and gives even rows. The comma is late, as it is also a decimal mark."""
-
-    def merit(name: str) -> tuple[bool, int, int]:
-        rows = _split(lines, SEPARATORS[name])
-        parted = [row for row in rows if len(row) > 1]
-        if not parted:
-            return False, 0, 0
-        other_marks = set(",;\t|") - {SEPARATORS[name]}
-        clean = ([cell for cell in row if other_marks.isdisjoint(cell)] for row in parted)
-        named = sum(any(map(context.matcher.could_name_image, row)) for row in clean)
-        even = max(Counter(map(len, parted)).values())
-        return True, round(2 * named / len(rows)), round(2 * even / len(rows))
-
-    return max(("tab", "semicolon", "comma", "pipe", "space"), key=merit)
+    """The name of the separator that best sets the images' names apart, and then gives the most even rows."""
+    return max(_SEPARATORS_BY_PREFERENCE, key=lambda name: _score_separator(context, lines, SEPARATORS[name]))
 
 
-def _text_rows(context: ParseContext, path: Path) -> Iterator[Cells]:
-    lines = read_lines(path, context.encoding(path))
-    head = list(islice(lines, 200))
-    name = context.options.separator
-    if hint := re.fullmatch(r'"?sep=(.)"?\s*', head[0] if head else ""):  # Excel's own note of the separator.
-        name, head[0] = name or next((name for name, mark in SEPARATORS.items() if mark == hint[1]), None), "\n"
-    name = context.settings["separator"] = name or _guess_separator(context, head)
-    separator, numbered = SEPARATORS[name], enumerate(chain(head, lines), 1)
-    for line, text in numbered:
-        if '"' not in text:
-            yield line, list(map(str.strip, text.split(None if name == "space" else separator)))
-            continue
-        # A quoted cell may go on over further lines, which the reader then takes from the same iterator.
-        # It gets to the NUL only if the file ends inside the cell.
-        reader = csv.reader(
-            chain([text], (more for _, more in numbered), ["\0"]), delimiter=separator, skipinitialspace=True
-        )
-        try:
-            cells = [cell.strip() for cell in next(reader)]
-        except csv.Error as error:
-            raise unreadable(path, tr_lazy("A quotation mark opens a cell here and never closes it."), line) from error
-        if reader.line_num > 1 and any(
-            "\0" in cell or (separator in cell and _holds_row(cell, separator)) for cell in cells
-        ):
-            raise unreadable(path, tr_lazy("A quotation mark opens a cell here and never closes it."), line)
-        yield line, cells
+def _score_separator(context: ParseContext, lines: list[str], separator: str) -> tuple[bool, int, int]:
+    """Whether it splits any line, how many rows then name an image, and how many are equally wide.
+
+    The two counts are coarse, 0 for few, 1 for some and 2 for most, so that a few odd rows decide nothing.
+    """
+    rows = _try_separator(lines, separator)
+    split_rows = [cells for cells in rows if len(cells) > 1]
+    if not split_rows:
+        return False, 0, 0
+    other_separators = set(",;\t|") - {separator}
+    rows_with_image = 0
+    for cells in split_rows:
+        if any(other_separators.isdisjoint(cell) and context.matcher.could_name_image(cell) for cell in cells):
+            rows_with_image += 1
+    rows_of_one_width = max(Counter(map(len, split_rows)).values())
+    return True, round(2 * rows_with_image / len(rows)), round(2 * rows_of_one_width / len(rows))
 
 
-def _holds_row(cell: str, separator: str) -> bool:
-    return any(has_image_suffix(piece.strip(' "')) for text in cell.split("\n")[1:] for piece in text.split(separator))
-
-
-def read_cells(context: ParseContext, path: Path) -> Iterator[Cells]:
-    """The rows that are not blank."""
-    rows = _workbook_rows(context, path) if is_workbook(path) else _text_rows(context, path)
-    return (row for row in rows if any(row[1]))
+def _try_separator(lines: list[str], separator: str) -> list[list[str]]:
+    """The rows that are not blank, as far as the lines can be parsed with this separator."""
+    rows = []
+    with suppress(csv.Error):  # Then this is not the separator, and the rows so far will show it.
+        for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True):
+            rows.append([cell.strip() for cell in cells])
+    return [cells for cells in rows if any(cells)]

@@ -1,4 +1,4 @@
-"""COCO: one JSON file with images, annotations and categories."""
+"""COCO: one JSON file with images, annotations and categories. A box is [x, y, width, height] in pixels."""
 
 import re
 from collections import defaultdict
@@ -9,17 +9,27 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
-from ...model.language import tr_lazy
+from ...model.label_row import LabelRow
+from ...model.language import join_texts, tr_lazy
 from ...model.sample import Box
-from ..context import LabelFormat, ParseContext, Row, Source
-from ..documents import name_of, number, parse_json, side
+from ..context import LabelFormat, ParseContext, Source
+from ..documents import parse_json
 from ..label_map import MAX_CLASS_ID, with_distinct_names
+from ..rows import add_bounding_box, note_malformed, note_unknown_class
 from ..text import unreadable
+from ..values import MALFORMED_ERRORS, parse_dimension, parse_name, parse_number
 
 _Id = int | float | str | None
 
+_PREAMBLE = re.compile(r'\s*\{\s*"(info|licenses)"')
+_TYPICAL_LIST = re.compile(r'"(images|annotations|categories)"\s*:\s*\[')
+_LONG_HEAD_CHARACTERS = 20_000
+_MAX_ID_DIGITS = 29
+
 
 class _Image(Struct, gc=False):
+    """An item of "images". Here and below, fields of any type are checked later, so that a bad one costs one image."""
+
     id: _Id = None
     file_name: Any = None
     width: Any = None
@@ -27,7 +37,7 @@ class _Image(Struct, gc=False):
 
 
 class _Annotation(Struct, gc=False):
-    """Outlines are most of a COCO file, and stay unparsed unless the box is missing."""
+    """An item of "annotations". Polygons are most of a COCO file, and stay unparsed unless the box is missing."""
 
     image_id: _Id = None
     category_id: _Id = None
@@ -38,95 +48,126 @@ class _Annotation(Struct, gc=False):
 
 
 class _Category(Struct):
+    """An item of "categories"."""
+
     id: int | float | str
     name: str | int | float | None = None
 
 
-class _File(Struct):
+class _Document(Struct):
+    """The parts of a COCO file that we read."""
+
     images: list[_Image]
     annotations: list[_Annotation]
     categories: list[_Category]
 
 
 def _sniff(path: Path, head: str) -> bool:
-    if len(head) > 20_000 and re.match(r'\s*\{\s*"(info|licenses)"', head):  # The lists may begin past the head.
+    if len(head) > _LONG_HEAD_CHARACTERS and _PREAMBLE.match(head):  # The lists may begin past the head.
         return True
-    return head.lstrip().startswith("{") and bool(re.search(r'"(images|annotations|categories)"\s*:\s*\[', head))
+    return head.lstrip().startswith("{") and bool(_TYPICAL_LIST.search(head))
 
 
-def _key(value: _Id) -> _Id:
-    """Some tools write an id as 7 in one list and as "7" in another."""
-    return int(value) if isinstance(value, str) and value.isdecimal() and len(value) < 30 else value
-
-
-def _class_names(context: ParseContext, path: Path, file: _File) -> dict[_Id, str]:
-    used = {_key(annotation.category_id) for annotation in file.annotations}
-    pairs = [(name_of(category.name), _key(category.id)) for category in file.categories]
-    if len({key for _, key in pairs}) < len(set(pairs)):
-        raise unreadable(path, tr_lazy("Two categories have the same id."))
-    # Roboflow repeats a class's name in an unused parent category.
-    used_names = {name for name, key in pairs if key in used}
-    pairs = [(name, key) for name, key in pairs if name and (key in used or name not in used_names)]
-    numbered = [(name, int(key)) for name, key in pairs if isinstance(key, int | float) and 0 <= key <= MAX_CLASS_ID]
-    if len(numbered) < len(pairs):
-        return {key: name for name, key in pairs}
-    context.declare_classes(ids := with_distinct_names(numbered))
-    return {key: name for name, key in ids.items()}
-
-
-def _add_annotation(row: Row, annotation: _Annotation, names: dict[_Id, str]) -> None:
-    name = names.get(_key(annotation.category_id))
-    if name is None and annotation.category_id is not None:
-        row.note(
-            "class-unknown",
-            tr_lazy("Class {number} has no name in the list of classes.", number=annotation.category_id),
-        )
-    if annotation.bbox:
-        left, top, width, height = map(number, annotation.bbox[:] if isinstance(annotation.bbox, list) else ())
-        crowd = None if annotation.iscrowd is None else annotation.iscrowd not in (0, "0")
-        area = number(annotation.area) if isinstance(annotation.area, int | float) else None
-        row.boxes += (Box(left, top, left + width, top + height, name, None, None, None, crowd, area),)
-        return
-    outlines = msgspec.json.decode(annotation.segmentation)
-    if not outlines or not isinstance(outlines, list):
-        raise KeyError("bbox")
-    values = [value for outline in outlines for value in outline]
-    row.add_outline(tr_lazy("polygon"), zip(values[::2], values[1::2], strict=True), name or "")
-
-
-def _read(context: ParseContext, source: Source) -> Iterator[Row]:
-    file: _File = parse_json(source.path, context.encoding(source.path), _File)
-    names = _class_names(context, source.path, file)
-    places: dict[_Id, list[int]] = defaultdict(list)
-    for place, annotation in enumerate(file.annotations):
-        places[_key(annotation.image_id)].append(place)
+def _read(context: ParseContext, source: Source) -> Iterator[LabelRow]:
+    """A row for each image, then one for each image id that only annotations have."""
+    document: _Document = parse_json(source.path, context.encoding(source.path), _Document)
+    class_names = _read_categories(context, source.path, document)
+    annotation_indices: dict[_Id, list[int]] = defaultdict(list)
+    for index, annotation in enumerate(document.annotations):
+        annotation_indices[_normalise_id(annotation.image_id)].append(index)
     file_names: dict[_Id, set[str]] = defaultdict(set)
-    for image in file.images:
-        file_names[_key(image.id)].add(str(image.file_name))
+    for image in document.images:
+        file_names[_normalise_id(image.id)].add(str(image.file_name))
 
-    for image in file.images:
-        own = places.pop(key := _key(image.id), [])
-        name = image.file_name.strip() if isinstance(image.file_name, str) else ""
-        row = Row(
-            name=name,
-            line=None,
-            source_text=f"id={image.id} file_name={name}",
-            declared_size=(side(image.width), side(image.height)),
-        )
-        if key is None or len(file_names[key]) > 1:
-            row.note(
-                "row-unreadable", tr_lazy("The image id {id} is missing, or shared with another image.", id=image.id)
-            )
-        for place in own:
-            row.filled(_add_annotation, file.annotations[place], names, where=f"annotations[{place}]")
+    for image in document.images:
+        image_id = _normalise_id(image.id)
+        row = _image_row(image)
+        if image_id is None or len(file_names[image_id]) > 1:
+            message = tr_lazy("The image id {id} is missing, or shared with another image.", id=image.id)
+            row.note("row-unreadable", message)
+        for index in annotation_indices.pop(image_id, []):
+            try:  # Not `fill_row`, which would format a location for every annotation.
+                _add_annotation(row, document.annotations[index], class_names)
+            except MALFORMED_ERRORS as error:
+                note_malformed(row, error, location=f"annotations[{index}]")
         yield row
-    for key, own in places.items():
-        message = tr_lazy(
-            "No image has the id {id}, which {count:annotation names|annotations name}.", id=key, count=len(own)
-        )
-        yield Row(name="", line=None, source_text=f"annotations[{own[0]}]").note(
-            "row-unreadable", f"annotations[{own[0]}]: {message}"
-        )
+    for image_id, indices in annotation_indices.items():
+        yield _unknown_image_row(image_id, indices)
 
 
-FORMAT = LabelFormat("coco", _sniff, _read)
+def _normalise_id(value: _Id) -> _Id:
+    """An id of digits as a number. Some tools write an id as 7 in one list and as "7" in another."""
+    if isinstance(value, str) and value.isdecimal() and len(value) <= _MAX_ID_DIGITS:
+        return int(value)
+    return value
+
+
+def _read_categories(context: ParseContext, path: Path, document: _Document) -> dict[_Id, str]:
+    """The class name of each category id. The ids are declared as class ids, if all of them can be."""
+    categories = [(parse_name(category.name), _normalise_id(category.id)) for category in document.categories]
+    distinct_ids = {category_id for _, category_id in categories}
+    if len(distinct_ids) < len(set(categories)):
+        raise unreadable(path, tr_lazy("Two categories have the same id."))
+
+    used_ids = {_normalise_id(annotation.category_id) for annotation in document.annotations}
+    used_names = {name for name, category_id in categories if category_id in used_ids}
+    names: dict[_Id, str] = {}
+    for name, category_id in categories:
+        # Roboflow repeats a class's name in an unused parent category.
+        is_unused_namesake = name in used_names and category_id not in used_ids
+        if name and not is_unused_namesake:
+            names[category_id] = name
+
+    classes = []
+    for category_id, name in names.items():
+        if not (isinstance(category_id, int | float) and 0 <= category_id <= MAX_CLASS_ID):
+            return names
+        classes.append((name, int(category_id)))
+    class_ids = with_distinct_names(classes)
+    context.declare_classes(class_ids)
+    return {class_id: name for name, class_id in class_ids.items()}
+
+
+def _image_row(image: _Image) -> LabelRow:
+    name = image.file_name.strip() if isinstance(image.file_name, str) else ""
+    size = (parse_dimension(image.width), parse_dimension(image.height))
+    return LabelRow(name=name, source_text=f"id={image.id} file_name={name}", declared_size=size)
+
+
+def _unknown_image_row(image_id: _Id, annotation_indices: list[int]) -> LabelRow:
+    location = f"annotations[{annotation_indices[0]}]"
+    message = tr_lazy(
+        "No image has the id {id}, which {count:annotation names|annotations name}.",
+        id=image_id,
+        count=len(annotation_indices),
+    )
+    row = LabelRow(source_text=location)
+    row.note("row-unreadable", join_texts(location, message, separator=": "))
+    return row
+
+
+def _add_annotation(row: LabelRow, annotation: _Annotation, class_names: dict[_Id, str]) -> None:
+    class_name = class_names.get(_normalise_id(annotation.category_id))
+    if class_name is None and annotation.category_id is not None:
+        note_unknown_class(row, annotation.category_id)
+    if not annotation.bbox:
+        _add_segmentation(row, annotation.segmentation, class_name or "")
+        return
+    values = annotation.bbox if isinstance(annotation.bbox, list) else []
+    x, y, width, height = map(parse_number, values)
+    is_crowd = None if annotation.iscrowd is None else annotation.iscrowd not in (0, "0")
+    area = parse_number(annotation.area) if isinstance(annotation.area, int | float) else None
+    row.boxes += (Box(xmin=x, ymin=y, xmax=x + width, ymax=y + height, name=class_name, is_crowd=is_crowd, area=area),)
+
+
+def _add_segmentation(row: LabelRow, segmentation: Raw, class_name: str) -> None:
+    """Add the box around an annotation's polygons, each of which is [x, y, x, y, ...]."""
+    polygons = msgspec.json.decode(segmentation)
+    if not polygons or not isinstance(polygons, list):
+        raise KeyError("bbox")
+    values = [value for polygon in polygons for value in polygon]
+    points = zip(values[::2], values[1::2], strict=True)
+    add_bounding_box(row, tr_lazy("polygon"), points, class_name)
+
+
+FORMAT = LabelFormat(name="coco", sniff=_sniff, read=_read)

@@ -1,69 +1,95 @@
-"""Labels that need no file: the folder that an image lies in, or a part of its name."""
+"""Labels that need no file: the folder that an image is in, or a part of its name."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from ...model.errors import UsageError
+from ...model.label_row import LabelRow
 from ...model.language import tr_lazy
-from ..context import LabelFormat, ParseContext, Row, Source
+from ..context import LabelFormat, ParseContext, Source
 from ..listing import Listing
+from ..sampling import sample_evenly
 from ..splits import split_of_folders
 
-_IMAGE_STARTS = (b"\xff\xd8\xff", b"\x89PNG")
-
-
-def class_and_split(name: str) -> tuple[str, str | None]:
-    """The class is the innermost folder that is no split and not just "images" inside a class."""
-    folders = name.split("/")[:-1]
-    split = split_of_folders(folders)
-    if split and len(folders) > 1:
-        folders.remove(next(folder for folder in folders if split_of_folders([folder])))
-    else:
-        split = None
-    while len(folders) > 1 and folders[-1].lower() in ("images", "imgs"):
-        folders.pop()
-    return (folders[-1] if folders else ""), split
+_IMAGE_SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG")  # JPEG and PNG.
+_SIGNATURE_BYTES = 4
+_SAMPLE_IMAGES = 2000
 
 
 def has_class_folders(listing: Listing) -> bool:
-    spread = range(0, len(listing.images), len(listing.images) // 2000 + 1)
-    classes = {class_and_split(listing.images[image])[0] for image in spread} - {""}
-    return len(classes) > 1 and not all(split_of_folders([name]) for name in classes)
+    """Whether the images are in at least two folders that could be classes, and that are not all splits."""
+    class_names = set()
+    for image_name in sample_evenly(listing.images, _SAMPLE_IMAGES):
+        class_name, _ = _class_and_split(image_name)
+        if class_name:
+            class_names.add(class_name)
+    return len(class_names) > 1 and not all(split_of_folders([name]) for name in class_names)
+
+
+def _class_and_split(image_name: str) -> tuple[str, str | None]:
+    """The class ("" for none) and the split that an image's folders give.
+
+    The class is the innermost folder that is no split and not just "images" inside a class.
+    """
+    folders = image_name.split("/")[:-1]
+    split = None
+    if len(folders) > 1:  # An only folder is the class, whatever it is called.
+        split = split_of_folders(folders)
+    if split:
+        split_folder = next(folder for folder in folders if split_of_folders([folder]))
+        folders.remove(split_folder)
+    while len(folders) > 1 and folders[-1].lower() in ("images", "imgs"):
+        folders.pop()
+    class_name = folders[-1] if folders else ""
+    return class_name, split
 
 
 def _image_names(context: ParseContext) -> Iterator[str]:
+    """The listed images, then the files that are images only by their content. Other files in subfolders are reported."""
     listing = context.listing
     yield from listing.images
-    for folder, names in listing.others.items():
+    for folder, names in listing.other_files.items():
         for name in names:
             path = listing.root / folder / name
-            if path.is_file() and path.suffix.lower() not in (".txt", ".xml", ".json"):
-                with path.open("rb") as file:
-                    if file.read(4).startswith(_IMAGE_STARTS):
-                        yield folder + name
-                        continue
-            if folder:
+            if _has_image_signature(path):
+                yield folder + name
+            elif folder:
                 context.note("file-ignored", tr_lazy("This file is no image."), path)
 
 
-def _read_folders(context: ParseContext, source: Source) -> Iterator[Row]:
+def _has_image_signature(path: Path) -> bool:
+    if not path.is_file() or path.suffix.lower() in (".txt", ".xml", ".json"):
+        return False
+    with path.open("rb") as file:
+        return file.read(_SIGNATURE_BYTES).startswith(_IMAGE_SIGNATURES)
+
+
+def _read_folders(context: ParseContext, source: Source) -> Iterator[LabelRow]:
     context.task = "classification"
-    # A folder called "test" is a class only beside other classes.
-    flat_splits = not has_class_folders(context.listing)
+    has_classes = has_class_folders(context.listing)
     for name in _image_names(context):
-        label, split = class_and_split(name)
-        if flat_splits and split_of_folders([label]):
-            label = ""
-        row = Row(name=name, line=None, source_text=name, classes=(label,), split=split)
-        yield row if label else row.note("label-blank", tr_lazy("The image is in no class folder."))
+        class_name, split = _class_and_split(name)
+        if not has_classes and split_of_folders([class_name]):  # "test" is a class only beside other classes.
+            class_name = ""
+        row = LabelRow(name=name, source_text=name, classes=(class_name,), split=split)
+        if not class_name:
+            row.note("label-blank", tr_lazy("The image is in no class folder."))
+        yield row
 
 
-def _read_file_names(context: ParseContext, source: Source) -> Iterator[Row]:
+def _read_file_names(context: ParseContext, source: Source) -> Iterator[LabelRow]:
+    """A row without a label for each image. The label pattern is applied later, as it is for every format."""
     if not context.options.label_pattern:
         raise UsageError(tr_lazy("Say which part of the file name is the label (--label-pattern)."))
     context.task = "classification"
     for name in _image_names(context):
-        yield Row(name=name, line=None, source_text=name, split=split_of_folders(name.split("/")[:-1]))
+        folders = name.split("/")[:-1]
+        yield LabelRow(name=name, source_text=name, split=split_of_folders(folders))
 
 
-FOLDERS = LabelFormat("folders", lambda path, head: False, _read_folders)
-FILE_NAMES = LabelFormat("filename", lambda path, head: False, _read_file_names)
+def _sniff_nothing(path: Path, head: str) -> bool:
+    return False
+
+
+FOLDERS = LabelFormat(name="folders", sniff=_sniff_nothing, read=_read_folders)
+FILE_NAMES = LabelFormat(name="filename", sniff=_sniff_nothing, read=_read_file_names)

@@ -1,15 +1,15 @@
-"""The usual names of a table's columns, and which row is its header."""
+"""The common titles of a table's columns, and which row is its header."""
 
 import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..documents import is_number
 from ..listing import has_image_suffix
-from .cells import Cells
+from ..values import is_number
+from .cells import NumberedRow
 
-# Within a role, an earlier name beats a later one. Names are compared without case, spaces and punctuation.
-_NAMES = {
+# Normalised titles, separated by spaces. Within a role, an earlier title beats a later one.
+_TITLES_BY_ROLE = {
     "image": "filename filepath imagepath imagename imagefile imagefilename imageuri imgpath imgname path file image img "
     "imageid imgid picture photo frame fname uri url imageurl 文件名 文件名称 图片路径 图像路径 文件路径 图片名 图片名称 图像名 "
     "图像名称 图片文件名 图片 图像 路径 文件 照片 檔名 圖片 圖像 路徑 ファイル名 画像",
@@ -29,60 +29,90 @@ _NAMES = {
     "difficult": "difficult",
     "crowd": "iscrowd crowd isgroupof",
 }
-_ROLES = {name: role for role, names in _NAMES.items() for name in names.split()}
-RANKS = {name: rank for rank, name in enumerate(_ROLES)}
-VAGUE_NAMES = {"id", "name", "index", "no", "名称", "编号", "序号", ""}  # Typical of a header, but of no one role.
-_TOP_ROWS = 30
+_ROLE_BY_TITLE = {title: role for role, titles in _TITLES_BY_ROLE.items() for title in titles.split()}
+_RANK_BY_TITLE = {title: rank for rank, title in enumerate(_ROLE_BY_TITLE)}
+VAGUE_TITLES = {"id", "name", "index", "no", "名称", "编号", "序号", ""}  # Typical of a header, but of no one role.
+_UNIT_OR_PUNCTUATION = re.compile(r"\s*[(（\[].*|[\W_]")
+_ROWS_TO_SEARCH = 30
 
 
 class Header(NamedTuple):
-    """`line` is 0 if there is none. The other rows before `first_line` are a title."""
+    """A table's header. Its `line` is 0 if there is none. Other rows before `first_data_line` are a caption."""
 
     line: int
     titles: list[str]
-    first_line: int
-    doubtful: bool = False
+    first_data_line: int
+    is_uncertain: bool = False
 
 
-def plain(title: str) -> str:
-    """Without case, punctuation, and a unit in brackets."""
-    return re.sub(r"\s*[(（\[].*|[\W_]", "", title.casefold())
+def normalise_title(title: str) -> str:
+    """A title without case, spaces, punctuation, and a unit in brackets: "X_min (px)" gives "xmin"."""
+    return _UNIT_OR_PUNCTUATION.sub("", title.casefold())
 
 
-def role_named(title: str) -> str | None:
-    return _ROLES.get(plain(title))
+def role_of_title(title: str) -> str | None:
+    """The role that a column with this title commonly has."""
+    return _ROLE_BY_TITLE.get(normalise_title(title))
 
 
-def _filled(cells: list[str]) -> int:
-    return sum(map(bool, cells))
+def rank_of_title(title: str) -> int:
+    """Of two titles for one role, the one with the lower rank is the better."""
+    return _RANK_BY_TITLE.get(normalise_title(title), 0)
 
 
 def is_header(cells: list[str]) -> bool:
-    roles = {role_named(cell) for cell in cells if cell and (plain(cell) in RANKS or plain(cell) in VAGUE_NAMES)}
-    return (len(roles) > 1 or "image" in roles) and _filled(cells) > 1 and not any(map(has_image_suffix, cells))
-
-
-def _is_unlike(cells: list[str], below: list[Cells]) -> bool:
-    """A header in words we do not know is as wide as the rows below, has no number and shares no value with them."""
-    if len(cells) != len(below[0][1]) or _filled(cells) < 2 or any(map(is_number, cells)):
+    """Whether a row is made of titles that we know: that of the image, or those of two different roles."""
+    if _count_filled(cells) < 2 or any(map(has_image_suffix, cells)):
         return False
-    return not any(cell and cell == other for _, row in below for cell, other in zip(cells, row, strict=False))
+    titles = [normalise_title(cell) for cell in cells if cell]
+    roles = {_ROLE_BY_TITLE.get(title) for title in titles if title in _ROLE_BY_TITLE or title in VAGUE_TITLES}
+    return len(roles) > 1 or "image" in roles
 
 
-def find_header(rows: list[Cells], given_line: int | None, names_image: Callable[[str], bool]) -> Header:
+def find_header(rows: list[NumberedRow], given_line: int | None, could_name_image: Callable[[str], bool]) -> Header:
+    """The header among a table's first rows: on the line that the job gives, or else above the first image."""
     if given_line is not None:
-        return Header(given_line, dict(rows).get(given_line, []), given_line + 1)
-    top = rows[:_TOP_ROWS]
-    with_image = (at for at, (_, cells) in enumerate(top) if len(cells) > 1 and any(map(names_image, cells)))
-    first = next(with_image, None)
-    above = top[:first] or top[:1]  # The first row may be a header although there is an image called "image".
-    for line, cells in reversed(above):
+        return _header_on(given_line, dict(rows).get(given_line, []))
+    top_rows = rows[:_ROWS_TO_SEARCH]
+    first_image_row = _first_row_with_image(top_rows, could_name_image)
+    # The first row may be a header although there is an image called "image".
+    candidates = top_rows[:first_image_row] or top_rows[:1]
+    for line, cells in reversed(candidates):
         if is_header(cells):
-            return Header(line, cells, line + 1)
-    if not first:
-        return Header(0, [], 1)
-    line, cells = above[-1]
-    if _is_unlike(cells, rows[first:]):
-        return Header(line, cells, line + 1, doubtful=True)
-    narrowest = min(2, _filled(top[first][1]))
-    return Header(0, [], next(line for line, cells in top if _filled(cells) >= narrowest))
+            return _header_on(line, cells)
+    if first_image_row is None or first_image_row == 0:
+        return Header(line=0, titles=[], first_data_line=1)
+    line, cells = candidates[-1]
+    if _differs_like_a_header(cells, rows[first_image_row:]):
+        return _header_on(line, cells)._replace(is_uncertain=True)
+    # There is no header, but rows of one cell at the top may be a caption.
+    _, image_cells = top_rows[first_image_row]
+    min_filled = min(2, _count_filled(image_cells))
+    first_data_line = next(line for line, cells in top_rows if _count_filled(cells) >= min_filled)
+    return Header(line=0, titles=[], first_data_line=first_data_line)
+
+
+def _header_on(line: int, titles: list[str]) -> Header:
+    return Header(line=line, titles=titles, first_data_line=line + 1)
+
+
+def _count_filled(cells: list[str]) -> int:
+    return len(cells) - cells.count("")
+
+
+def _first_row_with_image(rows: list[NumberedRow], could_name_image: Callable[[str], bool]) -> int | None:
+    for index, (_, cells) in enumerate(rows):
+        if len(cells) > 1 and any(map(could_name_image, cells)):
+            return index
+    return None
+
+
+def _differs_like_a_header(cells: list[str], rows_below: list[NumberedRow]) -> bool:
+    """Whether a row is a header in words we do not know: as wide as the rows below, with no number or value of theirs."""
+    _, next_cells = rows_below[0]
+    if len(cells) != len(next_cells) or _count_filled(cells) < 2 or any(map(is_number, cells)):
+        return False
+    for _, cells_below in rows_below:
+        if any(cell and cell == cell_below for cell, cell_below in zip(cells, cells_below, strict=False)):
+            return False
+    return True

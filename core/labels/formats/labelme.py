@@ -1,4 +1,4 @@
-"""LabelMe: a JSON file per image."""
+"""LabelMe: a JSON file per image, with shapes whose points are in pixels."""
 
 import math
 import re
@@ -8,14 +8,20 @@ from typing import Any
 
 from msgspec import Struct
 
+from ...model.label_row import LabelRow
 from ...model.language import tr_lazy
 from ...model.sample import Box
-from ..context import LabelFormat, ParseContext, Row, Source
-from ..documents import name_of, number, parse_json, side
+from ..context import LabelFormat, ParseContext, Source
+from ..documents import parse_json
+from ..rows import MAX_SOURCE_CHARACTERS, add_bounding_box, fill_row, note_ignored_shape
+from ..values import parse_dimension, parse_name, parse_number
+
+_TYPICAL_KEY = re.compile(r'"(shapes|imageData)"\s*:')
+_SHAPES_WITHOUT_AREA = ("line", "linestrip", "point", "points")
 
 
-class _File(Struct, rename="camel"):
-    """Leaves out the embedded image, which is most of the file."""
+class _Document(Struct, rename="camel"):
+    """The parts of a LabelMe file that we read. The embedded image, which is most of the file, is not among them."""
 
     shapes: list[Any]
     image_path: str | None = None
@@ -24,38 +30,44 @@ class _File(Struct, rename="camel"):
 
 
 def _sniff(path: Path, head: str) -> bool:
-    return head.lstrip().startswith("{") and bool(re.search(r'"(shapes|imageData)"\s*:', head))
+    return head.lstrip().startswith("{") and bool(_TYPICAL_KEY.search(head))
 
 
-def _add_shape(row: Row, shape: Any) -> None:
-    name, kind = name_of(shape.get("label")), name_of(shape.get("shape_type")).lower() or "polygon"
-    points = [(number(x), number(y)) for x, y in shape["points"]]
-    row.source_text = f"{name} {kind} {shape['points']}"[:200]
-    if kind == "rectangle" and len(points) in (2, 4):
+def _read(context: ParseContext, source: Source) -> Iterator[LabelRow]:
+    return context.read_each_file(source, _read_file)
+
+
+def _read_file(context: ParseContext, path: Path) -> Iterator[LabelRow]:
+    document: _Document = parse_json(path, context.encoding(path), _Document)
+    name = document.image_path or ""
+    size = (parse_dimension(document.image_width), parse_dimension(document.image_height))
+    if not document.shapes:
+        yield LabelRow(name=name, declared_size=size)
+    for index, shape in enumerate(document.shapes):
+        row = LabelRow(name=name, declared_size=size)
+        yield fill_row(row, _add_shape, shape, location=f"shapes[{index}]")
+
+
+def _add_shape(row: LabelRow, shape: dict[str, Any]) -> None:
+    class_name = parse_name(shape.get("label"))
+    shape_type = parse_name(shape.get("shape_type")).lower() or "polygon"
+    points = [(parse_number(x), parse_number(y)) for x, y in shape["points"]]
+    row.source_text = f"{class_name} {shape_type} {shape['points']}"[:MAX_SOURCE_CHARACTERS]
+    if shape_type == "rectangle" and len(points) in (2, 4):
         # The points are in the order in which the mouse was dragged, so any order is right.
-        across, down = zip(*points, strict=True)
-        row.boxes = (Box(min(across), min(down), max(across), max(down), name),)
-    elif kind == "circle":
-        (x, y), radius = points[0], math.dist(*points)
-        row.add_outline(tr_lazy("circle"), [(x - radius, y - radius), (x + radius, y + radius)], name)
-    elif kind in ("line", "linestrip", "point", "points"):
-        row.ignore_shape(kind)
+        xs, ys = zip(*points, strict=True)
+        row.boxes = (Box(xmin=min(xs), ymin=min(ys), xmax=max(xs), ymax=max(ys), name=class_name),)
+    elif shape_type == "circle":  # Its centre, and a point on its edge.
+        centre_x, centre_y = points[0]
+        radius = math.dist(*points)
+        extremes = [(centre_x - radius, centre_y - radius), (centre_x + radius, centre_y + radius)]
+        add_bounding_box(row, tr_lazy("circle"), extremes, class_name)
+    elif shape_type in _SHAPES_WITHOUT_AREA:
+        note_ignored_shape(row, shape_type)
     elif len(points) < 2:
         raise KeyError("points")
     else:
-        row.add_outline(tr_lazy("polygon"), points, name)
+        add_bounding_box(row, tr_lazy("polygon"), points, class_name)
 
 
-def _read(context: ParseContext, source: Source) -> Iterator[Row]:
-    def read_file(path: Path) -> Iterator[Row]:
-        file = parse_json(path, context.encoding(path), _File)
-        name, size = file.image_path or "", (side(file.image_width), side(file.image_height))
-        if not file.shapes:
-            yield Row(name=name, declared_size=size)
-        for place, shape in enumerate(file.shapes):
-            yield Row(name=name, declared_size=size).filled(_add_shape, shape, where=f"shapes[{place}]")
-
-    return context.each_file(source, read_file)
-
-
-FORMAT = LabelFormat("labelme", _sniff, _read, ".json")
+FORMAT = LabelFormat(name="labelme", sniff=_sniff, read=_read, file_suffix=".json")

@@ -1,7 +1,7 @@
-"""What follows the image's name in a list: a class id, a text, or boxes."""
+"""The dialects of a list, which differ in the label after the image's name: a class id, a text, or boxes."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -9,139 +9,163 @@ from typing import Any
 
 import msgspec
 
+from ...model.label_row import LabelRow
 from ...model.language import tr_lazy
 from ...model.sample import Box
-from ..context import ParseContext, Row, stamp
-from ..documents import number
+from ..context import ParseContext
 from ..label_map import read_label_map
-from ..listing import IMAGE_EXTENSIONS, files_in, has_image_suffix
+from ..listing import files_in, has_image_suffix
+from ..rows import add_bounding_box, note_unknown_class
+from ..sampling import most
+from ..values import parse_number
+from .list_lines import are_spaced_characters, split_line
 
-Fill = Callable[[Row, str], None]
+TextParser = Callable[[LabelRow, str], None]  # Fills a row from a line, or from the label in it.
 SAMPLE_LINES = 1000
-IMAGE_PATH = rf".+?\.(?i:{'|'.join(IMAGE_EXTENSIONS)})"
-_SPACED = re.compile(rf"""(?:"([^"]+)"|({IMAGE_PATH})|(\S+))(?:\s+(.*))?""")
-_MJSYNTH = re.compile(r"\d+_(.+?)(?:_(\d+))?\.\w+")
-_BOXES = re.compile(r"(-?[\d.]+,){4}\S+(\s+(-?[\d.]+,){4}\S+)*")
-_PADDLE_BOXES = re.compile(r"\[\s*(\{|\]$)")
-_NAME_FILES = ("synsets.txt", "synset_words.txt", "classes.txt", "class_names.txt", "labels.txt", "names.txt")
+
+_MJSYNTH_NAME = re.compile(r"\d+_(?P<text>.+?)(?:_(?P<word_id>\d+))?\.\w+")  # 12_Hello_345.jpg
+_BOXES = re.compile(r"(-?[\d.]+,){4}\S+(\s+(-?[\d.]+,){4}\S+)*")  # xmin,ymin,xmax,ymax,class and so on.
+_PADDLE_BOXES = re.compile(r"\[\s*(\{|\]$)")  # PaddleOCR's JSON list of objects.
+_CLASS_SEPARATOR = re.compile(r"[\s,;|]+")
+_CLASS_FILES = ("synsets.txt", "synset_words.txt", "classes.txt", "class_names.txt", "labels.txt", "names.txt")
+_MIN_LINES_FOR_STATISTICS = 20
+_MIN_LINES_PER_CLASS = 10
+_LINES_PER_TYPO = 100
 
 
-def most(verdicts: Iterable[object], share: float = 0.8) -> bool:
-    found = list(map(bool, verdicts))
-    return bool(found) and sum(found) >= share * len(found)
+def choose_dialect(context: ParseContext, path: Path, sample: list[tuple[str, str]]) -> TextParser:
+    """The parser for a list's labels, judging by the names and labels of its first lines. Also sets the task."""
+    options = context.options
+    labels = [label for _, label in sample]
+    if most(_PADDLE_BOXES.match(label) for label in labels):
+        context.task = "detection"
+        return _add_paddle_boxes
+    if most(_BOXES.fullmatch(label) for label in labels if label):
+        context.task = "detection"
+        return partial(_add_boxes, _read_class_names_beside(context, path))
+
+    wants_classes = options.task == "classification" or "class" in options.columns or options.multi_label
+    if not wants_classes and not options.columns and _is_mjsynth_list(context, sample):
+        context.task = "ocr"
+        context.settings["text_in_name"] = True
+        if any(label and not name.rpartition(".")[0].endswith(f"_{label}") for name, label in sample):
+            message = tr_lazy("The text is taken from the file names. If it is the number, use --columns image,text.")
+            context.note("guess-uncertain", message, path)
+        return _add_text_from_name
+    if wants_classes or (not options.task and not options.columns and _labels_are_class_ids(context, path, labels)):
+        context.task = "classification"
+        return partial(_add_classes, _read_class_names_beside(context, path), options.multi_label)
+
+    context.task = "ocr"
+    if not options.task and _repeat_like_classes(labels):
+        message = tr_lazy("The texts repeat like classes. If they are, choose Classification.")
+        context.note("guess-uncertain", message, path)
+    return _add_spaced_characters if are_spaced_characters(labels) else _add_text
 
 
-def name_and_rest(text: str) -> tuple[str, str]:
-    """A name ends at a tab, else at an image's extension, so it may hold spaces."""
-    name, tab, rest = text.strip().partition("\t")
-    if tab:
-        return name.strip(), rest.strip()
-    first, _, rest = name.partition(" ")
-    if has_image_suffix(first):  # The usual line, without the slower pattern.
-        return first, rest.lstrip()
-    found = _SPACED.fullmatch(name)
-    return (found[1] or found[2] or found[3], found[4] or "") if found else (name, "")
+def _is_mjsynth_list(context: ParseContext, sample: list[tuple[str, str]]) -> bool:
+    """Whether the texts are in the images' names, and the labels are only their numbers in a lexicon."""
+    wants_text = context.options.task == "ocr"
+    return most(_is_mjsynth_line(name, label, wants_text) for name, label in sample)
 
 
-def is_spelt_out(rests: Iterable[str]) -> bool:
-    """Characters parted by spaces, with <space> for a real one."""
-    texts = [rest.replace("<space>", "_").split(" ") for rest in rests if rest]
-    return most(max(map(len, text)) == 1 for text in texts) and most((len(text) > 1 for text in texts), 0.5)
+def _is_mjsynth_line(name: str, label: str, wants_text: bool) -> bool:
+    match = _match_mjsynth_name(name)
+    if not match:
+        return False
+    if match["word_id"]:
+        return label in ("", match["word_id"])
+    if match["text"].isdecimal():  # 2007_000027.jpg is only a name.
+        return False
+    return not label or (wants_text and label.isdecimal())
 
 
-def _names_beside(context: ParseContext, path: Path) -> dict[str, str]:
-    """Class names by number, from a file such as Caffe's synsets.txt."""
-    for file in [] if context.options.label_map else files_in(path.parent):
-        if file != path and (file.name.lower() in _NAME_FILES or file.suffix == ".names") and file.stat().st_size:
-            ids = read_label_map(file)
-            if not any(has_image_suffix(name_and_rest(name)[0]) for name in ids):  # labels.txt may be another list.
-                context.stamps[str(file)] = stamp(file)
-                context.declare_classes(ids)
-                return {str(class_id): name for name, class_id in ids.items()}
+def _match_mjsynth_name(name: str) -> re.Match[str] | None:
+    base_name = name.rpartition("/")[2].rpartition("\\")[2]
+    return _MJSYNTH_NAME.fullmatch(base_name)
+
+
+def _labels_are_class_ids(context: ParseContext, path: Path, sample_labels: list[str]) -> bool:
+    """Whether all labels are numbers, but for a few typos. It takes the whole file: sorted words start with numbers."""
+    if not most((label.isdecimal() for label in sample_labels if label), min_share=0.9):
+        return False
+    max_lines = None if context.listing.complete else SAMPLE_LINES
+    line_count = 0
+    word_count = 0
+    for _, text in islice(context.lines(path), max_lines):
+        if text[0] == "#":
+            continue
+        line_count += 1
+        last_word = text.rsplit(None, 1)[-1]
+        if not last_word.isdecimal() and not has_image_suffix(last_word):
+            word_count += 1
+    if line_count < _MIN_LINES_FOR_STATISTICS:
+        return word_count == 0
+    return word_count <= max(1, line_count // _LINES_PER_TYPO)
+
+
+def _repeat_like_classes(labels: list[str]) -> bool:
+    return len(labels) >= _MIN_LINES_FOR_STATISTICS and len(set(labels)) <= len(labels) / _MIN_LINES_PER_CLASS
+
+
+def _read_class_names_beside(context: ParseContext, list_path: Path) -> dict[str, str]:
+    """The class name of each id, which is a text here, from a file such as Caffe's synsets.txt. Empty if there is none."""
+    if context.options.label_map:
+        return {}
+    for path in files_in(list_path.parent):
+        is_class_file = path.name.lower() in _CLASS_FILES or path.suffix == ".names"
+        if not is_class_file or path == list_path or not path.stat().st_size:
+            continue
+        class_ids = read_label_map(path)
+        if any(has_image_suffix(split_line(name)[0]) for name in class_ids):  # labels.txt may be another list.
+            continue
+        context.record_stamp(path)
+        context.declare_classes(class_ids)
+        return {str(class_id): name for name, class_id in class_ids.items()}
     return {}
 
 
-def _class_name(row: Row, label: str, names: dict[str, str]) -> str:
-    if not names or not label.isdecimal():
+def _look_up_class(row: LabelRow, label: str, class_names: dict[str, str]) -> str:
+    """The class that a label means. An id that `class_names` lacks gives "" and a note on the row."""
+    if not class_names or not label.isdecimal():
         return label
-    if (name := names.get(label.lstrip("0") or "0")) is None:
-        row.note("class-unknown", tr_lazy("Class {number} has no name in the list of classes.", number=label))
-    return name or ""
+    class_name = class_names.get(label.lstrip("0") or "0")
+    if class_name is None:
+        note_unknown_class(row, label)
+        return ""
+    return class_name
 
 
-def _fill_classes(names: dict[str, str], several: bool, row: Row, rest: str) -> None:
-    labels = re.split(r"[\s,;|]+", rest) if several else [rest]
-    row.classes = tuple([_class_name(row, label, names) for label in labels])
+def _add_classes(class_names: dict[str, str], multi_label: bool, row: LabelRow, label: str) -> None:
+    parts = _CLASS_SEPARATOR.split(label) if multi_label else [label]
+    row.classes = tuple([_look_up_class(row, part, class_names) for part in parts])
 
 
-def _fill_boxes(names: dict[str, str], row: Row, rest: str) -> None:
-    for *corners, label in (piece.split(",", 4) for piece in rest.split()):
-        left, top, right, bottom = map(number, corners)
-        row.boxes += (Box(left, top, right, bottom, _class_name(row, label, names), None, row.line),)
+def _add_boxes(class_names: dict[str, str], row: LabelRow, label: str) -> None:
+    for box_text in label.split():
+        *corners, class_label = box_text.split(",", 4)
+        xmin, ymin, xmax, ymax = map(parse_number, corners)
+        class_name = _look_up_class(row, class_label, class_names)
+        row.boxes += (Box(xmin=xmin, ymin=ymin, xmax=xmax, ymax=ymax, name=class_name, line=row.line),)
 
 
-def _fill_paddle_boxes(row: Row, rest: str) -> None:
-    for item in msgspec.json.decode(rest, type=list[dict[str, Any]]):
-        row.add_outline(tr_lazy("quadrilateral"), item["points"], "text")
+def _add_paddle_boxes(row: LabelRow, label: str) -> None:
+    for item in msgspec.json.decode(label, type=list[dict[str, Any]]):
+        add_bounding_box(row, tr_lazy("quadrilateral"), item["points"], class_name="text")
 
 
-def _fill_text(row: Row, rest: str) -> None:
-    row.text = rest
+def _add_text(row: LabelRow, label: str) -> None:
+    row.text = label
 
 
-def _fill_spelt_text(row: Row, rest: str) -> None:
-    row.text = rest.replace(" ", "").replace("<space>", " ")
+def _add_spaced_characters(row: LabelRow, label: str) -> None:
+    row.text = label.replace(" ", "").replace("<space>", " ")
 
 
-def _mjsynth_parts(name: str) -> re.Match[str] | None:
-    return _MJSYNTH.fullmatch(name.rpartition("/")[2].rpartition("\\")[2])
-
-
-def _fill_text_from_name(row: Row, rest: str) -> None:
-    found = _mjsynth_parts(row.name)
-    row.text = found[1] if found and (not rest or rest.isdecimal()) else rest
-
-
-def _is_mjsynth(name: str, rest: str, asked_for_text: bool) -> bool:
-    if not (found := _mjsynth_parts(name)):
-        return False
-    if found[2]:
-        return rest in ("", found[2])
-    # 2007_000027.jpg is only a name.
-    return not found[1].isdecimal() and (not rest or (asked_for_text and rest.isdecimal()))
-
-
-def _all_numbers(context: ParseContext, path: Path, rests: list[str]) -> bool:
-    """Looks at the whole file, as a sorted list of words starts with its numbers. One in a hundred may be a slip."""
-    if not most(map(str.isdecimal, filter(None, rests)), 0.9):
-        return False
-    lines = islice(context.lines(path), None if context.listing.complete else SAMPLE_LINES)
-    endings = (text.rsplit(None, 1)[-1] for _, text in lines if text[0] != "#")
-    verdicts = [ending.isdecimal() or has_image_suffix(ending) for ending in endings]
-    return verdicts.count(False) <= max(len(verdicts) // 100, len(verdicts) >= 20)
-
-
-def choose_dialect(context: ParseContext, path: Path, sample: list[tuple[str, str]]) -> Fill:
-    """Set the task, and return what fills a row from the rest of its line."""
-    options, rests = context.options, [rest for _, rest in sample]
-    context.task = "detection"
-    if most(map(_PADDLE_BOXES.match, rests)):
-        return _fill_paddle_boxes
-    if most(map(_BOXES.fullmatch, filter(None, rests))):
-        return partial(_fill_boxes, _names_beside(context, path))
-    context.task = "ocr"
-    wants_classes = options.task == "classification" or "class" in options.columns or options.multi_label
-    if not wants_classes and not options.columns and most(_is_mjsynth(*line, options.task == "ocr") for line in sample):
-        if any(rest and not name.rpartition(".")[0].endswith(f"_{rest}") for name, rest in sample):
-            message = tr_lazy("The text is taken from the file names. If it is the number, use --columns image,text.")
-            context.note("guess-uncertain", message, path)
-        context.settings["text_in_name"] = True
-        return _fill_text_from_name
-    if wants_classes or (not options.task and not options.columns and _all_numbers(context, path, rests)):
-        context.task = "classification"
-        return partial(_fill_classes, _names_beside(context, path), options.multi_label)
-    if not options.task and len(rests) >= 20 and len(set(rests)) <= len(rests) / 10:
-        context.note(
-            "guess-uncertain", tr_lazy("The texts repeat like classes. If they are, choose Classification."), path
-        )
-    return _fill_spelt_text if is_spelt_out(rests) else _fill_text
+def _add_text_from_name(row: LabelRow, label: str) -> None:
+    """Take the text from an MJSynth name, unless the line has a text of its own."""
+    match = _match_mjsynth_name(row.name)
+    if match and (not label or label.isdecimal()):
+        row.text = match["text"]
+    else:
+        row.text = label

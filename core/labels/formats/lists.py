@@ -6,81 +6,113 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from ...model.language import tr_lazy
-from ..context import LabelFormat, ParseContext, Row, Source
+from ...model.label_row import LabelRow
+from ..context import LabelFormat, ParseContext, Source
 from ..listing import has_image_suffix
+from ..rows import fill_row
+from ..sampling import most
 from ..text import peek_text
 from . import json_items
 from .header import is_header
-from .list_dialects import IMAGE_PATH, SAMPLE_LINES, Fill, choose_dialect, is_spelt_out, most, name_and_rest
+from .list_dialects import SAMPLE_LINES, TextParser, choose_dialect
+from .list_lines import IMAGE_PATH_PATTERN, are_spaced_characters, is_comment, split_line
 
-_QUOTED = re.compile(rf'({IMAGE_PATH}),\s+"(.*)"')  # ICDAR's: word_1.png, "Tiredness"
-_TABLE_MARK = re.compile(r"\s*[\t,;|]\s*")
+_QUOTED_LINE = re.compile(rf'(?P<name>{IMAGE_PATH_PATTERN}),\s+"(?P<text>.*)"')  # ICDAR's: word_1.png, "Tiredness"
+_ESCAPED_CHARACTER = re.compile(r'\\(["\\])')
+_CELL_SEPARATOR = re.compile(r"\s*[\t,;|]\s*")
 _LONE_NUMBER = re.compile(r"(?<!\S)-?\d[\d.]*(?!\S)")
-
-
-def _is_comment(text: str) -> bool:
-    return text.startswith("#") and not has_image_suffix(name_and_rest(text)[0])
-
-
-def _has_header(lines: list[str]) -> bool:
-    return any(is_header(_TABLE_MARK.split(line) if _TABLE_MARK.search(line) else line.split()) for line in lines[:20])
+_LINES_TO_SNIFF = 200
+_MAX_HEADER_LINE = 20
+_BOX_VALUES = 4
 
 
 def _sniff(path: Path, head: str) -> bool:
-    lines = [line.strip() for line in head.splitlines()[:200] if line.strip() and not _is_comment(line)]
+    first_lines = head.splitlines()[:_LINES_TO_SNIFF]
+    lines = [line.strip() for line in first_lines if line.strip() and not is_comment(line)]
     suffix = path.suffix.lower()
     if not lines or "\0" in head:
         return False
-    whole_lines = lines[:-1] or lines  # The head may end within a line.
-    if most((line.startswith("{") and line.endswith("}") for line in whole_lines), 0.5) or json_items.is_array(head):
-        return suffix != ".json" or len(lines) > 1 or json_items.is_array(head)
-    if suffix != ".csv" and most(map(_QUOTED.fullmatch, lines)):
+    if json_items.is_array(head):
         return True
-    if _has_header(lines) or (suffix == ".csv" and lines[0].startswith('"') and '","' in head):
+    if _are_json_objects(lines):
+        return suffix != ".json" or len(lines) > 1  # One object in a .json file is a document of another kind.
+    if suffix != ".csv" and most(_QUOTED_LINE.fullmatch(line) for line in lines):
+        return True
+    has_quoted_cells = suffix == ".csv" and lines[0].startswith('"') and '","' in head
+    if has_quoted_cells or _has_header(lines):
         return False
-    names, rests = zip(*map(name_and_rest, lines), strict=True)
+    return _are_names_with_labels(lines, suffix)
+
+
+def _are_json_objects(lines: list[str]) -> bool:
+    whole_lines = lines[:-1] or lines  # The head may end within a line.
+    return most((line.startswith("{") and line.endswith("}") for line in whole_lines), min_share=0.5)
+
+
+def _has_header(lines: list[str]) -> bool:
+    for line in lines[:_MAX_HEADER_LINE]:
+        cells = _CELL_SEPARATOR.split(line) if _CELL_SEPARATOR.search(line) else line.split()
+        if is_header(cells):
+            return True
+    return False
+
+
+def _are_names_with_labels(lines: list[str], suffix: str) -> bool:
+    """Whether the lines are a name and a label each, and not the rows of a table without a header."""
+    names, labels = zip(*map(split_line, lines), strict=True)
     if most(line.count("\t") == 1 for line in lines):
-        return suffix not in (".tsv", ".csv") or is_spelt_out(rests) or rests[0].startswith("[")
-    if most(line.count("\t") > 1 for line in lines) or most(map(_TABLE_MARK.search, names)):
+        is_named_as_table = suffix in (".tsv", ".csv")
+        return not is_named_as_table or are_spaced_characters(labels) or labels[0].startswith("[")
+    separator_in_name = [_CELL_SEPARATOR.search(name) for name in names]
+    if most(line.count("\t") > 1 for line in lines) or most(separator_in_name):
         return False
-    if most(len(_LONE_NUMBER.findall(rest)) >= 4 for rest in rests) and not is_spelt_out(rests):
-        return False  # Boxes, in a table parted by spaces.
-    return most(map(has_image_suffix, names), 0.5) or (most(rests) and not most(map(_TABLE_MARK.search, names), 0.5))
+    has_box_columns = most(len(_LONE_NUMBER.findall(label)) >= _BOX_VALUES for label in labels)
+    if has_box_columns and not are_spaced_characters(labels):
+        return False  # A table whose separator is the space.
+    if most(map(has_image_suffix, names), min_share=0.5):
+        return True
+    return most(labels) and not most(separator_in_name, min_share=0.5)
 
 
-def _fill_quoted(row: Row, text: str) -> None:
-    if found := _QUOTED.fullmatch(text.strip()):
-        row.name, row.text = found[1], re.sub(r'\\(["\\])', r"\1", found[2])
-    else:
-        row.name, _, row.text = map(str.strip, text.partition(","))
-
-
-def _fill_spaced(fill_rest: Fill, row: Row, text: str) -> None:
-    row.name, rest = name_and_rest(text)
-    fill_rest(row, rest)
-
-
-def _line_reader(context: ParseContext, path: Path) -> Fill:
-    sample = [text.strip() for _, text in islice(context.lines(path), SAMPLE_LINES) if not _is_comment(text)]
-    if most((text.startswith("{") for text in sample), 0.5):
-        return partial(json_items.fill_from_line, context=context)
-    if most(map(_QUOTED.fullmatch, sample), 0.5):
-        return _fill_quoted
-    return partial(_fill_spaced, choose_dialect(context, path, list(map(name_and_rest, sample))))
-
-
-def _read(context: ParseContext, source: Source) -> Iterator[Row]:
-    path, context.task = source.path, "ocr"
+def _read(context: ParseContext, source: Source) -> Iterator[LabelRow]:
+    path = source.path
+    context.task = "ocr"  # Unless the dialect or a JSON item says otherwise.
     if json_items.is_array(peek_text(path, context.options.encoding)):
         yield from json_items.read_array(context, path)
         return
-    fill = _line_reader(context, path)
+    add_line = _choose_line_parser(context, path)
     for line, text in context.lines(path):
-        if _is_comment(text):
-            context.note("row-ignored", tr_lazy("A title or comment: {text}", text=text[:80]), path, line)
+        if is_comment(text):
+            context.note_comment(text, path, line)
         else:
-            yield Row(name="", line=line, source_text=text).filled(fill, text)
+            yield fill_row(LabelRow(line=line, source_text=text), add_line, text)
 
 
-FORMAT = LabelFormat("list", _sniff, _read)
+def _choose_line_parser(context: ParseContext, path: Path) -> TextParser:
+    first_lines = islice(context.lines(path), SAMPLE_LINES)
+    sample = [text.strip() for _, text in first_lines if not is_comment(text)]
+    if most((text.startswith("{") for text in sample), min_share=0.5):
+        return partial(json_items.add_line, context)
+    if most((_QUOTED_LINE.fullmatch(text) for text in sample), min_share=0.5):
+        return _add_quoted_line
+    add_label = choose_dialect(context, path, [split_line(text) for text in sample])
+    return partial(_add_name_and_label, add_label)
+
+
+def _add_quoted_line(row: LabelRow, text: str) -> None:
+    match = _QUOTED_LINE.fullmatch(text.strip())
+    if match:
+        row.name = match["name"]
+        row.text = _ESCAPED_CHARACTER.sub(r"\1", match["text"])
+    else:
+        name, _, label = text.partition(",")
+        row.name = name.strip()
+        row.text = label.strip()
+
+
+def _add_name_and_label(add_label: TextParser, row: LabelRow, text: str) -> None:
+    row.name, label = split_line(text)
+    add_label(row, label)
+
+
+FORMAT = LabelFormat(name="list", sniff=_sniff, read=_read)

@@ -1,156 +1,124 @@
-"""YOLO: a text file per image, with names in classes.txt, obj.names or data.yaml."""
+"""YOLO: a text file per image. A line is a class id, then a box's centre and size or a polygon's points, as fractions."""
 
 import os
 import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any
 
+from ...model.label_row import LabelRow
 from ...model.language import tr_lazy
 from ...model.sample import Box
-from ..context import LabelFormat, ParseContext, Row, Source, stamp
-from ..documents import MALFORMED, BadValue, explain, name_of, number, parse_yaml
-from ..label_map import read_label_map, with_distinct_names
-from ..listing import Listing, files_in
-from ..split_lists import lists_in, with_listed_splits
-from ..text import peek_text, unreadable
+from ..context import LabelFormat, ParseContext, Source
+from ..listing import Listing
+from ..rows import add_bounding_box, fill_row, note_unknown_class
+from ..split_lists import find_split_lists, with_listed_splits
+from ..values import BadValue, parse_number
+from .yolo_config import NON_LABEL_FILE, YoloConfig, has_class_names, is_yaml, read_config
 
-_SPLITS = ("train", "val", "test")
-_LINE = re.compile(r"^\s*\d+(\.0+(e\+0+)?)?([ \t]+[-+]?[\d.,]+([eE][-+]?\d+)?){4,}\s*$", re.MULTILINE)
-_NAME_FILES = ("classes.txt", "predefined_classes.txt", "labels.txt", "_darknet.labels")
-# Text files that lie among the labels and are none.
-HELPER_FILE = re.compile(
-    r"(\w*classes|labels|train|val|valid|test|trainval|readme.*|licen[cs]e|notes)\.txt", re.IGNORECASE
-)
-
-
-def _is_yaml(path: Path) -> bool:
-    return path.suffix.lower() in (".yaml", ".yml")
+_LABEL_LINE = re.compile(r"^\s*\d+(\.0+(e\+0+)?)?([ \t]+[-+]?[\d.,]+([eE][-+]?\d+)?){4,}\s*$", re.MULTILINE)
+_LABEL_LINE_WITHIN_CHARACTERS = 300
+_BOX_VALUES = 4
+_MIN_POLYGON_VALUES = 6  # Five are a box and a detector's confidence.
 
 
 def _sniff(path: Path, head: str) -> bool:
-    if _is_yaml(path):
-        return bool(re.search(r"""\bnames["']?\s*:""", head))
-    return path.suffix.lower() == ".txt" and bool(_LINE.search(head[:300]))
+    if is_yaml(path):
+        return has_class_names(head)
+    return path.suffix.lower() == ".txt" and bool(_LABEL_LINE.search(head[:_LABEL_LINE_WITHIN_CHARACTERS]))
 
 
-def _names_file(context: ParseContext, source: Source) -> Path | None:
-    if _is_yaml(source.path):
-        return source.path
-    first = Path(source.files[0]).parent if source.files else source.path
-    for folder in dict.fromkeys([first, source.path, *source.path.parents[:2], context.options.image_folder]):
-        named = (path for path in files_in(folder) if path.suffix != ".txt" or path.name.lower() in _NAME_FILES)
-        for path in sorted(named, key=lambda path: not _is_yaml(path)):
-            if _is_yaml(path) and _sniff(path, peek_text(path, None)):
-                return path
-            if path.suffix == ".names" or path.name.lower() in _NAME_FILES:
-                return path
-    return None
+def _read(context: ParseContext, source: Source) -> Iterator[LabelRow]:
+    config = read_config(context, source)
+    context.declare_classes(config.class_ids)
+    split_by_folder = {path: split for path, split in config.split_by_path.items() if path.is_dir()}
+    if source.path == config.path:  # The job names the data.yaml, and not the labels.
+        source = _source_from_yaml(context, source, config, list(split_by_folder))
+    box_units = context.options.box_units or "fractions"
+    context.settings["box_units"] = box_units
+
+    reader = _FileReader(config, fractions=box_units == "fractions")
+    rows = context.read_each_file(source, reader.read)
+    if split_by_folder:
+        return _with_folder_splits(rows, split_by_folder)
+    declared_lists = {split: path for path, split in config.split_by_path.items()}
+    lists = declared_lists or find_split_lists([source.path, source.path.parent])
+    return with_listed_splits(context, rows, lists)
 
 
-def _yaml_names(path: Path, config: Any) -> dict[str, int]:
-    try:
-        names = config["names"]
-        if isinstance(names, str):  # Ultralytics also takes the name of a file.
-            return read_label_map(path.parent / names)
-        pairs = names.items() if isinstance(names, dict) else enumerate(names)
-        return with_distinct_names((name_of(name), int(index)) for index, name in pairs if 0 <= int(index) < 10**6)
-    except MALFORMED as error:
-        raise unreadable(path, f"names: {explain(error)}") from error
+def _source_from_yaml(context: ParseContext, source: Source, config: YoloConfig, split_folders: list[Path]) -> Source:
+    """The label files of a data.yaml: in the folders of its splits, else near it, else among the images."""
+    yaml_folder = source.path.parent
+    found_every_split = bool(split_folders) and len(split_folders) == config.split_count
+    folders = split_folders if found_every_split else [*split_folders, yaml_folder.resolve()]
+    files = _label_files_under(folders) or _label_files_under([context.options.image_folder])
+    return Source(source.format, yaml_folder, files)
 
 
-def _declared_places(path: Path, config: dict[str, Any]) -> dict[Path, str]:
-    """The label folder or list of each split. The paths in these files are often off by a level."""
-    places: dict[Path, str] = {}
-    root = path.parent / (config["path"] if isinstance(config.get("path"), str) else ".")
-    for split in _SPLITS:
-        entries = config.get(split) or []
-        for entry in [entries] if isinstance(entries, str) else entries:
-            if not isinstance(entry, str):
-                raise unreadable(
-                    path, f"{split}: {tr_lazy('A value has the wrong form ({error}).', error=type(entry).__name__)}"
-                )
-            entry = re.sub(r"^(.*)\bimages\b", r"\1labels", entry.replace("\\", "/"))
-            spellings = path.parent / entry.removeprefix("../"), root / entry, path.parent / entry
-            if found := next((place for place in spellings if os.path.exists(place)), None):
-                places.setdefault(found.resolve(), split)
-    return places
+def _label_files_under(roots: list[Path]) -> list[str]:
+    paths = []
+    for root in roots:
+        for folder, names in Listing(root).other_files.items():
+            for name in names:
+                if name.lower().endswith(".txt") and not NON_LABEL_FILE.fullmatch(name):
+                    paths.append(root / folder / name)
+    return [str(path) for path in dict.fromkeys(paths)]  # One root may be inside another.
 
 
-def _label_files(folders: list[Path]) -> list[str]:
-    files: dict[Path, None] = {}
-    for root in folders:
-        for folder, names in Listing(root).others.items():
-            texts = (name for name in names if name.lower().endswith(".txt") and not HELPER_FILE.fullmatch(name))
-            files |= dict.fromkeys(root / folder / name for name in texts)
-    return list(map(str, files))
+def _with_folder_splits(rows: Iterator[LabelRow], split_by_folder: dict[Path, str]) -> Iterator[LabelRow]:
+    """The rows, each put into the split under whose folder its file is."""
 
-
-def _add_line(row: Row, names: dict[int, str], has_keypoints: bool) -> None:
-    index, *values = map(number, row.source_text.split())
-    odd_outline = len(values) > 5 and len(values) % 2 and not has_keypoints
-    if not index.is_integer() or index < 0 or len(values) < 4 or odd_outline:
-        raise BadValue(tr_lazy("A YOLO line has a class number and then four numbers, or a polygon's points."))
-    name = names.get(int(index), "" if names else str(int(index)))
-    if not name:
-        row.note("class-unknown", tr_lazy("Class {number} has no name in the list of classes.", number=int(index)))
-    if len(values) > 5 and not has_keypoints:
-        row.add_outline(tr_lazy("polygon"), zip(values[::2], values[1::2], strict=True), name)
-    else:
-        x, y, width, height = values[:4]  # A fifth is a detector's confidence.
-        row.boxes = (Box(x - width / 2, y - height / 2, x + width / 2, y + height / 2, name, None, row.line),)
-
-
-def _classes_and_config(context: ParseContext, path: Path | None) -> tuple[dict[str, int], dict[str, Any]]:
-    if path and _is_yaml(path):
-        config = parse_yaml(path, context.encoding(path))
-        return _yaml_names(path, config), config
-    if path:
-        context.stamps[str(path)] = stamp(path)
-        return read_label_map(path), {}
-    if context.options.label_map:  # A .pbtxt counts from 1, and YOLO from 0.
-        ids = read_label_map(Path(context.options.label_map))
-        first = min(1, *ids.values())
-        return {name: class_id - first for name, class_id in ids.items()}, {}
-    return {}, {}
-
-
-def _with_folder_splits(rows: Iterator[Row], folders: dict[Path, str]) -> Iterator[Row]:
     @cache
     def split_of(folder: str) -> str | None:
-        return next((split for place, split in folders.items() if Path(folder).resolve().is_relative_to(place)), None)
+        real_folder = Path(folder).resolve()
+        for split_folder, split in split_by_folder.items():
+            if real_folder.is_relative_to(split_folder):
+                return split
+        return None
 
     for row in rows:
         row.split = split_of(os.path.dirname(row.file or ""))
         yield row
 
 
-def _read(context: ParseContext, source: Source) -> Iterator[Row]:
-    names_file = _names_file(context, source)
-    ids, config = _classes_and_config(context, names_file)
-    context.declare_classes(ids)
-    names = {index: name for name, index in ids.items()}
-    places = _declared_places(names_file, config) if names_file else {}
-    folders = {place: split for place, split in places.items() if place.is_dir()}
-    if source.path == names_file:
-        all_found = len(folders) == sum(bool(config.get(split)) for split in _SPLITS) > 0
-        files = _label_files([*folders] if all_found else [*folders, source.path.parent.resolve()])
-        source = Source(source.format, source.path.parent, files or _label_files([context.options.image_folder]))
-    units = context.settings["box_units"] = context.options.box_units or "fractions"
+class _FileReader:
+    """Reads the label files of one set."""
 
-    def read_file(path: Path) -> Iterator[Row]:
+    def __init__(self, config: YoloConfig, fractions: bool) -> None:
+        self._class_names = {class_id: name for name, class_id in config.class_ids.items()}
+        self._has_keypoints = config.has_keypoints
+        self._fractions = fractions
+
+    def read(self, context: ParseContext, path: Path) -> Iterator[LabelRow]:
         for line, text in context.lines(path):
             if not text.lstrip().startswith("#"):
-                yield Row(name="", line=line, source_text=text, fractions=units == "fractions").filled(
-                    _add_line, names, "kpt_shape" in config
-                )
+                row = LabelRow(line=line, source_text=text, fractions=self._fractions)
+                yield fill_row(row, self._add_line, text)
 
-    rows = context.each_file(source, read_file)
-    if folders:
-        return _with_folder_splits(rows, folders)
-    lists = {split: place for place, split in places.items()} or lists_in([source.path, source.path.parent])
-    return with_listed_splits(context, rows, lists)
+    def _add_line(self, row: LabelRow, text: str) -> None:
+        first, *values = map(parse_number, text.split())
+        is_polygon = len(values) >= _MIN_POLYGON_VALUES and not self._has_keypoints
+        has_half_a_point = is_polygon and len(values) % 2 == 1
+        if not first.is_integer() or first < 0 or len(values) < _BOX_VALUES or has_half_a_point:
+            raise BadValue(tr_lazy("A YOLO line has a class number and then four numbers, or a polygon's points."))
+        class_id = int(first)
+        class_name = self._class_names.get(class_id, "") if self._class_names else str(class_id)
+        if not class_name:
+            note_unknown_class(row, class_id)
+        if is_polygon:
+            points = zip(values[::2], values[1::2], strict=True)
+            add_bounding_box(row, tr_lazy("polygon"), points, class_name)
+            return
+        centre_x, centre_y, width, height = values[:_BOX_VALUES]
+        box = Box(
+            xmin=centre_x - width / 2,
+            ymin=centre_y - height / 2,
+            xmax=centre_x + width / 2,
+            ymax=centre_y + height / 2,
+            name=class_name,
+            line=row.line,
+        )
+        row.boxes = (box,)
 
 
-FORMAT = LabelFormat("yolo", _sniff, _read, ".txt")
+FORMAT = LabelFormat(name="yolo", sniff=_sniff, read=_read, file_suffix=".txt")
