@@ -12,16 +12,21 @@ GIANT_PIXELS = 50_000_000
 
 
 class ImageError(Exception):
-    """An image that cannot be used; the argument is a problem code."""
+    """An image cannot be used. `code` is that of the problem, such as "image-cut"."""
+
+    def __init__(self, code: str) -> None:
+        super().__init__(code)
+        self.code = code
 
 
 def require_usable_size(width: int, height: int) -> None:
+    """Raise ImageError for an image that TensorFlow would refuse as too large."""
     if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
         raise ImageError("image-too-large")
 
 
 def memory_for(width: int, height: int) -> AbstractContextManager[Any]:
-    """A giant image takes about a gigabyte to decode, so all our processes take turns at those."""
+    """A context in which to decode an image. A giant one takes about a gigabyte, so our processes take turns."""
     if width * height < GIANT_PIXELS:
         return nullcontext()
     from filelock import FileLock

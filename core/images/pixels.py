@@ -13,12 +13,14 @@ from .limits import ImageError, require_usable_size
 
 _ORIENTATION_TAG = 0x0112
 _HEIF_BRANDS = (b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1")
+_BRAND_LIST_BYTES = 40
 # Pillow knows more, some of which start other programs.
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "WEBP", "TIFF", "AVIF", "PPM", "JPEG2000")
 
 
 @contextmanager
-def _as_fault() -> Iterator[None]:
+def _raising_image_errors() -> Iterator[None]:
+    """Turn whatever Pillow raises on bad data into ImageError, and silence its warnings."""
     try:
         with warnings.catch_warnings(action="ignore"):  # They concern metadata that we do not use.
             yield
@@ -29,40 +31,46 @@ def _as_fault() -> Iterator[None]:
     except (ImageError, MemoryError):
         raise
     except Exception as error:  # Pillow's plug-ins raise nearly every kind on bad data.
-        raise ImageError("image-cut" if "truncated" in str(error).lower() else "image-damaged") from error
+        is_truncated = "truncated" in str(error).lower()
+        raise ImageError("image-cut" if is_truncated else "image-damaged") from error
 
 
 def open_with_pillow(data: bytes) -> Image.Image:
-    """Reads the header only. Raises ImageError."""
+    """Open an image, reading only its header. Raises ImageError."""
     formats: tuple[str, ...] = _FORMATS
     if data[4:8] == b"ftyp" and data[8:12] in _HEIF_BRANDS:
         import pi_heif
 
         pi_heif.register_heif_opener()
-        formats = ("AVIF", "HEIF") if b"avif" in data[:40] else ("HEIF",)
-    with _as_fault():
+        may_be_avif = b"avif" in data[:_BRAND_LIST_BYTES]
+        formats = ("AVIF", "HEIF") if may_be_avif else ("HEIF",)
+    with _raising_image_errors():
         image = Image.open(io.BytesIO(data), formats=formats)
     require_usable_size(*image.size)
     return image
 
 
 def load(image: Image.Image) -> Image.Image:
-    with _as_fault():
+    """Decode an opened image, and return it. Raises ImageError."""
+    with _raising_image_errors():
         image.load()
     return image
 
 
 def decode_with_pillow(data: bytes) -> Image.Image:
+    """Open and decode an image. Raises ImageError."""
     return load(open_with_pillow(data))
 
 
 def exif_orientation(source: bytes | Image.Image) -> int:
-    """From 1 to 8. Unreadable EXIF data turns nothing, as in every viewer."""
+    """The orientation in EXIF data or in an image, from 1 to 8. Unreadable data turns nothing, as in every viewer."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            exif = Image.Exif() if isinstance(source, bytes) else source.getexif()
             if isinstance(source, bytes):
+                exif = Image.Exif()
                 exif.load(source)
+            else:
+                exif = source.getexif()
             orientation = exif.get(_ORIENTATION_TAG, 1)
     except (SyntaxError, ValueError, OSError, TypeError, struct.error):
         return 1
@@ -70,22 +78,33 @@ def exif_orientation(source: bytes | Image.Image) -> int:
 
 
 def is_transparent(image: Image.Image) -> bool:
-    return image.has_transparency_data and image.convert("RGBA").getchannel("A").getextrema() != (255, 255)
+    """Whether any pixel is less than opaque."""
+    if not image.has_transparency_data:
+        return False
+    alpha = image.convert("RGBA").getchannel("A")
+    return alpha.getextrema() != (255, 255)
+
+
+def _deep_to_grey(image: Image.Image) -> Image.Image:
+    """An image of 16-bit, 32-bit or float values as 8-bit grey. Pillow's own conversion would clip it to white."""
+    values = np.nan_to_num(np.asarray(image))
+    brightest = float(values.max())
+    if image.mode.startswith("I;16") or 255 < brightest <= 65535:
+        values = values // 256
+    elif brightest > 65535:
+        values = values * (255 / brightest)
+    elif image.mode == "F" and 0 < brightest <= 1:
+        values = values * 255.0
+    return Image.fromarray(values.clip(0, 255).astype(np.uint8))
 
 
 def to_plain_colours(image: Image.Image, background: str | None = "white") -> Image.Image:
-    """8-bit grey or RGB. With no `background`, alpha is dropped as TensorFlow drops it."""
-    if image.mode.startswith(("I", "F")):  # Pillow's own conversion would clip these to white.
-        values = np.nan_to_num(np.asarray(image))
-        top = float(values.max())
-        if image.mode.startswith("I;16") or 255 < top <= 65535:
-            values = values // 256
-        elif top > 65535 or (image.mode == "F" and 0 < top <= 1):
-            values = values * (255 / max(top, 1))
-        return Image.fromarray(values.clip(0, 255).astype(np.uint8))
+    """The image as 8-bit grey or RGB. With no `background`, alpha is dropped as TensorFlow drops it."""
+    if image.mode.startswith(("I", "F")):
+        return _deep_to_grey(image)
     if image.has_transparency_data:
         image = image.convert("RGBA")
         if background:
             image = Image.alpha_composite(Image.new("RGBA", image.size, background), image)
-    wanted = "L" if image.mode in ("1", "L") else "RGB"
-    return image if image.mode == wanted else image.convert(wanted)
+    mode = "L" if image.mode in ("1", "L") else "RGB"
+    return image if image.mode == mode else image.convert(mode)

@@ -1,88 +1,167 @@
 """Checking a PNG as strictly as TensorFlow's decoder does, which Pillow does not."""
 
 import struct
-from collections.abc import Iterator
 
+from msgspec import Struct
 from zlib_ng import zlib_ng as zlib
 
 from ..model.image_info import ImageInfo
 from .limits import ImageError, memory_for, require_usable_size
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
-_CRITICAL = (b"IHDR", b"PLTE", b"IDAT", b"IEND")
-# Channels and allowed bit depths, by colour type.
-_COLOUR_TYPES = {0: (1, (1, 2, 4, 8, 16)), 2: (3, (8, 16)), 3: (1, (1, 2, 4, 8)), 4: (2, (8, 16)), 6: (4, (8, 16))}
-# The first column and row of each interlacing pass, and its steps.
-_ADAM7 = (0, 0, 8, 8), (4, 0, 8, 8), (0, 4, 4, 8), (2, 0, 4, 4), (0, 2, 2, 4), (1, 0, 2, 2), (0, 1, 1, 2)
+_ENDING = b"IEND\xaeB`\x82"  # The last chunk's type and checksum.
+_CHUNK_FRAME_BYTES = 12
+_CRITICAL_CHUNKS = (b"IHDR", b"PLTE", b"IDAT", b"IEND")
+_PIXEL_CHUNKS = (*_CRITICAL_CHUNKS, b"tRNS")
+_HEADER = struct.Struct(">IIBBBBB")
+
+# The colour types.
+_GREY = 0
+_RGB = 2
+_PALETTE = 3
+_GREY_ALPHA = 4
+_RGBA = 6
+_CHANNELS = {_GREY: 1, _RGB: 3, _PALETTE: 1, _GREY_ALPHA: 2, _RGBA: 4}
+_BIT_DEPTHS = {_GREY: (1, 2, 4, 8, 16), _RGB: (8, 16), _PALETTE: (1, 2, 4, 8), _GREY_ALPHA: (8, 16), _RGBA: (8, 16)}
+_PALETTE_LENGTHS = range(3, 3 * 256 + 1, 3)
+_LAST_ROW_FILTER = 4
+
+# The passes of each interlace method. A pass is its first column and row, and its steps in x and y.
+_PASSES = {
+    0: [(0, 0, 1, 1)],
+    1: [(0, 0, 8, 8), (4, 0, 8, 8), (0, 4, 4, 8), (2, 0, 4, 4), (0, 2, 2, 4), (1, 0, 2, 2), (0, 1, 1, 2)],
+}
 
 
-def _chunks(data: bytes) -> Iterator[tuple[bytes, memoryview, bool]]:
-    """Each chunk's type, its bytes with length and checksum, and whether the checksum holds."""
-    view, position, kind = memoryview(data), len(SIGNATURE), b""
+class _Chunk(Struct, gc=False):
+    """One chunk. `raw` is all of it: length (4 bytes), type (4), body and checksum (4)."""
+
+    kind: bytes
+    raw: memoryview
+    checksum_ok: bool
+
+
+class _Header(Struct, gc=False):
+    """The body of the IHDR chunk."""
+
+    width: int
+    height: int
+    bit_depth: int
+    colour_type: int
+    compression_method: int
+    filter_method: int
+    interlace_method: int
+
+
+def _read_chunks(data: bytes) -> list[_Chunk]:
+    """The chunks up to IEND. Raises ImageError, though not for the checksum of a chunk that a decoder may skip."""
+    view = memoryview(data)
+    chunks = []
+    position = len(SIGNATURE)
+    kind = b""
     while kind != b"IEND":
-        end = position + 12 + int.from_bytes(view[position : position + 4])
+        end = position + _CHUNK_FRAME_BYTES + int.from_bytes(data[position : position + 4])
         if end > len(data):
-            raise ImageError("image-damaged" if data.endswith(b"IEND\xaeB`\x82") else "image-cut")
-        chunk, position = view[position:end], end
-        kind = bytes(chunk[4:8])
-        sound = zlib.crc32(chunk[4:-4]) == int.from_bytes(chunk[-4:])
-        if not kind.isalpha() or (kind[:1].isupper() and not (sound and kind in _CRITICAL)):
+            raise ImageError("image-damaged" if data.endswith(_ENDING) else "image-cut")
+        raw = view[position:end]
+        kind = bytes(raw[4:8])
+        checksum_ok = zlib.crc32(raw[4:-4]) == int.from_bytes(data[end - 4 : end])
+        if not kind.isalpha():
             raise ImageError("image-damaged")
-        yield kind, chunk, sound
+        is_critical = kind[:1].isupper()
+        if is_critical and not (checksum_ok and kind in _CRITICAL_CHUNKS):
+            raise ImageError("image-damaged")
+        chunks.append(_Chunk(kind, raw, checksum_ok))
+        position = end
+    return chunks
 
 
 def tidied(data: bytes) -> bytes:
-    """Only the chunks that decide the pixels: Pillow refuses some others that are harmless."""
-    wanted = (*_CRITICAL, b"tRNS")
-    return b"".join([SIGNATURE, *(chunk for kind, chunk, sound in _chunks(data) if sound and kind in wanted)])
+    """The same image with only the chunks that decide its pixels. Pillow refuses some others that are harmless."""
+    kept = [chunk.raw for chunk in _read_chunks(data) if chunk.checksum_ok and chunk.kind in _PIXEL_CHUNKS]
+    return b"".join([SIGNATURE, *kept])
 
 
-def _require_whole_rows(compressed: bytes, width: int, height: int, pixel_bits: int, interlaced: bool) -> None:
+def _read_header(kinds: list[bytes], bodies: dict[bytes, memoryview]) -> _Header:
+    """The header. Raises ImageError if it, the palette or the order of the chunks breaks the format's rules."""
+    if kinds[0] != b"IHDR" or kinds.count(b"IHDR") > 1 or len(bodies[b"IHDR"]) != _HEADER.size:
+        raise ImageError("image-damaged")
+    header = _Header(*_HEADER.unpack(bodies[b"IHDR"]))
+    if (
+        header.width == 0
+        or header.height == 0
+        or header.bit_depth not in _BIT_DEPTHS.get(header.colour_type, ())
+        or header.compression_method != 0
+        or header.filter_method != 0
+        or header.interlace_method not in _PASSES
+        or b"IDAT" not in bodies
+    ):
+        raise ImageError("image-damaged")
+    data_start = kinds.index(b"IDAT")
+    data_end = data_start + kinds.count(b"IDAT")
+    if b"IDAT" in kinds[data_end:]:  # Another chunk interrupts the data.
+        raise ImageError("image-damaged")
+    if header.colour_type == _PALETTE:
+        has_palette = kinds.count(b"PLTE") == 1 and kinds.index(b"PLTE") < data_start
+        if not has_palette or len(bodies[b"PLTE"]) not in _PALETTE_LENGTHS:
+            raise ImageError("image-damaged")
+    return header
+
+
+def _require_whole_rows(compressed: bytes, header: _Header) -> None:
+    """Raise ImageError unless the data inflates to exactly the rows that the header promises."""
+    pixel_bits = _CHANNELS[header.colour_type] * header.bit_depth
     inflater = zlib.decompressobj()
     try:
-        for left, top, across, down in _ADAM7 if interlaced else [(0, 0, 1, 1)]:
-            columns, rows = len(range(left, width, across)), len(range(top, height, down))
-            if columns and rows:
-                row_bytes = 1 + (columns * pixel_bits + 7) // 8
-                plain = inflater.decompress(compressed, rows * row_bytes)
-                compressed = inflater.unconsumed_tail
-                if len(plain) < rows * row_bytes or max(plain[::row_bytes]) > 4:  # Each row names its filter.
-                    raise ImageError("image-damaged")
-        if not inflater.eof and (inflater.decompress(compressed, 1) or not inflater.eof):
-            raise ImageError("image-damaged")
+        for left, top, step_x, step_y in _PASSES[header.interlace_method]:
+            columns = len(range(left, header.width, step_x))
+            rows = len(range(top, header.height, step_y))
+            if not (columns and rows):
+                continue
+            row_bytes = 1 + (columns * pixel_bits + 7) // 8  # A row's first byte names its filter.
+            inflated = inflater.decompress(compressed, rows * row_bytes)
+            compressed = inflater.unconsumed_tail
+            if len(inflated) < rows * row_bytes or max(inflated[::row_bytes]) > _LAST_ROW_FILTER:
+                raise ImageError("image-damaged")
+        if not inflater.eof:
+            surplus = inflater.decompress(compressed, 1)
+            if surplus or not inflater.eof:
+                raise ImageError("image-damaged")
     except zlib.error as error:  # type: ignore[misc] # Its stub is wrong.
         raise ImageError("image-damaged") from error
 
 
 def probe_png(data: bytes, decode: bool) -> ImageInfo:
-    chunks = list(_chunks(data))
-    kinds = [kind for kind, _, _ in chunks]
-    bodies = {kind: chunk[8:-4] for kind, chunk, sound in chunks if sound}
-    if kinds[0] != b"IHDR" or kinds.count(b"IHDR") > 1 or len(bodies[b"IHDR"]) != 13 or b"IDAT" not in kinds:
-        raise ImageError("image-damaged")
-    width, height, depth, colour_type, method, filtering, interlace = struct.unpack(">IIBBBBB", bodies[b"IHDR"])
-    channels, depths = _COLOUR_TYPES.get(colour_type, (0, ()))
-    first, count = kinds.index(b"IDAT"), kinds.count(b"IDAT")
-    palette_bytes = len(bodies[b"PLTE"]) if b"PLTE" in kinds[:first] and kinds.count(b"PLTE") == 1 else 0
-    if (
-        not (width and height and depth in depths and method == filtering == 0 and interlace < 2)
-        or set(kinds[first : first + count]) != {b"IDAT"}
-        or (colour_type == 3 and palette_bytes not in range(3, 769, 3))
-    ):
-        raise ImageError("image-damaged")
-    require_usable_size(width, height)
-    flaw = "deep" if depth == 16 else "" if all(sound for _, _, sound in chunks) else "untidy"
-    with memory_for(width, height):
+    """A PNG's stored size, orientation and flaw. Raises ImageError.
+
+    Without `decode`, the data is inflated only if the image may be transparent.
+    """
+    chunks = _read_chunks(data)
+    kinds = []
+    bodies = {}
+    flaw = ""
+    for chunk in chunks:
+        kinds.append(chunk.kind)
+        if chunk.checksum_ok:
+            bodies[chunk.kind] = chunk.raw[8:-4]
+        else:
+            flaw = "untidy"
+    header = _read_header(kinds, bodies)
+    require_usable_size(header.width, header.height)
+    if header.bit_depth == 16:
+        flaw = "deep"
+    with memory_for(header.width, header.height):
         if decode:
-            compressed = b"".join(chunk[8:-4] for _, chunk, _ in chunks[first : first + count])
-            _require_whole_rows(compressed, width, height, channels * depth, bool(interlace))
-        if colour_type in (4, 6) or b"tRNS" in bodies:
+            compressed = b"".join([chunk.raw[8:-4] for chunk in chunks if chunk.kind == b"IDAT"])
+            _require_whole_rows(compressed, header)
+        if header.colour_type in (_GREY_ALPHA, _RGBA) or b"tRNS" in bodies:
             from .pixels import decode_with_pillow, is_transparent
 
-            flaw = "transparent" if is_transparent(decode_with_pillow(tidied(data))) else flaw
+            if is_transparent(decode_with_pillow(tidied(data))):
+                flaw = "transparent"
     orientation = 1
     if b"eXIf" in bodies:
         from .pixels import exif_orientation
 
         orientation = exif_orientation(bytes(bodies[b"eXIf"]))
-    return ImageInfo(format="png", width=width, height=height, orientation=orientation, flaw=flaw)
+    return ImageInfo(format="png", width=header.width, height=header.height, orientation=orientation, flaw=flaw)

@@ -1,4 +1,4 @@
-"""The verdict on an image file's bytes."""
+"""Finding out what an image file holds, and wording what is wrong with it."""
 
 from msgspec.structs import replace
 from xxhash import xxh3_128_digest
@@ -12,7 +12,9 @@ from .limits import ImageError, memory_for
 
 digest_of = xxh3_128_digest
 
-_FAULTS = {
+_KEPT_HEAD_BYTES = 32
+_WEBP_HEADER_BYTES = 4096
+_BAD_IMAGE_MESSAGES = {
     "image-missing": N_("The file is gone."),
     "image-unreadable": N_("The file cannot be opened."),
     "image-empty": N_("The file has 0 bytes."),
@@ -22,7 +24,7 @@ _FAULTS = {
     "image-too-large": N_("The image has more than {limit:,} pixels, or the file more than 1 GiB."),
     "image-crashed": N_("Decoding this file ended the worker process twice."),
 }
-_FLAWS = {
+_FLAW_MESSAGES = {
     "cmyk": N_("Converted from CMYK to RGB."),
     "untidy": N_("Encoded again, because the file breaks its format's rules in a harmless way."),
     "deep": N_("Reduced from 16 to 8 bits."),
@@ -33,18 +35,32 @@ _FLAWS = {
 }
 
 
+def _is_lossy(image_format: str, compression: object, data: bytes) -> bool:
+    if image_format == "webp":
+        return b"VP8L" not in data[:_WEBP_HEADER_BYTES]  # The chunk that holds lossless data.
+    return image_format in ("avif", "heif") or "jpeg" in str(compression)
+
+
 def _probe_other(data: bytes) -> ImageInfo:
+    """Probe a file that is neither a JPEG nor a PNG. Its flaw says how it must be converted. Raises ImageError."""
     from . import pixels
 
     image = pixels.open_with_pillow(data)
     with memory_for(*image.size):
         pixels.load(image)  # Also in the quick check: these formats have no end marker to trust.
-    kind = (image.format or "").lower()
-    lossy = kind in ("avif", "heif") or "jpeg" in str(image.info.get("compression"))
-    lossy = lossy or (kind == "webp" and b"VP8L" not in data[:4096])
-    flaw = "lossy" if lossy else "animated" if getattr(image, "is_animated", False) else "lossless"
+    image_format = (image.format or "").lower()
+    if _is_lossy(image_format, image.info.get("compression"), data):
+        flaw = "lossy"
+    elif getattr(image, "is_animated", False):
+        flaw = "animated"
+    else:
+        flaw = "lossless"
     return ImageInfo(
-        format=kind, width=image.width, height=image.height, orientation=pixels.exif_orientation(image), flaw=flaw
+        format=image_format,
+        width=image.width,
+        height=image.height,
+        orientation=pixels.exif_orientation(image),
+        flaw=flaw,
     )
 
 
@@ -60,20 +76,25 @@ def probe_image(data: bytes, decode: bool = True) -> ProbedImage:
         else:
             info = _probe_other(data)
     except ImageError as error:
-        code = error.args[0]
-        # The head of a file that is no image is kept, to say later what it is.
-        return BadImage(code, data[:32].decode("latin-1") if code == "image-not-picture" else "")
-    if info.orientation > 4:
+        if error.code == "image-not-picture":  # Its head is kept, to say later what it is.
+            return BadImage(error.code, data[:_KEPT_HEAD_BYTES].decode("latin-1"))
+        return BadImage(error.code)
+    if info.orientation > 4:  # Turning it upright swaps the sides.
         info = replace(info, width=info.height, height=info.width)
     return replace(info, file_bytes=len(data), digest=digest_of(data))
 
 
 def describe_bad_image(image: BadImage) -> Text:
-    if image.code == "image-not-picture" and (what := describe_content(image.detail.encode("latin-1"))):
-        return tr_lazy("This is {what}, not an image.", what=what)
-    detail = image.detail if image.code == "image-unreadable" else None
-    return join_texts(tr_lazy(_FAULTS[image.code], limit=MAX_PIXELS), detail)
+    """Why the file cannot be used."""
+    if image.code == "image-not-picture":
+        content = describe_content(image.detail.encode("latin-1"))
+        if content:
+            return tr_lazy("This is {what}, not an image.", what=content)
+    message = tr_lazy(_BAD_IMAGE_MESSAGES[image.code], limit=MAX_PIXELS)
+    system_reason = image.detail if image.code == "image-unreadable" else None
+    return join_texts(message, system_reason)
 
 
 def describe_flaw(info: ImageInfo) -> Text:
-    return tr_lazy(_FLAWS[info.flaw], format=info.format.upper())
+    """What is done to an image that cannot be stored as it is."""
+    return tr_lazy(_FLAW_MESSAGES[info.flaw], format=info.format.upper())

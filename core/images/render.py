@@ -7,6 +7,7 @@ import simplejpeg
 from PIL import Image
 
 from ..model.image_info import ImageInfo
+from ..model.options import MAX_JPEG_SIDE
 from ..model.transform import ResizeOptions, Transform
 from . import jpeg, png
 from .limits import ImageError, memory_for
@@ -14,8 +15,11 @@ from .pixels import load, open_with_pillow, to_plain_colours
 
 # Decoding a JPEG at reduced scale stays within a level or two of the full decode if this much is left to resize.
 _OVERSAMPLING = 3
-_MAX_JPEG_SIDE = 65500
-_TURNS = {
+# The axes, as indices into a size.
+_X = 0
+_Y = 1
+# What turns an image upright, by its EXIF orientation.
+_TRANSPOSITIONS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
     4: Image.Transpose.FLIP_TOP_BOTTOM,
@@ -26,70 +30,98 @@ _TURNS = {
 }
 
 
+def _jpeg_reduction(transform: Transform) -> int:
+    """The factor by which a JPEG's sides can be divided while it is decoded."""
+    source_width, source_height = transform.source_size
+    scaled_width, scaled_height = transform.scaled_size
+    max_reduction = min(source_width / scaled_width, source_height / scaled_height) / _OVERSAMPLING
+    for reduction in (8, 4, 2):
+        if reduction <= max_reduction:
+            return reduction
+    return 1
+
+
+def _decode_valid_jpeg(data: bytes, reduction: int) -> Image.Image:
+    try:
+        height, width, colour_space, _ = simplejpeg.decode_jpeg_header(data)
+        mode = "GRAY" if colour_space == "Gray" else "RGB"
+        if reduction == 1:
+            values = simplejpeg.decode_jpeg(data, mode)
+        else:
+            min_width = math.ceil(width / reduction)
+            min_height = math.ceil(height / reduction)
+            values = simplejpeg.decode_jpeg(data, mode, min_width=min_width, min_height=min_height)
+    except ValueError as error:
+        raise ImageError("image-damaged") from error
+    return Image.fromarray(values[..., 0] if mode == "GRAY" else values)
+
+
 def _decode(data: bytes, info: ImageInfo, reduction: int, background: str | None) -> Image.Image:
+    """The pixels as they are stored, in grey or RGB. Only a JPEG is reduced."""
     if info.format != "jpeg":
         image = open_with_pillow(png.tidied(data) if info.format == "png" else data)
         return to_plain_colours(load(image), background)
-    if info.flaw:
-        image = open_with_pillow(jpeg.tidied(data))
-        image.draft(None, (image.width // reduction, image.height // reduction))
-        return to_plain_colours(load(image))
-    try:
-        height, width, colours, _ = simplejpeg.decode_jpeg_header(data)
-        least = {"min_width": math.ceil(width / reduction), "min_height": math.ceil(height / reduction)}
-        values = simplejpeg.decode_jpeg(
-            data, "GRAY" if colours == "Gray" else "RGB", **(least if reduction > 1 else {})
-        )
-    except ValueError as error:
-        raise ImageError("image-damaged") from error
-    return Image.fromarray(values[..., 0] if colours == "Gray" else values)
+    if not info.flaw:
+        return _decode_valid_jpeg(data, reduction)
+    image = open_with_pillow(jpeg.tidied(data))
+    image.draft(None, (image.width // reduction, image.height // reduction))
+    return to_plain_colours(load(image))
 
 
-def _span(decoded: int, exact: float, mirrored: bool, start: int, length: int, scaled: int) -> tuple[float, float]:
-    """Where `length` pixels from `start`, of `scaled` in all, lie along one side of the decoded image.
+def _visible_span(transform: Transform, axis: int, decoded_length: int, reduction: int) -> tuple[float, float]:
+    """Where the part that is on the canvas starts and ends, along one axis of the decoded, upright image."""
+    offset = transform.left if axis == _X else transform.top
+    is_mirrored = transform.mirrors_x if axis == _X else transform.mirrors_y
+    scaled_length = transform.scaled_size[axis]
+    scaled_start = max(0, -offset)
+    scaled_end = scaled_start + min(transform.size[axis], scaled_length)
 
-    A reduced decode rounds its size up, so its last pixel, or its first once mirrored, counts only in part.
-    """
-    exact = min(exact, decoded)
-    origin = decoded - exact if mirrored else 0
-    return origin + start / scaled * exact, min(decoded, origin + (start + length) / scaled * exact)
+    # A reduced decode rounds its size up, so its last pixel, or its first once mirrored, counts only in part.
+    exact_length = min(transform.source_size[axis] / reduction, decoded_length)
+    origin = decoded_length - exact_length if is_mirrored else 0
+    start = origin + scaled_start / scaled_length * exact_length
+    end = origin + scaled_end / scaled_length * exact_length
+    return start, min(decoded_length, end)
 
 
 def render(data: bytes, info: ImageInfo, transform: Transform, background: str | None = "white") -> Image.Image:
-    """Grey or RGB. Raises ImageError, for a JPEG in just the cases that the full check would."""
-    width, height = transform.size
+    """Decode an image file to grey or RGB, and apply `transform`. Transparent parts are flattened on `background`.
+
+    Raises ImageError, for a JPEG in just the cases that the full check would.
+    """
+    canvas_width, canvas_height = transform.size
     scaled_width, scaled_height = transform.scaled_size
-    left, top = transform.left, transform.top
-    spare = min(info.width / scaled_width, info.height / scaled_height) / _OVERSAMPLING
-    reduction = max((factor for factor in (2, 4, 8) if factor <= spare and info.format == "jpeg"), default=1)
-    with memory_for(info.width, info.height):
+    visible_size = (min(canvas_width, scaled_width), min(canvas_height, scaled_height))
+    reduction = _jpeg_reduction(transform) if info.format == "jpeg" else 1
+    with memory_for(*transform.source_size):
         image = _decode(data, info, reduction, background)
-        if transform.orientation in _TURNS:
-            image = image.transpose(_TURNS[transform.orientation])
-        size = min(width, scaled_width), min(height, scaled_height)
-        x = _span(image.width, info.width / reduction, transform.mirrors_x, max(0, -left), size[0], scaled_width)
-        y = _span(image.height, info.height / reduction, transform.mirrors_y, max(0, -top), size[1], scaled_height)
-        image = image.resize(size, Image.Resampling.BICUBIC, (x[0], y[0], x[1], y[1]))
-    if size == (width, height):
+        if transform.orientation in _TRANSPOSITIONS:
+            image = image.transpose(_TRANSPOSITIONS[transform.orientation])
+        left, right = _visible_span(transform, _X, image.width, reduction)
+        top, bottom = _visible_span(transform, _Y, image.height, reduction)
+        image = image.resize(visible_size, Image.Resampling.BICUBIC, (left, top, right, bottom))
+    if visible_size == transform.size:
         return image
-    canvas = Image.new(image.mode, (width, height))
-    canvas.paste(image, (max(0, left), max(0, top)))
+    canvas = Image.new(image.mode, transform.size)
+    canvas.paste(image, (max(0, transform.left), max(0, transform.top)))
     return canvas
 
 
-def encode(image: Image.Image, kind: str, quality: int = 95) -> bytes:
-    if kind == "raw":
-        return (image if image.mode == "RGB" else image.convert("RGB")).tobytes()
-    if kind == "jpeg" and max(image.size) > _MAX_JPEG_SIDE:
+def encode(image: Image.Image, image_format: str, quality: int = 95) -> bytes:
+    """The image as "jpeg", "png" or "raw", which is bare RGB bytes. Raises ImageError if it is too large for a JPEG."""
+    if image_format == "raw":
+        rgb = image if image.mode == "RGB" else image.convert("RGB")
+        return rgb.tobytes()
+    if image_format == "jpeg" and max(image.size) > MAX_JPEG_SIDE:
         raise ImageError("image-too-large")
     image.info.clear()  # A profile or an orientation would describe the source, not these pixels.
     buffer = io.BytesIO()
-    image.save(buffer, kind, quality=quality, subsampling="4:4:4")
+    image.save(buffer, image_format, quality=quality, subsampling="4:4:4")
     return buffer.getvalue()
 
 
 def stored_bytes(data: bytes, info: ImageInfo, resize_options: ResizeOptions) -> bytes:
-    """The image as it goes into a record."""
+    """The image as it goes into a record. Raises ImageError."""
     if resize_options.keeps_bytes(info):
         return data
     image = render(data, info, resize_options.transform(info))

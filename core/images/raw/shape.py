@@ -1,0 +1,101 @@
+"""The shape of raw pixels, and drawing them in it."""
+
+import re
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from ...model.errors import wrong_option_value
+from ...model.job import MAX_PIXELS
+
+# The bytes that one value takes, by its type. The commonest type comes first.
+VALUE_BYTES = {"uint8": 1, "float32": 4, "float64": 8, "uint16": 2, "int32": 4, "int64": 8}
+_DIMENSIONS = re.compile(r"(?P<height>[1-9]\d*)[x×*](?P<width>[1-9]\d*)(?:[x×*](?P<channels>[134]))?")
+_MODIFIERS = {*VALUE_BYTES, "bgr", "planar"}
+
+
+class RawShape(NamedTuple):
+    """How an image lies in bytes that have no header."""
+
+    height: int
+    width: int
+    channels: int = 3
+    dtype: str = "uint8"
+    bgr: bool = False
+    planar: bool = False  # Channel by channel, as in CIFAR and PyTorch.
+
+    @property
+    def size(self) -> int:
+        """The image's length in bytes."""
+        return self.height * self.width * self.channels * VALUE_BYTES[self.dtype]
+
+    @property
+    def pixel_step(self) -> int:
+        """The distance to the pixel on the right, in values."""
+        return 1 if self.planar else self.channels
+
+    @property
+    def row_step(self) -> int:
+        """The distance to the pixel below, in values."""
+        return self.width * self.pixel_step
+
+    def __str__(self) -> str:
+        parts = [f"{self.height}x{self.width}x{self.channels}"]
+        if self.dtype != "uint8":
+            parts.append(self.dtype)
+        if self.bgr:
+            parts.append("bgr")
+        if self.planar:
+            parts.append("planar")
+        return ",".join(parts)
+
+    @classmethod
+    def parse(cls, text: str) -> "RawShape":
+        """Read HxWxC, optionally followed by a type, "bgr" and "planar", with commas. Raises UsageError."""
+        dimensions, *modifiers = text.lower().replace(" ", "").split(",")
+        match = _DIMENSIONS.fullmatch(dimensions)
+        if not match or not _MODIFIERS.issuperset(modifiers):
+            raise wrong_option_value("--raw-shape", "HxWxC", text)
+        shape = cls(
+            height=int(match["height"]),
+            width=int(match["width"]),
+            channels=int(match["channels"] or 1),
+            dtype=next((modifier for modifier in modifiers if modifier in VALUE_BYTES), "uint8"),
+            bgr="bgr" in modifiers,
+            planar="planar" in modifiers,
+        )
+        if shape.height * shape.width > MAX_PIXELS:
+            raise wrong_option_value("--raw-shape", "HxWxC", text)
+        return shape
+
+
+def _scale_to_uint8(values: NDArray[Any]) -> NDArray[np.uint8]:
+    """Bring values into 0 to 255. Those that lie there already are kept, except floats from 0 to 1."""
+    is_float = values.dtype.kind == "f"
+    with np.errstate(all="ignore"):
+        values = np.nan_to_num(values.astype(np.float32), posinf=0, neginf=0)
+        low = float(values.min())
+        high = float(values.max())
+        if low < 0 or high > 255:
+            spread = (high - low) or 1
+            values = (values - low) * (255 / spread)
+        elif high <= 1 and is_float:
+            values = values * 255
+        return values.round().clip(0, 255).astype(np.uint8)
+
+
+def draw_raw(data: bytes, shape: RawShape) -> Image.Image:
+    """Raw pixels as a grey or RGB image. Missing bytes are black, and wider values are scaled to be seen."""
+    padded = data[: shape.size].ljust(shape.size, b"\0")
+    values: NDArray[Any] = np.frombuffer(padded, shape.dtype)
+    if shape.dtype != "uint8":
+        values = _scale_to_uint8(values)
+    if shape.planar:
+        values = values.reshape(shape.channels, shape.height, shape.width).transpose(1, 2, 0)
+    else:
+        values = values.reshape(shape.height, shape.width, shape.channels)
+    if shape.channels == 1:
+        return Image.fromarray(values[..., 0])
+    return Image.fromarray(values[..., 2::-1] if shape.bgr else values[..., :3])
