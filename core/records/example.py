@@ -1,6 +1,6 @@
 """`tf.train.Example` and `SequenceExample`, to and from plain values."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
@@ -11,7 +11,11 @@ Kind = Literal["bytes", "float", "int64"]
 
 
 class Feature(Struct, frozen=True, gc=False):
-    """`kind` is None for a feature that holds no list. A feature list is flattened, and `steps` has its lengths."""
+    """The values under one key of a record.
+
+    `kind` is None for a feature that holds no list. A SequenceExample's feature list is flattened, and `steps` has the
+    number of values in each step.
+    """
 
     kind: Kind | None
     values: list[Any]
@@ -19,108 +23,134 @@ class Feature(Struct, frozen=True, gc=False):
 
 
 Features = dict[str, Feature]
-_LISTS: dict[Kind, str] = {"bytes": "bytes_list", "float": "float_list", "int64": "int64_list"}
-_KINDS: dict[str | None, Kind] = {name: kind for kind, name in _LISTS.items()}
+# The field of a Feature message that holds each kind of list, in the order of the fields' numbers.
+_LIST_FIELDS: dict[Kind, str] = {"bytes": "bytes_list", "float": "float_list", "int64": "int64_list"}
+_KINDS: dict[str | None, Kind] = {name: kind for kind, name in _LIST_FIELDS.items()}
+_EMPTY_EXAMPLES = (b"", b"\n\0", b"\n\0\x12\0")
+_LENGTH_DELIMITED = 2  # Protobuf's wire type for bytes and messages.
+_Field = descriptor_pb2.FieldDescriptorProto
 
 
-def _message_class() -> Any:
-    """SequenceExample, whose first field is an Example's only one. A private pool cannot clash with TensorFlow's."""
-    field = descriptor_pb2.FieldDescriptorProto
-    file = descriptor_pb2.FileDescriptorProto(name="example.proto", syntax="proto3")
-    many = field.LABEL_REPEATED
-
+def _declare_feature(file: descriptor_pb2.FileDescriptorProto) -> None:
+    """Declare Feature, which holds one of three lists, and FeatureList."""
     feature = file.message_type.add(name="Feature", oneof_decl=[{"name": "kind"}])
-    for number, (kind, name) in enumerate(_LISTS.items(), 1):
-        values = field(name="value", number=1, label=many, type=getattr(field, f"TYPE_{kind.upper()}"))
-        file.message_type.add(name=f"{kind}_values", field=[values])
-        feature.field.add(name=name, number=number, type_name=f".{kind}_values", oneof_index=0)
-    file.message_type.add(name="Steps").field.add(name="feature", number=1, label=many, type_name=".Feature")
+    for number, (kind, field_name) in enumerate(_LIST_FIELDS.items(), 1):
+        value_type = getattr(_Field, f"TYPE_{kind.upper()}")
+        value_list = file.message_type.add(name=f"{kind}_values")
+        value_list.field.add(name="value", number=1, label=_Field.LABEL_REPEATED, type=value_type)
+        feature.field.add(name=field_name, number=number, type_name=f".{kind}_values", oneof_index=0)
+    feature_list = file.message_type.add(name="FeatureList")
+    feature_list.field.add(name="feature", number=1, label=_Field.LABEL_REPEATED, type_name=".Feature")
 
+
+def _declare_map(file: descriptor_pb2.FileDescriptorProto, name: str, value_type: str) -> None:
+    """Declare a message whose one field is `map<string, value_type> items`."""
+    message = file.message_type.add(name=name)
+    entry = message.nested_type.add(name="ItemsEntry", options={"map_entry": True})
+    entry.field.add(name="key", number=1, type=_Field.TYPE_STRING)
+    entry.field.add(name="value", number=2, type_name=f".{value_type}")
+    message.field.add(name="items", number=1, label=_Field.LABEL_REPEATED, type_name=f".{name}.ItemsEntry")
+
+
+def _build_message_class() -> Any:
+    """The class of SequenceExample. It serves for Example too, whose only field is the same as its first."""
+    file = descriptor_pb2.FileDescriptorProto(name="example.proto", syntax="proto3")
+    _declare_feature(file)
+    _declare_map(file, "Features", value_type="Feature")
+    _declare_map(file, "FeatureLists", value_type="FeatureList")
     example = file.message_type.add(name="SequenceExample")
-    for number, (name, value) in enumerate((("context", "Feature"), ("lists", "Steps")), 1):
-        holder = file.message_type.add(name=f"{value}Map")
-        entry = holder.nested_type.add(name="ItemsEntry", options={"map_entry": True})
-        entry.field.add(name="key", number=1, type=field.TYPE_STRING)
-        entry.field.add(name="value", number=2, type_name=f".{value}")
-        holder.field.add(name="items", number=1, label=many, type_name=f".{value}Map.ItemsEntry")
-        example.field.add(name=name, number=number, type_name=f".{value}Map")
+    example.field.add(name="context", number=1, type_name=".Features")
+    example.field.add(name="feature_lists", number=2, type_name=".FeatureLists")
 
-    pool = descriptor_pool.DescriptorPool()
+    pool = descriptor_pool.DescriptorPool()  # A private pool cannot clash with TensorFlow's.
     pool.AddSerializedFile(file.SerializeToString())
     return message_factory.GetMessageClass(pool.FindMessageTypeByName("SequenceExample"))
 
 
-_Message = _message_class()
+_SequenceExample = _build_message_class()
 
 
-def _filled(features: Iterable[tuple[str, Feature]]) -> Any:
-    message = _Message()
+def _to_message(features: Mapping[str, Feature], without_key: str | None = None) -> Any:
+    message = _SequenceExample()
     items = message.context.items
-    for key, feature in features:
-        if feature.kind:
-            holder = getattr(items[key], _LISTS[feature.kind])
+    for key, feature in features.items():
+        if feature.kind and key != without_key:
+            value_list = getattr(items[key], _LIST_FIELDS[feature.kind])
             if feature.values:
-                holder.value.extend(feature.values)
+                value_list.value.extend(feature.values)
             else:
-                holder.SetInParent()  # An empty list keeps its kind.
+                value_list.SetInParent()  # An empty list keeps its kind.
     return message
 
 
 def encode_example(features: Mapping[str, Feature]) -> bytes:
-    payload: bytes = _filled(features.items()).SerializeToString(deterministic=True)
+    """The features as an Example. The same features always give the same bytes."""
+    payload: bytes = _to_message(features).SerializeToString(deterministic=True)
     return payload
 
 
-def _opening(field: int, size: int) -> bytes:
-    """A field's tag, and its length in seven bits a byte."""
-    opening = bytearray([field << 3 | 2])
-    while size > 0x7F:
-        opening.append(size & 0x7F | 0x80)
-        size >>= 7
-    opening.append(size)
-    return bytes(opening)
+def _field_prefix(field_number: int, length: int) -> bytes:
+    """What stands before a field's `length` bytes: its tag, and that length as a varint of seven bits a byte."""
+    prefix = bytearray([field_number << 3 | _LENGTH_DELIMITED])
+    while length > 0x7F:
+        prefix.append(length & 0x7F | 0x80)
+        length >>= 7
+    prefix.append(length)
+    return bytes(prefix)
 
 
 def encode_before_image(features: Mapping[str, Feature], image_key: str, image_bytes: int) -> bytes:
-    """An Example up to the bytes of its image, which come last. So protobuf never copies an image, and a
-    record's size is known without reading one."""
-    others = _filled(pair for pair in features.items() if pair[0] != image_key).context
-    other_entries: bytes = others.SerializeToString(deterministic=True)
+    """An Example up to the bytes of its image, which come last and number `image_bytes`.
+
+    So protobuf never copies an image, and a record's size is known without reading one.
+    """
+    other_entries: bytes = _to_message(features, image_key).context.SerializeToString(deterministic=True)
     key = image_key.encode()
-    head = _opening(1, image_bytes)  # The value, in its list, in its feature, in the map's entry.
-    head = _opening(1, len(head) + image_bytes) + head
-    head = _opening(1, len(key)) + key + _opening(2, len(head) + image_bytes) + head
-    head = other_entries + _opening(1, len(head) + image_bytes) + head
-    return _opening(1, len(head) + image_bytes) + head
+    # The messages around the image, from the inside out. Each is whole but for the image.
+    bytes_list = _field_prefix(1, image_bytes)
+    feature = _field_prefix(1, len(bytes_list) + image_bytes) + bytes_list
+    entry = _field_prefix(1, len(key)) + key + _field_prefix(2, len(feature) + image_bytes) + feature
+    entries = other_entries + _field_prefix(1, len(entry) + image_bytes) + entry
+    return _field_prefix(1, len(entries) + image_bytes) + entries
 
 
 def replace_bytes(payload: bytes, key: str, value: bytes) -> bytes:
     """The same message with another value for one feature; everything else, known to us or not, is kept."""
-    message = _Message.FromString(payload)
+    message = _SequenceExample.FromString(payload)
     message.context.items[key].bytes_list.value[:] = [value]
     changed: bytes = message.SerializeToString(deterministic=True)
     return changed
 
 
-def _plain(feature: Any) -> Feature:
-    name = feature.WhichOneof("kind")
-    return Feature(_KINDS[name], getattr(feature, name).value[:]) if name else Feature(None, [])
+def _decode_feature(message: Any) -> Feature:
+    field_name = message.WhichOneof("kind")
+    if not field_name:
+        return Feature(None, [])
+    return Feature(_KINDS[field_name], getattr(message, field_name).value[:])
+
+
+def _decode_feature_list(message: Any) -> Feature:
+    """A feature list as one flat feature. It takes the kind of the first step that has one."""
+    steps = [_decode_feature(step) for step in message.feature]
+    kind = next((step.kind for step in steps if step.kind), None)
+    values = []
+    for step in steps:
+        if step.kind == kind:
+            values += step.values
+    return Feature(kind, values, steps=tuple(len(step.values) for step in steps))
 
 
 def decode_example(payload: bytes) -> Features | None:
-    """None for a payload that is neither an Example nor a SequenceExample."""
+    """The features of an Example or a SequenceExample; None for any other payload."""
     try:
-        message = _Message.FromString(payload)
+        message = _SequenceExample.FromString(payload)
     except DecodeError:
         return None
     items = message.context.items
-    features = {key: _plain(items[key]) for key in items}
-    if message.HasField("lists"):
-        for key, holder in message.lists.items.items():
-            steps = [_plain(step) for step in holder.feature]
-            kind = next((step.kind for step in steps if step.kind), None)
-            values = [value for step in steps if step.kind == kind for value in step.values]
-            name = f"feature_lists/{key}" if key in features else key
-            features[name] = Feature(kind, values, tuple(len(step.values) for step in steps))
+    features = {key: _decode_feature(items[key]) for key in items}
+    if message.HasField("feature_lists"):
+        for key, feature_list in message.feature_lists.items.items():
+            unique_key = f"feature_lists/{key}" if key in features else key
+            features[unique_key] = _decode_feature_list(feature_list)
     # Protobuf takes almost any other message as one with unknown fields.
-    return features if features or payload in (b"", b"\n\0", b"\n\0\x12\0") else None
+    return features if features or payload in _EMPTY_EXAMPLES else None

@@ -6,38 +6,45 @@ from typing import Any
 
 import google_crc32c
 
-HEADER_BYTES = 12
-FRAME_BYTES = 16
+LENGTH_BYTES = 8
+CHECKSUM_BYTES = 4
+HEADER_BYTES = LENGTH_BYTES + CHECKSUM_BYTES
+FRAME_BYTES = HEADER_BYTES + CHECKSUM_BYTES  # All of a record but its payload.
 MAX_PAYLOAD_BYTES = 2**31  # Protobuf, and so TensorFlow, parses nothing larger.
-HEADER = struct.Struct("<QI")
+_HEADER = struct.Struct("<QI")
 crc32c = google_crc32c.value
 
 
 def mask(crc: Any) -> Any:
-    """Works on a number and on an array of uint32."""
+    """A checksum as TFRecord stores it. Takes a number, or an array of uint32."""
     return (((crc >> 15) | (crc << 17)) + 0xA282EAD8) & 0xFFFFFFFF
 
 
 def frame(*payload: bytes) -> tuple[bytes, ...]:
     """The pieces of a record around those of its payload, left apart so that a large one is not copied."""
     length = sum(map(len, payload))
-    header = HEADER.pack(length, mask(crc32c(length.to_bytes(8, "little"))))
-    return header, *payload, mask(reduce(google_crc32c.extend, payload, 0)).to_bytes(4, "little")
+    length_checksum = crc32c(length.to_bytes(LENGTH_BYTES, "little"))
+    payload_checksum = reduce(google_crc32c.extend, payload, 0)
+    header = _HEADER.pack(length, mask(length_checksum))
+    footer = mask(payload_checksum).to_bytes(CHECKSUM_BYTES, "little")
+    return header, *payload, footer
 
 
 def payload_length(header: bytes) -> int | None:
-    """None unless these 12 bytes are a sound header."""
+    """The length that a record's header states; None if the header is cut short or fails its checksum."""
     if len(header) < HEADER_BYTES:
         return None
-    length, checksum = HEADER.unpack_from(header)
-    return int(length) if checksum == mask(crc32c(header[:8])) else None
+    length, checksum = _HEADER.unpack_from(header)
+    return int(length) if checksum == mask(crc32c(header[:LENGTH_BYTES])) else None
 
 
 def payload_at(data: bytes, offset: int = 0) -> bytes | None:
     """The payload of the record at `offset`, if it is whole and both checksums hold."""
-    length = payload_length(data[offset : offset + HEADER_BYTES])
+    start = offset + HEADER_BYTES
+    length = payload_length(data[offset:start])
     if length is None:
         return None
-    end = offset + HEADER_BYTES + length
-    payload = data[offset + HEADER_BYTES : end]
-    return payload if data[end : end + 4] == mask(crc32c(payload)).to_bytes(4, "little") else None
+    end = start + length
+    payload = data[start:end]
+    footer = mask(crc32c(payload)).to_bytes(CHECKSUM_BYTES, "little")
+    return payload if data[end : end + CHECKSUM_BYTES] == footer else None
