@@ -1,13 +1,15 @@
 """The command line's grammar and help."""
 
 import argparse
+from argparse import ArgumentParser
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NoReturn
 
 from ..model.errors import UsageError
 from ..model.job import Job
-from ..model.options import OPTIONS, READING, REPEATED, RUNNING, WRITING, Option, parse_option
+from ..model.option import REPEATED, Option, parse_option
+from ..model.options import OPTIONS, READING, RUNNING, WRITING
 
 COMMANDS = {
     "demo": "Make a small dataset, convert it, and open the window on it.",
@@ -30,36 +32,56 @@ examples:
 exit status: 0 done, skips and findings included; 1 nothing written, or damage or a difference found; 2 wrong usage"""
 
 
-class _Parser(argparse.ArgumentParser):
+class _Parser(ArgumentParser):
+    """A parser that raises UsageError instead of exiting."""
+
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message} (see “{self.prog} --help”)")
 
 
-def _add_options(parser: argparse.ArgumentParser, title: str, options: Iterable[Option]) -> None:
-    group, default = parser.add_argument_group(title), Job(".")
+def _option_help(option: Option, default: object) -> str:
+    sentences = [option.help]
+    if option.kind == "list":
+        sentences.append(f"Roles: {', '.join(option.choices)}.")
+    if default is True:
+        sentences.append("Default: on.")
+    elif default or option.field == "seed":
+        sentences.append(f"Default: {default}.")
+    return " ".join(sentences)
+
+
+def _metavar(option: Option) -> str:
+    if option.metavar:
+        return option.metavar
+    return "|".join(option.choices) if option.kind == "choice" else "N"
+
+
+def _add_job_options(parser: ArgumentParser, title: str, options: Iterable[Option]) -> None:
+    """Add a group of options from the table. Each is None unless given, so that it can override a job file."""
+    group = parser.add_argument_group(title)
+    default_job = Job(".")
     for option in options:
-        usual = getattr(default, option.field)
-        settings: dict[str, Any] = {"dest": option.field, "default": None, "help": option.help}
+        default = getattr(default_job, option.field)
+        settings: dict[str, Any] = {"dest": option.field, "default": None, "help": _option_help(option, default)}
         if option.kind == "switch":
-            settings["action"] = argparse.BooleanOptionalAction if usual else "store_true"
+            settings["action"] = argparse.BooleanOptionalAction if default else "store_true"
         else:
-            settings["metavar"] = option.metavar or ("|".join(option.choices) if option.kind == "choice" else "N")
             settings["action"] = "append" if option.kind in REPEATED else "store"
-        if option.kind == "list":
-            settings["help"] += f" Roles: {', '.join(option.choices)}."
-        if usual or option.field == "seed":
-            settings["help"] += f" Default: {'on' if usual is True else usual}."
+            settings["metavar"] = _metavar(option)
         group.add_argument(option.flag, **settings)
 
 
-def _add_labels(parser: argparse.ArgumentParser) -> None:
+def _add_labels(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--labels", action="append", metavar="PATH",
+        "--labels",
+        action="append",
+        metavar="PATH",
         help="A label file, or a folder of them. Given several times, each is a split. Without it, labels are looked for.",
-    )  # fmt: skip
+    )
 
 
-def _add_records(parser: argparse.ArgumentParser, label_map: bool) -> None:
+def _add_records(parser: ArgumentParser, *, label_map: bool = True) -> None:
+    """Add the record files, and the options that say how to read them."""
     parser.add_argument("records", nargs="+", metavar="RECORDS", help="Files, patterns or folders.")
     group = parser.add_argument_group("overruling what is recognised")
     group.add_argument(
@@ -72,7 +94,96 @@ def _add_records(parser: argparse.ArgumentParser, label_map: bool) -> None:
         group.add_argument("--label-map", metavar="FILE", help="Names for the class ids.")
 
 
-def build_parser() -> argparse.ArgumentParser:
+def _add_record_range(parser: ArgumentParser) -> None:
+    parser.add_argument("--start", type=int, default=0, metavar="N", help="The first record, counted from 0.")
+    parser.add_argument("--count", type=int, metavar="N", help="How many records. Default: all.")
+
+
+def _add_report(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--report", metavar="FILE", help="Also write a web page with counts, charts, images and problems."
+    )
+
+
+def _add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="Print one JSON object.")
+
+
+def _add_job(parser: ArgumentParser) -> None:
+    """Add all the arguments of `check` and `convert`, which take the same."""
+    parser.add_argument("images", nargs="?", metavar="IMAGES", help="The image folder, or the dataset's top folder.")
+    _add_labels(parser)
+    parser.add_argument("-o", "--output", help="A folder, or one file if it ends in .tfrecord, .tfrecords or .record.")
+    parser.add_argument("--job", metavar="FILE", help="Repeat a saved job. Options given here win.")
+    parser.add_argument("--save-job", metavar="FILE", help="Save this job as a new TOML file.")
+    _add_report(parser)
+    _add_json(parser)
+    _add_job_options(parser, "reading options", READING)
+    _add_job_options(parser, "writing options", WRITING)
+    _add_job_options(parser, "running", RUNNING)
+
+
+def _define_demo(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "folder", nargs="?", default="tfrecord-studio-demo", metavar="FOLDER", help="A new or empty folder."
+    )
+    _add_json(parser)
+
+
+def _define_check(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s IMAGES [--labels PATH] [options]"
+    _add_job(parser)
+
+
+def _define_convert(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s IMAGES [--labels PATH] -o OUTPUT [options]"
+    _add_job(parser)
+
+
+def _define_inspect(parser: ArgumentParser) -> None:
+    _add_records(parser)
+    parser.add_argument("--quick", action="store_true", help="Only count the records and check their checksums.")
+    _add_report(parser)
+    _add_json(parser)
+
+
+def _define_show(parser: ArgumentParser) -> None:
+    _add_records(parser)
+    _add_record_range(parser)
+    parser.add_argument("--json", action="store_true", help=argparse.SUPPRESS)  # It prints JSON anyway.
+
+
+def _define_verify(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s RECORDS... [--images IMAGES [--labels PATH]] [--tensorflow] [options]"
+    _add_records(parser, label_map=False)  # It is among the reading options.
+    parser.add_argument("--images", metavar="IMAGES", help="Compare the records with these images and their labels.")
+    _add_labels(parser)
+    parser.add_argument("--tensorflow", action="store_true", help="Read and decode everything with TensorFlow.")
+    _add_report(parser)
+    _add_json(parser)
+    _add_job_options(parser, "reading options", READING)
+
+
+def _define_export(parser: ArgumentParser) -> None:
+    _add_records(parser)
+    _add_record_range(parser)
+    parser.add_argument("-o", "--output", required=True, metavar="FOLDER", help="A new or empty folder.")
+    parser.add_argument(
+        "--format", default="csv", choices=("csv", "coco", "voc", "yolo", "folders"), help="Default: csv."
+    )
+    parser.add_argument("--class", dest="class_name", metavar="NAME", help="Only the records that have this class.")
+    _add_json(parser)
+
+
+def _define_repair(parser: ArgumentParser) -> None:
+    _add_records(parser)
+    parser.add_argument("-o", "--output", required=True, metavar="FILE", help="The new file.")
+    parser.add_argument("--overwrite", action="store_true", help="Replace FILE if it exists.")
+    _add_json(parser)
+
+
+def build_parser() -> ArgumentParser:
+    """The parser of the whole command line. It raises UsageError."""
     parser = _Parser(
         prog="tfrecord-studio",
         usage="%(prog)s [PATH] | %(prog)s COMMAND ...",
@@ -81,73 +192,36 @@ def build_parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="store_true", help="Print the version.")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND", prog=parser.prog)
-    sub = {
-        name: commands.add_parser(name, help=text, description=text, allow_abbrev=False)
-        for name, text in COMMANDS.items()
-    }
-    sub["demo"].add_argument(
-        "folder", nargs="?", default="tfrecord-studio-demo", metavar="FOLDER", help="A new or empty folder."
-    )
-    for name in ("check", "convert"):
-        sub[name].add_argument(
-            "images", nargs="?", metavar="IMAGES", help="The image folder, or the dataset's top folder."
-        )
-        _add_labels(sub[name])
-        sub[name].add_argument(
-            "-o", "--output", help="A folder, or one file if it ends in .tfrecord, .tfrecords or .record."
-        )
-        sub[name].add_argument("--job", metavar="FILE", help="Repeat a saved job. Options given here win.")
-        sub[name].add_argument("--save-job", metavar="FILE", help="Save this job as a new TOML file.")
-    for name in ("inspect", "show", "verify", "export", "repair"):
-        _add_records(sub[name], label_map=name != "verify")
-    sub["inspect"].add_argument(
-        "--quick", action="store_true", help="Only count the records and check their checksums."
-    )
-    sub["verify"].add_argument(
-        "--images", metavar="IMAGES", help="Compare the records with these images and their labels."
-    )
-    _add_labels(sub["verify"])
-    sub["verify"].add_argument("--tensorflow", action="store_true", help="Read and decode everything with TensorFlow.")
-    for name in ("show", "export"):
-        sub[name].add_argument("--start", type=int, default=0, metavar="N", help="The first record, counted from 0.")
-        sub[name].add_argument("--count", type=int, metavar="N", help="How many records. Default: all.")
-    sub["export"].add_argument("-o", "--output", required=True, metavar="FOLDER", help="A new or empty folder.")
-    sub["export"].add_argument(
-        "--format", default="csv", choices=("csv", "coco", "voc", "yolo", "folders"), help="Default: csv."
-    )
-    sub["export"].add_argument(
-        "--class", dest="class_name", metavar="NAME", help="Only the records that have this class."
-    )
-    sub["repair"].add_argument("-o", "--output", required=True, metavar="FILE", help="The new file.")
-    sub["repair"].add_argument("--overwrite", action="store_true", help="Replace FILE if it exists.")
-    for name in ("check", "convert", "inspect", "verify"):
-        sub[name].add_argument(
-            "--report", metavar="FILE", help="Also write a web page with counts, charts, images and problems."
-        )
-    for name, command in sub.items():
-        command.add_argument(
-            "--json", action="store_true", help=argparse.SUPPRESS if name == "show" else "Print one JSON object."
-        )
-    sub["check"].usage = "%(prog)s IMAGES [--labels PATH] [options]"
-    sub["convert"].usage = "%(prog)s IMAGES [--labels PATH] -o OUTPUT [options]"
-    sub["verify"].usage = "%(prog)s RECORDS... [--images IMAGES [--labels PATH]] [--tensorflow] [options]"
-    for name in ("check", "convert", "verify"):
-        _add_options(sub[name], "reading options", READING)
-    for name in ("check", "convert"):
-        _add_options(sub[name], "writing options", WRITING)
-        _add_options(sub[name], "running", RUNNING)
+    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", prog=parser.prog)
+
+    def add_command(name: str) -> ArgumentParser:
+        return subparsers.add_parser(name, help=COMMANDS[name], description=COMMANDS[name], allow_abbrev=False)
+
+    _define_demo(add_command("demo"))
+    _define_check(add_command("check"))
+    _define_convert(add_command("convert"))
+    _define_inspect(add_command("inspect"))
+    _define_show(add_command("show"))
+    _define_verify(add_command("verify"))
+    _define_export(add_command("export"))
+    _define_repair(add_command("repair"))
     return parser
 
 
 def job_from(arguments: argparse.Namespace) -> Job:
-    typed = {field: value for field in OPTIONS if (value := getattr(arguments, field, None)) is not None}
-    values = {field: parse_option(OPTIONS[field], value) for field, value in typed.items()}
-    values |= {key: value for key in ("images", "labels", "output") if (value := getattr(arguments, key, None))}
-    if getattr(arguments, "job", None):
+    """The job that parsed arguments describe. Those that were given override a job file. Raises StudioError."""
+    given = vars(arguments)
+    fields: dict[str, Any] = {}
+    for name, option in OPTIONS.items():
+        if given.get(name) is not None:
+            fields[name] = parse_option(option, given[name])
+    for name in ("images", "labels", "output"):
+        if given.get(name):
+            fields[name] = given[name]
+    if given.get("job"):
         from ..model.job_file import load_job
 
-        return replace(load_job(arguments.job), **values)
-    if "images" not in values:
+        return replace(load_job(arguments.job), **fields)
+    if "images" not in fields:
         raise UsageError("Name the image folder, or a job file (--job).")
-    return Job(**values)
+    return Job(**fields)

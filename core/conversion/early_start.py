@@ -1,17 +1,26 @@
 """Starting a large job's workers first of all, so that they import on one core while we import on another."""
 
 import os
-from itertools import islice
+from pathlib import Path
 
 from ..model.job import Job
 from ..model.progress import Progress
 from ..processes.pool import FEW_IMAGES, Workers
 
 
+def _holds_many_files(folder: Path) -> bool:
+    file_count = 0
+    for _, _, names in os.walk(folder):
+        file_count += len(names)
+        if file_count > FEW_IMAGES:
+            return True
+    return False
+
+
 def start_workers_early(job: Job, progress: Progress) -> Workers:
+    """The workers for a job. Their processes are starting already if the job is large and runs on this machine."""
     workers = Workers(progress)
-    files = (name for _, _, names in os.walk(job.images) for name in names)
-    wanted = job.count is None or job.count > FEW_IMAGES
-    if wanted and not job.scheduler and any(islice(files, FEW_IMAGES, None)):
-        workers.start(job.workers, f"{__package__}.units")
+    takes_many = job.count is None or job.count > FEW_IMAGES
+    if takes_many and not job.scheduler and _holds_many_files(job.image_folder):
+        workers.start(job.workers, preload=f"{__package__}.units")
     return workers

@@ -2,6 +2,9 @@
 
 Unlike multiprocessing's "spawn", it does not import the caller's main module, so scripts need no guard; and when
 it dies we know which call it was running.
+
+A call travels to `serve.py` as the pickle of (function, arguments, wants_events). The replies are pickles of (kind, value):
+any number of the kind "event", and then one "result" or one "error".
 """
 
 import os
@@ -14,9 +17,10 @@ from contextlib import suppress
 from typing import IO, Any, cast
 
 from ..model.errors import StudioError
-from ..model.language import tr_lazy
+from ..model.language import join_texts, tr_lazy
 
-_SECONDS_TO_LEAVE = 0.5
+_SECONDS_TO_EXIT = 0.5
+_LOG_TAIL_BYTES = 400
 _NICENESS = 5
 _NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)  # These two exist on Windows only.
 _LOW_PRIORITY = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)
@@ -34,21 +38,29 @@ class ChildDied(StudioError):
 
 
 class Child:
+    """A child process, which starts at once and runs one call at a time.
+
+    A `polite` child, and its own children, yield the processor to us.
+    """
+
     def __init__(self, polite: bool = False) -> None:
-        """A `polite` child, and its own children, yield the processor to us."""
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `close`)
         environment = _ENVIRONMENT | dict(os.environ)
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
+        creation_flags = _NO_CONSOLE
+        if polite:
+            creation_flags |= _LOW_PRIORITY
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", f"{__package__}.serve"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
             env=environment,
-            creationflags=_NO_CONSOLE | _LOW_PRIORITY * polite,
+            creationflags=creation_flags,
         )
         if polite and hasattr(os, "setpriority"):
-            os.setpriority(os.PRIO_PROCESS, self._process.pid, os.getpriority(os.PRIO_PROCESS, 0) + _NICENESS)
+            own_niceness = os.getpriority(os.PRIO_PROCESS, 0)
+            os.setpriority(os.PRIO_PROCESS, self._process.pid, own_niceness + _NICENESS)
         self._calls = cast(IO[bytes], self._process.stdin)
         self._replies = cast(IO[bytes], self._process.stdout)
 
@@ -57,40 +69,51 @@ class Child:
         return not self._calls.closed and self._process.poll() is None
 
     def call(self, function: Callable[..., Any], *args: Any, listen: Callable[[Any], object] | None = None) -> Any:
-        """Return or raise what `function(*args)` does there.
+        """Return or raise what `function(*args)` does in the child. Raises ChildDied if that ends meanwhile.
 
-        With `listen`, the function also gets `watch=`, and `listen` gets its progress and partial results.
+        With `listen`, the function also gets `progress=`, and `listen` gets its progress and partial results.
         """
+        wants_events = listen is not None
         try:
-            pickle.dump((function, args, listen is not None), self._calls, pickle.HIGHEST_PROTOCOL)
+            pickle.dump((function, args, wants_events), self._calls, pickle.HIGHEST_PROTOCOL)
             self._calls.flush()
-            while (reply := pickle.load(self._replies))[0] == "event":
+            while True:
+                kind, value = pickle.load(self._replies)
+                if kind != "event":
+                    break
                 if listen:
-                    listen(reply[1])
+                    listen(value)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
             self.stop()
-            self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - 400))
-            last_words = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
             message = tr_lazy("A helper process ended unexpectedly (status {status}).", status=self._process.returncode)
-            raise ChildDied(f"{message} {last_words}".strip(), "worker-died") from error
-        if reply[0] == "error":
-            raise reply[1]
-        return reply[1]
+            raise ChildDied(join_texts(message, self._last_log_line()), "worker-died") from error
+        if kind == "error":
+            raise value
+        return value
+
+    def _last_log_line(self) -> str:
+        """The last line that the child printed, which often says why it died."""
+        log_bytes = self._log.seek(0, os.SEEK_END)
+        self._log.seek(max(0, log_bytes - _LOG_TAIL_BYTES))
+        tail = self._log.read().decode(errors="replace")
+        return tail.strip().split("\n")[-1]
 
     def stop(self) -> None:
         """End the process, from any thread. A running call raises ChildDied."""
         with suppress(OSError):  # It is dead already, and what we had buffered has nowhere to go.
             self._calls.close()
         try:
-            self._process.wait(_SECONDS_TO_LEAVE)
+            self._process.wait(_SECONDS_TO_EXIT)
         except subprocess.TimeoutExpired:
             self._process.kill()
             self._process.wait()
 
     def kill(self) -> None:
+        """End the process at once, without waiting for it."""
         self._process.kill()
 
     def close(self) -> None:
+        """End the process and release its pipes and log. No call may be running."""
         self.stop()
         self._replies.close()
         self._log.close()

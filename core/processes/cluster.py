@@ -1,7 +1,7 @@
 """Workers on a Dask cluster that shares our file system."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
@@ -13,49 +13,63 @@ from .pool import Workers
 
 _SECONDS_TO_CONNECT = 5
 # A shard's bytes depend on these.
-_LIBRARIES = "tfrecord-studio", "pillow", "simplejpeg", "protobuf", "zlib-ng"
+_LIBRARIES = ("tfrecord-studio", "pillow", "simplejpeg", "protobuf", "zlib-ng")
 
 
 def library_versions() -> dict[str, str]:
+    """The installed versions of the libraries that decide what a shard holds."""
     return {name: metadata.version(name) for name in _LIBRARIES}
 
 
-def _survey(paths: list[str]) -> tuple[dict[str, str], list[str]]:
-    return library_versions(), [path for path in paths if not os.path.exists(path)]
+def _inspect_worker(paths: list[str]) -> tuple[dict[str, str], list[str]]:
+    """Runs on a worker, and returns its library versions and those of `paths` that it cannot see."""
+    missing_paths = [path for path in paths if not os.path.exists(path)]
+    return library_versions(), missing_paths
 
 
-def _refuse(message: Text) -> StudioError:
+def _cluster_error(message: Text) -> StudioError:
     return StudioError(message, "cluster-unusable")
 
 
-@contextmanager
-def join_cluster(workers: Workers, address: str, shared: list[Path]) -> Iterator[None]:
-    """Send the units to the cluster, once each of its workers has our versions and sees the `shared` paths."""
+def _import_dask() -> Any:
     try:
         import distributed
     except ImportError as error:
-        raise _refuse(tr_lazy("A cluster needs Dask: install TFRecord Studio with the extra “cluster”.")) from error
-    dask: Any = distributed
+        message = tr_lazy("A cluster needs Dask: install TFRecord Studio with the extra “cluster”.")
+        raise _cluster_error(message) from error
+    return distributed
+
+
+def _require_usable_workers(client: Any, address: str, shared_paths: list[Path]) -> None:
+    """Raise StudioError unless there are workers, and each has our versions and sees `shared_paths`."""
+    try:
+        replies = client.run(_inspect_worker, [str(path) for path in shared_paths])
+    except Exception as error:  # Whatever a worker raised on loading our code.
+        raise _cluster_error(tr_lazy("A worker cannot run TFRecord Studio: {error}", error=error)) from error
+    if not replies:
+        raise _cluster_error(tr_lazy("The scheduler at {address} has no workers.", address=address))
+    for worker, (versions, missing_paths) in replies.items():
+        if missing_paths:
+            message = tr_lazy("The worker {worker} cannot see {path}.", worker=worker, path=missing_paths[0])
+            raise _cluster_error(message)
+        if versions != library_versions():
+            message = tr_lazy("The worker {worker} has other versions: {versions}", worker=worker, versions=versions)
+            raise _cluster_error(message)
+
+
+@contextmanager
+def join_cluster(workers: Workers, address: str, shared_paths: list[Path]) -> Iterator[None]:
+    """Within this context, `workers` sends its units to the cluster at `address`. Raises StudioError if it cannot."""
+    dask = _import_dask()
     try:
         client = dask.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise _refuse(tr_lazy("No Dask scheduler answers at {address}.", address=address)) from error
+        raise _cluster_error(tr_lazy("No Dask scheduler answers at {address}.", address=address)) from error
     with client:
-        try:
-            surveys: Mapping[str, Any] = client.run(_survey, [str(path) for path in shared])
-        except Exception as error:  # Whatever a worker raised on loading our code.
-            raise _refuse(tr_lazy("A worker cannot run TFRecord Studio: {error}", error=error)) from error
-        if not surveys:
-            raise _refuse(tr_lazy("The scheduler at {address} has no workers.", address=address))
-        for worker, (versions, unseen) in surveys.items():
-            if unseen:
-                raise _refuse(tr_lazy("The worker {worker} cannot see {path}.", worker=worker, path=unseen[0]))
-            if versions != library_versions():
-                raise _refuse(
-                    tr_lazy("The worker {worker} has other versions: {versions}", worker=worker, versions=versions)
-                )
+        _require_usable_workers(client, address, shared_paths)
         executor = client.get_executor(pure=False)
-        workers.use(executor, sum(client.nthreads().values()), dask.KilledWorker)
+        thread_count = sum(client.nthreads().values())
+        workers.use(executor, size=thread_count, crash_error=dask.KilledWorker)
         try:
             yield
         finally:

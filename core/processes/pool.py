@@ -18,51 +18,65 @@ Unit = TypeVar("Unit")
 Result = TypeVar("Result")
 
 FEW_IMAGES = 48  # So many small images are done before a pool has started.
-# A child process that is told to leave waits for whoever holds this.
+# A child process that is told to exit waits for whoever holds this.
 UNINTERRUPTED = Lock()
+_UNITS_IN_FLIGHT_PER_WORKER = 4
+_SECONDS_BETWEEN_CANCEL_CHECKS = 0.1
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
 def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """The number of cores that this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def collect_rarely() -> None:
-    """For processes of our own. Their work makes many short-lived objects and hardly any cycles."""
-    gc.set_threshold(50_000)
+    """Run the garbage collector less often. Our work makes many short-lived objects and hardly any cycles.
+
+    Only for processes of our own, never for the caller's.
+    """
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
 
 
-def _load(module: str) -> None:
-    import_module(module)
+def _preload(module: str) -> None:
+    import_module(module)  # Not returned, because a module cannot be pickled.
 
 
 class ChildPool(ThreadPoolExecutor):
-    """A process pool in which a death fails one call only, and which can be stopped at once."""
+    """A process pool in which a crash fails one call only, and which can be stopped at once.
+
+    Each call runs on a thread, which borrows an idle child and waits for its reply.
+    """
 
     def __init__(self, size: int, preload: str) -> None:
         super().__init__(size)
         self._children = [Child() for _ in range(size)]
-        self._idle: SimpleQueue[int] = SimpleQueue()
-        self._guard, self._stopping = Lock(), False
+        self._idle_slots: SimpleQueue[int] = SimpleQueue()
+        self._restart_lock = Lock()
+        self._stopping = False
         for slot in range(size):
-            self._idle.put(slot)
-            self.submit(_load, preload)
+            self._idle_slots.put(slot)
+            self.submit(_preload, preload)
 
     def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
-        return super().submit(self._run, fn, args)
+        return super().submit(self._call_in_child, fn, args)
 
-    def _run(self, function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
-        slot = self._idle.get()
+    def _call_in_child(self, function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
+        slot = self._idle_slots.get()
         try:
-            with self._guard:
+            with self._restart_lock:
                 if not self._stopping and not self._children[slot].alive:
                     self._children[slot].close()
                     self._children[slot] = Child()
             return self._children[slot].call(function, *args)
         finally:
-            self._idle.put(slot)
+            self._idle_slots.put(slot)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
-        with self._guard:
+        """Cancel the waiting calls, kill the running ones and wait for the threads, whatever the arguments say."""
+        with self._restart_lock:
             self._stopping = True
         super().shutdown(wait=False, cancel_futures=True)
         for child in self._children:
@@ -73,12 +87,12 @@ class ChildPool(ThreadPoolExecutor):
 
 
 class Workers:
-    """Until `start` or `use` is called, units run in this process."""
+    """Runs a function over units of work. Until `start` or `use` is called, they run in this process."""
 
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
         self._executor: Executor | None = None
-        self._deaths: tuple[type[Exception], ...] = (ChildDied,)
+        self._crash_error: type[Exception] = ChildDied
         self._size = 1
 
     def __enter__(self) -> Self:
@@ -89,39 +103,48 @@ class Workers:
             self._executor.shutdown()
 
     def start(self, size: int | None, preload: str) -> None:
-        """Start child processes, unless there are workers already. They import `preload` meanwhile."""
+        """Start child processes, unless there are workers already. They import the module `preload` meanwhile."""
         if not self._executor:
             self._size = size or core_count()
             self._executor = ChildPool(self._size, preload)
 
-    def use(self, executor: Executor, size: int, death: type[Exception]) -> None:
-        self._executor, self._size, self._deaths = executor, size, (death,)
+    def use(self, executor: Executor, size: int, crash_error: type[Exception]) -> None:
+        """Run units on `executor`, which has `size` workers and raises `crash_error` when one dies."""
+        self._executor = executor
+        self._size = size
+        self._crash_error = crash_error
 
     def map(
         self, function: Callable[[Unit], Result], units: Iterable[Unit], rescue: Callable[[Unit], Result] | None = None
     ) -> Iterator[Result]:
-        """Results in the units' order. A unit whose worker dies is tried again, and then handed to `rescue`."""
-        if not (executor := self._executor):
+        """The result of `function` for each unit, in the units' order. Raises Cancelled.
+
+        A unit whose worker dies is tried again. After a second crash it goes to `rescue`, or else ChildDied is raised.
+        """
+        executor = self._executor
+        if not executor:
             for unit in units:
                 self._progress.stop_if_cancelled()
                 yield function(unit)
             return
-        submitted = ((unit, executor.submit(function, unit)) for unit in units)
-        running = deque(islice(submitted, self._size * 4))
-        while running:
-            unit, future = running.popleft()
-            if self._died(future):
+        # A unit is submitted only when it is taken from this generator.
+        submissions = ((unit, executor.submit(function, unit)) for unit in units)
+        in_flight = deque(islice(submissions, self._size * _UNITS_IN_FLIGHT_PER_WORKER))
+        while in_flight:
+            unit, future = in_flight.popleft()
+            if self._ends_in_crash(future):
                 future = executor.submit(function, unit)
-            if not self._died(future):
+            if not self._ends_in_crash(future):
                 result = future.result()
             elif rescue:
                 result = rescue(unit)
             else:
                 raise ChildDied(str(future.exception()), "worker-died")
-            running.extend(islice(submitted, 1))
+            in_flight.extend(islice(submissions, 1))
             yield result
 
-    def _died(self, future: Future[Any]) -> bool:
-        while not wait([future], timeout=0.1).done:
+    def _ends_in_crash(self, future: Future[Any]) -> bool:
+        """Wait for `future`, and say whether its worker died. Raises Cancelled."""
+        while not wait([future], timeout=_SECONDS_BETWEEN_CANCEL_CHECKS).done:
             self._progress.stop_if_cancelled()
-        return isinstance(future.exception(), self._deaths)
+        return isinstance(future.exception(), self._crash_error)

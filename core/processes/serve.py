@@ -1,9 +1,11 @@
-"""The main program of a child process: run the calls that arrive, and leave when the parent does."""
+"""The main program of a child process: run the calls that arrive, and exit when the parent does."""
 
 import os
 import pickle
 import signal
 import traceback
+from collections.abc import Callable
+from functools import partial
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any, BinaryIO
@@ -12,8 +14,22 @@ from ..model.errors import StudioError
 from ..model.progress import Progress
 from .pool import UNINTERRUPTED, collect_rarely
 
+_STDIN = 0
+_STDOUT = 1
+_STDERR = 2
+
+
+def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """The pipes from and to the parent. Libraries may print or read, so the standard streams are pointed elsewhere."""
+    incoming = os.fdopen(os.dup(_STDIN), "rb")
+    outgoing = os.fdopen(os.dup(_STDOUT), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), _STDIN)
+    os.dup2(_STDERR, _STDOUT)
+    return incoming, outgoing
+
 
 def _receive(pipe: BinaryIO, calls: "SimpleQueue[Any]") -> None:
+    """Queue the calls that arrive. When the pipe closes, end the process, even during a call."""
     try:
         while True:
             calls.put(pickle.load(pipe))
@@ -25,35 +41,35 @@ def _receive(pipe: BinaryIO, calls: "SimpleQueue[Any]") -> None:
         os._exit(0)
 
 
+def _send(pipe: BinaryIO, kind: str, value: object) -> None:
+    pickle.dump((kind, value), pipe, pickle.HIGHEST_PROTOCOL)
+    pipe.flush()
+
+
+def _run_call(pipe: BinaryIO, function: Callable[..., object], args: tuple[object, ...], wants_events: bool) -> None:
+    """Run one call, and send its result or its error."""
+    try:
+        if wants_events:
+            send_event = partial(_send, pipe, "event")
+            result = function(*args, progress=Progress(send_event, partial=send_event))
+        else:
+            result = function(*args)
+    except (StudioError, OSError) as error:
+        _send(pipe, "error", error)
+    except Exception:  # Its class may not be importable in the parent, and its traceback is wanted.
+        _send(pipe, "error", RuntimeError(traceback.format_exc()))
+    else:
+        _send(pipe, "result", result)
+
+
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle.
     collect_rarely()
-    # Libraries may print or read, so the pipes move out of their reach.
-    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-
-    def send(kind: str, value: object) -> None:
-        pickle.dump((kind, value), outgoing, pickle.HIGHEST_PROTOCOL)
-        outgoing.flush()
-
-    def send_event(event: object) -> None:
-        send("event", event)
-
-    def answer(function: Any, args: Any, watched: bool) -> None:
-        try:
-            result = function(*args, progress=Progress(send_event, partial=send_event)) if watched else function(*args)
-        except (StudioError, OSError) as error:
-            send("error", error)
-        except Exception:  # Its class may not be importable in the parent, and its traceback is wanted.
-            send("error", RuntimeError(traceback.format_exc()))
-        else:
-            send("result", result)
-
+    incoming, outgoing = _take_pipes()
     calls: SimpleQueue[Any] = SimpleQueue()
     Thread(target=_receive, args=(incoming, calls), daemon=True).start()
     while True:
-        answer(*calls.get())
+        _run_call(outgoing, *calls.get())
 
 
 if __name__ == "__main__":
