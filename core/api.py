@@ -45,7 +45,7 @@ def convert(job: Job, *, progress: OnProgress = None, cancel: Event | None = Non
     with _reporting(progress, cancel) as reporter, start_workers_early(job, reporter) as workers:
         from .conversion.run import run_conversion
 
-        return run_conversion(job, None, workers, reporter)
+        return run_conversion(job, workers, reporter)
 
 
 def open_records(

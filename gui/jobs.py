@@ -1,63 +1,17 @@
 """What the window has child processes do. No Qt here, and imports are late so that the window opens fast."""
 
 import time
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..core.conversion.early_start import start_workers_early
-from ..core.model.dataset import Dataset
 from ..core.model.job import Job
-from ..core.model.packed import PackedList
 from ..core.model.progress import Progress
 
 if TYPE_CHECKING:
-    from ..core.checking.check import Checked
-    from ..core.conversion.plan import Plan
     from ..core.inspection.report import RecordReport
     from ..core.inspection.statistics import Chart
-    from ..core.model.sample import Task
-    from ..core.model.sample_index import SampleIndex
     from ..core.recordset.record_set import RecordFile, RecordSet
     from ..core.training.recipe import LoadOptions
-
-Stamps = PackedList[tuple[str, int, int]]
-
-
-def preview(job: Job, progress: Progress) -> tuple["Checked", list["Chart"]]:
-    """Offers (dataset, its label files' stamps) once the labels are read."""
-    from ..core.conversion.run import run_preview
-    from ..core.inspection.statistics import charts_of
-
-    def offer(dataset: Any) -> None:
-        stamps, dataset.detected.stamps = dataset.detected.stamps, {}
-        progress.offer((dataset, PackedList(tuple[str, int, int], ((path, *stamp) for path, stamp in stamps.items()))))
-
-    checked = run_preview(job, Progress(lambda event: progress.report(*event), partial=offer))
-    return checked, charts_of(checked.sample_index)
-
-
-def plan(job: Job, task: "Task", sample_index: "SampleIndex", progress: Progress) -> "Plan":
-    from ..core.conversion.plan import make_plan
-
-    return replace(make_plan(job, task, sample_index), shards=[])
-
-
-def convert(job: Job, dataset: Dataset, progress: Progress) -> Any:
-    with start_workers_early(job, progress) as workers:
-        from ..core.conversion.run import run_conversion
-
-        return replace(run_conversion(job, dataset, workers, progress), _checked=None, _plan=None)
-
-
-def save_dataset_report(
-    path: Path, job: Job, checked: "Checked", plan: "Plan | None", converted: bool, progress: Progress
-) -> Path:
-    from ..core.inspection.web_page import write_dataset_report
-
-    splits = {split.name: split.samples for split in plan.splits} if plan else {}
-    write_dataset_report(path, job, checked, splits, converted)
-    return path
 
 
 def index(

@@ -3,31 +3,42 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMainWindow, QMenu, QTabWidget, QWidget
 
 from ..core.model.language import LANGUAGES, tr
+from ..core.workspace.history import History, Step
+from .convert.tab import ConvertTab
 from .crashes import log_path
 from .desktop import add_to_applications_menu, open_file
+from .settings import Recent, Settings
+from .viewer.tab import ViewerTab
 from .widgets.dialogs import tell
 
-if TYPE_CHECKING:
-    from .window import MainWindow
-
 _Key = QKeySequence.StandardKey
+Command = Callable[[], object]
 
 
-def _add(menu: QMenu, text: str, slot: Callable[[], object], key: str | _Key = "") -> QAction:
+class WindowCommands(NamedTuple):
+    """What the menus ask of the window itself, rather than of a tab."""
+
+    open_recent: Callable[[Recent], object]
+    open_demo: Command
+    choose_theme: Callable[[str], object]
+    choose_language: Callable[[str], object]
+
+
+def _add(menu: QMenu, text: str, command: Command, key: str | _Key = "") -> QAction:
     action = menu.addAction(text)
-    action.triggered.connect(lambda: slot())
+    action.triggered.connect(lambda: command())
     action.setShortcut(QKeySequence(key))
     return action
 
 
 def _add_choice(
-    menu: QMenu, title: str, choices: Mapping[str, str], current: str, choose: Callable[[str], None]
+    menu: QMenu, title: str, choices: Mapping[str, str], current: str, choose: Callable[[str], object]
 ) -> None:
     submenu = menu.addMenu(title)
     group = QActionGroup(submenu)
@@ -37,101 +48,132 @@ def _add_choice(
         action.setChecked(value == current)
 
 
-def _fill_recent(window: "MainWindow", menu: QMenu) -> None:
-    menu.clear()
-    for item in window.settings.recent:
-        text = " + ".join([*item.paths[:1], *(Path(path).name for path in item.paths[1:3])])
-        _add(menu, text.replace("&", "&&"), partial(window.open_recent, item))
-    if not window.settings.recent:
-        menu.addAction(tr("Nothing yet")).setEnabled(False)
+def _add_undo_and_redo(menu: QMenu, history: History) -> None:
+    undo = _add(menu, "", history.undo)
+    undo.setShortcuts(_Key.Undo)
+    redo = _add(menu, "", history.redo)
+    redo.setShortcuts(_Key.Redo)
+
+    def show_step(action: QAction, verb: str, step: Step | None) -> None:
+        action.setText(f"{verb} {tr(step.title)}" if step else verb)
+        action.setEnabled(step is not None)
+
+    def refresh() -> None:
+        show_step(undo, tr("Undo"), history.next_undo)
+        show_step(redo, tr("Redo"), history.next_redo)
+
+    history.changed.connect(refresh)
+    refresh()
 
 
-def _show_keys(window: "MainWindow") -> None:
-    actions = (action for menu in window.menuBar().findChildren(QMenu) for action in menu.actions())
-    native = QKeySequence.SequenceFormat.NativeText
-    lines = [
-        f"{action.shortcut().toString(native)}\t{action.text()}"
-        for action in actions
-        if not action.shortcut().isEmpty()
-    ]
-    tell(
-        window,
-        "\n".join(
-            [
-                *lines,
-                "",
-                tr("In the grid, the arrow keys step through the images, and Delete leaves out the selected ones."),
-            ]
-        ),
-    )
+class Menus:
+    """Fills a window's menu bar, in place of what it had."""
 
+    def __init__(
+        self,
+        window: QMainWindow,
+        *,
+        tabs: QTabWidget,
+        convert: ConvertTab,
+        viewer: ViewerTab,
+        settings: Settings,
+        commands: WindowCommands,
+    ) -> None:
+        self._window = window
+        self._tabs = tabs
+        self._convert = convert
+        self._viewer = viewer
+        self._settings = settings
+        self._commands = commands
+        bar = window.menuBar()
+        for old in bar.findChildren(QMenu):
+            old.clear()
+            old.deleteLater()
+        bar.clear()
+        self._fill_file(bar.addMenu(tr("&File")))
+        self._fill_edit(bar.addMenu(tr("&Edit")))
+        self._fill_view(bar.addMenu(tr("&View")))
+        self._fill_help(bar.addMenu(tr("&Help")))
 
-def _show_about(window: "MainWindow") -> None:
-    from importlib.metadata import version
+    @property
+    def _current_tab(self) -> ConvertTab | ViewerTab:
+        return self._viewer if self._tabs.currentWidget() is self._viewer else self._convert
 
-    about = tr("Turns labelled images into TFRecord files, and opens any TFRecord file.")
-    tell(window, f"TFRecord Studio {version('tfrecord-studio')}\n\n{about}\nApache-2.0")
-
-
-def build_menus(window: "MainWindow") -> None:
-    bar, convert, viewer = window.menuBar(), window.convert, window.viewer
-    for old in bar.findChildren(QMenu):
-        old.clear()
-        old.deleteLater()
-    bar.clear()
-
-    def on_tab(index: int, slot: Callable[[], object]) -> Callable[[], object]:
+    def _on_tab(self, tab: QWidget, command: Command) -> Command:
         def switch_and_call() -> None:
-            window.tabs.setCurrentIndex(index)
-            slot()
+            self._tabs.setCurrentWidget(tab)
+            command()
 
         return switch_and_call
 
-    menu = bar.addMenu(tr("&File"))
-    _add(menu, tr("Choose the image folder…"), on_tab(0, convert.sources.images.pick_folder), "Ctrl+I")
-    _add(menu, tr("Choose label files…"), on_tab(0, convert.sources.labels.pick_files), "Ctrl+L")
-    _add(menu, tr("Open record files…"), on_tab(1, viewer.path.pick_files), _Key.Open)
-    recent = menu.addMenu(tr("Recent"))
-    recent.aboutToShow.connect(partial(_fill_recent, window, recent))
-    menu.addSeparator()
-    _add(menu, tr("Open a job…"), on_tab(0, convert.saving.pick_job), "Ctrl+Shift+O")
-    _add(menu, tr("Save the job…"), convert.saving.save_job, _Key.Save)
-    _add(menu, tr("Save a report…"), lambda: window.current_tab.saving.save_report(), "Ctrl+Shift+S")
-    menu.addSeparator()
-    _add(menu, tr("Convert"), on_tab(0, convert.run.convert_button.click), "Ctrl+Return")
-    _add(menu, tr("Reload"), lambda: window.current_tab.reload(), "F5")
-    menu.addSeparator()
-    _add(menu, tr("Quit"), window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+    def _fill_file(self, menu: QMenu) -> None:
+        convert = self._convert
+        on_convert = partial(self._on_tab, convert)
+        _add(menu, tr("Choose the image folder…"), on_convert(convert.sources.images.pick_folder), "Ctrl+I")
+        _add(menu, tr("Choose label files…"), on_convert(convert.sources.labels.pick_files), "Ctrl+L")
+        _add(menu, tr("Open record files…"), self._on_tab(self._viewer, self._viewer.path.pick_files), _Key.Open)
+        recent = menu.addMenu(tr("Recent"))
+        recent.aboutToShow.connect(partial(self._fill_recent, recent))
+        menu.addSeparator()
+        _add(menu, tr("Open a job…"), on_convert(convert.saving.pick_job), "Ctrl+Shift+O")
+        _add(menu, tr("Save the job…"), convert.saving.save_job, _Key.Save)
+        _add(menu, tr("Save a report…"), lambda: self._current_tab.saving.save_report(), "Ctrl+Shift+S")
+        menu.addSeparator()
+        _add(menu, tr("Convert"), on_convert(convert.run.convert_button.click), "Ctrl+Return")
+        _add(menu, tr("Reload"), lambda: self._current_tab.reload(), "F5")
+        menu.addSeparator()
+        _add(menu, tr("Quit"), self._window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
-    menu = bar.addMenu(tr("&Edit"))
-    undo = convert.undoing
-    for action, key in (
-        (undo.createUndoAction(menu, tr("Undo")), _Key.Undo),
-        (undo.createRedoAction(menu, tr("Redo")), _Key.Redo),
-    ):
-        action.setShortcuts(key)
-        menu.addAction(action)
-    menu.addSeparator()
-    _add(menu, tr("Find"), lambda: window.current_tab.browser.focus_search(), _Key.Find)
-    _add(menu, tr("Copy the command line"), convert.saving.copy_command, "Ctrl+Shift+C")
+    def _fill_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for item in self._settings.recent:
+            label_names = [Path(path).name for path in item.paths[1:3]]
+            text = " + ".join([*item.paths[:1], *label_names])
+            _add(menu, text.replace("&", "&&"), partial(self._commands.open_recent, item))
+        if not self._settings.recent:
+            menu.addAction(tr("Nothing yet")).setEnabled(False)
 
-    menu = bar.addMenu(tr("&View"))
-    _add(menu, tr("Convert tab"), partial(window.tabs.setCurrentIndex, 0), "Ctrl+1")
-    _add(menu, tr("Viewer tab"), partial(window.tabs.setCurrentIndex, 1), "Ctrl+2")
-    _add(menu, tr("Go to a record"), on_tab(1, viewer.focus_go_to), "Ctrl+G")
-    _add(menu, tr("Larger thumbnails"), lambda: window.current_tab.browser.step_size(1), _Key.ZoomIn)
-    _add(menu, tr("Smaller thumbnails"), lambda: window.current_tab.browser.step_size(-1), _Key.ZoomOut)
-    menu.addSeparator()
-    _add_choice(
-        menu, tr("Theme"), {"light": tr("Light"), "dark": tr("Dark")}, window.settings.theme, window.choose_theme
-    )
-    _add_choice(menu, "Language / 语言", LANGUAGES, window.settings.language, window.choose_language)
+    def _fill_edit(self, menu: QMenu) -> None:
+        _add_undo_and_redo(menu, self._convert.choices.history)
+        menu.addSeparator()
+        _add(menu, tr("Find"), lambda: self._current_tab.browser.focus_search(), _Key.Find)
+        _add(menu, tr("Copy the command line"), self._convert.saving.copy_command, "Ctrl+Shift+C")
 
-    menu = bar.addMenu(tr("&Help"))
-    _add(menu, tr("Try the demo"), window.open_demo)
-    _add(menu, tr("Keyboard shortcuts"), partial(_show_keys, window), "F1")
-    _add(
-        menu, tr("Add to applications menu"), lambda: tell(window, tr("Added: {path}", path=add_to_applications_menu()))
-    )
-    _add(menu, tr("Open the log"), lambda: open_file(log_path()))
-    _add(menu, tr("About"), partial(_show_about, window)).setMenuRole(QAction.MenuRole.AboutRole)
+    def _fill_view(self, menu: QMenu) -> None:
+        _add(menu, tr("Convert tab"), partial(self._tabs.setCurrentWidget, self._convert), "Ctrl+1")
+        _add(menu, tr("Viewer tab"), partial(self._tabs.setCurrentWidget, self._viewer), "Ctrl+2")
+        _add(menu, tr("Go to a record"), self._on_tab(self._viewer, self._viewer.focus_go_to), "Ctrl+G")
+        _add(menu, tr("Larger thumbnails"), lambda: self._current_tab.browser.step_size(1), _Key.ZoomIn)
+        _add(menu, tr("Smaller thumbnails"), lambda: self._current_tab.browser.step_size(-1), _Key.ZoomOut)
+        menu.addSeparator()
+        themes = {"light": tr("Light"), "dark": tr("Dark")}
+        _add_choice(menu, tr("Theme"), themes, self._settings.theme, self._commands.choose_theme)
+        _add_choice(menu, "Language / 语言", LANGUAGES, self._settings.language, self._commands.choose_language)
+
+    def _fill_help(self, menu: QMenu) -> None:
+        _add(menu, tr("Try the demo"), self._commands.open_demo)
+        _add(menu, tr("Keyboard shortcuts"), self._show_shortcuts, "F1")
+        _add(menu, tr("Add to applications menu"), self._add_launcher)
+        _add(menu, tr("Open the log"), lambda: open_file(log_path()))
+        _add(menu, tr("About"), self._show_about).setMenuRole(QAction.MenuRole.AboutRole)
+
+    def _show_shortcuts(self) -> None:
+        lines = []
+        for menu in self._window.menuBar().findChildren(QMenu):
+            for action in menu.actions():
+                keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+                if keys:
+                    lines.append(f"{keys}\t{action.text()}")
+        in_the_grid = tr(
+            "In the grid, the arrow keys step through the images, and Delete leaves out the selected ones."
+        )
+        tell(self._window, "\n".join([*lines, "", in_the_grid]))
+
+    def _add_launcher(self) -> None:
+        tell(self._window, tr("Added: {path}", path=add_to_applications_menu()))
+
+    def _show_about(self) -> None:
+        from importlib.metadata import version
+
+        about = tr("Turns labelled images into TFRecord files, and opens any TFRecord file.")
+        tell(self._window, f"TFRecord Studio {version('tfrecord-studio')}\n\n{about}\nApache-2.0")

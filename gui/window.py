@@ -1,7 +1,5 @@
 """The main window: two tabs, and what passes between them."""
 
-import os
-from itertools import islice
 from pathlib import Path
 
 from PySide6.QtCore import QLibraryInfo, QLocale, QSize, QTimer, QTranslator
@@ -10,9 +8,12 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QTabWidget
 
 from ..core.model.folders import data_folder
 from ..core.model.language import set_language, tr
+from ..core.workspace.convert import ConvertWorkspace
+from ..core.workspace.paths import is_records
 from .background import Background
 from .convert.tab import ConvertTab
-from .menus import build_menus
+from .main_loop import QtLoop
+from .menus import Menus, WindowCommands
 from .settings import Recent, Settings
 from .tasks import Runner
 from .theme import apply_theme, icon
@@ -20,27 +21,15 @@ from .viewer.tab import ViewerTab
 from .widgets.dialogs import ask, tell
 from .widgets.path_field import dropped_paths
 
-_FILES_LOOKED_AT = 200
 _ROOM_FOR_FRAME = QSize(4, 40)
-
-
-def _holds_records(path: Path) -> bool:
-    from ..core.labels.listing import has_image_suffix
-    from ..core.recordset.finding import is_record_file
-
-    if not path.is_dir():
-        return is_record_file(path) or not path.exists()  # What does not exist is a pattern.
-    with os.scandir(path) as found:
-        entries = list(islice(found, _FILES_LOOKED_AT))
-    if any(has_image_suffix(entry.name) or (entry.is_dir() and entry.name[0] != ".") for entry in entries):
-        return False
-    return any(is_record_file(Path(entry)) for entry in entries)
 
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.settings = Settings.load()
+        self._loop = QtLoop(self)
+        self._convert_workspace = ConvertWorkspace(self._loop, self.settings.options)
         self._qt_texts = QTranslator(self)
         self.setWindowTitle("TFRecord Studio")
         self.setWindowIcon(icon("app"))
@@ -63,16 +52,26 @@ class MainWindow(QMainWindow):
             QApplication.installTranslator(self._qt_texts)
         self.tabs = QTabWidget()
         self.tabs.setObjectName("tabs")
-        self.convert, self.viewer = ConvertTab(self.settings), ViewerTab(self.settings)
+        self.convert = ConvertTab(self.settings, self._convert_workspace)
+        self.viewer = ViewerTab(self.settings)
         self.tabs.addTab(self.convert, icon("convert"), tr("Convert"))
         self.tabs.addTab(self.viewer, icon("view"), tr("Viewer"))
         self.setCentralWidget(self.tabs)
         self.convert.demo_asked.connect(self.open_demo)
-        self.convert.run.starting.connect(self.viewer.release)
-        self.convert.run.written.connect(self.viewer.open_written)
+        conversion = self._convert_workspace.conversion
+        conversion.starting.connect(self.viewer.release)
+        conversion.finished.connect(lambda: self.viewer.open_written(conversion.files))
         self.convert.run.viewer_asked.connect(self._view_written)
         self.viewer.verdict.spoke.connect(self.convert.run.show_tensorflow)
-        build_menus(self)
+        commands = WindowCommands(
+            open_recent=self.open_recent,
+            open_demo=self.open_demo,
+            choose_theme=self.choose_theme,
+            choose_language=self.choose_language,
+        )
+        self._menus = Menus(
+            self, tabs=self.tabs, convert=self.convert, viewer=self.viewer, settings=self.settings, commands=commands
+        )
 
     @property
     def current_tab(self) -> ConvertTab | ViewerTab:
@@ -85,10 +84,10 @@ class MainWindow(QMainWindow):
 
     def open_paths(self, paths: list[Path]) -> None:
         """Record files, a job file, or an image folder and labels: whatever the paths turn out to be."""
-        if paths[0].suffix.lower() != ".toml" and (self.current_tab is self.viewer or all(map(_holds_records, paths))):
+        if paths[0].suffix.lower() != ".toml" and (self.current_tab is self.viewer or all(map(is_records, paths))):
             self.tabs.setCurrentWidget(self.viewer)
             self.viewer.open(paths)
-        elif not self.convert.run.busy:
+        elif not self._convert_workspace.conversion.busy:
             self.tabs.setCurrentWidget(self.convert)
             self.convert.open_paths(paths)
 
@@ -97,17 +96,14 @@ class MainWindow(QMainWindow):
         paths = list(map(Path, item.paths))
         if item.kind != "dataset":
             self.open_paths(paths)
-        elif not self.convert.run.busy:
-            self.convert.sources.choose(paths[0], paths[1:])
+        elif not self._convert_workspace.conversion.busy:
+            self._convert_workspace.choose(paths[0], paths[1:])
 
     def open_demo(self, folder: Path | None = None) -> None:
-        from ..core.conversion.demo import make_demo
-
-        if self.convert.run.busy:
+        if self._convert_workspace.conversion.busy:
             return
-        job = make_demo(folder or data_folder() / "demo")
+        job = self._convert_workspace.load_demo(folder or data_folder() / "demo")
         self.tabs.setCurrentWidget(self.convert)
-        self.convert.choices.load(job)
         if job.output and Path(job.output).exists():
             self.viewer.open([Path(job.output)])
 
@@ -120,18 +116,18 @@ class MainWindow(QMainWindow):
 
     def choose_language(self, language: str) -> None:
         self.settings.language = language
-        if self.convert.run.busy:
+        if self._convert_workspace.conversion.busy:
             tell(self, tr("The language changes at the next start, since a conversion is running."))
         else:
             QTimer.singleShot(0, self, self._rebuild)  # Not from within the menu that is about to go.
 
     def _rebuild(self) -> None:
-        job, records, tab = self.convert.choices.job, self.viewer.path.paths, self.tabs.currentIndex()
+        records = self.viewer.path.paths
+        tab = self.tabs.currentIndex()
+        self._convert_workspace.disconnect_listeners()
         self._stop_work()
         self._build()
         self.tabs.setCurrentIndex(tab)
-        if job:
-            self.convert.choices.load(job)
         if records:
             self.viewer.open(records)
 
@@ -155,13 +151,14 @@ class MainWindow(QMainWindow):
             self.open_paths(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.convert.run.busy or self.viewer.saving.runner.busy:
+        if self._convert_workspace.conversion.busy or self.viewer.saving.runner.busy:
             question = tr("A job is still running. Stop it and close? Earlier output stays as it is.")
             if ask(self, question, {"stop": tr("Stop and close")}, tr("Keep working")) is None:
                 event.ignore()
                 return
         self.settings.geometry = bytes(self.saveGeometry().data())
-        self.settings.options = self.convert.choices.habits()
+        self.settings.options = self.convert.choices.preferences()
         self.settings.save()
+        self._convert_workspace.close()
         self._stop_work()
         event.accept()

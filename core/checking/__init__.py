@@ -1,1 +1,1 @@
-"""Giving each sample of a dataset its verdict."""
+"""Checking each sample of a dataset against its image, and the samples against each other."""

@@ -1,4 +1,4 @@
-"""Verdicts on disk, so that an unchanged image is decoded once. Losing this cache costs only time."""
+"""What probing found, kept on disk so that an unchanged image is decoded once. Losing this cache costs only time."""
 
 import logging
 import os
@@ -6,66 +6,71 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from xxhash import xxh3_64_hexdigest
 
+from ..images.source import ImageSource
 from ..model.folders import cache_folder
 
-_RULES_VERSION = 2  # Raise it when the same bytes can get another verdict.
-_DAYS_KEPT = 60
+_VERSION = 2  # Raise it when the same bytes can be probed otherwise, or the entries change their form.
+_PREFIX = "verdicts"  # Every release uses it, and so clears away the old files of the others.
+_SECONDS_KEPT = 60 * 24 * 3600
 
 
 class ImageInfoCache:
-    """One database for each image folder. The values mean something only to the workers."""
+    """A database of one image source's probed files, by name. The values mean something only to the workers."""
 
-    def __init__(self, images: Path) -> None:
-        folder = cache_folder()
-        self._path = folder / f"verdicts-{_RULES_VERSION}-{xxh3_64_hexdigest(os.fsencode(images))}.sqlite"
+    def __init__(self, images: ImageSource) -> None:
+        source_hash = xxh3_64_hexdigest(os.fsencode(images.locate("")))
+        self._path = cache_folder() / f"{_PREFIX}-{_VERSION}-{source_hash}.sqlite"
         self._database: sqlite3.Connection | None = None
         self.empty = True
-        for old in folder.glob("verdicts-*"):
-            with suppress(OSError):  # Another job has it open, or has just removed it.
-                if old != self._path and time.time() - old.stat().st_mtime > _DAYS_KEPT * 86400:
-                    old.unlink()
+        self._remove_unused_databases()
         with self._optional():
             self._database = sqlite3.connect(self._path, timeout=2)
             self._database.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;"
-                "CREATE TABLE IF NOT EXISTS verdicts (name TEXT PRIMARY KEY, known BLOB) WITHOUT ROWID;"
+                "CREATE TABLE IF NOT EXISTS images (name TEXT PRIMARY KEY, probed BLOB) WITHOUT ROWID;"
             )
-            self.empty = not self._database.execute("SELECT 1 FROM verdicts LIMIT 1").fetchone()
-
-    @contextmanager
-    def _optional(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.Error as error:
-            logging.getLogger(__name__).warning("Going on without the cache %s: %s", self._path, error)
-            self.close()
-            if not isinstance(error, sqlite3.OperationalError):  # Damaged, rather than busy or on a full disk.
-                self._path.unlink(missing_ok=True)
+            self.empty = not self._database.execute("SELECT 1 FROM images LIMIT 1").fetchone()
 
     def get(self, names: list[str]) -> dict[str, bytes]:
         with self._optional():
             if self._database:
-                query = f"SELECT * FROM verdicts WHERE name IN ({','.join('?' * len(names))})"
-                return dict(self._database.execute(query, names))
+                placeholders = ",".join("?" * len(names))
+                return dict(self._database.execute(f"SELECT * FROM images WHERE name IN ({placeholders})", names))
         return {}
 
-    def put(self, known: list[tuple[str, bytes]]) -> None:
+    def put(self, entries: list[tuple[str, bytes]]) -> None:
         with self._optional():
-            if self._database and known:
+            if self._database and entries:
                 with self._database:
-                    self._database.executemany("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", known)
+                    self._database.executemany("INSERT OR REPLACE INTO images VALUES (?, ?)", entries)
 
-    def forget(self) -> None:
+    def clear(self) -> None:
         with self._optional():
             if self._database:
                 with self._database:
-                    self._database.execute("DELETE FROM verdicts")
+                    self._database.execute("DELETE FROM images")
 
     def close(self) -> None:
         if self._database:
             self._database.close()
         self._database = None
+
+    def _remove_unused_databases(self) -> None:
+        for path in self._path.parent.glob(f"{_PREFIX}-*"):
+            with suppress(OSError):  # Another job has it open, or has just removed it.
+                if path != self._path and time.time() - path.stat().st_mtime > _SECONDS_KEPT:
+                    path.unlink()
+
+    @contextmanager
+    def _optional(self) -> Iterator[None]:
+        """On a database error, go on without the cache."""
+        try:
+            yield
+        except sqlite3.Error as error:
+            logging.getLogger(__name__).warning("Going on without the cache %s: %s", self._path, error)
+            self.close()
+            if not isinstance(error, sqlite3.OperationalError):  # It is damaged, rather than busy or on a full disk.
+                self._path.unlink(missing_ok=True)

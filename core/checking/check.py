@@ -1,128 +1,132 @@
-"""The check pass: a verdict for every image of a dataset, and what follows from it."""
+"""The check pass: probing every image of a dataset, in workers."""
 
-import os
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
-from msgspec.structs import replace as replace_struct
-
-from ..labels.label_map import read_charset
-from ..model.dataset import Dataset, Entry
-from ..model.job import Job
-from ..model.language import tr, tr_lazy
+from ..dataset import Dataset, ResolvedSample
+from ..images.source import ImageSource, open_images
+from ..model.labels import Labels
 from ..model.packed import PackedList
-from ..model.problem import Problem
-from ..model.problem_list import ProblemList
 from ..model.progress import Progress
+from ..model.sample import Sample
 from ..model.sample_index import SampleIndex
-from ..model.stage_options import resize_options
+from ..model.stage_options import TransformOptions
+from ..model.status import Status
 from ..processes.pool import FEW_IMAGES, Workers
 from .cache import ImageInfoCache
-from .findings import class_problems, copy_problems
-from .unit import CheckResult, CheckUnit, Rules, check_unit
+from .checked import CheckedDataset, ImageCheck
+from .sample import CheckRules
+from .unit import CheckResult, CheckUnit, check_unit, new_image_list
 
 _FEW_BYTES = 12_000_000
 _UNIT_BYTES = 3_000_000
 _MAX_UNIT_IMAGES = 500
+_MIN_UNITS = 8
 
 
-@dataclass
-class Checked:
-    """`facts["kept"]` says which of the dataset's entries will be written."""
+class CheckOutcome(NamedTuple):
+    """A checked dataset, and its samples as they will be written, worked out once for those who read them all."""
 
-    dataset: Dataset
-    sample_index: SampleIndex
-
-    @property
-    def written(self) -> int:
-        return int(self.sample_index["kept"].sum())
-
-    def likely_cause(self) -> str | None:
-        """The commonest reason for skipping that is not the user's own decision, with an example and its remedy."""
-        problems, detected = self.dataset.problems, self.dataset.detected
-        groups = [group for code, group in problems.groups().items() if code != "left-out"]
-        if not groups or (places := groups[0])[0].action != "skipped":
-            return None
-        if places[0].code == "boxes-lost":  # Then the reason is why its boxes were dropped.
-            places = next((more for more in groups if more[0].action == "dropped"), places)
-        example = places[0]
-        remedy = example.remedy
-        if detected.better_folder and example.code in ("image-missing", "image-outside"):
-            remedy = tr("Choose {folder} as the image folder.", folder=detected.better_folder)
-        return tr(
-            "{cause} ({count:,}). {example} {remedy}",
-            cause=example.cause,
-            count=len(places),
-            example=example.describe(),
-            remedy=remedy,
-        )
+    checked: CheckedDataset
+    samples: PackedList[Sample]
 
 
-def _mean_file_size(job: Job, entries: PackedList[Entry]) -> float:
+def _mean_file_bytes(labels: Labels, images: ImageSource) -> float:
     sizes = []
-    for index in range(0, len(entries), len(entries) // FEW_IMAGES + 1):
-        if not (entry := entries[index]).ruled_out:
+    for index in range(0, len(labels), len(labels) // FEW_IMAGES + 1):
+        if labels.has_image[index]:
             with suppress(OSError):  # The check itself will report it.
-                sizes.append(os.path.getsize(job.image_folder / entry.sample.name))
+                sizes.append(images.stamp(labels.first_row(index).name)[0])
     return sum(sizes) / len(sizes) if sizes else 0
 
 
-def check_images(
-    job: Job, dataset: Dataset, workers: Workers, progress: Progress, spool: Path | None = None
-) -> Checked:
-    """A dataset that was checked before can be checked again; only changed files are decoded."""
-    entries, total = dataset.entries, len(dataset.entries)
-    mean_size = _mean_file_size(job, entries)
-    if total > FEW_IMAGES or total * mean_size > _FEW_BYTES or job.workers:
-        workers.start(job.workers, check_unit.__module__)
-    step = max(1, min(int(_UNIT_BYTES // (mean_size + 1)), _MAX_UNIT_IMAGES, total // 8))
-    charset = frozenset(read_charset(Path(job.charset))) if job.charset else None
-    spooling = str(spool) if spool and (job.resize or job.max_side) else None
-    rules = Rules(
-        str(job.images), job.check == "full", resize_options(job), job.stored_frame, charset, job.pad_text, spooling
+def _units(
+    dataset: Dataset, blank: CheckUnit, size: int, cache: ImageInfoCache, for_editing: bool
+) -> Iterator[CheckUnit]:
+    """Copies of `blank`, each with the next `size` samples."""
+    all_rows = enumerate(dataset.labels)
+    for first in range(0, len(dataset), size):
+        samples = [dataset.merge(index, rows) for index, rows in islice(all_rows, size)]
+        if for_editing:
+            probed = dataset.labels.has_image[first : first + size]
+        else:
+            left_out = dataset.left_out[first : first + size].tolist()
+            probed = bytes(
+                not is_left_out and (not resolved.problems or resolved.status is Status.WRITTEN)
+                for resolved, is_left_out in zip(samples, left_out, strict=True)
+            )
+        cached = {} if cache.empty else cache.get([resolved.sample.name for resolved in samples])
+        yield blank._replace(first=first, samples=PackedList(ResolvedSample, samples), probed=probed, cached=cached)
+
+
+def _results(units: Iterator[CheckUnit], workers: Workers) -> Iterator[CheckResult]:
+    """The units' results. The samples of a unit that kills its worker are tried one at a time, to find the culprit."""
+
+    def hand_back(unit: CheckUnit) -> CheckResult | CheckUnit:
+        return unit
+
+    for outcome in workers.map(check_unit, units, hand_back):
+        if isinstance(outcome, CheckResult):
+            yield outcome
+        elif len(outcome.samples) == 1:
+            yield check_unit(outcome._replace(crashed=True))
+        else:
+            yield from _results(_one_by_one(outcome), workers)
+
+
+def _one_by_one(unit: CheckUnit) -> Iterator[CheckUnit]:
+    for number, probed in enumerate(unit.probed):
+        yield unit._replace(first=unit.first + number, samples=unit.samples.take([number]), probed=bytes([probed]))
+
+
+def check_dataset(
+    dataset: Dataset,
+    options: TransformOptions,
+    workers: Workers,
+    progress: Progress,
+    *,
+    worker_count: int | None = None,
+    spool: Path | None = None,
+    for_editing: bool = False,
+) -> CheckOutcome:
+    """Probe the images, and check each sample against its own. Files that an earlier check saw are not decoded again.
+
+    `for_editing` also probes the images that are ruled out, since a later edit may bring them back. `spool` is a folder in
+    which images that had to be shrunk are left for the writer.
+    """
+    total = len(dataset)
+    images = open_images(dataset.labels.image_folder)
+    mean_bytes = _mean_file_bytes(dataset.labels, images)
+    if total > FEW_IMAGES or total * mean_bytes > _FEW_BYTES or worker_count:
+        workers.start(worker_count, check_unit.__module__)
+    unit_size = max(1, min(int(_UNIT_BYTES // (mean_bytes + 1)), _MAX_UNIT_IMAGES, total // _MIN_UNITS))
+    shrinks = options.resizing.resize or options.resizing.max_side
+    blank = CheckUnit(
+        images=images,
+        rules=CheckRules.of(dataset, options),
+        decode=options.check == "full",
+        spool=str(spool) if spool and shrinks else None,
+        first=0,
+        samples=PackedList(ResolvedSample),
+        probed=b"",
+        cached={},
     )
+    samples = PackedList(Sample, compressed=True)
+    probed_images = new_image_list(compressed=True)
 
-    def located(problem: Problem) -> Problem:
-        return replace_struct(problem, file=problem.file and os.path.join(dataset.folder, problem.file))
+    def index_parts(cache: ImageInfoCache) -> Iterator[SampleIndex]:
+        for result in _results(_units(dataset, blank, unit_size, cache, for_editing), workers):
+            samples.extend(result.samples)
+            probed_images.extend(result.images)
+            cache.put(result.to_cache)
+            progress.report("check", len(samples), total)
+            yield result.sample_index
 
-    def units() -> Iterator[CheckUnit]:
-        for first in range(0, total, step):
-            some = entries.take(range(first, min(first + step, total)))
-            yield CheckUnit(rules, first, some, {} if cache.empty else cache.get([entry.sample.name for entry in some]))
-
-    def rescue(unit: CheckUnit) -> CheckResult:
-        """Find the image that kills its worker, by trying them one at a time."""
-        if len(unit.entries) == 1:
-            return check_unit(unit._replace(crashed=True))
-        whole = CheckResult(PackedList(Entry), SampleIndex(), [], [])
-        singles = (
-            unit._replace(first=unit.first + at, entries=unit.entries.take([at])) for at in range(len(unit.entries))
-        )
-        for result in workers.map(check_unit, singles, rescue):
-            whole.entries.extend(result.entries)
-            whole.sample_index.extend(result.sample_index)
-            whole.problems.extend(result.problems)
-            whole.learnt.extend(result.learnt)
-        return whole
-
-    checked, sample_index = PackedList(Entry, compressed=True), SampleIndex()
-    problems = ProblemList(islice(dataset.problems, dataset.label_problem_count))
-    with closing(ImageInfoCache(job.image_folder)) as cache:
+    with closing(ImageInfoCache(images)) as cache:
         progress.report("check", 0, total)
-        for result in workers.map(check_unit, units(), rescue):
-            checked.extend(result.entries)
-            sample_index.extend(result.sample_index)
-            problems.extend(map(located, result.problems))
-            cache.put(result.learnt)
-            progress.report("check", len(checked), total)
-
-    for problem in copy_problems(sample_index, lambda index: checked[index].sample, job.drop_duplicates, not job.split):
-        problems.append(located(problem))
-        progress.stop_if_cancelled()
-    problems.extend(class_problems(sample_index, [name for name in sample_index.titles if name in dataset.classes]))
-    if job.check == "quick":
-        problems.append(Problem("check-quick", tr_lazy("Only the images' headers and end markers were checked.")))
-    return Checked(replace(dataset, entries=checked, problems=problems), sample_index)
+        sample_index = SampleIndex.joined(index_parts(cache))
+    image_check = ImageCheck(rules=blank.rules, decoded=blank.decode, images=probed_images, sample_index=sample_index)
+    return CheckOutcome(CheckedDataset(dataset, image_check), samples)

@@ -2,92 +2,140 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..model.language import tr_lazy
+from ..model.language import Text, tr_lazy
 from ..model.problem import Problem
-from ..model.sample import Sample
+from ..model.problem_list import ProblemList
 from ..model.sample_index import SampleIndex
 
 _MAX_NAMES_COMPARED = 3000
 _RARER_BY = 5
+_LONG_NAME = 6
+_MakeProblem = Callable[[int, str, Text], Problem]  # From a sample's index, a code and a message.
 
 
-def copy_problems(
-    sample_index: SampleIndex, sample_at: Callable[[int], Sample], drop: bool, by_split: bool
-) -> Iterator[Problem]:
-    """With `drop`, the copies are marked as not kept."""
-    copies, originals = sample_index.copies()
-    conflicts = sample_index["labels"][copies] != sample_index["labels"][originals]
-    leaks = (sample_index["split"][copies] != sample_index["split"][originals]) & by_split
-    for place in range(len(copies)):
-        index, original = int(copies[place]), sample_at(int(originals[place]))
-        copy = sample_at(index)
-        found = [
-            (
-                "left-out" if drop else "image-duplicate",
-                tr_lazy("It has the same bytes as “{name}”.", name=original.name),
-            )
-        ]
-        if conflicts[place]:
-            message = tr_lazy(
-                "The same image is “{ours}” here and “{theirs}” as “{name}”.",
-                ours=copy.caption,
-                theirs=original.caption,
-                name=original.name,
-            )
-            if copy.caption == original.caption:
-                message = tr_lazy("The same image has other boxes as “{name}”.", name=original.name)
-            found = [*found[: int(drop)], ("duplicate-conflict", message)]
-        if leaks[place] and not drop:
-            ours, theirs = copy.split or "train", original.split or "train"
-            found.append(
-                (
-                    "split-leak",
-                    tr_lazy(
-                        "It is in {ours}, and in {theirs} as “{name}”.", ours=ours, theirs=theirs, name=original.name
-                    ),
-                )
-            )
-        for code, message in found:
-            yield Problem(code, message, copy.file, copy.line, copy.name, index=index)
-    if drop:
-        sample_index["kept"][copies] = 0
+class Copies:
+    """The written samples whose image an earlier one has too. `indices` has them, sorted."""
+
+    def __init__(self, sample_index: SampleIndex, make_problem: _MakeProblem) -> None:
+        self._sample_index = sample_index
+        self._make_problem = make_problem
+        self.indices, self._originals = sample_index.copies()
+
+    def add_problems(self, problems: ProblemList, dropped: bool, leaks_matter: bool) -> None:
+        """Copies that are `dropped` are listed as left out, and cannot leak."""
+        conflicts = self._differ_in(self._sample_index.label_hash)
+        if dropped:
+            self._add(problems, "left-out", np.ones(len(self.indices), bool), self._same_bytes)
+        else:
+            self._add(problems, "image-duplicate", ~conflicts, self._same_bytes)
+        self._add(problems, "duplicate-conflict", conflicts, self._other_labels)
+        if leaks_matter and not dropped and len(self._sample_index.split_names) > 1:
+            self._add(problems, "split-leak", self._differ_in(self._sample_index.split), self._other_split)
+
+    def _differ_in(self, column: NDArray[Any]) -> NDArray[np.bool_]:
+        differ: NDArray[np.bool_] = column.take(self.indices) != column.take(self._originals)
+        return differ
+
+    def _add(
+        self, problems: ProblemList, code: str, chosen: NDArray[np.bool_], describe: Callable[[int, int], Text]
+    ) -> None:
+        copies = self.indices[chosen]
+        problems.add_group(code, copies, partial(self._problem, code, copies, self._originals[chosen], describe))
+
+    def _problem(
+        self,
+        code: str,
+        copies: NDArray[np.int32],
+        originals: NDArray[np.int32],
+        describe: Callable[[int, int], Text],
+        row: int,
+    ) -> Problem:
+        copy = copies.item(row)
+        return self._make_problem(copy, code, describe(copy, originals.item(row)))
+
+    def _name(self, index: int) -> str:
+        """Other people's records may have no names, and are then known by their place."""
+        return self._sample_index.name(index) or self._make_problem(index, "image-duplicate", "").place
+
+    def _same_bytes(self, copy: int, original: int) -> Text:
+        return tr_lazy("It has the same bytes as “{name}”.", name=self._name(original))
+
+    def _other_labels(self, copy: int, original: int) -> Text:
+        ours = self._sample_index.caption(copy)
+        theirs = self._sample_index.caption(original)
+        name = self._name(original)
+        if ours == theirs:
+            return tr_lazy("The same image has other boxes as “{name}”.", name=name)
+        return tr_lazy(
+            "The same image is “{ours}” here and “{theirs}” as “{name}”.", ours=ours, theirs=theirs, name=name
+        )
+
+    def _other_split(self, copy: int, original: int) -> Text:
+        ours = self._sample_index.split_name(copy) or "train"
+        theirs = self._sample_index.split_name(original) or "train"
+        return tr_lazy(
+            "It is in {ours}, and in {theirs} as “{name}”.", ours=ours, theirs=theirs, name=self._name(original)
+        )
+
+
+def _normalised(name: str) -> str:
+    """Without case, spaces, inner hyphens, underscores and a final point."""
+    return re.sub(r"\s|_|(?!^)-|\.$", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+@lru_cache(2)  # Most edits change no name.
+def _one_typo_apart(names: tuple[str, ...]) -> list[tuple[str, str]]:
+    if len(names) < 2:
+        return []
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    distances = process.cdist(names, names, scorer=OSA.distance, processor=str.casefold, score_cutoff=1)
+    return [(names[first], names[second]) for first, second in np.argwhere(np.tril(distances == 1)).tolist()]
+
+
+def _is_likely_typo(rare: str, common: str, counts: Mapping[str, int]) -> bool:
+    """Short names such as car and cat are one typo apart by chance, so one of them must also be much rarer."""
+    if len(rare) >= _LONG_NAME or sorted(rare.casefold()) == sorted(common.casefold()):
+        return True
+    return counts[rare] * _RARER_BY <= counts[common] and (len(rare) > 3 or counts[rare] < 3)
 
 
 def similar_classes(counts: Mapping[str, int]) -> Iterator[tuple[str, str]]:
-    """Pairs (rarer, commoner) that differ by case or punctuation; or by one slip, if one is much rarer or both long."""
-    names = sorted(counts, key=lambda name: (-counts[name], name))
-    usual: dict[str, str] = {}
-    for name in names:
-        plain = re.sub(r"\s|_|(?!^)-|\.$", "", unicodedata.normalize("NFKC", name).casefold())
-        if len(plain) > 1 and usual.setdefault(plain, name) != name:  # The letters A and a are two classes.
-            yield name, usual[plain]
-    words = [name for plain, name in usual.items() if len(plain) > 2 and not re.search(r"\d", plain)][
-        :_MAX_NAMES_COMPARED
+    """Pairs of class names, the rarer first, that differ only by case, punctuation or a typo."""
+    commonest_first = sorted(counts, key=lambda name: (-counts[name], name))
+    by_normal_form: dict[str, str] = {}
+    for name in commonest_first:
+        normal_form = _normalised(name)
+        if len(normal_form) < 2:  # The letters A and a are two classes.
+            continue
+        commonest = by_normal_form.setdefault(normal_form, name)
+        if commonest != name:
+            yield name, commonest
+    words = [
+        name
+        for normal_form, name in by_normal_form.items()
+        if len(normal_form) > 2 and not re.search(r"\d", normal_form)
     ]
-    if len(words) > 1:
-        from rapidfuzz import process
-        from rapidfuzz.distance import OSA
-
-        distances = process.cdist(words, words, scorer=OSA.distance, processor=str.casefold, score_cutoff=1)
-        for rarer, commoner in np.argwhere(np.tril(distances == 1)).tolist():
-            rare, common = words[rarer], words[commoner]
-            shuffled = sorted(rare.casefold()) == sorted(common.casefold())
-            if (
-                shuffled
-                or len(rare) > 5
-                or (counts[rare] * _RARER_BY <= counts[common] and (len(rare) > 3 or counts[rare] < 3))
-            ):
-                yield rare, common
+    ranks = {name: rank for rank, name in enumerate(words[:_MAX_NAMES_COMPARED])}
+    for pair in _one_typo_apart(tuple(sorted(ranks))):
+        common, rare = sorted(pair, key=ranks.__getitem__)
+        if _is_likely_typo(rare, common, counts):
+            yield rare, common
 
 
-def class_problems(sample_index: SampleIndex, labelled: list[str]) -> Iterator[Problem]:
-    """`labelled` are the classes whose absence from the records would be a surprise."""
-    counts = sample_index.class_counts()
-    for rare, common in similar_classes({name: count for name, count in counts.items() if count}):
+def class_problems(sample_index: SampleIndex, expected: Collection[str] = ()) -> Iterator[Problem]:
+    """Class names that look alike, and `expected` classes of which nothing is written."""
+    counts = sample_index.class_counts
+    written = {name: count for name, count in counts.items() if count}
+    for rare, common in similar_classes(written):
         message = tr_lazy(
             "“{rare}” ({rare_count:,}) looks like “{common}” ({common_count:,}).",
             rare=rare,
@@ -95,8 +143,7 @@ def class_problems(sample_index: SampleIndex, labelled: list[str]) -> Iterator[P
             common=common,
             common_count=counts[common],
         )
-        yield Problem("class-similar", message, index=int(sample_index.with_class(rare)[0]))
-    if any(counts.values()):
-        for name in labelled:
-            if not counts.get(name):
-                yield Problem("class-vanished", tr_lazy("Nothing of the class “{name}” will be written.", name=name))
+        yield Problem("class-similar", message, index=sample_index.first_with_class(rare))
+    for name in counts:
+        if written and name in expected and name not in written:
+            yield Problem("class-vanished", tr_lazy("Nothing of the class “{name}” will be written.", name=name))

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 from .. import api
 from ..model.errors import StudioError, UsageError
 from ..model.job import Job, absolute
-from ..model.options import OPTIONS, parse_option
+from ..model.option import parse_option
+from ..model.options import OPTIONS
 from .parser import job_from
 from .printing import ProgressBars, record_lines, report_lines
 
@@ -55,13 +56,13 @@ class Commands:
             report = (api.convert if converting else api.check)(job, progress=self._bars)
         except StudioError as error:
             if refused := getattr(error, "report", None):
-                self._write_page(job, refused)
+                self._write_page(refused)
             raise
-        self._write_page(job, report)
+        self._write_page(report)
         self._bars.close()
         if not self._arguments.json:
             print_lines(report_lines(report, statistics=not converting))
-        elif converting or not report._checked:
+        elif converting or report._checked is None:
             print(json.dumps(report.to_json()))
         else:
             from ..inspection.statistics import statistics_json
@@ -69,12 +70,12 @@ class Commands:
             print(json.dumps(report.to_json() | {"health": statistics_json(report._checked.sample_index)}))
         return 0
 
-    def _write_page(self, job: Job, report: "Report") -> None:
-        if self._page and report._checked:
+    def _write_page(self, report: "Report") -> None:
+        if self._page and report._checked is not None:
             from ..inspection.web_page import write_dataset_report
 
-            splits = {split.name: split.samples for split in report._plan.splits} if report._plan else {}
-            write_dataset_report(self._page, job, report._checked, splits, report.verified)
+            splits = report._plan.sample_counts() if report._plan else {}
+            write_dataset_report(self._page, report._checked, splits, report.verified)
 
     def check(self) -> int:
         return self._run_job(self._job(), converting=False)

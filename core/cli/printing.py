@@ -79,8 +79,8 @@ def statistics_lines(sample_index: "SampleIndex") -> Iterator[str]:
 
 
 def report_lines(report: "Report", statistics: bool) -> Iterator[str]:
-    if report._checked:
-        detected = report._checked.dataset.detected
+    if report._checked is not None:
+        detected = report._checked.dataset.labels.detected
         names = ", ".join(path.name for path in detected.labels.paths)
         encoding = detected.settings.get("encoding")
         yield f"{FORMATS[detected.labels.format]}{f' ({names})' if names else ''}, for {report.task}" + (
@@ -96,7 +96,7 @@ def report_lines(report: "Report", statistics: bool) -> Iterator[str]:
             )
     verb = "written and verified" if report.verified else "can be written"
     yield f"Images: {report.written:,} of {report.total:,} {verb}, {report.skipped:,} skipped"
-    if report.task == "detection":
+    if report._checked is not None and report._checked.dataset.task.has_boxes:
         yield f"Boxes: {report.boxes.written:,} of {report.boxes.total:,}, {report.boxes.dropped:,} dropped"
     if report.classes:
         yield "Classes: " + ", ".join(_shortened([f"{name} = {class_id}" for name, class_id in report.classes.items()]))

@@ -2,125 +2,157 @@
 
 import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
-from msgspec.structs import replace as replace_struct
+from msgspec import structs
 
-from ..checking.check import Checked
-from ..labels.label_map import NULL_CHARACTER, read_charset
-from ..model.errors import StudioError, UsageError
+from ..checking.check import CheckOutcome
+from ..labels.label_map import read_charset
+from ..layouts.encoder import RecordEncoder
+from ..layouts.ocr import NULL_CHARACTER
+from ..model.errors import StudioError
 from ..model.files import show_bytes
 from ..model.job import Job
 from ..model.job_file import job_to_values
 from ..model.language import tr_lazy
 from ..model.manifest import Manifest, Shard
 from ..model.progress import Progress
-from ..model.stage_options import resize_options
+from ..model.sample import Sample
+from ..model.stage_options import TransformOptions, WriteOptions
+from ..output.destination import Destination
+from ..output.stage import Stage
 from ..processes.pool import Workers
-from ..records.example import Features
 from .plan import Plan
-from .report import Report, WrittenFile, report_of
+from .report import Report, WrittenFile
 from .sidecars import sidecar_files, write_problems
-from .stage import Stage
-from .units import RecordEncoder
-from .writer import ShardWriter
+from .units import RecordSettings
+from .writer import WritePass
 
 _SPARE_BYTES = 20_000_000
+_BEST_RAW_COMPRESSION = 4  # How well pixels compress is not known yet, and a guess must not forbid what would fit.
 
 
-def encoder_for(job: Job, checked: Checked, layout: str) -> RecordEncoder:
-    charset = (
-        read_charset(Path(job.charset))
-        if job.charset
-        else {character: code for code, character in enumerate(sorted(checked.sample_index.characters))}
-    )
-    if job.pad_text:
+def first_written_sample(outcome: CheckOutcome) -> Sample:
+    return outcome.samples[int(np.argmax(outcome.checked.sample_index.written))]
+
+
+def record_settings(
+    outcome: CheckOutcome, plan: Plan, transform: TransformOptions, options: WriteOptions
+) -> RecordSettings:
+    """Raises UsageError for a renamed key that cannot be."""
+    if transform.charset:
+        charset = read_charset(transform.charset)
+    else:
+        characters = sorted(outcome.checked.sample_index.characters)
+        charset = {character: character_id for character_id, character in enumerate(characters)}
+    if transform.pad_text:
         charset.setdefault(NULL_CHARACTER, max(charset.values()) + 1)
-    return RecordEncoder(
-        layout,
-        resize_options(job),
-        job.compression,
-        job.rename_keys,
-        charset if layout == "ocr" else {},
-        job.pad_text,
+    encoder = RecordEncoder(
+        layout=plan.layout, rename_keys=options.rename_keys, charset=charset, pad_text=transform.pad_text
     )
+    encoder.require_usable_keys(first_written_sample(outcome))
+    return RecordSettings(encoder, transform.resizing, options.compression)
 
 
-def example_record(checked: Checked, encoder: RecordEncoder) -> Features:
-    """A record like those to be written, with a few bytes for its image. Raises UsageError for a bad new key."""
-    entry = checked.dataset.entries[int(np.argmax(checked.sample_index["kept"]))]
-    usual = encoder._replace(rename_keys={}).features(entry, b"", 1)
-    keys = {
-        *usual,
-        *(f"image/object/{name}" for name in ("difficult", "is_crowd", "area") if encoder.layout == "detection"),
-    }
-    for key in encoder.rename_keys:
-        if key not in keys:
-            raise UsageError(
-                tr_lazy("The records have no key “{key}”, only {keys}.", key=key, keys=", ".join(sorted(keys)))
-            )
-    if len({encoder.rename_keys.get(key, key) for key in keys}) < len(keys):
-        raise UsageError(tr_lazy("Two features would get the same key."))
-    return encoder.features(entry, bytes(16) if encoder.resize_options.raw else b"\xff\xd8\xff", 1)
+def require_room(job: Job, destination: Destination, new_names: list[str]) -> list[str]:
+    return destination.require_room(new_names, may_replace=job.overwrite or job.backup, inputs=job.label_paths)
 
 
-def _require_space(job: Job, stage: Stage, plan: Plan, kept: dict[str, Shard]) -> None:
-    needed = sum(shard.estimated_bytes for shard in plan.shards if shard.name not in kept)
-    if job.compression != "none" and plan.layout == "raw":
-        needed //= 4  # How well pixels compress is not known yet, and a guess must not forbid what would fit.
-    if needed + _SPARE_BYTES > (free := shutil.disk_usage(stage.folder).free):
-        message = tr_lazy(
-            "The records need about {needed}, but only {free} is free.",
-            needed=show_bytes(needed + _SPARE_BYTES),
-            free=show_bytes(free),
-        )
-        raise StudioError(message, "disk-full", job.output)
+class _Output:
+    """The files that describe a conversion's shards: the sidecar files, the list of problems and the manifest."""
 
+    def __init__(self, job: Job, outcome: CheckOutcome, settings: RecordSettings, report: Report, stage: Stage) -> None:
+        self._job = job
+        self._outcome = outcome
+        self._settings = settings
+        self._problems = report.problems
+        self._stage = stage
+        self._prefix = stage.destination.prefix
+        self._problems_name = f"{self._prefix}problems.csv"
 
-def write_output(job: Job, checked: Checked, plan: Plan, stage: Stage, workers: Workers, progress: Progress) -> Report:
-    dataset, destination, report = checked.dataset, stage.destination, report_of(checked, plan)
-    encoder = encoder_for(job, checked, plan.layout)
-    example = example_record(checked, encoder)
-    options = job_to_values(replace(job, output=None), destination.folder)
-    problems_name = f"{destination.prefix}problems.csv"
+    def names(self, plan: Plan) -> list[str]:
+        """Every file that the output will have, the manifest last."""
+        shards = [Shard(path=shard.name, split=shard.split, records=0, bytes=0, xxh3_128="") for shard in plan.shards]
+        manifest, _ = self._describe(shards)
+        return [*manifest.file_names, self._stage.destination.manifest_name]
 
-    def describe(shards: list[Shard]) -> tuple[Manifest, dict[str, bytes]]:
+    def add_to_stage(self, shards: list[Shard], progress: Progress) -> None:
+        manifest, sidecars = self._describe(shards)
+        if len(self._problems):
+            write_problems(self._stage.new / self._problems_name, self._problems, progress)
+        for name, content in sidecars.items():
+            self._stage.add(name, content)
+        self._stage.add(self._stage.destination.manifest_name, manifest.to_bytes())
+
+    def _describe(self, shards: list[Shard]) -> tuple[Manifest, dict[str, bytes]]:
+        checked = self._outcome.checked
         manifest = Manifest(
-            task=dataset.task,
-            layout=plan.layout,
-            multi_label=dataset.multi_label,
-            options=options,
-            classes=dataset.classes,
+            task=checked.dataset.task.name,
+            layout=self._settings.encoder.layout,
+            multi_label=checked.dataset.labels.multi_label,
+            options=job_to_values(replace(self._job, output=None), self._stage.destination.folder),
+            classes=checked.dataset.classes,
             shards=shards,
             companions=[],
         )
-        files = {
-            destination.prefix + name: content
-            for name, content in sidecar_files(job, checked, encoder, manifest, example).items()
-        }
-        others = [f"{shard.path}.idx" for shard in shards if job.index] + [problems_name] * bool(len(dataset.problems))
-        return replace_struct(manifest, companions=[*files, *others]), files
+        sidecars = sidecar_files(
+            manifest,
+            self._settings.encoder,
+            WriteOptions.of(self._job),
+            example=first_written_sample(self._outcome),
+            shared_size=checked.sample_index.shared_size(),
+        )
+        sidecars = {self._prefix + name: content for name, content in sidecars.items()}
+        names = list(sidecars)
+        if self._job.index:
+            names += [f"{shard.path}.idx" for shard in shards]
+        if len(self._problems):
+            names.append(self._problems_name)
+        return structs.replace(manifest, companions=names), sidecars
 
-    # Whatever is in the way should be said before the long part.
-    names = [
-        *describe([Shard(shard.name, shard.split, 0, 0, "") for shard in plan.shards])[0].file_names,
-        destination.manifest_name,
-    ]
-    destination.require_room(names)
-    writer = ShardWriter(job, dataset.entries.for_random_access(), encoder, stage, workers, progress)
-    resuming = job.resume and destination.has_finished_shards()
-    kept = stage.keep_only({shard.name: writer.fingerprint(shard) for shard in plan.shards if resuming}, progress)
-    _require_space(job, stage, plan, kept)
-    manifest, files = describe(writer.write(plan.shards, kept))
-    if len(dataset.problems):
-        write_problems(stage.new / problems_name, dataset.problems, progress)
-    for name, content in (files | {destination.manifest_name: manifest.to_bytes()}).items():
-        stage.add(name, content)
+
+def _require_space(stage: Stage, plan: Plan, kept: dict[str, Shard], settings: RecordSettings) -> None:
+    needed = sum(shard.estimated_bytes for shard in plan.shards if shard.name not in kept)
+    if settings.compression != "none" and settings.resizing.raw:
+        needed //= _BEST_RAW_COMPRESSION
+    needed += _SPARE_BYTES
+    free = shutil.disk_usage(stage.folder).free
+    if needed > free:
+        message = tr_lazy(
+            "The records need about {needed}, but only {free} is free.",
+            needed=show_bytes(needed),
+            free=show_bytes(free),
+        )
+        raise StudioError(message, "disk-full", stage.destination.output)
+
+
+def write_output(
+    job: Job, outcome: CheckOutcome, plan: Plan, stage: Stage, workers: Workers, progress: Progress
+) -> Report:
+    """Write, read back and publish. The whole job is needed here, because the manifest records it."""
+    destination = stage.destination
+    report = Report.of(outcome.checked, plan)
+    settings = record_settings(outcome, plan, TransformOptions.of(job), WriteOptions.of(job))
+    output = _Output(job, outcome, settings, report, stage)
+    names = output.names(plan)
+    require_room(job, destination, names)  # Whatever is in the way should be said before the long part.
+
+    write_pass = WritePass(
+        outcome,
+        settings,
+        stage=stage,
+        workers=workers,
+        progress=progress,
+        index_files=job.index,
+        on_one_machine=not job.scheduler,
+    )
+    resumable = plan.shards if job.resume and destination.has_finished_shards() else []
+    kept = stage.keep_only({shard.name: write_pass.fingerprint(shard) for shard in resumable}, progress)
+    _require_space(stage, plan, kept, settings)
+    shards = write_pass.write(plan.shards, kept)
+    output.add_to_stage(shards, progress)
+
     progress.report("publish")
-    report.backup = stage.publish(names, destination.require_room(names), job.backup)
-    report.files = [
-        WrittenFile(destination.folder / shard.path, shard.split, shard.records) for shard in manifest.shards
-    ]
-    report.verified, report.resumed_shards = True, len(kept)
-    return report
+    backup = stage.publish(names, require_room(job, destination, names), job.backup)
+    files = [WrittenFile(destination.folder / shard.path, shard.split, shard.records) for shard in shards]
+    return replace(report, verified=True, files=files, resumed_shards=len(kept), backup=backup)

@@ -1,38 +1,51 @@
 """Which sample goes where. A plan depends on inputs, options and seed, never on workers or timing."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..layouts import LAYOUTS
 from ..model.errors import UsageError
-from ..model.job import Job
 from ..model.language import tr_lazy
 from ..model.problem import Problem
-from ..model.sample import Task
 from ..model.sample_index import Indices, SampleIndex
-from .splitting import split_anew
+from ..model.stage_options import TransformOptions, WriteOptions
+from ..model.transform import ResizeOptions
+from ..tasks.spec import TaskSpec
+from .splitting import split_samples
 
 SHARD_BYTES = 150_000_000
-_UNIT_BYTES = 3_000_000
-_MAX_UNIT_SAMPLES = 500
-_BYTES_AROUND_A_IMAGE = 250
+_CHUNK_BYTES = 3_000_000
+_MAX_CHUNK_SAMPLES = 500
+_BYTES_AROUND_AN_IMAGE = 250
 _BYTES_PER_BOX = 30
-_BYTES_PER_ENCODED_PIXEL = 1.0
+_BYTES_PER_RAW_PIXEL = 3
 
 
 class PlannedShard(NamedTuple):
+    """A shard's name, and the indices of its samples in their order. A worker takes `chunk_samples` at a time."""
+
     name: str
     split: str
     samples: Indices
-    unit_samples: int
+    chunk_samples: int
     estimated_bytes: int
+
+    @property
+    def chunk_count(self) -> int:
+        return math.ceil(len(self.samples) / self.chunk_samples)
+
+    def chunks(self) -> Iterator[list[int]]:
+        for first in range(0, len(self.samples), self.chunk_samples):
+            yield self.samples[first : first + self.chunk_samples].tolist()
 
 
 class SplitSummary(NamedTuple):
+    """What a split will hold."""
+
     name: str
     samples: int
     shards: int
@@ -40,103 +53,88 @@ class SplitSummary(NamedTuple):
     class_counts: dict[str, int]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Plan:
+    """The shards to write. `problems` says how the splits differ from those that were given."""
+
     layout: str
     shards: list[PlannedShard]
     splits: list[SplitSummary]
     problems: list[Problem]
 
+    def sample_counts(self) -> dict[str, int]:
+        return {split.name: split.samples for split in self.splits}
 
-def _layout(job: Job, task: Task, sample_index: SampleIndex) -> str:
-    layout = job.layout or task
-    if LAYOUTS[layout].task != task:
-        raise UsageError(
-            tr_lazy("The layout “{layout}” cannot hold the labels of the task “{task}”.", layout=layout, task=task)
+
+def _layout(task: TaskSpec, sample_index: SampleIndex, transform: TransformOptions, options: WriteOptions) -> str:
+    names = [layout.name for layout in task.layouts]
+    layout = options.layout or names[0]
+    if layout not in names:
+        message = tr_lazy(
+            "The layout “{layout}” cannot hold the labels of the task “{task}”.", layout=layout, task=task.name
         )
-    if task != "ocr" and (job.charset or job.pad_text):
+        raise UsageError(message)
+    if not task.has_text and (transform.charset or transform.pad_text):
         raise UsageError(tr_lazy("A character set and a padded length are only for OCR."))
-    kept = sample_index["kept"] > 0
-    if layout == "raw" and kept.any() and (np.ptp(sample_index["width"][kept]) or np.ptp(sample_index["height"][kept])):
+    if transform.resizing.raw and sample_index.written.any() and not sample_index.shared_size():
         raise UsageError(
             tr_lazy("Raw pixels need one size, and these images differ. Choose a size (--resize 227x227).")
         )
     return layout
 
 
-def _declared_splits(sample_index: SampleIndex, problems: list[Problem]) -> dict[str, Indices]:
-    members = {
-        name: np.flatnonzero((sample_index["kept"] > 0) & (sample_index["split"] == code))
-        for name, code in sample_index.splits.items()
-    }
-    splits = {name: samples for name, samples in members.items() if name}
-    if len(undeclared := members.get(None, ())):
-        if set(splits) - {"train"}:
-            message = tr_lazy("{count:sample has|samples have} no split, and will be in train.", count=len(undeclared))
-            problems.append(Problem("split-changed", message))
-        splits["train"] = np.sort(np.concatenate([members[None], splits.get("train", members[None][:0])]))
-    return splits
+def _record_bytes(sample_index: SampleIndex, resizing: ResizeOptions) -> NDArray[np.int64]:
+    """Each record's size, exact enough to size shards and to check for space. An encoded pixel takes about a byte."""
+    pixels = sample_index.width.astype(np.int64) * sample_index.height
+    image_bytes = sample_index.file_bytes.astype(np.int64)
+    if resizing.raw:
+        image_bytes = pixels * _BYTES_PER_RAW_PIXEL
+    elif resizing.resize:
+        image_bytes = pixels
+    elif resizing.max_side:
+        is_shrunk = np.maximum(sample_index.width, sample_index.height) == resizing.max_side
+        image_bytes = np.where(is_shrunk, np.minimum(image_bytes, pixels), image_bytes)
+    return image_bytes + _BYTES_AROUND_AN_IMAGE + _BYTES_PER_BOX * sample_index.box_count
 
 
-def _splits(job: Job, sample_index: SampleIndex, problems: list[Problem]) -> dict[str, Indices]:
-    kept = sample_index["kept"] > 0
-    if not job.split or not kept.any():
-        if job.group_pattern and not job.split:
-            raise UsageError(tr_lazy("Keeping images together (--group-pattern) needs a split (--split)."))
-        splits = _declared_splits(sample_index, problems)
-    else:
-        splits, unmatched = split_anew(sample_index, job.split, job.seed, job.group_pattern)
-        if any(sample_index.splits):
-            problems.append(Problem("split-changed", tr_lazy("The labels' own splits are replaced, as you asked.")))
-        if unmatched:
-            problems.append(
-                Problem("split-changed", tr_lazy("The group pattern does not fit {count:name|names}.", count=unmatched))
-            )
-    for name, samples in splits.items():
-        if not len(samples) and kept.any():
-            problems.append(
-                Problem("split-changed", tr_lazy("The split “{name}” is empty, and gets no file.", name=name))
-            )
-    return {
-        name: splits[name]
-        for name in sorted(splits, key=lambda name: not name.startswith("train"))
-        if len(splits[name])
-    }
+def _shard_names(options: WriteOptions, split: str, is_only_split: bool, count: int) -> list[str]:
+    if not (options.single_file and options.output):
+        return [f"{split}-{number:05}-of-{count:05}.tfrecord" for number in range(count)]
+    if is_only_split:
+        return [options.output.name]
+    return [f"{options.output.stem}-{split}{options.output.suffix}"]
 
 
-def _record_bytes(job: Job, layout: str, sample_index: SampleIndex) -> "np.ndarray":
-    """Exact enough to size shards and to check for space."""
-    pixels = sample_index["width"].astype(np.int64) * sample_index["height"]
-    images = sample_index["bytes"].astype(np.int64)
-    if layout == "raw":
-        images = pixels * 3
-    elif job.resize:
-        images = (pixels * _BYTES_PER_ENCODED_PIXEL).astype(np.int64)
-    elif job.max_side:
-        shrunk = np.maximum(sample_index["width"], sample_index["height"]) == job.max_side
-        images = np.where(shrunk, np.minimum(images, pixels * _BYTES_PER_ENCODED_PIXEL), images).astype(np.int64)
-    sizes: np.ndarray = images + _BYTES_AROUND_A_IMAGE + _BYTES_PER_BOX * sample_index["boxes"]
-    return sizes
-
-
-def make_plan(job: Job, task: Task, sample_index: SampleIndex) -> Plan:
-    """Raises UsageError for options that do not fit the data."""
-    plan = Plan(_layout(job, task, sample_index), [], [], [])
-    splits, sizes = _splits(job, sample_index, plan.problems), _record_bytes(job, plan.layout, sample_index)
+def make_plan(task: TaskSpec, sample_index: SampleIndex, transform: TransformOptions, options: WriteOptions) -> Plan:
+    """Divide the written samples into splits and shards. Raises UsageError for options that do not fit the data."""
+    layout = _layout(task, sample_index, transform, options)
+    splits, problems = split_samples(sample_index, options)
+    record_bytes = _record_bytes(sample_index, transform.resizing)
+    shards = []
+    summaries = []
     for split, samples in splits.items():
-        if job.shuffle:  # RandomState, unlike NumPy's newer generators, promises the same numbers for ever.
-            samples = np.random.RandomState(job.seed).permutation(samples)
-        total = int(sizes[samples].sum())
-        count = 1 if job.single_file else min(len(samples), job.shards or math.ceil(total / SHARD_BYTES))
-        work = max(total, int(sample_index["bytes"][samples].sum())) / len(samples)
-        unit_samples = max(1, min(int(_UNIT_BYTES / work), _MAX_UNIT_SAMPLES))
-        for number, some in enumerate(np.array_split(samples, count)):
-            name = f"{split}-{number:05}-of-{count:05}.tfrecord"
-            if job.single_file:
-                file = Path(job.output or "")
-                name = file.name if len(splits) == 1 else f"{file.stem}-{split}{file.suffix}"
-            plan.shards.append(PlannedShard(name, split, some, unit_samples, int(sizes[some].sum())))
-        chosen = np.zeros(len(sample_index), bool)
-        chosen[samples] = True
-        plan.splits.append(SplitSummary(split, len(samples), count, total, sample_index.class_counts(chosen)))
-    return plan
+        if options.shuffle:  # RandomState, unlike NumPy's newer generators, promises the same numbers for ever.
+            samples = np.random.RandomState(options.seed).permutation(samples)
+        written_bytes = int(record_bytes[samples].sum())
+        read_bytes = int(sample_index.file_bytes[samples].sum())
+        bytes_per_sample = max(written_bytes, read_bytes) / len(samples)
+        chunk_samples = max(1, min(int(_CHUNK_BYTES / bytes_per_sample), _MAX_CHUNK_SAMPLES))
+        shard_count = min(len(samples), options.shards or math.ceil(written_bytes / SHARD_BYTES))
+        names = _shard_names(options, split, len(splits) == 1, shard_count)
+        for name, members in zip(names, np.array_split(samples, len(names)), strict=True):
+            estimated_bytes = int(record_bytes[members].sum())
+            shard = PlannedShard(
+                name=name, split=split, samples=members, chunk_samples=chunk_samples, estimated_bytes=estimated_bytes
+            )
+            shards.append(shard)
+        is_member = np.zeros(len(sample_index), bool)
+        is_member[samples] = True
+        summary = SplitSummary(
+            name=split,
+            samples=len(samples),
+            shards=len(names),
+            estimated_bytes=written_bytes,
+            class_counts=sample_index.class_counts_among(is_member),
+        )
+        summaries.append(summary)
+    return Plan(layout=layout, shards=shards, splits=summaries, problems=problems)

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-from ..checking.check import Checked
+from ..checking.checked import CheckedDataset
 from ..model.errors import StudioError
 from ..model.problem_list import ProblemList
 from .plan import Plan
@@ -24,7 +24,10 @@ class WrittenFile(NamedTuple):
 
 @dataclass
 class Report:
-    """`total = written + skipped`. After a check, `written` is what would be written and `files` is empty."""
+    """The counts and problems of a check or a conversion.
+
+    `total` is `written` plus `skipped`. After a check, `written` is what would be written, and `files` is empty.
+    """
 
     task: str | None = None
     format: str | None = None
@@ -38,16 +41,39 @@ class Report:
     problems: ProblemList = field(default_factory=ProblemList)
     resumed_shards: int = 0
     backup: Path | None = None
-    _checked: Checked | None = field(default=None, repr=False)
+    _checked: CheckedDataset | None = field(default=None, repr=False)
     _plan: Plan | None = field(default=None, repr=False)
 
+    @classmethod
+    def of(cls, checked: CheckedDataset, plan: Plan) -> Self:
+        labels = checked.dataset.labels
+        written_boxes = checked.sample_index.written_boxes()
+        problems = checked.problems.copy()
+        problems.extend(plan.problems)
+        return cls(
+            task=labels.task,
+            format=labels.detected.labels.format,
+            total=len(checked),
+            written=checked.written,
+            skipped=len(checked) - checked.written,
+            classes=checked.dataset.classes,
+            boxes=BoxCounts(total=labels.box_count, written=written_boxes, dropped=labels.box_count - written_boxes),
+            problems=problems,
+            _checked=checked,
+            _plan=plan,
+        )
+
     def to_json(self) -> dict[str, Any]:
-        plain = {
-            key: getattr(self, key) for key in ("task", "format", "total", "written", "skipped", "verified", "classes")
-        }
-        return plain | {
+        return {
+            "task": self.task,
+            "format": self.format,
+            "total": self.total,
+            "written": self.written,
+            "skipped": self.skipped,
+            "verified": self.verified,
+            "classes": self.classes,
             "boxes": self.boxes._asdict(),
-            "files": [file._asdict() | {"path": str(file.path)} for file in self.files],
+            "files": [{"path": str(file.path), "split": file.split, "records": file.records} for file in self.files],
             "resumed_shards": self.resumed_shards,
             "problems": [problem.to_json() for problem in self.problems],
         }
@@ -57,20 +83,3 @@ class Refused(StudioError):
     """There is nothing to write, or strict mode forbids it. `report` has the check's counts and problems."""
 
     report: Report
-
-
-def report_of(checked: Checked, plan: Plan | None) -> Report:
-    dataset, sample_index, written = checked.dataset, checked.sample_index, checked.written
-    boxes = int(sample_index["boxes"][sample_index["kept"] > 0].sum())
-    return Report(
-        dataset.task,
-        dataset.detected.labels.format,
-        len(sample_index),
-        written,
-        len(sample_index) - written,
-        classes=dataset.classes,
-        boxes=BoxCounts(dataset.box_count, boxes, dataset.box_count - boxes),
-        problems=dataset.problems,
-        _checked=checked,
-        _plan=plan,
-    )

@@ -1,86 +1,98 @@
-"""A check and a conversion, from start to end."""
+"""A check and a conversion, from start to end. Here a job is taken apart into each stage's options."""
 
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
 from ..checking.cache import ImageInfoCache
-from ..checking.check import Checked, check_images
-from ..labels.read import read_for_preview, read_labels
-from ..model.dataset import Dataset
+from ..checking.check import CheckOutcome, check_dataset
+from ..checking.checked import CheckedDataset
+from ..checking.diagnosis import likely_cause
+from ..dataset import Dataset, resolve
+from ..images.source import open_images
+from ..labels.parse import parse_labels
+from ..model.edits import Edits
 from ..model.errors import StudioError
 from ..model.job import Job
 from ..model.language import tr_lazy
 from ..model.progress import Progress
+from ..model.stage_options import ReadOptions, TransformOptions, WriteOptions
+from ..output.destination import Destination
+from ..output.stage import Stage
 from ..processes.cluster import join_cluster
 from ..processes.pool import Workers
-from .destination import Destination
-from .output import encoder_for, example_record, write_output
+from .output import record_settings, require_room, write_output
 from .plan import Plan, make_plan
-from .report import Refused, Report, report_of
-from .stage import Stage
+from .report import Refused, Report
+
+_EDIT_CODES = ("left-out", "box-left-out")
 
 
-def _joined_cluster(job: Job, workers: Workers, *shared: Path) -> AbstractContextManager[None]:
+def joined_cluster(job: Job, workers: Workers, *shared: Path) -> AbstractContextManager[None]:
+    """Inside it, `workers` are those of the job's cluster, if it names one."""
     return join_cluster(workers, job.scheduler, [job.image_folder, *shared]) if job.scheduler else nullcontext()
 
 
-def _plan(job: Job, checked: Checked) -> Plan:
+def _dataset(job: Job, progress: Progress) -> Dataset:
+    labels = parse_labels(ReadOptions.of(job), progress, output=WriteOptions.of(job).output)
+    return resolve(labels, Edits.of(job))
+
+
+def _check(job: Job, dataset: Dataset, workers: Workers, progress: Progress, spool: Path | None = None) -> CheckOutcome:
+    outcome = check_dataset(dataset, TransformOptions.of(job), workers, progress, worker_count=job.workers, spool=spool)
+    return outcome._replace(checked=replace(outcome.checked, keeps_splits=not job.split))
+
+
+def _refusal(job: Job, checked: CheckedDataset) -> Refused | None:
+    if not checked.written:
+        cause = likely_cause(checked)
+        if not cause and len(checked):
+            cause = tr_lazy("Everything was left out.")
+        cause = cause or tr_lazy("The labels, or the slice taken of them, name no image.")
+        message = tr_lazy("Nothing can be written from {folder}. {cause}", folder=job.images, cause=cause)
+        return Refused(message, "nothing-to-write")
+    if not job.strict:
+        return None
+    edits = sum(len(group) for code, group in checked.problems.groups().items() if code in _EDIT_CODES)
+    faults = checked.problems.count("skipped", "dropped", "repaired") - edits
+    if not faults:
+        return None
+    message = tr_lazy("Strict mode: {count:thing|things} would be skipped, dropped or repaired.", count=faults)
+    return Refused(message, "strict-tripped")
+
+
+def _plan(job: Job, checked: CheckedDataset) -> Plan:
     """Raises Refused if the job must write nothing."""
-    plan, problems = make_plan(job, checked.dataset.task, checked.sample_index), checked.dataset.problems
-    problems.extend(plan.problems)
-    report = report_of(checked, plan)
-    decided = sum(len(places) for code, places in problems.groups().items() if code in ("left-out", "box-left-out"))
-    faults = problems.count("skipped", "dropped", "repaired") - decided
-    if not report.written:
-        cause = checked.likely_cause() or (
-            tr_lazy("Everything was left out.")
-            if report.total
-            else tr_lazy("The labels, or the slice taken of them, name no image.")
-        )
-        refusal = Refused(
-            tr_lazy("Nothing can be written from {folder}. {cause}", folder=job.images, cause=cause), "nothing-to-write"
-        )
-    elif job.strict and faults:
-        refusal = Refused(
-            tr_lazy("Strict mode: {count:thing|things} would be skipped, dropped or repaired.", count=faults),
-            "strict-tripped",
-        )
-    else:
-        return plan
-    refusal.report = report
-    raise refusal
+    plan = make_plan(checked.dataset.task, checked.sample_index, TransformOptions.of(job), WriteOptions.of(job))
+    if refusal := _refusal(job, checked):
+        refusal.report = Report.of(checked, plan)
+        raise refusal
+    return plan
 
 
 def run_check(job: Job, workers: Workers, progress: Progress) -> Report:
-    with _joined_cluster(job, workers):
-        checked = check_images(job, read_labels(job, progress), workers, progress)
-    plan = _plan(job, checked)
-    example_record(checked, encoder_for(job, checked, plan.layout))  # Refuses the keys that converting would.
-    return report_of(checked, plan)
+    with joined_cluster(job, workers):
+        outcome = _check(job, _dataset(job, progress), workers, progress)
+    plan = _plan(job, outcome.checked)
+    record_settings(outcome, plan, TransformOptions.of(job), WriteOptions.of(job))  # It refuses what converting would.
+    return Report.of(outcome.checked, plan)
 
 
-def run_preview(job: Job, progress: Progress) -> Checked:
-    """Offers the dataset as soon as its labels are read, for thumbnails, and then checks its images."""
-    progress.offer(dataset := read_for_preview(job, progress))
-    dataset.lines = dataset.lines.take([])  # The caller has them now.
-    with Workers(progress) as workers, _joined_cluster(job, workers):
-        return check_images(job, dataset, workers, progress)
-
-
-def run_conversion(job: Job, dataset: Dataset | None, workers: Workers, progress: Progress) -> Report:
+def run_conversion(job: Job, workers: Workers, progress: Progress, dataset: Dataset | None = None) -> Report:
     """With a previewed `dataset`, those very labels are written, whatever their files hold by now."""
-    destination = Destination(job)
-    with Stage(destination) as stage, _joined_cluster(job, workers, stage.scratch):
-        destination.require_room()
-        checked = check_images(job, dataset or read_labels(job, progress), workers, progress, stage.scratch)
+    destination = Destination.of(WriteOptions.of(job))
+    with Stage(destination) as stage, joined_cluster(job, workers, stage.scratch):
+        require_room(job, destination, [])
+        if dataset is None:
+            dataset = _dataset(job, progress)
+        outcome = _check(job, dataset, workers, progress, stage.scratch)
         try:
-            return write_output(job, checked, _plan(job, checked), stage, workers, progress)
+            return write_output(job, outcome, _plan(job, outcome.checked), stage, workers, progress)
         except StudioError as error:
             if error.problem.code != "source-changed":
                 raise
-        # The file's times did not show the change, so no remembered verdict can be trusted.
-        with closing(ImageInfoCache(job.image_folder)) as cache:
-            cache.forget()
-        checked = check_images(job, checked.dataset, workers, progress, stage.scratch)
-        return write_output(replace(job, resume=True), checked, _plan(job, checked), stage, workers, progress)
+        # The file's times did not show the change, so nothing in the cache can be trusted.
+        with closing(ImageInfoCache(open_images(job.image_folder))) as cache:
+            cache.clear()
+        outcome = _check(job, dataset, workers, progress, stage.scratch)
+        return write_output(replace(job, resume=True), outcome, _plan(job, outcome.checked), stage, workers, progress)

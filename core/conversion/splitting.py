@@ -1,4 +1,4 @@
-"""Dividing samples into splits: each class in proportion, and related images on one side."""
+"""Dividing samples into splits: as the labels say, or anew with each class in proportion."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -7,77 +7,127 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..model.errors import UsageError
+from ..model.language import tr_lazy
+from ..model.problem import Problem
 from ..model.sample_index import Indices, SampleIndex
+from ..model.stage_options import WriteOptions
+
+Splits = dict[str, Indices]  # The sorted indices of each split's samples.
+_NO_GROUP = 0
 
 
-def _pattern_keys(sample_index: SampleIndex, pattern: str) -> NDArray[Any]:
-    """A number per sample, equal within a group; 0 where the pattern does not fit."""
+def split_samples(sample_index: SampleIndex, options: WriteOptions) -> tuple[Splits, list[Problem]]:
+    """The splits that have samples, training first, and how they differ from those that were given."""
+    if options.group_pattern and not options.split:
+        raise UsageError(tr_lazy("Keeping images together (--group-pattern) needs a split (--split)."))
+    if not sample_index.written.any():
+        return {}, []
+    notes = []
+    if options.split:
+        splits, unmatched = split_anew(sample_index, options.split, options.seed, options.group_pattern)
+        if any(sample_index.split_names):
+            notes.append(tr_lazy("The labels' own splits are replaced, as you asked."))
+        if unmatched:
+            notes.append(tr_lazy("The group pattern does not fit {count:name|names}.", count=unmatched))
+    else:
+        splits, undeclared = _declared_splits(sample_index)
+        if undeclared and set(splits) != {"train"}:
+            notes.append(tr_lazy("{count:sample has|samples have} no split, and will be in train.", count=undeclared))
+    empty = [name for name, samples in splits.items() if not len(samples)]
+    notes += [tr_lazy("The split “{name}” is empty, and gets no file.", name=name) for name in empty]
+    names = sorted((name for name in splits if name not in empty), key=lambda name: not name.startswith("train"))
+    return {name: splits[name] for name in names}, [Problem("split-changed", note) for note in notes]
+
+
+def _declared_splits(sample_index: SampleIndex) -> tuple[Splits, int]:
+    """The labels' own splits, and how many samples have none. Those go into train."""
+    members = {
+        name: np.flatnonzero(sample_index.written & (sample_index.split == number))
+        for number, name in enumerate(sample_index.split_names)
+    }
+    splits = {name: samples for name, samples in members.items() if name}
+    nothing = np.zeros(0, np.int64)
+    undeclared = members.get(None, nothing)
+    if len(undeclared):
+        splits["train"] = np.sort(np.concatenate([undeclared, splits.get("train", nothing)]))
+    return splits, len(undeclared)
+
+
+def _pattern_groups(sample_index: SampleIndex, pattern: str) -> NDArray[np.int64]:
+    """A number for each sample, which is equal where the pattern finds the same group in the name."""
     search = re.compile(pattern).search
-    groups = (found and found[1] for found in (search(name) for name, _ in sample_index.names_and_texts()))
-    return np.fromiter((hash(group) if group else 0 for group in groups), np.int64, len(sample_index))
+    matches = (search(name) for name, _ in sample_index.names_and_texts)
+    groups = (hash(match[1]) if match and match[1] else _NO_GROUP for match in matches)
+    return np.fromiter(groups, np.int64, len(sample_index))
 
 
-def _own_where_zero(hashes: NDArray[Any]) -> NDArray[Any]:
-    """0 means unknown, and must not bind samples together."""
-    return np.where(hashes == 0, np.arange(len(hashes), dtype=hashes.dtype), hashes)
-
-
-def _connected(keys: list[NDArray[Any]]) -> Indices:
+def _connected_groups(keys: list[NDArray[Any]]) -> Indices:
     """Each sample's group, named by its first member. Samples that share any key are in one group."""
     groups = np.arange(len(keys[0]))
-    classes = [np.unique(key, return_inverse=True)[1] for key in keys]
+    key_numbers = [np.unique(key, return_inverse=True)[1] for key in keys]
     while True:
         before = groups
-        for members in classes:
+        for numbers in key_numbers:
             lowest = np.full(len(groups), len(groups))
-            np.minimum.at(lowest, members, groups)
-            groups = lowest[members]
+            np.minimum.at(lowest, numbers, groups)
+            groups = lowest[numbers]
         groups = groups[groups]
         if np.array_equal(groups, before):
             return groups
 
 
-def _rarest_class(sample_index: SampleIndex, kept: Indices) -> Indices:
-    """The rank of each sample's rarest class; a sample without classes comes last."""
-    counts = list(sample_index.class_counts().values())
-    ranks = np.argsort(np.argsort(counts, kind="stable"), kind="stable")
-    rarest = np.full(len(sample_index), len(counts))
-    np.minimum.at(rarest, sample_index["owner"], ranks[sample_index["title"]])
-    return rarest[kept]
+def _rarest_classes(sample_index: SampleIndex) -> Indices:
+    """The rank of each sample's rarest class. Of two equally rare, the one that occurs first ranks first."""
+    classes = sample_index.classes
+    class_count = len(sample_index.class_names)
+    counts = [sample_index.class_counts.get(name, 0) for name in sample_index.class_names]
+    first_rows = np.full(class_count, len(classes.values))
+    np.minimum.at(first_rows, classes.values, np.arange(len(classes.values)))
+    ranks = np.argsort(np.lexsort((first_rows, np.array(counts))))
+    rarest = np.full(len(sample_index), class_count)  # A sample without classes comes last.
+    np.minimum.at(rarest, classes.samples, ranks[classes.values])
+    return rarest
 
 
 def _deal(sizes: Indices, strata: Indices, fractions: list[float]) -> Iterator[int]:
-    """Each group, in order, goes to the split that is furthest behind."""
-    owed, largest, current = [0.0] * len(fractions), fractions.index(max(fractions)), -1
+    """The split of each group. In their order, the groups go to the split that is furthest behind."""
+    owed = [0.0] * len(fractions)
+    largest_split = fractions.index(max(fractions))
+    current_stratum = -1
     for size, stratum in zip(map(int, sizes), map(int, strata), strict=True):
+        is_first_of_class = stratum != current_stratum
         # What a class cannot divide evenly is carried on, so that the totals come out right too; but no more
         # than a group's worth, or the class after many tiny ones would pay for them all.
-        carried = 1.0 if stratum == current else size / max(size, *map(abs, owed))
+        carried = size / max(size, *map(abs, owed)) if is_first_of_class else 1.0
         owed = [debt * carried + size * fraction for debt, fraction in zip(owed, fractions, strict=True)]
         # A class's first group is for training, since a class seen only in validation cannot be learnt.
-        split = owed.index(max(owed)) if stratum == current else largest
+        split = largest_split if is_first_of_class else owed.index(max(owed))
         owed[split] -= size
-        current = stratum
+        current_stratum = stratum
         yield split
 
 
 def split_anew(
     sample_index: SampleIndex, shares: Mapping[str, float], seed: int, pattern: str | None
-) -> tuple[dict[str, Indices], int]:
-    """Each split's samples, and how many samples the group pattern did not fit."""
-    kept = np.flatnonzero(sample_index["kept"])
-    keys, unmatched = [_own_where_zero(sample_index["picture"][kept])], 0
+) -> tuple[Splits, int]:
+    """A stratified split that keeps copies and groups on one side, and how many samples the pattern did not fit."""
+    written = np.flatnonzero(sample_index.written)
+    keys: list[NDArray[Any]] = [sample_index.image_group[written]]
+    unmatched = 0
     if pattern:
-        by_pattern = _pattern_keys(sample_index, pattern)[kept]
-        keys.append(_own_where_zero(by_pattern))
-        unmatched = int((by_pattern == 0).sum())
-    _, group_of, sizes = np.unique(_connected(keys), return_inverse=True, return_counts=True)
+        by_pattern = _pattern_groups(sample_index, pattern)[written]
+        has_no_group = by_pattern == _NO_GROUP
+        keys.append(np.where(has_no_group, np.arange(len(written)), by_pattern))
+        unmatched = int(has_no_group.sum())
+    _, group_of, sizes = np.unique(_connected_groups(keys), return_inverse=True, return_counts=True)
     strata = np.full(len(sizes), np.iinfo(np.int64).max)
-    np.minimum.at(strata, group_of, _rarest_class(sample_index, kept))
-    # Large groups first, so that small ones can even things out; but only roughly, so that the seed has a say.
+    np.minimum.at(strata, group_of, _rarest_classes(sample_index)[written])
+    # Large groups come first, so that small ones can even things out; but only roughly, so that the seed has a say.
     magnitudes = np.frexp(sizes)[1]
     order = np.lexsort((np.random.RandomState(seed).permutation(len(sizes)), -magnitudes, strata))
     fractions = [share / sum(shares.values()) for share in shares.values()]
-    chosen = np.zeros(len(sizes), np.int32)
-    chosen[order] = np.fromiter(_deal(sizes[order], strata[order], fractions), np.int32, len(order))
-    return {name: kept[chosen[group_of] == split] for split, name in enumerate(shares)}, unmatched
+    split_of_group = np.zeros(len(sizes), np.int32)
+    split_of_group[order] = np.fromiter(_deal(sizes[order], strata[order], fractions), np.int32, len(order))
+    split_of_sample = split_of_group[group_of]
+    return {name: written[split_of_sample == number] for number, name in enumerate(shares)}, unmatched

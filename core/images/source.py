@@ -1,36 +1,77 @@
-"""Reading an image file."""
+"""Where image files come from."""
 
 import os
+from pathlib import Path
+from typing import NamedTuple, Protocol
 
 from .limits import MAX_FILE_BYTES, ImageError
 
+Stamp = tuple[int, int, int]  # It changes whenever a file's content does.
+
 _LONG_PATH = "\\\\?\\"
+_MAX_SHORT_PATH = 247
 _FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)  # A pipe must not hold us up.
 
 
-def reachable(path: str) -> str:
-    """Windows opens a path of over 260 characters only under a special prefix."""
-    if os.name != "nt" or len(path) < 248 or path.startswith(_LONG_PATH):
-        return path
-    path = os.path.abspath(path)
-    return f"{_LONG_PATH}UNC{path[1:]}" if path.startswith("\\\\") else _LONG_PATH + path
+class ImageFile(NamedTuple):
+    data: bytes
+    stamp: Stamp
 
 
-def stamp_of(status: os.stat_result) -> tuple[int, int, int]:
-    """Changes whenever the content does."""
+class ImageSource(Protocol):
+    """Image files by name. Everything that opens a user's image does so through one of these.
+
+    A source is sent to worker processes, so it must be small and hold no open file.
+    """
+
+    def read(self, name: str) -> ImageFile:
+        """The whole file. Raises OSError, and ImageError for a file that cannot be had as an image."""
+
+    def stamp(self, name: str) -> Stamp:
+        """The stamp that `read` would give, without reading. It starts with the file's size. Raises OSError."""
+
+    def locate(self, name: str) -> str:
+        """Where the file is, for a message. With an empty name, where the source is."""
+
+
+class FolderImages(NamedTuple):
+    """The images in a folder. Names are relative to it, with "/"."""
+
+    folder: str
+
+    def read(self, name: str) -> ImageFile:
+        """Takes four system calls, where Python's own `open` takes twice as many."""
+        descriptor = os.open(self._openable(name), _FLAGS)
+        try:
+            status = os.fstat(descriptor)
+            if status.st_size > MAX_FILE_BYTES:
+                raise ImageError("image-too-large")
+            data = os.read(descriptor, status.st_size)
+            while len(data) < status.st_size and (more := os.read(descriptor, status.st_size - len(data))):
+                data += more
+            return ImageFile(data, stamp_of(status))
+        finally:
+            os.close(descriptor)
+
+    def stamp(self, name: str) -> Stamp:
+        return stamp_of(os.stat(self._openable(name)))
+
+    def locate(self, name: str) -> str:
+        return os.path.join(self.folder, name)
+
+    def _openable(self, name: str) -> str:
+        """Windows opens a path of over 260 characters only under a special prefix."""
+        path = f"{self.folder}/{name}"
+        if os.name != "nt" or len(path) <= _MAX_SHORT_PATH or path.startswith(_LONG_PATH):
+            return path
+        path = os.path.abspath(path)
+        return f"{_LONG_PATH}UNC{path[1:]}" if path.startswith("\\\\") else _LONG_PATH + path
+
+
+def stamp_of(status: os.stat_result) -> Stamp:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def read_image(path: str) -> tuple[bytes, tuple[int, int, int]]:
-    """The bytes and their stamp, in four system calls. Raises OSError, and ImageError for a huge file."""
-    descriptor = os.open(reachable(path), _FLAGS)
-    try:
-        status = os.fstat(descriptor)
-        if status.st_size > MAX_FILE_BYTES:
-            raise ImageError("image-too-large")
-        data = os.read(descriptor, status.st_size)
-        while len(data) < status.st_size and (more := os.read(descriptor, status.st_size - len(data))):
-            data += more
-        return data, stamp_of(status)
-    finally:
-        os.close(descriptor)
+def open_images(path: Path) -> ImageSource:
+    """The source that a job's `images` names."""
+    return FolderImages(str(path))

@@ -4,16 +4,17 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace as replace_job
-from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..checking.check import Checked, check_images
-from ..labels.read import read_for_preview
+from ..checking.check import CheckOutcome, check_dataset
+from ..dataset import resolve
+from ..labels.parse import parse_labels
 from ..model.comparison import differences
+from ..model.edits import Edits
 from ..model.job import Job
 from ..model.job_file import chosen_options, job_from_values
 from ..model.language import Text, tr_lazy
@@ -22,6 +23,7 @@ from ..model.problem import Problem
 from ..model.problem_list import ProblemList
 from ..model.progress import Progress
 from ..model.sample import Box, Label, Sample
+from ..model.stage_options import ReadOptions, TransformOptions
 from ..processes.pool import Workers
 from ..recordset.record_set import RecordSet
 from .pairing import Pairing
@@ -93,10 +95,11 @@ def _mended_as_labels_are(sample: Sample) -> Sample:
 
 
 class _Comparer:
-    def __init__(self, opened: RecordSet, job: Job, checked: Checked, progress: Progress) -> None:
-        self._opened, self._job, self._dataset, self._progress = opened, job, checked.dataset, progress
+    def __init__(self, opened: RecordSet, job: Job, outcome: CheckOutcome, progress: Progress) -> None:
+        self._opened, self._job, self._dataset, self._progress = opened, job, outcome.checked.dataset, progress
         self._manifest = opened.files[0].manifest
-        self._pairing = Pairing(job, checked, self._manifest is not None, progress)
+        self._expected = outcome.samples
+        self._pairing = Pairing(outcome, self._manifest is not None, progress)
         self._samples = PackedList(Sample)
         self._records_of: dict[int, list[int]] = defaultdict(list)
         self.differences = PackedList(Difference)
@@ -132,7 +135,7 @@ class _Comparer:
             return {}
         votes: Counter[tuple[int | None, str]] = Counter()
         for entry, records in self._records_of.items():
-            wanted, found = self._dataset.entries[entry].result, self._joined(records)
+            wanted, found = self._expected[entry], self._joined(records)
             for ours, theirs in zip(_in_order(wanted), _in_order(found), strict=False):
                 if theirs.name is None and theirs.id is not None:
                     votes[theirs.id, ours.title] += 1
@@ -143,7 +146,7 @@ class _Comparer:
         return names
 
     def _is_one_per_box(self, records: list[int]) -> bool:
-        return self._dataset.task == "detection" and all(len(self._samples[index].boxes) == 1 for index in records)
+        return self._dataset.task.has_boxes and all(len(self._samples[index].boxes) == 1 for index in records)
 
     def _joined(self, records: list[int]) -> Sample:
         first = self._samples[records[0]]
@@ -154,7 +157,7 @@ class _Comparer:
     def _label_differences(self, entry: int, records: list[int], names: dict[int | None, str]) -> Iterator[Text]:
         if len(records) > 1 and not self._is_one_per_box(records):
             yield tr_lazy("{count} records hold this image.", count=len(records))
-        wanted, found = self._dataset.entries[entry].result, self._joined(records)
+        wanted, found = self._expected[entry], self._joined(records)
         if self._manifest:
             yield from differences(wanted, found)
             return
@@ -163,13 +166,6 @@ class _Comparer:
         tolerance = min(_BOX_TOLERANCE_PX / min(sides), _MAX_BOX_TOLERANCE)
         yield from differences(wanted, found, bool(self._job.label_map), tolerance)
 
-    @cached_property
-    def _lines_of(self) -> dict[int, list[int]]:
-        places = defaultdict(list)
-        for place, line in enumerate(self._dataset.lines):
-            places[line.entry].append(place)
-        return places
-
     def _report(self, code: str, message: Text, entry: int | None, record: int | None) -> None:
         problem, source, stored = Problem(code, message), "", ""
         if record is not None:
@@ -177,21 +173,21 @@ class _Comparer:
             problem = replace(self._opened.problem(record, code, message), image=found.name or None)
             stored = _summary(found)
         if entry is not None:
-            sample = self._dataset.entries[entry].sample
+            sample = self._dataset[entry].sample
             problem = replace(problem, image=sample.name)
             if sample.file:  # The label's place is the one to mend.
-                file = str(Path(self._dataset.folder, sample.file))
+                file = self._dataset.labels.path_of(sample.file)
                 problem = replace(problem, file=file, line=sample.line, offset=None)
-            lines = (self._dataset.lines[place].text for place in self._lines_of[entry][:_MAX_SHOWN])
+            lines = (row.source_text for row in self._dataset.labels[entry][:_MAX_SHOWN])
             source = " | ".join(filter(None, lines)) or _summary(sample)
         self.differences.append(Difference(problem, source, stored))
 
 
 def compare(opened: RecordSet, given: Job, progress: Progress) -> Comparison:
     job = job_for_comparing(opened, given)
+    dataset = resolve(parse_labels(ReadOptions.of(job), progress, keep_source_text=True), Edits.of(job))
     with Workers(progress) as workers:
-        checked = check_images(job, read_for_preview(job, progress), workers, progress)
-    checked.dataset.entries = checked.dataset.entries.for_random_access()
-    comparer = _Comparer(opened, job, checked, progress)
-    left_out = ProblemList(problem for problem in checked.dataset.problems if problem.action in ("skipped", "dropped"))
+        outcome = check_dataset(dataset, TransformOptions.of(job), workers, progress, worker_count=job.workers)
+    comparer = _Comparer(opened, job, outcome._replace(samples=outcome.samples.for_random_access()), progress)
+    left_out = ProblemList(problem for problem in outcome.checked.problems if problem.action in ("skipped", "dropped"))
     return Comparison(comparer.run(), comparer.differences, left_out)

@@ -19,7 +19,7 @@ from ..model.errors import StudioError, UsageError
 from ..model.language import Text, tr_lazy
 from ..model.packed import PackedList
 from ..model.progress import Progress
-from ..model.sample import Sample, Task
+from ..model.sample import Sample
 from ..recordset.record import Record
 from ..recordset.record_set import RecordSet
 from .export_formats import EXPORT_FORMATS
@@ -34,7 +34,7 @@ _EXTENSIONS = {
 }
 
 
-def task_of(opened: RecordSet) -> Task:
+def task_of(opened: RecordSet) -> str:
     return LAYOUTS[opened.layout or "classification"].task
 
 

@@ -8,9 +8,9 @@ from pathlib import Path, PurePosixPath
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ..model.packed import PackedList
-from ..model.sample import Sample, Task
+from ..model.sample import Sample
 
-Writer = Callable[[Path, PackedList[Sample], Mapping[str, int], Task], None]
+Writer = Callable[[Path, PackedList[Sample], Mapping[str, int], str], None]
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -26,7 +26,7 @@ def _write_beside(folder: Path, sample: Sample, suffix: str, text: str) -> None:
     path.write_bytes(text.encode())
 
 
-def _csv(folder: Path, samples: PackedList[Sample], classes: Mapping[str, int], task: Task) -> None:
+def _csv(folder: Path, samples: PackedList[Sample], classes: Mapping[str, int], task: str) -> None:
     has_splits = any(sample.split for sample in samples)
     several = max(len(sample.classes) for sample in samples)
     titles = {
@@ -47,7 +47,7 @@ def _csv(folder: Path, samples: PackedList[Sample], classes: Mapping[str, int], 
             )
 
 
-def _coco(folder: Path, samples: PackedList[Sample], classes: Mapping[str, int], task: Task) -> None:
+def _coco(folder: Path, samples: PackedList[Sample], classes: Mapping[str, int], task: str) -> None:
     categories = [{"id": class_id, "name": name} for name, class_id in classes.items()]
     for split in dict.fromkeys(sample.split for sample in samples):
         images: list[dict[str, object]] = []
@@ -67,7 +67,7 @@ def _coco(folder: Path, samples: PackedList[Sample], classes: Mapping[str, int],
         (folder / (f"instances_{split}.json" if split else "instances.json")).write_bytes(document.encode())
 
 
-def _voc(folder: Path, samples: PackedList[Sample], classes: Mapping[str, int], task: Task) -> None:
+def _voc(folder: Path, samples: PackedList[Sample], classes: Mapping[str, int], task: str) -> None:
     def add(parent: Element, **values: object) -> Element:
         for tag, value in values.items():
             SubElement(parent, tag).text = _NOT_IN_XML.sub("?", str(value))
@@ -84,7 +84,7 @@ def _voc(folder: Path, samples: PackedList[Sample], classes: Mapping[str, int], 
         _write_beside(folder / "annotations", sample, ".xml", tostring(root, "unicode") + "\n")
 
 
-def _yolo(folder: Path, samples: PackedList[Sample], classes: Mapping[str, int], task: Task) -> None:
+def _yolo(folder: Path, samples: PackedList[Sample], classes: Mapping[str, int], task: str) -> None:
     indices = {name: index for index, name in enumerate(classes)}
     for sample in samples:
         lines = []
@@ -103,7 +103,7 @@ def _yolo(folder: Path, samples: PackedList[Sample], classes: Mapping[str, int],
 
 
 # Each format's writer, and the tasks that it can hold. Class folders need no label file.
-EXPORT_FORMATS: dict[str, tuple[Writer | None, tuple[Task, ...]]] = {
+EXPORT_FORMATS: dict[str, tuple[Writer | None, tuple[str, ...]]] = {
     "csv": (_csv, ("classification", "detection", "ocr")),
     "coco": (_coco, ("detection",)),
     "voc": (_voc, ("detection",)),

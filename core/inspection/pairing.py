@@ -2,18 +2,21 @@
 
 from collections import defaultdict
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ..checking.check import Checked
-from ..checking.preview import entry_image
+from ..checking.check import CheckOutcome
+from ..checking.preview import draw_sample
 from ..images.probe import digest_of
+from ..images.source import open_images
 from ..model.comparison import differences
-from ..model.job import Job
+from ..model.image_info import ImageInfo
+from ..model.packed import PackedList
 from ..model.progress import Progress
-from ..model.stage_options import resize_options
+from ..model.sample import Sample
 from ..recordset.record import Record
 
 Likeness = NDArray[np.float32]
@@ -40,18 +43,25 @@ def _distances(sources: Likeness, image: Image.Image, maybe_bgr: bool) -> NDArra
 class Pairing:
     """`ours` says that a manifest vouches for the names, and for how images were stored."""
 
-    def __init__(self, job: Job, checked: Checked, ours: bool, progress: Progress) -> None:
-        self._job, self._entries, self._ours, self._progress = job, checked.dataset.entries, ours, progress
-        self.expected: list[int] = np.flatnonzero(checked.sample_index["kept"]).tolist()
+    def __init__(self, outcome: CheckOutcome, ours: bool, progress: Progress) -> None:
+        checked = outcome.checked
+        self._samples = outcome.samples
+        # Every sample that is expected has a usable image.
+        self._images = cast(PackedList[ImageInfo], checked.images.for_random_access())
+        self._image_source = open_images(checked.dataset.labels.image_folder)
+        self._rules = checked.image_check.rules
+        self._ours = ours
+        self._progress = progress
+        self.expected: list[int] = np.flatnonzero(checked.sample_index.written).tolist()
         self._by_name: dict[str, list[int]] = defaultdict(list)
         self._by_base_name: dict[str, list[int]] = defaultdict(list)
         self._by_digest: dict[bytes, list[int]] = defaultdict(list)
         self._paired: set[int] = set()
         for index in self.expected:
-            entry = self._entries[index]
-            self._by_name[entry.sample.name].append(index)
-            self._by_base_name[entry.sample.name.rpartition("/")[2]].append(index)
-            self._by_digest[entry.image.digest].append(index)
+            name = self._samples[index].name
+            self._by_name[name].append(index)
+            self._by_base_name[name.rpartition("/")[2]].append(index)
+            self._by_digest[self._images[index].digest].append(index)
 
     def entry_of(self, record: Record) -> int | None:
         name = record.sample.name.replace("\\", "/")
@@ -61,7 +71,7 @@ class Pairing:
             found = [index for index in same_image if index in found] or same_image or found
 
         def unfitness(index: int) -> tuple[bool, bool]:
-            return index in self._paired, any(differences(self._entries[index].result, record.sample, by_id=False))
+            return index in self._paired, any(differences(self._samples[index], record.sample, by_id=False))
 
         if not found:
             return None
@@ -70,10 +80,10 @@ class Pairing:
 
     def same_image(self, record: Record, index: int) -> bool:
         """A record without an image passes: the audit speaks of that."""
-        info = self._entries[index].image
+        info = self._images[index]
         if record.stored.form == "absent" or digest_of(record.stored.data) == info.digest:
             return True
-        if self._ours and resize_options(self._job).keeps_bytes(info):
+        if self._ours and self._rules.resizing.keeps_bytes(info):
             return False
         if not (image := record.picture(_DRAWN_SIDE)):
             return False
@@ -83,7 +93,9 @@ class Pairing:
         return record.stored.form == "raw" and not self._ours
 
     def _source(self, index: int) -> Likeness:
-        return _likeness(entry_image(self._job, self._entries[index], _DRAWN_SIDE)[0])
+        return _likeness(
+            draw_sample(self._image_source, Sample(name=self._samples[index].name), self._rules, _DRAWN_SIDE)[0]
+        )
 
     @cached_property
     def _sources(self) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from ..images.probe import describe_bad_image, probe_image
+from ..images.probe import describe_bad_image, digest_of, probe_image
 from ..layouts.keys import Keys
 from ..layouts.parsing import in_pixels, stated_size, stored_corners, values_of
 from ..model.image_info import BadImage, ImageInfo, ProbedImage
 from ..model.language import Text, join_texts, tr_lazy
-from ..model.sample import show_corners
+from ..model.sample import Sample, show_corners
 from ..records.example import Features
 from ..recordset.record import Record
 
@@ -103,3 +103,16 @@ def box_findings(record: Record) -> Iterator[Finding]:
     # TFDS and ImageNet count from 0 on purpose; only the Object Detection API reserves it.
     if keys.box_label.endswith("object/class/label") and 0 in values_of(features, keys.box_label, "int64"):
         yield "class-id-zero", tr_lazy("A box has the class id 0.")
+
+
+def check_record(record: Record) -> tuple[Sample, bytes, list[Finding]]:
+    """A record's sample, the digest of its image if it has exactly one, and all that is wrong with it."""
+    size, findings = image_findings(record)
+    findings += box_findings(record)
+    if not record.is_example:
+        message = tr_lazy("Its {count:byte is|bytes are} no tf.train.Example.", count=len(record.payload))
+        findings.append(("record-not-example", message))
+    # Episodes that begin with the same frame are no copies.
+    has_one_image = record.stored.data and len(record.image_places()) == 1
+    digest = digest_of(record.stored.data) if has_one_image else b""
+    return record.view.sample(record.features, size), digest, findings

@@ -4,47 +4,63 @@ import os
 from pathlib import Path
 
 from ..model.errors import StudioError
-from ..model.files import whole_file
 from ..model.language import join_texts, tr_lazy
 from ..model.progress import Progress
+from ..output.destination import Destination
+from ..output.shard_writer import ShardWriter, read_chunk, sync_to_disk
+from ..output.stage import Stage
 from ..records.example import replace_bytes
-from ..records.framing import frame
-from ..records.scan import Run, scan
-from ..records.stream import Stream
 from ..recordset.record import Record
 from ..recordset.record_set import RecordSet
 from .report import CountedFile, RecordReport
 
 
-def _mended(record: Record, report: RecordReport) -> bytes:
+def _repaired_payload(record: Record, report: RecordReport) -> bytes:
+    """The record's payload. Raw pixels that lost their trailing zeros get them back, and the report says so."""
     view = record.view
-    if view.keys.raw and (stored := record.stored).form == "raw" and not stored.wrapper:
-        shape = view.stripped_from(record.features, stored)
-        if shape and len(record.features[view.keys.image].values) == 1:
-            message = tr_lazy("{count:zero byte was|zero bytes were} added.", count=shape.size - len(stored.data))
-            report.problems.append(record.problem("raw-padded", message))
-            return replace_bytes(record.payload, view.keys.image, stored.data.ljust(shape.size, b"\0"))
-    return record.payload
+    if not view.keys.raw or record.stored.form != "raw" or record.stored.wrapper:
+        return record.payload
+    pixels = record.stored.data
+    shape = view.stripped_from(record.features, record.stored)
+    if not shape or len(record.features[view.keys.image].values) != 1:
+        return record.payload
+    message = tr_lazy("{count:zero byte was|zero bytes were} added.", count=shape.size - len(pixels))
+    report.problems.append(record.problem("raw-padded", message))
+    return replace_bytes(record.payload, view.keys.image, pixels.ljust(shape.size, b"\0"))
 
 
-def repair_records(opened: RecordSet, output: Path, overwrite: bool, progress: Progress) -> RecordReport:
-    """The new file is uncompressed, and is read back before it gets its name."""
-    report = RecordReport.of(opened)
-    if output.exists() and any(output.samefile(file.path) for file in opened.files):
+def _require_usable(records: RecordSet, output: Path, overwrite: bool) -> None:
+    if output.exists() and any(output.samefile(file.path) for file in records.files):
         raise StudioError(tr_lazy("A repair never touches the old file. Choose another name."), "output-exists", output)
+    if output.is_dir():
+        raise StudioError(tr_lazy("A folder has this name."), "file-error", output)
     if os.path.lexists(output) and not overwrite:
         message = tr_lazy("The output exists. Replace it (--overwrite), or choose another name.")
         raise StudioError(message, "output-exists", output)
-    if not len(opened):
-        reason = next((problem.message for problem in opened.problems), "")
+    if not len(records):
+        reason = next((problem.unworded for problem in records.problems), None)
         message = join_texts(tr_lazy("There is no sound record to save."), reason)
-        raise StudioError(message, "nothing-to-write", opened.files[0].path)
-    with whole_file(output) as file:
-        for record in opened:
-            file.writelines(frame(_mended(record, report)))
-            progress.report("repair", record.index + 1, len(opened))
-        file.flush()
-        if sum(len(run.edges) - 1 for run in scan(Stream(Path(file.name))) if isinstance(run, Run)) != len(opened):
-            raise StudioError(tr_lazy("The new file was not read back as written."), "record-differs", output)
-    report.files, report.compression, report.verified = [CountedFile(output, len(opened))], "none", True
+        raise StudioError(message, "nothing-to-write", records.files[0].path)
+
+
+def repair_records(records: RecordSet, output: Path, overwrite: bool, progress: Progress) -> RecordReport:
+    """Write the sound records into one uncompressed file, which is read back before it gets its name."""
+    _require_usable(records, output, overwrite)
+    report = RecordReport.of(records)
+    with Stage(Destination(output, single_file=True)) as stage:
+        stage.clear()
+        path = stage.new / output.name
+        path.touch()
+        with ShardWriter(path, "none") as writer:
+            for batch in records.batches():
+                payloads = [_repaired_payload(record, report) for record in batch.records()]
+                if read_chunk(writer.append(payloads)) != payloads:
+                    raise StudioError(tr_lazy("The new file was not read back as written."), "record-differs", output)
+                progress.report("repair", batch.first_index + len(payloads), len(records))
+            writer.finish()
+        sync_to_disk(path)
+        stage.publish(new=[output.name], old=[output.name] if os.path.lexists(output) else [])
+    report.files = [CountedFile(output, len(records))]
+    report.compression = "none"
+    report.verified = True
     return report

@@ -1,95 +1,99 @@
 """Charts of a dataset or of records, and the samples behind each bar."""
 
+import math
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..model.language import tr
+from ..model.language import N_, Text, join_texts, tr_lazy
+from ..model.ragged import Ragged
 from ..model.sample_index import Indices, SampleIndex
+from ..tasks import MEASUREMENTS
 
 MAX_BARS = 200
 _BINS = 12
-# The findings that a health page counts, from a check and from an audit.
-FINDING_CODES = ("image-duplicate", "duplicate-conflict", "split-leak", "image-unlabelled", "class-similar")
+_IMAGE_SIZES = N_("Image size (longer side, pixels)")
 
 
 class Chart(NamedTuple):
-    """A bar is a class, a character, or the range from one of `edges` up to the next."""
+    """A bar chart. A bar is a class, a character, or the range from one of `edges` up to the next."""
 
     key: str
-    title: str
+    heading: Text
     labels: list[str]
     counts: list[int]
-    edges: list[float] = []  # noqa: RUF012 (never changed)
+    edges: Sequence[int] = ()
+
+    @property
+    def title(self) -> str:
+        return str(self.heading)
 
     def samples(self, sample_index: SampleIndex, bar: int) -> Indices:
+        """The written samples that a bar counts."""
         if self.key == "characters":
-            found = np.fromiter(
-                (self.labels[bar] in text for _, text in sample_index.names_and_texts()), bool, len(sample_index)
-            )
-            return np.flatnonzero(found & (sample_index["kept"] > 0))
+            has_it = np.fromiter((self.labels[bar] in text for text in sample_index.texts()), bool, len(sample_index))
+            return np.flatnonzero(has_it & sample_index.written)
         if self.key == "classes":
-            chosen = sample_index.with_class(self.labels[bar])
-            return chosen[sample_index["kept"][chosen] > 0]
-        values, owners = _values(sample_index, self.key)
-        return np.flatnonzero(np.bincount(owners[(self.edges[bar] <= values) & (values < self.edges[bar + 1])]))
+            samples = sample_index.with_class(self.labels[bar])
+            return samples[sample_index.written[samples]]
+        rows = _written_values(sample_index, self.key)
+        in_bar = (self.edges[bar] <= rows.values) & (rows.values < self.edges[bar + 1])
+        return np.flatnonzero(np.bincount(rows.samples[in_bar]))
 
 
-def _values(sample_index: SampleIndex, key: str) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The measured values, and the sample of each."""
-    kept = sample_index["kept"] > 0
-    if key == "box_sizes":
-        rows = (sample_index["side"] > 0) & kept[sample_index["owner"]]
-        return np.minimum(sample_index["side"][rows] * 100, 99.9), sample_index["owner"][rows]
-    column = np.maximum(sample_index["width"], sample_index["height"]) if key == "image_sizes" else sample_index[key]
-    owners = np.flatnonzero(kept & (column >= (key == "image_sizes")))
-    return column[owners], owners
+def _written_values(sample_index: SampleIndex, key: str) -> Ragged:
+    if key == "image_sizes":
+        longer_sides = np.maximum(sample_index.width, sample_index.height)
+        samples = np.flatnonzero(sample_index.written & (longer_sides > 0)).astype(np.int32)
+        return Ragged(samples, longer_sides[samples])
+    rows = sample_index.measured[key]
+    is_written = sample_index.written[rows.samples]
+    return Ragged(rows.samples[is_written], rows.values[is_written])
 
 
-def _histogram(sample_index: SampleIndex, key: str, title: str) -> Chart:
-    values = _values(sample_index, key)[0]
-    if not len(values):
-        return Chart(key, title, [], [])
-    if key == "box_sizes":
-        edges = [0, 2, 5, 10, 20, 30, 40, 60, 80, 100]
-        labels = [f"{low}–{high}%" for low, high in pairwise(edges)]
+def _histogram(sample_index: SampleIndex, key: str, title: str, edges: Sequence[int] = (), unit: str = "") -> Chart:
+    values = _written_values(sample_index, key).values
+    if not values.any():  # Such as the boxes per image of a set without boxes.
+        return Chart(key, tr_lazy(title), [], [])
+    if edges:
+        labels = [f"{low}–{high}{unit}" for low, high in pairwise(edges)]
     else:
-        low, high = int(values.min()), int(values.max())
-        step = -(-(high - low + 1) // _BINS)
-        edges = list(range(low, high + step + 1, step))
+        low = math.floor(values.min())
+        high = math.floor(values.max())
+        step = math.ceil((high - low + 1) / _BINS)
+        edges = range(low, high + step + 1, step)
         labels = [str(start) if step == 1 else f"{start}–{start + step - 1}" for start in edges[:-1]]
-    return Chart(key, title, labels, np.histogram(values, edges)[0].tolist(), list(map(float, edges)))
+    counts = np.histogram(values, edges)[0].tolist()
+    return Chart(key=key, heading=tr_lazy(title), labels=labels, counts=counts, edges=edges)
 
 
-def _ranking(key: str, title: str, counts: dict[str, int]) -> Chart:
-    ranked = sorted(((label, count) for label, count in counts.items() if count), key=lambda pair: (-pair[1], pair[0]))
-    if len(ranked) > MAX_BARS:  # Trouble is among the commonest and the rarest.
-        title += tr(" (the commonest and rarest {shown} of {count:,})", shown=MAX_BARS, count=len(ranked))
-        ranked = ranked[: MAX_BARS // 2] + ranked[-MAX_BARS // 2 :]
-    return Chart(key, title, [label for label, _ in ranked], [count for _, count in ranked])
+def _ranking(key: str, heading: Text, counts: Mapping[str, int]) -> Chart:
+    labels = sorted((label for label, count in counts.items() if count), key=lambda label: (-counts[label], label))
+    if len(labels) > MAX_BARS:  # Trouble is among the commonest and the rarest.
+        note = tr_lazy(" (the commonest and rarest {shown} of {count:,})", shown=MAX_BARS, count=len(labels))
+        heading = join_texts(heading, note, separator="")
+        labels = labels[: MAX_BARS // 2] + labels[-MAX_BARS // 2 :]
+    return Chart(key, heading, labels, [counts[label] for label in labels])
 
 
 def charts_of(sample_index: SampleIndex) -> list[Chart]:
-    """Only those that have something to show."""
-    has_boxes = bool(sample_index["boxes"].any())
+    """The charts that have something to show: of classes, image sizes and characters, and the task's own."""
+    has_boxes = sample_index.box_count.any()
+    class_heading = tr_lazy("Boxes per class") if has_boxes else tr_lazy("Images per class")
     charts = [
-        _ranking(
-            "classes", tr("Boxes per class") if has_boxes else tr("Images per class"), sample_index.class_counts()
-        ),
-        _histogram(sample_index, "image_sizes", tr("Image size (longer side, pixels)")),
-        _histogram(sample_index, "text_length", tr("Text length")),
-        _ranking("characters", tr("Characters"), sample_index.characters),
+        _ranking("classes", class_heading, sample_index.class_counts),
+        _histogram(sample_index, "image_sizes", _IMAGE_SIZES),
     ]
-    if has_boxes:
-        charts += [
-            _histogram(sample_index, "boxes", tr("Boxes per image")),
-            _histogram(sample_index, "box_sizes", tr("Box size (side, share of the image)")),
-        ]
+    for kind in MEASUREMENTS:
+        if kind.key in sample_index.measured:
+            charts.append(_histogram(sample_index, kind.key, kind.title, kind.edges, kind.unit))
+    charts.append(_ranking("characters", tr_lazy("Characters"), sample_index.characters))
     return [chart for chart in charts if chart.counts]
 
 
 def statistics_json(sample_index: SampleIndex) -> dict[str, dict[str, int]]:
+    """Every chart's counts. Those of classes and characters are whole, however many there are."""
     charts = {chart.key: dict(zip(chart.labels, chart.counts, strict=True)) for chart in charts_of(sample_index)}
-    return charts | {"classes": sample_index.class_counts(), "characters": dict(sample_index.characters)}
+    return charts | {"classes": sample_index.class_counts, "characters": dict(sample_index.characters)}

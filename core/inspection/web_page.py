@@ -11,15 +11,15 @@ import jinja2
 import numpy as np
 from PIL import Image
 
-from ..checking.check import Checked
-from ..checking.preview import entry_image
+from ..checking.checked import CheckedDataset
+from ..checking.preview import draw_sample
 from ..images.limits import ImageError
 from ..images.render import encode
+from ..images.source import open_images
 from ..model.causes import ACTIONS
 from ..model.colours import PALETTE, class_colour
 from ..model.errors import StudioError
 from ..model.files import write_whole
-from ..model.job import Job
 from ..model.language import current_language, tr
 from ..model.problem_list import ProblemList
 from ..model.sample import Sample
@@ -43,7 +43,7 @@ def require_free_for_report(path: Path) -> None:
 
 
 def _images(sample_index: SampleIndex, draw: Drawing) -> Iterator[dict[str, Any]]:
-    kept = np.flatnonzero(sample_index["kept"])
+    kept = np.flatnonzero(sample_index.written)
     for index in kept[:: max(1, len(kept) // _IMAGES)][:_IMAGES].tolist():
         with suppress(ImageError, OSError):  # Then it is among the problems.
             image, sample = draw(index)
@@ -87,7 +87,7 @@ def _write(
             more=lambda count: tr("… and {count:,} more", count=count),
             action=lambda problem: tr(ACTIONS[problem.action]),
             colour=lambda chart, label: (
-                class_colour(label, sample_index.ids.get(label)) if chart.key == "classes" else PALETTE[0]
+                class_colour(label, sample_index.class_ids.get(label)) if chart.key == "classes" else PALETTE[0]
             ),
             charts=charts_of(sample_index),
             images=list(_images(sample_index, draw)),
@@ -97,7 +97,7 @@ def _write(
     write_whole(path, page.encode(errors="replace"))
 
 
-def write_dataset_report(path: Path, job: Job, checked: Checked, splits: Mapping[str, int], converted: bool) -> None:
+def write_dataset_report(path: Path, checked: CheckedDataset, splits: Mapping[str, int], converted: bool) -> None:
     dataset, sample_index = checked.dataset, checked.sample_index
     figures: dict[str, object] = {
         tr("Images"): len(sample_index),
@@ -108,9 +108,9 @@ def write_dataset_report(path: Path, job: Job, checked: Checked, splits: Mapping
         figures |= {tr("In {split}", split=name): count for name, count in splits.items()}
     if dataset.classes:
         figures[tr("Classes")] = len(dataset.classes)
-    if dataset.box_count:
-        figures[tr("Boxes")] = f"{int(sample_index['boxes'][sample_index['kept'] > 0].sum()):,} / {dataset.box_count:,}"
-    subject = ", ".join(path.name for path in (job.image_folder, *dataset.detected.labels.paths))
+    if dataset.labels.box_count:
+        figures[tr("Boxes")] = f"{sample_index.written_boxes():,} / {dataset.labels.box_count:,}"
+    subject = ", ".join(path.name for path in (dataset.labels.image_folder, *dataset.labels.detected.labels.paths))
     title = tr("Conversion report") if converted else tr("Check report")
     _write(
         path,
@@ -118,8 +118,10 @@ def write_dataset_report(path: Path, job: Job, checked: Checked, splits: Mapping
         subject,
         figures,
         sample_index,
-        dataset.problems,
-        lambda index: entry_image(job, dataset.entries[index], 320),
+        checked.problems,
+        lambda index: draw_sample(
+            open_images(dataset.labels.image_folder), dataset[index].sample, checked.image_check.rules, 320
+        ),
     )
 
 
@@ -136,7 +138,7 @@ def write_records_report(path: Path, opened: RecordSet, report: RecordReport) ->
         tr("Audit report"),
         subject,
         figures,
-        report._sample_index or SampleIndex(),
+        report._sample_index or SampleIndex.of([]),
         report.problems,
         lambda index: (opened[index].picture(320), opened[index].sample),
     )

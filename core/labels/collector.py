@@ -1,79 +1,164 @@
-"""Collecting rows, and finding which of them speak of the same image."""
+"""Collecting the rows of label files, and finding which of them speak of the same image."""
 
 import os
 import re
 from array import array
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from ..model.errors import UsageError
 from ..model.label_row import LabelRow
 from ..model.language import tr_lazy
 from ..model.packed import PackedList
 from ..model.progress import Progress
+from ..model.sample_ids import SampleIds, id_of, key_with_split
+from ..tasks import TASKS
 from .context import ParseContext, Source
 from .formats import FORMATS
 from .matching import Match
 from .splits import name_after_files, split_of_folders
 
+_ROWS_PER_REPORT = 2000
+_NO_SAMPLE = -1
+_TASK_OF_MOST_FORMATS = "detection"
+
+
+class CollectedSamples(NamedTuple):
+    """A slice of the collected samples, in the form that `Labels` keeps them."""
+
+    rows: PackedList[LabelRow]
+    row_starts: "array[int]"
+    ids: SampleIds
+    has_image: bytes
+    class_samples: dict[str, NDArray[np.int32]]
+    box_count: int
+
 
 class LabelCollector:
-    """`owners` gives each row its sample, numbered in the labels' order. A row's file is relative to `folder`."""
+    """Reads rows, finds each row's image, and numbers the samples in the labels' order.
+
+    A sample is an image in a split. A row's file is relative to `folder`. `found` counts the samples that have an image.
+    """
 
     def __init__(self, context: ParseContext, sources: list[Source], keep_source_text: bool) -> None:
-        self._context, self._sources, self._keep_source_text = context, sources, keep_source_text
+        self._context = context
+        self._sources = sources
+        self._keep_source_text = keep_source_text
+        pattern = context.options.label_pattern
+        self._pattern = re.compile(pattern) if pattern else None
+
         folders = [str(source.path if source.path.is_dir() else source.path.parent) for source in sources]
-        self.folder = os.path.commonpath(folders) if len({Path(folder).drive for folder in folders}) == 1 else ""
-        self.rows, self.owners, self.sample_count = PackedList(LabelRow), array("i"), 0
-        self.counts: Counter[str] = Counter()
-        self.found = 0
-        self._samples: dict[str | None, array[int]] = {}  # For each split, the sample of each image, or -1.
-        self._unfound: dict[int, int] = {}
-        self._pattern = re.compile(context.options.label_pattern) if context.options.label_pattern else None
-        self._prefix = os.path.join(self.folder, "") if self.folder else ""
+        on_one_drive = len({Path(folder).drive for folder in folders}) == 1
+        self.folder = os.path.commonpath(folders) if on_one_drive else ""
+        self._folder_prefix = os.path.join(self.folder, "") if self.folder else ""
+
+        self._rows = PackedList(LabelRow)
+        self._row_samples = array("i")
+        self._row_box_counts = array("i")
+        self._class_samples: dict[str, array[int]] = defaultdict(lambda: array("i"))
+        self._name_ids = array("Q")
+        self._split_ids = array("Q")
+        self._has_image = bytearray()
+        self._samples_by_image: dict[str | None, array[int]] = defaultdict(lambda: array("i"))  # For each split.
+        self._samples_without_image: dict[int, int] = {}
+
+    @property
+    def found(self) -> int:
+        return self._has_image.count(1)
+
+    @property
+    def class_counts(self) -> dict[str, int]:
+        """The uses of each class, as the labels spell it."""
+        return {name: len(samples) for name, samples in self._class_samples.items() if name}
 
     def read(self, progress: Progress, limit: int | None = None) -> None:
-        """Take in the rows: all, or the first `limit` of each source."""
-        context, sources = self._context, self._sources
-        splits = name_after_files([source.path for source in sources]) if len(sources) > 1 else [""]
+        """Take in the rows: all, or the first `limit` of each source. Several sources are each a split."""
+        context = self._context
+        splits = name_after_files([source.path for source in self._sources]) if len(self._sources) > 1 else [""]
         tasks = set()
-        for source, split in zip(sources, splits, strict=True):
-            context.task = "detection"
-            self._take(islice(FORMATS[source.format].read(context, source), limit), source, split, progress)
+        for source, split in zip(self._sources, splits, strict=True):
+            context.task = _TASK_OF_MOST_FORMATS
+            rows = FORMATS[source.format].read(context, source)
+            self._take_rows(islice(rows, limit), source, split, progress)
             tasks.add(context.task)
         if len(tasks) > 1 and not context.options.task:
             raise UsageError(tr_lazy("The label files seem to be for different tasks. Choose one (--task)."))
 
-    def _take(self, rows: Iterator[LabelRow], source: Source, split: str, progress: Progress) -> None:
+    def unlabelled(self) -> Iterator[str]:
+        """The images that no row names."""
+        names = self._context.matcher.names
+        is_labelled = np.zeros(len(names), bool)
+        for samples in self._samples_by_image.values():
+            is_labelled[np.flatnonzero(np.asarray(samples) != _NO_SAMPLE)] = True
+        return (names[int(image)] for image in np.flatnonzero(~is_labelled))
+
+    def samples(self, start: int, count: int | None) -> CollectedSamples:
+        """The samples from `start` on, at most `count`, each with its rows side by side."""
+        chosen = range(len(self._has_image))[start:][:count]
+        row_samples = np.asarray(self._row_samples)
+        order = np.argsort(row_samples, kind="stable")
+        sorted_samples = row_samples[order]
+        starts = sorted_samples.searchsorted(np.arange(chosen.start, chosen.stop + 1, dtype=np.int32))
+        order = order[starts[0] : starts[-1]]
+        if np.array_equal(order, np.arange(len(self._rows))):
+            rows = self._rows.as_compressed()
+        else:
+            rows = self._rows.take(map(int, order), compressed=True)
+
+        class_samples = {}
+        for name, uses in self._class_samples.items():
+            samples = np.asarray(uses)
+            if len(chosen) < len(self._has_image):
+                samples = samples[(chosen.start <= samples) & (samples < chosen.stop)] - chosen.start
+            class_samples[name] = samples
+        part = slice(chosen.start, chosen.stop)
+        return CollectedSamples(
+            rows=rows,
+            row_starts=array("I", (starts - starts[0]).astype(np.uint32).tobytes()),
+            ids=SampleIds(self._name_ids[part], self._split_ids[part]),
+            has_image=bytes(self._has_image[part]),
+            class_samples=class_samples,
+            box_count=int(np.asarray(self._row_box_counts)[order].sum()),
+        )
+
+    def _take_rows(self, rows: Iterator[LabelRow], source: Source, split: str, progress: Progress) -> None:
         has_file = source.format not in ("folders", "filename")
-        file = str(source.path).removeprefix(self._prefix) if has_file else None
-        folder = str(source.path.parent if has_file else source.path)
-        asked, match = None, Match(-1)
-        for count, row in enumerate(rows, len(self.rows)):
-            if not count % 2000:
+        source_file = str(source.path).removeprefix(self._folder_prefix) if has_file else None
+        source_folder = str(source.path.parent if has_file else source.path)
+        last_matched = None
+        match = Match(-1)
+        for count, row in enumerate(rows, len(self._rows)):
+            if not count % _ROWS_PER_REPORT:
                 progress.report("read", count)
-            if asked != (row.name, row.file):  # An image's rows mostly follow each other.
-                asked, match = (row.name, row.file), self._match(row, folder)
-                if split and match.code == "image-ambiguous" and not row.file:  # train.csv means train/1.jpg.
-                    own = self._context.matcher.find(f"{split}/{row.name}", folder)
-                    match = own if own.image >= 0 else match
+            if last_matched != (row.name, row.file):  # An image's rows mostly follow each other.
+                last_matched = (row.name, row.file)
+                match = self._match(row, source_folder, split)
             if row.file:
-                row.file = row.file.removeprefix(self._prefix)
+                row.file = row.file.removeprefix(self._folder_prefix)
                 row.name = row.name or Path(row.file).stem
                 row.split = row.split or split_of_folders(row.file.split(os.sep)[:-1])
             row.split = split or row.split
-            self._add(row, match, row.file or file)
+            self._add(row, match, row.file or source_file)
 
-    def _match(self, row: LabelRow, folder: str) -> Match:
+    def _match(self, row: LabelRow, folder: str, split: str) -> Match:
+        matcher = self._context.matcher
         if row.file:
-            return self._context.matcher.find_for_label_file(row.file, row.name)
-        if row.name.strip("./\\") and "\0" not in row.name:
-            return self._context.matcher.find(row.name, folder)
-        return Match(-1, "" if row.notes else "row-unreadable", tr_lazy("The row names no image."))
+            return matcher.find_for_label_file(row.file, row.name)
+        if not row.name.strip("./\\") or "\0" in row.name:
+            return Match(-1, "" if row.notes else "row-unreadable", tr_lazy("The row names no image."))
+        match = matcher.find(row.name, folder)
+        if split and match.code == "image-ambiguous":  # In train.csv, 1.jpg means train/1.jpg.
+            in_split = matcher.find(f"{split}/{row.name}", folder)
+            if in_split.image >= 0:
+                return in_split
+        return match
 
     def _add(self, row: LabelRow, match: Match, file: str | None) -> None:
         listing = self._context.listing
@@ -83,72 +168,51 @@ class LabelCollector:
             row.notes = ((match.code, match.message), *row.notes)
         if row.name in listing.undecodable:
             row.note("image-unreadable", tr_lazy("The file's name is not valid text on this system. Rename it."))
+        if self._pattern:
+            self._take_label_from_name(row, self._pattern)
         if self._pattern or self._context.options.task:
-            self._settle_label(row)
+            TASKS[self._context.options.task or self._context.task].adopt(row)
+
+        sample = self._sample_of(row, match.image)
         for name in row.classes:
-            self.counts[name] += 1
+            self._class_samples[name].append(sample)
         for box in row.boxes:
-            self.counts[box.name or ""] += 1
-        self.owners.append(self._sample_of(row, match.image))
+            self._class_samples[box.name or ""].append(sample)
         row.file = file
         if not self._keep_source_text:
             row.source_text = ""
-        self.rows.append(row)
+        self._rows.append(row)
+        self._row_samples.append(sample)
+        self._row_box_counts.append(len(row.boxes))
 
-    def _settle_label(self, row: LabelRow) -> None:
-        """Put the label where the job's task wants it."""
-        task = self._context.options.task
-        if self._pattern:
-            found = self._pattern.search(row.name.rpartition("/")[2])
-            label = (found[1] or "") if found else ""
-            if not label:
-                row.note("label-blank", tr_lazy("The pattern finds no label in this name."))
-            if row.boxes:
-                row.boxes = tuple(replace(box, name=label) for box in row.boxes)
-            elif (task or self._context.task) == "ocr":
-                row.classes, row.text = (), label
-            else:
-                row.classes, row.text = (label,), None
-        if task == "classification" and not row.classes:
-            names = [row.text] if row.text else [box.name or "" for box in row.boxes]
-            row.classes, row.boxes, row.text = tuple(dict.fromkeys(names)), (), None
-        elif task == "ocr" and row.text is None and row.classes:
-            row.text, row.classes = row.classes[0], ()
+    @staticmethod
+    def _take_label_from_name(row: LabelRow, pattern: re.Pattern[str]) -> None:
+        found = pattern.search(row.name.rpartition("/")[2])
+        label = found[1] if found and found[1] else ""
+        if not label:
+            row.note("label-blank", tr_lazy("The pattern finds no label in this name."))
+        if row.boxes:
+            row.boxes = tuple(replace(box, name=label) for box in row.boxes)
+        else:
+            row.classes = (label,)
+            row.text = None
 
     def _sample_of(self, row: LabelRow, image: int) -> int:
-        sample = self.sample_count
+        """The index of the row's sample, which is a new one unless an earlier row named the same image."""
+        new_sample = len(self._has_image)
+        sample = new_sample
         if image >= 0:
-            if row.split not in self._samples:
-                self._samples[row.split] = array("i")
-            samples = self._samples[row.split]
+            samples = self._samples_by_image[row.split]
             if image >= len(samples):
-                samples.extend(array("i", [-1]) * max(image + 1 - len(samples), len(samples)))
-            if samples[image] < 0:
-                samples[image] = sample
-                self.found += 1
+                samples.extend(array("i", [_NO_SAMPLE]) * max(image + 1 - len(samples), len(samples)))
+            if samples[image] == _NO_SAMPLE:
+                samples[image] = new_sample
             sample = samples[image]
         elif row.name:
-            sample = self._unfound.setdefault(hash((row.name, row.split, row.file)), sample)
-        self.sample_count += sample == self.sample_count
+            sample = self._samples_without_image.setdefault(hash((row.name, row.split, row.file)), new_sample)
+        if sample == new_sample:
+            name_id = id_of(row.name)
+            self._name_ids.append(name_id)
+            self._split_ids.append(id_of(key_with_split(row.name, row.split)) if row.split else name_id)
+            self._has_image.append(image >= 0)
         return sample
-
-    def unlabelled(self) -> Iterator[str]:
-        import numpy as np
-
-        names = self._context.matcher.names
-        labelled = np.zeros(len(names), bool)
-        for samples in self._samples.values():
-            labelled[np.flatnonzero(np.array(samples) >= 0)] = True
-        return (names[int(image)] for image in np.flatnonzero(~labelled))
-
-    def samples(self, start: int, count: int | None) -> Iterator[list[LabelRow]]:
-        """The rows of each sample in the slice."""
-        import numpy as np
-
-        owners, rows = np.array(self.owners), iter(self.rows)
-        if (np.diff(owners) < 0).any():  # Some image's rows lie apart.
-            order = np.argsort(owners, kind="stable")
-            owners, rows = owners[order], map(self.rows.__getitem__, map(int, order))
-        sizes = np.bincount(owners).tolist()
-        groups = (list(islice(rows, size)) for size in sizes)
-        return islice(groups, start, None if count is None else start + count)

@@ -10,7 +10,6 @@ from ..model.errors import StudioError
 from ..model.label_row import LabelRow
 from ..model.language import Text, tr_lazy
 from ..model.problem import Problem
-from ..model.sample import Task
 from ..model.stage_options import ReadOptions
 from .listing import Listing
 from .matching import Matcher
@@ -44,7 +43,7 @@ class ParseContext:
     options: ReadOptions
     listing: Listing
     matcher: Matcher
-    task: Task = "detection"  # What the labels turned out to be for.
+    task: str = "detection"  # What the labels turned out to be for.
     multi_label: bool = False  # Whether some row has several classes.
     own_ids: dict[str, int] = field(default_factory=dict)  # The class ids that the label files give, by class name.
     settings: dict[str, Any] = field(default_factory=dict)  # The values used, guessed or not, by option name.

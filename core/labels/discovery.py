@@ -3,8 +3,8 @@
 from contextlib import suppress
 from pathlib import Path
 
-from ..model.dataset import LabelSet
 from ..model.errors import StudioError
+from ..model.labels import LabelSet
 from ..model.language import tr_lazy
 from ..model.stage_options import ReadOptions
 from .candidates import (

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from ..model.sample import Sample, Task
+from ..model.sample import Sample
 from ..records.example import Feature, Features
 
 
@@ -20,7 +20,7 @@ class Content(NamedTuple):
 
 class Layout(NamedTuple):
     name: str
-    task: Task
+    task: str
     features: Callable[[Content], Features]
     image_key: str = "image/encoded"
 

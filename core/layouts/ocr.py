@@ -1,9 +1,9 @@
 """An image and its text, as ASTER reads them; with character ids, also as attention_ocr does."""
 
-from ..labels.label_map import NULL_CHARACTER
 from ..records.example import Feature, Features
 from .layout import Content, Layout, encoded_features, text
 
+NULL_CHARACTER = "<nul>"
 _CONSTANT = {"image/channels": Feature("int64", [3]), "image/colorspace": text("rgb")}
 
 

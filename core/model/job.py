@@ -12,7 +12,6 @@ from .errors import UsageError, wrong_option_value
 from .language import tr_lazy
 from .option import Option
 from .options import MAX_JPEG_SIDE, OPTIONS
-from .sample import Task
 
 PathLike = str | os.PathLike[str]
 RECORD_SUFFIXES = (".tfrecord", ".tfrecords", ".record")
@@ -36,7 +35,7 @@ class Job:
     output: PathLike | None = None
 
     # Reading
-    task: Task | None = None
+    task: str | None = None
     format: str | None = None
     encoding: str | None = None
     separator: str | None = None

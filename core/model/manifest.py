@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from .errors import StudioError
 from .language import tr_lazy
-from .sample import Task
 
 MANIFEST_VERSION = 1
 MANIFEST_NAME = "manifest.json"
@@ -31,7 +30,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
 
     generator: str = GENERATOR
     format_version: int = MANIFEST_VERSION
-    task: Task
+    task: str
     layout: str
     multi_label: bool
     options: dict[str, Any]

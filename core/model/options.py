@@ -1,11 +1,7 @@
 """Every option of a job, described once for the command line, the window and job files."""
 
 from .language import N_
-from .option import MAX_NUMBER
-from .option import REPEATED as REPEATED
-from .option import Option as Option
-from .option import parse_option as parse_option
-from .option import spell_option as spell_option
+from .option import MAX_NUMBER, Option
 
 MAX_JPEG_SIDE = 65500
 

@@ -6,25 +6,25 @@ from typing import Any
 from msgspec import Struct
 
 from .causes import CAUSES, Action
-from .language import Text, tr
+from .language import Message, Text, join_texts, tr, tr_lazy
 
 _JSON_KEYS = ("code", "action", "message", "file", "line", "image", "record", "offset", "remedy")
 
 
 def describe_place(
     file: str | None, line: int | None = None, record: int | None = None, offset: int | None = None
-) -> str:
-    """Where something stands, such as "labels.csv, line 41". Empty if nothing is known."""
-    parts = []
+) -> Message:
+    """Where something stands, such as "labels.csv, line 41". It is worded as an empty text if nothing is known."""
+    parts: list[Text] = []
     if file:
         parts.append(os.path.basename(file))
     if line is not None:
-        parts.append(tr("line {line}", line=line))
+        parts.append(tr_lazy("line {line}", line=line))
     if record is not None:
-        parts.append(tr("record {record}", record=record))
+        parts.append(tr_lazy("record {record}", record=record))
     if offset is not None:
-        parts.append(tr("offset {offset}", offset=offset))
-    return ", ".join(parts)
+        parts.append(tr_lazy("offset {offset}", offset=offset))
+    return join_texts(*parts, separator=", ")
 
 
 class _UnwordedProblem(Struct, frozen=True, array_like=True, gc=False):
@@ -68,7 +68,7 @@ class Problem(_UnwordedProblem, frozen=True, array_like=True, gc=False):
 
     @property
     def place(self) -> str:
-        return describe_place(self.file, self.line, self.record, self.offset)
+        return str(describe_place(self.file, self.line, self.record, self.offset))
 
     def describe(self) -> str:
         """One line that says where, about which image, and what happened."""

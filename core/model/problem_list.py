@@ -94,6 +94,13 @@ class ProblemList:
         for problem in problems:
             self.append(problem)
 
+    def copy(self) -> "ProblemList":
+        """A list that can grow apart from this one. The problems themselves are shared."""
+        copied = ProblemList()
+        copied._sections = list(self._sections)
+        self._stored = None  # Its section is shared now, and must not grow.
+        return copied
+
     def add_section(self, section: Section) -> None:
         self._sections.append(section)
         self._stored = None

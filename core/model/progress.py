@@ -11,6 +11,7 @@ from .language import N_, tr_lazy
 STAGES = {
     "read": N_("Reading labels"),
     "check": N_("Checking images"),
+    "edit": N_("Applying the edits"),
     "write": N_("Writing and verifying"),
     "publish": N_("Finishing"),
     "index": N_("Indexing records"),

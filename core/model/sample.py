@@ -1,10 +1,7 @@
 """An image's labels: what label files and records both turn into."""
 
-from typing import Literal
-
 from msgspec import Struct
 
-Task = Literal["classification", "detection", "ocr"]
 Corners = tuple[float, float, float, float]  # Left, top, right, bottom.
 Size = tuple[int, int]  # Width, height.
 

@@ -1,116 +1,271 @@
-"""The few numbers per sample that charts, filters and splits need, as arrays."""
+"""The few numbers per sample that counts, charts, filters and splits need, as arrays."""
 
-from array import array
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from .packed import PackedList
-from .sample import Label, Sample
+from .ragged import Ragged, with_values
+from .sample import Sample, Size
+from .status import Status
 
 Indices = NDArray[np.int64]
-
-# The last three have a row per class label or box; "owner" is its sample. "side" is 0 for a class label.
-_COLUMNS = {
-    "kept": "B", "width": "I", "height": "I", "bytes": "I", "picture": "Q", "labels": "Q", "split": "I",
-    "boxes": "I", "text_length": "i", "owner": "I", "title": "I", "side": "f",
-}  # fmt: skip
+Name = TypeVar("Name")
+_UNKNOWN_IMAGE = 0
 
 
+class Measurement(NamedTuple):
+    """Something that is measured on every sample, for a histogram.
+
+    `values` gives any number of values for a sample. Without `edges`, they are whole numbers, and the bars follow them.
+    """
+
+    key: str
+    title: str
+    values: Callable[[Sample], Sequence[float]]
+    edges: Sequence[int] = ()
+    unit: str = ""
+
+
+class IndexEntry(Struct, frozen=True, kw_only=True, gc=False):
+    """What an index is told about one sample. `digest` is its image's, if known; `problems` are numbers of codes."""
+
+    sample: Sample
+    status: Status = Status.WRITTEN
+    digest: bytes = b""
+    file_bytes: int = 0
+    problems: Sequence[int] = ()
+
+
+def _renumbered(numbers: NDArray[Any], names: Sequence[Name], table: dict[Name, int]) -> NDArray[Any]:
+    """Numbers that count into `names`, as numbers that count into `table`, which gets the names that it lacks."""
+    return np.array([table.setdefault(name, len(table)) for name in names], numbers.dtype).take(numbers)
+
+
+def _label_hash(sample: Sample) -> int:
+    """Equal for samples whose labels say the same, in any order."""
+    parts = [sample.text or "", *[label.title for label in sample.classes]]
+    parts += [f"{box.xmin:.1f} {box.ymin:.1f} {box.xmax:.1f} {box.ymax:.1f} {box.title}" for box in sample.boxes]
+    return xxh3_64_intdigest("\0".join(sorted(parts)).encode())
+
+
+@dataclass(frozen=True, eq=False)
 class SampleIndex:
-    """`image` and `labels` are hashes (0 if unknown); `split` and `title` count into `splits` and `titles`."""
+    """A column for each thing that is known about every sample, or about every record. It never changes.
 
-    def __init__(self) -> None:
-        self._columns: dict[str, array[Any]] = {name: array(code) for name, code in _COLUMNS.items()}
-        self.titles: dict[str, int] = {}
-        self.ids: dict[str, int | None] = {}
-        self.splits: dict[str | None, int] = {}
-        self.characters: Counter[str] = Counter()
-        self._words = PackedList(str, compressed=True)  # A sample's name and text, with a null character between.
+    The sizes are those of the stored images, and are 0 where unknown. `classes` has a row for each class label and each
+    box, and counts into `class_names`; `split` counts into `split_names`.
+    """
+
+    status: NDArray[np.uint8]
+    width: NDArray[np.uint32]
+    height: NDArray[np.uint32]
+    file_bytes: NDArray[np.uint32]
+    box_count: NDArray[np.uint32]
+    image_hash: NDArray[np.uint64]
+    label_hash: NDArray[np.uint64]
+    split: NDArray[np.uint32]
+    split_names: Sequence[str | None]
+    classes: Ragged
+    class_names: Sequence[str]
+    class_ids: Mapping[str, int | None]
+    problems: Ragged
+    measured: Mapping[str, Ragged]
+    names_and_texts: PackedList[tuple[str, str]]
+    has_texts: bool
+    image_group: NDArray[np.int32]  # The same for samples whose images have the same bytes; see `joined`.
+
+    @classmethod
+    def of(cls, entries: Sequence[IndexEntry], measurements: Iterable[Measurement] = ()) -> "SampleIndex":
+        """The index of a few samples, to be joined with others or to replace some."""
+        samples = [entry.sample for entry in entries]
+        sizes = np.array([sample.size or (0, 0) for sample in samples], np.uint32).reshape(-1, 2)
+        split_numbers: dict[str | None, int] = {}
+        splits = [split_numbers.setdefault(sample.split, len(split_numbers)) for sample in samples]
+        class_numbers: dict[str, int] = {}
+        class_ids: dict[str, int | None] = {}
+        classes = []
+        for sample in samples:
+            numbers = []
+            for label in sample.labelled:
+                title = label.title
+                numbers.append(class_numbers.setdefault(title, len(class_numbers)))
+                class_ids.setdefault(title, label.id)
+            classes.append(numbers)
+        return cls(
+            status=np.array([entry.status for entry in entries], np.uint8),
+            width=sizes[:, 0],
+            height=sizes[:, 1],
+            file_bytes=np.array([entry.file_bytes for entry in entries], np.uint32),
+            box_count=np.array([len(sample.boxes) for sample in samples], np.uint32),
+            image_hash=np.array([int.from_bytes(entry.digest[:8]) for entry in entries], np.uint64),
+            label_hash=np.array([_label_hash(sample) for sample in samples], np.uint64),
+            split=np.array(splits, np.uint32),
+            split_names=list(split_numbers),
+            classes=Ragged.of(classes, np.int32),
+            class_names=list(class_numbers),
+            class_ids=class_ids,
+            problems=Ragged.of([entry.problems for entry in entries], np.uint8),
+            measured={kind.key: Ragged.of(list(map(kind.values, samples)), np.float32) for kind in measurements},
+            names_and_texts=PackedList(tuple[str, str], [(sample.name, sample.text or "") for sample in samples]),
+            has_texts=any(sample.text for sample in samples),
+            image_group=np.arange(len(samples), dtype=np.int32),
+        )
+
+    @classmethod
+    def joined(cls, parts: Iterable["SampleIndex"]) -> "SampleIndex":
+        """One index of all the parts' samples. This is also where copies of an image are found."""
+        split_numbers: dict[str | None, int] = {}
+        class_numbers: dict[str, int] = {}
+        class_ids: dict[str, int | None] = {}
+        names_and_texts = PackedList(tuple[str, str], compressed=True)
+        pieces = []
+        offsets = []
+        for part in parts:
+            offsets.append(len(names_and_texts))
+            names_and_texts.extend(part.names_and_texts)
+            for name, class_id in part.class_ids.items():
+                class_ids.setdefault(name, class_id)
+            part = part._in_numbers_of(split_numbers, class_numbers)
+            pieces.append(replace(part, names_and_texts=names_and_texts, class_names=(), class_ids={}))
+        if not pieces:
+            return cls.of([])
+        columns: dict[str, Any] = {
+            name: np.concatenate([getattr(piece, name) for piece in pieces]) for name in _COLUMNS_PER_SAMPLE
+        }
+        return cls(
+            **columns,
+            split_names=list(split_numbers),
+            classes=Ragged.joined([piece.classes for piece in pieces], offsets),
+            class_names=list(class_numbers),
+            class_ids=class_ids,
+            problems=Ragged.joined([piece.problems for piece in pieces], offsets),
+            measured={
+                key: Ragged.joined([piece.measured[key] for piece in pieces], offsets) for key in pieces[0].measured
+            },
+            names_and_texts=names_and_texts,
+            has_texts=any(piece.has_texts for piece in pieces),
+            image_group=_image_groups(columns["image_hash"]),
+        )
+
+    def replaced(self, indices: NDArray[np.int32], new: "SampleIndex") -> "SampleIndex":
+        """A copy in which these samples, which are sorted, are those of `new`. Their names, texts and images stay."""
+        split_numbers = {name: number for number, name in enumerate(self.split_names)}
+        class_numbers = {name: number for number, name in enumerate(self.class_names)}
+        new = new._in_numbers_of(split_numbers, class_numbers)
+        columns: dict[str, Any] = {
+            name: with_values(getattr(self, name), indices, getattr(new, name)) for name in _COLUMNS_PER_SAMPLE
+        }
+        return replace(
+            self,
+            **columns,
+            split_names=list(split_numbers),
+            classes=self.classes.replaced(indices, new.classes),
+            class_names=list(class_numbers),
+            problems=self.problems.replaced(indices, new.problems),
+            measured={key: rows.replaced(indices, new.measured[key]) for key, rows in self.measured.items()},
+        )
+
+    def _in_numbers_of(self, split_numbers: dict[str | None, int], class_numbers: dict[str, int]) -> "SampleIndex":
+        split = _renumbered(self.split, self.split_names, split_numbers)
+        classes = _renumbered(self.classes.values, self.class_names, class_numbers)
+        return replace(self, split=split, classes=Ragged(self.classes.samples, classes))
 
     def __len__(self) -> int:
-        return len(self._columns["kept"])
+        return len(self.status)
 
-    def __getitem__(self, column: str) -> NDArray[Any]:
-        return np.asarray(self._columns[column])  # A view, not a copy.
+    @cached_property
+    def written(self) -> NDArray[np.bool_]:
+        """Whether each sample goes into the records."""
+        written: NDArray[np.bool_] = self.status == np.uint8(Status.WRITTEN)
+        return written
 
-    def add(self, sample: Sample, kept: bool, digest: bytes, size: int) -> None:
-        columns, titles, index = self._columns, self.titles, len(self)
-        labels = [sample.text or ""]
-        for label in sample.classes:
-            labels.append(label.title)
-            self.ids.setdefault(labels[-1], label.id)
-            columns["side"].append(0)
-        for box in sample.boxes:
-            labels.append(box.title)
-            self.ids.setdefault(labels[-1], box.id)
-            left, top, right, bottom = sample.normalised(box)
-            columns["side"].append(min(1.0, abs((right - left) * (bottom - top)) ** 0.5))
-        for title in labels[1:]:
-            columns["owner"].append(index)
-            columns["title"].append(titles.setdefault(title, len(titles)))
-        labels += [f"{box.xmin:.1f} {box.ymin:.1f} {box.xmax:.1f} {box.ymax:.1f} {box.title}" for box in sample.boxes]
-        columns["kept"].append(kept)
-        columns["width"].append(sample.width)
-        columns["height"].append(sample.height)
-        columns["bytes"].append(size)
-        columns["picture"].append(int.from_bytes(digest[:8]))
-        columns["labels"].append(xxh3_64_intdigest("\0".join(sorted(labels)).encode()))
-        columns["split"].append(self.splits.setdefault(sample.split, len(self.splits)))
-        columns["boxes"].append(len(sample.boxes))
-        columns["text_length"].append(-1 if sample.text is None else len(sample.text))
-        if sample.text and kept:
-            self.characters.update(sample.text)
-        self._words.append(f"{sample.name}\0{sample.text or ''}")
+    def count(self, status: Status) -> int:
+        return int(np.count_nonzero(self.status == np.uint8(status)))
 
-    def extend(self, other: "SampleIndex") -> None:
-        def renumbered(column: str, theirs: dict[Any, int], ours: dict[Any, int]) -> NDArray[Any]:
-            return np.array([ours.setdefault(key, len(ours)) for key in theirs], np.uint32).take(other[column])
+    def written_boxes(self) -> int:
+        return int(self.box_count[self.written].sum())
 
-        changed = {
-            "owner": other["owner"] + np.uint32(len(self)),
-            "title": renumbered("title", other.titles, self.titles),
-            "split": renumbered("split", other.splits, self.splits),
-        }
-        for name, column in self._columns.items():
-            column.frombytes(changed.get(name, other[name]).tobytes())
-        self.ids = other.ids | self.ids
-        self.characters.update(other.characters)
-        self._words.extend(other._words)
+    def shared_size(self) -> Size | None:
+        """The size of the written images, if there are any and all have the same."""
+        widths = self.width[self.written]
+        heights = self.height[self.written]
+        if not len(widths) or np.ptp(widths) or np.ptp(heights):
+            return None
+        return int(widths[0]), int(heights[0])
 
-    def names_and_texts(self) -> Iterator[list[str]]:
-        return (words.split("\0", 1) for words in self._words)
+    def name(self, index: int) -> str:
+        return self.names_and_texts[index][0]
 
-    def sample(self, index: int) -> Sample:
-        """Enough of a sample to speak of it: its name, text, split and class names."""
-        name, text = self._words[index].split("\0", 1)
-        first, end = (bisect_left(self._columns["owner"], owner) for owner in (index, index + 1))
-        titles, splits = list(self.titles), list(self.splits)
-        classes = tuple(Label(titles[title]) for title in self._columns["title"][first:end])
-        return Sample(name=name, classes=classes, text=text or None, split=splits[self._columns["split"][index]])
+    def split_name(self, index: int) -> str | None:
+        return self.split_names[int(self.split[index])]
+
+    def caption(self, index: int) -> str:
+        """The sample's text, or its distinct class names."""
+        numbers = self.classes.values[self.classes.rows_of(index)].tolist()
+        return self.names_and_texts[index][1] or ", ".join(
+            self.class_names[number] for number in dict.fromkeys(numbers)
+        )
+
+    def texts(self) -> Iterator[str]:
+        return (text for _, text in self.names_and_texts)
 
     def search(self, needle: str) -> Indices:
         """The samples whose name or text holds `needle`, in any case."""
         needle = needle.casefold()
-        return np.flatnonzero(np.fromiter((needle in words.casefold() for words in self._words), bool, len(self)))
+        found = (needle in name.casefold() or needle in text.casefold() for name, text in self.names_and_texts)
+        return np.flatnonzero(np.fromiter(found, bool, len(self)))
 
-    def with_class(self, title: str) -> Indices:
-        return np.flatnonzero(np.bincount(self["owner"][self["title"] == self.titles.get(title, -1)]))
+    def with_class(self, name: str) -> Indices:
+        if name not in self.class_names:
+            return np.zeros(0, np.int64)
+        rows = self.classes.values == self.class_names.index(name)
+        return np.flatnonzero(np.bincount(self.classes.samples[rows]))
 
-    def class_counts(self, chosen: NDArray[np.bool_] | None = None) -> dict[str, int]:
-        """Labels or boxes per class, among the chosen samples or else the kept ones."""
-        chosen = self["kept"].astype(bool) if chosen is None else chosen
-        counts = np.bincount(self["title"][chosen[self["owner"]]], minlength=len(self.titles))
-        return dict(zip(self.titles, counts.tolist(), strict=True))
+    def first_with_class(self, name: str) -> int:
+        return int(self.classes.samples[np.argmax(self.classes.values == self.class_names.index(name))])
 
-    def copies(self) -> tuple[Indices, Indices]:
-        """The kept samples whose image occurred before, and the first sample with that image."""
-        known = np.flatnonzero((self["kept"] > 0) & (self["picture"] > 0))
-        _, firsts, inverse = np.unique(self["picture"][known], return_index=True, return_inverse=True)
-        originals = known[firsts[inverse]]
-        return known[originals != known], originals[originals != known]
+    @cached_property
+    def class_counts(self) -> dict[str, int]:
+        """The labels or boxes that are written, for each class that any sample has, written or not."""
+        return self.class_counts_among(self.written)
+
+    def class_counts_among(self, chosen: NDArray[np.bool_]) -> dict[str, int]:
+        # One pass counts both: a class's rows of other samples at 2n, and those of chosen ones at 2n + 1.
+        bins = 2 * self.classes.values + chosen.take(self.classes.samples)
+        counts = np.bincount(bins, minlength=2 * len(self.class_names)).reshape(-1, 2).tolist()
+        return {name: ours for name, (others, ours) in zip(self.class_names, counts, strict=True) if others or ours}
+
+    @cached_property
+    def characters(self) -> Counter[str]:
+        """How often each character occurs in the texts that are written."""
+        if not self.has_texts:
+            return Counter()
+        return Counter("".join(compress(self.texts(), self.written.tolist())))
+
+    def copies(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """The written samples whose image occurred before, and for each the first written sample with that image."""
+        written = np.flatnonzero(self.written).astype(np.int32)
+        groups = self.image_group[self.written]
+        first_of_group = np.full(len(self), len(self), np.int32)
+        np.minimum.at(first_of_group, groups, written)
+        originals = first_of_group.take(groups)
+        is_copy = originals != written
+        return written[is_copy], originals[is_copy]
+
+
+_COLUMNS_PER_SAMPLE = ("status", "width", "height", "file_bytes", "box_count", "image_hash", "label_hash", "split")
+
+
+def _image_groups(hashes: NDArray[np.uint64]) -> NDArray[np.int32]:
+    """For each sample, the first one with the same image. One whose image is unknown is alone."""
+    _, firsts, inverse = np.unique(hashes, return_index=True, return_inverse=True)
+    return np.where(hashes == _UNKNOWN_IMAGE, np.arange(len(hashes)), firsts[inverse]).astype(np.int32)

@@ -1,23 +1,12 @@
 """Holding our own shards against their manifest."""
 
 from collections.abc import Iterator
-from pathlib import Path
-
-from xxhash import xxh3_128
 
 from ..model.language import tr_lazy
 from ..model.problem import Problem
 from ..model.progress import Progress
+from ..records.digest import file_digest
 from .record_set import RecordFile
-
-
-def file_digest(path: Path, progress: Progress) -> str:
-    digest = xxh3_128()
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            digest.update(block)
-            progress.stop_if_cancelled()
-    return digest.hexdigest()
 
 
 def shard_mismatches(file: RecordFile, sound: int, progress: Progress) -> Iterator[Problem]:

@@ -18,12 +18,10 @@ from ..records.framing import FRAME_BYTES, HEADER_BYTES
 from ..records.scan import Run, scan
 from ..records.stream import Stream, detect_compression, open_stream
 from .finding import Records, find_record_files, manifests_in, names_beside, shard_set, sibling_shards
-from .manifests import file_digest, lost_shards, shard_mismatches
+from .manifests import lost_shards, shard_mismatches
 from .record import whole_payload
 from .record_set import Finding, RecordFile, RecordRange, RecordSet
 from .view import SchemaOverrides, View
-
-__all__ = ["Opener", "file_digest", "first_records", "index_files", "open_set"]
 
 _HEAD_RECORDS = 100
 _HEAD_BYTES = 4_000_000

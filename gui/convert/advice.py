@@ -1,85 +1,97 @@
 """The banner over the preview: one message at a time, with its remedy as a button."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 
-from ...core.model.dataset import Dataset, LabelSet
 from ...core.model.errors import StudioError
+from ...core.model.labels import LabelSet
 from ...core.model.language import tr
+from ...core.model.status import Status
+from ...core.workspace.convert import ConvertWorkspace
 from ..desktop import open_file
 from ..widgets.notices import Banner
-from .choices import Choices
-from .preview import Preview
-from .sources import Sources
+
+if TYPE_CHECKING:
+    from ...core.workspace.dataset_view import DatasetView
+
+Actions = dict[str, Callable[[], object]]
 
 
 class Advice(Banner):
-    adjusting_asked = Signal()
+    """Says the one thing most worth saying: an error, the likely cause of mass failure, or a guess to confirm."""
 
-    def __init__(self, choices: Choices, preview: Preview, sources: Sources) -> None:
+    import_settings_asked = Signal()
+    label_files_asked = Signal()
+
+    def __init__(self, workspace: ConvertWorkspace) -> None:
         super().__init__()
-        self._choices, self._preview, self._sources = choices, preview, sources
-        choices.refused.connect(self.fail)
-        preview.restarted.connect(self.hide)
-        preview.planned.connect(self._advise)
-        preview.failed.connect(self._explain)
+        self._workspace = workspace
+        self._choices = workspace.choices
+        self._preview = workspace.preview
+        self._choices.refused.connect(self.fail)
+        self._preview.restarted.connect(self.hide)
+        self._preview.summarised.connect(self.refresh)
+        self._preview.failed.connect(self.refresh)
 
-    def _advise(self) -> None:
-        """The one thing most worth saying: an error, the likely cause of mass failure, or a guess to confirm."""
-        checked, plan = self._preview.checked, self._preview.plan
-        if not (checked and plan):
-            if self._preview.error:
-                self.fail(self._preview.error)
-            return
-        problems, folder = checked.dataset.problems, checked.dataset.detected.better_folder
-        groups, adjust = problems.groups(), {tr("Import settings"): self.adjusting_asked.emit}
-        failing = len(checked.sample_index) - checked.written - len(groups.get("left-out", ()))
-        if (2 * failing >= len(checked.sample_index) or folder) and (cause := checked.likely_cause()):
-            self.say(
-                cause, "warning", {tr("Use that folder"): partial(self._sources.move_to, folder)} if folder else adjust
-            )
-        elif not len(checked.sample_index):
-            self.say(tr("The labels, or the slice taken of them, name no image."), "warning", adjust)
+    def refresh(self) -> None:
+        view = self._preview.view
+        error = self._preview.error
+        if error and view is None:
+            self._explain_failure(error)
+        elif error:
+            self.say(str(error), "error", self._undo_action())
+        elif view is not None and self._preview.plan:
+            self._advise(view, [problem.message for problem in self._preview.plan.problems])
+
+    def _advise(self, view: DatasetView, plan_notes: list[str]) -> None:
+        groups = view.problems.groups()
+        folder = view.labels.detected.better_folder
+        import_settings: Actions = {tr("Import settings"): self.import_settings_asked.emit}
+        most_are_skipped = 2 * view.count(Status.SKIPPED) >= len(view)
+        cause = view.likely_cause() if most_are_skipped or folder else None
+        passed_over = self._label_file_passed_over(view)
+        if cause and folder:
+            self.say(cause, "warning", {tr("Use that folder"): partial(self._workspace.move_to, folder)})
+        elif cause:
+            self.say(cause, "warning", import_settings)
+        elif not len(view):
+            self.say(tr("The labels, or the slice taken of them, name no image."), "warning", import_settings)
         elif "guess-uncertain" in groups:
-            self.say(
-                f"{groups['guess-uncertain'][0].message} {tr('Does the preview look right?')}",
-                "info",
-                {tr("Yes"): self.hide} | adjust,
-            )
+            question = f"{groups['guess-uncertain'][0].message} {tr('Does the preview look right?')}"
+            self.say(question, "info", {tr("Yes"): self.hide} | import_settings)
         elif "label-map-differs" in groups:
             other = groups["label-map-differs"][0]
             self.say(other.describe(), "warning", {tr("Use its ids"): partial(self._choices.set, label_map=other.file)})
-        elif labels := self._label_file_passed_over(checked.dataset):
-            self.say(
-                tr(
-                    "The folders' names are taken as the classes, but {name} fits these images too.",
-                    name=labels.paths[0].name,
-                ),
-                "info",
-                {tr("Use that file"): partial(self._sources.switch_labels, labels)},
-            )
-        elif plan.problems:
-            self.say(" ".join(problem.message for problem in plan.problems))
+        elif passed_over:
+            name = passed_over.paths[0].name
+            message = tr("The folders' names are taken as the classes, but {name} fits these images too.", name=name)
+            self.say(message, "info", {tr("Use that file"): partial(self._workspace.switch_labels, passed_over)})
+        elif plan_notes:
+            self.say(" ".join(plan_notes))
         else:
             self.hide()
 
-    def _label_file_passed_over(self, dataset: Dataset) -> LabelSet | None:
-        job, found = self._choices.values, dataset.detected
-        if found.labels.format != "folders" or job.format or job.leave_out or job.relabel:
+    def _label_file_passed_over(self, view: DatasetView) -> LabelSet | None:
+        """A label file that lost to class folders, unless the user has shown that they want the folders."""
+        detected = view.labels.detected
+        if detected.labels.format != "folders" or self._choices.values.format or self._choices.sample_edits:
             return None
-        return next((other for other in found.alternatives if other.paths), None)
+        return next((other for other in detected.alternatives if other.paths), None)
 
-    def _explain(self, error: StudioError | None) -> None:
-        if error:
-            actions: dict[str, Callable[[], object]] = {tr("Choose label files…"): self._sources.labels.pick_files}
-            if error.problem.code == "labels-unreadable" and error.problem.file and Path(error.problem.file).is_file():
-                actions = {
-                    tr("Open label file"): partial(open_file, error.problem.file),
-                    tr("Reload"): self._preview.reload,
-                }
-            if self._choices.undo.canUndo():
-                actions[tr("Undo")] = self._choices.undo.undo
-            self.say(str(error), "warning" if error.problem.code == "nothing-to-write" else "error", actions)
+    def _explain_failure(self, error: StudioError) -> None:
+        problem = error.problem
+        actions: Actions = {tr("Choose label files…"): self.label_files_asked.emit}
+        if problem.code == "labels-unreadable" and problem.file and Path(problem.file).is_file():
+            actions = {tr("Open label file"): partial(open_file, problem.file), tr("Reload"): self._preview.reload}
+        tone = "warning" if problem.code == "nothing-to-write" else "error"
+        self.say(str(error), tone, actions | self._undo_action())
+
+    def _undo_action(self) -> Actions:
+        history = self._choices.history
+        return {tr("Undo"): history.undo} if history.next_undo else {}

@@ -1,78 +1,65 @@
-"""The preview's thumbnails, the chosen sample's source, and the decisions that can be made about images."""
+"""The preview's thumbnails, the chosen sample's source, and the buttons that edit samples."""
 
-from bisect import bisect_left
+from __future__ import annotations
+
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QInputDialog, QPlainTextEdit
 
-from ...core.model.causes import ACTIONS
-from ...core.model.dataset import Dataset, Entry
-from ...core.model.image_info import BadImage
-from ...core.model.job import Job
+from ...core.model.causes import ACTIONS, CAUSES
 from ...core.model.language import tr
-from ...core.model.problem import Problem, describe_place
-from ...core.model.sample import Sample
-from ..background import Background
+from ...core.model.problem import describe_place
+from ...core.model.sample import show_size
+from ...core.model.status import Status
+from ...core.workspace.convert import ConvertWorkspace
 from ..desktop import show_in_folder
 from ..settings import Settings
 from ..widgets.browser import Browser
 from ..widgets.controls import button, column, holder, label, named, row, tool
 from ..widgets.thumbnails import Thumbnail, ThumbnailSource, to_qimage
-from .choices import Choices
-from .preview import Preview
 
-_MAX_LINES_SHOWN = 50
+if TYPE_CHECKING:
+    from ...core.workspace.dataset_view import DatasetView, DrawnSample
 
-
-def lines_of(dataset: Dataset, index: int) -> range:
-    """Where an entry's source lines are among the dataset's."""
-    first, end = (bisect_left(dataset.lines, entry, key=lambda line: line.entry) for entry in (index, index + 1))
-    return range(first, end)
+_MAX_ROWS_SHOWN = 50
+_DETAIL_PERCENT = 30
 
 
-def _source(job: Job, dataset: Dataset) -> tuple[object, ...]:
-    return job.images, dataset.detected.labels, job.start
+def _thumbnail(drawn: DrawnSample, skipped: bool = False) -> Thumbnail:
+    image = to_qimage(drawn.image) if drawn.image else None
+    return Thumbnail(sample=drawn.sample, image=image, hint=drawn.hint, skipped=skipped)
 
 
-def _thumbnail(job: Job, entry: Entry, skipped: bool, side: int) -> Thumbnail:
-    from ...core.checking.preview import entry_image
-    from ...core.images.limits import ImageError
+def _sample_thumbnail(view: DatasetView, index: int, side: int) -> Thumbnail:
+    return _thumbnail(view.draw(index, side), skipped=view.status(index) is not Status.WRITTEN)
 
-    fault = entry.info.code if isinstance(entry.info, BadImage) else ""
-    try:
-        if not fault:
-            image, sample = entry_image(job, entry, side)
-            return Thumbnail(sample, to_qimage(image), skipped=skipped)
-    except ImageError as error:
-        fault = error.args[0]
-    except (OSError, ValueError):
-        fault = (
-            "image-unreadable"
-            if (job.image_folder / entry.sample.name.replace("\0", "")).is_file()
-            else "image-missing"
-        )
-    return Thumbnail(entry.sample, hint=Problem(fault, "").cause, skipped=skipped)
+
+def _unlabelled_thumbnail(view: DatasetView, number: int, side: int) -> Thumbnail:
+    return _thumbnail(view.draw_unlabelled(number, side))
 
 
 class ImagesPage(Browser):
-    def __init__(self, settings: Settings, choices: Choices, preview: Preview) -> None:
+    """The grid of a dataset's samples. `edit_buttons` holds all that is locked during a conversion."""
+
+    def __init__(self, settings: Settings, workspace: ConvertWorkspace) -> None:
         super().__init__(settings, "previewGrid")
-        self._choices, self._preview = choices, preview
-        self._dataset: Dataset | None = None  # The one on show, which may be older than the preview's.
-        self._shown_labels: tuple[object, ...] = ()
+        self._workspace = workspace
+        self._view: DatasetView | None = None
+        editing = workspace.editing
+        history = workspace.choices.history
+
         self.notes = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), tr("Source lines and problems"))
         self.notes.setMinimumHeight(40)
-        self._name, self._selected = label(look="strong"), label(look="quiet")
+        self._name = label(look="strong")
         self._name.setMinimumWidth(40)
+        self._selected = label(look="quiet")
         self._selected.setMinimumWidth(10)
-        self._naming = Background(self)
-        self._naming.ready.connect(lambda _, then: then())
         self.leave_out = button(
             tr("Leave out"),
-            lambda: self._with_names(self._leave_out),
+            lambda: editing.leave_out(self.grid.selected()),
             tr("Do not write the selected images. Your files stay as they are."),
         )
         self.relabel = button(
@@ -80,109 +67,83 @@ class ImagesPage(Browser):
         )
         self.restore = button(
             tr("Restore"),
-            lambda: self._with_names(self._restore),
+            lambda: editing.restore(self.grid.selected()),
             tr("Take back your decisions about the selected images."),
         )
         select_all = button(tr("Select all"), self.grid.selectAll, tr("Select every image that the filter shows."))
-        undo = button(tr("Undo"), choices.undo.undo)
-        undo.setEnabled(False)
-        choices.undo.canUndoChanged.connect(undo.setEnabled)
-        QShortcut(QKeySequence.StandardKey.Delete, self.grid, self.leave_out.click).setContext(
-            Qt.ShortcutContext.WidgetShortcut
+        self._undo = button(tr("Undo"), history.undo)
+        delete_key = QShortcut(QKeySequence.StandardKey.Delete, self.grid, self.leave_out.click)
+        delete_key.setContext(Qt.ShortcutContext.WidgetShortcut)
+
+        folder_button = tool("folder", tr("Show in folder"), self._show_in_folder)
+        heading = row((self._name, 1), *self.image.zoom_buttons(), folder_button)
+        self.edit_buttons = holder(
+            row(select_all, self.leave_out, self.relabel, self.restore, self._undo, (self._selected, 1))
         )
-        heading = row(
-            (self._name, 1), *self.image.zoom_buttons(), tool("folder", tr("Show in folder"), self._show_in_folder)
-        )
-        self.decisions = holder(row(select_all, self.leave_out, self.relabel, self.restore, undo, (self._selected, 1)))
-        self.add_parts(column(heading, (self.image, 3), (self.notes, 1)), 30, self.decisions)
+        self.add_parts(column(heading, (self.image, 3), (self.notes, 1)), _DETAIL_PERCENT, self.edit_buttons)
         self.thumbnail_shown.connect(self._describe)
-        self.grid.selection_changed.connect(self._count_selected)
+        self.grid.selection_changed.connect(self._enable_buttons)
+        history.changed.connect(self._enable_buttons)
+        self._enable_buttons()
 
-    def show_dataset(self, job: Job, dataset: Dataset, kept: Any = None) -> None:
-        def thumbnail(index: int, side: int) -> Thumbnail:
-            entry = dataset.entries[index]
-            return _thumbnail(job, entry, entry.skipped if kept is None else not kept[index], side)
-
-        earlier = self._dataset.entries if self._dataset and self._shown_labels == _source(job, dataset) else ()
-        self._dataset, self._shown_labels = dataset, _source(job, dataset)
-        self.show_thumbnails(
-            ThumbnailSource(len(dataset.entries), thumbnail), same_images=len(earlier) == len(dataset.entries)
-        )
-        self._count_selected()
-
-    def shows_all_of(self, job: Job, dataset: Dataset) -> bool:
-        """Whether an earlier, whole reading of the same labels is on show."""
-        return (
-            self._dataset is not None and self._dataset.detected.whole and self._shown_labels == _source(job, dataset)
-        )
-
-    def forget(self) -> None:
-        self._shown_labels = ()
+    def show_view(self, view: DatasetView | None) -> None:
+        """The filter and the place are kept if these are the samples that were on show."""
+        earlier = self._view
+        self._view = view
+        if view is None:
+            return
+        same_images = earlier is not None and len(earlier) == len(view) and earlier.labels.is_same_set(view.labels)
+        self.show_thumbnails(ThumbnailSource(len(view), partial(_sample_thumbnail, view)), same_images)
+        if view.sample_index is not None:
+            self.set_sample_index(view.sample_index, view.problems)
+        self._enable_buttons()
 
     def show_cause(self, code: str) -> None:
-        job, dataset = self._preview.job, self._dataset
-        if code != "image-unlabelled" or not (job and dataset):
+        view = self._view
+        if code != "image-unlabelled" or view is None:
             super().show_cause(code)
             return
-        source = ThumbnailSource(
-            len(dataset.unlabelled),
-            lambda index, side: _thumbnail(job, Entry(Sample(name=dataset.unlabelled[index])), False, side),
-        )
-        self.show_other(Problem(code, "").cause, source)
+        source = ThumbnailSource(len(view.labels.unlabelled), partial(_unlabelled_thumbnail, view))
+        self.show_other(tr(CAUSES[code].title), source)
 
-    def _describe(self, index: int, thumbnail: Thumbnail | None) -> None:
-        dataset, lines = self._dataset, []
-        self._name.setText(thumbnail.sample.name.rpartition("/")[2] if thumbnail else "")
-        if thumbnail and dataset and not self.showing_other:
-            lines += [f"{tr(ACTIONS[problem.action])}: {problem.message}" for problem in dataset.problems.about(index)]
-            for place in lines_of(dataset, index)[:_MAX_LINES_SHOWN]:
-                source = dataset.lines[place]
-                if where := describe_place(source.file, source.line):
-                    lines.append(f"{where}: {source.text}" if source.text else where)
-        if thumbnail and thumbnail.image:
-            lines.append(f"{thumbnail.sample.name}, {thumbnail.sample.width}×{thumbnail.sample.height}")
-        self.notes.setPlainText("\n".join(lines))
-
-    def _show_in_folder(self) -> None:
-        if self.image.thumbnail and self._preview.job:
-            show_in_folder(self._preview.job.image_folder / self.image.thumbnail.sample.name)
-
-    def _count_selected(self) -> None:
-        count, dataset = 0 if self.showing_other else len(self.grid.selected()), self._dataset
-        self._selected.setText(tr("{count:,} selected", count=count) if count > 1 else "")
-        self.leave_out.setEnabled(count > 0)
-        self.restore.setEnabled(count > 0 and bool(self._choices.values.leave_out or self._choices.values.relabel))
-        self.relabel.setEnabled(count > 0 and dataset is not None and dataset.task != "ocr")
-
-    def _with_names(self, then: Any) -> None:
-        """A whole filter may be a million names, too many to collect on the window's thread."""
-        if dataset := self._dataset:
-            indices = self.grid.selected()
-            self._naming.request(
-                object(), lambda: partial(then, [dataset.entries[int(index)].sample.name for index in indices])
-            )
-
-    def _leave_out(self, names: list[str]) -> None:
-        left_out = tuple(dict.fromkeys([*self._choices.values.leave_out, *filter(None, names)]))
-        self._choices.decide(tr("Leave out"), leave_out=left_out)
-
-    def _restore(self, names: list[str]) -> None:
-        job, chosen = self._choices.values, set(names)
-        relabel = {name: new for name, new in job.relabel.items() if name not in chosen}
-        self._choices.decide(
-            tr("Restore"), leave_out=tuple(name for name in job.leave_out if name not in chosen), relabel=relabel
-        )
+    def change_class(self, name: str) -> None:
+        self._workspace.editing.relabel(self.grid.selected(), name)
 
     def _ask_class(self) -> None:
-        classes = list(self._dataset.classes) if self._dataset else []
+        classes = [] if self._view is None else list(self._view.classes)
         name, agreed = QInputDialog.getItem(self, tr("Change class"), tr("Choose a class, or type a new one:"), classes)
         if agreed and name.strip():
             self.change_class(name.strip())
 
-    def change_class(self, new: str) -> None:
-        def decide(names: list[str]) -> None:
-            self._choices.decide(
-                tr("Change class"), relabel={**self._choices.values.relabel, **dict.fromkeys(filter(None, names), new)}
-            )
+    def _describe(self, index: int, thumbnail: Thumbnail | None) -> None:
+        if thumbnail is None:
+            self._name.clear()
+            self.notes.clear()
+            return
+        sample = thumbnail.sample
+        lines = []
+        if self._view is not None and not self.showing_other:
+            lines += [
+                f"{tr(ACTIONS[problem.action])}: {problem.message}" for problem in self._view.problems.about(index)
+            ]
+            for source in self._view.rows(index, _MAX_ROWS_SHOWN):
+                place = str(describe_place(source.file, source.line))
+                if place:
+                    lines.append(f"{place}: {source.source_text}" if source.source_text else place)
+        if thumbnail.image and sample.size:
+            lines.append(f"{sample.name}, {show_size(sample.size)}")
+        self._name.setText(sample.name.rpartition("/")[2])
+        self.notes.setPlainText("\n".join(lines))
 
-        self._with_names(decide)
+    def _show_in_folder(self) -> None:
+        if self.image.thumbnail and self._view is not None:
+            show_in_folder(self._view.labels.image_folder / self.image.thumbnail.sample.name)
+
+    def _enable_buttons(self) -> None:
+        choices = self._workspace.choices
+        count = 0 if self.showing_other else self.grid.selected_count()
+        self._selected.setText(tr("{count:,} selected", count=count) if count > 1 else "")
+        self.leave_out.setEnabled(count > 0)
+        self.restore.setEnabled(count > 0 and bool(choices.sample_edits))
+        self.relabel.setEnabled(count > 0 and self._view is not None and self._view.task.has_classes)
+        self._undo.setEnabled(choices.history.next_undo is not None)

@@ -4,10 +4,10 @@ import re
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from ...core.model.dataset import DetectedFormat
+from ...core.model.labels import DetectedFormat
 from ...core.model.language import tr
+from ...core.workspace.choices import Choices
 from ..widgets.controls import Choice, label, named, row, set_quietly, spinner
-from .choices import Choices
 
 _MARKS = ("_", "-", ".", " ")
 _MAX_NUMBER = 40
@@ -53,7 +53,7 @@ class LabelOrigin(QWidget):
         )
         self.pattern.editingFinished.connect(lambda: choices.set(label_pattern=self.pattern.text() or None))
         self.setLayout(row(label(tr("Label comes from")), self.kind, self.number, self.mark, self.pattern))
-        choices.changed.connect(self._show)
+        choices.options_changed.connect(self._show)
         self._show()
 
     def recognise(self, detected: DetectedFormat | None) -> None:

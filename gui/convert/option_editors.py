@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from ...core.model.errors import UsageError
 from ...core.model.job import Job
 from ...core.model.language import N_, tr
-from ...core.model.options import OPTIONS, REPEATED, Option, parse_option, spell_option
+from ...core.model.option import REPEATED, Option, parse_option, spell_option
+from ...core.model.options import OPTIONS
+from ...core.workspace.choices import Choices
 from ..widgets.controls import Choice, named, set_quietly, spinner, switch
 from ..widgets.path_field import PathField
-from .choices import Choices
 
 # What an option means when it is left empty, and ready-made values that spare the user its syntax.
 _UNSET = {
@@ -68,7 +69,7 @@ class OptionEditor:
         self.widget, self._show = makers.get(
             self.option.kind, self._ready_made if field in _READY_MADE else self._text
         )()
-        choices.changed.connect(lambda _: self.refresh())
+        choices.options_changed.connect(self.refresh)
         self.refresh()
 
     def refresh(self) -> None:

@@ -6,11 +6,11 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QScrollArea, QWidget
 
-from ...core.model.dataset import Dataset
-from ...core.model.language import tr
+from ...core.model.labels import DetectedFormat
+from ...core.model.language import N_, tr
 from ...core.model.options import ROLES
+from ...core.workspace.choices import Choices
 from ..widgets.controls import Choice, column, holder, label, tab_through, tooltip
-from .choices import Choices
 from .option_editors import OptionEditor
 
 _TABLE = "separator", "header_line", "sheet"
@@ -87,12 +87,11 @@ class ReadingPanel(_Panel):
         self._table = holder(column(self._section(_TABLE), self._columns))
         self._fill(tr("Import settings"), first, self._table, self._section(_READING))
 
-    def recognise(self, dataset: Dataset | None) -> None:
+    def recognise(self, found: DetectedFormat | None) -> None:
         """After a failure the columns stay as they are, so that a wrong role can be taken back."""
-        if dataset is None:
+        if found is None:
             self._table.show()
             return
-        found = dataset.detected
         for field, editor in self.editors.items():
             editor.show_guess(found.labels.format if field == "format" else found.settings.get(field))
         self._table.setVisible(found.labels.format in ("table", "list"))
@@ -113,7 +112,7 @@ class ReadingPanel(_Panel):
             if other < len(self.roles):
                 self.roles[other].setCurrentIndex(list(ROLES).index(self._given[other]))
         self._given[place] = role
-        self._choices.decide(tr("Change a column's role"), columns=tuple(self._given))
+        self._choices.edit(N_("Change a column's role"), columns=tuple(self._given))
 
 
 class WritingPanel(_Panel):

@@ -5,9 +5,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from ...core.model.language import N_, tr
+from ...core.workspace.choices import Choices
 from ..widgets.controls import Choice, label, row
 from ..widgets.path_field import PathField
-from .choices import Choices
 from .option_editors import OptionEditor
 
 _READERS = {
@@ -41,7 +41,7 @@ class OutputBar(QWidget):
                 more,
             )
         )
-        choices.changed.connect(self._show)
+        choices.options_changed.connect(self._show)
         self._show()
 
     def show_task(self, task: str) -> None:

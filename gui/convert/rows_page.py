@@ -1,64 +1,71 @@
-"""Each source line beside what was made of it."""
+"""Each row of the label files beside what was made of it."""
 
-from typing import Any
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from ...core.model.dataset import Dataset
 from ...core.model.language import tr
 from ...core.model.problem import Problem, describe_place
 from ...core.model.sample import show_corners
+from ...core.model.status import Status
+from ..widgets.browser import Browser
 from ..widgets.controls import page
 from ..widgets.notices import OrHint
 from ..widgets.table import Table
-from .images_page import ImagesPage, lines_of
+
+if TYPE_CHECKING:
+    from ...core.workspace.dataset_view import DatasetView
+
+_MAX_BOXES_SHOWN = 10
+
+
+def _cells(view: DatasetView, number: int) -> tuple[object, ...]:
+    row = view.labels.rows[number]
+    index = view.labels.sample_of_row(number)
+    sample = view.sample(index)
+    boxes = [box for box in sample.boxes if box.line in (row.line, None)]
+    labels = [f"{label.title} [{label.id}]" for label in sample.classes]
+    labels += [f"{box.title} [{box.id}] {show_corners(box.corners)}" for box in boxes[:_MAX_BOXES_SHOWN]]
+    if view.status(index) is not Status.WRITTEN:
+        result = tr("Skipped")
+    elif sample.boxes and not boxes:
+        result = tr("Dropped")
+    else:
+        result = "" if view.checked is None else "✓"
+    place = str(describe_place(row.file, row.line))
+    return place, row.source_text, result, sample.name, "; ".join(labels) if sample.labelled else sample.caption
 
 
 class RowsPage(QWidget):
-    def __init__(self, images: ImagesPage) -> None:
+    """A table of the label rows. Opening one shows its image."""
+
+    def __init__(self, browser: Browser) -> None:
         super().__init__()
-        self._dataset: Dataset | None = None
+        self._browser = browser
+        self._view: DatasetView | None = None
         self.table = Table(tr("Rows"))
-        self._images = images
         self.table.opened.connect(self._show_image)
         self._pane = OrHint(self.table, tr("The labels have no rows."))
         self.setLayout(page(self._pane))
 
-    def show_dataset(self, dataset: Dataset, kept: Any = None) -> None:
-        self._dataset = dataset
-
-        def cells(row: int) -> tuple[object, ...]:
-            source = dataset.lines[row]
-            entry = dataset.entries[source.entry]
-            sample = entry.sample if entry.skipped else entry.result
-            boxes = [box for box in sample.boxes if box.line in (source.line, None)]
-            labels = [f"{one.title} [{one.id}]" for one in sample.classes]
-            labels += [f"{box.title} [{box.id}] {show_corners(box.corners)}" for box in boxes[:10]]
-            skipped = entry.skipped if kept is None else not kept[source.entry]
-            if skipped:
-                status = tr("Skipped")
-            elif sample.boxes and not boxes:
-                status = tr("Dropped")
-            else:
-                status = "" if kept is None else "✓"
-            return (
-                describe_place(source.file, source.line),
-                source.text,
-                status,
-                sample.name,
-                sample.text or "; ".join(labels),
-            )
-
+    def show_view(self, view: DatasetView) -> None:
+        self._view = view
         widths = {tr("Where"): 24, tr("Source"): 44, tr("Result"): 8, tr("Image"): 24, tr("Read as"): 20}
-        position = self.table.verticalScrollBar().value()
-        self.table.show_rows(widths, len(dataset.lines), cells)
-        self.table.verticalScrollBar().setValue(position)
-        self._pane.show_content(len(dataset.lines) > 0)
-
-    def _show_image(self, row: int) -> None:
-        if self._dataset:
-            self._images.reveal(self._dataset.lines[row].entry)
+        scroll_position = self.table.verticalScrollBar().value()
+        self.table.show_rows(widths, len(view.labels.rows), partial(_cells, view))
+        self.table.verticalScrollBar().setValue(scroll_position)
+        self._pane.show_content(len(view.labels.rows) > 0)
 
     def reveal(self, problem: Problem) -> None:
-        if (dataset := self._dataset) and problem.index is not None and (rows := lines_of(dataset, problem.index)):
-            self.table.go_to(next((row for row in rows if dataset.lines[row].line == problem.line), rows[0]))
+        if self._view is None or problem.index is None:
+            return
+        labels = self._view.labels
+        numbers = labels.row_numbers(problem.index)
+        self.table.go_to(next((number for number in numbers if labels.rows[number].line == problem.line), numbers[0]))
+
+    def _show_image(self, number: int) -> None:
+        if self._view is not None:
+            self._browser.reveal(self._view.labels.sample_of_row(number))

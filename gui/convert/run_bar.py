@@ -1,202 +1,137 @@
-"""Steps 5 and 6: the button, its questions, progress, and the result."""
+"""The Convert button, its questions, its progress and its result."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from ...core.conversion.destination import Destination
 from ...core.model.errors import StudioError
 from ...core.model.files import show_bytes
-from ...core.model.job import Job
 from ...core.model.language import tr
-from ...core.model.progress import ProgressEvent
-from .. import jobs
+from ...core.model.status import Status
+from ...core.workspace.conversion import EarlierOutput
+from ...core.workspace.convert import ConvertWorkspace
 from ..desktop import show_in_folder
-from ..tasks import Runner
 from ..widgets.controls import button, column, label, row
 from ..widgets.dialogs import ask
 from ..widgets.notices import Banner, ProgressLine
-from .choices import Choices
-from .preview import Preview
-
-if TYPE_CHECKING:
-    from ...core.checking.check import Checked
-    from ...core.conversion.report import Report
-
-_ASK_ABOVE_SHARE = 0.05
-
-
-def _worry(checked: "Checked") -> str | None:
-    """What the user should hear before converting. Their own decisions are no news."""
-    problems, total = checked.dataset.problems, len(checked.sample_index)
-    skipped, worries = total - checked.written - len(problems.samples("left-out")), []
-    if skipped > _ASK_ABOVE_SHARE * total:
-        worries += [
-            tr("{skipped:,} of {total:,} images would be skipped.", skipped=skipped, total=total),
-            checked.likely_cause() or "",
-        ]
-    if vanished := problems.groups().get("class-vanished"):
-        worries += [problem.message for problem in vanished.first(5)]
-    return "\n\n".join(worries) or None
 
 
 class RunBar(QWidget):
-    clicked = Signal()  # First of all, so that half-typed paths can be applied.
-    starting = Signal(object)
-    written = Signal(object)
+    """The bar at the foot of the Convert tab. `viewer_asked` has the written files."""
+
+    clicked = Signal()  # It comes first of all, so that half-typed paths can be applied.
     viewer_asked = Signal(object)
 
-    def __init__(self, choices: Choices, preview: Preview, *actions: QWidget) -> None:
+    def __init__(self, workspace: ConvertWorkspace, *actions: QWidget) -> None:
         super().__init__()
-        self._choices, self._preview = choices, preview
-        self._waiting: bool | None = None  # Whether to resume, while a click waits for the check to end.
-        self._publishing = False
-        self.report: Report | None = None
-        self.runner, self.result = Runner(self), Banner()
-        self._progress, self.summary = ProgressLine(self.runner, preview.runner), label(look="quiet")
+        self._choices = workspace.choices
+        self._preview = workspace.preview
+        self._conversion = workspace.conversion
+        self._activities = (self._conversion.runner, self._preview.runner, self._preview.edit_follower)
+        self._shows_report = False
+        self.result = Banner()
+        self.summary = label(look="quiet")
         self.summary.setMinimumWidth(60)
         self.convert_button = button(
             tr("Convert"),
-            partial(self._click, False),
+            partial(self._click, resume=False),
             tr("Write the records, and read them back to be sure."),
             primary=True,
         )
+        self.convert_button.setObjectName("convertButton")
         self.resume_button = button(
-            tr("Resume"), partial(self._click, True), tr("Keep the finished shards of an interrupted run.")
+            tr("Resume"), partial(self._click, resume=True), tr("Keep the finished shards of an interrupted run.")
         )
         self.cancel_button = button(tr("Cancel"), self._cancel)
-        self.convert_button.setObjectName("convertButton")
         self.cancel_button.setObjectName("cancelButton")
-        buttons = *actions, self.resume_button, self.cancel_button, self.convert_button
-        self.setLayout(column(self.result, row((self._progress, 1), (self.summary, 1), *buttons)))
-        self.runner.progressed.connect(self._note_stage)
-        for signal in (
-            self.runner.busy_changed,
-            preview.runner.busy_changed,
-            preview.labels_read,
-            preview.images_checked,
-            preview.restarted,
-            choices.changed,
-        ):
-            signal.connect(self._refresh)
-        preview.restarted.connect(self._forget_result)
-        preview.planned.connect(self._go_on)
-        preview.failed.connect(self._go_on)
+        buttons = (*actions, self.resume_button, self.cancel_button, self.convert_button)
+        self.setLayout(column(self.result, row((ProgressLine(*self._activities), 1), (self.summary, 1), *buttons)))
+
+        for activity in self._activities:
+            activity.busy_changed.connect(self._refresh)
+        for event in (self._conversion.changed, self._preview.view_changed, self._choices.options_changed):
+            event.connect(self._refresh)
+        self._preview.restarted.connect(self.result.hide)
+        self._conversion.ready.connect(self._confirm_and_start)
+        self._conversion.finished.connect(lambda: self._show_report(tr("TensorFlow is reading them…"), "good"))
+        self._conversion.failed.connect(self._show_failure)
         self._refresh()
+        self._show_report("", "good")
 
-    @property
-    def busy(self) -> bool:
-        return self.runner.busy or self._waiting is not None
-
-    def _forget_result(self) -> None:
-        self.report = None
-        self.result.hide()
+    def show_tensorflow(self, files: list[Path], text: str, tone: str) -> None:
+        """Add what TensorFlow said, if it was about the files that were written."""
+        if set(files) == set(self._conversion.files):
+            self._show_report(text, tone)
 
     def _refresh(self) -> None:
-        preview, job = self._preview, self._choices.job
-        checked = None if preview.runner.busy else preview.checked
-        text = (
-            tr("Convert {written:,} of {total:,}", written=checked.written, total=len(checked.sample_index))
-            if checked
-            else tr("Convert")
-        )
-        self.convert_button.setText(tr("Starts after the check…") if self._waiting is not None else text)
-        possible = bool(job and preview.dataset and not preview.error and not (checked and not checked.written))
-        self.convert_button.setEnabled(possible and not self.busy)
-        self.cancel_button.setVisible(self.busy)
-        self.cancel_button.setEnabled(self.busy and not self._publishing)
-        self.resume_button.setVisible(
-            bool(possible and not self.busy and job and Destination(job).has_finished_shards())
-        )
-        self.summary.setVisible(not (self.runner.busy or preview.runner.busy))
-        self.summary.setText("")
-        if (plan := preview.plan) and plan.splits:
-            parts = [f"{split.name} {split.samples:,}" for split in plan.splits]
-            size, files = (
-                sum(split.estimated_bytes for split in plan.splits),
-                sum(split.shards for split in plan.splits),
-            )
-            self.summary.setText(
-                "  ·  ".join([*parts, tr("about {size} in {files:file|files}", size=show_bytes(size), files=files)])
-            )
+        conversion = self._conversion
+        self.convert_button.setText(self._button_text())
+        self.convert_button.setEnabled(conversion.possible and not conversion.busy)
+        self.cancel_button.setVisible(conversion.busy)
+        self.cancel_button.setEnabled(conversion.busy and not conversion.publishing)
+        self.resume_button.setVisible(conversion.can_resume())
+        self.summary.setVisible(not any(activity.busy for activity in self._activities))
+        self.summary.setText(self._plan_text())
+        if self._shows_report and not conversion.report:
+            self._shows_report = False
+            self.result.hide()
+
+    def _button_text(self) -> str:
+        view = self._preview.view
+        if self._conversion.waiting:
+            return tr("Starts after the check…")
+        if view is None or view.checked is None or self._preview.checking:
+            return tr("Convert")
+        return tr("Convert {written:,} of {total:,}", written=view.count(Status.WRITTEN), total=len(view))
+
+    def _plan_text(self) -> str:
+        splits = self._preview.plan.splits if self._preview.plan else []
+        if not splits:
+            return ""
+        size = show_bytes(sum(split.estimated_bytes for split in splits))
+        parts = [f"{split.name} {split.samples:,}" for split in splits]
+        parts.append(tr("about {size} in {files:file|files}", size=size, files=sum(split.shards for split in splits)))
+        return "  ·  ".join(parts)
 
     def _click(self, resume: bool) -> None:
         self.clicked.emit()
-        self._waiting = resume
-        self._go_on()
+        self._conversion.request(resume)
 
-    def _go_on(self) -> None:
-        preview, job, resume = self._preview, self._choices.job, self._waiting
-        if resume is not None and not preview.working:
-            if not self.runner.idle:  # A cancelled run still holds the output's lock.
-                QTimer.singleShot(50, self, self._go_on)
-                return
-            self._waiting = None
-            if job and preview.current and (checked := preview.checked) and checked.written:
-                self._start(replace(job, resume=resume), checked)
-        self._refresh()
-
-    def _start(self, job: Job, checked: "Checked") -> None:
-        if (
-            (worry := _worry(checked))
-            and not job.resume
-            and not ask(self, worry, {"go": tr("Convert anyway")}, tr("Go back"))
-        ):
+    def _confirm_and_start(self) -> None:
+        warnings = self._conversion.warnings()
+        if warnings and not ask(self, "\n\n".join(warnings), {"go": tr("Convert anyway")}, tr("Go back")):
             return
-        if Destination(job).earlier_files():
-            answers = {
-                "overwrite": tr("Replace it"),
-                "backup": tr("Keep it as a backup"),
-                "rename": tr("Use a new name"),
-            }
-            if not (
-                answer := ask(self, tr("There is output at {path} already.", path=job.output), answers, tr("Cancel"))
-            ):
+        earlier_output = None
+        if self._conversion.replaces_output():
+            earlier_output = self._ask_about_earlier_output()
+            if earlier_output is None:
                 return
-            if answer == "rename":
-                self._choices.set_output(Destination(job).unused_output())
-            job = replace(
-                job, output=self._choices.values.output, overwrite=answer == "overwrite", backup=answer == "backup"
-            )
-        self._forget_result()
-        self._publishing = False
-        self.starting.emit(Destination(job).folder)
-        self.runner.start(jobs.convert, job, checked.dataset, done=self._finish, failed=self._fail)
+        self.result.hide()
+        self._conversion.start(earlier_output)
 
-    def _note_stage(self, progress: ProgressEvent) -> None:
-        if progress.stage == "publish":  # Too late to cancel: the files are getting their names.
-            self._publishing = True
-            self._refresh()
+    def _ask_about_earlier_output(self) -> EarlierOutput | None:
+        answers: dict[EarlierOutput, str] = {
+            "overwrite": tr("Replace it"),
+            "backup": tr("Keep it as a backup"),
+            "rename": tr("Use a new name"),
+        }
+        question = tr("There is output at {path} already.", path=self._choices.values.output)
+        return ask(self, question, answers, tr("Cancel"))
 
     def _cancel(self) -> None:
-        self._waiting = None
-        if self.runner.busy:
-            self.runner.cancel()
+        was_writing = self._conversion.runner.busy
+        self._conversion.cancel()
+        if was_writing:
             self.result.say(tr("Cancelled. Nothing was replaced."))
-        self._refresh()
 
-    def _fail(self, error: StudioError) -> None:
-        self._publishing = False
+    def _show_failure(self, error: StudioError) -> None:
         self.result.say(f"{error} {error.problem.remedy}", "error")
 
-    def _finish(self, report: "Report") -> None:
-        self.report, self._publishing = report, False
-        self._show_result(tr("TensorFlow is reading them…"), "good")
-        self.written.emit(self._files())
-
-    def _files(self) -> list[Path]:
-        return [file.path for file in self.report.files] if self.report else []
-
-    def show_tensorflow(self, files: list[Path], text: str, tone: str) -> None:
-        if self.report and set(files) == set(self._files()):
-            self._show_result(text, tone)
-
-    def _show_result(self, tensorflow: str, tone: str) -> None:
-        if not (report := self.report):
+    def _show_report(self, tensorflow: str, tone: str) -> None:
+        report = self._conversion.report
+        if not report:
             return
         parts = [
             tr(
@@ -205,7 +140,7 @@ class RunBar(QWidget):
                 skipped=report.skipped,
             )
         ]
-        if report.task == "detection":
+        if report.boxes.total:
             parts.append(
                 tr(
                     "{written:box|boxes}, {dropped:,} dropped.",
@@ -215,9 +150,10 @@ class RunBar(QWidget):
             )
         if report.backup:
             parts.append(tr("The earlier output is in {folder}.", folder=report.backup.name))
-        files = self._files()
+        files = self._conversion.files
         actions = {
             tr("Open in viewer"): partial(self.viewer_asked.emit, files),
             tr("Show in folder"): partial(show_in_folder, files[0]),
         }
-        self.result.say(" ".join([*parts, tensorflow]), tone, actions)
+        self._shows_report = True
+        self.result.say(" ".join([*parts, tensorflow]).strip(), tone, actions)

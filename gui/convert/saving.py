@@ -2,73 +2,65 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from ...core.model.errors import StudioError
 from ...core.model.job_file import command_line, load_job, save_job
 from ...core.model.language import tr
-from .. import jobs
+from ...core.workspace.convert import ConvertWorkspace
 from ..settings import Recent, Settings
-from ..tasks import Runner
 from ..widgets.dialogs import ask_save_path
 from ..widgets.notices import Banner
-from .choices import Choices
-from .preview import Preview
-from .run_bar import RunBar
 
 
-class Saving(QObject):
-    def __init__(self, settings: Settings, choices: Choices, preview: Preview, run: RunBar, banner: Banner) -> None:
-        super().__init__(banner)
-        self._settings, self._choices, self._preview, self._run = settings, choices, preview, run
-        self._banner, self._reporter = banner, Runner(self)
+class Saving:
+    """The Convert tab's commands that open or save a file. Each says in the banner how it went."""
+
+    def __init__(self, settings: Settings, workspace: ConvertWorkspace, banner: Banner) -> None:
+        self._settings = settings
+        self._workspace = workspace
+        self._banner = banner
 
     def open_job(self, path: Path) -> None:
         try:
-            self._choices.load(load_job(path))
+            self._workspace.choices.load(load_job(path))
         except StudioError as error:
             self._banner.fail(error)
         else:
             self._settings.add_recent(Recent("job", (str(path),)))
 
     def pick_job(self) -> None:
-        if not self._run.busy and (
-            path := QFileDialog.getOpenFileName(self._banner, tr("Open a job…"), "", "*.toml")[0]
-        ):
+        if self._workspace.conversion.busy:
+            return
+        path, _ = QFileDialog.getOpenFileName(self._banner, tr("Open a job…"), "", "*.toml")
+        if path:
             self.open_job(Path(path))
 
     def save_job(self) -> None:
-        job = self._choices.values
-        if self._has_job() and (
-            path := ask_save_path(self._banner, tr("Save the job…"), job.image_folder.parent / "job.toml")
-        ):
-            save_job(job, path)
+        if not self._has_job():
+            return
+        if path := ask_save_path(self._banner, tr("Save the job…"), self._beside_images("job.toml")):
+            save_job(self._workspace.whole_job(), path)
             self._settings.add_recent(Recent("job", (str(path),)))
             self._banner.say(tr("Saved: {path}", path=path), "good")
 
     def copy_command(self) -> None:
         if self._has_job():
-            QApplication.clipboard().setText(command_line(self._choices.values))
+            QApplication.clipboard().setText(command_line(self._workspace.whole_job()))
             self._banner.say(tr("The command line is on the clipboard."), "good")
 
     def save_report(self) -> None:
-        job, checked = self._preview.job, self._preview.checked
-        if not (job and checked):
+        preview = self._workspace.preview
+        if preview.view is None or preview.view.checked is None or preview.checking:
             self._banner.say(tr("A report can be saved once the check has ended."))
-        elif path := ask_save_path(self._banner, tr("Save a report…"), job.image_folder.parent / "report.html"):
-            self._reporter.start(
-                jobs.save_dataset_report,
-                path,
-                job,
-                checked,
-                self._preview.plan,
-                self._run.report is not None,
-                done=self._banner.saved,
-                failed=self._banner.fail,
-            )
+        elif path := ask_save_path(self._banner, tr("Save a report…"), self._beside_images("report.html")):
+            self._workspace.save_report(path, done=self._banner.saved, failed=self._banner.fail)
+
+    def _beside_images(self, name: str) -> Path:
+        return self._workspace.choices.values.image_folder.parent / name
 
     def _has_job(self) -> bool:
-        if not self._choices.job:
+        if self._workspace.choices.job is None:
             self._banner.say(tr("Choose an image folder first."))
-        return self._choices.job is not None
+            return False
+        return True

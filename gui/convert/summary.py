@@ -1,31 +1,48 @@
 """What was recognised, in a few words."""
 
-from ...core.model.dataset import Dataset, LabelSet
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ...core.model.labels import LabelSet
 from ...core.model.language import tr
 from ...core.model.options import FORMATS
 from ...core.model.problem_list import ProblemList
 
+if TYPE_CHECKING:
+    from ...core.workspace.dataset_view import DatasetView
+
+_MAX_FILES_NAMED = 3
+
 
 def labels_title(labels: LabelSet) -> str:
-    names = ", ".join(path.name for path in labels.paths[:3])
-    return f"{tr(FORMATS[labels.format])}: {names}" if names else tr(FORMATS[labels.format])
+    title = tr(FORMATS[labels.format])
+    names = ", ".join(path.name for path in labels.paths[:_MAX_FILES_NAMED])
+    return f"{title}: {names}" if names else title
 
 
-def summary_of(dataset: Dataset) -> str:
-    parts = [tr("{count:image|images}", count=len(dataset.entries))] if dataset.detected.whole else []
-    if dataset.task == "detection" and parts:
-        parts.append(tr("{count:box|boxes}", count=dataset.box_count))
-    if dataset.task != "ocr" and parts:
-        parts.append(tr("{count:class|classes}", count=len(dataset.classes)))
-    encoding = dataset.detected.settings.get("encoding", "utf-8")
-    source = labels_title(dataset.detected.labels) + ("" if encoding == "utf-8" else f" ({encoding})")
-    return f"{source}  ·  {', '.join(parts) or tr('the first rows; reading on…')}"
+def summary_of(view: DatasetView) -> str:
+    labels = view.labels
+    source = labels_title(labels.detected.labels)
+    encoding = labels.detected.settings.get("encoding", "utf-8")
+    if encoding != "utf-8":
+        source += f" ({encoding})"
+    if not labels.is_complete:
+        return f"{source}  ·  {tr('the first rows; reading on…')}"
+    counts = [tr("{count:image|images}", count=len(view))]
+    if view.task.has_boxes:
+        counts.append(tr("{count:box|boxes}", count=labels.box_count))
+    if view.task.has_classes:
+        counts.append(tr("{count:class|classes}", count=len(view.classes)))
+    return f"{source}  ·  {', '.join(counts)}"
 
 
 def problems_title(problems: ProblemList) -> str:
-    """Notes change nothing that is written, so they are counted apart."""
+    """The title of the Problems page. Notes change nothing that is written, so they are counted apart."""
     notes = problems.count("noted")
-    counts = [f"{len(problems) - notes:,}"] if len(problems) > notes else []
+    counts = []
+    if len(problems) > notes:
+        counts.append(f"{len(problems) - notes:,}")
     if notes:
         counts.append(tr("{count:note|notes}", count=notes))
     return f"{tr('Problems')} ({' + '.join(counts)})" if counts else tr("Problems")

@@ -3,70 +3,96 @@
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QUndoGroup
 from PySide6.QtWidgets import QPushButton, QTabWidget, QWidget
 
-from ...core.model.errors import StudioError
+from ...core.model.labels import LabelSet
 from ...core.model.language import tr
 from ...core.model.problem import Problem
+from ...core.workspace.convert import ConvertWorkspace
 from ..settings import Recent, Settings
 from ..widgets.controls import Choice, button, column, holder, label, row
 from ..widgets.notices import Banner, OrHint
 from ..widgets.problems_page import ProblemsPage
 from ..widgets.statistics_page import StatisticsPage
 from .advice import Advice
-from .choices import Choices
 from .classes_page import ClassesPage
 from .images_page import ImagesPage
 from .label_origin import LabelOrigin
 from .option_editors import OptionEditor
 from .option_panels import ReadingPanel, WritingPanel
 from .output_bar import OutputBar
-from .preview import Preview
 from .rows_page import RowsPage
 from .run_bar import RunBar
 from .saving import Saving
 from .sources import Sources
 from .summary import labels_title, problems_title, summary_of
 
+_COPY_CODES = {"image-duplicate", "duplicate-conflict"}
+
 
 class ConvertTab(QWidget):
+    """Shows a ConvertWorkspace, in whatever state that is."""
+
     demo_asked = Signal()
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, workspace: ConvertWorkspace) -> None:
         super().__init__()
+        self.workspace = workspace
+        self.choices = workspace.choices
+        self.preview = workspace.preview
         self._settings = settings
-        self.choices = choices = Choices(self, settings.options)
-        self.undoing = QUndoGroup(self)  # What the Edit menu acts on: nothing while records are being written.
-        self.undoing.addStack(choices.undo)
-        self.undoing.setActiveStack(choices.undo)
-        self.preview = preview = Preview(self, choices)
-        self.sources, self.changed_on_disk = Sources(choices), Banner()
-        self.banner = Advice(choices, preview, self.sources)
-        self.sentence, self.task, self.origin = (
-            label(wrap=True),
-            OptionEditor("task", choices, 18),
-            LabelOrigin(choices),
+        self.sources = Sources(workspace)
+        self.changed_on_disk = Banner()
+        self.banner = Advice(workspace)
+        self.saving = Saving(settings, workspace, self.banner)
+        self._build_options()
+        self._build_pages()
+        self.output = OutputBar(self.choices, self.more)
+        self._report_button = button(
+            tr("Save a report…"), self.saving.save_report, tr("One web page with counts, charts, images and problems.")
         )
-        self.other_labels = Choice(
-            tr("Other labels"), self.sources.switch_labels, tr("These labels fit the images too."), 11
-        )
+        self._report_button.hide()
+        self.run = RunBar(workspace, self._report_button)
+        middle = row((self._pane, 1), self.reading, self.writing)
+        top = (self.sources, self._recognised, self.changed_on_disk, self.banner)
+        self.setLayout(column(*top, (middle, 1), self.output, self.run, margin=10))
+        self._connect()
+        if self.choices.job:
+            self._show_present_state()
+
+    def reload(self) -> None:
+        if not self.workspace.conversion.runner.busy:
+            self.preview.reload()
+
+    def open_paths(self, paths: list[Path]) -> None:
+        if paths[0].suffix.lower() == ".toml":
+            self.saving.open_job(paths[0])
+        else:
+            self.workspace.take_dropped(paths)
+
+    def _build_options(self) -> None:
+        self.sentence = label(wrap=True)
+        self.task = OptionEditor("task", self.choices, 18)
+        self.origin = LabelOrigin(self.choices)
+        self.other_labels = Choice(tr("Other labels"), self._switch_labels, tr("These labels fit the images too."), 11)
         self.other_labels.hide()
-        self.reading, self.writing = ReadingPanel(choices), WritingPanel(choices)
+        self.reading = ReadingPanel(self.choices)
+        self.writing = WritingPanel(self.choices)
         self.adjust = self._panel_switch(tr("Import settings"), tr("Correct the format, encoding, columns and more."))
         self.more = self._panel_switch(tr("More options"), tr("Size, shuffling, shards, compression and more."))
+        self._recognised = holder(
+            row((self.sentence, 1), self.other_labels, label(tr("Task")), self.task.widget, self.origin, self.adjust)
+        )
+        self._recognised.hide()
 
-        self.browser = ImagesPage(settings, choices, preview)
-        self.rows, self.classes, self.problems = (
-            RowsPage(self.browser),
-            ClassesPage(choices, preview),
-            ProblemsPage(True),
-        )
-        self.keep_one = button(
-            tr("Keep one of each duplicate"),
-            lambda: choices.decide(tr("Keep one of each duplicate"), drop_duplicates=True),
-        )
-        self.statistics, self.pages = StatisticsPage(self.browser, self.keep_one), QTabWidget()
+    def _build_pages(self) -> None:
+        self.browser = ImagesPage(self._settings, self.workspace)
+        self.rows = RowsPage(self.browser)
+        self.classes = ClassesPage(self.workspace)
+        self.problems = ProblemsPage(for_labels=True)
+        self.keep_one = button(tr("Keep one of each duplicate"), self.workspace.editing.drop_duplicates)
+        self.statistics = StatisticsPage(self.browser, self.keep_one)
+        self.pages = QTabWidget()
         self.pages.addTab(self.browser, tr("Images"))
         self.pages.addTab(self.rows, tr("Rows"))
         self.pages.addTab(self.classes, tr("Classes"))
@@ -76,157 +102,125 @@ class ConvertTab(QWidget):
             "Choose or drop a folder of images, and its label file if it has one.\n"
             "You will see the labels on the images before anything is written."
         )
-        self._first_steps = holder(
-            row(
-                button(tr("Choose the image folder…"), self.sources.images.pick_folder, primary=True),
-                button(tr("Try the demo"), self.demo_asked.emit),
-            )
-        )
+        choose_folder = button(tr("Choose the image folder…"), self.sources.images.pick_folder, primary=True)
+        self._first_steps = holder(row(choose_folder, button(tr("Try the demo"), self.demo_asked.emit)))
         self._pane = OrHint(self.pages, self._welcome, tr("From labelled images to TFRecord files"), self._first_steps)
 
-        self.output = OutputBar(choices, self.more)
-        self._report_button = button(
-            tr("Save a report…"),
-            lambda: self.saving.save_report(),
-            tr("One web page with counts, charts, images and problems."),
-        )
-        self._report_button.hide()
-        self.run = RunBar(choices, preview, self._report_button)
-        self.saving = Saving(settings, choices, preview, self.run, self.banner)
-        self._recognised = holder(
-            row((self.sentence, 1), self.other_labels, label(tr("Task")), self.task.widget, self.origin, self.adjust)
-        )
-        self._recognised.hide()
-        middle = row((self._pane, 1), self.reading, self.writing)
-        self.setLayout(
-            column(
-                self.sources,
-                self._recognised,
-                self.changed_on_disk,
-                self.banner,
-                (middle, 1),
-                self.output,
-                self.run,
-                margin=10,
-            )
-        )
-        self._connect()
-
     def _panel_switch(self, title: str, tip: str) -> QPushButton:
+        """A button that opens its side panel, and closes the other."""
+
         def show_panel() -> None:
             for switch, panel in ((self.adjust, self.reading), (self.more, self.writing)):
-                switch.setChecked(switch is made and made.isChecked())
+                switch.setChecked(switch is pressed and pressed.isChecked())
                 panel.setVisible(switch.isChecked())
 
-        made = button(title, show_panel, tip, "adjust")
-        made.setCheckable(True)
-        return made
+        pressed = button(title, show_panel, tip, "adjust")
+        pressed.setCheckable(True)
+        return pressed
 
     def _connect(self) -> None:
-        self.banner.adjusting_asked.connect(self._open_reading)
+        self.banner.import_settings_asked.connect(self._open_import_settings)
+        self.banner.label_files_asked.connect(self.sources.labels.pick_files)
         self.preview.restarted.connect(self._show_restart)
-        self.preview.labels_read.connect(self._show_labels)
-        self.preview.images_checked.connect(self._show_check)
-        self.preview.planned.connect(self.classes.refresh)
+        self.preview.labels_parsed.connect(self._show_labels)
+        self.preview.view_changed.connect(self._show_view)
+        self.preview.summarised.connect(self._show_summary)
         self.preview.failed.connect(self._show_failure)
-        self.preview.labels_changed.connect(self._offer_reload)
+        self.preview.changed_on_disk.connect(self._offer_reload)
         self.problems.image_asked.connect(self.browser.reveal)
         self.problems.line_asked.connect(self._show_line)
         self.problems.cause_asked.connect(self.browser.show_cause)
         self.statistics.cause_asked.connect(self.browser.show_cause)
-        self.run.runner.busy_changed.connect(self._lock)
+        self.workspace.conversion.runner.busy_changed.connect(self._lock_while_writing)
         for field in (self.sources.images, self.sources.labels, self.output.output):
             self.run.clicked.connect(field.commit)
 
-    def _lock(self, running: bool) -> None:
-        options = self.sources, self._recognised, self.output, self.reading, self.writing
-        for part in (*options, self.browser.decisions, self.classes, self.keep_one):
-            part.setEnabled(not running)
-        self.choices.undo.setActive(not running)
+    def _show_present_state(self) -> None:
+        """Catch up with a workspace that other widgets have shown until now."""
+        self._show_restart()
+        self._show_labels()
+        self._show_view()
+        self._show_summary()
+        self.banner.refresh()
+        if self.preview.view is None and self.preview.error:
+            self._show_failure()
+
+    def _lock_while_writing(self) -> None:
+        is_writing = self.workspace.conversion.runner.busy
+        options = (self.sources, self._recognised, self.output, self.reading, self.writing)
+        for part in (*options, self.browser.edit_buttons, self.classes, self.keep_one):
+            part.setEnabled(not is_writing)
 
     def _show_restart(self) -> None:
-        self.changed_on_disk.hide()
+        self._offer_reload()
         self._recognised.setVisible(self.choices.job is not None)
         self._first_steps.setVisible(self.choices.job is None)
-        if not self.preview.dataset:
+        if self.preview.view is None:
             self._pane.show_hint(tr("Reading the labels…"))
 
     def _show_labels(self) -> None:
-        job, dataset = self.preview.job, self.preview.dataset
-        if not (job and dataset):
+        view = self.preview.view
+        if view is None:
             return
-        found = dataset.detected
-        if not found.whole and self.browser.shows_all_of(job, dataset):
-            return  # Showing the first rows again after each decision would lose the user's filter and place.
-        if found.better_folder and self.sources.folder_is_guessed:
-            self.sources.move_to(found.better_folder)
-            return
+        job = self.choices.values
+        detected = view.labels.detected
         self._settings.add_recent(Recent("dataset", tuple(map(str, (job.images, *job.label_paths)))))
-        self.sentence.setText(summary_of(dataset))
-        self.other_labels.offer(
-            {None: tr("Other labels")} | {other: labels_title(other) for other in found.alternatives}
-        )
-        self.other_labels.setVisible(bool(found.alternatives))
-        self.task.show_guess(dataset.task)
-        self.origin.recognise(found)
-        self.reading.recognise(dataset)
+        alternatives = {labels: labels_title(labels) for labels in detected.alternatives}
+        self.other_labels.offer({None: tr("Other labels")} | alternatives)
+        self.other_labels.setVisible(bool(alternatives))
+        self.task.show_guess(view.task.name)
+        self.origin.recognise(detected)
+        self.reading.recognise(detected)
         self.statistics.clear()
         self._pane.show_content()
-        self._show_pages()
-        self.output.show_task(dataset.task)
+        self.output.show_task(view.task.name)
 
-    def _show_pages(self) -> None:
-        job, dataset, checked = self.preview.job, self.preview.dataset, self.preview.checked
-        if not (job and dataset):
+    def _show_view(self) -> None:
+        view = self.preview.view
+        if view is None:
             return
-        kept = checked.sample_index["kept"] if checked else None
-        self.browser.show_dataset(job, dataset, kept)
-        self.rows.show_dataset(dataset, kept)
+        is_checked = view.checked is not None
+        self.sentence.setText(summary_of(view))
+        self.browser.show_view(view)
+        self.rows.show_view(view)
         self.classes.refresh()
-        self.problems.show_problems(dataset.problems, checked is not None, job.image_folder)
-        self.pages.setTabText(self.pages.indexOf(self.problems), problems_title(dataset.problems))
-        self._report_button.setVisible(checked is not None)
+        self.problems.show_problems(view.problems, is_checked, view.labels.image_folder)
+        self.pages.setTabText(self.pages.indexOf(self.problems), problems_title(view.problems))
+        self._report_button.setVisible(is_checked)
+        has_copies = not _COPY_CODES.isdisjoint(view.problems.groups())
+        self.keep_one.setVisible(has_copies and not self.choices.values.drop_duplicates)
 
-    def _show_check(self) -> None:
-        if checked := self.preview.checked:
-            self._show_pages()
-            self.browser.set_sample_index(checked.sample_index, checked.dataset.problems)
-            self.statistics.show_statistics(checked.sample_index, self.preview.charts, checked.dataset.problems)
-            self.keep_one.setVisible(
-                bool({"image-duplicate", "duplicate-conflict"} & set(checked.dataset.problems.groups()))
-                and not self.choices.values.drop_duplicates
-            )
+    def _show_summary(self) -> None:
+        view = self.preview.view
+        self.classes.refresh()
+        if view is not None and view.sample_index is not None:
+            self.statistics.show_statistics(view.sample_index, self.preview.charts, view.problems)
 
-    def _show_failure(self, error: StudioError | None) -> None:
+    def _show_failure(self) -> None:
         self.sentence.setText("")
-        self.browser.forget()
+        self.browser.show_view(None)
         self.other_labels.hide()
         self._report_button.hide()
         self.origin.recognise(None)
         self.reading.recognise(None)
-        self._pane.show_hint(
-            tr("Choose other labels, say where the label comes from, or adjust the reading.")
-            if error
-            else self._welcome
-        )
+        advice = tr("Choose other labels, say where the label comes from, or adjust the reading.")
+        self._pane.show_hint(advice if self.preview.error else self._welcome)
 
     def _offer_reload(self) -> None:
-        message = tr("The labels have changed on disk. Until you reload, the ones shown here are converted.")
-        self.changed_on_disk.say(message, "warning", {tr("Reload"): self.reload})
+        if self.preview.labels_are_outdated:
+            message = tr("The labels have changed on disk. Until you reload, the ones shown here are converted.")
+            self.changed_on_disk.say(message, "warning", {tr("Reload"): self.reload})
+        else:
+            self.changed_on_disk.hide()
 
-    def _open_reading(self) -> None:
+    def _switch_labels(self, labels: LabelSet | None) -> None:
+        if labels:
+            self.workspace.switch_labels(labels)
+
+    def _open_import_settings(self) -> None:
         if not self.adjust.isChecked():
             self.adjust.click()
 
     def _show_line(self, problem: Problem) -> None:
         self.pages.setCurrentWidget(self.rows)
         self.rows.reveal(problem)
-
-    def reload(self) -> None:
-        self.preview.reload()
-
-    def open_paths(self, paths: list[Path]) -> None:
-        if paths[0].suffix.lower() == ".toml":
-            self.saving.open_job(paths[0])
-        else:
-            self.sources.take(paths)

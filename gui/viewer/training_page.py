@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QWidget
 from ...core.model.errors import StudioError
 from ...core.model.files import write_whole
 from ...core.model.language import tr
-from ...core.model.options import OPTIONS, parse_option
+from ...core.model.option import parse_option
+from ...core.model.options import OPTIONS
 from .. import jobs
 from ..tasks import Runner
 from ..widgets.controls import Choice, button, column, label, named, page, row, switch
@@ -150,7 +151,7 @@ class TrainingPage(QWidget):
 
         names = {} if self._session.records is None else dict(self._session.records.files[0].view.names)
         if (report := self._session.report) and report._sample_index:
-            names |= {number: name for name, number in report._sample_index.ids.items() if number is not None}
+            names |= {number: name for name, number in report._sample_index.class_ids.items() if number is not None}
         self._pane.show_content()
         self.grid.show_thumbnails(batch_thumbnails(*batch, normalize, names))
         self.shapes.setText(describe_batch(*batch))

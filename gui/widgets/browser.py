@@ -104,7 +104,7 @@ class Browser(QWidget):
     def set_sample_index(self, sample_index: SampleIndex | None, problems: ProblemList) -> None:
         """Filters work from the moment that every image has been looked at."""
         self._sample_index, self._problems = sample_index, problems
-        titles = sorted(sample_index.titles)[:_MAX_CLASSES_OFFERED] if sample_index else []
+        titles = sorted(sample_index.class_counts)[:_MAX_CLASSES_OFFERED] if sample_index else []
         self.classes.offer({None: tr("All classes")} | {title: title for title in titles}, self.classes.value)
         self.classes.setVisible(bool(titles) or not sample_index)
         causes = {
@@ -124,7 +124,7 @@ class Browser(QWidget):
         self.bring_forward()
 
     def show_cause(self, code: str) -> None:
-        self.narrow(tr(CAUSES[code].title), partial(self._problems.samples, code))
+        self.narrow(tr(CAUSES[code].title), lambda: self._problems.samples(code))
 
     def show_other(self, title: str, source: ThumbnailSource) -> None:
         """Images that are no samples, such as the unlabelled ones."""

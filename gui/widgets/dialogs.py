@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+Answer = TypeVar("Answer")
 
 
 def _message_box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageBox:
@@ -21,7 +24,7 @@ def tell(parent: QWidget | None, text: str) -> None:
     box.deleteLater()
 
 
-def ask(parent: QWidget, question: str, answers: Mapping[str, str], refusal: str) -> str | None:
+def ask(parent: QWidget, question: str, answers: Mapping[Answer, str], refusal: str) -> Answer | None:
     """Ask a question, with a button for each text in `answers` and one for `refusal`.
 
     Returns the key of the answer, or None for the refusal, which Enter and Escape also give.

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QStackedWidget, QWidget
 
 from ...core.model.language import tr
 from ...core.model.progress import STAGES, ProgressEvent
+from ...core.workspace.runner import Activity
 from ..desktop import open_file
 from ..tasks import Runner
 from ..theme import icon
@@ -85,7 +86,7 @@ class OrHint(QStackedWidget):
 class ProgressLine(QWidget):
     """Stage, count, rate and time left of whichever of its runners last reported. Hidden while none is busy."""
 
-    def __init__(self, *runners: Runner) -> None:
+    def __init__(self, *runners: Runner | Activity) -> None:
         super().__init__()
         self._runners, self._bar, self.caption = runners, QProgressBar(), label(look="quiet")
         self._stage, self._started, self._first = "", 0.0, 0

@@ -21,6 +21,8 @@ if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
     from ...core.inspection.statistics import Chart
     from ...core.model.sample_index import SampleIndex
 
+_COUNTED_CODES = ("image-duplicate", "duplicate-conflict", "split-leak", "image-unlabelled", "class-similar")
+
 
 class StatisticsPage(QWidget):
     cause_asked = Signal(str)
@@ -61,12 +63,11 @@ class StatisticsPage(QWidget):
     def _draw(self) -> None:
         if self._drawn or not self._content or not self.isVisible():
             return
-        from ...core.inspection.statistics import FINDING_CODES
         from .bar_chart import bar_chart
 
         (sample_index, charts, problems), self._drawn = self._content, True
         counts = []
-        for code in FINDING_CODES:
+        for code in _COUNTED_CODES:
             if count := len(problems.groups().get(code, ())):
                 counts.append(
                     button(
@@ -84,7 +85,7 @@ class StatisticsPage(QWidget):
         columns, heights = [column(), column()], [0, 0]
         for chart in charts:
             colours = [
-                class_colour(name, sample_index.ids.get(name)) if chart.key == "classes" else PALETTE[0]
+                class_colour(name, sample_index.class_ids.get(name)) if chart.key == "classes" else PALETTE[0]
                 for name in chart.labels
             ]
             shorter = heights.index(min(heights))

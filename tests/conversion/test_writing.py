@@ -13,6 +13,7 @@ from making import by_name, classified, codes, encoded, photo, tf_pixels, tf_rec
 from tfrecord_studio.core import Cancelled, Job, Refused, StudioError, UsageError, check, convert
 from tfrecord_studio.core.checking import unit as checking
 from tfrecord_studio.core.conversion import plan, units
+from tfrecord_studio.core.layouts import encoder
 from tfrecord_studio.core.records.framing import frame
 
 
@@ -41,9 +42,9 @@ def test_sorted_classes_are_mixed_and_the_bytes_do_not_depend_on_workers(tmp_pat
 
 @pytest.mark.parametrize("options", [{}, {"layout": "raw"}, {"rename_keys": {"image/encoded": "图" * 50}}])
 def test_planned_offsets_give_the_same_bytes_as_joined_parts(job, tmp_path, monkeypatch, options):
-    monkeypatch.setattr(plan, "_MAX_UNIT_SAMPLES", 3)
+    monkeypatch.setattr(plan, "_MAX_CHUNK_SAMPLES", 3)
     convert(replace(job, **options))
-    monkeypatch.setattr("tfrecord_studio.core.conversion.writer._MEASURE_ABOVE_BYTES", 0)
+    monkeypatch.setattr("tfrecord_studio.core.conversion.writer._MIN_BYTES_TO_MEASURE", 0)
     convert(replace(job, output=tmp_path / "placed", workers=2, **options))
     assert contents(tmp_path / "placed") == contents(job.output)
 
@@ -68,7 +69,7 @@ def test_a_slice_is_taken_in_the_labels_order_and_keeps_the_ids(job):
 def test_one_file_made_of_many_parts_is_read_whole_by_tensorflow(
     job, tmp_path, monkeypatch, compression, resize_options
 ):
-    monkeypatch.setattr(plan, "_MAX_UNIT_SAMPLES", 3)
+    monkeypatch.setattr(plan, "_MAX_CHUNK_SAMPLES", 3)
     convert(replace(job, output=tmp_path / "x.record", compression=compression, shuffle=False, **resize_options))
     records = tf_records(tmp_path / "x.record", compression=compression.upper().replace("NONE", ""))
     assert list(by_name(records)) == [f"{number:04}.jpg" for number in range(10)]
@@ -183,7 +184,7 @@ def test_problems_csv_is_inert_in_a_spreadsheet(job, tmp_path):
 
 @pytest.mark.parametrize("key", ["image/class/label", "image/encoded", "image/filename"])
 def test_a_record_that_differs_from_its_source_never_gets_a_final_name(job, monkeypatch, key):
-    honest, read = units.encode_before_image, units._image
+    honest, read = encoder.encode_before_image, units._stored_image
 
     def faulty(features, *rest):
         values = features[key].values
@@ -191,26 +192,25 @@ def test_a_record_that_differs_from_its_source_never_gets_a_final_name(job, monk
         return honest(features, *rest)
 
     if key == "image/encoded":
-        monkeypatch.setattr(units, "_image", lambda *unit: read(*unit)[:-1] + b"x")
+        monkeypatch.setattr(units, "_stored_image", lambda *unit: read(*unit)[:-1] + b"x")
     else:
-        monkeypatch.setattr(units, "encode_before_image", faulty)
+        monkeypatch.setattr(encoder, "encode_before_image", faulty)
     with pytest.raises(StudioError, match="not read back"):
         convert(job)
     assert not job.output.exists()
 
 
-def test_verdicts_are_remembered_until_a_file_changes(job, monkeypatch):
-    judged, honest = [], checking.probe_image
-    monkeypatch.setattr(checking, "probe_image", lambda data, **options: judged.append(data) or honest(data, **options))
+def test_probed_images_are_remembered_until_a_file_changes(job, monkeypatch):
+    probed, honest = [], checking.probe_image
+    monkeypatch.setattr(checking, "probe_image", lambda data, **options: probed.append(data) or honest(data, **options))
     check(job)
     write(job.image_folder / "0003.jpg", b"")
     report = convert(job)
-    assert (len(judged), report.written) == (11, 9)
+    assert (len(probed), report.written) == (11, 9)
 
 
 def test_a_change_that_file_times_hide_is_still_noticed(job, monkeypatch):
     monkeypatch.setattr("tfrecord_studio.core.images.source.stamp_of", lambda status: (0, 0, 0))
-    monkeypatch.setattr(checking, "stamp_of", lambda status: (0, 0, 0))
     check(job)
     write(job.image_folder / "0003.jpg", b"<html>")
     assert codes(convert(job)) == ["image-not-picture"]

@@ -34,6 +34,10 @@ class User:
         return self.window.convert
 
     @property
+    def conversion(self):
+        return self.convert.workspace.conversion
+
+    @property
     def viewer(self):
         return self.window.viewer
 
@@ -60,7 +64,7 @@ class User:
 
     def settle(self):
         self.wait(lambda: not self.convert.preview.working)
-        return self.convert.preview.dataset
+        return self.convert.preview.view
 
     def pick(self, images, labels=None):
         self.type("imagesPath", images)
@@ -70,8 +74,8 @@ class User:
 
     def write(self):
         self.click(self.find("convertButton"))
-        self.wait(lambda: not self.convert.run.busy)
-        return self.convert.run.report
+        self.wait(lambda: not self.conversion.busy)
+        return self.conversion.report
 
     def view(self, path):
         self.window.tabs.setCurrentWidget(self.viewer)

@@ -38,9 +38,9 @@ def test_correcting_a_column_and_the_box_convention_changes_the_preview(user, tm
     user.convert.origin.kind.pick(2)
     assert user.settle().classes == {"black": 1}
     user.convert.reading.editors["box_format"].widget.pick("xywh")
-    assert user.settle().entries[0].boxes[0].corners == (2, 4, 22, 34)
+    assert user.settle().sample(0).boxes[0].corners == (2, 4, 22, 34)
     user.convert.reading.roles[3].pick("y1")
-    assert user.settle().entries[0].boxes[0].corners == (4, 2, 24, 32)
+    assert user.settle().sample(0).boxes[0].corners == (4, 2, 24, 32)
 
 
 def test_classes_are_renamed_merged_renumbered_and_left_out(user, tmp_path):
@@ -48,7 +48,7 @@ def test_classes_are_renamed_merged_renumbered_and_left_out(user, tmp_path):
     model = user.convert.classes.classes
 
     def change(spelling, column, value):
-        model.setData(model.index(model.spellings.index(spelling), column), value)
+        model.setData(model.index([row.spelling for row in model.class_rows].index(spelling), column), value)
         return user.settle().classes
 
     assert change("Dog", 1, "dog") == {"<b>x</b>": 0, "cat": 1, "dog": 2}
@@ -67,16 +67,15 @@ def test_selected_images_are_left_out_or_relabelled_with_undo_and_reported(user,
     user.wait(lambda: page.is_filtered)
     user.press(page, "Select all")
     user.click(page.leave_out)
-    user.wait(lambda: user.convert.choices.values.leave_out == ("0003.jpg", "0004.jpg", "0005.jpg"))
-    user.settle()
+    assert user.convert.workspace.whole_job().leave_out == ("0003.jpg", "0004.jpg", "0005.jpg")
     assert user.find("convertButton").text() == "Convert 3 of 6"
     user.press(page, "Undo")
     user.settle()
     page.reveal(0)
     page.change_class("bird")
-    user.wait(lambda: user.convert.choices.values.relabel)
-    user.settle()
-    assert codes(user.write()) == ["class-changed"]
+    user.write()
+    assert "class-changed" in (tmp_path / "images-records" / "problems.csv").read_text(encoding="utf-8")
+    assert codes(user.settle()) == ["class-changed"]
     assert by_name(tf_records(tmp_path / "images-records"))["0000.jpg"]["image/class/text"] == [b"bird"]
     assert labels.read_bytes() == before
 
@@ -133,10 +132,9 @@ def test_the_wrong_folder_gets_one_cause_and_the_right_folder(user, tmp_path):
 def test_changed_labels_are_offered_but_the_previewed_ones_are_written(user, tmp_path):
     images, labels = classified(tmp_path, 4)
     user.pick(images, labels)
-    user.convert.choices.decide("", leave_out=("0000.jpg",))
-    user.settle()
     write(labels, labels.read_text().replace("dog", "wolf"))
     user.wait(lambda: user.convert.changed_on_disk.text)
+    user.click(user.convert.browser.leave_out)
     assert user.write().classes == {"cat": 0, "dog": 1}
     user.press(user.convert.changed_on_disk, "Reload")
     assert user.settle().classes == {"cat": 0, "wolf": 1}
@@ -184,24 +182,24 @@ def start_stuck_job(user, tmp_path, fault):
 def test_cancel_leaves_no_output_and_resume_finishes_it(user, tmp_path, fault):
     start_stuck_job(user, tmp_path, fault)
     user.click(user.find("cancelButton"))
-    user.wait(lambda: user.convert.run.runner.idle)
+    user.wait(lambda: user.conversion.runner.idle)
     assert not (tmp_path / "images-records").exists()
     fault(None)
     user.click(user.convert.run.resume_button)
-    user.wait(lambda: user.convert.run.report)
-    assert user.convert.run.report.resumed_shards == 2
+    user.wait(lambda: user.conversion.report)
+    assert user.conversion.report.resumed_shards == 2
     assert len(tf_records(tmp_path / "images-records")) == 60
 
 
 def test_closing_during_a_job_asks_first(user, tmp_path, fault):
     start_stuck_job(user, tmp_path, fault)
     assert not user.window.close()
-    assert "still running" in user.asked[0] and user.convert.run.busy
+    assert "still running" in user.asked[0] and user.conversion.busy
     user.close()  # The fixture then checks that no process is left.
     assert not (tmp_path / "images-records").exists()
 
 
-def test_a_decision_about_a_large_set_keeps_the_filter_and_the_place(user, tmp_path):
+def test_editing_and_reloading_a_large_set_keep_the_filter_and_the_place(user, tmp_path):
     page, sizes = user.convert.browser, []
     images, labels = classified(tmp_path, 900, size=(8, 8))
     for number in range(20_000):  # Only a large folder's first rows are offered early.
@@ -210,11 +208,12 @@ def test_a_decision_about_a_large_set_keeps_the_filter_and_the_place(user, tmp_p
     page.classes.pick("dog")
     user.wait(lambda: page.is_filtered)
     page.reveal(800)
-    user.convert.preview.labels_read.connect(lambda: sizes.append(len(user.convert.preview.dataset.entries)))
+    user.convert.preview.view_changed.connect(lambda: sizes.append(len(user.convert.preview.view)))
     user.click(page.leave_out)
-    user.wait(lambda: user.convert.choices.values.leave_out == ("0800.jpg",))
+    assert user.find("convertButton").text() == "Convert 899 of 900"
+    user.convert.reload()
     user.settle()
-    assert sizes[0] < 900
+    assert set(sizes) == {900}
     assert (page.classes.value, page.is_filtered, page.grid.current) == ("dog", True, 800)
 
 
@@ -249,11 +248,11 @@ def test_a_click_on_the_split_box_opens_its_list(user):
 
 def test_decisions_wait_while_writing_and_the_viewer_names_the_folder(user, tmp_path):
     user.pick(*classified(tmp_path, 4))
-    user.convert.choices.decide("Two shards", shards=2)
+    user.convert.choices.edit("Two shards", shards=2)
     user.settle()
     user.click(user.find("convertButton"))
     assert not user.convert.browser.leave_out.isEnabled() and not user.convert.classes.table.isEnabled()
-    assert not user.convert.undoing.canUndo()
-    user.wait(lambda: user.convert.run.report)
-    assert user.convert.browser.leave_out.isEnabled() and user.convert.undoing.canUndo()
+    assert not user.convert.choices.history.next_undo
+    user.wait(lambda: user.conversion.report)
+    assert user.convert.browser.leave_out.isEnabled() and user.convert.choices.history.next_undo
     assert user.find("recordsPath").text() == str(tmp_path / "images-records")

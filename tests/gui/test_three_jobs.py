@@ -39,7 +39,7 @@ def test_detection_from_absolute_paths_with_tensorflows_own_tick(user, tmp_path)
     images = write_photos(tmp_path / "far" / "images", ["a.jpg", "b.jpg"])
     rows = f"{images}/a.jpg,8,6,32,24,dog\n{images}/b.jpg,0,0,16,12,cat\n{images}/a.jpg,1,2,30,40,cat\n"
     user.type("labelsPath", write(tmp_path / "labels" / "boxes.csv", rows))
-    assert user.settle().box_count == 3  # The labels alone have filled in the folder.
+    assert user.settle().labels.box_count == 3  # The labels alone have filled in the folder.
     assert [box.name for box in user.thumbnail("previewGrid").sample.boxes] == ["dog", "cat"]
     assert user.convert.rows.table.rows.cells(1)[-1] == "cat [1] (1, 2, 30, 40)"
     user.type("outputPath", tmp_path / "out")

@@ -37,7 +37,7 @@ def drop(window, *paths):
 def test_what_is_dropped_goes_where_it_belongs(user, tmp_path):
     images, labels = classified(tmp_path / "数据 [1]", 4)
     drop(user.window, labels, images)
-    assert len(user.settle().entries) == 4
+    assert len(user.settle()) == 4
     assert (user.find("imagesPath").text(), user.find("labelsPath").text()) == (str(images), str(labels))
     convert(Job(images, labels, tmp_path / "out"))
     drop(user.window, tmp_path / "out")
@@ -51,7 +51,7 @@ def test_the_first_screen_offers_the_demo_and_the_language_switch_keeps_the_job(
     user.window.choose_language("zh_CN")
     user.wait(lambda: user.window.tabs.tabText(0) == "转换")
     user.settle()
-    problem = next(iter(user.convert.preview.dataset.problems))
+    problem = next(iter(user.convert.preview.view.problems))
     assert not problem.message.replace("“scene_99.jpg”", "").isascii() and not problem.remedy.isascii()
 
 

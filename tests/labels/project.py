@@ -4,8 +4,12 @@ import json
 
 from making import write, write_photos
 from tfrecord_studio.core import Job, check
-from tfrecord_studio.core.labels.read import read_labels
+from tfrecord_studio.core.dataset import resolve
+from tfrecord_studio.core.labels.parse import parse_labels
+from tfrecord_studio.core.model.edits import Edits
 from tfrecord_studio.core.model.progress import Progress
+from tfrecord_studio.core.model.stage_options import ReadOptions
+from tfrecord_studio.core.model.status import Status
 
 
 def label_of(sample, task):
@@ -18,13 +22,14 @@ class Read:
     """`labels` and `splits` are by image, of those not skipped. `codes` leaves out the unlabelled images."""
 
     def __init__(self, job):
-        self.dataset = dataset = read_labels(job, Progress())
-        self.task, self.classes, self.detected = dataset.task, dataset.classes, dataset.detected
-        self.format = dataset.detected.labels.format
-        self.samples = [entry.sample for entry in dataset.entries if not entry.skipped]
+        labels = parse_labels(ReadOptions.of(job), Progress(), output=job.output)
+        self.dataset = dataset = resolve(labels, Edits.of(job))
+        self.task, self.classes, self.detected = labels.task, dataset.classes, labels.detected
+        self.format = labels.detected.labels.format
+        self.samples = [resolved.sample for resolved in dataset if resolved.status is Status.WRITTEN]
         self.labels = {sample.name: label_of(sample, self.task) for sample in self.samples}
         self.splits = {sample.name: sample.split for sample in self.samples}
-        self.problems = [problem for problem in dataset.problems if problem.code != "image-unlabelled"]
+        self.problems = [problem for problem in dataset.label_problems() if problem.code != "image-unlabelled"]
         self.codes = sorted(problem.code for problem in self.problems)
 
     def problem(self, code):

@@ -5,10 +5,10 @@ from PIL import Image, ImageOps
 
 from making import codes
 from tfrecord_studio.core import Job
-from tfrecord_studio.core.checking.boxes import fit_boxes
 from tfrecord_studio.core.model.image_info import ImageInfo
 from tfrecord_studio.core.model.sample import Box, Sample
 from tfrecord_studio.core.model.stage_options import resize_options
+from tfrecord_studio.core.tasks.boxes import fit_boxes
 
 
 def fit(corners, size=(64, 48), fractions=False, orientation=1, **options):

@@ -79,7 +79,7 @@ def test_a_set_whose_boxes_all_lie_outside_writes_nothing(corpus):
 
 def test_label_studio_export_gives_one_annotation_a_task(corpus):
     dataset = read(corpus, "label-studio/export", "label-studio/export/data.json").dataset
-    assert (len(dataset.entries), dataset.box_count, len(dataset.classes)) == (2, 4, 2)
+    assert (len(dataset), dataset.labels.box_count, len(dataset.classes)) == (2, 4, 2)
 
 
 @pytest.mark.parametrize(

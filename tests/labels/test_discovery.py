@@ -3,9 +3,10 @@ from labels.project import coco, voc
 
 from making import write_photos
 from tfrecord_studio.core import convert
-from tfrecord_studio.core.labels import read as reading
+from tfrecord_studio.core.labels import parse
 from tfrecord_studio.core.model.errors import StudioError, UsageError
 from tfrecord_studio.core.model.progress import Progress
+from tfrecord_studio.core.model.stage_options import ReadOptions
 
 CAT = ("cat", 1, 2, 30, 40)
 CLUTTER = [".DS_Store", "cat/._1.jpg", "cat/Thumbs.db", "__MACOSX/cat/1.jpg", "cat/.ipynb_checkpoints/1.jpg"]
@@ -126,10 +127,10 @@ def test_our_own_output_is_never_taken_for_labels(project):
 
 
 def test_a_large_folder_is_previewed_from_its_first_files(project, monkeypatch):
-    monkeypatch.setattr(reading, "_GLANCE_FILES", 5)
-    monkeypatch.setattr(reading, "_GLANCE_ROWS", 3)
+    monkeypatch.setattr(parse, "_FIRST_FILES", 5)
+    monkeypatch.setattr(parse, "_FIRST_ROWS", 3)
     project.touch(*(f"images/{n}.jpg" for n in range(9))).add({"l.csv": "".join(f"{n}.jpg,cat\n" for n in range(9))})
     offered = []
-    whole = reading.read_for_preview(project.job("l.csv"), Progress(partial=offered.append))
-    assert [(len(one.entries), len(one.problems)) for one in (*offered, whole)] == [(3, 0), (9, 0)]
-    assert (whole.lines[8].line, whole.lines[8].text) == (9, "8.jpg, cat")
+    whole = parse.parse_labels_for_preview(ReadOptions.of(project.job("l.csv")), Progress(), None, offered.append)
+    assert [(len(one), len(one.problems)) for one in (*offered, whole)] == [(3, 0), (9, 0)]
+    assert (whole.rows[8].line, whole.rows[8].source_text) == (9, "8.jpg, cat")

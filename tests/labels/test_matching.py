@@ -61,7 +61,7 @@ def test_a_namesake_in_another_class_or_split_is_not_taken(project, written, ima
 def test_missing_and_unlabelled_images_are_told_apart(project):
     read = project.read("a.jpg,cat\nb.jpg,dog\n", images=["b.jpg", "c.jpg"])
     assert (read.labels, read.problem("image-missing").image) == ({"b.jpg": "dog"}, "a.jpg")
-    assert list(read.dataset.unlabelled) == ["c.jpg"]
+    assert list(read.dataset.labels.unlabelled) == ["c.jpg"]
 
 
 def test_a_path_that_exists_is_never_replaced_by_a_namesake(project):

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from labels.project import Project, coco, voc
 
 from tfrecord_studio.core.model.errors import StudioError
+from tfrecord_studio.core.model.status import Status
 
 SIDE = 100
 
@@ -203,5 +204,5 @@ def test_a_damaged_file_gives_only_samples_problems_or_a_refusal(tmp_path_factor
     path.write_bytes(b"".join(tokens))
     with suppress(StudioError):
         dataset = project.open(labels).dataset
-        skipped = {index for index, entry in enumerate(dataset.entries) if entry.skipped}
-        assert skipped == {problem.index for problem in dataset.problems if problem.action == "skipped"}
+        skipped = {index for index, resolved in enumerate(dataset) if resolved.status is not Status.WRITTEN}
+        assert skipped == {problem.index for problem in dataset.label_problems() if problem.action == "skipped"}

@@ -166,7 +166,7 @@ def test_boxes_without_a_class_column_get_one_name_and_a_note(project):
 )
 def test_an_image_can_have_several_classes(project, text, options):
     read = project.read(text, **options)
-    assert (read.labels, read.dataset.multi_label) == ({"a.jpg": "cat+dog", "b.jpg": "dog"}, True)
+    assert (read.labels, read.dataset.labels.multi_label) == ({"a.jpg": "cat+dog", "b.jpg": "dog"}, True)
 
 
 @pytest.mark.parametrize("titles", ["zebra,ant", "text,picture", "left,right", "type,top", "car,object"])

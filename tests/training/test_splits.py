@@ -6,15 +6,15 @@ from making import by_name, classified, codes, tf_records, write, write_photos
 from tfrecord_studio.core import Job, convert
 from tfrecord_studio.core.conversion.splitting import split_anew
 from tfrecord_studio.core.model.sample import Box, Label, Sample
-from tfrecord_studio.core.model.sample_index import SampleIndex
+from tfrecord_studio.core.model.sample_index import IndexEntry, SampleIndex
 
 SHARES = {"train": 80, "val": 20}
 
 
 def split(samples, shares=SHARES, seed=0, pattern=None, images=None):
-    sample_index = SampleIndex()
-    for number, sample in enumerate(samples):
-        sample_index.add(sample, True, (images[number] if images else number + 1).to_bytes(8), 1)
+    digests = [image.to_bytes(8) for image in images or range(1, len(samples) + 1)]
+    entries = [IndexEntry(sample=sample, digest=digest) for sample, digest in zip(samples, digests, strict=True)]
+    sample_index = SampleIndex.joined([SampleIndex.of(entries)])
     splits, _ = split_anew(sample_index, shares, seed, pattern)
     assert sorted(index for indices in splits.values() for index in indices) == list(range(len(samples)))
     return {name: [samples[index] for index in indices] for name, indices in splits.items()}

@@ -3,7 +3,6 @@
 import os
 import shutil
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -16,19 +15,20 @@ from ..model.files import unused_path, write_whole
 from ..model.language import tr_lazy
 from ..model.manifest import Shard
 from ..model.progress import Progress
-from ..processes.cluster import library_versions
 from ..processes.pool import UNINTERRUPTED
-from ..recordset.manifests import file_digest
+from ..records.digest import file_digest
 from .destination import Destination
 
 
 class _Finished(Struct):
+    """The marker of a shard that is written, read back and on the disk."""
+
     shard: Shard
     fingerprint: str
 
 
 class _Journal(Struct):
-    """Written before the first file moves. Every step can be repeated, so the next run can complete it."""
+    """The moves that publish an output. It is written before the first, so that the next run can complete them."""
 
     old: list[str]
     new: list[str]
@@ -45,11 +45,17 @@ def _sync_folder(folder: Path) -> None:
 
 
 class Stage:
-    """Holds the output's lock while it is entered. It is kept afterwards only if it has something to resume."""
+    """The hidden folder in which an output is made. Files go into `new`, and workers may use `scratch`.
+
+    It holds the output's lock while it is entered, and is kept afterwards only if it has something to resume.
+    """
 
     def __init__(self, destination: Destination) -> None:
-        self.destination, self.folder = destination, destination.stage
-        self.new, self._old, self._finished = self.folder / "new", self.folder / "old", self.folder / "finished"
+        self.destination = destination
+        self.folder = destination.stage
+        self.new = self.folder / "new"
+        self._old = self.folder / "old"
+        self._finished = self.folder / "finished"
         self._journal = self.folder / "journal.json"
         self.scratch = self.folder / "scratch" / os.urandom(4).hex()
         self._lock = FileLock(self.folder / "lock", blocking=False)
@@ -76,7 +82,8 @@ class Stage:
 
     def __exit__(self, *_: object) -> None:
         keep = self._journal.exists() or self.destination.has_finished_shards()
-        for folder in [self.scratch.parent] if keep else [self.scratch.parent, self.new, self._old, self._finished]:
+        needless = [self.scratch.parent] if keep else [self.scratch.parent, self.new, self._old, self._finished]
+        for folder in needless:
             shutil.rmtree(folder, ignore_errors=True)  # The next run clears what a dying worker still holds.
         if not keep and os.name != "nt":
             Path(self._lock.lock_file).unlink(missing_ok=True)  # While it is held, so that it is never another job's.
@@ -86,10 +93,6 @@ class Stage:
                 Path(self._lock.lock_file).unlink(missing_ok=True)
             for folder in [self.folder, *self._created]:
                 folder.rmdir()
-
-    @cached_property
-    def versions(self) -> dict[str, str]:
-        return library_versions()
 
     def add(self, name: str, content: bytes) -> None:
         write_whole(self.new / name, content)
@@ -110,14 +113,20 @@ class Stage:
                     continue
             marker.unlink()
         for path in list(self.new.iterdir()):
-            if path.name.removesuffix(".idx") not in kept:
+            if path.is_dir():
+                shutil.rmtree(path)
+            elif path.name.removesuffix(".idx") not in kept:
                 path.unlink()
         return kept
 
-    def publish(self, new: list[str], old: list[str], backup: bool) -> Path | None:
+    def clear(self) -> None:
+        """Remove whatever an interrupted run has left."""
+        self.keep_only({}, Progress())
+
+    def publish(self, new: list[str], old: list[str], backup: bool = False) -> Path | None:
         """Set the `old` files aside and move the `new` in, the last one last. Returns the backup's folder."""
         destination = self.destination
-        beside = self.folder.parent / f"{destination.label}-backup".replace(".", "_")
+        beside = self.folder.parent / f"{destination.name}-backup".replace(".", "_")
         journal = _Journal(old, new, str(unused_path(beside)) if backup and old else None)
         with UNINTERRUPTED:
             write_whole(self._journal, msgspec.json.encode(journal))

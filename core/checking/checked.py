@@ -1,0 +1,167 @@
+"""A dataset whose images have been probed, and how it follows edits without opening a file."""
+
+import time
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..dataset import Dataset, ResolvedSample
+from ..model.image_info import ProbedImage
+from ..model.language import tr_lazy
+from ..model.packed import PackedList
+from ..model.problem import Problem
+from ..model.problem_list import CODE_NUMBERS, ProblemList, Section
+from ..model.ragged import Ragged
+from ..model.sample_index import IndexEntry, Indices, SampleIndex
+from ..model.status import Status
+from ..tasks.contexts import ALWAYS_REPORTED
+from .findings import Copies, class_problems
+from .sample import CheckRules, check_sample, index_entry
+
+_SAMPLES_PER_STEP = 64
+
+
+class ImageCheck(NamedTuple):
+    """What a check pass found, apart from the labels that it was made for.
+
+    `images` has None for an image that was not opened. `sample_index` is the index as it would be if no sample were left
+    out. Leaving out is only a mask over that, which is why it is instant.
+    """
+
+    rules: CheckRules
+    decoded: bool
+    images: PackedList[ProbedImage | None]
+    sample_index: SampleIndex
+
+
+@dataclass(frozen=True, eq=False)
+class CheckedDataset:
+    """A dataset with what its images hold, as a sequence of samples as they will be written.
+
+    `keeps_splits` is false if the job divides the samples anew, so that a copy in two of the labels' splits does no harm.
+    """
+
+    dataset: Dataset
+    image_check: ImageCheck
+    keeps_splits: bool = True
+
+    def __len__(self) -> int:
+        return len(self.dataset)
+
+    def __getitem__(self, index: int) -> ResolvedSample:
+        return self.dataset.with_leaving_out(index, self.check(index))
+
+    def check(self, index: int) -> ResolvedSample:
+        """One sample, as it would be if it were not left out."""
+        resolved = self.dataset.merge(index, self.dataset.labels[index])
+        return check_sample(index, resolved, self.images[index], self.image_check.rules)
+
+    @property
+    def images(self) -> PackedList[ProbedImage | None]:
+        return self.image_check.images
+
+    @property
+    def written(self) -> int:
+        return self.sample_index.count(Status.WRITTEN)
+
+    @cached_property
+    def sample_index(self) -> SampleIndex:
+        """The index with every edit applied."""
+        if not self.dataset.edits.drop_duplicates:
+            return self._index_with_copies
+        status = self._index_with_copies.status.copy()
+        status[self._copies.indices] = Status.LEFT_OUT
+        return replace(self._index_with_copies, status=status)
+
+    @cached_property
+    def problems(self) -> ProblemList:
+        """Every problem: of the label files, of single samples, and across samples."""
+        dataset = self.dataset
+        problems = dataset.labels.problems.copy()
+        problems.add_section(self._sample_problems())
+        left_out = np.flatnonzero(dataset.left_out)
+        problems.add_group("left-out", left_out, partial(_left_out_problem, dataset, left_out))
+        dataset.add_general_problems(problems)
+        self._copies.add_problems(problems, dropped=dataset.edits.drop_duplicates, leaks_matter=self.keeps_splits)
+        problems.extend(class_problems(self.sample_index, expected=dataset.classes))
+        if not self.image_check.decoded:
+            problems.append(Problem("check-quick", tr_lazy("Only the images' headers and end markers were checked.")))
+        return problems
+
+    @cached_property
+    def _index_with_copies(self) -> SampleIndex:
+        status = self.image_check.sample_index.status.copy()
+        status[self.dataset.left_out] = Status.LEFT_OUT
+        return replace(self.image_check.sample_index, status=status, class_ids=self.dataset.classes)
+
+    @cached_property
+    def _copies(self) -> Copies:
+        return Copies(self._index_with_copies, self.dataset.labels.problem)
+
+    def _sample_problems(self) -> Section:
+        rows = self.image_check.sample_index.problems
+        is_shown = ~self.dataset.left_out.take(rows.samples) | (rows.values == CODE_NUMBERS[ALWAYS_REPORTED])
+        if not is_shown.all():
+            rows = Ragged(rows.samples[is_shown], rows.values[is_shown])
+        # A copy has none of our cached values, so that the list of problems does not lead back to itself.
+        return Section(rows.values, rows.samples, _SampleProblems(replace(self), rows))
+
+
+def _left_out_problem(dataset: Dataset, indices: Indices, number: int) -> Problem:
+    return dataset.left_out_problem(int(indices[number]))
+
+
+class _SampleProblems:
+    """Makes the problem of a row by checking its sample again, so that only codes need to be kept."""
+
+    def __init__(self, checked: CheckedDataset, rows: Ragged) -> None:
+        self._checked = checked
+        self._rows = rows
+        self._latest: tuple[range, tuple[Problem, ...]] = (
+            range(0),
+            (),
+        )  # A sample's problems are mostly read together.
+
+    def __call__(self, row: int) -> Problem:
+        rows, problems = self._latest
+        if row not in rows:
+            index = int(self._rows.samples[row])
+            found = self._rows.rows_of(index)
+            rows = range(found.start, found.stop)
+            problems = self._checked[index].problems[-len(rows) :]  # Being left out comes first, and is listed apart.
+            self._latest = (rows, problems)
+        return self._checked.dataset.with_whole_path(problems[row - rows.start])
+
+
+class Recheck:
+    """Brings a checked dataset up to other edits, by checking again only the samples that those change.
+
+    The work comes in steps, since merging two large classes changes many samples. The check must have been `for_editing`.
+    """
+
+    def __init__(self, earlier: CheckedDataset, dataset: Dataset) -> None:
+        self._checked = replace(earlier, dataset=dataset)
+        self._changed = dataset.changed_since(earlier.dataset)
+        self._parts: list[SampleIndex] = []
+        self.done = 0
+        self.total = len(self._changed)
+
+    def advance(self, seconds: float) -> CheckedDataset | None:
+        """Work for about this long. Returns the new checked dataset, or None if more is to be done."""
+        checked = self._checked
+        deadline = time.monotonic() + seconds
+        entries: list[IndexEntry] = []
+        while self.done < self.total and (not entries or time.monotonic() < deadline):
+            indices = self._changed[self.done : self.done + _SAMPLES_PER_STEP].tolist()
+            entries += [index_entry(checked.check(index), checked.images[index]) for index in indices]
+            self.done += len(indices)
+        if entries:
+            self._parts.append(SampleIndex.of(entries, checked.dataset.task.measurements))
+        if self.done < self.total:
+            return None
+        if not self._parts:
+            return checked
+        sample_index = checked.image_check.sample_index.replaced(self._changed, SampleIndex.joined(self._parts))
+        return replace(checked, image_check=checked.image_check._replace(sample_index=sample_index))

@@ -1,0 +1,95 @@
+"""The check of one sample against its probed image. It reads no file."""
+
+from typing import NamedTuple, Self
+
+from msgspec.structs import replace
+
+from ..dataset import Dataset, ResolvedSample
+from ..images.probe import describe_bad_image, describe_flaw
+from ..labels.label_map import read_charset
+from ..model.image_info import BadImage, ImageInfo, ProbedImage
+from ..model.language import tr_lazy
+from ..model.problem import Problem
+from ..model.problem_list import CODE_NUMBERS
+from ..model.sample import Sample, show_size
+from ..model.sample_index import IndexEntry
+from ..model.stage_options import TransformOptions
+from ..model.status import Status, status_of
+from ..model.transform import ResizeOptions
+from ..tasks import TASKS
+from ..tasks.contexts import CheckContext
+
+
+class CheckRules(NamedTuple):
+    """All that the check of a sample depends on, besides the sample and its image."""
+
+    task: str
+    resizing: ResizeOptions
+    stored_frame: bool = False
+    charset: frozenset[str] | None = None
+    max_text_length: int | None = None
+
+    @classmethod
+    def of(cls, dataset: Dataset, options: TransformOptions) -> Self:
+        """Reads the character set, if there is one. Raises StudioError."""
+        return cls(
+            task=dataset.task.name,
+            resizing=options.resizing,
+            stored_frame=options.stored_frame,
+            charset=frozenset(read_charset(options.charset)) if options.charset else None,
+            max_text_length=options.pad_text,
+        )
+
+
+def fit_to_image(index: int, sample: Sample, image: ImageInfo, rules: CheckRules) -> tuple[Sample, CheckContext]:
+    """The sample as it will be stored, and the context that has its transform and its labels' problems."""
+    context = CheckContext(
+        index=index,
+        sample=sample,
+        transform=rules.resizing.transform(image),
+        stored_frame=rules.stored_frame,
+        charset=rules.charset,
+        max_text_length=rules.max_text_length,
+        problems=[],
+    )
+    fitted = TASKS[rules.task].check(sample, context)
+    return replace(fitted, size=context.transform.size), context
+
+
+def check_sample(index: int, resolved: ResolvedSample, image: ProbedImage | None, rules: CheckRules) -> ResolvedSample:
+    """The sample as it will be written, with all its problems. One that its labels rule out stays as it is."""
+    if image is None or (resolved.problems and resolved.status is not Status.WRITTEN):
+        return resolved
+    sample = resolved.sample
+    if isinstance(image, BadImage):
+        message = describe_bad_image(image)
+        problem = Problem(image.code, message, file=sample.file, line=sample.line, image=sample.name, index=index)
+        return replace(resolved, problems=(*resolved.problems, problem))
+
+    fitted, context = fit_to_image(index, sample, image, rules)
+    labelled_size = image.stored_size if rules.stored_frame else image.size
+    if resolved.declared_size and resolved.declared_size != labelled_size:
+        message = tr_lazy(
+            "The labels say {declared}; the image's own {real} is used.",
+            declared=show_size(resolved.declared_size),
+            real=show_size(labelled_size),
+        )
+        context.report("size-differs", message)
+    is_changed = image.flaw or image.orientation != 1
+    if is_changed and status_of(context.problems) is Status.WRITTEN:
+        if image.flaw:
+            context.report("image-converted", describe_flaw(image))
+        if image.orientation != 1:
+            message = tr_lazy("Stored upright (EXIF orientation {orientation}).", orientation=image.orientation)
+            context.report("image-turned", message)
+    return replace(resolved, sample=fitted, problems=(*resolved.problems, *context.problems))
+
+
+def index_entry(checked: ResolvedSample, image: ProbedImage | None) -> IndexEntry:
+    entry = IndexEntry(sample=checked.sample)
+    if isinstance(image, ImageInfo):
+        entry = IndexEntry(sample=checked.sample, digest=image.digest, file_bytes=image.file_bytes)
+    if checked.problems:
+        codes = [CODE_NUMBERS[problem.code] for problem in checked.problems]
+        entry = replace(entry, status=checked.status, problems=codes)
+    return entry

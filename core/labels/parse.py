@@ -1,0 +1,171 @@
+"""Parsing a job's labels. No image is opened here, and no edit is applied."""
+
+import os
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from ..model.errors import StudioError, UsageError
+from ..model.files import printable
+from ..model.labels import DetectedFormat, FileStamp, LabelClasses, Labels
+from ..model.language import tr_lazy
+from ..model.packed import PackedList
+from ..model.problem import Problem
+from ..model.problem_list import ProblemList
+from ..model.progress import Progress
+from ..model.stage_options import ReadOptions
+from ..tasks import TASKS
+from .collector import CollectedSamples, LabelCollector
+from .context import ParseContext, Source, stamp
+from .discovery import describe, find_choices
+from .label_map import read_label_map
+from .listing import Listing, files_in
+from .matching import Matcher
+
+_FIRST_FILES = 20_000
+_FIRST_ROWS = 300
+_NAMES_TRIED_ELSEWHERE = 20
+_PARSED_WHOLE = ("coco", "cvat", "label-studio", "createml")
+
+
+def parse_labels(
+    options: ReadOptions, progress: Progress, *, output: Path | None = None, keep_source_text: bool = False
+) -> Labels:
+    """Find and parse the labels, and match them with the images. Raises StudioError if that cannot be done.
+
+    Label maps in and beside `output` are kept with the others nearby. `keep_source_text` keeps each row as it is written.
+    """
+    return _parse(options, _list_images(options, progress), progress, output, keep_source_text)
+
+
+def parse_labels_for_preview(
+    options: ReadOptions, progress: Progress, output: Path | None, offer: Callable[[Labels], object]
+) -> Labels:
+    """Like `parse_labels` with the source text, but the first rows of a large set go to `offer` at once."""
+    listing = _list_images(options, progress, _FIRST_FILES)
+    if not listing.complete:
+        try:
+            offer(_parse(options, listing, progress, output, keep_source_text=True))
+        except StudioError:  # A part of the folder proves nothing; the whole will tell.
+            progress.stop_if_cancelled()
+        listing = _list_images(options, progress)
+    return _parse(options, listing, progress, output, keep_source_text=True)
+
+
+def _list_images(options: ReadOptions, progress: Progress, limit: int | None = None) -> Listing:
+    if not options.image_folder.is_dir():
+        raise StudioError(tr_lazy("There is no folder {folder}.", folder=options.image_folder), "file-error")
+    return Listing(options.image_folder, progress, limit)
+
+
+def _parse(
+    options: ReadOptions, listing: Listing, progress: Progress, output: Path | None, keep_source_text: bool
+) -> Labels:
+    context = ParseContext(options, listing, Matcher(listing))
+    sources, *alternatives = find_choices(context)
+    if not listing.complete and sources[0].format in _PARSED_WHOLE:
+        raise StudioError("This format has no first rows to show.")
+    collector = LabelCollector(context, sources, keep_source_text)
+    collector.read(progress, None if listing.complete else _FIRST_ROWS)
+    task = TASKS[options.task or context.task]
+    if reason := task.why_unfit(TASKS[context.task]):
+        raise UsageError(reason)
+
+    samples = collector.samples(options.start, options.count)
+    progress.stop_if_cancelled()
+    problems = ProblemList(context.notes)
+    problems.extend(Problem("file-error", error.strerror or "", file=error.filename) for error in listing.closed)
+    detected = DetectedFormat(
+        labels=describe(sources),
+        alternatives=[describe(choice) for choice in alternatives],
+        settings=context.settings,
+        column_titles=context.column_titles,
+        better_folder=_better_folder(context, collector, samples),
+    )
+    return Labels(
+        task=task.name,
+        detected=detected,
+        image_folder=options.image_folder,
+        label_folder=collector.folder,
+        rows=samples.rows,
+        row_starts=samples.row_starts,
+        ids=samples.ids,
+        has_image=samples.has_image,
+        classes=_classes(context, collector, sources, output) if task.has_classes else LabelClasses(),
+        class_samples=samples.class_samples,
+        box_count=samples.box_count if task.has_boxes else 0,
+        multi_label=task.has_classes and not task.has_boxes and (options.multi_label or context.multi_label),
+        rows_add_up=options.multi_label,
+        problems=problems,
+        unlabelled=PackedList(str, collector.unlabelled() if listing.complete else ()),
+        stamps=_stamps(context, sources),
+        start=options.start,
+        is_slice=bool(options.start or options.count),
+        is_complete=listing.complete,
+    )
+
+
+def _classes(
+    context: ParseContext, collector: LabelCollector, sources: list[Source], output: Path | None
+) -> LabelClasses:
+    counts = collector.class_counts
+    if context.options.label_map:
+        return LabelClasses(counts=counts, label_map=read_label_map(context.options.label_map, counts))
+    folders = {Path(collector.folder), *(source.path.parent for source in sources)}
+    names = {*counts, *context.own_ids}
+    paths = [path for folder in sorted(folders) for path in files_in(folder) if path.suffix == ".pbtxt"]
+    nearby_maps = _label_maps(paths, names)
+    if output:
+        nearby_maps |= label_maps_near_output(output, names)
+    return LabelClasses(counts=counts, own_ids=context.own_ids, nearby_maps=nearby_maps)
+
+
+def label_maps_near_output(output: Path, names: Collection[str]) -> dict[str, dict[str, int]]:
+    """The label maps in and beside an output, by their paths. `names` decides between an item's two names."""
+    return _label_maps(
+        [output / "label_map.pbtxt", output / "classes.txt", *sorted(output.parent.glob("*.pbtxt"))], names
+    )
+
+
+def _label_maps(paths: Iterable[Path], names: Collection[str]) -> dict[str, dict[str, int]]:
+    maps = {}
+    for path in filter(Path.is_file, paths):
+        with suppress(StudioError):  # Graphs and pipelines are .pbtxt files too.
+            maps[str(path)] = read_label_map(path, names)
+    return maps
+
+
+def _stamps(context: ParseContext, sources: list[Source]) -> PackedList[FileStamp]:
+    """What to watch for changes: every file that was read, and the folders that have a file per image."""
+    watched = [source.path for source in sources if source.files]
+    if context.options.label_map:
+        watched.append(context.options.label_map)
+    stamps = context.stamps | {str(path): stamp(path) for path in watched if path != context.listing.root}
+    # A path whose bytes are no text cannot be packed, and goes unwatched.
+    packable = ((path, size, time) for path, (size, time) in stamps.items() if printable(path) == path)
+    return PackedList(tuple[str, int, int], packable, compressed=True)
+
+
+def _better_folder(context: ParseContext, collector: LabelCollector, samples: CollectedSamples) -> str | None:
+    """An image folder with which more of the labels would work."""
+    folders = set(context.matcher.outside_folders)
+    if collector.found and folders:
+        folders.add(str(context.listing.root))
+    elif not collector.found and not folders and context.listing.complete and collector.folder:
+        first_rows = (samples.rows[start] for start in samples.row_starts[:-1])
+        names = [row.name for row in islice(first_rows, _NAMES_TRIED_ELSEWHERE) if row.name]
+        folders = _folders_near_labels(names, Path(collector.folder))
+    on_one_drive = len({Path(folder).drive for folder in folders}) == 1
+    return os.path.commonpath(folders) if on_one_drive else None
+
+
+def _folders_near_labels(names: list[str], label_folder: Path) -> set[str]:
+    """The folders that hold these images, under the labels' folder or else under the one above it."""
+    for root in dict.fromkeys([label_folder, label_folder.parent]) if names else ():
+        matcher = Matcher(Listing(root, limit=_FIRST_FILES))
+        matches = [matcher.find(name, str(label_folder)) for name in names]
+        folders = {str((root / matcher.names[match.image]).parent) for match in matches if match.image >= 0}
+        if folders:
+            return folders
+    return set()

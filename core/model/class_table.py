@@ -1,0 +1,176 @@
+"""The final name and id of each class."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
+
+from .edits import ClassEdits
+from .errors import UsageError
+from .label_row import Note
+from .labels import LabelClasses
+from .language import Text, join_texts, tr_lazy
+from .problem import Problem
+from .sample import Label
+
+_NUMBER = re.compile(r"[0-9]{1,5}")
+_MAX_ODD_SHARE = 0.05
+_MIN_NUMBERS_FOR_ONE_ODD = 5
+_MAX_SUGGESTIONS = 500
+
+
+def _suggestion(name: str, known: Collection[str]) -> Text | None:
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    found = process.extractOne(name, list(known), scorer=OSA.distance, processor=str.casefold, score_cutoff=2)
+    if found and found[1] < len(name):
+        return tr_lazy("Did you mean “{name}”?", name=found[0])
+    return None
+
+
+def _same_id(name: str, other: str) -> Text:
+    return tr_lazy("“{name}” and “{usual}” would get the same id.", name=name, usual=other)
+
+
+class ClassTable:
+    """What becomes of each class that the labels name, once the edits are applied.
+
+    A *spelling* is a class as the labels spell it. `labels` gives a spelling its final name and id, and `refusals` says why
+    it has none. A spelling in neither was dropped. `ids` has every final name, in the order of the ids.
+    """
+
+    def __init__(self, classes: LabelClasses, edits: ClassEdits, added: Collection[str], first_id: int) -> None:
+        """`added` are the classes that samples were given by hand. Raises UsageError for ids that cannot be."""
+        self.labels: dict[str, Label] = {}
+        self.refusals: dict[str, Note] = {}
+        self.ids: dict[str, int] = {}
+        self._classes = classes
+        self._edits = edits
+        self._first_id = first_id
+        self._names_of_numbers: dict[str, str] = {}
+
+        spellings = [name for name in classes.counts if not self._is_dropped(name)]
+        if classes.label_map is not None:
+            given_ids = self._ids_from_map(dict(classes.label_map), spellings)
+        else:
+            given_ids = dict(classes.own_ids) or self._ids_from_numbers(spellings)
+        final_names = {
+            name: self._renamed(self._names_of_numbers.get(name, name))
+            for name in spellings
+            if name not in self.refusals
+        }
+        self._assign_ids(given_ids, final_names.values(), added)
+        self._apply_chosen_ids()
+        self.labels = {name: self.label(final_name) for name, final_name in final_names.items()}
+
+    def label(self, final_name: str) -> Label:
+        return Label(final_name, self.ids[final_name])
+
+    def differing_spellings(self, other: "ClassTable") -> list[str]:
+        """The spellings that the other table names otherwise, or refuses or drops otherwise. Ids do not count."""
+
+        def outcome(table: ClassTable, spelling: str) -> str | Note | None:
+            label = table.labels.get(spelling)
+            return label.name if label else table.refusals.get(spelling)
+
+        return [name for name in self._classes.counts if outcome(self, name) != outcome(other, name)]
+
+    def problems(self) -> Iterator[Problem]:
+        """Edits that name no class, and label maps nearby whose ids differ."""
+        edits = self._edits
+        known = {*self._classes.counts, *self.ids, *edits.renamed.values()}
+        for name in dict.fromkeys([*edits.dropped, *edits.renamed, *edits.ids]):
+            if name not in known:
+                unknown = tr_lazy("No label has the class “{name}”.", name=name)
+                yield Problem("wrong-usage", join_texts(unknown, _suggestion(name, self.ids)))
+        # A model that was trained with the ids of an older map would be fed wrong classes.
+        for path, theirs in self._classes.nearby_maps.items():
+            for name, class_id in self.ids.items():
+                if theirs.get(name, class_id) != class_id:
+                    message = tr_lazy(
+                        "It gives “{name}” the id {theirs}; the records get {ours}.",
+                        name=name,
+                        theirs=theirs[name],
+                        ours=class_id,
+                    )
+                    yield Problem("label-map-differs", message, file=path)
+                    break
+
+    def _is_dropped(self, name: str) -> bool:
+        return name in self._edits.dropped or self._renamed(name) in self._edits.dropped
+
+    def _renamed(self, name: str) -> str:
+        return self._edits.renamed.get(name, name)
+
+    def _ids_from_map(self, ids: dict[str, int], spellings: list[str]) -> dict[str, int]:
+        """The label map's ids. A spelling that is not in it is refused, unless it is the number of a class there."""
+        if self._first_id and ids.get("background") == 0 and "background" not in spellings and len(ids) > 1:
+            del ids["background"]
+        names_are_numbers = any(map(_NUMBER.fullmatch, ids))
+        names_by_id = {} if names_are_numbers else {class_id: name for name, class_id in ids.items()}
+        final_names = set(map(self._renamed, ids))
+        for spelling in spellings:
+            if spelling in ids or self._renamed(spelling) in final_names:
+                continue
+            name = names_by_id.get(int(spelling)) if _NUMBER.fullmatch(spelling) else None
+            if name is None:
+                self.refusals[spelling] = ("class-unknown", self._not_in_map(spelling, ids))
+            elif self._is_dropped(name):
+                self.refusals[spelling] = ("left-out", tr_lazy("The class “{name}” is left out.", name=name))
+            else:
+                self._names_of_numbers[spelling] = name
+        return ids
+
+    def _not_in_map(self, spelling: str, ids: Mapping[str, int]) -> Text:
+        count = self._classes.counts[spelling]
+        message = tr_lazy("“{name}” ({count:use|uses}) is not in the label map.", name=spelling, count=count)
+        if len(self.refusals) >= _MAX_SUGGESTIONS:
+            return message
+        return join_texts(message, _suggestion(spelling, ids))
+
+    def _ids_from_numbers(self, spellings: list[str]) -> dict[str, int]:
+        """Labels that are numbers are their own ids, and a few others among them are refused. Empty if they are not."""
+        counts = self._classes.counts
+        numbers = [name for name in spellings if _NUMBER.fullmatch(name)]
+        words = [name for name in spellings if not _NUMBER.fullmatch(name)]
+        odd = [name for name in words if self._renamed(name) == name and name not in self._edits.ids]
+        number_uses = sum(counts[name] for name in numbers)
+        odd_uses_allowed = max(_MAX_ODD_SHARE * number_uses, 1 if number_uses >= _MIN_NUMBERS_FOR_ONE_ODD else 0)
+        if not numbers or sum(counts[name] for name in odd) > odd_uses_allowed:
+            return {}
+        for name in odd:
+            self.refusals[name] = ("class-odd", tr_lazy("“{name}” is no number, unlike the other labels.", name=name))
+
+        # Of 2 and 002, the commoner spelling gets the id.
+        common_length = Counter(map(len, numbers)).most_common(1)[0][0]
+        spellings_by_id: dict[int, list[str]] = defaultdict(list)
+        for name in sorted(numbers, key=lambda name: (-counts[name], len(name) != common_length, name)):
+            spellings_by_id[int(name)].append(name)
+        for commonest, *rarer in spellings_by_id.values():
+            for name in rarer:
+                if self._renamed(name) == name:
+                    self.refusals[name] = ("class-odd", _same_id(name, commonest))
+        return {names[0]: class_id for class_id, names in spellings_by_id.items()}
+
+    def _assign_ids(self, given_ids: Mapping[str, int], final_names: Collection[str], added: Collection[str]) -> None:
+        shift = self._first_id if 0 in given_ids.values() else 0
+        # A class that keeps its name keeps its id when another is merged into it, so those come first.
+        for name in sorted(given_ids, key=lambda name: self._renamed(name) != name):
+            if not self._is_dropped(name):
+                self.ids.setdefault(self._renamed(name), given_ids[name] + shift)
+        next_id = max(given_ids.values()) + shift + 1 if given_ids else self._first_id
+        for name in [*sorted(final_names), *sorted(added)]:  # Added classes come last, so that they renumber nothing.
+            if name not in self.ids:
+                self.ids[name] = next_id
+                next_id += 1
+
+    def _apply_chosen_ids(self) -> None:
+        chosen = {name: class_id for name, class_id in self._edits.ids.items() if name in self.ids}
+        if any(class_id < self._first_id for class_id in chosen.values()):
+            raise UsageError(tr_lazy("Detection ids start at 1, because 0 is the background."))
+        self.ids = dict(sorted((self.ids | chosen).items(), key=lambda pair: pair[1]))
+        names_by_id: dict[int, str] = {}
+        for name, class_id in self.ids.items():
+            first_name = names_by_id.setdefault(class_id, name)
+            if first_name != name:
+                raise UsageError(join_texts(_same_id(name, first_name), tr_lazy("To merge them, give them one name.")))

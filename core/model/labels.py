@@ -1,0 +1,132 @@
+"""A dataset's labels as they were parsed. They never change; edits are laid over them."""
+
+import os
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .label_row import LabelRow
+from .language import Text
+from .packed import PackedList
+from .problem import Problem
+from .problem_list import ProblemList
+from .sample_ids import SampleIds, id_of, key_with_split
+
+if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
+    import numpy as np
+    from numpy.typing import NDArray
+
+FileStamp = tuple[str, int, int]  # A file's path, size and time of change.
+
+
+@dataclass(frozen=True)
+class LabelSet:
+    """Label files or folders of one format that belong together."""
+
+    format: str
+    paths: tuple[Path, ...] = ()
+
+
+@dataclass(frozen=True)
+class DetectedFormat:
+    """Which labels were read, and how.
+
+    `settings` has the guessed value of each reading option. `better_folder` is an image folder with which more of the
+    labels would work.
+    """
+
+    labels: LabelSet
+    alternatives: Sequence[LabelSet] = ()
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    column_titles: Sequence[str] = ()
+    better_folder: str | None = None
+
+
+@dataclass(frozen=True)
+class LabelClasses:
+    """What the labels say about classes, before any edit.
+
+    `counts` has the uses of each class as the labels spell it, in the whole of the labels. `own_ids` are the format's.
+    `label_map` is the one that the job names, and `nearby_maps` are others that were found, by their paths.
+    """
+
+    counts: Mapping[str, int] = field(default_factory=dict)
+    own_ids: Mapping[str, int] = field(default_factory=dict)
+    label_map: Mapping[str, int] | None = None
+    nearby_maps: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """The rows of the label files, grouped into samples. A sample's index is its place in the labels' order."""
+
+    task: str
+    detected: DetectedFormat
+    image_folder: Path
+    label_folder: str  # The rows' files are relative to it.
+    rows: PackedList[LabelRow]
+    row_starts: "array[int]"  # Where each sample's rows start, and where the last one's end.
+    ids: SampleIds
+    has_image: bytes  # For each sample, 1 if its image was found.
+    classes: LabelClasses
+    class_samples: Mapping[str, "NDArray[np.int32]"]  # The samples that use each class, as the labels spell it.
+    box_count: int
+    multi_label: bool  # Whether an image may have several classes.
+    rows_add_up: bool  # Whether several rows about an image add to its classes, rather than conflict.
+    problems: ProblemList  # Those that are about no single sample.
+    unlabelled: PackedList[str]
+    stamps: PackedList[FileStamp]
+    start: int  # How many samples the job passes over.
+    is_slice: bool  # Whether the job takes only some of the samples.
+    is_complete: bool  # False for the first rows of a large set, which are shown while the rest is parsed.
+
+    def __len__(self) -> int:
+        return len(self.row_starts) - 1
+
+    def __iter__(self) -> Iterator[list[LabelRow]]:
+        rows = iter(self.rows)
+        for start, end in pairwise(self.row_starts):
+            yield list(islice(rows, end - start))
+
+    def __getitem__(self, index: int) -> list[LabelRow]:
+        return [self.rows[number] for number in self.row_numbers(index)]
+
+    def is_same_set(self, other: "Labels") -> bool:
+        """Whether both come from the same files and start at the same sample, however they were parsed."""
+        ours = (self.image_folder, self.detected.labels, self.start)
+        return ours == (other.image_folder, other.detected.labels, other.start)
+
+    def row_numbers(self, index: int) -> range:
+        return range(self.row_starts[index], self.row_starts[index + 1])
+
+    def first_row(self, index: int) -> LabelRow:
+        return self.rows[self.row_starts[index]]
+
+    def sample_of_row(self, number: int) -> int:
+        return bisect_right(self.row_starts, number) - 1
+
+    def path_of(self, file: str | None) -> str | None:
+        """The whole path of a row's file."""
+        return os.path.join(self.label_folder, file) if file else None
+
+    def problem(self, index: int, code: str, message: Text) -> Problem:
+        """A problem about a sample, placed at its first row."""
+        row = self.first_row(index)
+        return Problem(code, message, file=self.path_of(row.file), line=row.line, image=row.name or None, index=index)
+
+    def keys_of(self, ids: Iterable[int]) -> dict[int, str]:
+        """The key behind each of these ids, in the labels' order. An id that no sample answers to is passed over."""
+        wanted = set(ids)
+        if not wanted:
+            return {}
+        keys = {}
+        for index in sorted(self.ids.find(list(wanted))[0].tolist()):
+            row = self.first_row(index)
+            for key in (row.name, key_with_split(row.name, row.split)):
+                if key and id_of(key) in wanted:
+                    keys[id_of(key)] = key
+        return keys

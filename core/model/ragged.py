@@ -1,0 +1,51 @@
+"""Columns that have any number of values for each sample."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Ragged(NamedTuple):
+    """Any number of values for each sample. A row is a sample's index and a value, and rows are sorted by sample."""
+
+    samples: NDArray[np.int32]
+    values: NDArray[Any]
+
+    @classmethod
+    def of(cls, lists: Sequence[Sequence[float]], dtype: type) -> "Ragged":
+        samples = np.repeat(np.arange(len(lists), dtype=np.int32), [len(values) for values in lists])
+        return cls(samples, np.array([value for values in lists for value in values], dtype))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Ragged"], offsets: Sequence[int]) -> "Ragged":
+        samples = [part.samples + np.int32(offset) for part, offset in zip(parts, offsets, strict=True)]
+        return cls(np.concatenate(samples), np.concatenate([part.values for part in parts]))
+
+    def rows_of(self, index: int) -> slice:
+        # A Python int would make NumPy convert the whole column first.
+        start, end = self.samples.searchsorted(np.array([index, index + 1], np.int32)).tolist()
+        return slice(start, end)
+
+    def replaced(self, indices: NDArray[np.int32], new: "Ragged") -> "Ragged":
+        """A copy in which these samples, which are sorted, have the rows of `new`, whose samples count into `indices`."""
+        starts = self.samples.searchsorted(indices, "left")
+        counts = self.samples.searchsorted(indices, "right") - starts
+        old_rows = np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+        new_samples = indices[new.samples]
+        if np.array_equal(self.samples[old_rows], new_samples):
+            return Ragged(self.samples, with_values(self.values, old_rows, new.values))
+        samples = np.delete(self.samples, old_rows)
+        values = np.delete(self.values, old_rows)
+        places = samples.searchsorted(new_samples)
+        return Ragged(np.insert(samples, places, new_samples), np.insert(values, places, new.values))
+
+
+def with_values(column: NDArray[Any], rows: NDArray[Any], values: NDArray[Any]) -> NDArray[Any]:
+    """The column with other values in these rows. It is copied only if that changes it."""
+    if np.array_equal(column[rows], values):
+        return column
+    changed = column.copy()
+    changed[rows] = values
+    return changed

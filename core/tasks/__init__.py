@@ -1,0 +1,14 @@
+"""The tasks. Each is one module with a TaskSpec, and one line here."""
+
+from . import classification, detection, ocr
+from .spec import TaskSpec
+
+TASKS: dict[str, TaskSpec] = {
+    task.name: task
+    for task in (
+        classification.Classification(),
+        detection.Detection(),
+        ocr.Ocr(),
+    )
+}
+MEASUREMENTS = tuple(measurement for task in TASKS.values() for measurement in task.measurements)

@@ -1,0 +1,101 @@
+"""Detection: each image has any number of boxes, and each box a class."""
+
+from msgspec.structs import replace
+
+from ..layouts import LAYOUTS
+from ..model.label_row import LabelRow
+from ..model.language import N_, Text, tr_lazy
+from ..model.sample import Box, Sample, show_corners
+from ..model.sample_index import Measurement
+from .boxes import fit_boxes
+from .contexts import CheckContext, MergeContext
+from .spec import TaskSpec
+
+_ALMOST_100 = 99.9  # The last bar ends before 100.
+
+
+def _box_count(sample: Sample) -> list[float]:
+    return [len(sample.boxes)]
+
+
+def _box_sizes(sample: Sample) -> list[float]:
+    """The side of a square of each box's area, in percent of the image."""
+    sizes = []
+    for box in sample.boxes:
+        left, top, right, bottom = sample.normalised(box)
+        area = abs((right - left) * (bottom - top))
+        if area:
+            sizes.append(min(_ALMOST_100, 100 * area**0.5))
+    return sizes
+
+
+def _boxes(rows: list[LabelRow], context: MergeContext) -> list[Box]:
+    """The rows' boxes with their final classes. One of a refused class stays, so that the preview can show it."""
+    table = context.class_table
+    boxes = []
+    seen = set()
+    for row in rows:
+        for box in row.boxes:
+            label = context.new_class or table.labels.get(box.name or "")
+            if label:
+                boxes.append(replace(box, name=label.name, id=label.id))
+                identity = (box.corners, label.id)
+                if identity in seen:
+                    message = tr_lazy("The box {box} is given twice.", box=show_corners(box.corners))
+                    context.report("row-repeated", message, row)
+                seen.add(identity)
+            elif box.name in table.refusals:
+                context.report(*table.refusals[box.name], row)
+                boxes.append(box)
+            elif box.name:
+                context.report("box-left-out", tr_lazy("The class “{name}” is left out.", name=box.name), row)
+            else:
+                context.report(
+                    "box-unnamed", tr_lazy("The box {box} has no class.", box=show_corners(box.corners)), row
+                )
+    return boxes
+
+
+def _had_objects(row: LabelRow) -> bool:
+    return bool(row.boxes) or any(code == "shape-ignored" for code, _ in row.notes)
+
+
+class Detection(TaskSpec):
+    name = "detection"
+    layouts = (LAYOUTS["detection"],)
+    measurements = (
+        Measurement("boxes", N_("Boxes per image"), _box_count),
+        Measurement(
+            "box_sizes",
+            N_("Box size (side, share of the image)"),
+            _box_sizes,
+            edges=(0, 2, 5, 10, 20, 30, 40, 60, 80, 100),
+            unit="%",
+        ),
+    )
+    has_classes = True
+    has_boxes = True
+    first_class_id = 1  # Id 0 is the background to the Object Detection API.
+
+    def why_unfit(self, parsed_as: TaskSpec) -> Text | None:
+        return None if parsed_as.has_boxes else tr_lazy("These labels have no boxes.")
+
+    def merge(self, sample: Sample, rows: list[LabelRow], context: MergeContext) -> Sample:
+        boxes = _boxes(rows, context)
+        if len(rows) > 1 and len({row.fractions for row in rows if row.boxes}) > 1:
+            message = tr_lazy("Its boxes are in pixels in one place and in fractions in another.")
+            context.report("label-conflict", message, rows[0])
+        if not boxes and any(map(_had_objects, rows)):
+            dropped_on_purpose = all(row.boxes and all(box.name for box in row.boxes) for row in rows)
+            code = "left-out" if dropped_on_purpose else "boxes-lost"
+            context.report(code, tr_lazy("None of its boxes is left."), rows[0])
+        fractions = bool(boxes) and any(row.fractions for row in rows)
+        return replace(sample, boxes=tuple(boxes), fractions=fractions)
+
+    def check(self, sample: Sample, context: CheckContext) -> Sample:
+        if not sample.boxes:
+            return sample
+        boxes = fit_boxes(sample, context.transform, context.stored_frame, context.report)
+        if not boxes:
+            context.report("boxes-lost", tr_lazy("None of its boxes is left."))
+        return replace(sample, boxes=boxes, fractions=False)

@@ -1,0 +1,151 @@
+"""A conversion as the window runs it: asked for, confirmed, written, and reported."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from ..model.errors import StudioError
+from ..model.language import tr
+from ..model.progress import ProgressEvent
+from ..model.stage_options import WriteOptions
+from ..model.status import Status
+from ..output.destination import Destination
+from . import convert_calls
+from .choices import Choices
+from .events import Event, MainLoop, Timer
+from .preview import Preview
+from .runner import Runner
+
+if TYPE_CHECKING:
+    from ..conversion.report import Report
+
+EarlierOutput = Literal["overwrite", "backup", "rename"]
+_WARN_ABOVE_SHARE = 0.05
+_MAX_CLASSES_NAMED = 5
+_SECONDS_BETWEEN_TRIES = 0.05
+
+
+class Conversion:
+    """After `request`, `ready` comes once the preview is current. Its listener asks the user, and then calls `start`."""
+
+    def __init__(self, loop: MainLoop, choices: Choices, preview: Preview) -> None:
+        self.changed: Event[()] = Event()
+        self.ready: Event[()] = Event()
+        self.starting: Event[Path] = Event()  # With the folder whose files may be replaced.
+        self.finished: Event[()] = Event()
+        self.failed: Event[StudioError] = Event()
+        self.runner = Runner(loop)
+        self.report: Report | None = None
+        self.waiting = False  # For the check to end.
+        self.publishing = False  # It is too late to cancel, since the files are getting their names.
+        self.resume = False
+        self._choices = choices
+        self._preview = preview
+        self._retry = Timer(loop, _SECONDS_BETWEEN_TRIES, self.go_on)
+
+    @property
+    def busy(self) -> bool:
+        return self.runner.busy or self.waiting
+
+    @property
+    def possible(self) -> bool:
+        """Whether there is something to write, or may be once the check has ended."""
+        view = self._preview.view
+        if self._choices.job is None or view is None or self._preview.error:
+            return False
+        return self._preview.checking or view.checked is None or view.count(Status.WRITTEN) > 0
+
+    @property
+    def files(self) -> list[Path]:
+        """The shards that were written."""
+        return [file.path for file in self.report.files] if self.report else []
+
+    def can_resume(self) -> bool:
+        return self.possible and not self.busy and self._destination().has_finished_shards()
+
+    def replaces_output(self) -> bool:
+        return bool(self._destination().earlier_files())
+
+    def warnings(self) -> list[str]:
+        """What the user should hear before converting. Their own edits are no news."""
+        view = self._preview.view
+        if view is None or self.resume:
+            return []
+        warnings = []
+        skipped = view.count(Status.SKIPPED)
+        if skipped > _WARN_ABOVE_SHARE * len(view):
+            warnings.append(tr("{skipped:,} of {total:,} images would be skipped.", skipped=skipped, total=len(view)))
+            warnings.append(view.likely_cause() or "")
+        if vanished := view.problems.groups().get("class-vanished"):
+            warnings += [problem.message for problem in vanished.first(_MAX_CLASSES_NAMED)]
+        return warnings
+
+    def request(self, resume: bool = False) -> None:
+        self.waiting = True
+        self.resume = resume
+        self.go_on()
+
+    def go_on(self) -> None:
+        """If a request is waiting and nothing holds it up any more, say that it is ready."""
+        if self.waiting and not self._preview.working:
+            if not self.runner.idle:  # A cancelled run still holds the output's lock.
+                self._retry.start()
+                return
+            self.waiting = False
+            if self._preview.current and self.possible:
+                self.ready.emit()
+        self.changed.emit()
+
+    def start(self, earlier_output: EarlierOutput | None = None) -> None:
+        """Write the labels and edits that are on show. `earlier_output` says what to do if the output exists."""
+        view = self._preview.view
+        if view is None:
+            return
+        if earlier_output == "rename":
+            self._choices.set_output(self._destination().unused_output())
+        job = replace(
+            self._choices.values,
+            resume=self.resume,
+            overwrite=earlier_output == "overwrite",
+            backup=earlier_output == "backup",
+        )
+        self.forget_result()
+        self.publishing = False
+        self.starting.emit(self._destination().folder)
+        self.runner.start(
+            convert_calls.convert, job, view.labels, view.dataset.edits, done=self._finish, failed=self._fail
+        )
+
+    def cancel(self) -> None:
+        self.waiting = False
+        self.runner.cancel()
+        self.changed.emit()
+
+    def forget_result(self) -> None:
+        if self.report:
+            self.report = None
+            self.changed.emit()
+
+    def note_progress(self, event: ProgressEvent) -> None:
+        if event.stage == "publish":
+            self.publishing = True
+            self.changed.emit()
+
+    def close(self) -> None:
+        self._retry.stop()
+        self.runner.close()
+
+    def _destination(self) -> Destination:
+        return Destination.of(WriteOptions.of(self._choices.values))
+
+    def _finish(self, result: tuple[Report, dict[str, dict[str, int]]]) -> None:
+        self.report, label_maps = result
+        self.publishing = False
+        self._preview.add_label_maps(label_maps)
+        self.finished.emit()
+
+    def _fail(self, error: StudioError) -> None:
+        self.publishing = False
+        self.failed.emit(error)

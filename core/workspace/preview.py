@@ -1,0 +1,251 @@
+"""Keeping a checked dataset in step with the user's choices, by redoing only the stages that a change touches."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
+from threading import Thread
+from typing import TYPE_CHECKING
+
+from ..model.edits import Edits
+from ..model.errors import StudioError
+from ..model.job import Job
+from ..model.labels import Labels
+from ..model.stage_options import ReadOptions, TransformOptions, WriteOptions
+from . import convert_calls
+from .choices import Choices
+from .convert_calls import ParsedLabels, Summary
+from .edit_follower import EditFollower
+from .events import Event, MainLoop, Timer
+from .label_watcher import LabelWatcher
+from .runner import Runner
+
+if TYPE_CHECKING:
+    from ..checking.checked import CheckedDataset, ImageCheck
+    from ..conversion.plan import Plan
+    from ..inspection.statistics import Chart
+    from .dataset_view import DatasetView
+
+_SECONDS_TO_SETTLE = 0.12  # Two quick changes start one process.
+
+
+def _checked_options(job: Job) -> TransformOptions:
+    """The JPEG quality changes nothing that the check finds."""
+    options = TransformOptions.of(job)
+    return replace(options, resizing=options.resizing._replace(quality=0))
+
+
+class Preview:
+    """What would be written. `view` comes once the labels are parsed and is replaced at each change; `plan` comes last.
+
+    The old ones stay on show while new ones are made, and `current` says whether they fit the choices. Edits and writing
+    options read no file, transform options look at the images again, and only reading options and `reload` parse again.
+    """
+
+    def __init__(self, loop: MainLoop, choices: Choices) -> None:
+        self.restarted: Event[()] = Event()  # The labels are about to be parsed, or the images to be checked.
+        self.labels_parsed: Event[()] = Event()
+        self.view_changed: Event[()] = Event()
+        self.summarised: Event[()] = Event()  # There are new charts, and a new plan or error.
+        self.failed: Event[()] = Event()  # There is no view any more; `error` says why, if there is a job.
+        self.changed_on_disk: Event[()] = Event()
+        self.view: DatasetView | None = None
+        self.charts: list[Chart] = []
+        self.plan: Plan | None = None
+        self.error: StudioError | None = None
+        self.labels_are_outdated = False
+        self.runner = Runner(loop)
+        self.edit_follower = EditFollower(loop, self._take_edited)
+        self._loop = loop
+        self._choices = choices
+        self._summariser = Runner(loop)
+        self._start_timer = Timer(loop, _SECONDS_TO_SETTLE, self._start)
+        self._summary_timer = Timer(loop, _SECONDS_TO_SETTLE, self._summarise)
+        self._watcher: LabelWatcher | None = None
+        self._followed: Job | None = None
+        self._edits = Edits()
+        self._labels: Labels | None = None  # None while they must be parsed.
+        self._edit_error: StudioError | None = None
+
+    @property
+    def checking(self) -> bool:
+        """Whether the counts on show are about to change."""
+        return self._start_timer.active or self.runner.busy or self.edit_follower.busy
+
+    @property
+    def working(self) -> bool:
+        return self.checking or self._summary_timer.active or self._summariser.busy
+
+    @property
+    def current(self) -> bool:
+        return not self.working and self.view is not None and self.view.checked is not None and self.error is None
+
+    def reload(self) -> None:
+        """Parse the label files again."""
+        self._labels = None
+        self.labels_are_outdated = False
+        self._stop_watching()
+        self._restart()
+
+    def follow(self) -> None:
+        """Do what the choices' latest change calls for."""
+        before = self._followed
+        job = self._choices.job
+        self._followed = job
+        if job is None or before is None:
+            return
+        is_edited = self._edits != self._choices.edits
+        has_failed = self.view is None and not self.checking
+        if ReadOptions.of(job) != ReadOptions.of(before) or (has_failed and (is_edited or job != before)):
+            self.reload()
+        elif _checked_options(job) != _checked_options(before):
+            self._restart()
+        if is_edited or bool(job.split) != bool(before.split):
+            self._apply_edits()
+        elif WriteOptions.of(job) != WriteOptions.of(before):
+            self._summarise_soon()
+
+    def add_label_maps(self, label_maps: Mapping[str, Mapping[str, int]]) -> None:
+        """Hold later edits against these too, such as the one that a conversion has just written."""
+        if self._labels is not None and self._labels.classes.label_map is None:
+            classes = replace(self._labels.classes, nearby_maps={**self._labels.classes.nearby_maps, **label_maps})
+            self._labels = replace(self._labels, classes=classes)
+
+    def close(self) -> None:
+        self._stop_work()
+        self._start_timer.stop()
+        self._stop_watching()
+        self.runner.close()
+        self._summariser.close()
+
+    def _stop_work(self) -> None:
+        self.runner.cancel()
+        self.edit_follower.cancel()
+        self._summariser.cancel()
+        self._summary_timer.stop()
+
+    def _stop_watching(self) -> None:
+        if self._watcher:
+            self._watcher.stop()
+
+    def _restart(self) -> None:
+        self._stop_work()
+        self._followed = self._choices.job
+        self.error = None
+        self._start_timer.start()
+        self.restarted.emit()
+
+    def _start(self) -> None:
+        job = self._choices.job
+        if job is None:
+            self._fail(None)
+            return
+        edits = self._choices.edits
+        done = partial(self._take_check, edits)
+        if self._labels is not None:
+            self.runner.start(convert_calls.check, job, self._labels, edits, done=done, failed=self._fail)
+            return
+        self.runner.start(
+            convert_calls.parse_and_check, job, edits, done=done, failed=self._fail, offered=self._take_labels
+        )
+        # What showing the labels needs is imported while the process starts, and not on the main loop.
+        Thread(target=import_module, args=(f"{__package__}.dataset_view",), daemon=True).start()
+
+    def _take_labels(self, parsed: ParsedLabels) -> None:
+        from ..dataset import resolve
+        from .dataset_view import DatasetView
+
+        labels = parsed.labels
+        if labels.is_complete:
+            self._labels = labels
+            self._watcher = LabelWatcher(self._loop, labels.stamps, self._notice_change_on_disk)
+        elif self.view is not None and self.view.labels.is_complete and self.view.labels.is_same_set(labels):
+            return  # Showing the first rows again would lose the user's filter and place.
+        self.edit_follower.cancel()
+        self._edits = self._choices.edits
+        try:
+            dataset = resolve(labels, self._edits)
+        except StudioError as error:
+            self._fail(error)
+            return
+        self.view = DatasetView.of(dataset, TransformOptions.of(self._choices.values), parsed.problems)
+        self.plan = None
+        self.charts = []
+        self.labels_parsed.emit()
+        self.view_changed.emit()
+
+    def _take_check(self, edits: Edits, image_check: ImageCheck) -> None:
+        """The check was made under `edits`, and the user may have made more since."""
+        from ..checking.checked import CheckedDataset
+        from ..dataset import resolve
+
+        if self.view is None or self._labels is None:
+            return
+        checked = CheckedDataset(resolve(self._labels, edits), image_check)
+        self.view = replace(self.view, checked=checked, rules=image_check.rules)
+        self._apply_edits()
+
+    def _apply_edits(self) -> None:
+        from ..dataset import resolve
+
+        self._edits = self._choices.edits
+        view = self.view
+        if view is None:
+            return
+        self._summariser.cancel()
+        self._summary_timer.stop()
+        try:
+            dataset = resolve(view.labels if self._labels is None else self._labels, self._edits)
+        except StudioError as error:
+            self.edit_follower.cancel()
+            self._edit_error = error
+            self._take_summary(Summary(self.charts, None, error))
+            return
+        self._edit_error = None
+        self.error = None
+        self.view = replace(view, dataset=dataset)
+        if view.checked is not None:
+            self.edit_follower.start(view.checked, dataset)
+        if view.checked is None or self.edit_follower.busy:
+            self.view_changed.emit()
+
+    def _take_edited(self, checked: CheckedDataset) -> None:
+        if self.view is not None:
+            self.view = replace(self.view, checked=replace(checked, keeps_splits=not self._choices.values.split))
+            self._summarise_soon()
+            self.view_changed.emit()
+
+    def _summarise_soon(self) -> None:
+        if not self.checking and not self._edit_error:
+            self._summariser.cancel()
+            self._summary_timer.start()
+
+    def _summarise(self) -> None:
+        if self.view is not None and self.view.sample_index is not None:
+            arguments = (self._choices.values, self.view.task.name, self.view.sample_index)
+            self._summariser.start(
+                convert_calls.summarise,
+                *arguments,
+                done=self._take_summary,
+                failed=lambda error: self._take_summary(Summary([], None, error)),
+            )
+
+    def _take_summary(self, summary: Summary) -> None:
+        self.charts, self.plan, self.error = summary
+        self.summarised.emit()
+
+    def _fail(self, error: StudioError | None) -> None:
+        self._stop_work()
+        self._stop_watching()
+        self._labels = None
+        self.view = None
+        self.plan = None
+        self.charts = []
+        self.error = error
+        self.failed.emit()
+
+    def _notice_change_on_disk(self) -> None:
+        self.labels_are_outdated = True
+        self.changed_on_disk.emit()
