@@ -144,6 +144,6 @@ def class_problems(sample_index: SampleIndex, expected: Collection[str] = ()) ->
             common_count=counts[common],
         )
         yield Problem("class-similar", message, index=sample_index.first_with_class(rare))
-    for name in counts:
-        if written and name in expected and name not in written:
+    for name in expected:
+        if written and name in counts and name not in written:
             yield Problem("class-vanished", tr_lazy("Nothing of the class “{name}” will be written.", name=name))

@@ -38,15 +38,20 @@ class Section(NamedTuple):
 class ProblemGroup:
     """The problems of one code, in the list's order."""
 
-    def __init__(self, problems: "ProblemList", places: "NDArray[np.intp]") -> None:
+    def __init__(self, problems: "ProblemList", positions: "NDArray[np.intp]") -> None:
         self._problems = problems
-        self._places = places
+        self._positions = positions
 
     def __len__(self) -> int:
-        return len(self._places)
+        return len(self._positions)
 
     def __getitem__(self, number: int) -> Problem:
-        return self._problems[int(self._places[number])]
+        return self._problems[int(self._positions[number])]
+
+    @property
+    def is_about_samples(self) -> bool:
+        """Whether the problems are those of single samples, as the first one is."""
+        return self._problems.sample_at(int(self._positions[0])) != NO_SAMPLE
 
     def first(self, count: int) -> list[Problem]:
         return [self[number] for number in range(min(count, len(self)))]
@@ -66,15 +71,18 @@ class ProblemList:
     def __len__(self) -> int:
         return sum(len(section.codes) for section in self._sections)
 
-    def __getitem__(self, place: int) -> Problem:
-        starts = [0, *accumulate(len(section.codes) for section in self._sections)]
-        place = range(starts[-1])[place]
-        number = bisect_right(starts, place) - 1
-        return self._sections[number].problem_at(place - starts[number])
+    def __getitem__(self, position: int) -> Problem:
+        section, row = self._locate(position)
+        return section.problem_at(row)
 
     def __iter__(self) -> Iterator[Problem]:
         for section in self._sections:
             yield from map(section.problem_at, range(len(section.codes)))
+
+    def sample_at(self, position: int) -> int:
+        """The index of a problem's sample, or NO_SAMPLE, without making the problem."""
+        section, row = self._locate(position)
+        return int(section.indices[row])
 
     def append(self, problem: Problem) -> None:
         if self._stored is None:
@@ -115,10 +123,10 @@ class ProblemList:
 
     def groups(self) -> dict[str, ProblemGroup]:
         """The problems by code: the gravest action first, and then the most frequent."""
-        return {code: ProblemGroup(self, places) for code, places in self._places.items()}
+        return {code: ProblemGroup(self, positions) for code, positions in self._positions.items()}
 
     def count(self, *actions: Action) -> int:
-        return sum(len(places) for code, places in self._places.items() if CAUSES[code].action in actions)
+        return sum(len(positions) for code, positions in self._positions.items() if CAUSES[code].action in actions)
 
     def samples(self, code: str | None = None) -> "NDArray[np.int64]":
         """The sorted indices of the samples that have a problem of this code, or of any."""
@@ -126,7 +134,7 @@ class ProblemList:
 
         indices = self._column([section.indices for section in self._sections], "int32")
         if code is not None:
-            indices = indices[self._places.get(code, [])]
+            indices = indices[self._positions.get(code, [])]
         return np.flatnonzero(np.bincount(indices[indices != NO_SAMPLE]))
 
     def about(self, index: int) -> list[Problem]:
@@ -140,7 +148,7 @@ class ProblemList:
         return problems[:_MAX_ABOUT_ONE_SAMPLE]
 
     @cached_property
-    def _places(self) -> dict[str, "NDArray[np.intp]"]:
+    def _positions(self) -> dict[str, "NDArray[np.intp]"]:
         """Where each code's problems stand, in the order of `groups`."""
         if not len(self):
             return {}
@@ -148,16 +156,25 @@ class ProblemList:
 
         codes = self._column([section.codes for section in self._sections], "uint8")
         as_bytes = codes.tobytes()  # Searching bytes is far quicker than counting every code.
-        places = {code: np.flatnonzero(codes == number) for code, number in CODE_NUMBERS.items() if number in as_bytes}
+        positions = {
+            code: np.flatnonzero(codes == number) for code, number in CODE_NUMBERS.items() if number in as_bytes
+        }
         gravity = list(ACTIONS)
 
         def rank(code: str) -> tuple[int, int, int]:
-            return gravity.index(CAUSES[code].action), -len(places[code]), int(places[code][0])
+            return gravity.index(CAUSES[code].action), -len(positions[code]), int(positions[code][0])
 
-        return {code: places[code] for code in sorted(places, key=rank)}
+        return {code: positions[code] for code in sorted(positions, key=rank)}
+
+    def _locate(self, position: int) -> tuple[Section, int]:
+        """The section of a problem, and its row there."""
+        starts = [0, *accumulate(len(section.codes) for section in self._sections)]
+        position = range(starts[-1])[position]
+        number = bisect_right(starts, position) - 1
+        return self._sections[number], position - starts[number]
 
     def _forget_columns(self) -> None:
-        vars(self).pop("_places", None)
+        vars(self).pop("_positions", None)
 
     @staticmethod
     def _column(pieces: Sequence[Any], dtype: str) -> "NDArray[Any]":

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial, reduce
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QLayout, QLineEdit, QSlider, QSplitter, QTabWidget, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLayout, QSlider, QSplitter, QTabWidget, QWidget
 
 from ...core.model.causes import CAUSES
 from ...core.model.language import tr
 from ...core.model.problem_list import ProblemList
 from ..background import Background
 from ..settings import Settings
-from .controls import Choice, button, holder, label, named, page, row, switch
+from .controls import holder, label, named, page, row, switch
+from .filters import Filters, meeting_all
 from .grid import Grid
 from .image_view import LARGE_SIDE, ImageView
 from .notices import OrHint
@@ -22,63 +21,65 @@ from .thumbnails import Thumbnail, ThumbnailSource
 
 if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
     from ...core.model.sample_index import Indices, SampleIndex
+    from .filters import Condition
 
-_ANY_PROBLEM = "any"
-_MAX_CLASSES_OFFERED = 3000
+_MIN_SIDE_PX = 80
+_MAX_SIDE_PX = 360
+_SIDE_STEP_PX = 30
+_SLIDER_WIDTH_PX = 80
+_SPLITTER_HANDLE_PX = 8
 
 
 class Browser(QWidget):
-    """`card_shown` has the chosen image's index and its large card, or -1 and None."""
+    """The page of images that both tabs have. A subclass adds the details beside the grid.
+
+    `thumbnail_shown` has the chosen image's index and its large thumbnail, or -1 and None. `showing_other` is true while
+    the grid shows images that are no samples.
+    """
 
     thumbnail_shown = Signal(int, object)
 
     def __init__(self, settings: Settings, grid_name: str) -> None:
         super().__init__()
-        self._settings, self._source = settings, ThumbnailSource()
-        self._sample_index: SampleIndex | None = None
-        self._problems = ProblemList()
-        self._extra: Callable[[], Indices] | None = None
+        self._settings = settings
+        self._source = ThumbnailSource()
         self.showing_other = False
-        self.grid, self.image = Grid(tr("Images"), max(80, settings.thumbnail_side)), ImageView()
+        self.grid = Grid(tr("Images"), max(_MIN_SIDE_PX, settings.thumbnail_side))
         self.grid.setObjectName(grid_name)
         self.grid.chosen.connect(self._load_large)
-        self._large, self._filtering = Background(self), Background(self)
-        self._large.ready.connect(lambda _, loaded: self._show_large(*loaded))
-        self._filtering.ready.connect(lambda _, found: self._show_filtered(*found))
+        self.image = ImageView()
+        self._large_loader = Background(self)
+        self._large_loader.ready.connect(lambda _key, loaded: self._show_large(*loaded))
 
-        self.classes = Choice(tr("Class"), lambda _: self._filter(), tr("Show only this class."), 11)
-        self.causes = Choice(tr("Problem"), lambda _: self._filter(), tr("Show only images with this problem."), 13)
-        self.search = named(QLineEdit(), tr("Find"), tr("Show only images whose name or text holds this."))
-        self.search.setPlaceholderText(tr("Find a name or text"))
-        self.search.setClearButtonEnabled(True)
-        self._typing = QTimer(self, singleShot=True, interval=200)
-        self._typing.timeout.connect(self._filter)
-        self.search.textEdited.connect(lambda: self._typing.start())
-        self._clear = button(tr("Clear filters"), self.clear_filters, tr("Show all images again."), "close")
+        self.filters = Filters(self)
+        self.filters.changed.connect(self._filter)
+        self.filters.clear_asked.connect(self.clear_filters)
+        self._filtering = Background(self)
+        self._filtering.ready.connect(lambda _key, found: self._show_filtered(*found))
         self.count = label(look="quiet")
-        self._size = named(QSlider(Qt.Orientation.Horizontal), tr("Thumbnail size"), tr("Thumbnail size"))
-        self._size.setRange(80, 360)
-        self._size.setValue(settings.thumbnail_side)
-        self._size.setFixedWidth(80)
-        self._size.valueChanged.connect(self._resize_thumbnails)
+        self._side_slider = named(QSlider(Qt.Orientation.Horizontal), tr("Thumbnail size"), tr("Thumbnail size"))
+        self._side_slider.setRange(_MIN_SIDE_PX, _MAX_SIDE_PX)
+        self._side_slider.setValue(settings.thumbnail_side)
+        self._side_slider.setFixedWidth(_SLIDER_WIDTH_PX)
+        self._side_slider.valueChanged.connect(self._resize_thumbnails)
         overlays = switch(tr("Overlays"), self._switch_overlays, tr("Draw classes, boxes, masks and text."), True)
 
         self._pane = OrHint(self.grid, "")
         self._splitter = QSplitter()
         self._splitter.addWidget(self._pane)
         self._splitter.setChildrenCollapsible(False)
-        self._splitter.setHandleWidth(8)
-        filters = row(self.classes, self.causes, (self.search, 2), self._clear, self.count, None, overlays, self._size)
-        for control in (self.classes, self.causes, self._clear):
-            control.setMinimumWidth(100)  # They give way to a side panel.
-        self._page = page(filters, (self._splitter, 1))
+        self._splitter.setHandleWidth(_SPLITTER_HANDLE_PX)
+        filters = self.filters
+        filter_controls = (filters.classes, filters.causes, (filters.search, 2), filters.clear_button)
+        self._page = page(row(*filter_controls, self.count, None, overlays, self._side_slider), (self._splitter, 1))
         self.setLayout(self._page)
         self.set_sample_index(None, ProblemList())
 
-    def add_parts(self, detail: QLayout, share: int, footer: QWidget | None = None) -> None:
-        """`share` is the detail's part of the width, in percent."""
+    def add_parts(self, detail: QLayout, detail_percent: int, footer: QWidget | None = None) -> None:
+        """Put `detail` beside the grid, with this share of the width, and `footer` below both."""
         self._splitter.addWidget(holder(detail))
-        self._splitter.setSizes([(100 - share) * 100, share * 100])
+        # Only the ratio counts, but a size below a widget's minimum would be raised to that.
+        self._splitter.setSizes([(100 - detail_percent) * 100, detail_percent * 100])
         if footer:
             self._page.addWidget(footer)
 
@@ -87,134 +88,117 @@ class Browser(QWidget):
         return self.grid.shown is not None
 
     def show_thumbnails(self, source: ThumbnailSource, same_images: bool = False) -> None:
+        """Show these images. If each index still means the same image, the filters and the user's place are kept."""
         self._source = source
         if not same_images:
             self._reset_filters()
             self.set_sample_index(None, ProblemList())
-        self._show_filtered(
-            self.grid.shown if same_images and not self.showing_other else None,
-            same_images and not self.showing_other,
-        )
+        keeps_place = same_images and not self.showing_other
+        self._show_filtered(self.grid.shown if keeps_place else None, keeps_place)
 
     def grow(self, source: ThumbnailSource) -> None:
+        """Show a source that has the images of the present one, and more after them."""
         self._source = source
         self.grid.grow(source)
         self._show_count()
 
     def set_sample_index(self, sample_index: SampleIndex | None, problems: ProblemList) -> None:
-        """Filters work from the moment that every image has been looked at."""
-        self._sample_index, self._problems = sample_index, problems
-        titles = sorted(sample_index.class_counts)[:_MAX_CLASSES_OFFERED] if sample_index else []
-        self.classes.offer({None: tr("All classes")} | {title: title for title in titles}, self.classes.value)
-        self.classes.setVisible(bool(titles) or not sample_index)
-        causes = {
-            code: tr(CAUSES[code].title) for code, places in problems.groups().items() if places[0].index is not None
-        }
-        self.causes.offer({None: tr("All images"), _ANY_PROBLEM: tr("With any problem")} | causes, self.causes.value)
-        for control in (self.classes, self.causes, self.search):
-            control.setEnabled(sample_index is not None)
+        """Give the filters what they search. There is an index once every image has been looked at."""
+        self.filters.offer(sample_index, problems)
         if sample_index:
             self._filter(same_images=True)
 
-    def narrow(self, title: str, indices: Callable[[], Indices]) -> None:
-        self._reset_filters()
-        self._extra = indices
-        self._clear.setText(self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, 240).replace("&", "&&"))
+    def narrow(self, title: str, condition: Condition) -> None:
+        """Show only the images that meet this condition, which `title` describes."""
+        self._reset_filters(title, condition)
         self._filter()
         self.bring_forward()
 
     def show_cause(self, code: str) -> None:
-        self.narrow(tr(CAUSES[code].title), lambda: self._problems.samples(code))
+        """Show only the images that have this problem."""
+        self.narrow(tr(CAUSES[code].title), self.filters.with_cause(code))
 
     def show_other(self, title: str, source: ThumbnailSource) -> None:
-        """Images that are no samples, such as the unlabelled ones."""
-        self._reset_filters()
+        """Show images that are no samples, such as the unlabelled ones."""
+        self._reset_filters(title)
         self.showing_other = True
-        self._clear.setText(title)
         self.grid.show_thumbnails(source)
         self._show_count()
         self.bring_forward()
 
     def clear_filters(self) -> None:
+        """Show all images, and keep the current one."""
         current = -1 if self.showing_other else self.grid.current
         self._reset_filters()
-        self._show_filtered(None, False)
+        self._show_filtered(None, same_images=False)
         self.grid.go_to(current)
 
     def reveal(self, index: int) -> None:
+        """Go to an image, and clear the filters if they hide it."""
         if self.showing_other or not self.grid.go_to(index):
             self.clear_filters()
             self.grid.go_to(index)
         self.bring_forward()
 
     def bring_forward(self) -> None:
-        if (stack := self.parent()) and isinstance(pages := stack.parent(), QTabWidget):
+        """Make this the current page of the tab widget that holds it."""
+        stack = self.parent()
+        pages = stack.parent() if stack else None
+        if isinstance(pages, QTabWidget):
             pages.setCurrentWidget(self)
 
     def focus_search(self) -> None:
         self.bring_forward()
-        self.search.setFocus()
+        self.filters.search.setFocus()
 
     def step_size(self, steps: int) -> None:
-        self._size.setValue(self._size.value() + 30 * steps)
+        """Make the thumbnails larger by so many steps, or smaller if negative."""
+        self._side_slider.setValue(self._side_slider.value() + _SIDE_STEP_PX * steps)
 
-    def _reset_filters(self) -> None:
+    def _reset_filters(self, title: str = "", condition: Condition | None = None) -> None:
         self._filtering.forget()
-        self._extra = None
-        self._clear.setText(tr("Clear filters"))
-        self.classes.setCurrentIndex(0)
-        self.causes.setCurrentIndex(0)
-        self.search.clear()
+        self.filters.reset(title, condition)
 
     def _filter(self, same_images: bool = False) -> None:
-        tests: list[Callable[[], Indices]] = [self._extra] if self._extra else []
-        if sample_index := self._sample_index:
-            if self.classes.value is not None:
-                tests.append(partial(sample_index.with_class, self.classes.value))
-            if code := self.causes.value:
-                tests.append(partial(self._problems.samples, None if code == _ANY_PROBLEM else code))
-            if needle := self.search.text().strip():
-                tests.append(partial(sample_index.search, needle))
-        if tests:
-            from numpy import intersect1d
-
-            both = partial(intersect1d, assume_unique=True)
-            self._filtering.replace(lambda: (reduce(both, (test() for test in tests)), same_images))
+        conditions = self.filters.conditions()
+        if conditions:
+            self._filtering.replace(lambda: (meeting_all(conditions), same_images))
         elif self.is_filtered:
             self.clear_filters()
 
     def _show_filtered(self, shown: Indices | None, same_images: bool) -> None:
         self.showing_other = False
-        self.grid.show_thumbnails(
-            self._source, None if shown is None else shown[shown < self._source.size], same_images
-        )
+        if shown is not None:
+            shown = shown[shown < self._source.size]
+        self.grid.show_thumbnails(self._source, shown, same_images)
         self._show_count()
 
     def _show_count(self) -> None:
-        shown, total = self.grid.cells.count, self.grid.source.size
+        shown = self.grid.cells.count
+        total = self.grid.source.size
         self.count.setText(tr("{done:,} of {total:,}", done=shown, total=total) if self.is_filtered else f"{total:,}")
-        self._clear.setVisible(self.is_filtered or self.showing_other)
-        self._pane.show_content(
-            shown > 0, tr("No image fits this filter.") if total else tr("There is nothing to show.")
-        )
+        self.filters.clear_button.setVisible(self.is_filtered or self.showing_other)
+        hint = tr("No image fits this filter.") if total else tr("There is nothing to show.")
+        self._pane.show_content(shown > 0, hint)
 
     def _load_large(self, index: int) -> None:
         if index < 0:
-            self._large.forget()
+            self._large_loader.forget()
             self._show_large(-1, None)
         else:
             thumbnail = self.grid.source.thumbnail
-            self._large.replace(lambda: (index, thumbnail(index, LARGE_SIDE)))
+            self._large_loader.replace(lambda: (index, thumbnail(index, LARGE_SIDE)))
 
     def _show_large(self, index: int, thumbnail: Thumbnail | None) -> None:
         self.image.show_thumbnail(thumbnail)
         self.thumbnail_shown.emit(index, thumbnail)
 
-    def _resize_thumbnails(self, side: int) -> None:
-        self._settings.thumbnail_side = side
-        self.grid.set_side(side)
+    def _resize_thumbnails(self, side_px: int) -> None:
+        self._settings.thumbnail_side = side_px
+        self.grid.set_side(side_px)
 
     def _switch_overlays(self, on: bool) -> None:
-        self.grid.overlays = self.image.overlays = on
+        self.grid.overlays = on
+        self.image.overlays = on
         self.grid.viewport().update()
         self.image.viewport().update()

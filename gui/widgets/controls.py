@@ -142,6 +142,7 @@ class Choice(QComboBox):
         super().__init__()
         named(self, name, tip)
         self._values: list[Any] = []
+        self._texts: list[str] = []
         self.setMaxVisibleItems(_MAX_POPUP_ROWS)
         if characters:
             self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -164,11 +165,14 @@ class Choice(QComboBox):
     def offer(self, choices: Mapping[Any, str], current: Any = None) -> "Choice":
         """Replace the entries with `choices`, a text for each value. Shows `current`, or else the first."""
         self._values = list(choices)
-        self.clear()
-        self.addItems(list(choices.values()))
+        texts = list(choices.values())
+        if texts != self._texts:  # Thousands of classes are offered again after each edit.
+            self._texts = texts
+            self.clear()
+            self.addItems(texts)
+            popup = self.view()
+            popup.setMinimumWidth(min(_MAX_POPUP_WIDTH_PX, popup.sizeHintForColumn(0) + _POPUP_PADDING_PX))
         self.setCurrentIndex(self._values.index(current) if current in self._values else 0)
-        popup = self.view()
-        popup.setMinimumWidth(min(_MAX_POPUP_WIDTH_PX, popup.sizeHintForColumn(0) + _POPUP_PADDING_PX))
         return self
 
     def pick(self, value: Any) -> None:

@@ -10,13 +10,14 @@ from measuring import print_row
 
 IMPORTS = """import json, sys, time
 from tfrecord_studio.core import Job
-from tfrecord_studio.core.labels.read import read_labels
-from tfrecord_studio.core.model.progress import Watch
+from tfrecord_studio.core.labels.parse import parse_labels
+from tfrecord_studio.core.model.progress import Progress
+from tfrecord_studio.core.model.stage_options import ReadOptions
 start = time.process_time()
 """
 FIGURES = """
 print(time.process_time() - start, open("/proc/self/status").read().split("VmHWM:")[1].split()[0])"""
-OURS = "read_labels(Job(*sys.argv[1:]), Watch())"
+OURS = "parse_labels(ReadOptions.of(Job(*sys.argv[1:])), Progress())"
 THEIRS = "json.load(open(sys.argv[2]))"
 IMAGES = 20_000
 
@@ -37,12 +38,20 @@ def write_coco(path):
     path.write_text(f'{{"images": {images}, "annotations": [{annotations}], "categories": {classes}}}', "utf-8")
 
 
+def write_table(path, rows):
+    path.write_text("".join(f"{row // 10}.jpg,{row % 10},2,30,40,cat\n" for row in range(rows)), "utf-8")
+
+
+def touch_images(folder):
+    folder.mkdir()
+    for number in range(IMAGES):
+        (folder / f"{number}.jpg").touch()
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder:
         images, coco, table = (Path(folder, name) for name in ("images", "coco.json", "boxes.csv"))
-        images.mkdir()
-        for at in range(IMAGES):
-            (images / f"{at}.jpg").touch()
+        touch_images(images)
         write_coco(coco)
         title = f"Reading {coco.stat().st_size / 1e6:.0f} MB of COCO, against `json.load`"
         (theirs, their_mb), (ours, our_mb) = (measure(code, images, coco) for code in (THEIRS, OURS))
@@ -56,7 +65,7 @@ def main():
         )
         times = []
         for rows in (20_000, 200_000):
-            table.write_text("".join(f"{at // 10}.jpg,{at % 10},2,30,40,cat\n" for at in range(rows)), "utf-8")
+            write_table(table, rows)
             times.append(measure(OURS, images, table)[0])
         short, long = times
         print_row(

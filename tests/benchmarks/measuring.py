@@ -38,7 +38,7 @@ def clear(*paths):
 
 
 def timed(command, home=None):
-    """Without `home`, no verdict is remembered from an earlier run."""
+    """Without `home`, no image check is remembered from an earlier run."""
     peaks, ended = [0, 0], threading.Event()
 
     def watch_memory(process):

@@ -18,6 +18,7 @@ PARTS = {
     "loader": lambda data, rounds: import_module("loader_speed").main(workload(data, "photos")),
     "samples": lambda data, rounds: size.samples(data),
     "window": lambda data, rounds: size.window(data),
+    "edits": lambda data, rounds: size.edits(data),
     "records": size.records,
 }
 

@@ -5,10 +5,12 @@ import os
 import sys
 import time
 from pathlib import Path
+from statistics import median
 
 from measuring import STUDIO, alternate, clear, print_row, timed, workload
 
 PROBE = [sys.executable, Path(__file__).with_name("window_probe.py")]
+EDITED_CLASSES = 1000
 COUNT_WITH = {
     "us": "from tfrecord_studio.core import open_records\ncount = lambda path: len(open_records(path))",
     "tensorflow": "import tensorflow as tf\n"
@@ -89,6 +91,24 @@ def window(data):
         "",
         "",
         "under 100 ms",
+    )
+
+
+def edits(data):
+    images, texts = linked(data, 1_000_000)
+    labels = texts.with_name("classes.csv")
+    if not labels.exists():
+        names = (line.split()[0] for line in texts.read_text("utf-8").splitlines())
+        rows = (f"{name},class{number % EDITED_CLASSES}\n" for number, name in enumerate(names))
+        labels.write_text("".join(rows), "utf-8")
+    figures = probe("edit", images, labels)
+    for key, title in (("leave_out_ms", "leaving one out"), ("relabel_ms", "relabelling one"), ("undo_ms", "undoing")):
+        times = f"{median(figures[key]):.0f} ms, at worst {max(figures[key]):.0f} ms"
+        print_row(f"A million samples: {title}", times, "", "", "within 100 ms")
+    times = f"{figures['leave_out_all_ms']:.0f} ms, {figures['undo_all_ms']:.0f} ms"
+    print_row("A million samples: leaving all out, and undoing that", times, "", "", "")
+    print_row(
+        "A million samples: all processes while editing", f"{figures['together_mb']:.0f} MB", "", "", "under 1 GB"
     )
 
 
