@@ -1,128 +1,182 @@
 """Reports and progress as text."""
 
+from __future__ import annotations
+
+import math
 import sys
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, NoReturn
 
 from ..model.options import FORMATS
 from ..model.problem_list import ProblemList
 from ..model.progress import STAGES, ProgressEvent
 
-if TYPE_CHECKING:
-    from ..conversion.report import Report
-    from ..inspection.report import RecordReport
+if TYPE_CHECKING:  # These are imported late, so that a command starts sooner.
+    from tqdm import tqdm
+
+    from ..conversion.report import Report, WrittenFile
+    from ..inspection.report import CountedFile, KeySummary, RecordReport
+    from ..inspection.statistics import Chart
+    from ..model.labels import DetectedFormat
     from ..model.sample_index import SampleIndex
 
-_EXAMPLES_PER_CAUSE = 5
-_BARS_SHOWN = 12
-_BAR_WIDTH = 30
-_LIST_LENGTH = 20
+_MAX_PROBLEMS_PER_CAUSE = 5
+_MAX_ALTERNATIVES = 5
+_MAX_LIST_ITEMS = 20
+_MAX_CHARACTERS_LISTED = 300
+_MAX_BARS = 12
+_BAR_WIDTH_CHARACTERS = 30
 
 
 class ProgressBars:
-    """A bar for each stage, if standard error is a terminal."""
+    """A progress listener that draws a bar for each stage, if standard error is a terminal."""
 
     def __init__(self) -> None:
-        self._bar: Any = None
+        self._bar: tqdm[NoReturn] | None = None
         self._stage = ""
 
     def __call__(self, progress: ProgressEvent) -> None:
         if not sys.stderr.isatty():
             return
-        if progress.stage != self._stage:
+        if self._bar is None or progress.stage != self._stage:
             from tqdm import tqdm
 
             self.close()
             unit = "B" if progress.stage == "index" else ""
-            self._stage, self._bar = (
-                progress.stage,
-                tqdm(desc=STAGES[progress.stage], unit=unit, unit_scale=True, leave=False),
-            )
+            self._bar = tqdm(desc=STAGES[progress.stage], unit=unit, unit_scale=True, leave=False)
+            self._stage = progress.stage
         self._bar.total = progress.total or None
         self._bar.update(progress.done - self._bar.n)
 
     def close(self) -> None:
+        """Take the bar off the screen. The next event starts a new one."""
         if self._bar is not None:
             self._bar.close()
-        self._stage, self._bar = "", None
+            self._bar = None
+
+
+def report_lines(report: Report, statistics: bool) -> Iterator[str]:
+    """The report of a check or a conversion, with its charts if `statistics` is set."""
+    checked = report._checked
+    if checked is not None:
+        yield from _format_lines(checked.dataset.labels.detected, report.task)
+    yield from _count_lines(report)
+    yield from _file_lines(report.files)
+    if report.resumed_shards:
+        yield f"Shards kept from the interrupted run: {report.resumed_shards:,}"
+    if report.backup:
+        yield f"The earlier output is in {report.backup}"
+    if statistics and checked:
+        yield from _statistics_lines(checked.sample_index)
+    yield from _problem_lines(report.problems)
+
+
+def record_lines(report: RecordReport, verdict: str, schema: bool) -> Iterator[str]:
+    """The report about records, with their features and charts if `schema` is set. `verdict` is its last line."""
+    yield f"Records: {report.records:,}, layout: {report.layout or 'none'}, compression: {report.compression}"
+    yield from _file_lines(report.files)
+    if schema and report.features:
+        yield ""
+        yield from _feature_lines(report.features)
+    if schema and report._sample_index:
+        yield from _statistics_lines(report._sample_index)
+    yield from _problem_lines(report.problems)
+    yield ""
+    yield verdict
 
 
 def _shortened(items: list[str]) -> list[str]:
-    return items[:_LIST_LENGTH] + [f"… and {len(items) - _LIST_LENGTH:,} more"] * (len(items) > _LIST_LENGTH)
+    """The first items of a long list, and then how many more there are."""
+    if len(items) <= _MAX_LIST_ITEMS:
+        return items
+    return [*items[:_MAX_LIST_ITEMS], f"… and {len(items) - _MAX_LIST_ITEMS:,} more"]
 
 
-def problem_lines(problems: ProblemList) -> Iterator[str]:
-    for code, places in problems.groups().items():
-        first = places[0]
-        yield ""
-        yield f"{first.action.capitalize()}: {first.cause} ({len(places):,}) [{code}]"
-        yield from (f"  {problem.describe()}" for problem in places.first(_EXAMPLES_PER_CAUSE))
-        if len(places) > _EXAMPLES_PER_CAUSE:
-            yield f"  … and {len(places) - _EXAMPLES_PER_CAUSE:,} more (--json lists all)"
-        yield f"  Remedy: {first.remedy}"
+def _file_lines(files: Iterable[WrittenFile | CountedFile]) -> list[str]:
+    return _shortened([f"  {file.path} ({file.records:,} records)" for file in files])
 
 
-def statistics_lines(sample_index: "SampleIndex") -> Iterator[str]:
+def _format_lines(detected: DetectedFormat, task: str | None) -> Iterator[str]:
+    """Which labels were read and how, and the flags that would choose others."""
+    settings = detected.settings
+    headline = FORMATS[detected.labels.format]
+    file_names = ", ".join(path.name for path in detected.labels.paths)
+    if file_names:
+        headline += f" ({file_names})"
+    headline += f", for {task}"
+    if settings.get("encoding"):
+        headline += f", {settings['encoding']}"
+    yield headline
+
+    if settings.get("columns"):
+        columns = ",".join(settings["columns"])
+        box_settings = [str(settings[name]) for name in ("box_format", "box_units") if name in settings]
+        yield "Columns: " + ", ".join([columns, *box_settings])
+
+    for alternative in detected.alternatives[:_MAX_ALTERNATIVES]:
+        label_flags = " ".join(f"--labels {path}" for path in alternative.paths)
+        flags = label_flags or f"--format {alternative.format}"
+        yield f"These labels also fit: {flags}"
+
+
+def _count_lines(report: Report) -> Iterator[str]:
+    """The images, boxes, classes and splits."""
+    outcome = "written and verified" if report.verified else "can be written"
+    yield f"Images: {report.written:,} of {report.total:,} {outcome}, {report.skipped:,} skipped"
+    if report._checked is not None and report._checked.dataset.task.has_boxes:
+        yield f"Boxes: {report.boxes.written:,} of {report.boxes.total:,}, {report.boxes.dropped:,} dropped"
+    if report.classes:
+        classes = [f"{name} = {class_id}" for name, class_id in report.classes.items()]
+        yield "Classes: " + ", ".join(_shortened(classes))
+    if report._plan and len(report._plan.splits) > 1:
+        splits = [f"{split.name} {split.samples:,}" for split in report._plan.splits]
+        yield "Splits: " + ", ".join(splits)
+
+
+def _feature_lines(features: Mapping[str, KeySummary]) -> Iterator[str]:
+    key_width = max(map(len, features))
+    for key, summary in features.items():
+        kind = summary.type or "no kind"
+        line = f"  {key:<{key_width}}  {kind} x {summary.lengths} in {summary.records:,} records"
+        if summary.byte_lengths:
+            line += f", {summary.byte_lengths} bytes each"
+        yield line
+
+
+def _statistics_lines(sample_index: SampleIndex) -> Iterator[str]:
+    """Each chart under its title. Characters are listed rather than charted."""
     from ..inspection.statistics import charts_of
 
     for chart in charts_of(sample_index):
         yield ""
         yield chart.title
         if chart.key == "characters":
-            yield f"  {len(sample_index.characters):,}: {''.join(sorted(sample_index.characters))[:300]}"
-            continue
-        width = max(map(len, chart.labels[:_BARS_SHOWN]))
-        for label, count in zip(chart.labels[:_BARS_SHOWN], chart.counts, strict=False):
-            yield f"  {label:>{width}} {'#' * -(-count * _BAR_WIDTH // max(chart.counts))} {count:,}"
-        if len(chart.labels) > _BARS_SHOWN:
-            yield f"  … down to {chart.labels[-1]}: {chart.counts[-1]:,}"
+            characters = "".join(sorted(sample_index.characters))
+            yield f"  {len(sample_index.characters):,}: {characters[:_MAX_CHARACTERS_LISTED]}"
+        else:
+            yield from _bar_lines(chart)
 
 
-def report_lines(report: "Report", statistics: bool) -> Iterator[str]:
-    if report._checked is not None:
-        detected = report._checked.dataset.labels.detected
-        names = ", ".join(path.name for path in detected.labels.paths)
-        encoding = detected.settings.get("encoding")
-        yield f"{FORMATS[detected.labels.format]}{f' ({names})' if names else ''}, for {report.task}" + (
-            f", {encoding}" if encoding else ""
-        )
-        if columns := detected.settings.get("columns"):
-            yield f"Columns: {','.join(columns)}" + "".join(
-                f", {detected.settings[key]}" for key in ("box_format", "box_units") if key in detected.settings
-            )
-        for other in detected.alternatives[:5]:
-            yield "These labels also fit: " + (
-                " ".join(f"--labels {path}" for path in other.paths) or f"--format {other.format}"
-            )
-    verb = "written and verified" if report.verified else "can be written"
-    yield f"Images: {report.written:,} of {report.total:,} {verb}, {report.skipped:,} skipped"
-    if report._checked is not None and report._checked.dataset.task.has_boxes:
-        yield f"Boxes: {report.boxes.written:,} of {report.boxes.total:,}, {report.boxes.dropped:,} dropped"
-    if report.classes:
-        yield "Classes: " + ", ".join(_shortened([f"{name} = {class_id}" for name, class_id in report.classes.items()]))
-    if report._plan and len(report._plan.splits) > 1:
-        yield "Splits: " + ", ".join(f"{split.name} {split.samples:,}" for split in report._plan.splits)
-    yield from _shortened([f"  {file.path} ({file.records:,} records)" for file in report.files])
-    if report.resumed_shards:
-        yield f"Shards kept from the interrupted run: {report.resumed_shards:,}"
-    if report.backup:
-        yield f"The earlier output is in {report.backup}"
-    if statistics and report._checked:
-        yield from statistics_lines(report._checked.sample_index)
-    yield from problem_lines(report.problems)
+def _bar_lines(chart: Chart) -> Iterator[str]:
+    """A chart's first bars, and the value of its last if that is not among them."""
+    labels = chart.labels[:_MAX_BARS]
+    label_width = max(map(len, labels))
+    largest_count = max(chart.counts)
+    for label, count in zip(labels, chart.counts, strict=False):
+        bar = "#" * math.ceil(_BAR_WIDTH_CHARACTERS * count / largest_count)
+        yield f"  {label:>{label_width}} {bar} {count:,}"
+    if len(chart.labels) > _MAX_BARS:
+        yield f"  … down to {chart.labels[-1]}: {chart.counts[-1]:,}"
 
 
-def record_lines(report: "RecordReport", verdict: str, schema: bool) -> Iterator[str]:
-    yield f"Records: {report.records:,}, layout: {report.layout or 'none'}, compression: {report.compression}"
-    yield from _shortened([f"  {file.path} ({file.records:,} records)" for file in report.files])
-    if schema and report.features:
+def _problem_lines(problems: ProblemList) -> Iterator[str]:
+    """For each cause: a heading, its first problems, and its remedy."""
+    for code, group in problems.groups().items():
+        first = group[0]
         yield ""
-        width = max(map(len, report.features))
-        for key, one in report.features.items():
-            sizes = f", {one.byte_lengths} bytes each" if one.byte_lengths else ""
-            yield f"  {key:<{width}}  {one.type or 'no kind'} x {one.lengths} in {one.records:,} records{sizes}"
-    if schema and report._sample_index:
-        yield from statistics_lines(report._sample_index)
-    yield from problem_lines(report.problems)
-    yield ""
-    yield verdict
+        yield f"{first.action.capitalize()}: {first.cause} ({len(group):,}) [{code}]"
+        for problem in group.first(_MAX_PROBLEMS_PER_CAUSE):
+            yield f"  {problem.describe()}"
+        if len(group) > _MAX_PROBLEMS_PER_CAUSE:
+            yield f"  … and {len(group) - _MAX_PROBLEMS_PER_CAUSE:,} more (--json lists all)"
+        yield f"  Remedy: {first.remedy}"

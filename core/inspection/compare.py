@@ -3,9 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import replace as replace_job
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,7 +14,6 @@ from ..labels.parse import parse_labels
 from ..model.comparison import differences
 from ..model.edits import Edits
 from ..model.job import Job
-from ..model.job_file import chosen_options, job_from_values
 from ..model.language import Text, tr_lazy
 from ..model.packed import PackedList
 from ..model.problem import Problem
@@ -26,15 +23,19 @@ from ..model.sample import Box, Label, Sample
 from ..model.stage_options import ReadOptions, TransformOptions
 from ..processes.pool import Workers
 from ..recordset.record_set import RecordSet
+from .compare_job import job_for_comparing
 from .pairing import Pairing
 
 _BOX_TOLERANCE_PX = 0.51  # Some writers round their boxes to whole pixels.
-_MAX_BOX_TOLERANCE = 0.02
-_MAX_SHOWN = 20
+_MAX_BOX_TOLERANCE = 0.02  # As a fraction of the image's side.
+_MAX_BOXES_SHOWN = 20
+_MAX_ROWS_SHOWN = 20
+
+_ClassNames = dict[int | None, str]  # The name that each class id stands for.
 
 
 class Difference(Struct, frozen=True, array_like=True):
-    """A problem, with the label's and the record's side of it. `problem.index` is the record's."""
+    """A problem, with the label's and the record's side of it as text. `problem.index` is the record's."""
 
     problem: Problem
     source: str
@@ -42,152 +43,191 @@ class Difference(Struct, frozen=True, array_like=True):
 
 
 class Comparison(NamedTuple):
-    """`left_out` has the reasons for which labelled images are not expected in the records."""
+    """How records differ from labels.
+
+    `matched` counts the labelled images that have a record. `left_out` has the reasons for which labelled images are not
+    expected in the records.
+    """
 
     matched: int
     differences: PackedList[Difference]
     left_out: ProblemList
 
 
-def job_for_comparing(opened: RecordSet, given: Job) -> Job:
-    """The options in our manifest, if there is one, under those that the user gives now."""
-    file = opened.files[0]
-    if not file.manifest:
-        return given
-    options = {key: value for key, value in file.manifest.options.items() if key not in ("strict", "check")}
-    job = job_from_values(options, file.path.parent)
-    # A label map that has moved is no loss, since the manifest has the ids that it gave.
-    gone: dict[str, Any] = {
-        key: None for key in ("label_map", "charset") if (path := getattr(job, key)) and not Path(path).exists()
-    }
-    labels = given.label_paths or [path for path in job.label_paths if path.exists()]
-    chosen = {option.field: value for option, value in chosen_options(given)}
-    if "label_map" in gone:
-        gone["class_ids"] = file.manifest.classes
-    return replace_job(job, images=given.images, labels=labels, **(gone | chosen))
+def compare(record_set: RecordSet, given: Job, progress: Progress) -> Comparison:
+    """Read and check the labels as a conversion would, and compare what it would write with the records."""
+    job = job_for_comparing(record_set, given)
+    labels = parse_labels(ReadOptions.of(job), progress, keep_source_text=True)
+    dataset = resolve(labels, Edits.of(job))
+    with Workers(progress) as workers:
+        outcome = check_dataset(dataset, TransformOptions.of(job), workers, progress, worker_count=job.workers)
+    outcome = outcome._replace(samples=outcome.samples.for_random_access())
+    comparer = _Comparer(record_set, job, outcome, progress)
+    left_out = ProblemList(problem for problem in outcome.checked.problems if problem.action in ("skipped", "dropped"))
+    matched = comparer.run()
+    return Comparison(matched=matched, differences=comparer.differences, left_out=left_out)
 
 
 def _summary(sample: Sample) -> str:
-    boxes = ("{} {:.6g} {:.6g} {:.6g} {:.6g}".format(box.title, *box.corners) for box in sample.boxes[:_MAX_SHOWN])
-    return f"{sample.name}  {'; '.join(boxes) or sample.caption}".strip()
+    """A sample's name and labels in one line."""
+    boxes = [
+        "{} {:.6g} {:.6g} {:.6g} {:.6g}".format(box.title, *box.corners) for box in sample.boxes[:_MAX_BOXES_SHOWN]
+    ]
+    labels = "; ".join(boxes) or sample.caption
+    return f"{sample.name}  {labels}".strip()
 
 
-def _in_order(sample: Sample) -> list[Label | Box]:
+def _sorted_labels(sample: Sample) -> list[Label | Box]:
+    """A sample's classes, and then its boxes by position, so that those of two samples line up."""
     return [*sample.classes, *sorted(sample.boxes, key=sample.normalised)]
 
 
-def _with_names(sample: Sample, names: dict[int | None, str]) -> Sample:
+def _with_names(sample: Sample, names: _ClassNames) -> Sample:
+    """The sample with a name for each class that has only an id."""
     classes = tuple(Label(label.name or names.get(label.id, label.title), label.id) for label in sample.classes)
     boxes = tuple(replace(box, name=box.name or names.get(box.id, box.title)) for box in sample.boxes)
     return replace(sample, classes=classes, boxes=boxes)
 
 
-def _mended_as_labels_are(sample: Sample) -> Sample:
-    """A writer that copied a reversed or overhanging box agrees with its labels. The audit speaks of the box itself."""
-    width, height = (1, 1) if sample.fractions else (sample.width or math.inf, sample.height or math.inf)
+def _with_repaired_boxes(sample: Sample) -> Sample:
+    """The sample with its boxes clipped to the image and their corners in order, as those of labels are.
 
-    def mended(box: Box) -> Box:
-        left, right = sorted(min(max(value, 0), width) for value in (box.xmin, box.xmax))
-        top, bottom = sorted(min(max(value, 0), height) for value in (box.ymin, box.ymax))
-        return replace(box, xmin=left, ymin=top, xmax=right, ymax=bottom)
-
-    return replace(sample, boxes=tuple(map(mended, sample.boxes)))
+    A writer that copied a reversed or overhanging box agrees with its labels. The audit reports the box itself.
+    """
+    max_x = 1 if sample.fractions else sample.width or math.inf
+    max_y = 1 if sample.fractions else sample.height or math.inf
+    boxes = []
+    for box in sample.boxes:
+        xmin, xmax = sorted(min(max(x, 0), max_x) for x in (box.xmin, box.xmax))
+        ymin, ymax = sorted(min(max(y, 0), max_y) for y in (box.ymin, box.ymax))
+        boxes.append(replace(box, xmin=xmin, ymin=ymin, xmax=xmax, ymax=ymax))
+    return replace(sample, boxes=tuple(boxes))
 
 
 class _Comparer:
-    def __init__(self, opened: RecordSet, job: Job, outcome: CheckOutcome, progress: Progress) -> None:
-        self._opened, self._job, self._dataset, self._progress = opened, job, outcome.checked.dataset, progress
-        self._manifest = opened.files[0].manifest
-        self._expected = outcome.samples
+    """Pairs each record with a sample of the dataset, and collects their `differences`.
+
+    A `sample_index` counts the dataset's samples, and a `record_index` the records. `expected` is a sample as a
+    conversion would write it, and `found` is what the records hold.
+    """
+
+    def __init__(self, record_set: RecordSet, job: Job, outcome: CheckOutcome, progress: Progress) -> None:
+        self._record_set = record_set
+        self._job = job
+        self._progress = progress
+        self._dataset = outcome.checked.dataset
+        self._manifest = record_set.files[0].manifest
         self._pairing = Pairing(outcome, self._manifest is not None, progress)
-        self._samples = PackedList(Sample)
-        self._records_of: dict[int, list[int]] = defaultdict(list)
+        self._expected_samples = outcome.samples
+        self._record_samples = PackedList(Sample)
+        self._records_of_sample: dict[int, list[int]] = defaultdict(list)
         self.differences = PackedList(Difference)
 
     def run(self) -> int:
-        """How many labelled images have a record."""
+        """Find every difference. Returns how many labelled images have a record."""
         self._pair_records()
-        names = self._names_for_ids()
-        for entry, records in self._records_of.items():
-            self._progress.stop_if_cancelled()
-            for message in self._label_differences(entry, records, names):
-                self._report("record-differs", message, entry, records[0])
-        if not self._manifest or len(self._opened.files) >= len(self._manifest.shards):  # Else the rest is not open.
-            for entry in self._pairing.expected:
-                if entry not in self._records_of:
-                    self._report("record-missing", tr_lazy("No record holds this image."), entry, None)
-        return len(self._records_of)
+        self._compare_labels()
+        has_every_shard = not self._manifest or len(self._record_set.files) >= len(self._manifest.shards)
+        if has_every_shard:  # Otherwise an image may be in a shard that is not open.
+            self._report_missing_records()
+        return len(self._records_of_sample)
 
     def _pair_records(self) -> None:
-        for record in self._opened:
-            self._samples.append(record.sample)
-            if (entry := self._pairing.entry_of(record)) is None:
-                self._report("record-extra", tr_lazy("No label belongs to this record."), None, record.index)
+        """Find each record's sample. Reports the records that have none, or that hold another image."""
+        for record in self._record_set:
+            self._record_samples.append(record.sample)
+            sample_index = self._pairing.entry_of(record)
+            if sample_index is None:
+                message = tr_lazy("No label belongs to this record.")
+                self._report("record-extra", message, record_index=record.index)
             else:
-                self._records_of[entry].append(record.index)
-                if not self._pairing.same_image(record, entry):
-                    self._report("record-differs", tr_lazy("The record holds another image."), entry, record.index)
-            self._progress.report("compare", record.index + 1, len(self._opened))
+                self._records_of_sample[sample_index].append(record.index)
+                if not self._pairing.same_image(record, sample_index):
+                    message = tr_lazy("The record holds another image.")
+                    self._report("record-differs", message, sample_index=sample_index, record_index=record.index)
+            self._progress.report("compare", record.index + 1, len(self._record_set))
 
-    def _names_for_ids(self) -> dict[int | None, str]:
-        """Records with bare ids may number named classes their own way. Each id then means the name it mostly has."""
+    def _compare_labels(self) -> None:
+        names = self._guess_class_names()
+        for sample_index, record_indices in self._records_of_sample.items():
+            self._progress.stop_if_cancelled()
+            for message in self._label_differences(sample_index, record_indices, names):
+                self._report("record-differs", message, sample_index=sample_index, record_index=record_indices[0])
+
+    def _report_missing_records(self) -> None:
+        for sample_index in self._pairing.expected:
+            if sample_index not in self._records_of_sample:
+                self._report("record-missing", tr_lazy("No record holds this image."), sample_index=sample_index)
+
+    def _guess_class_names(self) -> _ClassNames:
+        """The name for each bare class id in the records, which may number named classes their own way.
+
+        An id means the name that it is most often paired with. Nothing is guessed if the labels give the ids themselves.
+        """
         if self._job.label_map or any(name.isdecimal() for name in self._dataset.classes):
             return {}
         votes: Counter[tuple[int | None, str]] = Counter()
-        for entry, records in self._records_of.items():
-            wanted, found = self._expected[entry], self._joined(records)
-            for ours, theirs in zip(_in_order(wanted), _in_order(found), strict=False):
-                if theirs.name is None and theirs.id is not None:
-                    votes[theirs.id, ours.title] += 1
-        names: dict[int | None, str] = {}
+        for sample_index, record_indices in self._records_of_sample.items():
+            expected_labels = _sorted_labels(self._expected_samples[sample_index])
+            found_labels = _sorted_labels(self._joined_sample(record_indices))
+            for expected, found in zip(expected_labels, found_labels, strict=False):
+                if found.name is None and found.id is not None:
+                    votes[found.id, expected.title] += 1
+        names: _ClassNames = {}
         for (class_id, name), _ in votes.most_common():
             if class_id not in names and name not in names.values():
                 names[class_id] = name
         return names
 
-    def _is_one_per_box(self, records: list[int]) -> bool:
-        return self._dataset.task.has_boxes and all(len(self._samples[index].boxes) == 1 for index in records)
+    def _has_one_box_each(self, record_indices: list[int]) -> bool:
+        """Whether these records of one image are from a writer that makes a record for each box."""
+        if not self._dataset.task.has_boxes:
+            return False
+        return all(len(self._record_samples[index].boxes) == 1 for index in record_indices)
 
-    def _joined(self, records: list[int]) -> Sample:
-        first = self._samples[records[0]]
-        if len(records) == 1 or not self._is_one_per_box(records):
+    def _joined_sample(self, record_indices: list[int]) -> Sample:
+        """What the records of one image hold: the first one's sample, with all their boxes if each has one."""
+        first = self._record_samples[record_indices[0]]
+        if len(record_indices) == 1 or not self._has_one_box_each(record_indices):
             return first
-        return replace(first, boxes=tuple(self._samples[index].boxes[0] for index in records))
+        boxes = tuple(self._record_samples[index].boxes[0] for index in record_indices)
+        return replace(first, boxes=boxes)
 
-    def _label_differences(self, entry: int, records: list[int], names: dict[int | None, str]) -> Iterator[Text]:
-        if len(records) > 1 and not self._is_one_per_box(records):
-            yield tr_lazy("{count} records hold this image.", count=len(records))
-        wanted, found = self._expected[entry], self._joined(records)
+    def _label_differences(self, sample_index: int, record_indices: list[int], names: _ClassNames) -> Iterator[Text]:
+        """Each way in which a sample's records differ from it. Other writers' records get some leeway; ours get none."""
+        if len(record_indices) > 1 and not self._has_one_box_each(record_indices):
+            yield tr_lazy("{count} records hold this image.", count=len(record_indices))
+        expected = self._expected_samples[sample_index]
+        found = self._joined_sample(record_indices)
         if self._manifest:
-            yield from differences(wanted, found)
+            yield from differences(expected, found)
             return
-        found = _mended_as_labels_are(_with_names(found, names) if names else found)
-        sides = [side for side in (wanted.width, wanted.height, found.width, found.height) if side]
-        tolerance = min(_BOX_TOLERANCE_PX / min(sides), _MAX_BOX_TOLERANCE)
-        yield from differences(wanted, found, bool(self._job.label_map), tolerance)
+        if names:
+            found = _with_names(found, names)
+        found = _with_repaired_boxes(found)
+        known_sides_px = [side for side in (expected.width, expected.height, found.width, found.height) if side]
+        tolerance = min(_BOX_TOLERANCE_PX / min(known_sides_px), _MAX_BOX_TOLERANCE)
+        yield from differences(expected, found, by_id=bool(self._job.label_map), tolerance=tolerance)
 
-    def _report(self, code: str, message: Text, entry: int | None, record: int | None) -> None:
-        problem, source, stored = Problem(code, message), "", ""
-        if record is not None:
-            found = self._samples[record]
-            problem = replace(self._opened.problem(record, code, message), image=found.name or None)
-            stored = _summary(found)
-        if entry is not None:
-            sample = self._dataset[entry].sample
+    def _report(
+        self, code: str, message: Text, sample_index: int | None = None, record_index: int | None = None
+    ) -> None:
+        """Add a difference that is about a sample, a record, or both."""
+        problem = Problem(code, message)
+        source_text = ""
+        record_text = ""
+        if record_index is not None:
+            found = self._record_samples[record_index]
+            problem = self._record_set.problem(record_index, code, message)
+            problem = replace(problem, image=found.name or None)
+            record_text = _summary(found)
+        if sample_index is not None:
+            labels = self._dataset.labels
+            sample = self._dataset[sample_index].sample
             problem = replace(problem, image=sample.name)
-            if sample.file:  # The label's place is the one to mend.
-                file = self._dataset.labels.path_of(sample.file)
-                problem = replace(problem, file=file, line=sample.line, offset=None)
-            lines = (row.source_text for row in self._dataset.labels[entry][:_MAX_SHOWN])
-            source = " | ".join(filter(None, lines)) or _summary(sample)
-        self.differences.append(Difference(problem, source, stored))
-
-
-def compare(opened: RecordSet, given: Job, progress: Progress) -> Comparison:
-    job = job_for_comparing(opened, given)
-    dataset = resolve(parse_labels(ReadOptions.of(job), progress, keep_source_text=True), Edits.of(job))
-    with Workers(progress) as workers:
-        outcome = check_dataset(dataset, TransformOptions.of(job), workers, progress, worker_count=job.workers)
-    comparer = _Comparer(opened, job, outcome._replace(samples=outcome.samples.for_random_access()), progress)
-    left_out = ProblemList(problem for problem in outcome.checked.problems if problem.action in ("skipped", "dropped"))
-    return Comparison(comparer.run(), comparer.differences, left_out)
+            if sample.file:  # Point to the label rather than the record, since the label is what can be corrected.
+                problem = replace(problem, file=labels.path_of(sample.file), line=sample.line, offset=None)
+            rows = labels[sample_index][:_MAX_ROWS_SHOWN]
+            lines = [row.source_text for row in rows if row.source_text]
+            source_text = " | ".join(lines) or _summary(sample)
+        self.differences.append(Difference(problem=problem, source=source_text, record=record_text))

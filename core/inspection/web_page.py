@@ -1,11 +1,11 @@
 """A check, a conversion or an audit as one self-contained web page."""
 
 import base64
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import jinja2
 import numpy as np
@@ -20,125 +20,186 @@ from ..model.causes import ACTIONS
 from ..model.colours import PALETTE, class_colour
 from ..model.errors import StudioError
 from ..model.files import write_whole
-from ..model.language import current_language, tr
+from ..model.language import current_language, tr, tr_lazy
 from ..model.problem_list import ProblemList
-from ..model.sample import Sample
+from ..model.sample import Box, Sample
 from ..model.sample_index import SampleIndex
 from ..recordset.record_set import RecordSet
 from .report import RecordReport
-from .statistics import charts_of
+from .statistics import Chart, charts_of
 
-_IMAGES = 24
-_PROBLEMS_PER_CAUSE = 200
-_MARK = b'<meta name="generator" content="tfrecord-studio">'
-Drawing = Callable[[int], tuple[Image.Image | None, Sample]]
+_MAX_THUMBNAILS = 24
+_THUMBNAIL_SIDE_PX = 320
+_THUMBNAIL_QUALITY = 80
+_MAX_PROBLEMS_PER_CAUSE = 200
+_MAX_FILES_NAMED = 3
+_GENERATOR_TAG = b'<meta name="generator" content="tfrecord-studio">'
+_GENERATOR_TAG_WITHIN_BYTES = 500
+
+# Gives the small image, if there is one, and the labels of the sample at an index.
+_DrawSample = Callable[[int], tuple[Image.Image | None, Sample]]
+
+
+class _Overlay(NamedTuple):
+    """A box on a thumbnail. The template unpacks the fields in this order."""
+
+    corners_percent: list[float]
+    title: str
+    colour: str
+
+
+class _Thumbnail(NamedTuple):
+    """An image on the page. `jpeg` is in Base64."""
+
+    jpeg: str
+    sample: Sample
+    boxes: list[_Overlay]
+
+
+class _Page(NamedTuple):
+    """What a report shows. `subject` names the files that it is about, and `figures` has each headline number by title."""
+
+    title: str
+    subject: str
+    figures: dict[str, str]
+    problems: ProblemList
+    sample_index: SampleIndex
+    thumbnails: list[_Thumbnail]
 
 
 def require_free_for_report(path: Path) -> None:
-    """An earlier report of ours may be replaced; nothing else may."""
-    if path.exists():
-        with path.open("rb") as file:
-            if _MARK not in file.read(500):
-                raise StudioError(tr("A file that is no report of ours has this name."), "output-exists", path)
-
-
-def _images(sample_index: SampleIndex, draw: Drawing) -> Iterator[dict[str, Any]]:
-    kept = np.flatnonzero(sample_index.written)
-    for index in kept[:: max(1, len(kept) // _IMAGES)][:_IMAGES].tolist():
-        with suppress(ImageError, OSError):  # Then it is among the problems.
-            image, sample = draw(index)
-            if image:
-                boxes = [
-                    (
-                        [100 * min(1, max(0, value)) for value in sample.normalised(box)],
-                        box.title,
-                        class_colour(box.title, box.id),
-                    )
-                    for box in sample.boxes
-                ]
-                yield {"jpeg": base64.b64encode(encode(image, "jpeg", 80)).decode(), "sample": sample, "boxes": boxes}
-
-
-def _write(
-    path: Path,
-    title: str,
-    subject: str,
-    figures: dict[str, object],
-    sample_index: SampleIndex,
-    problems: ProblemList,
-    draw: Drawing,
-) -> None:
-    source = files("tfrecord_studio.resources").joinpath("templates/report.html.jinja").read_text(encoding="utf-8")
-    groups = [(places.first(_PROBLEMS_PER_CAUSE), len(places)) for places in problems.groups().values()]
-    page = (
-        jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-        .from_string(source)
-        .render(
-            language=current_language().replace("_", "-"),
-            title=title,
-            subject=subject,
-            figures={name: f"{value:,}" if isinstance(value, int) else value for name, value in figures.items()},
-            words={
-                "problems": tr("Problems"),
-                "none": tr("No problems were found."),
-                "statistics": tr("Statistics"),
-                "images": tr("Images"),
-            },
-            more=lambda count: tr("… and {count:,} more", count=count),
-            action=lambda problem: tr(ACTIONS[problem.action]),
-            colour=lambda chart, label: (
-                class_colour(label, sample_index.class_ids.get(label)) if chart.key == "classes" else PALETTE[0]
-            ),
-            charts=charts_of(sample_index),
-            images=list(_images(sample_index, draw)),
-            groups=groups,
-        )
-    )
-    write_whole(path, page.encode(errors="replace"))
+    """Raise StudioError if a file has this name, unless it is an earlier report of ours, which may be replaced."""
+    if not path.exists():
+        return
+    with path.open("rb") as file:
+        head = file.read(_GENERATOR_TAG_WITHIN_BYTES)
+    if _GENERATOR_TAG not in head:
+        raise StudioError(tr_lazy("A file that is no report of ours has this name."), "output-exists", path)
 
 
 def write_dataset_report(path: Path, checked: CheckedDataset, splits: Mapping[str, int], converted: bool) -> None:
-    dataset, sample_index = checked.dataset, checked.sample_index
-    figures: dict[str, object] = {
-        tr("Images"): len(sample_index),
-        tr("Written and verified") if converted else tr("Would be written"): checked.written,
-        tr("Skipped"): len(sample_index) - checked.written,
+    """Write the page for a check, or for a conversion if `converted`. `splits` has each split's number of samples."""
+    labels = checked.dataset.labels
+
+    def draw(index: int) -> tuple[Image.Image, Sample]:
+        sample = checked.dataset[index].sample
+        return draw_sample(open_images(labels.image_folder), sample, checked.image_check.rules, _THUMBNAIL_SIDE_PX)
+
+    sources = (labels.image_folder, *labels.detected.labels.paths)
+    page = _Page(
+        title=tr("Conversion report") if converted else tr("Check report"),
+        subject=", ".join(source.name for source in sources),
+        figures=_dataset_figures(checked, splits, converted),
+        problems=checked.problems,
+        sample_index=checked.sample_index,
+        thumbnails=_thumbnails(checked.sample_index, draw),
+    )
+    _write_page(path, page)
+
+
+def write_records_report(path: Path, record_set: RecordSet, report: RecordReport) -> None:
+    """Write the page for an audit of records."""
+
+    def draw(index: int) -> tuple[Image.Image | None, Sample]:
+        record = record_set[index]
+        return record.picture(_THUMBNAIL_SIDE_PX), record.sample
+
+    subject = ", ".join(file.path.name for file in record_set.files[:_MAX_FILES_NAMED])
+    if len(record_set.files) > _MAX_FILES_NAMED:
+        subject += " …"
+    figures = {
+        tr("Records"): f"{report.records:,}",
+        tr("Files"): f"{len(record_set.files):,}",
+        tr("Layout"): report.layout or "–",
+        tr("Problems"): f"{len(report.problems):,}",
+    }
+    sample_index = report._sample_index or SampleIndex.of([])
+    page = _Page(
+        title=tr("Audit report"),
+        subject=subject,
+        figures=figures,
+        problems=report.problems,
+        sample_index=sample_index,
+        thumbnails=_thumbnails(sample_index, draw),
+    )
+    _write_page(path, page)
+
+
+def _dataset_figures(checked: CheckedDataset, splits: Mapping[str, int], converted: bool) -> dict[str, str]:
+    dataset = checked.dataset
+    total = len(checked.sample_index)
+    written_title = tr("Written and verified") if converted else tr("Would be written")
+    figures = {
+        tr("Images"): f"{total:,}",
+        written_title: f"{checked.written:,}",
+        tr("Skipped"): f"{total - checked.written:,}",
     }
     if len(splits) > 1:
-        figures |= {tr("In {split}", split=name): count for name, count in splits.items()}
+        for name, count in splits.items():
+            figures[tr("In {split}", split=name)] = f"{count:,}"
     if dataset.classes:
-        figures[tr("Classes")] = len(dataset.classes)
+        figures[tr("Classes")] = f"{len(dataset.classes):,}"
     if dataset.labels.box_count:
-        figures[tr("Boxes")] = f"{sample_index.written_boxes():,} / {dataset.labels.box_count:,}"
-    subject = ", ".join(path.name for path in (dataset.labels.image_folder, *dataset.labels.detected.labels.paths))
-    title = tr("Conversion report") if converted else tr("Check report")
-    _write(
-        path,
-        title,
-        subject,
-        figures,
-        sample_index,
-        checked.problems,
-        lambda index: draw_sample(
-            open_images(dataset.labels.image_folder), dataset[index].sample, checked.image_check.rules, 320
-        ),
-    )
+        figures[tr("Boxes")] = f"{checked.sample_index.written_boxes():,} / {dataset.labels.box_count:,}"
+    return figures
 
 
-def write_records_report(path: Path, opened: RecordSet, report: RecordReport) -> None:
-    figures: dict[str, object] = {
-        tr("Records"): report.records,
-        tr("Files"): len(opened.files),
-        tr("Layout"): report.layout or "–",
-        tr("Problems"): len(report.problems),
+def _thumbnails(sample_index: SampleIndex, draw: _DrawSample) -> list[_Thumbnail]:
+    """Thumbnails of written samples, taken at even steps."""
+    written = np.flatnonzero(sample_index.written)
+    step = max(1, len(written) // _MAX_THUMBNAILS)
+    chosen = written[::step][:_MAX_THUMBNAILS]
+    thumbnails = []
+    for index in chosen.tolist():
+        with suppress(ImageError, OSError):  # An image that cannot be drawn is among the problems.
+            image, sample = draw(index)
+            if image is not None:
+                thumbnails.append(_thumbnail(image, sample))
+    return thumbnails
+
+
+def _thumbnail(image: Image.Image, sample: Sample) -> _Thumbnail:
+    jpeg = encode(image, "jpeg", _THUMBNAIL_QUALITY)
+    overlays = [_overlay(sample, box) for box in sample.boxes]
+    return _Thumbnail(jpeg=base64.b64encode(jpeg).decode(), sample=sample, boxes=overlays)
+
+
+def _overlay(sample: Sample, box: Box) -> _Overlay:
+    clipped = [min(1, max(0, fraction)) for fraction in sample.normalised(box)]
+    percentages = [100 * fraction for fraction in clipped]
+    return _Overlay(corners_percent=percentages, title=box.title, colour=class_colour(box.title, box.id))
+
+
+def _template() -> jinja2.Template:
+    file = files("tfrecord_studio.resources") / "templates" / "report.html.jinja"
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    return environment.from_string(file.read_text(encoding="utf-8"))
+
+
+def _write_page(path: Path, page: _Page) -> None:
+    def bar_colour(chart: Chart, label: str) -> str:
+        if chart.key == "classes":
+            return class_colour(label, page.sample_index.class_ids.get(label))
+        return PALETTE[0]
+
+    words = {
+        "problems": tr("Problems"),
+        "none": tr("No problems were found."),
+        "statistics": tr("Statistics"),
+        "images": tr("Images"),
     }
-    subject = ", ".join(file.path.name for file in opened.files[:3]) + " …" * (len(opened.files) > 3)
-    _write(
-        path,
-        tr("Audit report"),
-        subject,
-        figures,
-        report._sample_index or SampleIndex.of([]),
-        report.problems,
-        lambda index: (opened[index].picture(320), opened[index].sample),
+    groups = [(group.first(_MAX_PROBLEMS_PER_CAUSE), len(group)) for group in page.problems.groups().values()]
+    html = _template().render(
+        language=current_language().replace("_", "-"),
+        title=page.title,
+        subject=page.subject,
+        figures=page.figures,
+        words=words,
+        groups=groups,
+        charts=charts_of(page.sample_index),
+        images=page.thumbnails,
+        more=lambda count: tr("… and {count:,} more", count=count),
+        action=lambda problem: tr(ACTIONS[problem.action]),
+        colour=bar_colour,
     )
+    write_whole(path, html.encode(errors="replace"))
