@@ -1,119 +1,139 @@
 """“Label comes from”: a column, the folder, or a part of the name, without a regular expression in sight."""
 
-import re
+from typing import Literal
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from ...core.model.labels import DetectedFormat
 from ...core.model.language import tr
 from ...core.workspace.choices import Choices
+from ...core.workspace.name_patterns import MAX_NUMBER, SEPARATORS, NameRule, NameRuleKind, recognise_pattern
 from ..widgets.controls import Choice, label, named, row, set_quietly, spinner
 
-_MARKS = ("_", "-", ".", " ")
-_MAX_NUMBER = 40
+Origin = int | Literal["labels", "folders"] | NameRuleKind  # A number is the index of a column.
 
-
-def first_characters(count: int) -> str:
-    return rf"^(.{{{count}}})"
-
-
-def piece_of_name(number: int, mark: str) -> str:
-    mark = re.escape(mark)
-    return rf"^(?:[^{mark}]*{mark}){{{number - 1}}}([^{mark}]*?)(?:{mark}|\.\w+$)"
-
-
-def _understood(pattern: str) -> tuple[str, int, str]:
-    """The plain choice that a pattern stands for, with its number and mark."""
-    for number in range(1, _MAX_NUMBER + 1):
-        if pattern == first_characters(number):
-            return "first", number, "_"
-        for mark in _MARKS:
-            if pattern == piece_of_name(number, mark):
-                return "piece", number, mark
-    return "pattern", 1, "_"
+_LABEL_ROLES = ("class", "text")
+_SPARE_ROLES = ("ignore", "id")  # A column with such a role could hold the label instead.
+_KIND_WIDTH_CHARACTERS = 19
+_MAX_TITLE_CHARACTERS = 30
+_DEFAULT_CHARACTER_COUNT = 3
 
 
 class LabelOrigin(QWidget):
+    """A row of controls that say where each image's label is taken from.
+
+    They set the job's `columns`, `format` and `label_pattern`. Only those that the chosen `kind` needs are shown.
+    """
+
     def __init__(self, choices: Choices) -> None:
         super().__init__()
         self._choices = choices
         self._detected: DetectedFormat | None = None
-        self.kind = Choice(
-            tr("Label comes from"), self._choose, tr("Where each image's class or text is taken from."), 19
-        )
-        self.number = spinner(
-            tr("Which piece, or how many characters"), 1, _MAX_NUMBER, lambda _: self._set_pattern(self.kind.value)
-        )
-        self.number.setToolTip(self.number.accessibleName())
-        self.mark = Choice(tr("Pieces are parted by"), lambda _: self._set_pattern("piece"), tr("Pieces are parted by"))
-        self.pattern = named(
-            QLineEdit(),
-            tr("Name pattern"),
-            tr("A regular expression whose first group is the label, found in the file's name."),
-        )
-        self.pattern.editingFinished.connect(lambda: choices.set(label_pattern=self.pattern.text() or None))
-        self.setLayout(row(label(tr("Label comes from")), self.kind, self.number, self.mark, self.pattern))
-        choices.options_changed.connect(self._show)
-        self._show()
+
+        title = tr("Label comes from")
+        kind_tip = tr("Where each image's class or text is taken from.")
+        self.kind = Choice(title, self._choose, kind_tip, characters=_KIND_WIDTH_CHARACTERS)
+
+        number_name = tr("Which piece, or how many characters")
+        self.number = spinner(number_name, 1, MAX_NUMBER, lambda _: self._set_name_rule(self.kind.value))
+        self.number.setToolTip(number_name)
+
+        separator_name = tr("Pieces are parted by")
+        self.separator = Choice(separator_name, lambda _: self._set_name_rule("piece"), tip=separator_name)
+
+        pattern_tip = tr("A regular expression whose first group is the label, found in the file's name.")
+        self.pattern = named(QLineEdit(), tr("Name pattern"), pattern_tip)
+        self.pattern.editingFinished.connect(self._set_typed_pattern)
+
+        self.setLayout(row(label(title), self.kind, self.number, self.separator, self.pattern))
+        choices.options_changed.connect(self._refresh)
+        self._refresh()
 
     def recognise(self, detected: DetectedFormat | None) -> None:
+        """Offer the origins that these labels have. None means that no labels could be read."""
         self._detected = detected
-        self._show()
+        self._refresh()
 
+    @property
+    def _detected_format(self) -> str | None:
+        return self._detected.labels.format if self._detected else None
+
+    @property
     def _roles(self) -> list[str]:
+        """The role of each column, if the labels are a table."""
         return list(self._detected.settings.get("columns", ())) if self._detected else []
 
-    def _show(self) -> None:
-        job, found, roles = self._choices.values, self._detected, self._roles()
-        in_folders = (job.format or (found.labels.format if found else None)) == "folders"
-        kinds: dict[str | int, str] = {"labels": tr("The label file")}
-        current: str | int = "folders" if in_folders else "labels"
-        if found and sum(role in ("class", "text") for role in roles) == 1:
-            usable = (place for place, role in enumerate(roles) if role in ("class", "text", "ignore", "id"))
-            kinds = {
-                place: tr("Column {number}: {title}", number=place + 1, title=found.column_titles[place][:30])
-                for place in usable
-            }
-            current = next(place for place, role in enumerate(roles) if role in ("class", "text"))
-        kinds |= {
-            "folders": tr("The image's folder"),
-            "first": tr("The name's first characters"),
-            "piece": tr("A piece of the name"),
-            "pattern": tr("A pattern (advanced)"),
-        }
-        number, mark = 1, "_"
-        if job.label_pattern:
-            current, number, mark = _understood(job.label_pattern)
-        self.kind.offer(kinds, current)
-        self.mark.offer({mark: tr("by “{mark}”", mark=mark) for mark in _MARKS}, mark)
-        set_quietly(self.number, number)
-        self.pattern.setText(job.label_pattern or "")
-        self.number.setVisible(current in ("first", "piece"))
-        self.mark.setVisible(current == "piece")
-        self.pattern.setVisible(current == "pattern")
+    @property
+    def _label_column(self) -> int | None:
+        """The index of the column that holds the label, if exactly one does."""
+        columns = [index for index, role in enumerate(self._roles) if role in _LABEL_ROLES]
+        return columns[0] if len(columns) == 1 else None
 
-    def _choose(self, kind: str | int) -> None:
-        job = self._choices.values
-        label_format = None if job.format in ("folders", "filename") else job.format
-        if isinstance(kind, int):
-            roles = self._roles()
-            role = "text" if "text" in roles else "class"
-            columns = [role if place == kind else "ignore" if old == role else old for place, old in enumerate(roles)]
-            self._choices.set(columns=columns, label_pattern=None)
-        elif kind == "folders":
-            self._choices.set(format="folders", label_pattern=None)
-        elif kind == "labels":
-            others = [other.format for other in self._detected.alternatives] if self._detected else []
-            in_folders = self._detected and self._detected.labels.format == "folders"
-            self._choices.set(format=others[0] if others and in_folders else label_format, label_pattern=None)
+    def _refresh(self) -> None:
+        pattern = self._choices.values.label_pattern or ""
+        rule = recognise_pattern(pattern) if pattern else NameRule("pattern")
+        origin = rule.kind if pattern else self._origin_without_pattern()
+        self.kind.offer(self._origin_titles(), origin)
+        separator_titles = {separator: tr("by “{mark}”", mark=separator) for separator in SEPARATORS}
+        self.separator.offer(separator_titles, rule.separator)
+        set_quietly(self.number, rule.number)
+        self.pattern.setText(pattern)
+        self.number.setVisible(origin in ("first", "piece"))
+        self.separator.setVisible(origin == "piece")
+        self.pattern.setVisible(origin == "pattern")
+
+    def _origin_without_pattern(self) -> Origin:
+        if self._label_column is not None:
+            return self._label_column
+        label_format = self._choices.values.format or self._detected_format
+        return "folders" if label_format == "folders" else "labels"
+
+    def _origin_titles(self) -> dict[Origin, str]:
+        """Every origin on offer. A table with one label column is offered column by column."""
+        titles: dict[Origin, str] = {}
+        if self._detected and self._label_column is not None:
+            for index, role in enumerate(self._roles):
+                if role in _LABEL_ROLES or role in _SPARE_ROLES:
+                    title = self._detected.column_titles[index][:_MAX_TITLE_CHARACTERS]
+                    titles[index] = tr("Column {number}: {title}", number=index + 1, title=title)
         else:
-            set_quietly(self.number, 3 if kind == "first" else 1)
-            self._set_pattern(kind)
+            titles["labels"] = tr("The label file")
+        titles["folders"] = tr("The image's folder")
+        titles["first"] = tr("The name's first characters")
+        titles["piece"] = tr("A piece of the name")
+        titles["pattern"] = tr("A pattern (advanced)")
+        return titles
 
-    def _set_pattern(self, kind: str) -> None:
-        job, number = self._choices.values, self.number.value()
-        patterns = {"first": first_characters(number), "piece": piece_of_name(number, self.mark.value)}
-        self._choices.set(
-            label_pattern=patterns.get(kind, r"^(\D+)"),
-            format=job.format if job.label_paths and job.format != "folders" else None,
-        )
+    def _choose(self, origin: Origin) -> None:
+        if isinstance(origin, int):
+            self._choices.set(columns=self._roles_with_label_in(origin), label_pattern=None)
+        elif origin == "folders":
+            self._choices.set(format="folders", label_pattern=None)
+        elif origin == "labels":
+            self._choices.set(format=self._label_file_format(), label_pattern=None)
+        else:
+            set_quietly(self.number, _DEFAULT_CHARACTER_COUNT if origin == "first" else 1)
+            self._set_name_rule(origin)
+
+    def _roles_with_label_in(self, column: int) -> list[str]:
+        """The columns' roles, with the label moved to this column and its old column ignored."""
+        label_role = "text" if "text" in self._roles else "class"
+        roles = ["ignore" if role == label_role else role for role in self._roles]
+        roles[column] = label_role
+        return roles
+
+    def _label_file_format(self) -> str | None:
+        """The value of `format` with which a label file is read, rather than the names of folders or images."""
+        if self._detected and self._detected_format == "folders" and self._detected.alternatives:
+            return self._detected.alternatives[0].format
+        chosen = self._choices.values.format
+        return None if chosen in ("folders", "filename") else chosen
+
+    def _set_name_rule(self, kind: NameRuleKind) -> None:
+        job = self._choices.values
+        rule = NameRule(kind=kind, number=self.number.value(), separator=self.separator.value)
+        keeps_format = job.label_paths and job.format != "folders"
+        self._choices.set(label_pattern=rule.to_pattern(), format=job.format if keeps_format else None)
+
+    def _set_typed_pattern(self) -> None:
+        self._choices.set(label_pattern=self.pattern.text() or None)

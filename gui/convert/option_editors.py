@@ -1,7 +1,7 @@
 """A control for each kind of option, kept in step with the choices."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from ...core.model.errors import UsageError
 from ...core.model.job import Job
 from ...core.model.language import N_, tr
-from ...core.model.option import REPEATED, Option, parse_option, spell_option
+from ...core.model.option import REPEATED, parse_option, spell_option
 from ...core.model.options import OPTIONS
 from ...core.workspace.choices import Choices
 from ..widgets.controls import Choice, named, set_quietly, spinner, switch
 from ..widgets.path_field import PathField
 
-# What an option means when it is left empty, and ready-made values that spare the user its syntax.
-_UNSET = {
+# What an option means when it is left empty, where that is not "Automatic".
+_UNSET_TITLES = {
     "split": N_("As in the labels"),
     "resize": N_("Keep the size"),
     "group_pattern": N_("Only identical images"),
@@ -25,7 +25,8 @@ _UNSET = {
     "count": N_("All"),
     "pad_text": N_("Off"),
 }
-_READY_MADE: dict[str, Mapping[str, str]] = {
+# Values that spare the user an option's syntax: each as it would be typed, with its title.
+_PRESETS: dict[str, Mapping[str, str]] = {
     "encoding": {name: name for name in ("utf-8", "utf-16", "gb18030", "big5", "cp932", "cp1252")},
     "resize": {size: size for size in ("227x227", "224x224", "299x299", "128x128", "64x64", "32x32")},
     "split": {shares: shares for shares in ("train=80,val=20", "train=90,val=10", "train=70,val=15,test=15")},
@@ -35,19 +36,17 @@ _READY_MADE: dict[str, Mapping[str, str]] = {
         r"(?:^|/)([^/_-]+)[_-][^/]*$": N_("Same name up to its first _ or -"),
     },
 }
-Shower = Callable[[Any, Any], object]  # Gets the option's value, and what was guessed for it.
 
 
-def _automatic(option: Option, guess: Any) -> str:
-    if option.field in _UNSET:
-        return tr(_UNSET[option.field])
-    if guess is None:
-        return tr("Automatic")
-    return tr("{guess} (automatic)", guess=tr(option.choices.get(guess, str(guess))))
+class _Control(NamedTuple):
+    """A widget, and the function that makes it show a value of its option."""
+
+    widget: QWidget
+    show: Callable[[Any], object]
 
 
 class _ListOpeningEdit(QLineEdit):
-    """A click on “Automatic” or the like opens the list, as it does in the boxes that take no typing."""
+    """The text field of a combo box. A click on “Automatic” or the like opens the list, as in a box without typing."""
 
     def __init__(self, box: Choice) -> None:
         super().__init__()
@@ -61,104 +60,153 @@ class _ListOpeningEdit(QLineEdit):
 
 
 class OptionEditor:
+    """Makes the `widget` for one field of the job, which shows the field's value in `choices` and changes it there.
+
+    A combo box is made wide enough for so many `characters`.
+    """
+
     def __init__(self, field: str, choices: Choices, characters: int = 12) -> None:
-        self.option, self._choices, self._characters = OPTIONS[field], choices, characters
-        self.title, self._tip = tr(self.option.title), tr(self.option.help)
-        self._default, self._guess = getattr(Job("."), field), None
-        makers = {"switch": self._switch, "choice": self._choice, "number": self._number, "file": self._file}
-        self.widget, self._show = makers.get(
-            self.option.kind, self._ready_made if field in _READY_MADE else self._text
-        )()
+        self.option = OPTIONS[field]
+        self.title = tr(self.option.title)
+        self._tip = tr(self.option.help)
+        self._choices = choices
+        self._default = getattr(Job("."), field)
+        self._guess: object = None
+        self._control = self._make_control(characters)
+        self.widget = self._control.widget
         choices.options_changed.connect(self.refresh)
         self.refresh()
 
     def refresh(self) -> None:
-        self._show(getattr(self._choices.values, self.option.field), self._guess)
+        self._control.show(self._value)
 
-    def show_guess(self, guess: Any) -> None:
-        self._guess = guess if getattr(self._choices.values, self.option.field) is None else None
+    def show_guess(self, guess: object) -> None:
+        """Show what “Automatic” has turned out to mean. While the option is set, there is no guess to show."""
+        self._guess = guess if self._value is None else None
         self.refresh()
 
-    def _set(self, value: Any) -> None:
+    @property
+    def _value(self) -> Any:
+        return getattr(self._choices.values, self.option.field)
+
+    def _set(self, value: object) -> None:
         self._choices.set(**{self.option.field: value})
 
-    def _set_typed(self, text: str) -> None:
-        typed = [part.strip() for part in text.split(",")] if self.option.kind in REPEATED else text.strip()
+    def _set_text(self, text: str) -> None:
+        """Set the option to what was typed. A text that is no value is taken back, and the user is told why."""
         try:
-            self._set(parse_option(self.option, typed) if text.strip() else self._default)
+            self._set(self._parse(text))
         except UsageError as error:
             self.refresh()
             self._choices.refused.emit(error)
 
-    def _spelt(self, value: Any) -> str:
+    def _parse(self, text: str) -> object:
+        """The value that a typed text stands for. Raises UsageError."""
+        if not text.strip():
+            return self._default
+        if self.option.kind in REPEATED:
+            return parse_option(self.option, [item.strip() for item in text.split(",")])
+        return parse_option(self.option, text.strip())
+
+    def _format(self, value: object) -> str:
+        """A value as it would be typed."""
         return ", ".join(spell_option(self.option, value))
 
-    def _switch(self) -> tuple[QWidget, Shower]:
+    def _unset_title(self) -> str:
+        """What the control says while the option has no value."""
+        if self.option.field in _UNSET_TITLES:
+            return tr(_UNSET_TITLES[self.option.field])
+        if self._guess is None:
+            return tr("Automatic")
+        guess_title = self.option.choices.get(self._guess, str(self._guess))
+        return tr("{guess} (automatic)", guess=tr(guess_title))
+
+    def _make_control(self, characters: int) -> _Control:
+        match self.option.kind:
+            case "switch":
+                return self._check_box()
+            case "choice":
+                return self._combo_box(characters)
+            case "number":
+                return self._spin_box()
+            case "file":
+                return self._file_field()
+            case _ if self.option.field in _PRESETS:
+                return self._editable_combo_box(characters)
+            case _:
+                return self._text_field()
+
+    def _check_box(self) -> _Control:
         box = switch(self.title, self._set, self._tip)
-        return box, lambda value, _: box.setChecked(value)
+        return _Control(box, box.setChecked)
 
-    def _choice(self) -> tuple[QWidget, Shower]:
-        box = Choice(self.title, self._set, self._tip, self._characters)
+    def _combo_box(self, characters: int) -> _Control:
+        box = Choice(self.title, self._set, self._tip, characters)
 
-        def show(value: Any, guess: Any) -> None:
-            unset = {None: _automatic(self.option, guess)} if self._default is None else {}
-            box.offer(unset | {key: tr(text) for key, text in self.option.choices.items()}, value)
+        def show(value: object) -> None:
+            titles = {choice: tr(title) for choice, title in self.option.choices.items()}
+            if self._default is None:
+                titles = {None: self._unset_title()} | titles
+            box.offer(titles, value)
 
-        return box, show
+        return _Control(box, show)
 
-    def _number(self) -> tuple[QWidget, Shower]:
-        low, high = self.option.limits
-        unset = low - 1 if self._default is None else None
-        box = spinner(
-            self.title,
-            low if unset is None else unset,
-            high,
-            lambda value: self._set(None if value == unset else value),
-            self._tip,
-        )
+    def _spin_box(self) -> _Control:
+        """For an option that can be unset, the box goes one below the lowest value, and that step stands for None."""
+        lowest, highest = self.option.limits
+        can_be_unset = self._default is None
+        minimum = lowest - 1 if can_be_unset else lowest
 
-        def show(value: Any, guess: Any) -> None:
-            box.setSpecialValueText("" if unset is None else _automatic(self.option, guess))
-            set_quietly(box, unset if value is None and unset is not None else value)
+        def set_number(number: int) -> None:
+            self._set(None if number < lowest else number)
 
-        return box, show
+        box = spinner(self.title, minimum, highest, set_number, self._tip)
 
-    def _file(self) -> tuple[QWidget, Shower]:
+        def show(value: int | None) -> None:
+            box.setSpecialValueText(self._unset_title() if can_be_unset else "")
+            set_quietly(box, minimum if value is None else value)
+
+        return _Control(box, show)
+
+    def _file_field(self) -> _Control:
         field = PathField(self.title, tr("None"), files=True)
         named(field.edit, self.title, self._tip)
         field.chosen.connect(lambda paths: self._set(paths[0] if paths else None))
-        return field, lambda value, _: field.show_paths([value] if value else [])
+        return _Control(field, lambda path: field.show_paths([path] if path else []))
 
-    def _text(self) -> tuple[QWidget, Shower]:
+    def _text_field(self) -> _Control:
         edit = named(QLineEdit(), self.title, self._tip)
-        edit.editingFinished.connect(lambda: self._set_typed(edit.text()))
+        edit.editingFinished.connect(lambda: self._set_text(edit.text()))
 
-        def show(value: Any, guess: Any) -> None:
-            edit.setText(self._spelt(value))
-            edit.setPlaceholderText(
-                self.option.metavar or "" if self.option.kind in REPEATED else _automatic(self.option, guess)
-            )
+        def show(value: object) -> None:
+            edit.setText(self._format(value))
+            if self.option.kind in REPEATED:
+                edit.setPlaceholderText(self.option.metavar or "")
+            else:
+                edit.setPlaceholderText(self._unset_title())
 
-        return edit, show
+        return _Control(edit, show)
 
-    def _ready_made(self) -> tuple[QWidget, Shower]:
-        box = Choice(self.title, self._set_typed, self._tip, self._characters)
-        box.setLineEdit(edit := _ListOpeningEdit(box))
+    def _editable_combo_box(self, characters: int) -> _Control:
+        """A list of presets that also takes a typed value. Each entry stands for a text, as it would be typed."""
+        box = Choice(self.title, self._set_text, self._tip, characters)
+        edit = _ListOpeningEdit(box)
+        box.setLineEdit(edit)
         box.setInsertPolicy(box.InsertPolicy.NoInsert)
         box.setCompleter(None)  # type: ignore[arg-type]
 
-        def take_typed() -> None:
-            if box.findText(edit.text()) < 0:  # A ready-made title is no value.
-                self._set_typed(edit.text())
+        def set_typed_text() -> None:
+            if box.findText(edit.text()) < 0:  # The title of a preset is no value.
+                self._set_text(edit.text())
 
-        edit.editingFinished.connect(take_typed)
+        edit.editingFinished.connect(set_typed_text)
 
-        def show(value: Any, guess: Any) -> None:
-            text, ready = self._spelt(value), {key: tr(title) for key, title in _READY_MADE[self.option.field].items()}
-            box.offer(
-                {"": _automatic(self.option, guess)} | ready | ({text: text} if text and text not in ready else {}),
-                text,
-            )
+        def show(value: object) -> None:
+            text = self._format(value)
+            presets = {preset: tr(title) for preset, title in _PRESETS[self.option.field].items()}
+            titles = {"": self._unset_title()} | presets
+            titles.setdefault(text, text)
+            box.offer(titles, text)
             edit.setCursorPosition(0)
 
-        return box, show
+        return _Control(box, show)

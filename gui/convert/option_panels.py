@@ -13,8 +13,9 @@ from ...core.workspace.choices import Choices
 from ..widgets.controls import Choice, column, holder, label, tab_through, tooltip
 from .option_editors import OptionEditor
 
-_TABLE = "separator", "header_line", "sheet"
-_READING = (
+_FORMAT_FIELDS = ("format", "encoding")
+_TABLE_FIELDS = ("separator", "header_line", "sheet")
+_READING_FIELDS = (
     "box_format",
     "box_units",
     "label_map",
@@ -26,12 +27,35 @@ _READING = (
     "check",
     "strict",
 )
-_WRITING = (
-    "layout", "resize", "fit", "max_side", "quality", "group_pattern", "shuffle", "seed", "shards", "compression", "index",
-    "charset", "pad_text", "rename_keys", "workers",
-)  # fmt: skip
-_WORDY = "format", "box_format", "box_units", "group_pattern"  # Their choices need the panel's whole width.
+_WRITING_FIELDS = (
+    "layout",
+    "resize",
+    "fit",
+    "max_side",
+    "quality",
+    "group_pattern",
+    "shuffle",
+    "seed",
+    "shards",
+    "compression",
+    "index",
+    "charset",
+    "pad_text",
+    "rename_keys",
+    "workers",
+)
+_WIDE_FIELDS = ("format", "box_format", "box_units", "group_pattern")  # Their choices need the panel's whole width.
+
+_TABLE_FORMATS = ("table", "list")
+_REPEATABLE_ROLES = ("ignore", "class", "onehot")  # Any other role belongs to one column at most.
 _MAX_COLUMNS_SHOWN = 60
+
+_PANEL_WIDTH_CHARACTERS = 46
+_PANEL_PADDING_PX = 20
+_PANEL_MARGIN_PX = 4
+_CAPTION_WIDTH_CHARACTERS = 16
+_COMBO_BOX_WIDTH_CHARACTERS = 6
+_MIN_EDITOR_WIDTH_PX = 80
 
 
 def _form() -> QFormLayout:
@@ -42,28 +66,36 @@ def _form() -> QFormLayout:
 
 
 class _Panel(QScrollArea):
+    """A side panel of options, hidden at first. `editors` has the editor of each field of the job that it shows."""
+
     def __init__(self, choices: Choices) -> None:
         super().__init__()
         self._choices = choices
         self.editors: dict[str, OptionEditor] = {}
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 46 + 20)
+        self.setFixedWidth(self._width_px(_PANEL_WIDTH_CHARACTERS) + _PANEL_PADDING_PX)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.hide()
 
-    def _fill(self, title: str, *parts: QWidget) -> None:
+    def _width_px(self, characters: int) -> int:
+        return characters * self.fontMetrics().horizontalAdvance("0")
+
+    def _set_content(self, title: str, *sections: QWidget) -> None:
         self.setAccessibleName(title)
-        self.setWidget(holder(column(label(title, "title"), *parts, None, margin=4)))
+        content = column(label(title, "title"), *sections, None, margin=_PANEL_MARGIN_PX)
+        self.setWidget(holder(content))
 
     def _section(self, fields: Iterable[str]) -> QWidget:
+        """A form with an editor for each field. The editors are added to `editors`."""
         form = _form()
         for field in fields:
-            editor = self.editors[field] = OptionEditor(field, self._choices, characters=6)
-            editor.widget.setMinimumWidth(80)
+            editor = OptionEditor(field, self._choices, characters=_COMBO_BOX_WIDTH_CHARACTERS)
+            editor.widget.setMinimumWidth(_MIN_EDITOR_WIDTH_PX)
+            self.editors[field] = editor
             if editor.option.kind == "switch":
                 form.addRow(editor.widget)
-            elif field in _WORDY:
+            elif field in _WIDE_FIELDS:
                 form.addRow(label(editor.title))
                 form.addRow(editor.widget)
             else:
@@ -71,51 +103,73 @@ class _Panel(QScrollArea):
         return holder(form)
 
     def _caption(self, text: str) -> QWidget:
-        caption, width = label(), self.fontMetrics().horizontalAdvance("0") * 16
-        caption.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, width))
-        caption.setFixedWidth(width)
+        """A label of fixed width, so that the forms line up. A longer text is elided, and is whole in the tooltip."""
+        width_px = self._width_px(_CAPTION_WIDTH_CHARACTERS)
+        caption = label(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, width_px))
+        caption.setFixedWidth(width_px)
         caption.setToolTip(tooltip(text))
         return caption
 
 
 class ReadingPanel(_Panel):
+    """“Import settings”: how the labels are read. `roles` has a combo box for each of a table's first columns."""
+
     def __init__(self, choices: Choices) -> None:
         super().__init__(choices)
-        self._columns = _form()
         self.roles: list[Choice] = []
-        first = self._section(["format", "encoding"])
-        self._table = holder(column(self._section(_TABLE), self._columns))
-        self._fill(tr("Import settings"), first, self._table, self._section(_READING))
+        self._column_roles: list[str] = []  # Of every column, even those that have no combo box.
+        self._roles_form = _form()
+        format_section = self._section(_FORMAT_FIELDS)
+        self._table_section = holder(column(self._section(_TABLE_FIELDS), self._roles_form))
+        other_section = self._section(_READING_FIELDS)
+        self._set_content(tr("Import settings"), format_section, self._table_section, other_section)
 
-    def recognise(self, found: DetectedFormat | None) -> None:
-        """After a failure the columns stay as they are, so that a wrong role can be taken back."""
-        if found is None:
-            self._table.show()
+    def recognise(self, detected: DetectedFormat | None) -> None:
+        """Show what was guessed about the labels. None means that they could not be read.
+
+        After such a failure the columns stay as they are, so that a wrong role can be taken back.
+        """
+        if detected is None:
+            self._table_section.show()
             return
+        guesses = {**detected.settings, "format": detected.labels.format}
         for field, editor in self.editors.items():
-            editor.show_guess(found.labels.format if field == "format" else found.settings.get(field))
-        self._table.setVisible(found.labels.format in ("table", "list"))
-        while self._columns.rowCount():
-            self._columns.removeRow(0)
-        self._given, self.roles = list(found.settings.get("columns", ())), []
-        for place, (title, role) in enumerate(zip(found.column_titles[:_MAX_COLUMNS_SHOWN], self._given, strict=False)):
-            name = f"{place + 1}: {title}"
-            box = Choice(name, partial(self._set_role, place), tr("What this column holds."), 6)
-            self.roles.append(box.offer({key: tr(text) for key, text in ROLES.items()}, role))
-            self._columns.addRow(self._caption(name), box)
-        tab_through(self.editors[_TABLE[-1]].widget, *self.roles)
+            editor.show_guess(guesses.get(field))
+        self._table_section.setVisible(detected.labels.format in _TABLE_FORMATS)
+        self._show_columns(detected)
 
-    def _set_role(self, place: int, role: str) -> None:
-        if role not in ("ignore", "class", "onehot") and role in self._given:  # The two columns swap.
-            other = self._given.index(role)
-            self._given[other] = self._given[place]
-            if other < len(self.roles):
-                self.roles[other].setCurrentIndex(list(ROLES).index(self._given[other]))
-        self._given[place] = role
-        self._choices.edit(N_("Change a column's role"), columns=tuple(self._given))
+    def _show_columns(self, detected: DetectedFormat) -> None:
+        while self._roles_form.rowCount():
+            self._roles_form.removeRow(0)
+        self.roles = []
+        self._column_roles = list(detected.settings.get("columns", ()))
+        role_titles = {role: tr(title) for role, title in ROLES.items()}
+        tip = tr("What this column holds.")
+        column_titles = detected.column_titles[:_MAX_COLUMNS_SHOWN]
+        for index, (title, role) in enumerate(zip(column_titles, self._column_roles, strict=False)):
+            name = f"{index + 1}: {title}"
+            box = Choice(name, partial(self._set_role, index), tip, characters=_COMBO_BOX_WIDTH_CHARACTERS)
+            box.offer(role_titles, role)
+            self.roles.append(box)
+            self._roles_form.addRow(self._caption(name), box)
+        last_table_editor = self.editors[_TABLE_FIELDS[-1]]
+        tab_through(last_table_editor.widget, *self.roles)
+
+    def _set_role(self, index: int, role: str) -> None:
+        """Give a column a role. If another column has that role and cannot share it, the two swap."""
+        if role not in _REPEATABLE_ROLES and role in self._column_roles:
+            other_index = self._column_roles.index(role)
+            old_role = self._column_roles[index]
+            self._column_roles[other_index] = old_role
+            if other_index < len(self.roles):
+                self.roles[other_index].setCurrentIndex(list(ROLES).index(old_role))
+        self._column_roles[index] = role
+        self._choices.edit(N_("Change a column's role"), columns=tuple(self._column_roles))
 
 
 class WritingPanel(_Panel):
+    """“More options”: how the records are written."""
+
     def __init__(self, choices: Choices) -> None:
         super().__init__(choices)
-        self._fill(tr("More options"), self._section(_WRITING))
+        self._set_content(tr("More options"), self._section(_WRITING_FIELDS))

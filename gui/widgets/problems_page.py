@@ -1,11 +1,14 @@
 """Problems grouped by cause, each leading to its image, line and file."""
 
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QBoxLayout, QListWidget, QListWidgetItem, QWidget
 
-from ...core.model.causes import ACTIONS
+from ...core.model.causes import ACTIONS, CAUSES
 from ...core.model.language import tr
 from ...core.model.problem import Problem
 from ...core.model.problem_list import ProblemGroup, ProblemList
@@ -15,86 +18,172 @@ from .notices import OrHint
 from .table import Table
 
 _ACTION_COLOURS = {"skipped": "#dc2626", "dropped": "#ea580c", "repaired": "#0891b2", "noted": "#8b93a3"}
-_LOOKED_AT = 100
+_CAUSES_WIDTH_PX = 300
+_LABEL_PLACE_WIDTH_CHARACTERS = 22
+_RECORD_PLACE_WIDTH_CHARACTERS = 44
+_COLUMN_WIDTH_CHARACTERS = 20
+_MAX_DESCRIPTION_CHARACTERS = 500
+_PLACE_COLUMN = 0
+_ROWS_SEARCHED_FOR_PLACE = 20  # About a screenful, which the table makes anyway.
+
+
+class _Cause(NamedTuple):
+    """An entry in the list of causes."""
+
+    code: str
+    problems: ProblemGroup
+
+    def list_item(self) -> QListWidgetItem:
+        cause = CAUSES[self.code]
+        text = f"{tr(cause.title)}\n{tr(ACTIONS[cause.action])}: {len(self.problems):,}"
+        return QListWidgetItem(swatch(_ACTION_COLOURS[cause.action]), text)
+
+
+def _cells(problems: ProblemGroup, index: int) -> tuple[str | None, ...]:
+    problem = problems[index]
+    return problem.place, problem.image, problem.message
 
 
 class ProblemsPage(QWidget):
+    """A list of causes beside a table of the chosen cause's problems. They are about labels, or else about records.
+
+    `image_asked` has a sample's index, `line_asked` a problem, and `cause_asked` a code.
+
+    The page gets new problems after every edit, and making one `Problem` of a dataset means checking its sample again.
+    So it is filled only while it is visible, and makes only the problems that are on screen.
+    """
+
     image_asked = Signal(int)
     line_asked = Signal(object)
     cause_asked = Signal(str)
 
     def __init__(self, for_labels: bool) -> None:
         super().__init__()
-        self._problems, self._images = ProblemList(), Path()
-        self._groups: list[tuple[str, ProblemGroup]] = []
-        self.causes, self.table = named(QListWidget(), tr("Causes")), Table(tr("Problems"))
-        self.causes.setFixedWidth(300)
+        self._for_labels = for_labels
+        self._waiting_problems: ProblemList | None = None  # Given, but not in the widgets yet.
+        self._is_finished = False
+        self._image_folder = Path()
+        self._shown_causes: list[_Cause] = []
+        self._chosen_code: str | None = None
+
+        self.causes = named(QListWidget(), tr("Causes"))
+        self.causes.setFixedWidth(_CAUSES_WIDTH_PX)
         self.causes.setWordWrap(True)
         self.causes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.causes.currentRowChanged.connect(self._show_cause)
-        self.table.opened.connect(self._show_image)
-        self.table.stepped.connect(self._show_problem)
-        self._remedy, self._whole = label(look="strong", wrap=True), label(look="quiet", wrap=True)
-        self._image = button(tr("Show image"), self._show_image)
-        self._all = button(
-            tr("Show all of these"),
-            lambda: self.cause_asked.emit(self._current().code),
-            tr("Filter the grid to this cause."),
-        )
-        self._line = button(tr("Show line"), lambda: self.line_asked.emit(self._current()))
-        self._file = button(tr("Open label file"), lambda: open_file(self._current().file or ""))
-        self._folder = button(tr("Show in folder"), self._show_in_folder)
-        self._for_labels = for_labels
-        actions = row(None, self._image, self._all, *([self._line, self._file] if for_labels else []), self._folder)
-        lists = row(self.causes, (column(self._remedy, (self.table, 1), self._whole), 1))
-        self._pane = OrHint(holder(column((lists, 1), actions)), "")
+
+        self.table = Table(tr("Problems"))
+        self.table.opened.connect(self._ask_for_image)
+        self.table.stepped.connect(self._show_current_problem)
+
+        self._remedy = label(look="strong", wrap=True)
+        self._description = label(look="quiet", wrap=True)
+        details = column(self._remedy, (self.table, 1), self._description)
+        lists = row(self.causes, (details, 1))
+        self._pane = OrHint(holder(column((lists, 1), self._make_buttons())), "")
         self.setLayout(page(self._pane))
 
+    def _make_buttons(self) -> QBoxLayout:
+        self._image_button = button(tr("Show image"), self._ask_for_image)
+        self._cause_button = button(tr("Show all of these"), self._ask_for_cause, tr("Filter the grid to this cause."))
+        self._line_button = button(tr("Show line"), self._ask_for_line)
+        self._file_button = button(tr("Open label file"), self._open_label_file)
+        self._folder_button = button(tr("Show in folder"), self._show_in_folder)
+        label_buttons = [self._line_button, self._file_button] if self._for_labels else []
+        return row(None, self._image_button, self._cause_button, *label_buttons, self._folder_button)
+
     def show_problems(self, problems: ProblemList, finished: bool, images: Path | None = None) -> None:
-        code = self._groups[self.causes.currentRow()][0] if self._groups else None
-        self._problems, self._images, self._groups = problems, images or Path(), []
-        self.causes.clear()
-        self._groups = list(problems.groups().items())
-        for _, places in self._groups:
-            first = places[0]
-            text = f"{first.cause}\n{tr(ACTIONS[first.action])}: {len(places):,}"
-            self.causes.addItem(QListWidgetItem(swatch(_ACTION_COLOURS[first.action]), text))
-        self.causes.setCurrentRow(next((place for place, group in enumerate(self._groups) if group[0] == code), 0))
-        self._pane.show_content(
-            bool(self._groups), tr("No problems were found.") if finished else tr("No problems so far.")
-        )
+        """Replace the problems, and stay with the chosen cause if it is still there.
 
-    def _current(self) -> Problem:
-        return self._groups[self.causes.currentRow()][1][max(0, self.table.currentIndex().row())]
+        `finished` says that no more will be found. `images` is the folder that their images' names are relative to.
+        """
+        self._waiting_problems = problems
+        self._is_finished = finished
+        self._image_folder = images or Path()
+        self._clear()
+        if self.isVisible():
+            self._fill()
 
-    def _show_cause(self, place: int) -> None:
-        if not 0 <= place < len(self._groups):
+    def showEvent(self, event: QShowEvent) -> None:
+        self._fill()
+
+    def _clear(self) -> None:
+        """Let go of the problems that were shown, which keep their whole dataset in memory."""
+        if self._shown_causes:
+            self._shown_causes = []
+            self.causes.clear()
+            self.table.show_rows(self._column_widths(), 0, lambda index: ())
+
+    def _fill(self) -> None:
+        if self._waiting_problems is None:
             return
-        places = self._groups[place][1]
+        groups = self._waiting_problems.groups()
+        self._waiting_problems = None
+        if self._chosen_code not in groups:
+            self._chosen_code = None
+        chosen_row = list(groups).index(self._chosen_code) if self._chosen_code else 0
+        self._shown_causes = [_Cause(code, problems) for code, problems in groups.items()]
+        for cause in self._shown_causes:
+            self.causes.addItem(cause.list_item())
+        self.causes.setCurrentRow(chosen_row)
+        hint = tr("No problems were found.") if self._is_finished else tr("No problems so far.")
+        self._pane.show_content(bool(groups), hint)
 
-        def cells(number: int) -> tuple[object, ...]:
-            problem = places[number]
-            return problem.place, problem.image, problem.message
+    def _column_widths(self) -> dict[str, int]:
+        return {
+            tr("Where"): _LABEL_PLACE_WIDTH_CHARACTERS if self._for_labels else _RECORD_PLACE_WIDTH_CHARACTERS,
+            tr("Image"): _COLUMN_WIDTH_CHARACTERS,
+            tr("What happened"): _COLUMN_WIDTH_CHARACTERS,
+        }
 
-        self._remedy.setText(places[0].remedy)
-        widths = {tr("Where"): 22 if self._for_labels else 44, tr("Image"): 20, tr("What happened"): 20}
-        self.table.show_rows(widths, len(places), cells)
-        self.table.setColumnHidden(0, not any(problem.place for problem in places.first(_LOOKED_AT)))
+    def _show_cause(self, index: int) -> None:
+        if not 0 <= index < len(self._shown_causes):  # The list is being cleared.
+            return
+        code, problems = self._shown_causes[index]
+        self._chosen_code = code
+        self._remedy.setText(tr(CAUSES[code].remedy))
+        self.table.show_rows(self._column_widths(), len(problems), partial(_cells, problems))
+        self.table.setColumnHidden(_PLACE_COLUMN, not self._has_places())
         self.table.go_to(0)
 
-    def _show_problem(self) -> None:
-        problem = self._current()
-        self._whole.setText(problem.describe()[:500])
-        self._image.setEnabled(problem.index is not None)
-        self._all.setEnabled(problem.index is not None or problem.code == "image-unlabelled")
-        self._line.setEnabled(problem.index is not None)
-        self._file.setEnabled(bool(problem.file))
-        self._folder.setEnabled(bool(problem.image or problem.file))
+    def _has_places(self) -> bool:
+        """Whether any of the table's first rows says where its problem is."""
+        rows = self.table.rows
+        searched = range(min(rows.count, _ROWS_SEARCHED_FOR_PLACE))
+        return any(rows.cells(index)[_PLACE_COLUMN] for index in searched)
 
-    def _show_image(self) -> None:
-        if (index := self._current().index) is not None:
+    def _current_problem(self) -> Problem:
+        cause = self._shown_causes[self.causes.currentRow()]
+        index = max(0, self.table.currentIndex().row())
+        return cause.problems[index]
+
+    def _show_current_problem(self) -> None:
+        problem = self._current_problem()
+        has_sample = problem.index is not None
+        self._description.setText(problem.describe()[:_MAX_DESCRIPTION_CHARACTERS])
+        self._image_button.setEnabled(has_sample)
+        self._cause_button.setEnabled(has_sample or problem.code == "image-unlabelled")
+        self._line_button.setEnabled(has_sample)
+        self._file_button.setEnabled(bool(problem.file))
+        self._folder_button.setEnabled(bool(problem.image or problem.file))
+
+    def _ask_for_image(self) -> None:
+        index = self._current_problem().index
+        if index is not None:
             self.image_asked.emit(index)
 
+    def _ask_for_cause(self) -> None:
+        self.cause_asked.emit(self._current_problem().code)
+
+    def _ask_for_line(self) -> None:
+        self.line_asked.emit(self._current_problem())
+
+    def _open_label_file(self) -> None:
+        open_file(self._current_problem().file or "")
+
     def _show_in_folder(self) -> None:
-        problem = self._current()
-        show_in_folder(self._images / problem.image if problem.image and self._for_labels else problem.file or "")
+        problem = self._current_problem()
+        if self._for_labels and problem.image:
+            show_in_folder(self._image_folder / problem.image)
+        else:
+            show_in_folder(problem.file or "")

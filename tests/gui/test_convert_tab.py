@@ -1,15 +1,12 @@
 import os
-import re
 from pathlib import Path
 
-import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from making import by_name, classified, codes, tf_records, write, write_photos
 from tfrecord_studio.core import convert, load_job
 from tfrecord_studio.core.model.options import READING, WRITING
-from tfrecord_studio.gui.convert.label_origin import first_characters, piece_of_name
 
 
 def test_every_option_has_a_control(user):
@@ -17,19 +14,6 @@ def test_every_option_has_a_control(user):
     with_editors = {*tab.reading.editors, *tab.writing.editors, tab.task.option.field, tab.output.split.option.field}
     on_pages = {"columns", "label_pattern", "drop_classes", "rename_classes", "class_ids", "leave_out", "relabel"}
     assert {option.field for option in READING + WRITING} <= with_editors | on_pages
-
-
-@pytest.mark.parametrize(
-    ("pattern", "name", "label"),
-    [
-        (first_characters(3), "007x.jpg", "007"),
-        (piece_of_name(1, "."), "cat.12.jpg", "cat"),
-        (piece_of_name(2, "_"), "12_dog.jpg", "dog"),
-        (piece_of_name(2, "-"), "a-1.5-b.jpg", "1.5"),
-    ],
-)
-def test_plain_choices_find_their_part_of_a_name(pattern, name, label):
-    assert re.search(pattern, name)[1] == label
 
 
 def test_correcting_a_column_and_the_box_convention_changes_the_preview(user, tmp_path):
