@@ -72,7 +72,7 @@ class CheckedDataset:
         if not self.dataset.edits.drop_duplicates:
             return self._index_with_copies
         status = self._index_with_copies.status.copy()
-        status[self._copies.indices] = Status.LEFT_OUT
+        status[self._copies.is_copy] = Status.LEFT_OUT
         return replace(self._index_with_copies, status=status)
 
     @cached_property

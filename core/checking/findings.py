@@ -21,44 +21,39 @@ _MakeProblem = Callable[[int, str, Text], Problem]  # From a sample's index, a c
 
 
 class Copies:
-    """The written samples whose image an earlier one has too. `indices` has them, sorted."""
+    """The written samples whose image an earlier one has too. `is_copy` says of each sample whether it is one."""
 
     def __init__(self, sample_index: SampleIndex, make_problem: _MakeProblem) -> None:
         self._sample_index = sample_index
         self._make_problem = make_problem
-        self.indices, self._originals = sample_index.copies()
+        self._originals = sample_index.originals()
+        self.is_copy = sample_index.written & (self._originals != np.arange(len(sample_index), dtype=np.int32))
 
     def add_problems(self, problems: ProblemList, dropped: bool, leaks_matter: bool) -> None:
         """Copies that are `dropped` are listed as left out, and cannot leak."""
         conflicts = self._differ_in(self._sample_index.label_hash)
         if dropped:
-            self._add(problems, "left-out", np.ones(len(self.indices), bool), self._same_bytes)
+            self._add(problems, "left-out", self.is_copy, self._same_bytes)
         else:
-            self._add(problems, "image-duplicate", ~conflicts, self._same_bytes)
+            self._add(problems, "image-duplicate", self.is_copy & ~conflicts, self._same_bytes)
         self._add(problems, "duplicate-conflict", conflicts, self._other_labels)
         if leaks_matter and not dropped and len(self._sample_index.split_names) > 1:
             self._add(problems, "split-leak", self._differ_in(self._sample_index.split), self._other_split)
 
     def _differ_in(self, column: NDArray[Any]) -> NDArray[np.bool_]:
-        differ: NDArray[np.bool_] = column.take(self.indices) != column.take(self._originals)
-        return differ
+        """Whether each sample is a copy that has another value than its original."""
+        differs: NDArray[np.bool_] = self.is_copy & (column != column.take(self._originals))
+        return differs
 
     def _add(
         self, problems: ProblemList, code: str, chosen: NDArray[np.bool_], describe: Callable[[int, int], Text]
     ) -> None:
-        copies = self.indices[chosen]
-        problems.add_group(code, copies, partial(self._problem, code, copies, self._originals[chosen], describe))
+        copies = np.flatnonzero(chosen).astype(np.int32)
+        problems.add_group(code, copies, partial(self._problem, code, copies, describe))
 
-    def _problem(
-        self,
-        code: str,
-        copies: NDArray[np.int32],
-        originals: NDArray[np.int32],
-        describe: Callable[[int, int], Text],
-        row: int,
-    ) -> Problem:
+    def _problem(self, code: str, copies: NDArray[np.int32], describe: Callable[[int, int], Text], row: int) -> Problem:
         copy = copies.item(row)
-        return self._make_problem(copy, code, describe(copy, originals.item(row)))
+        return self._make_problem(copy, code, describe(copy, self._originals.item(copy)))
 
     def _name(self, index: int) -> str:
         """Other people's records may have no names, and are then known by their place."""
@@ -85,6 +80,7 @@ class Copies:
         )
 
 
+@lru_cache(_MAX_NAMES_COMPARED)  # The names are compared again after each edit.
 def _normalised(name: str) -> str:
     """Without case, spaces, inner hyphens, underscores and a final point."""
     return re.sub(r"\s|_|(?!^)-|\.$", "", unicodedata.normalize("NFKC", name).casefold())

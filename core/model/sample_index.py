@@ -81,7 +81,7 @@ class SampleIndex:
     measured: Mapping[str, Ragged]
     names_and_texts: PackedList[tuple[str, str]]
     has_texts: bool
-    image_group: NDArray[np.int32]  # The same for samples whose images have the same bytes; see `joined`.
+    image_group: Indices  # The first sample whose image has the same bytes; see `joined`.
 
     @classmethod
     def of(cls, entries: Sequence[IndexEntry], measurements: Iterable[Measurement] = ()) -> "SampleIndex":
@@ -117,7 +117,7 @@ class SampleIndex:
             measured={kind.key: Ragged.of(list(map(kind.values, samples)), np.float32) for kind in measurements},
             names_and_texts=PackedList(tuple[str, str], [(sample.name, sample.text or "") for sample in samples]),
             has_texts=any(sample.text for sample in samples),
-            image_group=np.arange(len(samples), dtype=np.int32),
+            image_group=np.arange(len(samples)),
         )
 
     @classmethod
@@ -251,21 +251,29 @@ class SampleIndex:
             return Counter()
         return Counter("".join(compress(self.texts(), self.written.tolist())))
 
-    def copies(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-        """The written samples whose image occurred before, and for each the first written sample with that image."""
-        written = np.flatnonzero(self.written).astype(np.int32)
-        groups = self.image_group[self.written]
-        first_of_group = np.full(len(self), len(self), np.int32)
-        np.minimum.at(first_of_group, groups, written)
-        originals = first_of_group.take(groups)
-        is_copy = originals != written
-        return written[is_copy], originals[is_copy]
+    def originals(self) -> Indices:
+        """For each written sample, the first written one that has its image. Mostly that is the sample itself."""
+        firsts = self.image_group
+        orphans = np.flatnonzero(self.written & ~self.written.take(firsts))  # Their group's first is not written.
+        if not len(orphans):
+            return firsts
+        originals = firsts.copy()
+        originals[orphans] = orphans[_first_equal(firsts[orphans])]
+        return originals
 
 
 _COLUMNS_PER_SAMPLE = ("status", "width", "height", "file_bytes", "box_count", "image_hash", "label_hash", "split")
 
 
-def _image_groups(hashes: NDArray[np.uint64]) -> NDArray[np.int32]:
+def _first_equal(values: NDArray[Any]) -> Indices:
+    """For each value, the position of its first occurrence."""
+    _, firsts, inverse = np.unique(values, return_index=True, return_inverse=True)
+    return firsts[inverse]
+
+
+def _image_groups(hashes: NDArray[np.uint64]) -> Indices:
     """For each sample, the first one with the same image. One whose image is unknown is alone."""
-    _, firsts, inverse = np.unique(hashes, return_index=True, return_inverse=True)
-    return np.where(hashes == _UNKNOWN_IMAGE, np.arange(len(hashes)), firsts[inverse]).astype(np.int32)
+    groups = _first_equal(hashes)
+    unknown = np.flatnonzero(hashes == _UNKNOWN_IMAGE)
+    groups[unknown] = unknown
+    return groups

@@ -3,6 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from ...core.model.colours import class_colour
@@ -53,7 +54,7 @@ class _ClassModel(RowModel):
 
 
 class ClassesPage(QWidget):
-    """The table of classes. It is not refreshed while a cell is being typed in, but as soon as that ends."""
+    """The table of classes. It is not refreshed while it is hidden or a cell is being typed in, but when that ends."""
 
     def __init__(self, workspace: ConvertWorkspace) -> None:
         super().__init__()
@@ -68,9 +69,12 @@ class ClassesPage(QWidget):
         self._pane = OrHint(holder(column(label(hint, "quiet", wrap=True), (self.table, 1))), "")
         self.setLayout(page(self._pane))
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
     def refresh(self) -> None:
         preview = self._workspace.preview
-        if preview.view is None or self.table.state() == Table.State.EditingState:
+        if preview.view is None or not self.isVisible() or self.table.state() == Table.State.EditingState:
             return
         class_rows = self._workspace.editing.class_rows()
         splits = preview.plan.splits if preview.plan else []

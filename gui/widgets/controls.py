@@ -170,10 +170,14 @@ class Choice(QComboBox):
             self._texts = texts
             self.clear()
             self.addItems(texts)
-            popup = self.view()
-            popup.setMinimumWidth(min(_MAX_POPUP_WIDTH_PX, popup.sizeHintForColumn(0) + _POPUP_PADDING_PX))
         self.setCurrentIndex(self._values.index(current) if current in self._values else 0)
         return self
+
+    def showPopup(self) -> None:
+        """Open a list that is wide enough for its longest entry."""
+        popup = self.view()
+        popup.setMinimumWidth(min(_MAX_POPUP_WIDTH_PX, popup.sizeHintForColumn(0) + _POPUP_PADDING_PX))
+        super().showPopup()
 
     def pick(self, value: Any) -> None:
         """Pick a value as the user would, which calls the slot."""

@@ -29,6 +29,7 @@ def test_correcting_a_column_and_the_box_convention_changes_the_preview(user, tm
 
 def test_classes_are_renamed_merged_renumbered_and_left_out(user, tmp_path):
     user.pick(*classified(tmp_path, 8, classes=("<b>x</b>", "Dog", "cat", "dog")))
+    user.convert.pages.setCurrentWidget(user.convert.classes)
     model = user.convert.classes.classes
 
     def change(spelling, column, value):
@@ -139,6 +140,7 @@ def test_splits_show_their_class_counts_and_a_saved_job_repeats_the_bytes(user, 
     user.pick(*classified(tmp_path, 20))
     user.convert.output.split.widget.pick("train=80,val=20")
     user.settle()
+    user.convert.pages.setCurrentWidget(user.convert.classes)
     assert user.convert.classes.classes.cells(0)[-2:] == ("8", "2")
     assert "train 16" in user.convert.run.summary.text() and "kB" in user.convert.run.summary.text()
     written = {file.path: file.path.read_bytes() for file in user.write().files}
