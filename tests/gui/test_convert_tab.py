@@ -48,7 +48,7 @@ def test_selected_images_are_left_out_or_relabelled_with_undo_and_reported(user,
     images, labels = classified(tmp_path, 6)
     before, page = labels.read_bytes(), user.convert.browser
     user.pick(images, labels)
-    page.classes.pick("dog")
+    page.filters.classes.pick("dog")
     user.wait(lambda: page.is_filtered)
     user.press(page, "Select all")
     user.click(page.leave_out)
@@ -191,7 +191,7 @@ def test_editing_and_reloading_a_large_set_keep_the_filter_and_the_place(user, t
     for number in range(20_000):  # Only a large folder's first rows are offered early.
         (images / f"unlabelled-{number}.jpg").touch()
     user.pick(images, labels)
-    page.classes.pick("dog")
+    page.filters.classes.pick("dog")
     user.wait(lambda: page.is_filtered)
     page.reveal(800)
     user.convert.preview.view_changed.connect(lambda: sizes.append(len(user.convert.preview.view)))
@@ -200,7 +200,7 @@ def test_editing_and_reloading_a_large_set_keep_the_filter_and_the_place(user, t
     user.convert.reload()
     user.settle()
     assert set(sizes) == {900}
-    assert (page.classes.value, page.is_filtered, page.grid.current) == ("dog", True, 800)
+    assert (page.filters.classes.value, page.is_filtered, page.grid.current) == ("dog", True, 800)
 
 
 def test_a_label_file_that_lost_to_class_folders_is_offered(user, tmp_path):

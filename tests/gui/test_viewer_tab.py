@@ -46,8 +46,8 @@ def test_stepping_filtering_copying_and_saving(user, records, tmp_path, saving_t
     saving_to(tmp_path / "saved.jpg")
     page.save_image()
     assert (tmp_path / "saved.jpg").read_bytes() == (tmp_path / "images" / "0007.jpg").read_bytes()
-    page.classes.pick("dog")
-    user.qtbot.keyClicks(page.search, "001")
+    page.filters.classes.pick("dog")
+    user.qtbot.keyClicks(page.filters.search, "001")
     user.wait(lambda: page.is_filtered and page.grid.shown.tolist() == [10, 11])
     assert user.viewer.schema.table.rows.cells(0)[::4] == ("image/class/label", "12 (100%)")
 
