@@ -65,7 +65,7 @@ READING = (
     Option(
         field="separator", flag="--separator", kind="choice",
         title="Separator",
-        help="What stands between a table's columns.",
+        help="The character that separates a table's columns.",
         choices={
             "comma": N_("Comma"),
             "semicolon": N_("Semicolon"),
@@ -103,7 +103,7 @@ READING = (
     Option(
         field="box_units", flag="--box-units", kind="choice",
         title="Box units",
-        help="Whether boxes count pixels, or run from 0 to 1.",
+        help="Whether box coordinates are pixels, or fractions from 0 to 1.",
         choices={"pixels": N_("Pixels"), "fractions": N_("Fractions of the image")},
     ),
     Option(
@@ -159,7 +159,7 @@ READING = (
     Option(
         field="start", flag="--start", kind="number",
         title="Skip the first",
-        help="Pass over this many samples, in the labels' order.",
+        help="Skip this many samples, in the order of the labels.",
     ),
     Option(
         field="count", flag="--count", kind="number", limits=(1, MAX_NUMBER),
@@ -183,13 +183,13 @@ WRITING = (
     Option(
         field="layout", flag="--layout", kind="choice",
         title="Layout",
-        help="The keys that each record gets. By default, the task's own.",
+        help="The keys that each record gets. The default is the layout named after the task.",
         choices={**TASKS, "raw": N_("Raw pixels")},
     ),
     Option(
         field="resize", flag="--resize", kind="size", metavar="WxH",
         title="Resize to",
-        help="Give every image this size, such as 227x227. Boxes follow.",
+        help="Resize every image to this size, such as 227x227. Boxes are adjusted to match.",
     ),
     Option(
         field="fit", flag="--fit", kind="choice",
@@ -205,7 +205,7 @@ WRITING = (
     Option(
         field="quality", flag="--quality", kind="number", limits=(1, 100),
         title="JPEG quality",
-        help="Used only for images that must be encoded again.",
+        help="The JPEG quality. It applies only to images that must be encoded again.",
     ),
     Option(
         field="shuffle", flag="--shuffle", kind="switch",
@@ -220,7 +220,7 @@ WRITING = (
     Option(
         field="split", flag="--split", kind="shares", metavar="NAME=SHARE,...",
         title="Split",
-        help="Divide the samples anew, each class in proportion, such as train=80,val=20.",
+        help="Make new splits, such as train=80,val=20. Each class is divided in proportion.",
     ),
     Option(
         field="group_pattern", flag="--group-pattern", kind="text", metavar="REGEX",
@@ -230,18 +230,18 @@ WRITING = (
     Option(
         field="shards", flag="--shards", kind="number", limits=(1, 99999),
         title="Shards",
-        help="Files per split. By default each holds about 150 MB.",
+        help="The number of files per split. By default, each holds about 150 MB.",
     ),
     Option(
         field="compression", flag="--compression", kind="choice",
         title="Compression",
-        help="Worth it for raw pixels, hardly for JPEG or PNG.",
+        help="Compression saves much space for raw pixels, but little for JPEG or PNG.",
         choices={"none": N_("None"), "gzip": "GZIP", "zlib": "ZLIB"},
     ),
     Option(
         field="index", flag="--index", kind="switch",
         title="Write index files",
-        help="Offset files for NVIDIA DALI and the tfrecord package.",
+        help="Also write the index files that NVIDIA DALI and the tfrecord package read.",
     ),
     Option(
         field="charset", flag="--charset", kind="file", metavar="FILE",
@@ -264,7 +264,7 @@ RUNNING = (
     Option(
         field="workers", flag="--workers", kind="number", limits=(1, 1024),
         title="Workers",
-        help="Processes to work with. By default, one per core.",
+        help="The number of worker processes. The default is one per core.",
     ),
     Option(
         field="scheduler", flag="--scheduler", kind="text", metavar="ADDRESS",
