@@ -19,7 +19,7 @@ if TYPE_CHECKING:  # Each function imports what it needs, which keeps every comm
     from .inspection.report import RecordReport
     from .recordset.finding import Records
     from .recordset.record_set import RecordSet
-    from .recordset.view import SchemaOverrides
+    from .schema.schema import SchemaOverrides
 
 OnProgress = Callable[[ProgressEvent], object] | None
 
@@ -67,10 +67,11 @@ def open_records(
 def overrides_from(
     raw_shape: tuple[int, int, int] | str | None, label_map: PathLike | None, keys: Mapping[str, str] | None
 ) -> "SchemaOverrides":
+    """The keywords of `open_records`, parsed. Raises StudioError."""
     from .images.raw import RawShape
     from .labels.label_map import read_label_map
-    from .layouts.keys import KEY_ROLES
-    from .recordset.view import SchemaOverrides
+    from .schema.roles import KEY_ROLES
+    from .schema.schema import SchemaOverrides
 
     for role in keys or ():
         if role not in KEY_ROLES:
@@ -80,7 +81,9 @@ def overrides_from(
     if raw_shape and not isinstance(raw_shape, str):
         raw_shape = "x".join(map(str, raw_shape))
     names = {class_id: name for name, class_id in read_label_map(absolute(label_map)).items()} if label_map else {}
-    return SchemaOverrides(dict(keys or {}), names, RawShape.parse(raw_shape) if raw_shape else None)
+    return SchemaOverrides(
+        keys=dict(keys or {}), class_names=names, raw_shape=RawShape.parse(raw_shape) if raw_shape else None
+    )
 
 
 def _opened(records: "Records | RecordSet", progress: OnProgress, cancel: Event | None) -> "RecordSet":

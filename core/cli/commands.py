@@ -31,8 +31,11 @@ def print_lines(lines: Iterable[str], file: Any = None) -> None:
 
 
 class Commands:
+    """The commands, each a method of its name."""
+
     def __init__(self, arguments: Namespace, bars: ProgressBars) -> None:
-        self._arguments, self._bars = arguments, bars
+        self._arguments = arguments
+        self._bars = bars
         self._page = absolute(arguments.report) if getattr(arguments, "report", None) else None
         if self._page:
             from ..inspection.web_page import require_free_for_report
@@ -95,27 +98,27 @@ class Commands:
             given.records, raw_shape=given.raw_shape, label_map=given.label_map, keys=keys, progress=self._bars
         )
 
-    def _tell(self, opened: "RecordSet", report: "RecordReport", verdict: str) -> None:
+    def _print_report(self, opened: "RecordSet", report: "RecordReport", conclusion: str) -> None:
         if self._page:
             from ..inspection.web_page import write_records_report
 
             write_records_report(self._page, opened, report)
         self._bars.close()
-        guessed = (file.view.candidates for file in opened.files if not file.view.chosen_shape)
+        guessed = (file.schema.guessed_shapes for file in opened.files if not file.schema.chosen_shape)
         shapes = [str(shape) for shape in next(filter(None, guessed), ())]
         if self._arguments.json:
             print(json.dumps(report.to_json() | {"raw_shapes": shapes}))
             return
         if shapes:
             print(f"Raw pixels, drawn as {shapes[0]}. Other shapes for --raw-shape: {' '.join(shapes[1:6]) or 'none'}")
-        print_lines(record_lines(report, verdict, schema=self._arguments.command == "inspect"))
+        print_lines(record_lines(report, conclusion, schema=self._arguments.command == "inspect"))
 
     def inspect(self) -> int:
         from ..inspection.report import RecordReport
 
         opened = self._open()
         report = RecordReport.of(opened) if self._arguments.quick else api.inspect(opened, progress=self._bars)
-        self._tell(opened, report, "Every checksum holds." if report.verified else "The files are not sound.")
+        self._print_report(opened, report, "Every checksum holds." if report.verified else "The files are not sound.")
         return int(not report.verified)
 
     def verify(self) -> int:
@@ -125,14 +128,18 @@ class Commands:
         opened = self._open()
         job = job_from(given) if given.images else None
         report = api.verify(opened, job, tensorflow=given.tensorflow, progress=self._bars)
-        ways = {"checksums and images": True, "the labels": job, f"TensorFlow {report.tensorflow}": given.tensorflow}
-        self._tell(
-            opened, report, f"{'Verified' if report.verified else 'Not verified'}: {', '.join(filter(ways.get, ways))}."
-        )
+        checked = ["checksums and images"]
+        if job:
+            checked.append("the labels")
+        if given.tensorflow:
+            checked.append(f"TensorFlow {report.tensorflow}")
+        result = "Verified" if report.verified else "Not verified"
+        self._print_report(opened, report, f"{result}: {', '.join(checked)}.")
         return int(not report.verified)
 
     def _slice(self, opened: "RecordSet") -> range:
-        start, count = self._arguments.start, self._arguments.count
+        start = self._arguments.start
+        count = self._arguments.count
         if min(start, count or 0) < 0:
             raise UsageError("--start and --count cannot be negative.")
         return range(len(opened))[start : None if count is None else start + count]
@@ -148,7 +155,8 @@ class Commands:
         return int(not len(opened))
 
     def export(self) -> int:
-        given, opened = self._arguments, self._open()
+        given = self._arguments
+        opened = self._open()
         indices: Iterable[int] = self._slice(opened)
         if given.class_name is not None:
             titles = ((index, {label.title for label in opened[index].sample.labelled}) for index in indices)
@@ -159,11 +167,11 @@ class Commands:
         report = api.export(
             opened, given.output, given.format, indices=None if everything else indices, progress=self._bars
         )
-        self._tell(opened, report, f"Exported to {report.files[0].path}")
+        self._print_report(opened, report, f"Exported to {report.files[0].path}")
         return 0
 
     def repair(self) -> int:
         opened = self._open()
         report = api.repair(opened, self._arguments.output, overwrite=self._arguments.overwrite, progress=self._bars)
-        self._tell(opened, report, f"Saved and read back: {report.files[0].path}")
+        self._print_report(opened, report, f"Saved and read back: {report.files[0].path}")
         return 0

@@ -3,13 +3,13 @@
 import shutil
 from dataclasses import replace
 
-import numpy as np
 from msgspec import structs
 
 from ..checking.check import CheckOutcome
 from ..labels.label_map import read_charset
 from ..layouts.encoder import RecordEncoder
-from ..layouts.ocr import NULL_CHARACTER
+from ..layouts.field import FieldOptions
+from ..layouts.text_fields import NULL_CHARACTER
 from ..model.errors import StudioError
 from ..model.files import show_bytes
 from ..model.job import Job
@@ -17,11 +17,11 @@ from ..model.job_file import job_to_values
 from ..model.language import tr_lazy
 from ..model.manifest import Manifest, Shard
 from ..model.progress import Progress
-from ..model.sample import Sample
 from ..model.stage_options import TransformOptions, WriteOptions
 from ..output.destination import Destination
 from ..output.stage import Stage
 from ..processes.pool import Workers
+from ..tasks import LAYOUTS
 from .plan import Plan
 from .report import Report, WrittenFile
 from .sidecars import sidecar_files, write_problems
@@ -32,14 +32,7 @@ _SPARE_BYTES = 20_000_000
 _BEST_RAW_COMPRESSION = 4  # How well pixels compress is not known yet, and a guess must not forbid what would fit.
 
 
-def first_written_sample(outcome: CheckOutcome) -> Sample:
-    return outcome.samples[int(np.argmax(outcome.checked.sample_index.written))]
-
-
-def record_settings(
-    outcome: CheckOutcome, plan: Plan, transform: TransformOptions, options: WriteOptions
-) -> RecordSettings:
-    """Raises UsageError for a renamed key that cannot be."""
+def _field_options(outcome: CheckOutcome, transform: TransformOptions, options: WriteOptions) -> FieldOptions:
     if transform.charset:
         charset = read_charset(transform.charset)
     else:
@@ -47,10 +40,19 @@ def record_settings(
         charset = {character: character_id for character_id, character in enumerate(characters)}
     if transform.pad_text:
         charset.setdefault(NULL_CHARACTER, max(charset.values()) + 1)
-    encoder = RecordEncoder(
-        layout=plan.layout, rename_keys=options.rename_keys, charset=charset, pad_text=transform.pad_text
+    return FieldOptions(
+        rename_keys=options.rename_keys,
+        multi_label=outcome.checked.dataset.labels.multi_label,
+        charset=charset,
+        pad_text=transform.pad_text,
     )
-    encoder.require_usable_keys(first_written_sample(outcome))
+
+
+def record_settings(
+    outcome: CheckOutcome, plan: Plan, transform: TransformOptions, options: WriteOptions
+) -> RecordSettings:
+    """Raises UsageError for a renamed key that cannot be."""
+    encoder = RecordEncoder.of(LAYOUTS[plan.layout], _field_options(outcome, transform, options))
     return RecordSettings(encoder, transform.resizing, options.compression)
 
 
@@ -61,10 +63,11 @@ def require_room(job: Job, destination: Destination, new_names: list[str]) -> li
 class _Output:
     """The files that describe a conversion's shards: the sidecar files, the list of problems and the manifest."""
 
-    def __init__(self, job: Job, outcome: CheckOutcome, settings: RecordSettings, report: Report, stage: Stage) -> None:
+    def __init__(self, job: Job, outcome: CheckOutcome, layout: str, report: Report, stage: Stage) -> None:
         self._job = job
         self._outcome = outcome
-        self._settings = settings
+        self._layout = layout
+        self._field_options = _field_options(outcome, TransformOptions.of(job), WriteOptions.of(job))
         self._problems = report.problems
         self._stage = stage
         self._prefix = stage.destination.prefix
@@ -88,20 +91,15 @@ class _Output:
         checked = self._outcome.checked
         manifest = Manifest(
             task=checked.dataset.task.name,
-            layout=self._settings.encoder.layout,
+            layout=self._layout,
             multi_label=checked.dataset.labels.multi_label,
             options=job_to_values(replace(self._job, output=None), self._stage.destination.folder),
             classes=checked.dataset.classes,
             shards=shards,
             companions=[],
         )
-        sidecars = sidecar_files(
-            manifest,
-            self._settings.encoder,
-            WriteOptions.of(self._job),
-            example=first_written_sample(self._outcome),
-            shared_size=checked.sample_index.shared_size(),
-        )
+        shared_size = checked.sample_index.shared_size()
+        sidecars = sidecar_files(manifest, self._field_options, WriteOptions.of(self._job), shared_size)
         sidecars = {self._prefix + name: content for name, content in sidecars.items()}
         names = list(sidecars)
         if self._job.index:
@@ -133,7 +131,7 @@ def write_output(
     destination = stage.destination
     report = Report.of(outcome.checked, plan)
     settings = record_settings(outcome, plan, TransformOptions.of(job), WriteOptions.of(job))
-    output = _Output(job, outcome, settings, report, stage)
+    output = _Output(job, outcome, plan.layout, report, stage)
     names = output.names(plan)
     require_room(job, destination, names)  # Whatever is in the way should be said before the long part.
 

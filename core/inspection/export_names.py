@@ -15,7 +15,7 @@ def _folded(name: str) -> str:
 
 
 def _folder_name(name: str) -> str:
-    """One that no image or label file can have."""
+    """A name for a folder that no image or label file can have."""
     name = safe_name(name)
     return f"{name}_" if has_image_suffix(name) or _LABEL_FILE.search(name) else name
 
@@ -28,7 +28,7 @@ def split_name(stored: str, fallback: str) -> tuple[list[str], str, str]:
     return folders, stem, extension
 
 
-class Names:
+class FileNames:
     """Hands out paths that differ in more than case, the form of accents, or extension."""
 
     def __init__(self) -> None:
@@ -44,7 +44,8 @@ class Names:
         self._uses[_folded(name)] = 1
         return name
 
-    def claim(self, folders: list[str], stem: str, extension: str) -> str:
+    def reserve(self, folders: list[str], stem: str, extension: str) -> str:
+        """A path that no other file has. A folder keeps the spelling in which it came first."""
         path = ""
         for folder in folders:
             path += f"{_folder_name(folder)}/"
@@ -52,7 +53,7 @@ class Names:
         return f"{self._unused(path + stem)}.{extension}"
 
     def class_folder(self, title: str) -> str:
-        """`Cat` and `cat` must stay two classes on Windows too."""
+        """The folder for a class. `Cat` and `cat` must stay two classes on Windows too."""
         if title not in self._class_folders:
             self._class_folders[title] = self._unused(_folder_name(title))
         return self._class_folders[title]

@@ -19,21 +19,21 @@ from ..model.progress import Progress
 from ..model.sample import Sample
 from ..recordset.record import Record
 
-Likeness = NDArray[np.float32]
+Miniature = NDArray[np.float32]  # An image shrunk to a few RGB pixels, by which images are compared.
 _DRAWN_SIDE = 256
-_LIKENESS_SIDE = 16
+_MINIATURE_SIDE = 16
 _SAME_WITHIN_LEVELS = 8  # Other programs resize and compress differently.
 _COPIES_WITHIN_LEVELS = 0.05
 _GREY_WEIGHTS = np.array([0.299, 0.587, 0.114], np.float32)
 
 
-def _likeness(image: Image.Image) -> Likeness:
-    return np.asarray(image.convert("RGB").resize((_LIKENESS_SIDE,) * 2, Image.Resampling.BOX), np.float32)
+def _miniature(image: Image.Image) -> Miniature:
+    return np.asarray(image.convert("RGB").resize((_MINIATURE_SIDE, _MINIATURE_SIDE), Image.Resampling.BOX), np.float32)
 
 
-def _distances(sources: Likeness, image: Image.Image, maybe_bgr: bool) -> NDArray[np.float32]:
-    """In levels of 255, for each source. A writer may have made the image grey, or stored it as OpenCV holds it."""
-    found = _likeness(image)
+def _distances(sources: Miniature, image: Image.Image, maybe_bgr: bool) -> NDArray[np.float32]:
+    """How far an image is from each source, in levels of 255. A writer may have made it grey, or stored it as BGR."""
+    found = _miniature(image)
     if image.mode == "L":
         return np.asarray(np.abs(sources @ _GREY_WEIGHTS - found[..., 0]).mean(axis=(1, 2)))
     orders = (found, found[..., ::-1]) if maybe_bgr else (found,)
@@ -41,7 +41,7 @@ def _distances(sources: Likeness, image: Image.Image, maybe_bgr: bool) -> NDArra
 
 
 class Pairing:
-    """`ours` says that a manifest vouches for the names, and for how images were stored."""
+    """Pairs records with labelled images. `ours` says that a manifest vouches for names and for how images are stored."""
 
     def __init__(self, outcome: CheckOutcome, ours: bool, progress: Progress) -> None:
         checked = outcome.checked
@@ -64,10 +64,11 @@ class Pairing:
             self._by_digest[self._images[index].digest].append(index)
 
     def entry_of(self, record: Record) -> int | None:
+        """The index of the sample that a record was made from, if there is one."""
         name = record.sample.name.replace("\\", "/")
         found = self._by_name.get(name) or self._by_base_name.get(name.rpartition("/")[2], [])
         if len(found) != 1 and not self._ours:
-            same_image = self._by_digest.get(digest_of(record.stored.data)) or self._alike(record)
+            same_image = self._by_digest.get(digest_of(record.image.stored.data)) or self._alike(record)
             found = [index for index in same_image if index in found] or same_image or found
 
         def unfitness(index: int) -> tuple[bool, bool]:
@@ -75,45 +76,49 @@ class Pairing:
 
         if not found:
             return None
-        self._paired.add(best := min(found, key=unfitness) if len(found) > 1 else found[0])
+        best = min(found, key=unfitness) if len(found) > 1 else found[0]
+        self._paired.add(best)
         return best
 
     def same_image(self, record: Record, index: int) -> bool:
-        """A record without an image passes: the audit speaks of that."""
+        """Whether a record holds a sample's image. One without an image passes: the audit speaks of that."""
         info = self._images[index]
-        if record.stored.form == "absent" or digest_of(record.stored.data) == info.digest:
+        if record.image.stored.form == "absent" or digest_of(record.image.stored.data) == info.digest:
             return True
         if self._ours and self._rules.resizing.keeps_bytes(info):
             return False
-        if not (image := record.picture(_DRAWN_SIDE)):
+        image = record.picture(_DRAWN_SIDE)
+        if not image:
             return False
         return bool(_distances(self._source(index)[None], image, self._maybe_bgr(record))[0] <= _SAME_WITHIN_LEVELS)
 
     def _maybe_bgr(self, record: Record) -> bool:
-        return record.stored.form == "raw" and not self._ours
+        return record.image.stored.form == "raw" and not self._ours
 
-    def _source(self, index: int) -> Likeness:
-        return _likeness(
+    def _source(self, index: int) -> Miniature:
+        return _miniature(
             draw_sample(self._image_source, Sample(name=self._samples[index].name), self._rules, _DRAWN_SIDE)[0]
         )
 
     @cached_property
     def _sources(self) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
-        """The likeness and the mean green of each expected image."""
+        """The miniature and the mean green of each expected image."""
         rows = []
         for index in self.expected:
             rows.append(self._source(index).astype(np.uint8))
             self._progress.report("compare", len(rows), len(self.expected))
-        likenesses = np.stack(rows)
-        return likenesses, likenesses[..., 1].mean(axis=(1, 2), dtype=np.float32)
+        miniatures = np.stack(rows)
+        return miniatures, miniatures[..., 1].mean(axis=(1, 2), dtype=np.float32)
 
     def _alike(self, record: Record) -> list[int]:
-        if not self.expected or not (image := record.picture(_DRAWN_SIDE)):
+        """The indices of the samples whose images look most like the record's."""
+        image = record.picture(_DRAWN_SIDE) if self.expected else None
+        if not image:
             return []
-        likenesses, greens = self._sources
+        miniatures, greens = self._sources
         # One number, the same in RGB and BGR, rules out most images cheaply.
-        near = np.abs(greens - _likeness(image)[..., 1].mean()) <= _SAME_WITHIN_LEVELS
-        places = np.flatnonzero(near | (image.mode == "L"))
-        distances = _distances(likenesses[places].astype(np.float32), image, self._maybe_bgr(record))
+        near = np.abs(greens - _miniature(image)[..., 1].mean()) <= _SAME_WITHIN_LEVELS
+        positions = np.flatnonzero(near | (image.mode == "L"))
+        distances = _distances(miniatures[positions].astype(np.float32), image, self._maybe_bgr(record))
         limit = min(distances.min(initial=255) + _COPIES_WITHIN_LEVELS, _SAME_WITHIN_LEVELS)
-        return [self.expected[place] for place in places[distances <= limit]]
+        return [self.expected[position] for position in positions[distances <= limit]]

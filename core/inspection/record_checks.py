@@ -3,35 +3,34 @@
 from collections.abc import Iterator
 
 from ..images.probe import describe_bad_image, digest_of, probe_image
-from ..layouts.keys import Keys
-from ..layouts.parsing import in_pixels, stated_size, stored_corners, values_of
+from ..layouts.box_field import BoxField
+from ..layouts.field import values_of
 from ..model.image_info import BadImage, ImageInfo, ProbedImage
 from ..model.language import Text, join_texts, tr_lazy
-from ..model.sample import Sample, show_corners
+from ..model.sample import Corners, Sample, Size, show_corners, show_size
 from ..records.example import Features
 from ..recordset.record import Record
+from ..schema.record_image import RecordImage
 
-Finding = tuple[str, Text]
+Finding = tuple[str, Text]  # A problem's code and its message.
 _ROUNDING = 1e-4
 _READ_BY_TENSORFLOW = ("jpeg", "png", "gif", "bmp", "webp")
-_PER_BOX = [
-    f"image/object/{name}" for name in ("difficult", "is_crowd", "area", "group_of", "weight", "truncated", "view")
-]
+# The Object Detection API's further lists with a value for each box, which we do not decode.
+_OTHER_BOX_KEYS = [f"image/object/{name}" for name in ("group_of", "weight", "truncated", "view")]
 _MAX_IMAGE_FINDINGS = 3  # A record may hold a whole film.
 
 
-def _raw_findings(record: Record) -> Iterator[Finding]:
-    data, shape = record.stored.data, record.view.expected_shape(record.features, record.stored)
-    if shape and shape.size != len(data):
-        message = tr_lazy(
-            "It has {found:,} bytes of pixels; {shape} needs {needed:,}.",
-            found=len(data),
-            shape=shape,
-            needed=shape.size,
-        )
-        if record.view.stripped_from(record.features, record.stored):
-            message = join_texts(message, tr_lazy("Its trailing zeros were stripped, as NumPy's string arrays do."))
-        yield "raw-length", message
+def _raw_findings(image: RecordImage) -> Iterator[Finding]:
+    found_bytes = len(image.stored.data)
+    shape = image.expected_shape()
+    if shape is None or shape.size == found_bytes:
+        return
+    message = tr_lazy(
+        "It has {found:,} bytes of pixels; {shape} needs {needed:,}.", found=found_bytes, shape=shape, needed=shape.size
+    )
+    if image.shape_before_stripping():
+        message = join_texts(message, tr_lazy("Its trailing zeros were stripped, as NumPy's string arrays do."))
+    yield "raw-length", message
 
 
 def _why_undecodable(key: str, info: ProbedImage) -> Text | None:
@@ -42,77 +41,88 @@ def _why_undecodable(key: str, info: ProbedImage) -> Text | None:
     return None
 
 
-def image_findings(record: Record) -> tuple[tuple[int, int], list[Finding]]:
-    """The image's size as TensorFlow decodes it, (0, 0) if it cannot, and what is wrong with the images."""
-    view, features, stored = record.view, record.features, record.stored
-    if not view.keys.image or (stored.form == "absent" and not record.is_example):
-        return (0, 0), []
-    if stored.form == "absent":
-        message = tr_lazy("“{key}” is empty or missing, so the image is absent.", key=view.keys.image)
-        return (0, 0), [("picture-absent", message)]
-    if stored.form == "raw":
-        return record.measure[1:], list(_raw_findings(record))
-    size = (0, 0)
+def _check_images(record: Record) -> tuple[Size | None, list[Finding]]:
+    """The main image's size as TensorFlow decodes it, if it can, and what is wrong with the record's images."""
+    main_key = record.schema.image.image_key
+    main_image = record.image.stored
+    if not main_key or (main_image.form == "absent" and not record.is_example):
+        return None, []
+    if main_image.form == "absent":
+        return None, [("picture-absent", tr_lazy("“{key}” is empty or missing, so the image is absent.", key=main_key))]
+    if main_image.form == "raw":
+        header = record.image_header
+        return header.size if header else None, list(_raw_findings(record.image))
+
+    size = None
     findings: list[Finding] = []
-    for key, number in record.image_places():
-        is_main = key == view.keys.image and not number
-        if (one := stored if is_main else view.stored(features, key, number)).form == "encoded":
-            info = probe_image(one.data)
-            if reason := _why_undecodable(key, info):
-                findings.append(("picture-undecodable", reason))
-            if is_main and isinstance(info, ImageInfo):  # TensorFlow does not turn it upright.
-                size = info.stored_size
-    if size[0] and (stated := stated_size(features, view.keys)) not in (size, (0, 0)):
-        declared, real = "{}×{}".format(*stated), "{}×{}".format(*size)
-        message = tr_lazy("The record says {declared}; its image is {real}.", declared=declared, real=real)
+    for key, number in record.image_slots():
+        is_main = key == main_key and number == 0
+        stored = main_image if is_main else record.image_in((key, number)).stored
+        if stored.form != "encoded":
+            continue
+        info = probe_image(stored.data)
+        if reason := _why_undecodable(key, info):
+            findings.append(("picture-undecodable", reason))
+        if is_main and isinstance(info, ImageInfo):
+            size = info.stored_size  # TensorFlow does not turn it upright.
+    stated = record.schema.shape.stated_size(record.features)
+    if size and stated and stated != size:
+        message = tr_lazy(
+            "The record says {declared}; its image is {real}.", declared=show_size(stated), real=show_size(size)
+        )
         findings.append(("size-differs", message))
     return size, findings[:_MAX_IMAGE_FINDINGS]
 
 
-def _list_lengths(features: Features, keys: Keys) -> dict[str, float]:
+def _box_counts(field: BoxField, features: Features) -> dict[str, float]:
     """How many boxes each of the parallel lists speaks of."""
 
     def length(key: str) -> int:
         return len(features[key].values) if key in features else 0
 
-    lengths: dict[str, float] = {keys.bbox: length(keys.bbox) / 4}
-    if keys.xmin:
-        lengths = {key: length(key) for key in (keys.xmin, keys.ymin, keys.xmax, keys.ymax)}
-    if keys.box_label in features and not length(keys.box_text):  # Either ids or names will do, but not neither.
-        lengths[keys.box_label] = length(keys.box_label)
-    return lengths | {key: length(key) for key in (keys.box_label, keys.box_text, *_PER_BOX) if length(key)}
+    counts: dict[str, float]
+    if field.xmin_key:
+        counts = {key: length(key) for key in (field.xmin_key, field.ymin_key, field.xmax_key, field.ymax_key)}
+    else:
+        counts = {field.bbox_key: length(field.bbox_key) / 4}
+    if field.box_label_key in features and not length(field.box_text_key):  # Ids or names will do, but not neither.
+        counts[field.box_label_key] = length(field.box_label_key)
+    may_be_empty = (field.box_label_key, field.box_text_key, field.difficult_key, field.is_crowd_key, field.area_key)
+    return counts | {key: length(key) for key in (*may_be_empty, *_OTHER_BOX_KEYS) if length(key)}
 
 
-def box_findings(record: Record) -> Iterator[Finding]:
-    keys, features = record.view.keys, record.features
-    if not keys.has_boxes:
-        return
-    corners, lengths = stored_corners(features, keys), _list_lengths(features, keys)
-    if len(set(lengths.values())) > 1:
-        yield (
-            "lists-unequal",
-            ", ".join(f"{key.removeprefix('image/object/')}: {count:g}" for key, count in lengths.items()),
-        )
-    if in_pixels(corners):
-        largest = show_corners(max(corners, key=max))
+def _is_in_range(box: Corners) -> bool:
+    return all(-_ROUNDING <= value <= 1 + _ROUNDING for value in box)
+
+
+def _box_findings(field: BoxField, features: Features) -> Iterator[Finding]:
+    counts = _box_counts(field, features)
+    if len(set(counts.values())) > 1:
+        parts = [f"{key.removeprefix('image/object/')}: {count:g}" for key, count in counts.items()]
+        yield "lists-unequal", ", ".join(parts)
+    boxes = field.stored_corners(features)
+    if boxes and field.are_pixels(boxes):
+        largest = show_corners(max(boxes, key=max))
         yield "box-in-pixels", tr_lazy("The box {box} is in pixels, not from 0 to 1.", box=largest)
-    elif outside := [box for box in corners if not all(-_ROUNDING <= value <= 1 + _ROUNDING for value in box)]:
+    elif outside := [box for box in boxes if not _is_in_range(box)]:
         yield "box-out-of-range", tr_lazy("The box {box} leaves the range from 0 to 1.", box=show_corners(outside[0]))
-    if backward := [box for box in corners if box[0] >= box[2] or box[1] >= box[3]]:
+    if backward := [box for box in boxes if box[0] >= box[2] or box[1] >= box[3]]:
         yield "box-reversed", tr_lazy("The box {box} ends where it starts, or before.", box=show_corners(backward[0]))
     # TFDS and ImageNet count from 0 on purpose; only the Object Detection API reserves it.
-    if keys.box_label.endswith("object/class/label") and 0 in values_of(features, keys.box_label, "int64"):
+    if field.box_label_key.endswith("object/class/label") and 0 in values_of(features, field.box_label_key, "int64"):
         yield "class-id-zero", tr_lazy("A box has the class id 0.")
 
 
 def check_record(record: Record) -> tuple[Sample, bytes, list[Finding]]:
     """A record's sample, the digest of its image if it has exactly one, and all that is wrong with it."""
-    size, findings = image_findings(record)
-    findings += box_findings(record)
+    schema = record.schema
+    size, findings = _check_images(record)
+    if schema.boxes:
+        findings += _box_findings(schema.boxes, record.features)
     if not record.is_example:
         message = tr_lazy("Its {count:byte is|bytes are} no tf.train.Example.", count=len(record.payload))
         findings.append(("record-not-example", message))
-    # Episodes that begin with the same frame are no copies.
-    has_one_image = record.stored.data and len(record.image_places()) == 1
-    digest = digest_of(record.stored.data) if has_one_image else b""
-    return record.view.sample(record.features, size), digest, findings
+    data = record.image.stored.data
+    has_one_image = data and len(record.image_slots()) == 1  # Episodes that begin with the same frame are no copies.
+    digest = digest_of(data) if has_one_image else b""
+    return schema.decode(record.features, size), digest, findings

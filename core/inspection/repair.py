@@ -17,16 +17,19 @@ from .report import CountedFile, RecordReport
 
 def _repaired_payload(record: Record, report: RecordReport) -> bytes:
     """The record's payload. Raw pixels that lost their trailing zeros get them back, and the report says so."""
-    view = record.view
-    if not view.keys.raw or record.stored.form != "raw" or record.stored.wrapper:
+    field = record.schema.image
+    if not field.raw:
         return record.payload
-    pixels = record.stored.data
-    shape = view.stripped_from(record.features, record.stored)
-    if not shape or len(record.features[view.keys.image].values) != 1:
+    stored = record.image.stored
+    if stored.form != "raw" or stored.wrapper:
+        return record.payload
+    pixels = stored.data
+    shape = record.image.shape_before_stripping()
+    if not shape or len(record.features[field.image_key].values) != 1:
         return record.payload
     message = tr_lazy("{count:zero byte was|zero bytes were} added.", count=shape.size - len(pixels))
     report.problems.append(record.problem("raw-padded", message))
-    return replace_bytes(record.payload, view.keys.image, pixels.ljust(shape.size, b"\0"))
+    return replace_bytes(record.payload, field.image_key, pixels.ljust(shape.size, b"\0"))
 
 
 def _require_usable(records: RecordSet, output: Path, overwrite: bool) -> None:

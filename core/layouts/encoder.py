@@ -1,70 +1,71 @@
 """Turning a sample into a record's payload, and checking that a payload gives the sample back."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Self
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..model.comparison import differences
-from ..model.errors import UsageError
-from ..model.language import Text, tr_lazy
+from ..model.language import Text, join_texts, tr_lazy
 from ..model.sample import Sample
 from ..records.example import Features, decode_example, encode_before_image
-from . import LAYOUTS
-from .keys import recognise_keys
-from .layout import Content
-from .parsing import to_sample, values_of
+from .field import NO_CLASS_NAMES, Content, Field, FieldOptions, values_of
+from .image_fields import ImageField
+from .layout import Layout
 
 
-class ReadBack(NamedTuple):
+class ReadBack(Struct, frozen=True, gc=False):
     """The image in a record, and the first way in which the rest of it differs from its sample, if any."""
 
     image: bytes
     difference: Text | None
 
 
-class RecordEncoder(NamedTuple):
-    """Everything besides a sample and its image that decides a record's payload."""
+class RecordEncoder(Struct, frozen=True, kw_only=True):
+    """Everything besides a sample and its image that decides a record's payload.
 
-    layout: str
-    rename_keys: Mapping[str, str]
-    charset: Mapping[str, int]
-    pad_text: int | None
+    It is sent with every chunk, and its repr is part of the fingerprint by which a shard is resumed.
+    """
 
-    def features(self, sample: Sample, image: bytes, image_format: str, source_id: int) -> Features:
-        features = LAYOUTS[self.layout].features(
-            Content(sample, image, image_format, source_id, self.charset, self.pad_text)
-        )
-        if not self.rename_keys:
-            return features
-        return {self.rename_keys.get(key, key): value for key, value in features.items()}
+    fields: tuple[Field, ...]
+    image_key: str
+
+    @classmethod
+    def of(cls, layout: Layout, options: FieldOptions) -> Self:
+        """Raises UsageError for a renamed key that cannot be."""
+        fields = layout.fields_for(options)
+        image_key = next(field.image_key for field in fields if isinstance(field, ImageField))
+        return cls(fields=fields, image_key=image_key)
 
     def head(self, sample: Sample, image: bytes, image_format: str, source_id: int, image_bytes: int) -> bytes:
         """A record's payload up to its image. Its length is the same if `image` is left empty."""
-        key = LAYOUTS[self.layout].image_key
-        features = self.features(sample, image, image_format, source_id)
-        return encode_before_image(features, self.rename_keys.get(key, key), image_bytes)
+        content = Content(sample, image, image_format, source_id)
+        features: Features = {}
+        for field in self.fields:
+            field.encode(content, features)
+        return encode_before_image(features, self.image_key, image_bytes)
 
     def read_back(self, payloads: Iterable[bytes], samples: Iterable[Sample]) -> Iterator[ReadBack]:
         """Decode each payload, and compare it with the sample that it was made from."""
-        keys = None
+        fields = [field for field in self.fields if _has_something_to_compare(type(field))]
         for payload, sample in zip(payloads, samples, strict=True):
             features = decode_example(payload) or {}
-            keys = keys or recognise_keys([features], self.rename_keys)
-            found = to_sample(features, keys, {})
-            difference = next(differences(sample, found), None)
-            if (found.name, found.size) != (sample.name, sample.size):
-                difference = tr_lazy("The record is damaged, or is another image's.")
-            yield ReadBack(next(iter(values_of(features, keys.image, "bytes")), b""), difference)
+            difference = None
+            for field in fields:
+                key = field.differing_key(features, sample)
+                if key is not None:
+                    difference = _describe_difference(field, key, features, sample)
+                    break
+            images = values_of(features, self.image_key, "bytes")
+            yield ReadBack(images[0] if images else b"", difference)
 
-    def require_usable_keys(self, example: Sample) -> None:
-        """Raise UsageError if a renamed key is not in the records, or if two features would get one key."""
-        keys = set(self._replace(rename_keys={}).features(example, b"", "jpeg", 1))
-        if self.layout == "detection":
-            keys |= {f"image/object/{name}" for name in ("difficult", "is_crowd", "area")}
-        for key in self.rename_keys:
-            if key not in keys:
-                message = tr_lazy(
-                    "The records have no key “{key}”, only {keys}.", key=key, keys=", ".join(sorted(keys))
-                )
-                raise UsageError(message)
-        if len({self.rename_keys.get(key, key) for key in keys}) < len(keys):
-            raise UsageError(tr_lazy("Two features would get the same key."))
+
+def _has_something_to_compare(field_type: type[Field]) -> bool:
+    return field_type.decode is not Field.decode or field_type.differing_key is not Field.differing_key
+
+
+def _describe_difference(field: Field, key: str, features: Features, sample: Sample) -> Text:
+    found = replace(sample, **field.decode(features, sample.size, NO_CLASS_NAMES))
+    about_the_key = join_texts(key, tr_lazy("The record is damaged, or is another image's."), separator=": ")
+    return next(differences(sample, found), about_the_key)

@@ -1,50 +1,37 @@
-"""What a record layout is, and the features that all of ours share."""
+"""What a record layout is."""
 
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable
 
-from ..model.sample import Sample
-from ..records.example import Feature, Features
+from msgspec import Struct
 
-
-class Content(NamedTuple):
-    """What goes into a record. `format` is jpeg, png or raw. `charset` and `pad_text` ask for character ids."""
-
-    sample: Sample
-    image: bytes
-    format: str
-    source_id: int
-    charset: Mapping[str, int] = {}
-    pad_text: int | None = None
+from ..model.errors import UsageError
+from ..model.language import tr_lazy
+from .field import FeatureSpec, Field, FieldOptions
 
 
-class Layout(NamedTuple):
+def describe_fields(fields: Iterable[Field]) -> list[FeatureSpec]:
+    return [spec for field in fields for spec in field.describe()]
+
+
+class Layout(Struct, frozen=True, kw_only=True):
+    """The fields that each record gets. `target_format` names the code that reads them, and is marked with `N_`."""
+
     name: str
-    task: str
-    features: Callable[[Content], Features]
-    image_key: str = "image/encoded"
+    target_format: str
+    fields: tuple[Field, ...]
 
+    def fields_for(self, options: FieldOptions) -> tuple[Field, ...]:
+        """The fields as a conversion with these options writes them.
 
-def text(value: str) -> Feature:
-    return Feature("bytes", [value.encode()])
-
-
-def common_features(sample: Sample) -> Features:
-    return {
-        "image/filename": text(sample.name),
-        "image/height": Feature("int64", [sample.height]),
-        "image/width": Feature("int64", [sample.width]),
-    }
-
-
-def encoded_features(content: Content) -> Features:
-    features = common_features(content.sample)
-    features["image/encoded"], features["image/format"] = Feature("bytes", [content.image]), text(content.format)
-    return features
-
-
-def class_features(sample: Sample, label_key: str) -> Features:
-    return {
-        label_key: Feature("int64", [label.id for label in sample.classes]),
-        "image/class/text": Feature("bytes", [label.title.encode() for label in sample.classes]),
-    }
+        Raises UsageError if a renamed key is not in the records, or if two features would get one key.
+        """
+        configured = [field.configured(options) for field in self.fields]
+        fields = [field for field in configured if field]
+        keys = {spec.key for spec in describe_fields(fields)}
+        for key in options.rename_keys:
+            if key not in keys:
+                listed = ", ".join(sorted(keys))
+                raise UsageError(tr_lazy("The records have no key “{key}”, only {keys}.", key=key, keys=listed))
+        if len({options.rename_keys.get(key, key) for key in keys}) < len(keys):
+            raise UsageError(tr_lazy("Two features would get the same key."))
+        return tuple(field.renamed(options.rename_keys) for field in fields)

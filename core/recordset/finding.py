@@ -47,7 +47,7 @@ def is_record_file(path: Path) -> bool:
 
 
 def _in_folder(folder: Path, depth: int = 2) -> list[Path]:
-    """TFDS keeps its shards two levels down, in name/version."""
+    """The record files in a folder, or else below it. TFDS keeps its shards two levels down, in name/version."""
     entries = sorted(folder.iterdir())
     files = [path for path in entries if is_record_file(path)]
     deeper = (path for path in entries if depth and not files and path.is_dir() and not path.name.startswith("."))
@@ -55,14 +55,14 @@ def _in_folder(folder: Path, depth: int = 2) -> list[Path]:
 
 
 def _matching(pattern: Path) -> list[Path]:
-    """Only the part that does not exist is a pattern, so the folders above it may have `[1]` in their names."""
+    """The files that match. Only the part that does not exist is a pattern, so folders above may be called `[1]`."""
     base = next(parent for parent in pattern.parents if parent.is_dir() or parent == parent.parent)
     names = glob.glob(str(pattern.relative_to(base)), root_dir=base, recursive=True)
     return [base / name for name in sorted(names) if is_record_file(base / name)]
 
 
 def find_record_files(records: Records) -> list[Path]:
-    """A name that exists is never taken as a pattern, so `[1]` in it is safe. Raises StudioError."""
+    """The record files that are meant. A name that exists is no pattern, so `[1]` in it is safe. Raises StudioError."""
     files: list[Path] = []
     for path in map(absolute, [records] if isinstance(records, str | os.PathLike) else records):
         if path.is_file():
@@ -71,13 +71,10 @@ def find_record_files(records: Records) -> list[Path]:
             found = _in_folder(path)
         else:
             found = _matching(path)
+        if not found and path.is_dir():
+            raise StudioError(tr_lazy("There are no record files here."), "not-tfrecord", path)
         if not found:
-            message = (
-                tr_lazy("There are no record files here.")
-                if path.is_dir()
-                else tr_lazy("There is no such file or folder.")
-            )
-            raise StudioError(message, "not-tfrecord" if path.is_dir() else "file-error", path)
+            raise StudioError(tr_lazy("There is no such file or folder."), "file-error", path)
         files += found
     return list(dict.fromkeys(files))
 
@@ -89,8 +86,8 @@ def shard_set(path: Path) -> tuple[Path, str]:
 
 def _all_shards(shard: Path) -> list[Path]:
     """The whole set of a shard, present or not."""
-    before, number, count, after = _SHARD.split(shard.name)[1:5]
-    paths = [shard.with_name(f"{before}{place:0{len(number)}}-of-{count}{after}") for place in range(int(count) + 1)]
+    before, digits, count, after = _SHARD.split(shard.name)[1:5]
+    paths = [shard.with_name(f"{before}{number:0{len(digits)}}-of-{count}{after}") for number in range(int(count) + 1)]
     return paths[1:] if paths[-1].exists() else paths[:-1]  # Some writers count from 1.
 
 
@@ -100,7 +97,8 @@ def sibling_shards(paths: Iterable[Path]) -> tuple[list[Path], list[Problem]]:
     siblings: list[Path] = []
     problems: list[Problem] = []
     for shard in {shard_set(path): path for path in given if _SHARD.fullmatch(path.name)}.values():
-        present, others = set(os.listdir(shard.parent)), [path for path in _all_shards(shard) if path not in given]
+        present = set(os.listdir(shard.parent))
+        others = [path for path in _all_shards(shard) if path not in given]
         siblings += [path for path in others if path.name in present]
         missing = [path for path in others if path.name not in present][:_MAX_MISSING_NAMED]
         problems += [
@@ -110,6 +108,7 @@ def sibling_shards(paths: Iterable[Path]) -> tuple[list[Path], list[Problem]]:
 
 
 def manifests_in(folder: Path, problems: list[Problem]) -> Iterator[tuple[Path, Manifest]]:
+    """Our manifests in a folder, with their paths. One that is unusable is added to `problems`."""
     for name in sorted(os.listdir(folder)):
         try:
             if name.endswith(MANIFEST_NAME) and (manifest := read_manifest(folder / name)):
@@ -121,7 +120,7 @@ def manifests_in(folder: Path, problems: list[Problem]) -> Iterator[tuple[Path, 
 def names_beside(path: Path, label_keys: Iterable[str]) -> dict[int, str]:
     """Class names from TFDS's metadata or from a label map in the file's folder."""
     folder = path.parent
-    tfds = [folder / f"{key.replace('/', mark)}.labels.txt" for key in label_keys if key for mark in "-."]
+    tfds = [folder / f"{key.replace('/', mark)}.labels.txt" for key in label_keys for mark in "-."]
     maps = sorted(folder.glob("*.pbtxt"))
     maps.sort(key=lambda file: (not file.name.startswith(f"{path.stem}."), "label" not in file.name))
     for file in [*tfds, *maps, folder / "labels.txt", folder / "classes.txt"]:

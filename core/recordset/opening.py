@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from ..labels.splits import split_in
 from ..model.errors import UsageError
@@ -17,14 +18,16 @@ from ..records.example import Features, decode_example
 from ..records.framing import FRAME_BYTES, HEADER_BYTES
 from ..records.scan import Run, scan
 from ..records.stream import Stream, detect_compression, open_stream
+from ..schema.inference import infer_schema
+from ..schema.schema import Schema, SchemaOverrides
 from .finding import Records, find_record_files, manifests_in, names_beside, shard_set, sibling_shards
 from .manifests import lost_shards, shard_mismatches
 from .record import whole_payload
 from .record_set import Finding, RecordFile, RecordRange, RecordSet
-from .view import SchemaOverrides, View
 
 _HEAD_RECORDS = 100
 _HEAD_BYTES = 4_000_000
+_MIN_HEAD_RECORDS = 3
 
 
 def _payloads(path: Path, compression: str, progress: Progress | None) -> Iterator[bytes]:
@@ -35,49 +38,70 @@ def _payloads(path: Path, compression: str, progress: Progress | None) -> Iterat
                 yield stream.read(start + HEADER_BYTES, end - start - FRAME_BYTES)
 
 
-def first_records(
-    path: Path, compression: str, count: int = _HEAD_RECORDS, progress: Progress | None = None
-) -> list[Features]:
-    """Up to `count` sound records; fewer if they are large."""
-    records, size = [], 0
+def first_records(path: Path, compression: str, progress: Progress | None = None) -> list[Features]:
+    """The sound records from which a file's schema is inferred. There are fewer if they are large."""
+    records = []
+    total_bytes = 0
     for payload in _payloads(path, compression, progress):
         features = decode_example(payload)
         records.append(whole_payload(payload) if features is None else features)
-        size += len(payload)
-        if len(records) == count or (size > _HEAD_BYTES and len(records) > 2):
+        total_bytes += len(payload)
+        if len(records) == _HEAD_RECORDS or (total_bytes > _HEAD_BYTES and len(records) >= _MIN_HEAD_RECORDS):
             break
     return records
 
 
+class _Listing(NamedTuple):
+    """A file's split, and the manifest that lists the file, if one does."""
+
+    split: str | None
+    manifest: Manifest | None = None
+    manifest_path: Path | None = None
+
+
 class Opener:
-    """Describes files one after another. Shards of one set share their view."""
+    """Describes files one after another. Shards of one set share their schema."""
 
     def __init__(self, overrides: SchemaOverrides, progress: Progress | None = None) -> None:
         self.problems: list[Problem] = []
-        self._overrides, self._progress = overrides, progress
-        self._listed: dict[Path, tuple[str, Manifest, Path]] = {}
+        self._overrides = overrides
+        self._progress = progress
+        self._listings: dict[Path, _Listing] = {}
         self._folders: set[Path] = set()
-        self._views: dict[tuple[Path, str], View] = {}
+        self._schemas: dict[tuple[Path, str], Schema] = {}
 
     def describe(self, path: Path) -> RecordFile:
-        if path.parent not in self._folders:
-            self._folders.add(path.parent)
-            for file, found in manifests_in(path.parent, self.problems):
-                self._listed |= {path.parent / shard.path: (shard.split, found, file) for shard in found.shards}
-        split, manifest, manifest_path = self._listed.get(path, (split_in(path.name), None, None))
-        compression, view = detect_compression(path), self._views.get(shard_set(path))
-        if not (view and view.seen_keys):  # An empty shard does not speak for the others.
-            view = self._views[shard_set(path)] = self._view(path, compression, manifest)
-        return RecordFile(path, compression, view, split, manifest, manifest_path)
+        self._read_manifests(path.parent)
+        listing = self._listings.get(path) or _Listing(split_in(path.name))
+        compression = detect_compression(path)
+        schema = self._schemas.get(shard_set(path))
+        if not (schema and schema.seen_keys):  # An empty shard does not speak for the others.
+            schema = self._infer_schema(path, compression, listing.manifest)
+            self._schemas[shard_set(path)] = schema
+        return RecordFile(
+            path=path,
+            compression=compression,
+            schema=schema,
+            split=listing.split,
+            manifest=listing.manifest,
+            manifest_path=listing.manifest_path,
+        )
 
-    def _view(self, path: Path, compression: str, manifest: Manifest | None) -> View:
-        renamed = manifest.options.get("rename_keys") if manifest else None
-        view = View.of(first_records(path, compression, progress=self._progress), self._overrides, renamed)
-        if view.names or not (view.keys.label or view.keys.box_label):
-            return view
-        if manifest:
-            return replace(view, names={class_id: name for name, class_id in manifest.classes.items()})
-        return replace(view, names=names_beside(path, (view.keys.box_label, view.keys.label)))
+    def _read_manifests(self, folder: Path) -> None:
+        if folder in self._folders:
+            return
+        self._folders.add(folder)
+        for manifest_path, manifest in manifests_in(folder, self.problems):
+            for shard in manifest.shards:
+                self._listings[folder / shard.path] = _Listing(shard.split, manifest, manifest_path)
+
+    def _infer_schema(self, path: Path, compression: str, manifest: Manifest | None) -> Schema:
+        schema = infer_schema(first_records(path, compression, self._progress), self._overrides, manifest)
+        keys = schema.keys_by_role()
+        id_keys = [keys[role] for role in ("box_label", "label") if role in keys]
+        if manifest or schema.class_names or not id_keys:
+            return schema
+        return replace(schema, class_names=names_beside(path, id_keys))
 
 
 def index_files(
@@ -87,33 +111,39 @@ def index_files(
     stream_of: Callable[[RecordFile], Stream] | None = None,
 ) -> Iterator[Finding]:
     """All that a RecordSet is made of, as it is found."""
-    opener, total, done, files = Opener(overrides, progress), sum(map(os.path.getsize, paths)), 0, []
+    opener = Opener(overrides, progress)
+    total_bytes = sum(map(os.path.getsize, paths))
+    done_bytes = 0
+    files = []
     for path in paths:
-        yield (file := opener.describe(path))
+        file = opener.describe(path)
+        yield file
         files.append(file)
-        stream, sound = stream_of(file) if stream_of else open_stream(path, file.compression), 0
+        stream = stream_of(file) if stream_of else open_stream(path, file.compression)
+        sound_records = 0
         for found in scan(stream, progress):
             if isinstance(found, Run):
-                sound += len(found.edges) - 1
+                sound_records += len(found.edges) - 1
                 yield RecordRange(found.first, array("q", found.edges.tobytes()))
             else:
                 yield found
-            progress.report("index", done + stream.stored_position, total)
-        done += path.stat().st_size
-        yield from shard_mismatches(file, sound, progress)
+            progress.report("index", done_bytes + stream.stored_position, total_bytes)
+        done_bytes += path.stat().st_size
+        yield from shard_mismatches(file, sound_records, progress)
     yield from opener.problems
-    yield from {problem.file: problem for problem in (*sibling_shards(paths)[1], *lost_shards(files))}.values()
+    _, missing_shards = sibling_shards(paths)
+    one_for_each_file = {problem.file: problem for problem in (*missing_shards, *lost_shards(files))}
+    yield from one_for_each_file.values()
 
 
 def open_set(records: Records, overrides: SchemaOverrides, progress: Progress) -> RecordSet:
-    """Raises UsageError for a chosen key that the records do not have."""
+    """Index the records. Raises UsageError for a chosen key that they do not have."""
     opened = RecordSet()
     for finding in index_files(find_record_files(records), overrides, progress, opened.stream):
         opened.add(finding)
-    seen = {key for file in opened.files for key in file.view.seen_keys}
+    seen_keys = {key for file in opened.files for key in file.schema.seen_keys}
     for key in filter(None, overrides.keys.values()):
-        if seen and key not in seen and not any(key in record.features for record in opened):
-            raise UsageError(
-                tr_lazy("The records have no key “{key}”, only {keys}.", key=key, keys=", ".join(sorted(seen)))
-            )
+        if seen_keys and key not in seen_keys and not any(key in record.features for record in opened):
+            listed = ", ".join(sorted(seen_keys))
+            raise UsageError(tr_lazy("The records have no key “{key}”, only {keys}.", key=key, keys=listed))
     return opened

@@ -1,4 +1,4 @@
-"""One record, understood."""
+"""One record, with its features, its sample and its images."""
 
 import math
 from dataclasses import dataclass
@@ -9,19 +9,20 @@ from typing import Any
 from PIL import Image
 
 from ..images.limits import ImageError
-from ..layouts.stored import Stored
 from ..model.language import Text
 from ..model.problem import Problem
 from ..model.sample import Box, Sample
 from ..records.example import Feature, Features, decode_example
-from .view import View
+from ..schema.record_image import ImageHeader, RecordImage
+from ..schema.schema import Schema
 
+ImageSlot = tuple[str, int]  # A key, and a position in its list.
 MAX_VALUES_SHOWN = 1000
 _MAX_TEXT_BYTES = 4096
 
 
 def plain_value(value: Any) -> Any:
-    """Fit for JSON: bytes become text if they are text, else their count."""
+    """A feature's value, fit for JSON: bytes become text if they are text, else their count."""
     if isinstance(value, float):
         return value if math.isfinite(value) else str(value)
     if not isinstance(value, bytes):
@@ -39,20 +40,23 @@ def _box_json(box: Box) -> dict[str, Any]:
 
 
 def whole_payload(payload: bytes) -> Features:
-    """What stands for a payload that is no Example."""
+    """The features that stand for a payload that is no Example."""
     return {"(payload)": Feature("bytes", [payload])}
 
 
 @dataclass(frozen=True)
 class Record:
-    """`index` counts the sound records of all files; `number` those of its own file, damaged ones included."""
+    """One sound record, read by its file's schema.
+
+    `index` counts the sound records of all files; `number` those of its own file, damaged ones included.
+    """
 
     index: int
     file: Path
     number: int
     offset: int
     payload: bytes
-    view: View
+    schema: Schema
 
     @cached_property
     def _decoded(self) -> Features | None:
@@ -68,48 +72,56 @@ class Record:
         return whole_payload(self.payload) if self._decoded is None else self._decoded
 
     @cached_property
-    def stored(self) -> Stored:
-        return self.view.stored(self.features)
+    def image(self) -> RecordImage:
+        """The main image, whose stored form may be "absent"."""
+        return RecordImage(self.schema, self.features)
 
     @cached_property
-    def measure(self) -> tuple[str | None, int, int]:
-        return self.view.measure(self.features, self.stored)
+    def image_header(self) -> ImageHeader | None:
+        return self.image.header()
 
     @cached_property
     def sample(self) -> Sample:
-        """Its name, classes, text, and boxes in pixels."""
-        return self.view.sample(self.features, self.measure[1:])
+        """Its name and labels, with boxes in pixels."""
+        header = self.image_header
+        return self.schema.decode(self.features, header.size if header else None)
 
     def picture(self, max_side: int | None = None) -> Image.Image | None:
         """The image as TensorFlow decodes it; None if the record has none that can be decoded."""
         try:
-            return self.view.draw(self.features, self.stored, max_side)
+            return self.image.draw(max_side)
         except ImageError:
             return None
 
-    def image_places(self) -> list[tuple[str, int]]:
-        """The key and position of each image, the main one first."""
-        places = []
-        for key in (self.view.keys.image, *self.view.keys.more_images):
+    def image_slots(self) -> list[ImageSlot]:
+        """Where each of the record's images is, the main one first."""
+        field = self.schema.image
+        slots = []
+        for key in (field.image_key, *field.other_images):
             if feature := self.features.get(key):
-                places += [(key, number) for number in range(len(feature.values) if feature.kind == "bytes" else 1)]
-        return places
+                count = len(feature.values) if feature.kind == "bytes" else 1
+                slots += [(key, number) for number in range(count)]
+        return slots
+
+    def image_in(self, slot: ImageSlot) -> RecordImage:
+        return RecordImage(self.schema, self.features, *slot)
 
     def _feature_json(self, key: str, feature: Feature) -> dict[str, Any]:
         values = feature.values[:MAX_VALUES_SHOWN]
-        is_image = key == self.view.keys.image and feature.kind == "bytes"
+        is_image = key == self.schema.image.image_key and feature.kind == "bytes"
         shown = [{"bytes": len(value)} for value in values] if is_image else list(map(plain_value, values))
         steps = {} if feature.steps is None else {"steps": len(feature.steps)}
         return {"type": feature.kind, "count": len(feature.values), "values": shown, **steps}
 
     def to_json(self) -> dict[str, Any]:
-        sample, (kind, width, height) = self.sample, self.measure
+        sample = self.sample
+        header = self.image_header
         return {
             "index": self.index,
             "file": str(self.file),
             "record": self.number,
             "name": sample.name or None,
-            "image": {"format": kind, "width": width, "height": height} if kind else None,
+            "image": {"format": header.format, "width": header.size[0], "height": header.size[1]} if header else None,
             "classes": [{"id": label.id, "name": label.name} for label in sample.classes],
             "boxes": list(map(_box_json, sample.boxes)),
             "text": sample.text,
@@ -117,4 +129,8 @@ class Record:
         }
 
     def problem(self, code: str, message: Text, name: str = "") -> Problem:
-        return Problem(code, message, str(self.file), None, name or None, self.number, self.offset, self.index)
+        """A problem about this record. `name` is its image's."""
+        file = str(self.file)
+        return Problem(
+            code, message, file=file, image=name or None, record=self.number, offset=self.offset, index=self.index
+        )

@@ -15,8 +15,8 @@ from ..model.problem_list import ProblemList
 from ..model.progress import Progress
 from ..records.framing import payload_at
 from ..records.stream import Stream, open_stream
+from ..schema.schema import Schema
 from .record import Record
-from .view import View
 
 _BATCH_BYTES = 2_000_000
 _BATCH_RECORDS = 1000
@@ -24,18 +24,19 @@ _STREAMS_KEPT = 4  # A compressed file's checkpoints take up to 40 MB.
 
 
 def _checked_payload(data: bytes, offset: int, path: Path) -> bytes:
-    if (payload := payload_at(data, offset)) is None:
+    payload = payload_at(data, offset)
+    if payload is None:
         raise StudioError(tr_lazy("The file has changed since it was opened."), "file-error", path)
     return payload
 
 
 @dataclass
 class RecordFile:
-    """`path`, `compression` and `records` (the sound ones) are public."""
+    """One file of a set. `path`, `compression` and `records`, which counts the sound ones, are public."""
 
     path: Path
     compression: str
-    view: View
+    schema: Schema
     split: str | None = None
     manifest: Manifest | None = None
     manifest_path: Path | None = None
@@ -43,14 +44,17 @@ class RecordFile:
 
 
 class RecordRange(NamedTuple):
-    """Sound records that follow each other in the file last added."""
+    """Sound records that follow each other in the file last added.
+
+    `first` is the number of the first in its file. `edges` are the offsets at which they start, and where the last ends.
+    """
 
     first: int
     edges: "array[int]"
 
 
 class Batch(NamedTuple):
-    """Neighbouring records as they lie in their file, to be understood in a worker."""
+    """Neighbouring records as they lie in their file, to be decoded in a worker."""
 
     file: RecordFile
     first_index: int
@@ -60,12 +64,13 @@ class Batch(NamedTuple):
 
     def records(self) -> Iterator[Record]:
         file = self.file
-        for place, start in enumerate(self.edges[:-1]):
+        for position, start in enumerate(self.edges[:-1]):
             payload = _checked_payload(self.data, start - self.edges[0], file.path)
-            yield Record(self.first_index + place, file.path, self.first_number + place, start, payload, file.view)
+            index = self.first_index + position
+            yield Record(index, file.path, self.first_number + position, start, payload, file.schema)
 
 
-Finding = RecordFile | RecordRange | Problem
+Finding = RecordFile | RecordRange | Problem  # What indexing finds, and a RecordSet is made of.
 
 
 class RecordSet:
@@ -75,7 +80,7 @@ class RecordSet:
         self.files: list[RecordFile] = []
         self.problems = ProblemList()
         self._ranges: list[tuple[RecordFile, RecordRange]] = []
-        self._firsts = [0]
+        self._firsts = [0]  # The index at which each range starts, and the count of all records.
         self._streams: dict[Path, Stream] = {}
 
     def __getstate__(self) -> dict[str, object]:
@@ -88,15 +93,20 @@ class RecordSet:
         index = range(len(self))[index]
         file, number, start, end = self._locate(index)
         payload = _checked_payload(self.stream(file).read(start, end - start), 0, file.path)
-        return Record(index, file.path, number, start, payload, file.view)
+        return Record(index, file.path, number, start, payload, file.schema)
 
     def __iter__(self) -> Iterator[Record]:
         return (record for batch in self.batches() for record in batch.records())
 
     @property
+    def schema(self) -> Schema:
+        """The schema that speaks for the set: that of the first file with a layout, or else of the first file."""
+        return next((file.schema for file in self.files if file.schema.layout), self.files[0].schema)
+
+    @property
     def layout(self) -> str | None:
-        """The nearest of our layouts, in the first file that has one."""
-        return next(filter(None, (file.view.keys.layout for file in self.files)), None)
+        """The name of the nearest of our layouts."""
+        return self.schema.layout if self.files else None
 
     def add(self, finding: Finding) -> None:
         if isinstance(finding, RecordFile):
@@ -109,7 +119,7 @@ class RecordSet:
             self._firsts.append(len(self) + len(finding.edges) - 1)
 
     def stream(self, file: RecordFile) -> Stream:
-        """Those last used are kept, with their checkpoints. Several threads may ask at once."""
+        """A file's stream. Those last used are kept, with their checkpoints. Several threads may ask at once."""
         stream = self._streams.get(file.path) or open_stream(file.path, file.compression)
         if file.compression != "none":
             others = [pair for pair in self._streams.items() if pair[0] != file.path]
@@ -117,13 +127,13 @@ class RecordSet:
         return stream
 
     def prepare_jumps(self, progress: Progress) -> None:
-        """Checkpoints cannot leave the process that indexed. This lays them anew, and is meant for a thread."""
+        """Lay the checkpoints of compressed files anew, in a thread. They cannot leave the process that indexed."""
         compressed = {file.path: file for file in self.files if file.compression != "none"}
         wanted = list(compressed)[:_STREAMS_KEPT]
-        for file, stretch in self._ranges:
+        for file, record_range in self._ranges:
             if file.path in wanted:
                 progress.stop_if_cancelled()
-                self.stream(file).read(stretch.edges[-1] - 1, 1)
+                self.stream(file).read(record_range.edges[-1] - 1, 1)
 
     def file_of(self, index: int) -> RecordFile:
         return self._locate(index)[0]
@@ -133,19 +143,28 @@ class RecordSet:
         return Problem(code, message, str(file.path), record=number, offset=start, index=index)
 
     def _locate(self, index: int) -> tuple[RecordFile, int, int, int]:
-        place = bisect_right(self._firsts, index) - 1
-        (file, stretch), within = self._ranges[place], index - self._firsts[place]
-        return file, stretch.first + within, stretch.edges[within], stretch.edges[within + 1]
+        """A record's file, its number in that file, and the offsets of its start and end."""
+        range_index = bisect_right(self._firsts, index) - 1
+        file, (first_number, edges) = self._ranges[range_index]
+        position = index - self._firsts[range_index]
+        return file, first_number + position, edges[position], edges[position + 1]
 
     def batches(self) -> Iterator[Batch]:
         stream = None
         for first_index, (file, (first_number, edges)) in zip(self._firsts, self._ranges, strict=False):
             if stream is None or stream.path != file.path:  # One of its own, so as not to disturb browsing.
                 stream = open_stream(file.path, file.compression)
-            slim, start = RecordFile(file.path, file.compression, file.view, file.split), 0
+            without_manifest = RecordFile(file.path, file.compression, file.schema, split=file.split)
+            start = 0
             while start < len(edges) - 1:
                 fitting = bisect_right(edges, edges[start] + _BATCH_BYTES) - 1
                 end = max(start + 1, min(fitting, start + _BATCH_RECORDS))
                 data = stream.read(edges[start], edges[end] - edges[start])
-                yield Batch(slim, first_index + start, first_number + start, edges[start : end + 1], data)
+                yield Batch(
+                    file=without_manifest,
+                    first_index=first_index + start,
+                    first_number=first_number + start,
+                    edges=edges[start : end + 1],
+                    data=data,
+                )
                 start = end

@@ -11,4 +11,6 @@ TASKS: dict[str, TaskSpec] = {
         ocr.Ocr(),
     )
 }
+DEFAULT_TASK = TASKS[classification.Classification.name]  # Of records that no other task recognises.
+LAYOUTS = {layout.name: layout for task in TASKS.values() for layout in task.layouts}
 MEASUREMENTS = tuple(measurement for task in TASKS.values() for measurement in task.measurements)

@@ -19,6 +19,12 @@ _CROPPED = N_("The box {box} was clipped by the crop.")
 Report = Callable[[str, Text, int | None], None]  # Takes a problem's code, its message and its line.
 
 
+def round_pixels(value: float) -> float:
+    """A coordinate as it is exported. Stored fractions have seven digits, so 174 px comes back as 173.99999."""
+    rounded = round(value, 3)
+    return int(rounded) if rounded == int(rounded) else rounded
+
+
 def _in_source_pixels(box: Box, fractions: bool, transform: Transform, stored_frame: bool) -> Corners:
     """The box on the upright source image, with its corners in order."""
     left, right = (box.xmin, box.xmax) if box.xmin <= box.xmax else (box.xmax, box.xmin)

@@ -1,13 +1,41 @@
 """Classification: each image has a class, or several."""
 
+from collections.abc import Iterable, Sequence
+
 from msgspec.structs import replace
 
-from ..layouts import LAYOUTS
+from ..layouts.class_field import ClassField
+from ..layouts.field import Field, find_field
+from ..layouts.image_fields import FILE_NAME, IMAGE_FILE, IMAGE_SIZE, IMAGE_SIZE_AND_CHANNELS, ImageField
+from ..layouts.layout import Layout
 from ..model.label_row import LabelRow
-from ..model.language import tr_lazy
+from ..model.language import N_, tr_lazy
 from ..model.sample import Label, Sample
 from .contexts import MergeContext
 from .spec import TaskSpec
+
+# An image file and its classes, under the keys of ImageNet's records.
+_ENCODED_LAYOUT = Layout(
+    name="classification",
+    target_format=N_("Keras and tf.data"),
+    fields=(
+        FILE_NAME,
+        IMAGE_FILE,
+        IMAGE_SIZE,
+        ClassField(label_key="image/class/label", label_text_key="image/class/text"),
+    ),
+)
+# RGB bytes and a class, under the keys that tutorials read.
+_RAW_LAYOUT = Layout(
+    name="raw",
+    target_format=N_("Tutorial code (img_raw, label)"),
+    fields=(
+        FILE_NAME,
+        ImageField(image_key="img_raw", raw=True),
+        IMAGE_SIZE_AND_CHANNELS,
+        ClassField(label_key="label", label_text_key="image/class/text"),
+    ),
+)
 
 
 def _require_agreement(rows: list[LabelRow], context: MergeContext) -> None:
@@ -47,7 +75,8 @@ def _classes(rows: list[LabelRow], context: MergeContext) -> tuple[Label, ...]:
 
 class Classification(TaskSpec):
     name = "classification"
-    layouts = (LAYOUTS["classification"], LAYOUTS["raw"])
+    layouts = (_ENCODED_LAYOUT, _RAW_LAYOUT)
+    label_field = ClassField
     has_classes = True
 
     def adopt(self, row: LabelRow) -> None:
@@ -61,3 +90,16 @@ class Classification(TaskSpec):
     def merge(self, sample: Sample, rows: list[LabelRow], context: MergeContext) -> Sample:
         classes = (context.new_class,) if context.new_class else _classes(rows, context)
         return replace(sample, classes=classes)
+
+    def nearest_layout(self, fields: Sequence[Field]) -> Layout | None:
+        image = find_field(fields, ImageField)
+        if not (image and image.image_key):
+            return None
+        return _RAW_LAYOUT if image.raw else _ENCODED_LAYOUT
+
+    def csv_columns(self, samples: Iterable[Sample]) -> list[str]:
+        count = max(len(sample.classes) for sample in samples)
+        return [f"label{number}" for number in range(1, count + 1)] if count > 1 else ["label"]
+
+    def csv_rows(self, sample: Sample) -> list[list[object]]:
+        return [[label.title for label in sample.classes]]

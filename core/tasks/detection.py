@@ -1,17 +1,47 @@
 """Detection: each image has any number of boxes, and each box a class."""
 
+from collections.abc import Iterable, Sequence
+
 from msgspec.structs import replace
 
-from ..layouts import LAYOUTS
+from ..layouts.box_field import BoxField
+from ..layouts.class_field import ClassField
+from ..layouts.field import Field, find_field
+from ..layouts.image_fields import FILE_NAME, IMAGE_FILE, IMAGE_SIZE, Sha256Field, SourceIdField
+from ..layouts.layout import Layout
 from ..model.label_row import LabelRow
 from ..model.language import N_, Text, tr_lazy
 from ..model.sample import Box, Sample, show_corners
 from ..model.sample_index import Measurement
-from .boxes import fit_boxes
+from .boxes import fit_boxes, round_pixels
 from .contexts import CheckContext, MergeContext
 from .spec import TaskSpec
 
 _ALMOST_100 = 99.9  # The last bar ends before 100.
+
+# For the Object Detection API and the Model Garden alike.
+_LAYOUT = Layout(
+    name="detection",
+    target_format=N_("Object Detection API"),
+    fields=(
+        FILE_NAME,
+        IMAGE_FILE,
+        IMAGE_SIZE,
+        SourceIdField(key="image/source_id"),
+        Sha256Field(key="image/key/sha256"),
+        BoxField(
+            xmin_key="image/object/bbox/xmin",
+            ymin_key="image/object/bbox/ymin",
+            xmax_key="image/object/bbox/xmax",
+            ymax_key="image/object/bbox/ymax",
+            box_label_key="image/object/class/label",
+            box_text_key="image/object/class/text",
+            difficult_key="image/object/difficult",
+            is_crowd_key="image/object/is_crowd",
+            area_key="image/object/area",
+        ),
+    ),
+)
 
 
 def _box_count(sample: Sample) -> list[float]:
@@ -62,7 +92,8 @@ def _had_objects(row: LabelRow) -> bool:
 
 class Detection(TaskSpec):
     name = "detection"
-    layouts = (LAYOUTS["detection"],)
+    layouts = (_LAYOUT,)
+    label_field = BoxField
     measurements = (
         Measurement("boxes", N_("Boxes per image"), _box_count),
         Measurement(
@@ -99,3 +130,20 @@ class Detection(TaskSpec):
         if not boxes:
             context.report("boxes-lost", tr_lazy("None of its boxes is left."))
         return replace(sample, boxes=boxes, fractions=False)
+
+    def nearest_layout(self, fields: Sequence[Field]) -> Layout | None:
+        boxes = find_field(fields, BoxField)
+        if boxes is None:
+            return None
+        classes = find_field(fields, ClassField)
+        image_has_id = classes and classes.label_key
+        # ImageNet's records have boxes, but the image's class is what counts.
+        boxes_have_own_classes = (boxes.box_label_key or boxes.box_text_key) and not boxes.image_class
+        return _LAYOUT if boxes_have_own_classes or not image_has_id else None
+
+    def csv_columns(self, samples: Iterable[Sample]) -> list[str]:
+        return ["width", "height", "class", "xmin", "ymin", "xmax", "ymax"]
+
+    def csv_rows(self, sample: Sample) -> list[list[object]]:
+        size: list[object] = [sample.width, sample.height]
+        return [[*size, box.title, *map(round_pixels, box.corners)] for box in sample.boxes] or [size]

@@ -1,14 +1,39 @@
 """OCR: each image has the text that it shows."""
 
+from collections.abc import Iterable, Sequence
+
 from msgspec.structs import replace
 
-from ..layouts import LAYOUTS
+from ..layouts.class_field import ClassField
+from ..layouts.field import Field, find_field
+from ..layouts.image_fields import FILE_NAME, IMAGE_FILE, IMAGE_SIZE_AND_CHANNELS, ConstantField, ImageField
+from ..layouts.layout import Layout
+from ..layouts.text_fields import CharacterIdsField, TextField
 from ..model.label_row import LabelRow
 from ..model.language import N_, Text, tr_lazy
 from ..model.sample import Sample
 from ..model.sample_index import Measurement
 from .contexts import CheckContext, MergeContext
 from .spec import TaskSpec
+
+# An image and its text, as ASTER reads them; with character ids, also as attention_ocr does.
+_LAYOUT = Layout(
+    name="ocr",
+    target_format=N_("OCR (ASTER, attention_ocr)"),
+    fields=(
+        FILE_NAME,
+        IMAGE_FILE,
+        IMAGE_SIZE_AND_CHANNELS,
+        ConstantField(key="image/colorspace", value=b"rgb"),
+        TextField(text_key="image/transcript"),
+        CharacterIdsField(
+            ids_key="image/unpadded_class",
+            padded_ids_key="image/class",
+            text_copy_key="image/text",
+            width_copy_key="image/orig_width",
+        ),
+    ),
+)
 
 
 def _text_length(sample: Sample) -> list[float]:
@@ -17,7 +42,8 @@ def _text_length(sample: Sample) -> list[float]:
 
 class Ocr(TaskSpec):
     name = "ocr"
-    layouts = (LAYOUTS["ocr"],)
+    layouts = (_LAYOUT,)
+    label_field = TextField
     measurements = (Measurement("text_length", N_("Text length"), _text_length),)
     has_text = True
 
@@ -46,3 +72,16 @@ class Ocr(TaskSpec):
             message = tr_lazy("The text has {count} characters, over {limit}.", count=len(text), limit=limit)
             context.report("text-unfit", message)
         return sample
+
+    def nearest_layout(self, fields: Sequence[Field]) -> Layout | None:
+        image = find_field(fields, ImageField)
+        classes = find_field(fields, ClassField)
+        has_image = image and image.image_key
+        image_has_id = classes and classes.label_key
+        return _LAYOUT if has_image and find_field(fields, TextField) and not image_has_id else None
+
+    def csv_columns(self, samples: Iterable[Sample]) -> list[str]:
+        return ["text"]
+
+    def csv_rows(self, sample: Sample) -> list[list[object]]:
+        return [[sample.text]]

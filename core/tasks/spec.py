@@ -1,8 +1,10 @@
 """What a task is: everything that differs between classification, detection and the others."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
+from ..layouts.field import Field
 from ..layouts.layout import Layout
 from ..model.label_row import LabelRow
 from ..model.language import Text
@@ -16,6 +18,7 @@ class TaskSpec(ABC):
 
     name: ClassVar[str]
     layouts: ClassVar[tuple[Layout, ...]]  # The first is the default.
+    label_field: ClassVar[type[Field] | None] = None  # The field of its layouts that holds the labels.
     measurements: ClassVar[tuple[Measurement, ...]] = ()
     has_classes: ClassVar[bool] = False
     has_boxes: ClassVar[bool] = False
@@ -36,3 +39,18 @@ class TaskSpec(ABC):
     def check(self, sample: Sample, context: CheckContext) -> Sample:
         """The sample with its labels fitted to its image as that will be stored. This must be a pure function."""
         return sample
+
+    def nearest_layout(self, fields: Sequence[Field]) -> Layout | None:
+        """The layout that other people's records with these fields are like; None if they are not for this task.
+
+        Our own records need no recognising, since their manifest names the layout.
+        """
+        return None
+
+    def csv_columns(self, samples: Iterable[Sample]) -> list[str]:
+        """The titles of the columns that hold these samples' labels in an exported table."""
+        return []
+
+    def csv_rows(self, sample: Sample) -> list[list[object]]:
+        """A sample's cells under those columns, in one row or more. A short row is filled with blanks."""
+        return [[]]

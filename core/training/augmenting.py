@@ -66,7 +66,7 @@ def treat(
         image = tf.image.resize(image, load_options.size)
     if augment.crop:
         image, target = _cropped(image, target, augment.crop, chance[:2])
-    if augment.flip and recipe.layout != "ocr":
+    if augment.flip and recipe.may_flip:
         image, target = _flipped(image, target, chance[2] < 0.5)
     if augment.brightness or augment.contrast:
         image = _recoloured(image, augment, chance[3:])

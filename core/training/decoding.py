@@ -12,10 +12,10 @@ Tensor = Any
 
 def _spec(recipe: Recipe) -> dict[str, Any]:
     return {
-        key: tf.io.FixedLenSequenceFeature([], dtype, allow_missing=True)
-        if is_list
-        else tf.io.FixedLenFeature([], dtype)
-        for key, (dtype, is_list) in recipe.fields().items()
+        key: tf.io.FixedLenSequenceFeature([], spec.dtype, allow_missing=True)
+        if spec.is_list
+        else tf.io.FixedLenFeature([], spec.dtype)
+        for key, spec in recipe.features().items()
     }
 
 
@@ -24,15 +24,15 @@ def parse(record: Tensor, recipe: Recipe) -> dict[str, Tensor]:
 
 
 def _raw_image(data: Tensor, features: dict[str, Tensor], recipe: Recipe) -> Tensor:
-    keys, pixels = recipe.keys, recipe.pixels
+    shape, pixels = recipe.schema.shape, recipe.pixels
     if recipe.wrapper != "numbers":
         data = (tf.io.parse_tensor if recipe.wrapper == "tensor" else tf.io.decode_raw)(data, pixels.dtype)
     if recipe.size:
         height, width = recipe.size
-    elif keys.height and keys.width:
-        height, width = features[keys.height], features[keys.width]
+    elif shape.height_key and shape.width_key:
+        height, width = features[shape.height_key], features[shape.width_key]
     else:
-        height, width = features[keys.shape][0], features[keys.shape][1]
+        height, width = features[shape.shape_key][0], features[shape.shape_key][1]
     if pixels.planar:
         image = tf.transpose(tf.reshape(data, [pixels.channels, height, width]), [1, 2, 0])
     else:
@@ -44,12 +44,12 @@ def _raw_image(data: Tensor, features: dict[str, Tensor], recipe: Recipe) -> Ten
 
 def decode_image(features: dict[str, Tensor], recipe: Recipe) -> Tensor:
     """Encoded images give uint8 RGB; raw pixels keep their channels."""
-    data = features[recipe.keys.image]
+    data = features[recipe.schema.image.image_key]
     if recipe.wrapper == "base64":
         for plain, web_safe in (("^data:[^,]*,|\\s", ""), ("[+]", "-"), ("/", "_")):
             data = tf.strings.regex_replace(data, plain, web_safe)
         data = tf.io.decode_base64(data)
-    if recipe.keys.raw:
+    if recipe.schema.image.raw:
         return _raw_image(data, features, recipe)
     image = tf.io.decode_image(data, channels=3, expand_animations=False)
     return tf.ensure_shape(image, [*(recipe.size or (None, None)), 3])
@@ -57,7 +57,7 @@ def decode_image(features: dict[str, Tensor], recipe: Recipe) -> Tensor:
 
 def smallest_of_several(record: Tensor, recipe: Recipe) -> Tensor:
     """Decodes every image in an Example's list or a SequenceExample's steps; the fewest values that one has."""
-    key, listed = recipe.keys.image, {recipe.keys.image: tf.io.VarLenFeature(tf.string)}
+    key, listed = recipe.schema.image.image_key, {recipe.schema.image.image_key: tf.io.VarLenFeature(tf.string)}
     in_list, in_steps = (
         tf.io.parse_single_example(record, listed),
         tf.io.parse_single_sequence_example(record, None, listed)[1],

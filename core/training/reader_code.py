@@ -109,22 +109,22 @@ def _file_list(names: list[str]) -> str:
 
 
 def _features(recipe: Recipe) -> Lines:
-    for key, (dtype, is_list) in recipe.fields().items():
-        if is_list:
-            yield f"{_quoted(key)}: tf.io.FixedLenSequenceFeature([], tf.{dtype}, allow_missing=True),"
+    for key, spec in recipe.features().items():
+        if spec.is_list:
+            yield f"{_quoted(key)}: tf.io.FixedLenSequenceFeature([], tf.{spec.dtype}, allow_missing=True),"
         else:
-            yield f"{_quoted(key)}: tf.io.FixedLenFeature([], tf.{dtype}),"
+            yield f"{_quoted(key)}: tf.io.FixedLenFeature([], tf.{spec.dtype}),"
 
 
 def _raw_image(recipe: Recipe, data: str) -> Lines:
-    keys, pixels = recipe.keys, recipe.pixels
+    shape, pixels = recipe.schema.shape, recipe.pixels
     if recipe.wrapper != "numbers":
         yield f"pixels = tf.io.{'parse_tensor' if recipe.wrapper == 'tensor' else 'decode_raw'}({data}, tf.{pixels.dtype})"
         data = "pixels"
-    if not recipe.size and keys.height and keys.width:
-        yield f"height, width = {_feature(keys.height)}, {_feature(keys.width)}"
+    if not recipe.size and shape.height_key and shape.width_key:
+        yield f"height, width = {_feature(shape.height_key)}, {_feature(shape.width_key)}"
     elif not recipe.size:
-        yield f"height, width = {_feature(keys.shape)}[0], {_feature(keys.shape)}[1]"
+        yield f"height, width = {_feature(shape.shape_key)}[0], {_feature(shape.shape_key)}[1]"
     sides = recipe.size or ("height", "width")
     if pixels.planar:
         yield f"image = tf.transpose(tf.reshape({data}, {_listed([pixels.channels, *sides])}), [1, 2, 0])"
@@ -137,12 +137,12 @@ def _raw_image(recipe: Recipe, data: str) -> Lines:
 
 
 def _image(recipe: Recipe) -> Lines:
-    data = _feature(recipe.keys.image)
+    data = _feature(recipe.schema.image.image_key)
     if recipe.wrapper == "base64":
         yield f'text = tf.strings.regex_replace({data}, r"^data:[^,]*,|\\s", "")'
         yield 'data = tf.io.decode_base64(tf.strings.regex_replace(tf.strings.regex_replace(text, "[+]", "-"), "/", "_"))'
         data = "data"
-    if recipe.keys.raw:
+    if recipe.schema.image.raw:
         yield from _raw_image(recipe, data)
         return
     yield f"image = tf.io.decode_image({data}, channels=3, expand_animations=False)"
@@ -150,12 +150,12 @@ def _image(recipe: Recipe) -> Lines:
 
 
 def _boxes(recipe: Recipe) -> Lines:
-    if recipe.keys.xmin:
+    if len(recipe.corner_keys) > 1:
         for name, key in zip(("ymin", "xmin", "ymax", "xmax"), recipe.corner_keys, strict=True):
             yield f"{name} = {_feature(key)}"
         yield "boxes = tf.stack([ymin, xmin, ymax, xmax], axis=1)"
     else:
-        yield f"boxes = tf.reshape({_feature(recipe.keys.bbox)}, [-1, 4])  # ymin, xmin, ymax, xmax"
+        yield f"boxes = tf.reshape({_feature(recipe.corner_keys[0])}, [-1, 4])  # ymin, xmin, ymax, xmax"
     if recipe.target_dtype != "float32":
         yield "boxes = tf.cast(boxes, tf.float32)"
     if recipe.target == "pixel-boxes":
@@ -183,7 +183,7 @@ def _target(recipe: Recipe) -> Lines:
 
 
 def _geometry(recipe: Recipe, load_options: LoadOptions) -> Lines:
-    crop, flip = load_options.augment.crop, load_options.augment.flip and recipe.layout != "ocr"
+    crop, flip = load_options.augment.crop, load_options.augment.flip and recipe.may_flip
     if load_options.size:
         yield f"image = tf.image.resize(image, {_listed(load_options.size)})"
     if crop and recipe.has_boxes:

@@ -4,59 +4,61 @@ import warnings
 
 from ..images.raw import RawShape, guess_shapes
 from ..labels.splits import split_of_folders
-from ..layouts.parsing import in_pixels, stated_size, stored_corners, values_of
+from ..layouts.field import values_of
 from ..model.errors import StudioError, UsageError, from_os_error
 from ..model.language import tr, tr_lazy
 from ..records.example import Features
 from ..recordset.finding import Records, find_record_files
 from ..recordset.opening import Opener, first_records
 from ..recordset.record_set import RecordFile
-from ..recordset.view import SchemaOverrides, View
-from .recipe import Pixels, Recipe, Size, Target
+from ..schema.record_image import RecordImage
+from ..schema.schema import Schema, SchemaOverrides
+from .recipe import Pixels, Recipe, Size
 
 
-def _raw_shape(view: View, features: Features) -> RawShape | None:
-    stored = view.stored(features)
-    found = view.stated_shape(features, stored) or next(iter(view.candidates), None)
-    if found and (chosen := view.chosen_shape) and chosen.size != len(stored.data):
+def _raw_shape(schema: Schema, image: RecordImage) -> RawShape | None:
+    stored = image.stored
+    found = image.stated_shape() or next(iter(schema.guessed_shapes), None)
+    if found and (chosen := schema.chosen_shape) and chosen.size != len(stored.data):
         wider = chosen._replace(dtype=found.dtype)  # `raw_shape` has no way to say float32.
         return wider if wider.size == len(stored.data) else chosen
-    return view.chosen_shape or found
+    return schema.chosen_shape or found
 
 
 def image_recipe(file: RecordFile, records: list[Features]) -> Recipe:
-    """How to decode the images of a file that starts with these records. It has no target."""
-    view, keys = file.view, file.view.keys
-    imaged = [features for features in records if view.stored(features).form != "absent"]
-    if not imaged or not keys.layout:
+    """How to decode the images of a file that starts with these records."""
+    schema = file.schema
+    imaged = [features for features in records if RecordImage(schema, features).stored.form != "absent"]
+    if not imaged or not schema.layout:
         raise StudioError(tr_lazy("These records hold no images to train on."), "picture-absent", file.path)
-    fullest = max(imaged, key=lambda features: len(view.stored(features).data))
-    recipe = Recipe(
-        ((str(file.path), file.compression, file.split),), keys.layout, keys, wrapper=view.stored(fullest).wrapper
-    )
-    if not keys.raw:
+    fullest = max(imaged, key=lambda features: len(RecordImage(schema, features).stored.data))
+    image = RecordImage(schema, fullest)
+    recipe = Recipe(((str(file.path), file.compression, file.split),), schema, wrapper=image.stored.wrapper)
+    if not schema.image.raw:
         return recipe
-    if (shape := _raw_shape(view, fullest)) is None:
+    if (shape := _raw_shape(schema, image)) is None:
         raise UsageError(
             tr_lazy("These raw pixels have no stored shape and differ in length, so they cannot be reshaped.")
         )
-    states_size = not view.chosen_shape and stated_size(fullest, keys) == (shape.width, shape.height)
+    states_size = not schema.chosen_shape and schema.shape.stated_size(fullest) == (shape.width, shape.height)
     return recipe._replace(
         size=None if states_size else (shape.height, shape.width),
         pixels=Pixels(shape.channels, shape.dtype, shape.bgr, shape.planar),
     )
 
 
-def _require_whole_pixels(recipe: Recipe, view: View, records: list[Features]) -> None:
+def _require_whole_pixels(recipe: Recipe, records: list[Features]) -> None:
+    schema = recipe.schema
     for features in records:
-        height, width = recipe.size or stated_size(features, recipe.keys)[::-1]
-        shape, data = RawShape(height, width, *recipe.pixels), view.stored(features).data
+        height, width = recipe.size or (schema.shape.stated_size(features) or (0, 0))[::-1]
+        image = RecordImage(schema, features)
+        shape, data = RawShape(height, width, *recipe.pixels), image.stored.data
         if shape.size != len(data):
             message = tr_lazy(
                 "The shape {shape} needs {needed} bytes, but the records hold {found}.",
                 shape=shape[:3], needed=shape.size, found=len(data),
             )  # fmt: skip
-            known = filter(None, [view.stated_shape(features, view.stored(features)), *view.candidates])
+            known = filter(None, [image.stated_shape(), *schema.guessed_shapes])
             shapes = [one for one in known if one.size == len(data)] or (guess_shapes([data], None) if data else [])
             fitting = ", ".join(str(one[:3]) for one in shapes[:3])
             raise UsageError(
@@ -64,35 +66,13 @@ def _require_whole_pixels(recipe: Recipe, view: View, records: list[Features]) -
             )
 
 
-def _class_target(labels: list[list[float]], has_names: bool) -> Target:
-    values, lengths = {value for label in labels for value in label}, set(map(len, labels))
-    if not all(float(value).is_integer() for value in values):
-        return "values"
-    if max(lengths) <= 1:
-        return "id"
-    if len(lengths) > 1 or has_names or not values <= {0, 1}:
-        return "ids"
-    return "one-hot" if all(sum(label) == 1 for label in labels) else "values"
-
-
-def _dtype(key: str, records: list[Features], usual: str) -> str:
-    kinds = {features[key].kind for features in records if key in features}
-    return "float32" if "float" in kinds else "int64" if "int64" in kinds else usual
-
-
-def _with_target(recipe: Recipe, file: RecordFile, records: list[Features]) -> Recipe:
-    keys = recipe.keys
-    if recipe.layout == "detection":
-        pixels = in_pixels([box for features in records for box in stored_corners(features, keys)])
-        dtype = _dtype(recipe.corner_keys[0], records, "float32")
-        return recipe._replace(target="pixel-boxes" if pixels else "boxes", target_dtype=dtype)
-    if not keys.label:
-        return recipe._replace(target="text" if recipe.label_key else "none")
-    labels = [values_of(features, keys.label, "int64", "float") for features in records]
-    target = "ids" if file.manifest and file.manifest.multi_label else _class_target(labels, bool(keys.label_text))
-    ids = [] if target == "values" else [int(class_id) for label in labels for class_id in label]
-    class_count = max([*file.view.names, *ids], default=-1) + 1
-    return recipe._replace(target=target, target_dtype=_dtype(keys.label, records, "int64"), class_count=class_count)
+def _class_count(schema: Schema, records: list[Features]) -> int:
+    """One more than the highest id that is named, or is in these records."""
+    ids = list(schema.class_names)
+    if schema.classes and schema.classes.form in ("id", "ids"):
+        for features in records:
+            ids += map(int, values_of(features, schema.classes.label_key, "int64", "float"))
+    return max(ids, default=-1) + 1
 
 
 def _written_count(files: list[RecordFile]) -> int | None:
@@ -109,7 +89,7 @@ def _has_one_size(files: list[RecordFile]) -> bool:
     """Whether one conversion of ours gave all these images the same size."""
     manifest = files[0].manifest
     together = len({file.manifest_path for file in files}) == 1
-    return bool(manifest and together and (manifest.layout == "raw" or manifest.options.get("resize")))
+    return bool(manifest and together and (files[0].schema.image.raw or manifest.options.get("resize")))
 
 
 def _first_with_records(files: list[RecordFile]) -> tuple[RecordFile, list[Features]]:
@@ -123,18 +103,20 @@ def recipe_for(files: list[RecordFile]) -> Recipe:
     """The first file that has records speaks for all. Raises StudioError if they cannot be trained on."""
     files = [file for file in files if file.path.stat().st_size] or files
     first, records = _first_with_records(files)
-    recipe, view = image_recipe(first, records), first.view
+    recipe, schema = image_recipe(first, records), first.schema
     for file in files:
-        if (keys := file.view.keys).image and (keys.image, keys.layout) != (view.keys.image, recipe.layout):
+        image_key = file.schema.image.image_key
+        if image_key and (image_key, file.schema.layout) != (schema.image.image_key, schema.layout):
             message = tr_lazy("This file has other keys than {name}. Load them one at a time.", name=first.path.name)
             raise UsageError(message, file=file.path)
     if holds_several(recipe, records):
         raise UsageError(tr_lazy("These records hold several images each, and training takes one."), file=first.path)
-    if view.keys.raw:
-        _require_whole_pixels(recipe, view, records)
-    measured = (view.measure(features, view.stored(features)) for features in records)
-    seen: set[Size] = {recipe.size} if recipe.size else {(height, width) for _, width, height in measured if width}
-    return _with_target(recipe, first, records)._replace(
+    if schema.image.raw:
+        _require_whole_pixels(recipe, records)
+    headers = filter(None, (RecordImage(schema, features).header() for features in records))
+    seen: set[Size] = {recipe.size} if recipe.size else {(header.size[1], header.size[0]) for header in headers}
+    return recipe._replace(
+        class_count=_class_count(schema, records),
         files=tuple((str(file.path), file.compression, file.split) for file in files),
         size=min(seen) if len(seen) == 1 and _has_one_size(files) else recipe.size,
         seen_sizes=frozenset(seen),
@@ -144,7 +126,7 @@ def recipe_for(files: list[RecordFile]) -> Recipe:
 
 def holds_several(recipe: Recipe, records: list[Features]) -> bool:
     """Whether a record holds a list of images, such as a video's frames."""
-    images = filter(None, (features.get(recipe.keys.image) for features in records))
+    images = filter(None, (features.get(recipe.schema.image.image_key) for features in records))
     return any(one.steps is not None or (one.kind == "bytes" and len(one.values) > 1) for one in images)
 
 
@@ -161,7 +143,7 @@ def survey(records: Records, split: str | None, raw_shape: tuple[int, ...] | Non
         splits = ", ".join(sorted({file.split or "-" for file in files}))
         raise UsageError(tr_lazy("There is no split “{split}”, only: {splits}.", split=split, splits=splits))
     recipe = recipe_for(chosen)
-    if recipe.raw_shape and not raw_shape and any(file.view.candidates for file in chosen):
+    if recipe.raw_shape and not raw_shape and any(file.schema.guessed_shapes for file in chosen):
         message = tr_lazy(
             "The records state no shape, and {shape} is a guess. Pass raw_shape=.", shape=recipe.raw_shape
         )

@@ -61,7 +61,7 @@ def _decodable(records: Any, file: RecordFile) -> Iterator[Any]:
     from .pipeline import as_written
 
     first = first_records(file.path, file.compression)
-    recipe = image_recipe(file, first)
+    recipe = image_recipe(file, first)._replace(has_target=False)
 
     def decode(number: Any, record: Any) -> tuple[Any, Any]:
         if holds_several(recipe, first):
@@ -85,7 +85,7 @@ def read_with_tensorflow(files: list[RecordFile], progress: Progress) -> TensorF
         records = tf.data.TFRecordDataset(str(file.path), compression_type(file.compression))
         count, found = _count(records, file)
         problems += found
-        if count and file.view.keys.image:
+        if count and file.schema.image.image_key:
             decoded = np.zeros(count, bool)
             try:
                 for numbers in _decodable(records.take(count), file):

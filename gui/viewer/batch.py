@@ -31,7 +31,7 @@ def _sample(target: Any, place: int, names: Mapping[int, str]) -> Sample:
     if isinstance(target, dict):
         pairs = zip(target["boxes"][place].tolist(), target["classes"][place].tolist(), strict=False)
         boxes = (
-            Box(left, top, right, bottom, names.get(number), number)
+            Box(xmin=left, ymin=top, xmax=right, ymax=bottom, name=names.get(number), id=number)
             for (top, left, bottom, right), number in pairs
             if right > left
         )

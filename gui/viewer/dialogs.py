@@ -13,7 +13,6 @@ from ..widgets.controls import Choice, column, label, row
 from ..widgets.path_field import PathField
 
 if TYPE_CHECKING:
-    from ...core.layouts.keys import Keys
     from ...core.recordset.record_set import RecordSet
 
 
@@ -30,14 +29,16 @@ class _Dialog(QDialog):
 
 
 class KeysDialog(_Dialog):
-    def __init__(self, parent: QWidget, found: "Keys", chosen: Mapping[str, str], keys: Iterable[str]) -> None:
-        from ...core.layouts.keys import KEY_ROLES
+    def __init__(
+        self, parent: QWidget, found: Mapping[str, str], chosen: Mapping[str, str], keys: Iterable[str]
+    ) -> None:
+        from ...core.schema.roles import KEY_ROLES
 
         super().__init__(parent)
         self.roles: dict[str, Choice] = {}
         forms, offered = [QFormLayout(), QFormLayout()], {"": tr("None")} | {key: key for key in keys}
         for role, title in KEY_ROLES.items():
-            guess = getattr(found, role)
+            guess = found.get(role)
             automatic = tr("Automatic") if role in chosen else tr("{guess} (automatic)", guess=guess or tr("None"))
             self.roles[role] = Choice(tr(title), lambda _: None, characters=30).offer(
                 {None: automatic} | offered, chosen.get(role)
@@ -52,15 +53,10 @@ class KeysDialog(_Dialog):
 
 class ExportDialog(_Dialog):
     def __init__(self, parent: QWidget, records: "RecordSet", filtered: int | None) -> None:
-        from ...core.inspection.export import task_of
-        from ...core.inspection.export_formats import EXPORT_FORMATS
+        from ...core.inspection.export_formats import formats_for
 
         super().__init__(parent)
-        formats = {
-            name: tr(FORMATS.get(name, "CSV"))
-            for name, (_, tasks) in EXPORT_FORMATS.items()
-            if task_of(records) in tasks
-        }
+        formats = {name: tr(FORMATS.get(name, "CSV")) for name in formats_for(records.schema.task)}
         scopes = {True: tr("The {count:,} that the filter shows", count=filtered)} if filtered is not None else {}
         self.format = Choice(tr("Format"), lambda _: None).offer(formats)
         self.scope = Choice(tr("Records"), lambda _: None).offer(

@@ -35,26 +35,24 @@ def _drawn(record: "Record", side: int, place: tuple[str, int] | None = None) ->
     from ...core.images.limits import ImageError
     from ...core.recordset.masks import mask_of
 
-    view = record.view
+    schema = record.schema
     thumbnail = Thumbnail(record.sample, payload=record if side == LARGE_SIDE else None)
-    stored = view.stored(record.features, *place) if place else record.stored
-    if stored.form == "absent":
+    image = record.image_in(place) if place else record.image
+    if image.stored.form == "absent":
         thumbnail.hint = (
             tr("The image is absent")
-            if view.keys.image
+            if schema.image.image_key
             else "\n".join(sorted(record.features)[:4]) or tr("No features")
         )
         return thumbnail
     try:
-        thumbnail.image = to_qimage(view.draw(record.features, stored, side))
+        thumbnail.image = to_qimage(image.draw(side))
     except ImageError:
         thumbnail.hint = tr("Image cannot be decoded")
         return thumbnail
-    if (view.keys.class_mask or view.keys.instance_masks) and (
-        mask := mask_of(record.features, view.keys, record.sample.width, record.sample.height)
-    ) is not None:
+    if schema.masks and (mask := mask_of(record)) is not None:
         step = max(1, max(mask.shape) // side)
-        thumbnail.mask = mask_image(mask[::step, ::step], () if view.keys.class_mask else record.sample.boxes)
+        thumbnail.mask = mask_image(mask[::step, ::step], () if schema.masks.class_mask_key else record.sample.boxes)
     return thumbnail
 
 
@@ -67,12 +65,9 @@ def _thumbnail(records: "RecordSet", index: int, side: int) -> Thumbnail:
 
 def _box_lines(record: "Record") -> list[str]:
     """Each box in pixels, beside its stored fractions."""
-    from ...core.layouts.parsing import stored_corners
-
     lines, sample = [], record.sample
-    for box, stored in zip(
-        sample.boxes[:_BOXES_SHOWN], stored_corners(record.features, record.view.keys), strict=False
-    ):
+    corners = record.schema.boxes.stored_corners(record.features) if record.schema.boxes else []
+    for box, stored in zip(sample.boxes[:_BOXES_SHOWN], corners, strict=False):
         pixels = "" if sample.fractions else f"{_rounded(box.corners, 1)} px = "
         lines.append(f"{box.title}: {pixels}{_rounded(stored, 3)}")
     return lines
@@ -149,7 +144,7 @@ class RecordsPage(Browser):
         self.features.show_rows({tr("Key"): 26, tr("Type"): 10, tr("Value"): 10}, len(rows), rows.__getitem__)
         for place in range(len(boxes)):
             self.features.setSpan(place, 0, 1, 3)
-        places = record.image_places()[:2000] if record else []
+        places = record.image_slots()[:2000] if record else []
         self.which.offer({place: f"{place[0].rpartition('/')[2]} [{place[1]}]" for place in places})
         self.which.setVisible(len(places) > 1)
         self._save.setEnabled(bool(thumbnail and thumbnail.image))
@@ -168,15 +163,16 @@ class RecordsPage(Browser):
 
     def save_image(self) -> None:
         """An encoded image is saved byte for byte; raw pixels become a PNG."""
-        from ...core.images.render import encode
+        from ...core.recordset.image_source import RecordImages
 
-        if not (record := self.record):
+        record, records = self.record, self._session.records
+        if record is None or records is None:
             return
-        stored = record.view.stored(record.features, *self.which.value)
-        kind = record.view.measure(record.features, stored)[0] or "png"
+        slot = self.which.value
+        header = record.image_in(slot).header()
+        kind = header.format if header else "png"
         stem = safe_name(Path(record.sample.name).stem or f"record-{record.index}")
         name = f"{stem}.{ {'raw': 'png', 'jpeg': 'jpg'}.get(kind, kind) }"
         if path := ask_save_path(self, tr("Save the image…"), record.file.parent / name):
-            write_whole(
-                path, encode(record.view.draw(record.features, stored), "png") if kind == "raw" else stored.data
-            )
+            source = RecordImages(records)
+            write_whole(path, source.read(source.name_of(record, slot)).data)

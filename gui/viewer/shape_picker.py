@@ -22,10 +22,14 @@ _SIDE = 44
 def _candidates(record: "Record") -> tuple[Any, list[tuple[Any, QImage]]]:
     from ...core.images.raw import draw_raw, guess_shapes
 
-    view, stored = record.view, record.stored
-    current = view.drawn_shape(record.features, stored)
-    stated = view.stated_shape(record.features, stored)
-    shapes = [stated] if stated else list(view.candidates or guess_shapes([stored.data], stored.dtype))[:_OFFERED]
+    stored = record.image.stored
+    current = record.image.drawn_shape()
+    stated = record.image.stated_shape()
+    shapes = (
+        [stated]
+        if stated
+        else list(record.schema.guessed_shapes or guess_shapes([stored.data], stored.dtype))[:_OFFERED]
+    )
     shapes = [shape._replace(bgr=bool(current and current.bgr)) for shape in shapes]
     images = []
     for shape in dict.fromkeys([*shapes, *filter(None, [current])]):
@@ -66,7 +70,7 @@ class ShapePicker(QWidget):
 
     def offer_for(self, record: "Record | None") -> None:
         self._drawing.forget()
-        if record and record.stored.form == "raw":
+        if record and record.image.stored.form == "raw":
             self._drawing.replace(partial(_candidates, record))
         else:
             self.hide()

@@ -14,9 +14,10 @@ def _kind(records: "RecordSet") -> str:
     """The nearest of our layouts is "classification" for any image without boxes or text, which may mislead."""
     if not records.layout:
         return tr("No images")
-    keys = [file.view.keys for file in records.files if file.records]
-    if records.layout == "classification" and not any(one.label or one.label_text for one in keys):
-        return tr("Images with masks") if any(one.class_mask for one in keys) else tr("Images; no labels recognised")
+    schemas = [file.schema for file in records.files if file.records]
+    if records.schema.task.label_field and not records.schema.image.raw and not any(one.label for one in schemas):
+        has_masks = any(one.masks and one.masks.class_mask_key for one in schemas)
+        return tr("Images with masks") if has_masks else tr("Images; no labels recognised")
     return tr(OPTIONS["layout"].choices[records.layout])
 
 

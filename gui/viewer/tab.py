@@ -269,8 +269,8 @@ class ViewerTab(QWidget):
 
     def choose_keys(self) -> None:
         if record := self.browser.record:
-            keys = self.session.report.features if self.session.report else record.view.seen_keys
-            if (dialog := KeysDialog(self, record.view.keys, self._choices.keys, keys)).exec():
+            keys = self.session.report.features if self.session.report else record.schema.seen_keys
+            if (dialog := KeysDialog(self, record.schema.keys_by_role(), self._choices.keys, keys)).exec():
                 self._overrule(keys=dialog.keys)
 
     def _load_label_map(self) -> None:

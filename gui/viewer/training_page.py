@@ -91,10 +91,13 @@ class TrainingPage(QWidget):
         self.normalize.offer(
             {None: tr("0 to 255")} | {key: tr(title) for key, title in NORMALIZATIONS.items()}, self.normalize.value
         )
-        layout = None if self._session.records is None else self._session.records.layout
-        self.image_size.setText("" if layout in ("raw", "ocr") else "224x224")
+        records = self._session.records
+        schema = records.schema if records is not None and records.files else None
+        has_text = bool(schema and schema.task.has_text)
+        is_raw = bool(schema and schema.image.raw and not schema.task.has_boxes)
+        self.image_size.setText("" if is_raw or has_text else "224x224")
         self.crop.clear()
-        self.flip.setEnabled(layout != "ocr")
+        self.flip.setEnabled(not has_text)
         self._changed()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -149,7 +152,7 @@ class TrainingPage(QWidget):
     def _show(self, normalize: str | None, batch: tuple[Any, Any]) -> None:
         from .batch import batch_thumbnails, describe_batch
 
-        names = {} if self._session.records is None else dict(self._session.records.files[0].view.names)
+        names = {} if self._session.records is None else dict(self._session.records.files[0].schema.class_names)
         if (report := self._session.report) and report._sample_index:
             names |= {number: name for name, number in report._sample_index.class_ids.items() if number is not None}
         self._pane.show_content()

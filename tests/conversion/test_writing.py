@@ -14,7 +14,10 @@ from tfrecord_studio.core import Cancelled, Job, Refused, StudioError, UsageErro
 from tfrecord_studio.core.checking import unit as checking
 from tfrecord_studio.core.conversion import plan, units
 from tfrecord_studio.core.layouts import encoder
+from tfrecord_studio.core.layouts.field import FieldOptions
+from tfrecord_studio.core.model.sample import Box, Sample
 from tfrecord_studio.core.records.framing import frame
+from tfrecord_studio.core.tasks import LAYOUTS
 
 
 def contents(folder):
@@ -197,6 +200,48 @@ def test_a_record_that_differs_from_its_source_never_gets_a_final_name(job, monk
         monkeypatch.setattr(encoder, "encode_before_image", faulty)
     with pytest.raises(StudioError, match="not read back"):
         convert(job)
+    assert not job.output.exists()
+
+
+def plant_fault(monkeypatch, key, change):
+    """Have `change` alter the list under a key just before each record is serialised."""
+    honest = encoder.encode_before_image
+
+    def faulty(features, *rest):
+        change(features[key].values)
+        return honest(features, *rest)
+
+    monkeypatch.setattr(encoder, "encode_before_image", faulty)
+
+
+def change_last(values):
+    values[-1] = 0 if values[-1] else 1
+
+
+@pytest.mark.parametrize("change", [change_last, list.clear])
+@pytest.mark.parametrize("name", ["difficult", "is_crowd", "area", "bbox/xmin", "class/label"])
+def test_reading_back_compares_all_that_a_box_has(monkeypatch, name, change):
+    boxes = (
+        Box(xmin=1, ymin=2, xmax=30, ymax=40, name="cat", id=1, difficult=False, is_crowd=True, area=123.4),
+        Box(xmin=5, ymin=6, xmax=7, ymax=8, name="dog", id=2),
+    )
+    sample = Sample(name="a.jpg", size=(64, 48), boxes=boxes)
+    record_encoder = encoder.RecordEncoder.of(LAYOUTS["detection"], FieldOptions())
+
+    def difference():
+        [found] = record_encoder.read_back([record_encoder.head(sample, b"", "jpeg", 1, 0)], [sample])
+        return found.difference
+
+    assert difference() is None
+    plant_fault(monkeypatch, f"image/object/{name}", change)
+    assert difference()
+
+
+@pytest.mark.parametrize("key", ["image/class", "image/unpadded_class"])
+def test_wrong_character_ids_never_get_a_final_name(job, monkeypatch, key):
+    plant_fault(monkeypatch, key, change_last)
+    with pytest.raises(StudioError, match=f"not read back as written. {key}:"):
+        convert(replace(job, task="ocr", pad_text=5))
     assert not job.output.exists()
 
 

@@ -118,7 +118,7 @@ def test_no_mixture_of_keys_and_values_is_a_surprise(tmp_path_factory, from_dete
     for record in opened:
         json.dumps(record.to_json(), allow_nan=False)
         if picture := record.picture(32):
-            mask_of(record.features, record.view.keys, *record.measure[1:])
+            mask_of(record)
             assert max(picture.size) <= 32
     assert inspect(opened).records == repair(opened, folder / "b").records == len(records)
     with suppress(StudioError):

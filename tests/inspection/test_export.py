@@ -30,7 +30,12 @@ def contents(records, splits=False):
     for record in opened:
         sample, split = record.sample, opened.file_of(record.index).split
         boxes = sorted((box.title, *(round(value, 2) for value in box.corners)) for box in sample.boxes)
-        found[record.stored.data] = [label.title for label in sample.classes], boxes, sample.text, splits and split
+        found[record.image.stored.data] = (
+            [label.title for label in sample.classes],
+            boxes,
+            sample.text,
+            splits and split,
+        )
     return found
 
 
@@ -164,3 +169,30 @@ def test_a_refused_or_cancelled_export_leaves_nothing(tmp_path, records, output,
     with pytest.raises(error):
         export(opened, tmp_path / output, kind, cancel=cancel)
     assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_an_empty_folder_stays_the_same_folder_and_nothing_is_left_beside_it(tmp_path):
+    path = write_records(tmp_path / "a", labelled(2))
+    output = tmp_path / "out"
+    output.mkdir()
+    identity = output.stat().st_ino
+    export(path, output)
+    assert output.stat().st_ino == identity
+    assert sorted(file.name for file in output.iterdir()) == ["images", "label_map.pbtxt", "labels.csv"]
+    assert sorted(tmp_path.iterdir()) == [path, output]
+
+
+def test_a_failed_export_removes_the_folders_that_it_made(tmp_path):
+    path = write_records(tmp_path / "a", [{"a": 1}])
+    with pytest.raises(StudioError, match=r"nothing to export\. It has no image"):
+        export(path, tmp_path / "new" / "deeper" / "out")
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_boxes_flags_are_exported(tmp_path):
+    flags = {"image/object/difficult": 1, "image/object/is_crowd": 1}
+    path = write_records(tmp_path / "a", [detection(seed=1), detection(more=flags)])
+    export(path, tmp_path / "voc", "voc")
+    export(path, tmp_path / "coco", "coco")
+    assert "<difficult>1<" in (tmp_path / "voc/annotations/0.xml").read_text()
+    assert '"iscrowd": 1' in (tmp_path / "coco/instances.json").read_text()

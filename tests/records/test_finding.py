@@ -122,5 +122,5 @@ def test_the_corpus_records_hold_what_their_authors_wrote(corpus):
         (800, 600, 1),
         (320, 213, 0),
     ]
-    assert {len(record.image_places()) for record in open_records(corpus / "records-tfds")} == {40}
+    assert {len(record.image_slots()) for record in open_records(corpus / "records-tfds")} == {40}
     assert [len(record.features) for record in open_records(corpus / "records-nonimage")] == [3] * 4 + [6] * 4

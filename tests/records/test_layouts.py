@@ -121,7 +121,7 @@ def test_every_guess_can_be_overruled(tmp_path):
     shown = opened_with(tmp_path, record, keys=keys)[0]
     assert (shown.sample.name, shown.sample.caption, shown.picture().size) == ("", "9", (32, 24))
     assert [(box.corners, box.id) for box in shown.sample.boxes] == [((16, 12, 32, 24), 4)]
-    assert shown.image_places() == [("thumb", 0), ("image", 0)]
+    assert shown.image_slots() == [("thumb", 0), ("image", 0)]
 
 
 def test_chosen_corners_find_their_classes(tmp_path):
@@ -159,13 +159,13 @@ def png(values):
 )
 def test_a_mask_is_an_overlay_and_not_a_second_image(tmp_path, more, expected):
     record = opened_with(tmp_path, IMAGE | more)[0]
-    assert np.array_equal(mask_of(record.features, record.view.keys, 64, 48), expected)
-    assert record.image_places() == [("image/encoded", 0)]
+    assert np.array_equal(mask_of(record), expected)
+    assert record.image_slots() == [("image/encoded", 0)]
 
 
 def test_every_image_of_a_list_is_reachable(tmp_path):
     record = opened_with(tmp_path, {"left": [jpeg(1), jpeg(2)], "right": [jpeg(3)]})[0]
-    assert [record.view.stored(record.features, *place).data for place in record.image_places()] == [
+    assert [record.image_in(slot).stored.data for slot in record.image_slots()] == [
         jpeg(1),
         jpeg(2),
         jpeg(3),

@@ -45,7 +45,7 @@ FORMS = {
 def test_raw_pixels_are_drawn_in_every_form(tmp_path, form, size):
     opened = open_records(write_records(tmp_path / "a", [{"image": FORMS[form]()} | size]))
     assert np.array_equal(opened[0].picture(), TINY)
-    assert (opened.layout, bool(opened.files[0].view.candidates)) == ("raw", not size and "tensor" not in form)
+    assert (opened.layout, bool(opened.files[0].schema.guessed_shapes)) == ("raw", not size and "tensor" not in form)
 
 
 USUAL = "64x64x3 224x224x3 227x227x3 32x32x3 32x32x3,planar 120x160x3 100x32x3 48x48x1 32x96x1 64x64x3,float32"
@@ -89,7 +89,7 @@ def test_flat_pixels_are_pixels_whatever_they_spell(tmp_path, start):
 def test_shards_of_two_sets_do_not_share_a_guess(tmp_path):
     for name, side in (("train", 64), ("val", 32)):
         write_records(tmp_path / f"{name}-00000-of-00001", [{"image": photo(side, side).tobytes()}])
-    assert [str(file.view.candidates[0]) for file in open_records(tmp_path).files] == ["64x64x3", "32x32x3"]
+    assert [str(file.schema.guessed_shapes[0]) for file in open_records(tmp_path).files] == ["64x64x3", "32x32x3"]
 
 
 def test_a_chosen_shape_wins_and_can_swap_the_colours(tmp_path):

@@ -1,0 +1,89 @@
+"""The field with an image's classes."""
+
+from itertools import zip_longest
+from typing import Literal, Self
+
+from msgspec.structs import replace
+
+from ..model.sample import Label, Size
+from ..records.example import Feature, Features
+from .field import (
+    NO_CLASS_NAMES,
+    Attributes,
+    ClassNames,
+    Content,
+    FeatureSpec,
+    Field,
+    FieldOptions,
+    values_of,
+    with_keys,
+)
+
+# One id, a list of ids, a vector with one 1 or with several, numbers that are no classes, or only names.
+LabelForm = Literal["id", "ids", "one-hot", "multi-hot", "values", "names"]
+
+_MAX_CLASSES = 1000  # More values under one key are a mask or an embedding.
+_INTEGER_BYTES = (1, 4, 8)
+_FIRST_TEXT_BYTE = 9  # A tab. No text ends in a lower byte, and a small integer does.
+
+
+def decode_label(number: float | None, text: bytes | None, class_names: ClassNames) -> Label:
+    """The class for a stored number and a stored name, either of which may be absent."""
+    if number is None and text and len(text) in _INTEGER_BYTES and text[-1] < _FIRST_TEXT_BYTE:
+        number = int.from_bytes(text, "little")  # It was written with label.tobytes().
+        text = None
+    name = text.decode(errors="replace") if text else None
+    if number is None:
+        return Label(name)
+    if number % 1 or not abs(number) < 2**63:  # A regression target is no class id.
+        return Label(name or f"{number:.6g}")
+    return Label(name or class_names.get(int(number)), int(number))
+
+
+class ClassField(Field, frozen=True, kw_only=True):
+    """The image's classes: numbers of `dtype` under `label_key`, which mean what `form` says, and their names."""
+
+    label_key: str = ""
+    label_text_key: str = ""
+    form: LabelForm = "id"
+    dtype: str = "int64"
+
+    def describe(self) -> list[FeatureSpec]:
+        is_list = self.form not in ("id", "names")
+        holds_ids = self.form in ("id", "ids")
+        return with_keys(
+            FeatureSpec(
+                key=self.label_key,
+                dtype=self.dtype,
+                is_list=is_list,
+                holds="class-ids" if holds_ids else None,
+                is_target=True,
+            ),
+            FeatureSpec(key=self.label_text_key, dtype="string", is_list=is_list, is_target=not self.label_key),
+        )
+
+    def configured(self, options: FieldOptions) -> Self:
+        return replace(self, form="ids") if options.multi_label else self
+
+    def encode(self, content: Content, features: Features) -> None:
+        classes = content.sample.classes
+        features[self.label_key] = Feature("int64", [label.id for label in classes])
+        features[self.label_text_key] = Feature("bytes", [label.title.encode() for label in classes])
+
+    def decode(self, features: Features, size: Size | None, class_names: ClassNames) -> Attributes:
+        numbers = values_of(features, self.label_key, "int64", "float")
+        texts = values_of(features, self.label_text_key, "bytes")
+        if len(numbers) > 1 and self._is_vector(numbers):
+            numbers = [class_id for class_id, mark in enumerate(numbers) if mark]
+        pairs = zip_longest(numbers[:_MAX_CLASSES], texts[:_MAX_CLASSES])
+        if self.form == "values":  # They are no class ids, even where they happen to be whole.
+            labels = [Label(decode_label(number, text, NO_CLASS_NAMES).title) for number, text in pairs]
+        else:
+            labels = [decode_label(number, text, class_names) for number, text in pairs]
+        return {"classes": tuple(labels)}
+
+    def _is_vector(self, numbers: list[float]) -> bool:
+        """Whether a record's numbers mark classes. One that does not fit the form is taken for what it looks like."""
+        if self.form in ("one-hot", "multi-hot"):
+            return set(numbers) <= {0, 1}
+        return self.form == "id" and not self.label_text_key and len(numbers) > 2 and set(numbers) == {0, 1}

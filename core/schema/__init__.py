@@ -1,0 +1,1 @@
+"""How the records of a file are understood, ours and other people's."""

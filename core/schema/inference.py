@@ -1,0 +1,99 @@
+"""`infer_schema`: the one place where it is decided what a file's records hold."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from ..images.raw import RawShape, shared_shapes
+from ..layouts.field import Field, FieldOptions
+from ..model.errors import UsageError
+from ..model.manifest import Manifest
+from ..records.example import Feature, Features
+from ..tasks import DEFAULT_TASK, LAYOUTS, TASKS
+from .guessing import guess_fields
+from .image_keys import find_image_keys
+from .record_image import RecordImage
+from .roles import guess_roles, settle_roles
+from .schema import Schema, SchemaOverrides
+
+_MAX_GUESSED_SHAPES = 24
+
+
+def infer_schema(records: Sequence[Features], overrides: SchemaOverrides, manifest: Manifest | None = None) -> Schema:
+    """The schema of a file that starts with these records.
+
+    With our manifest, it has the fields of the layout that was written. Otherwise they are guessed. The user's
+    overrides win in both cases.
+    """
+    written = _written_schema(records, manifest) if manifest else None
+    schema = written
+    if schema is None or overrides.keys:
+        fields = _find_fields(records, overrides.keys, written)
+        schema = _with_nearest_layout(fields, written)
+    class_names = overrides.class_names
+    if manifest and not class_names:
+        class_names = {class_id: name for name, class_id in manifest.classes.items()}
+    seen_keys = tuple(sorted(set().union(*records)))
+    schema = replace(schema, class_names=class_names, chosen_shape=overrides.raw_shape, seen_keys=seen_keys)
+    return replace(schema, guessed_shapes=_guess_shapes(records, schema)) if schema.image.raw else schema
+
+
+def _written_schema(records: Sequence[Features], manifest: Manifest) -> Schema | None:
+    """The schema that a manifest tells; None if it is not about these records, or is from a release that knows more."""
+    if manifest.task not in TASKS or manifest.layout not in LAYOUTS:
+        return None
+    options = FieldOptions(
+        rename_keys=manifest.options.get("rename_keys") or {},
+        multi_label=manifest.multi_label,
+        pad_text=manifest.options.get("pad_text"),
+    )
+    try:
+        fields = LAYOUTS[manifest.layout].fields_for(options)
+    except UsageError:
+        return None
+    schema = Schema(task=TASKS[manifest.task], layout=manifest.layout, fields=fields)
+    keys = [schema.image.image_key]
+    if schema.label:
+        keys.append(schema.label.describe()[0].key)
+    return schema if all(any(key in features for features in records) for key in keys) else None
+
+
+def _find_fields(records: Sequence[Features], chosen: Mapping[str, str], written: Schema | None) -> list[Field]:
+    """The fields under the user's choices. A written field stays as it is, unless one of its keys has changed."""
+    columns: dict[str, list[Feature]] = defaultdict(list)
+    for features in records:
+        for key, feature in features.items():
+            columns[key].append(feature)
+    image_keys = find_image_keys(columns)
+    if written is None:
+        keys = settle_roles(guess_roles(columns, image_keys, chosen), chosen, columns)
+        return guess_fields(records, keys, image_keys)
+
+    unchosen = {role: key for role, key in written.keys_by_role().items() if key not in chosen.values()}
+    keys = settle_roles(unchosen, chosen, columns)
+    kept = [field for field in written.fields if _has_these_keys(field, keys)]
+    guessed = guess_fields(records, keys, image_keys)
+    return kept + [field for field in guessed if not any(isinstance(other, type(field)) for other in kept)]
+
+
+def _has_these_keys(field: Field, keys: Mapping[str, str]) -> bool:
+    return all(keys.get(role, key) == key for role, key in field.keys_by_role().items())
+
+
+def _with_nearest_layout(fields: list[Field], written: Schema | None) -> Schema:
+    if written and not written.task.nearest_layout(written.fields):  # Only a manifest can tell this task.
+        return replace(written, fields=tuple(fields))
+    other_tasks = [task for task in TASKS.values() if task is not DEFAULT_TASK]
+    for task in [*other_tasks, DEFAULT_TASK]:
+        if layout := task.nearest_layout(fields):
+            return Schema(task=task, layout=layout.name, fields=tuple(fields))
+    return Schema(task=DEFAULT_TASK, layout=None, fields=tuple(fields))
+
+
+def _guess_shapes(records: Sequence[Features], schema: Schema) -> tuple[RawShape, ...]:
+    images = [RecordImage(schema, features) for features in records]
+    shapeless = [image.stored for image in images if image.stored.form == "raw" and not image.stated_shape()]
+    if not shapeless:
+        return ()
+    shapes = shared_shapes([stored.data for stored in shapeless], shapeless[0].dtype)
+    return tuple(shapes[:_MAX_GUESSED_SHAPES])

@@ -1,0 +1,81 @@
+"""What the records of one file hold. This module must not import Pillow: a conversion describes its output with it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..layouts.box_field import BoxField
+from ..layouts.class_field import ClassField
+from ..layouts.field import Attributes, ClassNames, Field, find_field
+from ..layouts.image_fields import ImageField, MaskField, ShapeField
+from ..model.sample import Sample, Size
+from ..records.example import Features
+from ..tasks.spec import TaskSpec
+
+if TYPE_CHECKING:
+    from ..images.raw import RawShape
+
+
+class SchemaOverrides(NamedTuple):
+    """What the user says, over every guess. `keys` maps a role to a key, or to "" for none."""
+
+    keys: Mapping[str, str] = {}
+    class_names: Mapping[int, str] = {}
+    raw_shape: "RawShape | None" = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schema:
+    """The task, fields and class names of one file's records. Everything that reads records goes by this.
+
+    `layout` names the nearest of our layouts, if any is near. `guessed_shapes` are for raw pixels whose record states no
+    shape, the likeliest first, and `chosen_shape` is the user's. `seen_keys` are all the keys of the first records.
+    """
+
+    task: TaskSpec
+    layout: str | None
+    fields: tuple[Field, ...]
+    class_names: ClassNames = field(default_factory=dict)
+    guessed_shapes: "tuple[RawShape, ...]" = ()
+    chosen_shape: "RawShape | None" = None
+    seen_keys: tuple[str, ...] = ()
+
+    @cached_property
+    def image(self) -> ImageField:
+        """Its key is empty if the records have no image."""
+        return find_field(self.fields, ImageField) or ImageField()
+
+    @cached_property
+    def shape(self) -> ShapeField:
+        """Its keys are empty if the records state no shape."""
+        return find_field(self.fields, ShapeField) or ShapeField()
+
+    @cached_property
+    def classes(self) -> ClassField | None:
+        return find_field(self.fields, ClassField)
+
+    @cached_property
+    def boxes(self) -> BoxField | None:
+        return find_field(self.fields, BoxField)
+
+    @cached_property
+    def masks(self) -> MaskField | None:
+        return find_field(self.fields, MaskField)
+
+    @cached_property
+    def label(self) -> Field | None:
+        """The field with the task's labels. Records may hold others too, as ImageNet's hold boxes."""
+        return find_field(self.fields, self.task.label_field) if self.task.label_field else None
+
+    def keys_by_role(self) -> dict[str, str]:
+        """The key for each role that has one."""
+        return {role: key for part in self.fields for role, key in part.keys_by_role().items() if key}
+
+    def decode(self, features: Features, size: Size | None) -> Sample:
+        """A record's sample. `size` is the image's real one; without it, the stated one is believed."""
+        size = size or self.shape.stated_size(features)
+        attributes: Attributes = {"name": "", "size": size}
+        for part in self.fields:
+            attributes |= part.decode(features, size, self.class_names)
+        return Sample(**attributes)
