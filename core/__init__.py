@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from .model.errors import Cancelled, StudioError, UsageError
     from .model.job import Job
     from .model.job_file import load_job, save_job
+    from .model.load_options import Augment
     from .model.problem import Problem
     from .training.loader import load_dataset
-    from .training.recipe import Augment
 
 # Loaded on first use, because every worker process imports this package and needs almost none of it.
 _HOMES = {
@@ -24,7 +24,7 @@ _HOMES = {
     ".model.job_file": ("load_job", "save_job"),
     ".model.problem": ("Problem",),
     ".training.loader": ("load_dataset",),
-    ".training.recipe": ("Augment",),
+    ".model.load_options": ("Augment",),
 }
 __all__ = [
     "Augment", "Cancelled", "Job", "Problem", "RecordReport", "Refused", "Report", "StudioError", "UsageError", "check",

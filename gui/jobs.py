@@ -10,8 +10,8 @@ from ..core.model.progress import Progress
 if TYPE_CHECKING:
     from ..core.inspection.report import RecordReport
     from ..core.inspection.statistics import Chart
+    from ..core.model.load_options import LoadOptions
     from ..core.recordset.record_set import RecordFile, RecordSet
-    from ..core.training.recipe import LoadOptions
 
 
 def index(

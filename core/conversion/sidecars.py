@@ -9,6 +9,7 @@ from pathlib import Path
 from ..labels.label_map import format_charset, format_pbtxt, names_by_id
 from ..layouts.field import FieldOptions
 from ..model.files import whole_file
+from ..model.load_options import DEFAULT_SHUFFLE, LoadOptions
 from ..model.manifest import Manifest
 from ..model.problem import Problem
 from ..model.progress import Progress
@@ -18,7 +19,7 @@ from ..schema.schema import Schema
 from ..tasks import LAYOUTS, TASKS
 from ..tasks.spec import TaskSpec
 from ..training.reader_code import reader_code
-from ..training.recipe import USUAL_SHUFFLE, LoadOptions, Recipe
+from ..training.recipe import Recipe
 from .tfds import MAX_LISTED_ID, tfds_files
 
 _COLUMNS = ("action", "code", "file", "line", "image", "message", "remedy")
@@ -58,7 +59,7 @@ def _reader_script(manifest: Manifest, schema: Schema, compression: str, shared_
         size=(shared_size[1], shared_size[0]) if shared_size else None,
     )
     can_be_batched = shared_size or recipe.pads_images
-    load_options = LoadOptions(size=None if can_be_batched else _DEFAULT_TRAINING_SIZE, shuffle=USUAL_SHUFFLE)
+    load_options = LoadOptions(size=None if can_be_batched else _DEFAULT_TRAINING_SIZE, shuffle=DEFAULT_SHUFFLE)
     return reader_code(recipe, load_options, folder=None)
 
 

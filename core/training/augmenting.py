@@ -3,8 +3,9 @@
 import tensorflow as tf
 
 from ..model.language import tr
+from ..model.load_options import Augment, LoadOptions, Size
 from .decoding import Tensor
-from .recipe import MIN_BOX_SHARE, Augment, LoadOptions, Recipe, Size
+from .recipe import MIN_BOX_SHARE, Recipe
 
 RANDOM_NUMBERS = 5  # Crop top, crop left, flip, brightness, contrast.
 

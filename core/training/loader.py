@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from ..model.load_options import DEFAULT_SHUFFLE, Augment, LoadOptions
 from ..recordset.finding import Records
-from .recipe import USUAL_SHUFFLE, Augment, LoadOptions
 from .survey import survey
 
 
@@ -28,7 +28,7 @@ def load_dataset(
     The target is an int64 id (multi-hot if multi-label), a string for OCR, or {"boxes": [N, 4] as ymin, xmin, ymax,
     xmax from 0 to 1, "classes": [N]}. Raises StudioError, before any step, for files or arguments that cannot work.
     """
-    buffer = USUAL_SHUFFLE if shuffle is True else shuffle  # A buffer of 1 would shuffle nothing.
+    buffer = DEFAULT_SHUFFLE if shuffle is True else shuffle  # A buffer of 1 would shuffle nothing.
     load_options = LoadOptions(size, batch_size, buffer, epochs, normalize, augment or Augment(), seed)
     recipe = survey(records, split, raw_shape)
     from .pipeline import build_dataset

@@ -4,9 +4,10 @@ import tensorflow as tf
 
 from ..model.errors import UsageError
 from ..model.language import tr_lazy
+from ..model.load_options import Augment, LoadOptions
 from .augmenting import RANDOM_NUMBERS, treat
 from .decoding import Tensor, decode_image, decode_target, parse
-from .recipe import Augment, LoadOptions, Recipe, compression_type
+from .recipe import Recipe, compression_type
 
 _OPEN_SHARDS = 8
 # No function here branches on a tensor, and AutoGraph would spend a second rewriting them all.

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from .recipe import MIN_BOX_SHARE, LoadOptions, Recipe, compression_type
+from ..model.load_options import LoadOptions
+from .recipe import MIN_BOX_SHARE, Recipe, compression_type
 
 Lines = Iterator[str]
 

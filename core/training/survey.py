@@ -7,13 +7,14 @@ from ..labels.splits import split_of_folders
 from ..layouts.field import values_of
 from ..model.errors import StudioError, UsageError, from_os_error
 from ..model.language import tr, tr_lazy
+from ..model.load_options import Size
 from ..records.example import Features
 from ..recordset.finding import Records, find_record_files
 from ..recordset.opening import Opener, first_records
 from ..recordset.record_set import RecordFile
 from ..schema.record_image import RecordImage
 from ..schema.schema import Schema, SchemaOverrides
-from .recipe import Pixels, Recipe, Size
+from .recipe import Pixels, Recipe
 
 
 def _raw_shape(schema: Schema, image: RecordImage) -> RawShape | None:

@@ -8,11 +8,12 @@ import numpy as np
 
 from ..model.errors import StudioError
 from ..model.language import tr_lazy
+from ..model.load_options import LoadOptions
 from ..model.problem import Problem
 from ..model.progress import Progress
 from ..recordset.opening import first_records
 from ..recordset.record_set import RecordFile
-from .recipe import LoadOptions, Recipe, compression_type
+from .recipe import Recipe, compression_type
 from .survey import holds_several, image_recipe
 
 _REFUSED = "tensorflow-refused"

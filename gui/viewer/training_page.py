@@ -21,7 +21,7 @@ from ..widgets.notices import OrHint
 from .session import Session
 
 if TYPE_CHECKING:
-    from ...core.training.recipe import LoadOptions
+    from ...core.model.load_options import LoadOptions
 
 _BATCH = 16
 
@@ -86,7 +86,7 @@ class TrainingPage(QWidget):
         self._pane.show_hint(tr("A batch appears when the records are indexed."))
 
     def _prepare(self) -> None:
-        from ...core.training.recipe import NORMALIZATIONS
+        from ...core.model.load_options import NORMALIZATIONS
 
         self.normalize.offer(
             {None: tr("0 to 255")} | {key: tr(title) for key, title in NORMALIZATIONS.items()}, self.normalize.value
@@ -108,7 +108,7 @@ class TrainingPage(QWidget):
         self._ask()
 
     def _load_options(self) -> "LoadOptions":
-        from ...core.training.recipe import Augment, LoadOptions
+        from ...core.model.load_options import Augment, LoadOptions
 
         def size(field: QLineEdit) -> Any:
             option = OPTIONS["resize"]._replace(flag=field.accessibleName())

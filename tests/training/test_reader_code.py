@@ -9,8 +9,8 @@ import tensorflow as tf
 from training.sets import COUNT, FOREIGN, OURS, PIXELS, items, plain, script_loader, white_area, write_records
 
 from tfrecord_studio.core import Augment, load_dataset, open_records
+from tfrecord_studio.core.model.load_options import LoadOptions
 from tfrecord_studio.core.training.reader_code import reader_code
-from tfrecord_studio.core.training.recipe import LoadOptions
 from tfrecord_studio.core.training.survey import recipe_for
 
 

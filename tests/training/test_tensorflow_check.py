@@ -6,8 +6,8 @@ from training.sets import COUNT, FOREIGN, PNG, items, write_records
 
 from making import write
 from tfrecord_studio.core import Augment, StudioError, load_dataset, open_records
+from tfrecord_studio.core.model.load_options import LoadOptions
 from tfrecord_studio.core.model.progress import Progress
-from tfrecord_studio.core.training.recipe import LoadOptions
 from tfrecord_studio.core.training.survey import recipe_for
 from tfrecord_studio.core.training.tensorflow_check import first_batch, read_with_tensorflow
 
