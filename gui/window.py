@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QTabWidget
 
 from ..core.model.folders import data_folder
 from ..core.model.language import set_language, tr
-from ..core.workspace.convert import ConvertWorkspace
+from ..core.workspace.convert.workspace import ConvertWorkspace
 from ..core.workspace.paths import is_records
 from .background import Background
 from .convert.tab import ConvertTab

@@ -13,12 +13,12 @@ from ...core.model.errors import StudioError
 from ...core.model.labels import LabelSet
 from ...core.model.language import tr
 from ...core.model.status import Status
-from ...core.workspace.convert import ConvertWorkspace
+from ...core.workspace.convert.workspace import ConvertWorkspace
 from ..desktop import open_file
 from ..widgets.notices import Banner
 
 if TYPE_CHECKING:
-    from ...core.workspace.dataset_view import DatasetView
+    from ...core.workspace.convert.dataset_view import DatasetView
 
 Actions = dict[str, Callable[[], object]]
 

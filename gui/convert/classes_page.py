@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from ...core.model.colours import class_colour
 from ...core.model.language import tr
-from ...core.workspace.convert import ConvertWorkspace
-from ...core.workspace.editing import ClassRow, Editing
+from ...core.workspace.convert.editing import ClassRow, Editing
+from ...core.workspace.convert.workspace import ConvertWorkspace
 from ..widgets.controls import column, holder, label, page, swatch
 from ..widgets.notices import OrHint
 from ..widgets.table import Index, RowModel, Table

@@ -14,7 +14,7 @@ from ...core.model.language import tr
 from ...core.model.problem import describe_place
 from ...core.model.sample import show_size
 from ...core.model.status import Status
-from ...core.workspace.convert import ConvertWorkspace
+from ...core.workspace.convert.workspace import ConvertWorkspace
 from ..desktop import show_in_folder
 from ..settings import Settings
 from ..widgets.browser import Browser
@@ -22,7 +22,7 @@ from ..widgets.controls import button, column, holder, label, named, row, tool
 from ..widgets.thumbnails import Thumbnail, ThumbnailSource, to_qimage
 
 if TYPE_CHECKING:
-    from ...core.workspace.dataset_view import DatasetView, DrawnSample
+    from ...core.workspace.convert.dataset_view import DatasetView, DrawnSample
 
 _MAX_ROWS_SHOWN = 50
 _DETAIL_PERCENT = 30

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from ...core.model.labels import DetectedFormat
 from ...core.model.language import tr
-from ...core.workspace.choices import Choices
-from ...core.workspace.name_patterns import MAX_NUMBER, SEPARATORS, NameRule, NameRuleKind, recognise_pattern
+from ...core.workspace.convert.choices import Choices
+from ...core.workspace.convert.name_patterns import MAX_NUMBER, SEPARATORS, NameRule, NameRuleKind, recognise_pattern
 from ..widgets.controls import Choice, label, named, row, set_quietly, spinner
 
 Origin = int | Literal["labels", "folders"] | NameRuleKind  # A number is the index of a column.

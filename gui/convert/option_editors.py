@@ -12,7 +12,7 @@ from ...core.model.job import Job
 from ...core.model.language import N_, tr
 from ...core.model.option import REPEATED, parse_option, spell_option
 from ...core.model.options import OPTIONS
-from ...core.workspace.choices import Choices
+from ...core.workspace.convert.choices import Choices
 from ..widgets.controls import Choice, named, set_quietly, spinner, switch
 from ..widgets.path_field import PathField
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFormLayout, QScrollArea, QWidget
 from ...core.model.labels import DetectedFormat
 from ...core.model.language import N_, tr
 from ...core.model.options import ROLES
-from ...core.workspace.choices import Choices
+from ...core.workspace.convert.choices import Choices
 from ..widgets.controls import Choice, column, holder, label, tab_through, tooltip
 from .option_editors import OptionEditor
 

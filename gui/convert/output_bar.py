@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from ...core.model.language import N_, tr
-from ...core.workspace.choices import Choices
+from ...core.workspace.convert.choices import Choices
 from ..widgets.controls import Choice, label, row
 from ..widgets.path_field import PathField
 from .option_editors import OptionEditor

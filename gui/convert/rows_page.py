@@ -17,7 +17,7 @@ from ..widgets.notices import OrHint
 from ..widgets.table import Table
 
 if TYPE_CHECKING:
-    from ...core.workspace.dataset_view import DatasetView
+    from ...core.workspace.convert.dataset_view import DatasetView
 
 _MAX_BOXES_SHOWN = 10
 

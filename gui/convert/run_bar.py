@@ -10,8 +10,8 @@ from ...core.model.errors import StudioError
 from ...core.model.files import show_bytes
 from ...core.model.language import tr
 from ...core.model.status import Status
-from ...core.workspace.conversion import EarlierOutput
-from ...core.workspace.convert import ConvertWorkspace
+from ...core.workspace.convert.conversion import EarlierOutput
+from ...core.workspace.convert.workspace import ConvertWorkspace
 from ..desktop import show_in_folder
 from ..widgets.controls import button, column, label, row
 from ..widgets.dialogs import ask

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from ...core.model.errors import StudioError
 from ...core.model.job_file import command_line, load_job, save_job
 from ...core.model.language import tr
-from ...core.workspace.convert import ConvertWorkspace
+from ...core.workspace.convert.workspace import ConvertWorkspace
 from ..settings import Recent, Settings
 from ..widgets.dialogs import ask_save_path
 from ..widgets.notices import Banner

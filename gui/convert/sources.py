@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from ...core.model.language import tr
-from ...core.workspace.convert import ConvertWorkspace
+from ...core.workspace.convert.workspace import ConvertWorkspace
 from ..widgets.controls import label, row
 from ..widgets.path_field import PathField
 

@@ -10,7 +10,7 @@ from ...core.model.options import FORMATS
 from ...core.model.problem_list import ProblemList
 
 if TYPE_CHECKING:
-    from ...core.workspace.dataset_view import DatasetView
+    from ...core.workspace.convert.dataset_view import DatasetView
 
 _MAX_FILES_NAMED = 3
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QPushButton, QTabWidget, QWidget
 from ...core.model.labels import LabelSet
 from ...core.model.language import tr
 from ...core.model.problem import Problem
-from ...core.workspace.convert import ConvertWorkspace
+from ...core.workspace.convert.workspace import ConvertWorkspace
 from ..settings import Recent, Settings
 from ..widgets.controls import Choice, button, column, holder, label, row
 from ..widgets.notices import Banner, OrHint

@@ -24,11 +24,11 @@ AFTER_PREVIEW = """
 import sys, time
 from tfrecord_studio.core import Job, check
 from tfrecord_studio.core.processes.child import Child
-from tfrecord_studio.core.workspace import convert_calls
+from tfrecord_studio.core.workspace.convert import calls
 job = Job(*sys.argv[1:])
 dataset = check(job)._checked.dataset
 started = time.perf_counter()
-Child().call(convert_calls.convert, job, dataset.labels, dataset.edits, listen=lambda progress: None)
+Child().call(calls.convert, job, dataset.labels, dataset.edits, listen=lambda progress: None)
 print(time.perf_counter() - started)
 """
 

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from tfrecord_studio.core.workspace.convert import ConvertWorkspace
+from tfrecord_studio.core.workspace.convert.workspace import ConvertWorkspace
 
 PATIENCE_SECONDS = 90
 

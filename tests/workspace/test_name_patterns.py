@@ -2,7 +2,12 @@ import re
 
 import pytest
 
-from tfrecord_studio.core.workspace.name_patterns import NameRule, first_characters, piece_of_name, recognise_pattern
+from tfrecord_studio.core.workspace.convert.name_patterns import (
+    NameRule,
+    first_characters,
+    piece_of_name,
+    recognise_pattern,
+)
 
 
 @pytest.mark.parametrize(

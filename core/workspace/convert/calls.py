@@ -6,22 +6,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..conversion.early_start import start_workers_early
-from ..model.edits import Edits
-from ..model.errors import StudioError
-from ..model.job import Job
-from ..model.labels import Labels
-from ..model.problem_list import ProblemList
-from ..model.progress import Progress
-from ..model.stage_options import ReadOptions, TransformOptions, WriteOptions
-from ..processes.pool import Workers
+from ...conversion.early_start import start_workers_early
+from ...model.edits import Edits
+from ...model.errors import StudioError
+from ...model.job import Job
+from ...model.labels import Labels
+from ...model.problem_list import ProblemList
+from ...model.progress import Progress
+from ...model.stage_options import ReadOptions, TransformOptions, WriteOptions
+from ...processes.pool import Workers
 
 if TYPE_CHECKING:
-    from ..checking.checked import CheckedDataset, ImageCheck
-    from ..conversion.plan import Plan
-    from ..conversion.report import Report
-    from ..inspection.statistics import Chart
-    from ..model.sample_index import SampleIndex
+    from ...checking.checked import CheckedDataset, ImageCheck
+    from ...conversion.plan import Plan
+    from ...conversion.report import Report
+    from ...inspection.statistics import Chart
+    from ...model.sample_index import SampleIndex
 
 
 class ParsedLabels(NamedTuple):
@@ -41,8 +41,8 @@ class Summary(NamedTuple):
 
 def parse_and_check(job: Job, edits: Edits, progress: Progress) -> ImageCheck:
     """Offers ParsedLabels as soon as there are some to show, and then checks the images."""
-    from ..dataset import resolve
-    from ..labels.parse import parse_labels_for_preview
+    from ...dataset import resolve
+    from ...labels.parse import parse_labels_for_preview
 
     def offer(labels: Labels) -> None:
         progress.offer(ParsedLabels(labels, resolve(labels, edits).label_problems()))
@@ -53,9 +53,9 @@ def parse_and_check(job: Job, edits: Edits, progress: Progress) -> ImageCheck:
 
 
 def check(job: Job, labels: Labels, edits: Edits, progress: Progress) -> ImageCheck:
-    from ..checking.check import check_dataset
-    from ..conversion.run import joined_cluster
-    from ..dataset import resolve
+    from ...checking.check import check_dataset
+    from ...conversion.run import joined_cluster
+    from ...dataset import resolve
 
     dataset = resolve(labels, edits)
     with Workers(progress) as workers, joined_cluster(job, workers):
@@ -66,9 +66,9 @@ def check(job: Job, labels: Labels, edits: Edits, progress: Progress) -> ImageCh
 
 
 def summarise(job: Job, task: str, sample_index: SampleIndex, progress: Progress) -> Summary:
-    from ..conversion.plan import make_plan
-    from ..inspection.statistics import charts_of
-    from ..tasks import TASKS
+    from ...conversion.plan import make_plan
+    from ...inspection.statistics import charts_of
+    from ...tasks import TASKS
 
     charts = charts_of(sample_index)
     try:
@@ -81,9 +81,9 @@ def summarise(job: Job, task: str, sample_index: SampleIndex, progress: Progress
 def convert(job: Job, labels: Labels, edits: Edits, progress: Progress) -> tuple[Report, dict[str, dict[str, int]]]:
     """The report without its problems, which the window has, and the label maps that are now at the output."""
     with start_workers_early(job, progress) as workers:
-        from ..conversion.run import run_conversion
-        from ..dataset import resolve
-        from ..labels.parse import label_maps_near_output
+        from ...conversion.run import run_conversion
+        from ...dataset import resolve
+        from ...labels.parse import label_maps_near_output
 
         report = run_conversion(edits.samples.written_into(job, labels), workers, progress, resolve(labels, edits))
     label_maps = label_maps_near_output(Path(job.output), report.classes) if job.output else {}
@@ -91,7 +91,7 @@ def convert(job: Job, labels: Labels, edits: Edits, progress: Progress) -> tuple
 
 
 def save_report(path: Path, checked: CheckedDataset, plan: Plan | None, converted: bool, progress: Progress) -> Path:
-    from ..inspection.web_page import write_dataset_report
+    from ...inspection.web_page import write_dataset_report
 
     write_dataset_report(path, checked, plan.sample_counts() if plan else {}, converted)
     return path

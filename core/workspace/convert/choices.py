@@ -6,12 +6,12 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from ..model.edits import Edits, SampleEdits
-from ..model.errors import StudioError, UsageError
-from ..model.job import Job
-from ..model.options import READING
-from .events import Event
-from .history import History, Step, Values
+from ...model.edits import Edits, SampleEdits
+from ...model.errors import StudioError, UsageError
+from ...model.job import Job
+from ...model.options import READING
+from ..events import Event
+from ..history import History, Step, Values
 
 # These say how someone likes to work rather than what one dataset is, and so are remembered between runs.
 _PREFERENCES = ("compression", "quality", "index", "workers")

@@ -9,23 +9,23 @@ from importlib import import_module
 from threading import Thread
 from typing import TYPE_CHECKING
 
-from ..model.edits import Edits
-from ..model.errors import StudioError
-from ..model.job import Job
-from ..model.labels import Labels
-from ..model.stage_options import ReadOptions, TransformOptions, WriteOptions
-from . import convert_calls
+from ...model.edits import Edits
+from ...model.errors import StudioError
+from ...model.job import Job
+from ...model.labels import Labels
+from ...model.stage_options import ReadOptions, TransformOptions, WriteOptions
+from ..events import Event, MainLoop, Timer
+from ..runner import Runner
+from . import calls
+from .calls import ParsedLabels, Summary
 from .choices import Choices
-from .convert_calls import ParsedLabels, Summary
 from .edit_follower import EditFollower
-from .events import Event, MainLoop, Timer
 from .label_watcher import LabelWatcher
-from .runner import Runner
 
 if TYPE_CHECKING:
-    from ..checking.checked import CheckedDataset, ImageCheck
-    from ..conversion.plan import Plan
-    from ..inspection.statistics import Chart
+    from ...checking.checked import CheckedDataset, ImageCheck
+    from ...conversion.plan import Plan
+    from ...inspection.statistics import Chart
     from .dataset_view import DatasetView
 
 _SECONDS_TO_SETTLE = 0.12  # Two quick changes start one process.
@@ -145,16 +145,14 @@ class Preview:
         edits = self._choices.edits
         done = partial(self._take_check, edits)
         if self._labels is not None:
-            self.runner.start(convert_calls.check, job, self._labels, edits, done=done, failed=self._fail)
+            self.runner.start(calls.check, job, self._labels, edits, done=done, failed=self._fail)
             return
-        self.runner.start(
-            convert_calls.parse_and_check, job, edits, done=done, failed=self._fail, offered=self._take_labels
-        )
+        self.runner.start(calls.parse_and_check, job, edits, done=done, failed=self._fail, offered=self._take_labels)
         # What showing the labels needs is imported while the process starts, and not on the main loop.
         Thread(target=import_module, args=(f"{__package__}.dataset_view",), daemon=True).start()
 
     def _take_labels(self, parsed: ParsedLabels) -> None:
-        from ..dataset import resolve
+        from ...dataset import resolve
         from .dataset_view import DatasetView
 
         labels = parsed.labels
@@ -178,8 +176,8 @@ class Preview:
 
     def _take_check(self, edits: Edits, image_check: ImageCheck) -> None:
         """The check was made under `edits`, and the user may have made more since."""
-        from ..checking.checked import CheckedDataset
-        from ..dataset import resolve
+        from ...checking.checked import CheckedDataset
+        from ...dataset import resolve
 
         if self.view is None or self._labels is None:
             return
@@ -188,7 +186,7 @@ class Preview:
         self._apply_edits()
 
     def _apply_edits(self) -> None:
-        from ..dataset import resolve
+        from ...dataset import resolve
 
         self._edits = self._choices.edits
         view = self.view
@@ -226,7 +224,7 @@ class Preview:
         if self.view is not None and self.view.sample_index is not None:
             arguments = (self._choices.values, self.view.task.name, self.view.sample_index)
             self._summariser.start(
-                convert_calls.summarise,
+                calls.summarise,
                 *arguments,
                 done=self._take_summary,
                 failed=lambda error: self._take_summary(Summary([], None, error)),

@@ -6,20 +6,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from ..model.errors import StudioError
-from ..model.language import tr
-from ..model.progress import ProgressEvent
-from ..model.stage_options import WriteOptions
-from ..model.status import Status
-from ..output.destination import Destination
-from . import convert_calls
+from ...model.errors import StudioError
+from ...model.language import tr
+from ...model.progress import ProgressEvent
+from ...model.stage_options import WriteOptions
+from ...model.status import Status
+from ...output.destination import Destination
+from ..events import Event, MainLoop, Timer
+from ..runner import Runner
+from . import calls
 from .choices import Choices
-from .events import Event, MainLoop, Timer
 from .preview import Preview
-from .runner import Runner
 
 if TYPE_CHECKING:
-    from ..conversion.report import Report
+    from ...conversion.report import Report
 
 EarlierOutput = Literal["overwrite", "backup", "rename"]
 _WARN_ABOVE_SHARE = 0.05
@@ -114,9 +114,7 @@ class Conversion:
         self.forget_result()
         self.publishing = False
         self.starting.emit(self._destination().folder)
-        self.runner.start(
-            convert_calls.convert, job, view.labels, view.dataset.edits, done=self._finish, failed=self._fail
-        )
+        self.runner.start(calls.convert, job, view.labels, view.dataset.edits, done=self._finish, failed=self._fail)
 
     def cancel(self) -> None:
         self.waiting = False

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from itertools import count
 from threading import Event, Thread
 
-from ..model.labels import FileStamp
-from ..model.packed import PackedList
-from .events import MainLoop
+from ...model.labels import FileStamp
+from ...model.packed import PackedList
+from ..events import MainLoop
 
 _SECONDS_BETWEEN_LOOKS = 1.0
 _FILES_PER_LOOK = 2000

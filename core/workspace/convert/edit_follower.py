@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ..model.progress import ProgressEvent
-from .events import MainLoop, Timer
-from .runner import Activity
+from ...model.progress import ProgressEvent
+from ..events import MainLoop, Timer
+from ..runner import Activity
 
 if TYPE_CHECKING:
-    from ..checking.checked import CheckedDataset, Recheck
-    from ..dataset import Dataset
+    from ...checking.checked import CheckedDataset, Recheck
+    from ...dataset import Dataset
 
 _SECONDS_AT_A_TIME = 0.03
 
@@ -30,7 +30,7 @@ class EditFollower(Activity):
         return self._recheck is not None
 
     def start(self, checked: CheckedDataset, dataset: Dataset) -> None:
-        from ..checking.checked import Recheck
+        from ...checking.checked import Recheck
 
         self.cancel()
         recheck = Recheck(checked, dataset)

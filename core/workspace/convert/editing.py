@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..model.language import N_
-from ..model.sample_ids import id_of
+from ...model.language import N_
+from ...model.sample_ids import id_of
 from .choices import Choices
 from .preview import Preview
 

@@ -5,17 +5,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..model.errors import StudioError
-from ..model.job import Job
-from ..model.labels import LabelSet
-from . import convert_calls
+from ...model.errors import StudioError
+from ...model.job import Job
+from ...model.labels import LabelSet
+from ..events import MainLoop, disconnect_listeners
+from ..paths import image_folder_for, is_image_file, is_labels
+from ..runner import Runner
+from . import calls
 from .choices import Choices
 from .conversion import Conversion
 from .editing import Editing
-from .events import MainLoop, disconnect_listeners
-from .paths import image_folder_for, is_image_file, is_labels
 from .preview import Preview
-from .runner import Runner
 
 
 class ConvertWorkspace:
@@ -64,7 +64,7 @@ class ConvertWorkspace:
         self.choices.set(format=labels.format)
 
     def load_demo(self, folder: Path) -> Job:
-        from ..conversion.demo import make_demo
+        from ...conversion.demo import make_demo
 
         job = make_demo(folder)
         self.choices.load(job)
@@ -80,7 +80,7 @@ class ConvertWorkspace:
         view = self.preview.view
         if view is not None and view.checked is not None:
             arguments = (path, view.checked, self.preview.plan, self.conversion.report is not None)
-            self._report_writer.start(convert_calls.save_report, *arguments, done=done, failed=failed)
+            self._report_writer.start(calls.save_report, *arguments, done=done, failed=failed)
 
     def disconnect_listeners(self) -> None:
         """Let go of the widgets, so that new ones can show the same state."""

@@ -5,24 +5,24 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from ..checking.checked import CheckedDataset
-from ..checking.diagnosis import likely_cause
-from ..checking.preview import draw_sample
-from ..checking.sample import CheckRules
-from ..dataset import Dataset
-from ..images.limits import ImageError
-from ..images.source import open_images
-from ..model.causes import CAUSES
-from ..model.image_info import BadImage
-from ..model.label_row import LabelRow
-from ..model.labels import Labels
-from ..model.language import tr
-from ..model.problem_list import ProblemList
-from ..model.sample import Sample
-from ..model.sample_index import SampleIndex
-from ..model.stage_options import TransformOptions
-from ..model.status import Status
-from ..tasks.spec import TaskSpec
+from ...checking.checked import CheckedDataset
+from ...checking.diagnosis import likely_cause
+from ...checking.preview import draw_sample
+from ...checking.sample import CheckRules
+from ...dataset import Dataset
+from ...images.limits import ImageError
+from ...images.source import open_images
+from ...model.causes import CAUSES
+from ...model.image_info import BadImage
+from ...model.label_row import LabelRow
+from ...model.labels import Labels
+from ...model.language import tr
+from ...model.problem_list import ProblemList
+from ...model.sample import Sample
+from ...model.sample_index import SampleIndex
+from ...model.stage_options import TransformOptions
+from ...model.status import Status
+from ...tasks.spec import TaskSpec
 
 
 class DrawnSample(NamedTuple):

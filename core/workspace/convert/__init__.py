@@ -1,0 +1,1 @@
+"""The state of the Convert tab. `workspace.ConvertWorkspace` holds the parts."""
