@@ -33,6 +33,8 @@ class ImageInfoCache:
                 "CREATE TABLE IF NOT EXISTS images (name TEXT PRIMARY KEY, probed BLOB) WITHOUT ROWID;"
             )
             self.empty = not self._database.execute("SELECT 1 FROM images LIMIT 1").fetchone()
+            with suppress(OSError):  # A cache that is only read is in use too, and must not look old.
+                os.utime(self._path)
 
     def get(self, names: list[str]) -> dict[str, bytes]:
         with self._optional():

@@ -13,7 +13,7 @@ from ..model.options import OPTIONS, READING, RUNNING, WRITING
 
 COMMANDS = {
     "demo": "Make a small dataset, convert it, and open the window on it.",
-    "check": "Say what converting would write and skip, and how healthy the dataset is.",
+    "check": "Say what converting would write and skip, and show the dataset's statistics.",
     "convert": "Write labelled images as TFRecord files, and read them back.",
     "inspect": "Say what is in record files, and what is wrong with them.",
     "show": "Print one line of JSON per record.",

@@ -71,8 +71,8 @@ def report_lines(report: Report, statistics: bool) -> Iterator[str]:
     yield from _problem_lines(report.problems)
 
 
-def record_lines(report: RecordReport, verdict: str, schema: bool) -> Iterator[str]:
-    """The report about records, with their features and charts if `schema` is set. `verdict` is its last line."""
+def record_lines(report: RecordReport, conclusion: str, schema: bool) -> Iterator[str]:
+    """The report about records, with their features and charts if `schema` is set. `conclusion` is its last line."""
     yield f"Records: {report.records:,}, layout: {report.layout or 'none'}, compression: {report.compression}"
     yield from _file_lines(report.files)
     if schema and report.features:
@@ -82,7 +82,7 @@ def record_lines(report: RecordReport, verdict: str, schema: bool) -> Iterator[s
         yield from _statistics_lines(report._sample_index)
     yield from _problem_lines(report.problems)
     yield ""
-    yield verdict
+    yield conclusion
 
 
 def _shortened(items: list[str]) -> list[str]:

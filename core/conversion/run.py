@@ -54,10 +54,10 @@ def _refusal(job: Job, checked: CheckedDataset) -> Refused | None:
     if not job.strict:
         return None
     edits = sum(len(group) for code, group in checked.problems.groups().items() if code in _EDIT_CODES)
-    faults = checked.problems.count("skipped", "dropped", "repaired") - edits
-    if not faults:
+    unwanted = checked.problems.count("skipped", "dropped", "repaired") - edits
+    if not unwanted:
         return None
-    message = tr_lazy("Strict mode: {count:thing|things} would be skipped, dropped or repaired.", count=faults)
+    message = tr_lazy("Strict mode: {count:thing|things} would be skipped, dropped or repaired.", count=unwanted)
     return Refused(message, "strict-tripped")
 
 

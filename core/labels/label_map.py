@@ -10,7 +10,6 @@ from ..model.language import tr_lazy
 from .text import detect_encoding, read_text, unreadable
 
 MAX_CLASS_ID = 2**31 - 2
-NULL_CHARACTER = "<nul>"
 
 _PBTXT_ITEM = re.compile(r"^\s*item\s*:?\s*[{<]", re.MULTILINE)
 _NUMBERED_CLASS = re.compile(r"(?P<id>\d{1,6})\s*[:,\t ]\s*(?P<name>.+)")

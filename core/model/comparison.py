@@ -54,9 +54,9 @@ def _box_differences(expected: Sample, found: Sample, by_id: bool, tolerance: fl
 
 def differences(expected: Sample, found: Sample, by_id: bool = True, tolerance: float = 1e-6) -> Iterator[Text]:
     """Each way in which `found` differs. Boxes match in any order, within `tolerance` of the image's sides."""
-    if expected.text is not None:
-        if expected.text != found.text:
-            yield tr_lazy("The text is “{found}”, not “{wanted}”.", found=found.text or "", wanted=expected.text)
+    if expected.plain_label is not None:
+        if expected.plain_label != found.plain_label:
+            yield tr_lazy("The label is “{found}”, not “{wanted}”.", found=found.caption, wanted=expected.caption)
     elif not expected.classes:
         yield from _box_differences(expected, found, by_id, tolerance)
     elif expected.classes != found.classes:

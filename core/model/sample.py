@@ -4,6 +4,8 @@ from msgspec import Struct
 
 Corners = tuple[float, float, float, float]  # Left, top, right, bottom.
 Size = tuple[int, int]  # Width, height.
+# The attributes of Sample that hold a label as a plain value, which is compared and shown as it is.
+PLAIN_LABELS = ("text",)
 
 
 def _title(name: str | None, class_id: int | None) -> str:
@@ -24,7 +26,7 @@ class Label(Struct, frozen=True, array_like=True, gc=False):
         return _title(self.name, self.id)
 
 
-class Box(Struct, frozen=True, array_like=True, gc=False):
+class Box(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     """An object's bounding box, with its class.
 
     Corners count from the top left, in pixels unless the sample says `fractions`. `line` is its line in the label file.
@@ -81,10 +83,19 @@ class Sample(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
         return self.classes + self.boxes
 
     @property
+    def plain_label(self) -> object:
+        """The label that is neither a class nor a box, such as a text. None if there is none."""
+        for name in PLAIN_LABELS:
+            value = getattr(self, name)
+            if value is not None:
+                return value
+        return None
+
+    @property
     def caption(self) -> str:
-        """The text, or the distinct class names."""
-        if self.text is not None:
-            return self.text
+        """The plain label, or else the distinct class names."""
+        if self.plain_label is not None:
+            return str(self.plain_label)
         titles = [label.title for label in self.classes or self.boxes]
         return ", ".join(dict.fromkeys(titles))
 

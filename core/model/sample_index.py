@@ -52,7 +52,7 @@ def _renumbered(numbers: NDArray[Any], names: Sequence[Name], table: dict[Name, 
 
 def _label_hash(sample: Sample) -> int:
     """Equal for samples whose labels say the same, in any order."""
-    parts = [sample.text or "", *[label.title for label in sample.classes]]
+    parts = [str(sample.plain_label), *[label.title for label in sample.classes]]
     parts += [f"{box.xmin:.1f} {box.ymin:.1f} {box.xmax:.1f} {box.ymax:.1f} {box.title}" for box in sample.boxes]
     return xxh3_64_intdigest("\0".join(sorted(parts)).encode())
 

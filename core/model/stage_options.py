@@ -82,18 +82,3 @@ class WriteOptions:
     @classmethod
     def of(cls, job: Job) -> Self:
         return cls(**_values_from(job, cls))
-
-
-@dataclass(frozen=True)
-class RunOptions:
-    """How a job is run. None of this changes a record."""
-
-    workers: int | None
-    scheduler: str | None
-    resume: bool
-    overwrite: bool
-    backup: bool
-
-    @classmethod
-    def of(cls, job: Job) -> Self:
-        return cls(**_values_from(job, cls))

@@ -85,7 +85,7 @@ class Child:
                     listen(value)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
             self.stop()
-            message = tr_lazy("A helper process ended unexpectedly (status {status}).", status=self._process.returncode)
+            message = tr_lazy("A worker process ended unexpectedly (status {status}).", status=self._process.returncode)
             raise ChildDied(join_texts(message, self._last_log_line()), "worker-died") from error
         if kind == "error":
             raise value

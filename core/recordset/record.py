@@ -11,7 +11,7 @@ from PIL import Image
 from ..images.limits import ImageError
 from ..model.language import Text
 from ..model.problem import Problem
-from ..model.sample import Box, Sample
+from ..model.sample import PLAIN_LABELS, Box, Sample
 from ..records.example import Feature, Features, decode_example
 from ..schema.record_image import ImageHeader, RecordImage
 from ..schema.schema import Schema
@@ -124,7 +124,7 @@ class Record:
             "image": {"format": header.format, "width": header.size[0], "height": header.size[1]} if header else None,
             "classes": [{"id": label.id, "name": label.name} for label in sample.classes],
             "boxes": list(map(_box_json, sample.boxes)),
-            "text": sample.text,
+            **{name: getattr(sample, name) for name in PLAIN_LABELS},
             "features": {key: self._feature_json(key, feature) for key, feature in sorted(self.features.items())},
         }
 

@@ -68,7 +68,7 @@ class ImagesPage(Browser):
         self.restore = button(
             tr("Restore"),
             lambda: editing.restore(self.grid.selected()),
-            tr("Take back your decisions about the selected images."),
+            tr("Take back your edits of the selected images."),
         )
         select_all = button(tr("Select all"), self.grid.selectAll, tr("Select every image that the filter shows."))
         self._undo = button(tr("Undo"), history.undo)

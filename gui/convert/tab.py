@@ -203,7 +203,7 @@ class ConvertTab(QWidget):
         self._report_button.hide()
         self.origin.recognise(None)
         self.reading.recognise(None)
-        advice = tr("Choose other labels, say where the label comes from, or adjust the reading.")
+        advice = tr("Choose other labels, say where the label comes from, or change the import settings.")
         self._pane.show_hint(advice if self.preview.error else self._welcome)
 
     def _offer_reload(self) -> None:

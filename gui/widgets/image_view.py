@@ -60,7 +60,7 @@ class ImageView(QGraphicsView):
 
     def fit(self) -> None:
         """Zoom so that the whole image is seen, and keep it so when the view is resized."""
-        has_text = self.thumbnail is not None and self.thumbnail.sample.text is not None
+        has_text = self.thumbnail is not None and self.thumbnail.sample.plain_label is not None
         vertical_margin = _TEXT_MARGIN_PX if has_text else _MARGIN_PX
         free_width = self.viewport().width() - 2 * _MARGIN_PX
         free_height = self.viewport().height() - 2 * vertical_margin

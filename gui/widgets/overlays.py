@@ -25,7 +25,7 @@ _MAX_FRACTION = 2.0
 
 
 def draw_overlays(painter: QPainter, thumbnail: Thumbnail, frame: QRectF, bounds: QRectF) -> None:
-    """Draw the mask, the boxes, the classes at the top left, and the text below the image."""
+    """Draw the mask, the boxes, the classes at the top left, and a plain label such as a text below the image."""
     sample = thumbnail.sample
     if thumbnail.mask:
         painter.drawImage(frame, thumbnail.mask)
@@ -35,10 +35,10 @@ def draw_overlays(painter: QPainter, thumbnail: Thumbnail, frame: QRectF, bounds
     for label in sample.classes[:_MAX_CLASS_TAGS]:
         tag = draw_tag(painter, label.title, class_colour(label.title, label.id), frame.left(), top, bounds)
         top = tag.bottom() + 1
-    if sample.text is not None:
-        width = painter.fontMetrics().horizontalAdvance(sample.text[:_MAX_TAG_CHARACTERS]) + _TAG_PADDING_PX
+    if sample.plain_label is not None:
+        width = painter.fontMetrics().horizontalAdvance(sample.caption[:_MAX_TAG_CHARACTERS]) + _TAG_PADDING_PX
         left = frame.center().x() - width / 2
-        draw_tag(painter, sample.text, _TEXT_TAG_COLOUR, left, frame.bottom() + 2, bounds)
+        draw_tag(painter, sample.caption, _TEXT_TAG_COLOUR, left, frame.bottom() + 2, bounds)
 
 
 def draw_tag(painter: QPainter, text: str, colour: str, left: float, top: float, bounds: QRectF) -> QRectF:

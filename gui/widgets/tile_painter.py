@@ -61,7 +61,7 @@ class TilePainter(QStyledItemDelegate):
 
     def _draw_thumbnail(self, painter: QPainter, palette: QPalette, thumbnail: Thumbnail, bounds: QRectF) -> None:
         tag_height = painter.fontMetrics().height() + 1
-        text_height = 0 if thumbnail.sample.text is None else tag_height + 2
+        text_height = 0 if thumbnail.sample.plain_label is None else tag_height + 2
         frame = _fit_frame(thumbnail, bounds.adjusted(0, 0, 0, -text_height))
         if thumbnail.image:
             painter.setOpacity(_SKIPPED_OPACITY if thumbnail.skipped else 1)

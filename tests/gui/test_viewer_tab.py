@@ -160,6 +160,6 @@ def test_a_file_that_is_no_label_map_is_refused_in_the_banner(user, records, tmp
 
 
 def test_an_instance_mask_has_its_class_colour(qapp):
-    image = mask_image(np.array([[0, 1]], np.uint8), [Box(0, 0, 1, 1, name="cat", id=3)])
+    image = mask_image(np.array([[0, 1]], np.uint8), [Box(xmin=0, ymin=0, xmax=1, ymax=1, name="cat", id=3)])
     assert image.pixelColor(0, 0).alpha() == 0
     assert image.pixelColor(1, 0).hue() == pytest.approx(QColor(class_colour("cat", 3)).hue(), abs=2)

@@ -13,7 +13,9 @@ from tfrecord_studio.core.tasks.boxes import fit_boxes
 
 def fit(corners, size=(64, 48), fractions=False, orientation=1, **options):
     job, said = Job(".", **options), []
-    sample = Sample(name="a.jpg", boxes=(Box(*corners, "cat"),), fractions=fractions)
+    xmin, ymin, xmax, ymax = corners
+    box = Box(xmin=xmin, ymin=ymin, xmax=xmax, ymax=ymax, name="cat")
+    sample = Sample(name="a.jpg", boxes=(box,), fractions=fractions)
     info = ImageInfo(format="jpeg", width=size[0], height=size[1], orientation=orientation)
     boxes = fit_boxes(sample, resize_options(job).transform(info), job.stored_frame, lambda code, *_: said.append(code))
     return (pytest.approx(boxes[0].corners) if boxes else None), said

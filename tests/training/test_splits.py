@@ -65,7 +65,7 @@ def test_a_seed_decides_the_split():
 def test_detection_is_divided_by_each_images_rarest_class(seed):
     names = [["car"] * 3 + ["bus"] * (number < 20) + ["tram"] * (number % 20 == 0) for number in range(100)] + [[]] * 10
     samples = [
-        Sample(name=str(number), boxes=tuple(Box(0, 0, 1, 1, name) for name in some))
+        Sample(name=str(number), boxes=tuple(Box(xmin=0, ymin=0, xmax=1, ymax=1, name=name) for name in some))
         for number, some in enumerate(names)
     ]
     val = split(samples, seed=seed)["val"]
