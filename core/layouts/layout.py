@@ -14,10 +14,9 @@ def describe_fields(fields: Iterable[Field]) -> list[FeatureSpec]:
 
 
 class Layout(Struct, frozen=True, kw_only=True):
-    """The fields that each record gets. `target_format` names the code that reads them, and is marked with `N_`."""
+    """The fields that each record gets."""
 
     name: str
-    target_format: str
     fields: tuple[Field, ...]
 
     def fields_for(self, options: FieldOptions) -> tuple[Field, ...]:

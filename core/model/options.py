@@ -1,11 +1,28 @@
 """Every option of a job, described once for the command line, the window and job files."""
 
+from typing import NamedTuple
+
 from .language import N_
 from .option import MAX_NUMBER, Option
 
 MAX_JPEG_SIDE = 65500
 
+
+class TargetFormat(NamedTuple):
+    """A layout as the window offers it: the task whose labels it holds, and the code that reads it."""
+
+    task: str
+    title: str
+
+
+# The titles of tasks, layouts and formats are here because the window must open without importing their code.
 TASKS = {"classification": N_("Classification"), "detection": N_("Detection"), "ocr": N_("OCR")}
+TARGET_FORMATS = {
+    "classification": TargetFormat("classification", N_("Keras and tf.data")),
+    "raw": TargetFormat("classification", N_("Tutorial code (img_raw, label)")),
+    "detection": TargetFormat("detection", N_("Object Detection API")),
+    "ocr": TargetFormat("ocr", N_("OCR (ASTER, attention_ocr)")),
+}
 FORMATS = {
     "table": N_("Table"),
     "list": N_("List"),

@@ -9,7 +9,7 @@ from ..layouts.field import Field, find_field
 from ..layouts.image_fields import FILE_NAME, IMAGE_FILE, IMAGE_SIZE, IMAGE_SIZE_AND_CHANNELS, ImageField
 from ..layouts.layout import Layout
 from ..model.label_row import LabelRow
-from ..model.language import N_, tr_lazy
+from ..model.language import tr_lazy
 from ..model.sample import Label, Sample
 from .contexts import MergeContext
 from .spec import TaskSpec
@@ -17,7 +17,6 @@ from .spec import TaskSpec
 # An image file and its classes, under the keys of ImageNet's records.
 _ENCODED_LAYOUT = Layout(
     name="classification",
-    target_format=N_("Keras and tf.data"),
     fields=(
         FILE_NAME,
         IMAGE_FILE,
@@ -28,7 +27,6 @@ _ENCODED_LAYOUT = Layout(
 # RGB bytes and a class, under the keys that tutorials read.
 _RAW_LAYOUT = Layout(
     name="raw",
-    target_format=N_("Tutorial code (img_raw, label)"),
     fields=(
         FILE_NAME,
         ImageField(image_key="img_raw", raw=True),

@@ -22,7 +22,6 @@ _ALMOST_100 = 99.9  # The last bar ends before 100.
 # For the Object Detection API and the Model Garden alike.
 _LAYOUT = Layout(
     name="detection",
-    target_format=N_("Object Detection API"),
     fields=(
         FILE_NAME,
         IMAGE_FILE,

@@ -19,7 +19,6 @@ from .spec import TaskSpec
 # An image and its text, as ASTER reads them; with character ids, also as attention_ocr does.
 _LAYOUT = Layout(
     name="ocr",
-    target_format=N_("OCR (ASTER, attention_ocr)"),
     fields=(
         FILE_NAME,
         IMAGE_FILE,

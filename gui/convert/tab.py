@@ -47,7 +47,7 @@ class ConvertTab(QWidget):
         self.saving = Saving(settings, workspace, self.banner)
         self._build_options()
         self._build_pages()
-        self.output = OutputBar(self.choices, self.more)
+        self.output = OutputBar(self.workspace, self.more)
         self._report_button = button(
             tr("Save a report…"), self.saving.save_report, tr("One web page with counts, charts, images and problems.")
         )
@@ -173,7 +173,6 @@ class ConvertTab(QWidget):
         self.reading.recognise(detected)
         self.statistics.clear()
         self._pane.show_content()
-        self.output.show_task(view.task.name)
 
     def _show_view(self) -> None:
         view = self.preview.view

@@ -18,7 +18,7 @@ def test_classification_from_the_first_characters_of_the_name_for_tutorial_code(
     assert "No labels were found" in user.convert.banner.text
     user.convert.origin.kind.pick("first")
     assert user.settle().classes == {"001": 1, "002": 2, "010": 10}
-    user.convert.output.reader.pick("raw")
+    user.convert.output.target_format.pick("raw")
     user.settle()
     assert user.thumbnail("previewGrid").sample.width == 227
     assert user.find("convertButton").text() == "Convert 3 of 3"

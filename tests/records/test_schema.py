@@ -131,7 +131,7 @@ class Captioning(TaskSpec):
     """A task that no other module has heard of."""
 
     name = "captioning"
-    layouts = (Layout(name=name, target_format="", fields=(FILE_NAME, IMAGE_FILE, IMAGE_SIZE, CaptionField("says"))),)
+    layouts = (Layout(name=name, fields=(FILE_NAME, IMAGE_FILE, IMAGE_SIZE, CaptionField("says"))),)
     label_field = CaptionField
 
     def merge(self, sample, rows, context):

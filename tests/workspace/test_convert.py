@@ -7,8 +7,10 @@ import pytest
 
 from making import by_name, classified, codes, tf_records, write, write_photos
 from tfrecord_studio.core import Job, convert
+from tfrecord_studio.core.model import options
 from tfrecord_studio.core.model.language import set_language
 from tfrecord_studio.core.model.status import Status
+from tfrecord_studio.core.tasks import TASKS
 
 
 def classes_written(output):
@@ -128,6 +130,26 @@ def test_only_reading_options_parse_the_labels_again(converting, tmp_path):
     assert view.sample(0).size == (32, 16)
     converting.choices.set(count=4)
     assert len(converting.settle()) == 4
+
+
+def test_every_task_and_layout_is_offered():
+    assert list(options.TASKS) == list(TASKS)
+    layouts = {layout.name: task.name for task in TASKS.values() for layout in task.layouts}
+    assert {layout: target.task for layout, target in options.TARGET_FORMATS.items()} == layouts
+
+
+def test_the_tutorial_format_is_one_file_of_one_size_and_is_given_up_for_boxes(converting, tmp_path):
+    images, labels = classified(tmp_path)
+    target_formats = converting.workspace.target_formats
+    converting.pick(images, labels)
+    assert list(target_formats.offered) == ["classification", "raw", "ocr"]
+    target_formats.choose("raw")
+    job = converting.choices.values
+    assert (job.layout, job.resize, job.output.name) == ("raw", (227, 227), "images.tfrecord")
+
+    converting.pick(images, write(tmp_path / "boxes.csv", "file,class,xmin,ymin,xmax,ymax\n0000.jpg,cat,1,2,30,40\n"))
+    assert (list(target_formats.offered), target_formats.chosen) == (["detection"], "detection")
+    assert converting.choices.values.resize is None
 
 
 def test_other_images_start_without_the_edits(converting, tmp_path):

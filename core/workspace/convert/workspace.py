@@ -16,6 +16,7 @@ from .choices import Choices
 from .conversion import Conversion
 from .editing import Editing
 from .preview import Preview
+from .target_formats import TargetFormats
 
 
 class ConvertWorkspace:
@@ -23,6 +24,7 @@ class ConvertWorkspace:
 
     def __init__(self, loop: MainLoop, preferences: dict[str, Any] | None = None) -> None:
         self.choices = Choices(preferences or {})
+        self.target_formats = TargetFormats(self.choices)
         self.preview = Preview(loop, self.choices)
         self.editing = Editing(self.choices, self.preview)
         self.conversion = Conversion(loop, self.choices, self.preview)
@@ -102,6 +104,7 @@ class ConvertWorkspace:
         choices.sources_chosen.connect(preview.reload)
         choices.options_changed.connect(preview.follow)
         choices.samples_edited.connect(preview.follow)
+        preview.labels_parsed.connect(self._follow_task)
         preview.labels_parsed.connect(self._improve_guessed_folder)
         preview.restarted.connect(conversion.forget_result)
         preview.view_changed.connect(conversion.forget_result)
@@ -109,6 +112,10 @@ class ConvertWorkspace:
         preview.failed.connect(conversion.go_on)
         conversion.runner.progressed.connect(conversion.note_progress)
         conversion.runner.busy_changed.connect(lambda: choices.history.set_locked(conversion.runner.busy))
+
+    def _follow_task(self) -> None:
+        if self.preview.view is not None:
+            self.target_formats.follow_task(self.preview.view.task.name)
 
     def _improve_guessed_folder(self) -> None:
         view = self.preview.view
