@@ -18,8 +18,8 @@ from ..model.stage_options import WriteOptions
 from ..schema.schema import Schema
 from ..tasks import LAYOUTS, TASKS
 from ..tasks.spec import TaskSpec
+from ..training.dataset_info import DatasetInfo, ImageSpec, InputFile
 from ..training.reader_code import reader_code
-from ..training.recipe import Recipe
 from .tfds import MAX_LISTED_ID, tfds_files
 
 _COLUMNS = ("action", "code", "file", "line", "image", "message", "remedy")
@@ -52,15 +52,16 @@ def _class_list(task: TaskSpec, classes: dict[str, int], options: FieldOptions) 
 
 
 def _reader_script(manifest: Manifest, schema: Schema, compression: str, shared_size: Size | None) -> str:
-    recipe = Recipe(
-        files=tuple((shard.path, compression, shard.split) for shard in manifest.shards),
-        schema=schema,
-        class_count=max(manifest.classes.values(), default=-1) + 1,
-        size=(shared_size[1], shared_size[0]) if shared_size else None,
+    height_and_width = (shared_size[1], shared_size[0]) if shared_size else None
+    info = DatasetInfo(
+        files=tuple(InputFile(shard.path, compression, shard.split) for shard in manifest.shards),
+        image=ImageSpec(field=schema.image, shape=schema.shape, size=height_and_width),
+        target=schema.target_code(),
+        target_features=schema.target_features(),
     )
-    can_be_batched = shared_size or recipe.pads_images
+    can_be_batched = shared_size or info.target.batch_any_size
     load_options = LoadOptions(size=None if can_be_batched else _DEFAULT_TRAINING_SIZE, shuffle=DEFAULT_SHUFFLE)
-    return reader_code(recipe, load_options, folder=None)
+    return reader_code(info, load_options, folder=None)
 
 
 def sidecar_files(
@@ -68,7 +69,8 @@ def sidecar_files(
 ) -> dict[str, bytes]:
     """The files by name, without a single file's prefix. `shared_size` is that of every image, if they have one."""
     fields = LAYOUTS[manifest.layout].fields_for(field_options)
-    schema = Schema(task=TASKS[manifest.task], layout=manifest.layout, fields=fields)
+    class_names = {class_id: name for name, class_id in manifest.classes.items()}
+    schema = Schema(task=TASKS[manifest.task], layout=manifest.layout, fields=fields, class_names=class_names)
     files = _class_list(schema.task, manifest.classes, field_options)
     if not options.single_file and options.compression == "none":
         files |= tfds_files(manifest, schema, shared_size)

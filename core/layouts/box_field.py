@@ -1,12 +1,15 @@
 """The field with an image's boxes, their classes and their flags."""
 
 import math
+from collections.abc import Sequence
 from itertools import chain, repeat
 
 from ..model.sample import Box, Corners, Sample, Size
 from ..records.example import Feature, Features
+from .box_target import box_target
 from .class_field import ClassField, decode_label
 from .field import NO_CLASS_NAMES, Attributes, ClassNames, Content, FeatureSpec, Field, values_of, with_keys
+from .target_code import TargetCode
 
 _PIXELS_ABOVE = 2.0  # A sloppy fraction is a little over 1; a box in pixels is far over.
 _FLOAT32_ERROR = 1e-6
@@ -142,6 +145,10 @@ class BoxField(Field, frozen=True, kw_only=True):
             )
             boxes.append(box)
         return {"boxes": tuple(boxes), "fractions": not (in_pixels or size)}
+
+    def target_code(self, class_names: ClassNames, records: Sequence[Features]) -> TargetCode:
+        class_key = self.box_label_key or self.box_text_key
+        return box_target(self.corner_keys, class_key, dtype=self.dtype, in_pixels=self.in_pixels)
 
     def differing_key(self, features: Features, sample: Sample) -> str | None:
         decoded: tuple[Box, ...] = self.decode(features, sample.size, NO_CLASS_NAMES)["boxes"]

@@ -1,5 +1,6 @@
 """The field with an image's classes."""
 
+from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Literal, Self
 
@@ -7,6 +8,7 @@ from msgspec.structs import replace
 
 from ..model.sample import Label, Size
 from ..records.example import Feature, Features
+from .class_target import FIRST_ID, ids_of_vector_or_list, multi_hot
 from .field import (
     NO_CLASS_NAMES,
     Attributes,
@@ -18,19 +20,26 @@ from .field import (
     values_of,
     with_keys,
 )
+from .target_code import TargetCode, feature_code
 
-# One id, a list of ids, a vector with one 1 or with several, numbers that are no classes, or only names.
-LabelForm = Literal["id", "ids", "one-hot", "multi-hot", "values", "names"]
+# One id, a list of ids, a vector with one 1 or with several, numbers that are no classes, only names, or an id that
+# was written with label.tobytes(), and so is where a name would be.
+LabelForm = Literal["id", "ids", "one-hot", "multi-hot", "values", "names", "id-bytes"]
 
 _MAX_CLASSES = 1000  # More values under one key are a mask or an embedding.
-_INTEGER_BYTES = (1, 4, 8)
+INTEGER_DTYPES = {1: "uint8", 4: "int32", 8: "int64"}  # By their length in bytes.
 _FIRST_TEXT_BYTE = 9  # A tab. No text ends in a lower byte, and a small integer does.
+
+
+def looks_like_integer(text: bytes) -> bool:
+    """Whether these bytes are a small number from label.tobytes(), rather than a name."""
+    return len(text) in INTEGER_DTYPES and text[-1] < _FIRST_TEXT_BYTE
 
 
 def decode_label(number: float | None, text: bytes | None, class_names: ClassNames) -> Label:
     """The class for a stored number and a stored name, either of which may be absent."""
-    if number is None and text and len(text) in _INTEGER_BYTES and text[-1] < _FIRST_TEXT_BYTE:
-        number = int.from_bytes(text, "little")  # It was written with label.tobytes().
+    if number is None and text and looks_like_integer(text):
+        number = int.from_bytes(text, "little")
         text = None
     name = text.decode(errors="replace") if text else None
     if number is None:
@@ -49,7 +58,7 @@ class ClassField(Field, frozen=True, kw_only=True):
     dtype: str = "int64"
 
     def describe(self) -> list[FeatureSpec]:
-        is_list = self.form not in ("id", "names")
+        is_list = self.form not in ("id", "names", "id-bytes")
         holds_ids = self.form in ("id", "ids")
         return with_keys(
             FeatureSpec(
@@ -75,12 +84,50 @@ class ClassField(Field, frozen=True, kw_only=True):
         texts = values_of(features, self.label_text_key, "bytes")
         if len(numbers) > 1 and self._is_vector(numbers):
             numbers = [class_id for class_id, mark in enumerate(numbers) if mark]
+        elif self.form == "id-bytes" and texts and INTEGER_DTYPES.get(len(texts[0])) == self.dtype:
+            numbers = [int.from_bytes(texts[0], "little", signed=self.dtype != "uint8")]
+            texts = []
         pairs = zip_longest(numbers[:_MAX_CLASSES], texts[:_MAX_CLASSES])
         if self.form == "values":  # They are no class ids, even where they happen to be whole.
             labels = [Label(decode_label(number, text, NO_CLASS_NAMES).title) for number, text in pairs]
         else:
             labels = [decode_label(number, text, class_names) for number, text in pairs]
         return {"classes": tuple(labels)}
+
+    def target_code(self, class_names: ClassNames, records: Sequence[Features]) -> TargetCode:
+        """An id for one class, and a multi-hot vector for several. Names and other values stay as they are stored."""
+        stored = feature_code(self.label_key or self.label_text_key)
+        as_int64 = stored if self.dtype == "int64" else f"tf.cast({stored}, tf.int64)"
+        labels = [values_of(features, self.label_key, "int64", "float") for features in records]
+        match self.form:
+            case "id":
+                lines = [f"target = {as_int64}"]
+            case "id-bytes":
+                lines = [f"ids = tf.cast(tf.io.decode_raw({stored}, tf.{self.dtype}), tf.int64)", FIRST_ID]
+            case "ids":
+                lines = [f"ids = {as_int64}", multi_hot(self._class_count(class_names, labels))]
+            case "one-hot" if not self._are_all_vectors(labels):
+                lines = [ids_of_vector_or_list(as_int64), FIRST_ID]
+            case "multi-hot" if not self._are_all_vectors(labels):
+                lines = [ids_of_vector_or_list(as_int64), multi_hot(self._class_count(class_names, labels))]
+            case "one-hot":
+                lines = [f"target = tf.argmax({stored})"]
+            case _:
+                lines = [f"target = {stored}"]
+        return TargetCode(decode="\n".join(lines))
+
+    def _class_count(self, class_names: ClassNames, labels: list[list[float]]) -> int:
+        """One more than the highest id that is named, or that these labels hold or have room for."""
+        ids = list(class_names)
+        for numbers in labels:
+            if len(numbers) > 1 and self._is_vector(numbers):
+                ids.append(len(numbers) - 1)
+            else:
+                ids += map(int, numbers)
+        return max(ids, default=-1) + 1
+
+    def _are_all_vectors(self, labels: list[list[float]]) -> bool:
+        return len(set(map(len, labels))) <= 1 and all(map(self._is_vector, labels))
 
     def _is_vector(self, numbers: list[float]) -> bool:
         """Whether a record's numbers mark classes. One that does not fit the form is taken for what it looks like."""

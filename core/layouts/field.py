@@ -1,6 +1,6 @@
 """What a field is: a part of a record that encodes, decodes and describes itself, as a feature of TFDS does."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, Self, TypeVar
 
 from msgspec import Struct
@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ..model.sample import Sample, Size
 from ..records.example import Features
+from .target_code import TargetCode, feature_code
 
 Attributes = dict[str, Any]  # Keyword arguments for Sample.
 ClassNames = Mapping[int, str]
@@ -72,6 +73,15 @@ class Field(Struct, frozen=True):
             if value != getattr(sample, name):
                 return self.describe()[0].key
         return None
+
+    def target_code(self, class_names: ClassNames, records: Sequence[Features]) -> TargetCode:
+        """The training target of a task whose labels are in this field. By default it is one feature, as stored.
+
+        The code gets the features that are described with `is_target`. `records` are the first of the file, or none
+        if it is still to be written.
+        """
+        key = next(spec.key for spec in self.describe() if spec.is_target)
+        return TargetCode(decode=f"target = {feature_code(key)}")
 
     def configured(self, options: FieldOptions) -> Self | None:
         """The field as a conversion with these options writes it, keys aside; None if it is left out."""

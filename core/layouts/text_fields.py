@@ -1,6 +1,6 @@
 """The fields with the text that an image shows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Self
 
 from msgspec.structs import replace
@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from ..model.sample import Sample, Size
 from ..records.example import Feature, Features
 from .field import Attributes, ClassNames, Content, FeatureSpec, Field, FieldOptions, text_of, values_of
+from .target_code import PADDED_BATCH, TargetCode, feature_code
 
 NULL_CHARACTER = "<nul>"
 
@@ -25,6 +26,10 @@ class TextField(Field, frozen=True, kw_only=True):
 
     def decode(self, features: Features, size: Size | None, class_names: ClassNames) -> Attributes:
         return {"text": text_of(features, self.text_key)}
+
+    def target_code(self, class_names: ClassNames, records: Sequence[Features]) -> TargetCode:
+        """The text as a string. Its image is never mirrored, and may be padded."""
+        return TargetCode(decode=f"target = {feature_code(self.text_key)}", flip=None, batch_any_size=PADDED_BATCH)
 
 
 class CharacterIdsField(Field, frozen=True, kw_only=True):

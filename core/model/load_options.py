@@ -1,10 +1,11 @@
 """How records are prepared for training. These are plain values, so that no TensorFlow is needed to make them."""
 
+import math
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
-from .errors import UsageError
+from .errors import UsageError, wrong_option_value
 from .language import N_, tr_lazy
 
 NORMALIZATIONS = {
@@ -17,9 +18,9 @@ DEFAULT_SHUFFLE = 1000
 Size = tuple[int, int]  # Height, width.
 
 
-def _require(holds: bool, option: str, form: str, typed: object) -> None:
-    if not holds:
-        raise UsageError(tr_lazy("{option} takes {form}, not “{typed}”.", option=option, form=form, typed=typed))
+def _require(is_valid: bool, option: str, expected: str, given: object) -> None:
+    if not is_valid:
+        raise wrong_option_value(option, expected, given)
 
 
 def _is_pair(value: Any) -> bool:
@@ -36,8 +37,11 @@ def _is_size(value: Any) -> bool:
 
 @dataclass(frozen=True)
 class Augment:
-    """A random crop to (height, width), a mirror image half of the time, a brightness shift of up to so many
-    levels of 255 either way, and a contrast factor between two bounds."""
+    """Random changes to each image.
+
+    They are a crop to (height, width), a mirror image half of the time, a brightness shift of up to so many levels of
+    255 either way, and a contrast factor between two bounds.
+    """
 
     crop: Size | None = None
     flip: bool = False
@@ -47,8 +51,9 @@ class Augment:
     def __post_init__(self) -> None:
         _require(self.crop is None or _is_size(self.crop), "crop", "(height, width)", self.crop)
         _require(0 <= (self.brightness or 0) <= 255, "brightness", "0…255", self.brightness)
-        if (bounds := self.contrast) is not None:
-            _require(_is_pair(bounds) and 0 <= bounds[0] <= bounds[1], "contrast", "(low, high)", bounds)
+        bounds = self.contrast
+        if bounds is not None:
+            _require(_is_pair(bounds) and 0 <= bounds[0] <= bounds[1] < math.inf, "contrast", "(low, high)", bounds)
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,12 @@ class LoadOptions:
         if self.size:
             self.require_room_to_crop(self.size)
 
+    @property
+    def augments(self) -> bool:
+        return self.augment != Augment()
+
     def require_room_to_crop(self, size: Size) -> None:
-        if (crop := self.augment.crop) and (crop[0] > size[0] or crop[1] > size[1]):
+        """Raise UsageError if the crop is larger than an image of this size."""
+        crop = self.augment.crop
+        if crop and (crop[0] > size[0] or crop[1] > size[1]):
             raise UsageError(tr_lazy("The crop {crop} is larger than the images, {size}.", crop=crop, size=size))

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 
 from ..layouts.box_field import BoxField, look_like_pixels
-from ..layouts.class_field import ClassField, LabelForm
+from ..layouts.class_field import INTEGER_DTYPES, ClassField, LabelForm, looks_like_integer
 from ..layouts.field import Field, values_of
 from ..layouts.image_fields import ImageField, MaskField, NameField, ShapeField
 from ..layouts.text_fields import TextField
@@ -38,10 +38,18 @@ def _label_form(labels: list[list[float]], has_names: bool) -> LabelForm:
     return "one-hot" if all(sum(vector) == 1 for vector in vectors) else "multi-hot"
 
 
+def _with_form_of_texts(field: ClassField, records: Sequence[Features]) -> ClassField:
+    """The field for labels that are only bytes. They are ids if all have one length, and some cannot be names."""
+    texts = [text for features in records for text in values_of(features, field.label_text_key, "bytes") if text]
+    if len(set(map(len, texts))) == 1 and any(map(looks_like_integer, texts)):
+        return replace(field, form="id-bytes", dtype=INTEGER_DTYPES[len(texts[0])])
+    return replace(field, form="names")
+
+
 def _class_field(records: Sequence[Features], keys: Mapping[str, str]) -> ClassField | None:
     field = ClassField.from_roles(keys)
     if not field.label_key:
-        return replace(field, form="names") if field.label_text_key else None
+        return _with_form_of_texts(field, records) if field.label_text_key else None
     labels = [values_of(features, field.label_key, "int64", "float") for features in records]
     form = _label_form(labels, has_names=bool(field.label_text_key))
     return replace(field, form=form, dtype=_number_dtype(records, field.label_key, "int64"))

@@ -1,14 +1,15 @@
 """What the records of one file hold. This module must not import Pillow: a conversion describes its output with it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..layouts.box_field import BoxField
 from ..layouts.class_field import ClassField
-from ..layouts.field import Attributes, ClassNames, Field, find_field
+from ..layouts.field import Attributes, ClassNames, FeatureSpec, Field, find_field
 from ..layouts.image_fields import ImageField, MaskField, ShapeField
+from ..layouts.target_code import NO_TARGET, TargetCode
 from ..model.sample import Sample, Size
 from ..records.example import Features
 from ..tasks.spec import TaskSpec
@@ -67,6 +68,15 @@ class Schema:
     def label(self) -> Field | None:
         """The field with the task's labels. Records may hold others too, as ImageNet's hold boxes."""
         return find_field(self.fields, self.task.label_field) if self.task.label_field else None
+
+    def target_features(self) -> tuple[FeatureSpec, ...]:
+        """The features that the training target is made from."""
+        specs = self.label.describe() if self.label else []
+        return tuple(spec for spec in specs if spec.is_target)
+
+    def target_code(self, records: Sequence[Features] = ()) -> TargetCode:
+        """The code for the training target of a file that starts with these records."""
+        return self.label.target_code(self.class_names, records) if self.label else NO_TARGET
 
     def keys_by_role(self) -> dict[str, str]:
         """The key for each role that has one."""

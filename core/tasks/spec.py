@@ -18,7 +18,7 @@ class TaskSpec(ABC):
 
     name: ClassVar[str]
     layouts: ClassVar[tuple[Layout, ...]]  # The first is the default.
-    label_field: ClassVar[type[Field] | None] = None  # The field of its layouts that holds the labels.
+    label_field: ClassVar[type[Field] | None] = None  # It holds the labels, and makes the training target.
     measurements: ClassVar[tuple[Measurement, ...]] = ()
     has_classes: ClassVar[bool] = False
     has_boxes: ClassVar[bool] = False

@@ -1,10 +1,53 @@
 """`load_dataset`, which imports TensorFlow only when it is called."""
 
+import warnings
 from typing import Any
 
+from ..images.raw import RawShape
+from ..labels.splits import split_of_folders
+from ..model.errors import UsageError, from_os_error
+from ..model.language import tr, tr_lazy
 from ..model.load_options import DEFAULT_SHUFFLE, Augment, LoadOptions
-from ..recordset.finding import Records
-from .survey import survey
+from ..recordset.finding import Records, find_record_files
+from ..recordset.opening import Opener
+from ..recordset.record_set import RecordFile
+from ..schema.schema import SchemaOverrides
+from .dataset_info import DatasetInfo
+from .survey import recipe_for
+
+_CALLER_STACK_LEVEL = 3  # From a function that `load_dataset` calls.
+
+
+def _find_files(records: Records, split: str | None, raw_shape: tuple[int, ...] | None) -> list[RecordFile]:
+    """The files of a split, or all of them. Raises StudioError if there are none."""
+    chosen_shape = RawShape.parse("x".join(map(str, raw_shape))) if raw_shape else None
+    opener = Opener(SchemaOverrides(raw_shape=chosen_shape))
+    try:
+        files = [opener.describe(path) for path in find_record_files(records)]
+    except OSError as error:
+        raise from_os_error(error) from error
+    for file in files:
+        file.split = file.split or split_of_folders([file.path.parent.name])
+    chosen = [file for file in files if split is None or file.split == split.lower()]
+    if not chosen:
+        splits = ", ".join(sorted({file.split or "-" for file in files}))
+        raise UsageError(tr_lazy("There is no split “{split}”, only: {splits}.", split=split, splits=splits))
+    return chosen
+
+
+def _warn_of_guessed_shape(info: DatasetInfo, files: list[RecordFile]) -> None:
+    image = info.image
+    if image.field.raw and image.size and any(file.schema.guessed_shapes for file in files):
+        shape = (*image.size, image.pixel_format.channels)
+        message = tr("The records state no shape, and {shape} is a guess. Pass raw_shape=.", shape=shape)
+        warnings.warn(message, stacklevel=_CALLER_STACK_LEVEL)
+
+
+def _warn_of_changed_files(info: DatasetInfo, files: list[RecordFile]) -> None:
+    """Warn if a file is not as long as its manifest says, because TensorFlow can miss a cut."""
+    if not info.record_count and all(file.manifest for file in files):
+        message = tr("These files have changed since they were written. Inspect them.")
+        warnings.warn(message, stacklevel=_CALLER_STACK_LEVEL)
 
 
 def load_dataset(
@@ -28,9 +71,20 @@ def load_dataset(
     The target is an int64 id (multi-hot if multi-label), a string for OCR, or {"boxes": [N, 4] as ymin, xmin, ymax,
     xmax from 0 to 1, "classes": [N]}. Raises StudioError, before any step, for files or arguments that cannot work.
     """
-    buffer = DEFAULT_SHUFFLE if shuffle is True else shuffle  # A buffer of 1 would shuffle nothing.
-    load_options = LoadOptions(size, batch_size, buffer, epochs, normalize, augment or Augment(), seed)
-    recipe = survey(records, split, raw_shape)
+    load_options = LoadOptions(
+        size=size,
+        batch_size=batch_size,
+        shuffle=DEFAULT_SHUFFLE if shuffle is True else shuffle,  # A buffer of 1 would shuffle nothing.
+        epochs=epochs,
+        normalize=normalize,
+        augment=augment or Augment(),
+        seed=seed,
+    )
+    files = _find_files(records, split, raw_shape)
+    info = recipe_for(files)
+    if not raw_shape:
+        _warn_of_guessed_shape(info, files)
+    _warn_of_changed_files(info, files)
     from .pipeline import build_dataset
 
-    return build_dataset(recipe, load_options)
+    return build_dataset(info, load_options)

@@ -1,83 +1,68 @@
-"""The tf.data pipeline behind `load_dataset`."""
+"""The tf.data pipeline behind `load_dataset`: it reads the files, and runs the preprocessing code on their records."""
+
+from typing import Any
 
 import tensorflow as tf
 
 from ..model.errors import UsageError
 from ..model.language import tr_lazy
-from ..model.load_options import Augment, LoadOptions
-from .augmenting import RANDOM_NUMBERS, treat
-from .decoding import Tensor, decode_image, decode_target, parse
-from .recipe import Recipe, compression_type
+from ..model.load_options import LoadOptions
+from .dataset_info import DatasetInfo, compression_type
+from .preprocessing_code import preprocessing_code
 
-_OPEN_SHARDS = 8
-# No function here branches on a tensor, and AutoGraph would spend a second rewriting them all.
-as_written = tf.autograph.experimental.do_not_convert
+_MAX_OPEN_SHARDS = 8
+# No function here branches on a tensor. AutoGraph would spend a second rewriting them, and finds no generated source.
+without_autograph = tf.autograph.experimental.do_not_convert
 
 
-def _require_fitting_sizes(recipe: Recipe, load_options: LoadOptions) -> None:
+def run_code(code: str) -> dict[str, Any]:
+    """Run generated code, and return what it defines, by name."""
+    names = {"tf": tf, "__name__": "read_dataset"}
+    exec(compile(code, "<read_dataset>", "exec"), names)
+    return names
+
+
+def _require_fitting_sizes(info: DatasetInfo, load_options: LoadOptions) -> None:
     if load_options.size:
         return
-    for size in sorted(recipe.seen_sizes):
+    for size in sorted(info.seen_sizes):
         load_options.require_room_to_crop(size)
-    if (
-        load_options.batch_size
-        and recipe.sizes_differ
-        and not (load_options.augment.crop or recipe.needs_padding(load_options))
-    ):
+    can_be_batched = len(info.seen_sizes) <= 1 or info.has_one_size(load_options) or info.target.batch_any_size
+    if load_options.batch_size and not can_be_batched:
         raise UsageError(tr_lazy("The images differ in size, so a batch needs size=(height, width)."))
 
 
-def _records(recipe: Recipe, load_options: LoadOptions) -> Tensor:
-    paths, compressions, _ = zip(*recipe.files, strict=True)
-    files = tf.data.Dataset.from_tensor_slices((list(paths), list(map(compression_type, compressions))))
-    read = as_written(lambda path, compression: tf.data.TFRecordDataset(path, compression))
+def _read_records(info: DatasetInfo, load_options: LoadOptions) -> tf.data.Dataset:
+    """The serialised records, shuffled and repeated."""
+    paths = [file.path for file in info.files]
+    compressions = [compression_type(file.compression) for file in info.files]
+    files = tf.data.Dataset.from_tensor_slices((paths, compressions))
+    read = without_autograph(lambda path, compression: tf.data.TFRecordDataset(path, compression))
     if load_options.shuffle:
-        open_shards = min(_OPEN_SHARDS, len(paths))
-        records = files.shuffle(len(paths), load_options.seed).interleave(
-            read, open_shards, num_parallel_calls=open_shards
-        )
+        open_shards = min(_MAX_OPEN_SHARDS, len(paths))
+        files = files.shuffle(len(paths), load_options.seed)
+        records = files.interleave(read, open_shards, num_parallel_calls=open_shards)
     else:
         records = files.flat_map(read)
-    if recipe.record_count:
+    if info.record_count:
         # So that len() works, and Keras knows how long an epoch is. With assert_cardinality instead, a caller's
         # ignore_errors() would spin for ever on a damaged file.
-        records = records.repeat().take(recipe.record_count)
-    if (
-        load_options.shuffle
-    ):  # Before decoding, while a record is small, and before repeating, so that epochs do not mix.
+        records = records.repeat().take(info.record_count)
+    if load_options.shuffle:
+        # Before decoding, while a record is small, and before repeating, so that epochs do not mix.
         records = records.shuffle(load_options.shuffle, load_options.seed)
     return records if load_options.epochs == 1 else records.repeat(load_options.epochs)
 
 
-@as_written  # type: ignore[untyped-decorator]
-def _fit_boxes_to_padding(images: Tensor, target: Tensor, sizes: Tensor) -> tuple[Tensor, Tensor]:
-    shares = tf.cast(sizes / tf.shape(images)[1:3], tf.float32)
-    return images, target | {"boxes": target["boxes"] * tf.tile(shares, [1, 2])[:, None]}
-
-
-def _batched(dataset: Tensor, recipe: Recipe, load_options: LoadOptions) -> Tensor:
-    if recipe.has_boxes and recipe.needs_padding(load_options):
-        sized = dataset.map(as_written(lambda image, target: (image, target, tf.shape(image)[:2])))
-        return sized.padded_batch(load_options.batch_size).map(_fit_boxes_to_padding)
-    if recipe.has_boxes or recipe.needs_padding(load_options):
-        return dataset.padded_batch(load_options.batch_size)
-    return dataset.batch(load_options.batch_size)
-
-
-def build_dataset(recipe: Recipe, load_options: LoadOptions) -> Tensor:
-    def prepare(record: Tensor, number: Tensor = None) -> tuple[Tensor, Tensor]:
-        features = parse(record, recipe)
-        image = decode_image(features, recipe)
-        chance = None if number is None else tf.random.stateless_uniform([RANDOM_NUMBERS], [number, 0])
-        return treat(image, decode_target(features, image, recipe), chance, recipe, load_options)
-
-    _require_fitting_sizes(recipe, load_options)
-    records = _records(recipe, load_options)
-    if load_options.augment != Augment():
-        records = tf.data.Dataset.zip(
-            records, tf.data.Dataset.random(load_options.seed, rerandomize_each_iteration=True)
-        )
-    dataset = records.map(as_written(prepare), num_parallel_calls=tf.data.AUTOTUNE)
+def build_dataset(info: DatasetInfo, load_options: LoadOptions) -> tf.data.Dataset:
+    """A dataset of (image, target). Raises UsageError if the options do not fit the sizes of the first images."""
+    _require_fitting_sizes(info, load_options)
+    defined = run_code(preprocessing_code(info, load_options))
+    records = _read_records(info, load_options)
+    if load_options.augments:
+        seeds = tf.data.Dataset.random(load_options.seed, rerandomize_each_iteration=True)
+        records = tf.data.Dataset.zip(records, seeds)
+    dataset = records.map(without_autograph(defined["parse"]), num_parallel_calls=tf.data.AUTOTUNE)
     if load_options.batch_size:
-        dataset = _batched(dataset, recipe, load_options)
+        dataset = without_autograph(defined["make_batches"])(dataset, load_options.batch_size)
     return dataset.prefetch(tf.data.AUTOTUNE)

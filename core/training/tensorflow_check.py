@@ -1,27 +1,31 @@
 """What the window and the commands ask of the real TensorFlow. They run these in a child process."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..model.errors import StudioError
-from ..model.language import tr_lazy
+from ..model.language import tr, tr_lazy
 from ..model.load_options import LoadOptions
 from ..model.problem import Problem
 from ..model.progress import Progress
 from ..recordset.opening import first_records
 from ..recordset.record_set import RecordFile
-from .recipe import Recipe, compression_type
-from .survey import holds_several, image_recipe
+from .dataset_info import DatasetInfo, compression_type
+from .preprocessing_code import image_decoding_code
+from .survey import holds_several_images, infer_image_spec
 
 _REFUSED = "tensorflow-refused"
 _RECORDS_PER_REPORT = 64
+_MAX_REASON_CHARACTERS = 300
 _GRAPH_NAMES = re.compile(r"\{\{.*?\}\}|\[\[.*|\[Op:.*|Error in user-defined function.*?iterator: \S+", re.DOTALL)
 
 
 class TensorFlowReport(NamedTuple):
+    """How many records TensorFlow of this `version` read, and how many of their images it decoded."""
+
     version: str
     records: int
     images: int
@@ -31,22 +35,24 @@ class TensorFlowReport(NamedTuple):
 def _reason(error: Any) -> str:
     """TensorFlow's message without the graph's inner names."""
     message = _GRAPH_NAMES.sub("", error.message).strip()
-    if ours := re.search(r"assertion failed: \[(.*?)\]", message):
-        return ours[1]
-    return message.rpartition("\n")[2].strip()[:300] or type(error).__name__
+    assertion = re.search(r"assertion failed: \[(.*?)\]", message)
+    if assertion:
+        return tr(assertion[1])  # The generated code is the same in every language.
+    last_line = message.rpartition("\n")[2].strip()
+    return last_line[:_MAX_REASON_CHARACTERS] or type(error).__name__
 
 
-def _count(records: Any, file: RecordFile) -> tuple[int, list[Problem]]:
+def _count_records(records: Any, file: RecordFile) -> tuple[int, list[Problem]]:
     """How many records TensorFlow reads before the file ends or it gives up."""
     import tensorflow as tf
 
-    from .pipeline import as_written
+    from .pipeline import without_autograph
 
-    one_more = as_written(lambda counted, _: counted + 1)
+    increment = without_autograph(lambda count, _: count + 1)
     try:
-        count = int(records.reduce(0, one_more))
+        count = int(records.reduce(0, increment))
     except tf.errors.OpError as error:
-        count = int(records.ignore_errors().reduce(0, one_more)) if file.records else 0
+        count = int(records.ignore_errors().reduce(0, increment)) if file.records else 0
         return count, [Problem(_REFUSED, _reason(error), str(file.path), record=count)]
     if count == file.records:
         return count, []
@@ -54,66 +60,91 @@ def _count(records: Any, file: RecordFile) -> tuple[int, list[Problem]]:
     return count, [Problem(_REFUSED, message, str(file.path))]
 
 
-def _decodable(records: Any, file: RecordFile) -> Iterator[Any]:
+def _decoding_test(file: RecordFile) -> Callable[[Any], Any]:
+    """A graph function that decodes the images of a record of this file, and says whether they all have pixels."""
+    import tensorflow as tf
+
+    from .pipeline import run_code
+
+    records = first_records(file.path, file.compression)
+    defined = run_code(image_decoding_code(infer_image_spec(file, records)))
+    image_key = file.schema.image.image_key
+
+    def has_pixels(features: dict[str, Any]) -> Any:
+        return tf.size(defined["decode_image"](features)) > 0
+
+    def test_one_image(record: Any) -> Any:
+        return has_pixels(tf.io.parse_single_example(record, defined["FEATURES"]))
+
+    def test_several_images(record: Any) -> Any:
+        """The images are in an Example's list, or in a SequenceExample's steps."""
+        image_parser = {image_key: tf.io.VarLenFeature(tf.string)}
+        size_parsers = {key: parser for key, parser in defined["FEATURES"].items() if key != image_key}
+        features = tf.io.parse_single_example(record, size_parsers | image_parser)
+        _, steps = tf.io.parse_single_sequence_example(record, None, image_parser)
+        images = tf.concat([features[image_key].values, steps[image_key].values], axis=0)
+        passed = tf.map_fn(lambda image: has_pixels(features | {image_key: image}), images, fn_output_signature=tf.bool)
+        return tf.reduce_all(passed) & (tf.size(images) > 0)
+
+    return test_several_images if holds_several_images(image_key, records) else test_one_image
+
+
+def _decodable_numbers(records: Any, file: RecordFile) -> Iterator[Any]:
     """The numbers of the records whose images TensorFlow decodes, an array at a time."""
     import tensorflow as tf
 
-    from .decoding import decode_image, parse, smallest_of_several
-    from .pipeline import as_written
+    from .pipeline import without_autograph
 
-    first = first_records(file.path, file.compression)
-    recipe = image_recipe(file, first)._replace(has_target=False)
-
-    def decode(number: Any, record: Any) -> tuple[Any, Any]:
-        if holds_several(recipe, first):
-            return number, smallest_of_several(record, recipe)
-        return number, tf.size(decode_image(parse(record, recipe), recipe))
-
-    decoded = records.enumerate().map(as_written(decode), tf.data.AUTOTUNE).ignore_errors()
-    for numbers, sizes in decoded.batch(_RECORDS_PER_REPORT).as_numpy_iterator():
-        yield numbers[sizes > 0]
+    test = _decoding_test(file)
+    test_numbered = without_autograph(lambda number, record: (number, test(record)))
+    results = records.enumerate().map(test_numbered, tf.data.AUTOTUNE).ignore_errors()
+    for numbers, passed in results.batch(_RECORDS_PER_REPORT).as_numpy_iterator():
+        yield numbers[passed]
 
 
 def read_with_tensorflow(files: list[RecordFile], progress: Progress) -> TensorFlowReport:
     """Read every record and decode every image. `files` come from an indexed set."""
-    total, first_index, read, images = sum(file.records for file in files), 0, 0, 0
-    problems: list[Problem] = []
+    total = sum(file.records for file in files)
     progress.report("tensorflow", 0, total)
     import tensorflow as tf
 
     undecodable = tr_lazy("TensorFlow cannot decode this record's image.")
+    problems: list[Problem] = []
+    first_index = 0
+    record_count = 0
+    image_count = 0
     for file in files:
         records = tf.data.TFRecordDataset(str(file.path), compression_type(file.compression))
-        count, found = _count(records, file)
-        problems += found
+        count, reading_problems = _count_records(records, file)
+        problems += reading_problems
         if count and file.schema.image.image_key:
             decoded = np.zeros(count, bool)
             try:
-                for numbers in _decodable(records.take(count), file):
+                for numbers in _decodable_numbers(records.take(count), file):
                     decoded[numbers] = True
                     progress.report("tensorflow", first_index + int(numbers.max(initial=0)), total)
             except StudioError as error:
                 problems.append(Problem(_REFUSED, error.problem.unworded, str(file.path)))
             else:
-                images += int(decoded.sum())
+                image_count += int(decoded.sum())
                 for number in np.flatnonzero(~decoded).tolist():
-                    problems.append(
-                        Problem(_REFUSED, undecodable, str(file.path), record=number, index=first_index + number)
-                    )
-        read, first_index = read + count, first_index + file.records
+                    index = first_index + number
+                    problems.append(Problem(_REFUSED, undecodable, str(file.path), record=number, index=index))
+        record_count += count
+        first_index += file.records
         progress.report("tensorflow", first_index, total)
-    return TensorFlowReport(tf.__version__, read, images, problems)
+    return TensorFlowReport(version=tf.__version__, records=record_count, images=image_count, problems=problems)
 
 
-def first_batch(recipe: Recipe, load_options: LoadOptions) -> tuple[Any, Any]:
+def first_batch(info: DatasetInfo, load_options: LoadOptions) -> tuple[Any, Any]:
     """A batch as the pipeline yields it, as NumPy arrays. Raises StudioError."""
     import tensorflow as tf
 
     from .pipeline import build_dataset
 
     try:
-        for images, target in build_dataset(recipe, load_options).as_numpy_iterator():
+        for images, target in build_dataset(info, load_options).as_numpy_iterator():
             return images, target
     except tf.errors.OpError as error:
         raise StudioError(tr_lazy("TensorFlow stopped: {reason}", reason=_reason(error)), _REFUSED) from error
-    raise StudioError(tr_lazy("No record can be read here."), _REFUSED, recipe.files[0][0])
+    raise StudioError(tr_lazy("No record can be read here."), _REFUSED, info.files[0].path)

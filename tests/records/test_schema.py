@@ -2,26 +2,32 @@
 
 import csv
 import json
+import runpy
 import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 from records.foreign import detection, jpeg, write_records
 
-from making import classified, codes
-from tfrecord_studio.core import Job, convert, export, inspect, load_dataset, open_records
+from making import classified, codes, encoded, write
+from tfrecord_studio.core import Augment, Job, convert, export, inspect, load_dataset, open_records
 from tfrecord_studio.core.conversion.sidecars import sidecar_files
 from tfrecord_studio.core.layouts.encoder import RecordEncoder
 from tfrecord_studio.core.layouts.field import FeatureSpec, Field, FieldOptions, text_of
 from tfrecord_studio.core.layouts.image_fields import FILE_NAME, IMAGE_FILE, IMAGE_SIZE
 from tfrecord_studio.core.layouts.layout import Layout
+from tfrecord_studio.core.layouts.target_code import PADDED_BATCH, TargetCode, feature_code
+from tfrecord_studio.core.model.load_options import LoadOptions
 from tfrecord_studio.core.model.manifest import Manifest, Shard
 from tfrecord_studio.core.model.sample import Sample
 from tfrecord_studio.core.model.stage_options import WriteOptions
 from tfrecord_studio.core.records.example import Feature
 from tfrecord_studio.core.tasks import LAYOUTS, TASKS
 from tfrecord_studio.core.tasks.spec import TaskSpec
+from tfrecord_studio.core.training.reader_code import reader_code
+from tfrecord_studio.core.training.survey import recipe_for
 
 # The stored labels, the classes that they mean, and load_dataset's targets.
 LABELS = {
@@ -30,6 +36,10 @@ LABELS = {
     "multi-hot": ([[1, 1, 1], [0, 1, 0]], [["0", "1", "2"], ["1"]], [[1, 1, 1], [0, 1, 0]]),
     "lists of ids": ([[0, 1], [1], [2]], [["0", "1"], ["1"], ["2"]], [[1, 1, 0], [0, 1, 0], [0, 0, 1]]),
     "ids that look one-hot": ([[0, 0, 1], [2]], [["0", "0", "1"], ["2"]], [[1, 1, 0], [0, 0, 1]]),
+    "int64 as bytes": ([np.int64(5).tobytes(), np.int64(300).tobytes()], [["5"], ["300"]], [5, 300]),
+    "int32 as bytes": ([np.int32(0).tobytes(), np.int32(-1).tobytes()], [["0"], ["-1"]], [0, -1]),
+    "uint8 as bytes": ([bytes([3]), bytes([9]), bytes([65])], [["3"], ["9"], ["65"]], [3, 9, 65]),
+    "names as long as an int32": ([b"bird", b"fish"], [["bird"], ["fish"]], [b"bird", b"fish"]),
     "values": ([0.5, 1.0], [["0.5"], ["1"]], [[0.5], [1.0]]),
 }
 
@@ -58,7 +68,7 @@ def test_the_viewer_export_and_load_dataset_agree_about_a_label(tmp_path, name):
     stored, classes, expected_targets = LABELS[name]
     path = with_labels(tmp_path / "a", stored)
     assert titles(open_records(path)) == exported_rows(path, tmp_path / "out") == classes
-    assert [target.tolist() for target in targets(path)] == expected_targets
+    assert [np.asarray(target).tolist() for target in targets(path)] == expected_targets
 
 
 def test_they_agree_that_a_tiny_box_among_boxes_in_pixels_is_in_pixels(tmp_path):
@@ -82,6 +92,23 @@ def test_they_agree_that_a_tiny_box_among_boxes_in_pixels_is_in_pixels(tmp_path)
 def test_a_label_that_does_not_fit_its_file_is_shown_as_what_it_is(tmp_path, labels, last):
     found = titles(open_records(with_labels(tmp_path / "a", labels)))
     assert found[0] in (["2"], ["3"]) and found[-1] == last
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        ([[0, 0, 1], [0, 1, 0], None], [2, 1, -1]),
+        ([[0.0, 0.0, 1.0], [0.0, 1.0, 0.0], np.array([], float)], [2, 1, -1]),
+        ([[0, 0, 1], [0, 1, 0], 7], [2, 1, 7]),
+        ([[1, 1, 0], [0, 1, 0], None], [[1, 1, 0], [0, 1, 0], [0, 0, 0]]),
+        ([[1, 1, 0], [0, 1, 0], 2], [[1, 1, 0], [0, 1, 0], [0, 0, 1]]),
+        ([np.int64(5).tobytes(), b""], [5, -1]),
+    ],
+)
+def test_a_label_that_is_absent_or_does_not_fit_its_file_does_not_stop_a_batch(tmp_path, labels, expected):
+    records = [{"image": jpeg()} if label is None else {"image": jpeg(), "label": label} for label in labels]
+    [(_, target)] = load_dataset(write_records(tmp_path / "a", records), batch_size=3).as_numpy_iterator()
+    assert target.tolist() == expected
 
 
 @pytest.mark.parametrize("most_are_pixels", [False, True])
@@ -144,10 +171,27 @@ class Captioning(TaskSpec):
         return [[sample.text]]
 
 
+def write_with_manifest(folder, task, records, monkeypatch):
+    """Register a task, and write records and the manifest that a conversion for it would."""
+    [layout] = task.layouts
+    monkeypatch.setitem(TASKS, task.name, task)
+    monkeypatch.setitem(LAYOUTS, layout.name, layout)
+    path = write_records(folder / "a.tfrecord", records)
+    shard = Shard(path=path.name, split="train", records=len(records), bytes=path.stat().st_size, xxh3_128="")
+    manifest = Manifest(
+        task=task.name, layout=layout.name, multi_label=False, options={}, classes={}, shards=[shard], companions=[]
+    )
+    (folder / "manifest.json").write_bytes(manifest.to_bytes())
+    return path, sidecar_files(manifest, FieldOptions(), WriteOptions.of(Job(folder, output=folder)), None)
+
+
+def script_batches(folder, code):
+    load = runpy.run_path(str(write(folder / "read_dataset.py", code)))["load"]
+    return load(shuffle=0)
+
+
 def test_a_new_task_needs_only_its_own_module(tmp_path, monkeypatch):
     [layout] = Captioning.layouts
-    monkeypatch.setitem(TASKS, Captioning.name, Captioning())
-    monkeypatch.setitem(LAYOUTS, layout.name, layout)
     sample = Sample(name="a.jpg", size=(64, 48), text="a cat")
     encoder = RecordEncoder.of(layout, FieldOptions())
     payload = encoder.head(sample, jpeg(), "jpeg", 1, len(jpeg())) + jpeg()
@@ -157,25 +201,69 @@ def test_a_new_task_needs_only_its_own_module(tmp_path, monkeypatch):
         True,
     ]
 
-    path = write_records(tmp_path / "in" / "a.tfrecord", [payload])
-    shard = Shard(path=path.name, split="train", records=1, bytes=path.stat().st_size, xxh3_128="")
-    manifest = Manifest(
-        task=Captioning.name,
-        layout=layout.name,
-        multi_label=False,
-        options={},
-        classes={},
-        shards=[shard],
-        companions=[],
-    )
-    (path.parent / "manifest.json").write_bytes(manifest.to_bytes())
+    path, files = write_with_manifest(tmp_path / "in", Captioning(), [payload], monkeypatch)
     for keys in ({}, {"height": ""}):
         records = open_records(path, keys=keys)
         assert (records.layout, records[0].sample) == ("captioning", sample)
     assert exported_rows(path, tmp_path / "out") == [["a cat"]]
     assert targets(path) == [b"a cat"]
 
-    files = sidecar_files(manifest, FieldOptions(), WriteOptions.of(Job(tmp_path, output=path.parent)), None)
     assert sorted(files) == ["dataset_info.json", "features.json", "read_dataset.py"]
     assert json.loads(files["dataset_info.json"])["supervisedKeys"]["tuple"]["items"][1] == {"featureKey": "says"}
     assert b'target = features["says"]' in files["read_dataset.py"]
+    [(_, captions)] = script_batches(path.parent, files["read_dataset.py"]).as_numpy_iterator()
+    assert captions.tolist() == [b"a cat"]
+
+
+class PixelClassField(Field, frozen=True):
+    key: str
+
+    def describe(self):
+        return [FeatureSpec(key=self.key, dtype="string", holds="image", channels=1, is_target=True)]
+
+    def target_code(self, class_names, records):
+        return TargetCode(
+            decode=f"target = tf.io.decode_png({feature_code(self.key)}, channels=1)",
+            resize='target = tf.image.resize(target, image.shape[:2], "nearest")',
+            crop="target = tf.image.crop_to_bounding_box(target, corner[0], corner[1], *size)",
+            flip="target = tf.reverse(target, [1])",
+            batch_any_size=PADDED_BATCH,
+        )
+
+
+class Segmentation(TaskSpec):
+    """A task whose target must follow every change to its image's geometry."""
+
+    name = "segmentation"
+    layouts = (Layout(name=name, fields=(IMAGE_FILE, PixelClassField("pixel classes"))),)
+    label_field = PixelClassField
+
+    def merge(self, sample, rows, context):
+        return sample
+
+
+def masked_noise(height, width):
+    """A record whose image is white where its mask is 1."""
+    mask = np.random.default_rng(0).integers(0, 2, (height, width), np.uint8)
+    image = Image.fromarray(mask * 255)
+    return {"image/encoded": encoded(image, "PNG"), "pixel classes": encoded(Image.fromarray(mask), "PNG")}
+
+
+@pytest.mark.parametrize(
+    ("options", "size"),
+    [
+        ({}, (16, 16)),
+        ({"augment": Augment(crop=(5, 6), flip=True)}, (5, 6)),
+        ({"size": (16, 16), "augment": Augment(crop=(10, 12), flip=True)}, (10, 12)),
+    ],
+)
+def test_a_new_tasks_target_follows_its_image_in_load_dataset_and_the_script(tmp_path, monkeypatch, options, size):
+    records = [masked_noise(8, 16), masked_noise(16, 8)] * 8
+    path, files = write_with_manifest(tmp_path, Segmentation(), records, monkeypatch)
+    code = files["read_dataset.py"]
+    if options:
+        code = reader_code(recipe_for(open_records(path).files), LoadOptions(**options), tmp_path)
+    for dataset in (load_dataset(path, batch_size=32, **options), script_batches(tmp_path, code)):
+        [(images, masks)] = dataset.as_numpy_iterator()
+        assert masks.shape == (len(records), *size, 1)
+        np.testing.assert_array_equal(masks, images[..., :1] > 127)

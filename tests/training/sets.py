@@ -126,6 +126,7 @@ FOREIGN = {
     "multi-hot": ({"image": PNG, "label": [1, 0, 1]}, [1, 0, 1]),
     "two ids in each": ({"image": PNG, "label": [1, 3]}, [0, 1, 0, 1]),
     "a measurement": ({"image": PNG, "label": 2.5}, [2.5]),
+    "an id as bytes": ({"image": PNG, "label": np.int64(300).tobytes()}, 300),
     "a name": ({"image": PNG, "label": b"cat"}, b"cat"),
     "no label": ({"image": PNG}, -1),
 }

@@ -1,3 +1,4 @@
+import os
 import runpy
 import shutil
 import subprocess
@@ -6,8 +7,21 @@ import sys
 import numpy as np
 import pytest
 import tensorflow as tf
-from training.sets import COUNT, FOREIGN, OURS, PIXELS, items, plain, script_loader, white_area, write_records
+from training.sets import (
+    COUNT,
+    FOREIGN,
+    OURS,
+    PIXELS,
+    PNG,
+    converted,
+    items,
+    plain,
+    script_loader,
+    white_area,
+    write_records,
+)
 
+from making import write
 from tfrecord_studio.core import Augment, load_dataset, open_records
 from tfrecord_studio.core.model.load_options import LoadOptions
 from tfrecord_studio.core.training.reader_code import reader_code
@@ -27,8 +41,8 @@ def assert_same(dataset, other):
         assert (found.dtype, found.shape) == (wanted.dtype, wanted.shape)
         if found.dtype == object:
             assert found.tolist() == wanted.tolist()
-        else:  # Half a level is rounded either way.
-            np.testing.assert_allclose(1.0 * found, 1.0 * wanted, atol=1 if found.dtype == np.uint8 else 1e-5)
+        else:
+            np.testing.assert_array_equal(found, wanted)
 
 
 @pytest.mark.parametrize("name", OURS)
@@ -111,6 +125,44 @@ def test_the_script_reads_files_of_several_folders_and_compressions(ours, tmp_pa
 def test_awkward_shard_names_stay_names(tmp_path):
     paths = [write_records(tmp_path / f"{{1+1}}'-0000{number}-of-00003", [FOREIGN["a name"][0]]) for number in range(3)]
     assert len(items(loader_for(paths, tmp_path)().unbatch())) == 3
+
+
+AWKWARD_NAMES = ["it's", '"] + [1 / 0] + ["', "'''\"\"\"", "a\nb\r\u2028  c", "{1 / 0} {", "\\N\\", "猫 %s"]
+
+
+@pytest.mark.parametrize("name", AWKWARD_NAMES)
+def test_awkward_keys_stay_keys(tmp_path, name):
+    keys = {"image/encoded": f"image {name}", "image/object/bbox/xmin": name, "image/object/class/label": f"{name} id"}
+    output = converted(tmp_path, "boxes", rename_keys=keys)
+    script = runpy.run_path(str(output / "read_dataset.py"))
+    assert set(keys.values()) < set(script["FEATURES"])
+    assert_same(script["load"](shuffle=0), load_dataset(output, batch_size=32))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows allows no such file names")
+@pytest.mark.parametrize("name", [name.replace("/", "%") for name in AWKWARD_NAMES])
+def test_awkward_folder_and_file_names_stay_names(tmp_path, name):
+    record, _ = FOREIGN["a name"]
+    paths = [write_records(tmp_path / name / f"{name}{number:05}-of-00003", [record]) for number in range(3)]
+    assert len(items(loader_for(paths, tmp_path)().unbatch())) == 3
+
+
+def test_parse_takes_one_record_and_gives_an_image_and_its_target(ours, tmp_path):
+    files = open_records(ours("detection")).files
+    options = LoadOptions(augment=Augment(crop=(8, 8), flip=True, brightness=9, contrast=(0.5, 2)))
+    code = reader_code(recipe_for(files), options, files[0].path.parent)
+    script = runpy.run_path(str(write(tmp_path / "reader.py", code)))
+    records = tf.data.TFRecordDataset(script["FOLDER"] / script["FILES"]["train"][0])
+    image, target = script["parse"](next(iter(records)))
+    assert (image.shape, set(target)) == ((8, 8, 3), {"boxes", "classes"})
+
+
+def test_both_stop_at_a_class_id_that_the_vector_has_no_room_for(tmp_path):
+    records = [{"image": PNG, "label": [1, 3]}] * 100 + [{"image": PNG, "label": [1, 4]}]
+    path = write_records(tmp_path / "a", records)
+    for dataset in (load_dataset(path), loader_for(path, tmp_path)()):
+        with pytest.raises(tf.errors.InvalidArgumentError, match="A class id is higher"):
+            items(dataset)
 
 
 def test_writing_companions_imports_nothing_heavy():

@@ -1,0 +1,26 @@
+"""Classes as a training target: the lines of code that make an int64 id or a multi-hot vector."""
+
+from ..model.language import N_
+from .target_code import literal
+
+_ID_TOO_HIGH = N_("A class id is higher than those seen so far. Put a classes.txt beside the records.")
+
+FIRST_ID = "target = tf.concat([ids, [-1]], axis=0)[0]  # A record without a label gives -1."
+
+
+def multi_hot(class_count: int) -> str:
+    """Lines that turn `ids` into a vector."""
+    return f"""\
+class_count = {class_count}
+message = {literal(_ID_TOO_HIGH)}
+tf.debugging.assert_less(ids, tf.constant(class_count, tf.int64), message)
+one_hot = tf.one_hot(ids, class_count, dtype=tf.int64)
+target = tf.minimum(tf.reduce_sum(one_hot, axis=0), 1)  # A 1 for each of the image's classes."""
+
+
+def ids_of_vector_or_list(label: str) -> str:
+    """Lines that set `ids` from the int64 expression `label`, as `ClassField.decode` finds them."""
+    return f"""\
+label = {label}  # A vector of 0 and 1 in most records, but ids or nothing in some.
+is_vector = (tf.size(label) > 1) & tf.reduce_all(tf.equal(label, 0) | tf.equal(label, 1))
+ids = tf.cond(is_vector, lambda: tf.where(label > 0)[:, 0], lambda: label)"""

@@ -1,0 +1,179 @@
+"""The code that takes records to batches of images and targets, written for one set of records.
+
+This text is the only place where those steps are written: read_dataset.py contains it, and `load_dataset` and the
+TensorFlow check run it. It uses nothing but `tf`. The label field supplies the lines about the target.
+"""
+
+from collections.abc import Iterable
+from textwrap import indent
+
+from ..layouts.field import FeatureSpec
+from ..layouts.target_code import TargetCode, feature_code, literal
+from ..model.language import N_
+from ..model.load_options import Augment, LoadOptions, Size
+from .dataset_info import DatasetInfo, ImageSpec
+
+_CROP_TOO_LARGE = N_("The crop is larger than an image. Choose a size.")
+
+_FROM_BASE64 = r"""text = tf.strings.regex_replace({data}, r"^data:[^,]*,|\s", "")
+web_safe = tf.strings.regex_replace(tf.strings.regex_replace(text, "[+]", "-"), "/", "_")
+data = tf.io.decode_base64(web_safe)"""
+
+# A seed for each record, rather than a generator that they share, keeps parallel work repeatable.
+_RANDOM_NUMBERS = """\
+# From 0 to 1, for the crop's top and left, the flip, the brightness and the contrast.
+random = tf.random.uniform([5]) if seed is None else tf.random.stateless_uniform([5], [seed, 0])"""
+
+_CROP_IMAGE = f"""\
+image_size = tf.shape(image)[:2]
+fits = tf.debugging.assert_greater_equal(image_size, size, {literal(_CROP_TOO_LARGE)})
+with tf.control_dependencies([fits]):  # Or the slice may fail first, with a message that helps nobody.
+    room = image_size - size
+corner = tf.minimum(tf.cast(random * tf.cast(room + 1, tf.float32), tf.int32), room)
+image = tf.slice(image, [corner[0], corner[1], 0], [*size, image.shape[2]])"""
+
+_NORMALIZED = {
+    "unit": "image / 255",
+    "centered": "image / 255 - 0.5",
+    "standardize": "tf.image.per_image_standardization(image)",
+}
+
+
+def indented(lines: Iterable[str]) -> str:
+    """The lines that are not empty, one level further in. Each item may be several lines."""
+    return indent("\n".join(filter(None, lines)), "    ")
+
+
+def _function(signature: str, *body: str) -> str:
+    return f"def {signature}:\n{indented(body)}"
+
+
+def _size_code(size: Size) -> str:
+    return f"{int(size[0])}, {int(size[1])}"
+
+
+def _features(specs: Iterable[FeatureSpec]) -> str:
+    parsers = {}
+    for spec in specs:
+        if spec.is_list:
+            parsers[spec.key] = f"tf.io.FixedLenSequenceFeature([], tf.{spec.dtype}, allow_missing=True)"
+        else:
+            parsers[spec.key] = f"tf.io.FixedLenFeature([], tf.{spec.dtype})"
+    entries = indented(f"{literal(key)}: {parser}," for key, parser in parsers.items())
+    return f"FEATURES = {{\n{entries}\n}}"
+
+
+def _decode_raw(image: ImageSpec, data: str) -> list[str]:
+    pixel_format = image.pixel_format
+    lines = []
+    if image.wrapper != "numbers":
+        decoder = "parse_tensor" if image.wrapper == "tensor" else "decode_raw"
+        lines.append(f"pixels = tf.io.{decoder}({data}, tf.{pixel_format.dtype})")
+        data = "pixels"
+    match [feature_code(key) for key in image.size_keys]:
+        case [height, width]:
+            lines.append(f"height, width = {height}, {width}")
+        case [shape]:
+            lines.append(f"height, width = {shape}[0], {shape}[1]")
+    size = _size_code(image.size) if image.size else "height, width"
+    if pixel_format.planar:
+        lines.append(f"image = tf.transpose(tf.reshape({data}, [{pixel_format.channels}, {size}]), [1, 2, 0])")
+    else:
+        lines.append(f"image = tf.reshape({data}, [{size}, {pixel_format.channels}])")
+    if pixel_format.bgr and pixel_format.channels > 1:
+        lines.append("image = image[..., 2::-1]  # BGR to RGB")
+    if pixel_format.dtype != image.decoded_dtype:
+        lines.append(f"image = tf.cast(image, tf.{image.decoded_dtype})")
+    return lines
+
+
+def _decode_image(image: ImageSpec) -> list[str]:
+    """Lines that set `image` from `features`. Image files give uint8 RGB; raw pixels keep their channels."""
+    data = feature_code(image.field.image_key)
+    lines = []
+    if image.wrapper == "base64":
+        lines.append(_FROM_BASE64.format(data=data))
+        data = "data"
+    if image.field.raw:
+        return lines + _decode_raw(image, data)
+    size = _size_code(image.size) if image.size else "None, None"
+    lines.append(f"image = tf.io.decode_image({data}, channels=3, expand_animations=False)")
+    lines.append(f"image = tf.ensure_shape(image, [{size}, 3])")
+    return lines
+
+
+def _change_geometry(target: TargetCode, load_options: LoadOptions) -> tuple[list[str], list[str]]:
+    """The lines that resize, crop and flip, and the functions that they call."""
+    augment = load_options.augment
+    lines = []
+    functions = []
+    if load_options.size:
+        lines += [f"image = tf.image.resize(image, [{_size_code(load_options.size)}])", target.resize]
+    if augment.crop:
+        lines.append(f"image, target = crop(image, target, [{_size_code(augment.crop)}], random[:2])")
+        functions.append(
+            _function("crop(image, target, size, random)", _CROP_IMAGE, target.crop, "return image, target")
+        )
+    if augment.flip and target.flip is not None:
+        lines.append("image, target = tf.cond(random[2] < 0.5, lambda: flip(image, target), lambda: (image, target))")
+        functions.append(_function("flip(image, target)", target.flip, "return tf.reverse(image, [1]), target"))
+    return lines, functions
+
+
+def _jitter_colours(augment: Augment) -> list[str]:
+    lines = []
+    if augment.brightness:
+        lines.append(f"image += (2 * random[3] - 1) * {float(augment.brightness)}  # Brightness.")
+    if augment.contrast:
+        low, high = map(float, augment.contrast)
+        lines.append(f"image = tf.image.adjust_contrast(image, {low} + random[4] * ({high} - {low}))")
+    if lines:
+        lines.append("image = tf.clip_by_value(image, 0.0, 255.0)")
+    return lines
+
+
+def _change_values(image: ImageSpec, load_options: LoadOptions) -> list[str]:
+    """The lines that change brightness and contrast, and normalise or go back to the decoded type."""
+    lines = _jitter_colours(load_options.augment)
+    if load_options.normalize:
+        lines.append(f"image = {_NORMALIZED[load_options.normalize]}")
+    if image.decoded_dtype == "float32":
+        return lines
+    if lines and not load_options.size:  # Resizing gives floats already.
+        lines.insert(0, "image = tf.cast(image, tf.float32)")
+    if (lines or load_options.size) and not load_options.normalize:
+        lines.append("image = tf.cast(image + 0.5, tf.uint8)  # Rounded to the nearest level.")
+    return lines
+
+
+def _batch(info: DatasetInfo, load_options: LoadOptions) -> str:
+    if info.target.batch_any_size and not info.has_one_size(load_options):
+        return info.target.batch_any_size
+    return info.target.batch
+
+
+def preprocessing_code(info: DatasetInfo, load_options: LoadOptions) -> str:
+    """Code that defines FEATURES, `parse(record)` and `make_batches(dataset, batch_size)`.
+
+    If the options augment, `parse` also takes a `seed` for its random numbers.
+    """
+    geometry, geometry_functions = _change_geometry(info.target, load_options)
+    parse = _function(
+        "parse(record, seed=None)" if load_options.augments else "parse(record)",
+        "features = tf.io.parse_single_example(record, FEATURES)",
+        *_decode_image(info.image),
+        info.target.decode,
+        _RANDOM_NUMBERS if load_options.augments else "",
+        *geometry,
+        *_change_values(info.image, load_options),
+        "return image, target",
+    )
+    features = _features([*info.image.features(), *info.target_features])
+    make_batches = _function("make_batches(dataset, batch_size)", _batch(info, load_options))
+    return "\n\n\n".join([features, parse, *geometry_functions, make_batches])
+
+
+def image_decoding_code(image: ImageSpec) -> str:
+    """Code that defines FEATURES and `decode_image(features)`, with the lines that `parse` decodes an image with."""
+    decode_image = _function("decode_image(features)", *_decode_image(image), "return image")
+    return "\n\n\n".join([_features(image.features()), decode_image])
