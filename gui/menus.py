@@ -142,7 +142,7 @@ class Menus:
     def _fill_view(self, menu: QMenu) -> None:
         _add(menu, tr("Convert tab"), partial(self._tabs.setCurrentWidget, self._convert), "Ctrl+1")
         _add(menu, tr("Viewer tab"), partial(self._tabs.setCurrentWidget, self._viewer), "Ctrl+2")
-        _add(menu, tr("Go to a record"), self._on_tab(self._viewer, self._viewer.focus_go_to), "Ctrl+G")
+        _add(menu, tr("Go to a record"), self._on_tab(self._viewer, self._viewer.browser.focus_go_to), "Ctrl+G")
         _add(menu, tr("Larger thumbnails"), lambda: self._current_tab.browser.step_size(1), _Key.ZoomIn)
         _add(menu, tr("Smaller thumbnails"), lambda: self._current_tab.browser.step_size(-1), _Key.ZoomOut)
         menu.addSeparator()

@@ -12,10 +12,10 @@ from msgspec import Struct, field
 
 from ..core.model.files import write_whole
 from ..core.model.folders import config_folder
+from ..core.workspace.viewer.overrides import Overrides
 
 SETTINGS_VERSION = 1
 _MAX_RECENT = 10
-_MAX_RECORD_CHOICES = 100
 
 
 def _settings_path() -> Path:
@@ -29,19 +29,11 @@ class Recent(Struct, frozen=True):
     paths: tuple[str, ...]
 
 
-class RecordChoices(Struct):
-    """How the user has told the viewer to read one set of records, where it would otherwise guess."""
-
-    raw_shape: str | None = None
-    keys: dict[str, str] = field(default_factory=dict)
-    label_map: str | None = None
-
-
 class Settings(Struct):
     """The user's preferences and history.
 
     An empty `language` or `theme` follows the system. `geometry` is the window's, as Qt saves it, and `thumbnail_side`
-    is in pixels. `recent` has the newest first. `record_choices` is keyed by path, and has the newest last.
+    is in pixels. `recent` has the newest first. `record_choices` has the Viewer's overrides by path, the newest last.
     """
 
     version: int = SETTINGS_VERSION
@@ -51,7 +43,7 @@ class Settings(Struct):
     thumbnail_side: int = 150
     recent: list[Recent] = field(default_factory=list)
     options: dict[str, Any] = field(default_factory=dict)
-    record_choices: dict[str, RecordChoices] = field(default_factory=dict)
+    record_choices: dict[str, Overrides] = field(default_factory=dict)
 
     @classmethod
     def load(cls) -> "Settings":
@@ -79,10 +71,3 @@ class Settings(Struct):
         """Put an item first. It replaces an earlier one of the same kind and first path."""
         others = [other for other in self.recent if other.kind != item.kind or other.paths[:1] != item.paths[:1]]
         self.recent = [item, *others][:_MAX_RECENT]
-
-    def remember_choices(self, path: str, choices: RecordChoices) -> None:
-        """Store the choices for a path as the newest, and forget the oldest if there are too many."""
-        self.record_choices.pop(path, None)
-        self.record_choices[path] = choices
-        oldest_first = list(self.record_choices.items())
-        self.record_choices = dict(oldest_first[-_MAX_RECORD_CHOICES:])

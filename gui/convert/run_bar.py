@@ -1,7 +1,6 @@
 """The Convert button, its questions, its progress and its result."""
 
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -12,6 +11,7 @@ from ...core.model.language import tr
 from ...core.model.status import Status
 from ...core.workspace.convert.conversion import EarlierOutput
 from ...core.workspace.convert.workspace import ConvertWorkspace
+from ...core.workspace.viewer.tensorflow_check import TensorFlowResult
 from ..desktop import show_in_folder
 from ..widgets.controls import button, column, label, row
 from ..widgets.dialogs import ask
@@ -60,10 +60,10 @@ class RunBar(QWidget):
         self._refresh()
         self._show_report("", "good")
 
-    def show_tensorflow(self, files: list[Path], text: str, tone: str) -> None:
+    def show_tensorflow(self, result: TensorFlowResult | None) -> None:
         """Add what TensorFlow said, if it was about the files that were written."""
-        if set(files) == set(self._conversion.files):
-            self._show_report(text, tone)
+        if result is not None and set(result.files) == set(self._conversion.files):
+            self._show_report(result.describe(), "error" if result.status == "failed" else "good")
 
     def _refresh(self) -> None:
         conversion = self._conversion

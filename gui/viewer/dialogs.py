@@ -1,4 +1,6 @@
-"""The viewer's two dialogs: choosing keys, and exporting."""
+"""The Viewer tab's two dialogs: choosing keys, and exporting."""
+
+from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -6,67 +8,73 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLayout, QWidget
 
-from ...core.model.files import unused_path
 from ...core.model.language import tr
-from ...core.model.options import FORMATS
 from ..widgets.controls import Choice, column, label, row
 from ..widgets.path_field import PathField
 
 if TYPE_CHECKING:
-    from ...core.recordset.record_set import RecordSet
+    from ...core.workspace.viewer.record_view import KeyRole
+
+_MARGIN_PX = 14
+_KEY_WIDTH_CHARACTERS = 30
+_MIN_FOLDER_WIDTH_PX = 420
 
 
-_BOX_ROLES = "xmin", "ymin", "xmax", "ymax", "bbox", "box_label", "box_text", "instance_masks"
+def _fill(dialog: QDialog, title: str, hint: str, content: QLayout) -> None:
+    """Lay a dialog out: the hint, the content, and OK and Cancel."""
+    dialog.setWindowTitle(title)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    dialog.setLayout(column(label(hint, "quiet", wrap=True), content, buttons, margin=_MARGIN_PX))
 
 
-class _Dialog(QDialog):
-    def _fill(self, title: str, hint: str, content: QLayout) -> None:
-        self.setWindowTitle(title)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        self.setLayout(column(label(hint, "quiet", wrap=True), content, buttons, margin=14))
+class KeysDialog(QDialog):
+    """Lets the user pick one of `feature_keys` for each role. `chosen` has what they picked before, by role."""
 
-
-class KeysDialog(_Dialog):
     def __init__(
-        self, parent: QWidget, found: Mapping[str, str], chosen: Mapping[str, str], keys: Iterable[str]
+        self, parent: QWidget, roles: Iterable[KeyRole], feature_keys: Iterable[str], chosen: Mapping[str, str]
     ) -> None:
-        from ...core.schema.roles import KEY_ROLES
-
         super().__init__(parent)
         self.roles: dict[str, Choice] = {}
-        forms, offered = [QFormLayout(), QFormLayout()], {"": tr("None")} | {key: key for key in keys}
-        for role, title in KEY_ROLES.items():
-            guess = found.get(role)
-            automatic = tr("Automatic") if role in chosen else tr("{guess} (automatic)", guess=guess or tr("None"))
-            self.roles[role] = Choice(tr(title), lambda _: None, characters=30).offer(
-                {None: automatic} | offered, chosen.get(role)
-            )
-            forms[role in _BOX_ROLES].addRow(label(tr(title)), self.roles[role])
-        self._fill(tr("Choose keys"), tr("Say which feature holds what, where the guess is wrong."), row(*forms))
+        keys = {"": tr("None")} | {key: key for key in feature_keys}
+        image_form = QFormLayout()
+        box_form = QFormLayout()
+        for role in roles:
+            guess = tr("{guess} (automatic)", guess=role.key or tr("None"))
+            automatic = tr("Automatic") if role.name in chosen else guess  # Under a choice, the guess is not known.
+            choice = Choice(role.title, lambda _: None, characters=_KEY_WIDTH_CHARACTERS)
+            choice.offer({None: automatic} | keys, chosen.get(role.name))
+            self.roles[role.name] = choice
+            form = box_form if role.is_about_boxes else image_form
+            form.addRow(label(role.title), choice)
+        hint = tr("Say which feature holds what, where the guess is wrong.")
+        _fill(self, tr("Choose keys"), hint, row(image_form, box_form))
 
     @property
     def keys(self) -> dict[str, str]:
-        return {role: box.value for role, box in self.roles.items() if box.value is not None}
+        """The key for each role that is not left automatic. An empty one stands for "None"."""
+        return {role: choice.value for role, choice in self.roles.items() if choice.value is not None}
 
 
-class ExportDialog(_Dialog):
-    def __init__(self, parent: QWidget, records: "RecordSet", filtered: int | None) -> None:
-        from ...core.inspection.export_formats import formats_for
+class ExportDialog(QDialog):
+    """Asks which records to export, in which format, and where. `filtered_count` is None if there is no filter."""
 
+    def __init__(
+        self, parent: QWidget, *, formats: Mapping[str, str], folder: Path, total_count: int, filtered_count: int | None
+    ) -> None:
         super().__init__(parent)
-        formats = {name: tr(FORMATS.get(name, "CSV")) for name in formats_for(records.schema.task)}
-        scopes = {True: tr("The {count:,} that the filter shows", count=filtered)} if filtered is not None else {}
+        scopes = {}
+        if filtered_count is not None:
+            scopes[True] = tr("The {count:,} that the filter shows", count=filtered_count)
+        scopes[False] = tr("All {count:,}", count=total_count)
+        self.only_filtered = Choice(tr("Records"), lambda _: None).offer(scopes)
         self.format = Choice(tr("Format"), lambda _: None).offer(formats)
-        self.scope = Choice(tr("Records"), lambda _: None).offer(
-            scopes | {False: tr("All {count:,}", count=len(records))}
-        )
         self.folder = PathField(tr("Folder"), tr("A new or empty folder"), folder=True)
-        self.folder.setMinimumWidth(420)
-        first: Path = records.files[0].path
-        self.folder.show_paths([unused_path(first.parent / "exported")])
+        self.folder.setMinimumWidth(_MIN_FOLDER_WIDTH_PX)
+        self.folder.show_paths([folder])
         form = QFormLayout()
-        for title, control in ((tr("Records"), self.scope), (tr("Format"), self.format), (tr("Folder"), self.folder)):
-            form.addRow(title, control)
-        self._fill(tr("Export"), tr("Turns records back into image files and labels."), form)
+        form.addRow(tr("Records"), self.only_filtered)
+        form.addRow(tr("Format"), self.format)
+        form.addRow(tr("Folder"), self.folder)
+        _fill(self, tr("Export"), tr("Turns records back into image files and labels."), form)

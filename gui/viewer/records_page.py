@@ -1,18 +1,15 @@
 """The records' grid, and the chosen record with all its features."""
 
-import json
-from collections.abc import Iterable
+from __future__ import annotations
+
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QSplitter
+from PySide6.QtWidgets import QApplication, QBoxLayout, QSplitter
 
-from ...core.model.errors import StudioError
-from ...core.model.files import safe_name, show_bytes, write_whole
 from ...core.model.language import tr
-from ...core.model.sample import Sample
+from ...core.workspace.viewer.records import OpenRecords
 from ..background import Background
 from ..settings import Settings
 from ..widgets.browser import Browser
@@ -21,158 +18,124 @@ from ..widgets.dialogs import ask_save_path
 from ..widgets.image_view import LARGE_SIDE
 from ..widgets.table import Table
 from ..widgets.thumbnails import Thumbnail, ThumbnailSource, mask_image, to_qimage
-from .session import Session
 
 if TYPE_CHECKING:
-    from ...core.recordset.record import Record
-    from ...core.recordset.record_set import RecordSet
+    from ...core.workspace.viewer.record_set_view import RecordSetView
+    from ...core.workspace.viewer.record_view import DrawnRecord, RecordView
 
-_VALUES_SHOWN = 40
-_BOXES_SHOWN = 500
+_DETAIL_PERCENT = 47
+_IMAGE_AND_FEATURE_HEIGHTS = (6000, 4500)  # Only the ratio counts.
+_MIN_GO_TO_WIDTH_PX = 90
+_IMAGE_CHOICE_CHARACTERS = 10
+_MAX_PROBLEMS_SHOWN = 2
 
 
-def _drawn(record: "Record", side: int, place: tuple[str, int] | None = None) -> Thumbnail:
-    from ...core.images.limits import ImageError
-    from ...core.recordset.masks import mask_of
+def _thumbnail(drawn: DrawnRecord) -> Thumbnail:
+    image = to_qimage(drawn.image) if drawn.image else None
+    mask = None if drawn.mask is None else mask_image(drawn.mask, drawn.mask_objects)
+    return Thumbnail(sample=drawn.sample, image=image, mask=mask, hint=drawn.hint)
 
-    schema = record.schema
-    thumbnail = Thumbnail(record.sample, payload=record if side == LARGE_SIDE else None)
-    image = record.image_in(place) if place else record.image
-    if image.stored.form == "absent":
-        thumbnail.hint = (
-            tr("The image is absent")
-            if schema.image.image_key
-            else "\n".join(sorted(record.features)[:4]) or tr("No features")
-        )
-        return thumbnail
-    try:
-        thumbnail.image = to_qimage(image.draw(side))
-    except ImageError:
-        thumbnail.hint = tr("Image cannot be decoded")
-        return thumbnail
-    if schema.masks and (mask := mask_of(record)) is not None:
-        step = max(1, max(mask.shape) // side)
-        thumbnail.mask = mask_image(mask[::step, ::step], () if schema.masks.class_mask_key else record.sample.boxes)
+
+def _record_thumbnail(view: RecordSetView, index: int, side: int) -> Thumbnail:
+    drawn = view.draw(index, side)
+    thumbnail = _thumbnail(drawn)
+    if side == LARGE_SIDE:  # The grid keeps many thumbnails, which must not each hold a whole record.
+        thumbnail.payload = drawn.record
     return thumbnail
 
 
-def _thumbnail(records: "RecordSet", index: int, side: int) -> Thumbnail:
-    try:
-        return _drawn(records[index], side)
-    except (StudioError, OSError):
-        return Thumbnail(Sample(name=""), hint=tr("The file has changed since it was opened."))
-
-
-def _box_lines(record: "Record") -> list[str]:
-    """Each box in pixels, beside its stored fractions."""
-    lines, sample = [], record.sample
-    corners = record.schema.boxes.stored_corners(record.features) if record.schema.boxes else []
-    for box, stored in zip(sample.boxes[:_BOXES_SHOWN], corners, strict=False):
-        pixels = "" if sample.fractions else f"{_rounded(box.corners, 1)} px = "
-        lines.append(f"{box.title}: {pixels}{_rounded(stored, 3)}")
-    return lines
-
-
-def _rounded(corners: Iterable[float], digits: int) -> str:
-    return "(" + ", ".join(f"{round(value, digits):g}" for value in corners) + ")"
-
-
-def _value_text(value: Any) -> str:
-    from ...core.recordset.record import plain_value
-
-    plain = plain_value(value)
-    if isinstance(plain, dict):
-        return f"<{show_bytes(plain['bytes'])}>"
-    return f"{plain:.6g}" if isinstance(plain, float) else str(plain) or '""'
-
-
-def _feature_rows(record: "Record") -> list[tuple[str, str, str]]:
-    rows = []
-    for key, feature in sorted(record.features.items()):
-        count = len(feature.values)
-        steps = "" if feature.steps is None else tr("{count:step|steps}: ", count=len(feature.steps))
-        values = ", ".join(map(_value_text, feature.values[:_VALUES_SHOWN])) + " …" * (count > _VALUES_SHOWN)
-        rows.append((key, (feature.kind or "–") + ("" if count == 1 else f" ×{count:,}"), steps + values))
-    return rows
-
-
 class RecordsPage(Browser):
-    def __init__(self, settings: Settings, session: Session) -> None:
+    """The grid of the open records. `record` is the one that is shown beside it."""
+
+    def __init__(self, settings: Settings, records: OpenRecords) -> None:
         super().__init__(settings, "recordsGrid")
-        self._session = session
-        self.record: Record | None = None
-        self.go_to = spinner(tr("Go to a record"), 0, 0, self.reveal, tr("Type a record's number, counted from 0."))
-        self.go_to.setMinimumWidth(90)
-        self.features, self._where = Table(tr("Features")), label(look="quiet", wrap=True)
-        self.which = Choice(tr("Image"), self._show_other_image, tr("This record holds several images."), 10)
-        self._other = Background(self)
-        self._other.ready.connect(lambda _, thumbnail: self.image.show_thumbnail(thumbnail))
-        self._save = tool("save", tr("Save the image…"), self.save_image)
-        steps = (
-            tool("previous", tr("Previous record"), partial(self.grid.step, -1)),
-            self.go_to,
-            tool("next", tr("Next record"), partial(self.grid.step, 1)),
-        )
-        heading = row(
-            *steps,
-            (self.which, 3),
-            None,
-            *self.image.zoom_buttons(),
-            tool("copy", tr("Copy the record as JSON"), self.copy_json),
-            self._save,
-        )
-        halves = QSplitter(Qt.Orientation.Vertical)
-        halves.addWidget(self.image)
-        halves.addWidget(self.features)
-        halves.setSizes([6000, 4500])
-        self.add_parts(column(heading, (halves, 1), self._where), 47)
+        self._records = records
+        self.record: RecordView | None = None
+        self.features = Table(tr("Features"))
+        self._notes = label(look="quiet", wrap=True)
+        self._image_loader = Background(self)
+        self._image_loader.ready.connect(lambda _key, thumbnail: self.image.show_thumbnail(thumbnail))
+        splitter = QSplitter(Qt.Orientation.Vertical)
+        splitter.addWidget(self.image)
+        splitter.addWidget(self.features)
+        splitter.setSizes(_IMAGE_AND_FEATURE_HEIGHTS)
+        self.add_parts(column(self._build_heading(), (splitter, 1), self._notes), _DETAIL_PERCENT)
         self.thumbnail_shown.connect(self._describe)
-        session.opened.connect(lambda: self.show_thumbnails(ThumbnailSource()))
-        session.grown.connect(self._grow)
+        records.restarted.connect(lambda: self.show_thumbnails(ThumbnailSource()))
+        records.grown.connect(self._show_records)
+        self._show_records()
 
-    def _grow(self) -> None:
-        if (records := self._session.records) is not None:
-            self.grow(ThumbnailSource(len(records), partial(_thumbnail, records)))
-            self.go_to.setMaximum(max(0, len(records) - 1))
-
-    def _describe(self, index: int, thumbnail: Thumbnail | None) -> None:
-        self._other.forget()
-        self.record = record = thumbnail.payload if thumbnail else None
-        boxes = _box_lines(record) if record else []
-        rows = [(line, "", "") for line in boxes] + (_feature_rows(record) if record else [])
-        self.features.clearSpans()
-        self.features.show_rows({tr("Key"): 26, tr("Type"): 10, tr("Value"): 10}, len(rows), rows.__getitem__)
-        for place in range(len(boxes)):
-            self.features.setSpan(place, 0, 1, 3)
-        places = record.image_slots()[:2000] if record else []
-        self.which.offer({place: f"{place[0].rpartition('/')[2]} [{place[1]}]" for place in places})
-        self.which.setVisible(len(places) > 1)
-        self._save.setEnabled(bool(thumbnail and thumbnail.image))
-        notes = [problem.message for problem in self._session.problems.about(index)[:2]] if record else []
-        self._where.setText("\n".join([record.problem("failed", "").place, *notes]) if record else "")
-        if not self.go_to.hasFocus():
-            set_quietly(self.go_to, max(0, index))
-
-    def _show_other_image(self, place: tuple[str, int]) -> None:
-        if record := self.record:
-            self._other.replace(partial(_drawn, record, LARGE_SIDE, place))
+    def focus_go_to(self) -> None:
+        self.bring_forward()
+        self.go_to.setFocus()
+        self.go_to.selectAll()
 
     def copy_json(self) -> None:
         if self.record:
-            QApplication.clipboard().setText(json.dumps(self.record.to_json(), ensure_ascii=False, indent=2))
+            QApplication.clipboard().setText(self.record.json_text())
 
     def save_image(self) -> None:
-        """An encoded image is saved byte for byte; raw pixels become a PNG."""
-        from ...core.recordset.image_source import RecordImages
-
-        record, records = self.record, self._session.records
-        if record is None or records is None:
+        record = self.record
+        if record is None:
             return
-        slot = self.which.value
-        header = record.image_in(slot).header()
-        kind = header.format if header else "png"
-        stem = safe_name(Path(record.sample.name).stem or f"record-{record.index}")
-        name = f"{stem}.{ {'raw': 'png', 'jpeg': 'jpg'}.get(kind, kind) }"
-        if path := ask_save_path(self, tr("Save the image…"), record.file.parent / name):
-            source = RecordImages(records)
-            write_whole(path, source.read(source.name_of(record, slot)).data)
+        slot = self.image_choice.value
+        path = ask_save_path(self, tr("Save the image…"), record.suggested_image_path(slot))
+        if path:
+            record.save_image(slot, path)
+
+    def _build_heading(self) -> QBoxLayout:
+        self.go_to = spinner(tr("Go to a record"), 0, 0, self.reveal, tr("Type a record's number, counted from 0."))
+        self.go_to.setMinimumWidth(_MIN_GO_TO_WIDTH_PX)
+        previous_button = tool("previous", tr("Previous record"), partial(self.grid.step, -1))
+        next_button = tool("next", tr("Next record"), partial(self.grid.step, 1))
+        self.image_choice = Choice(
+            tr("Image"), self._load_image, tr("This record holds several images."), _IMAGE_CHOICE_CHARACTERS
+        )
+        copy_button = tool("copy", tr("Copy the record as JSON"), self.copy_json)
+        self._save_button = tool("save", tr("Save the image…"), self.save_image)
+        tools = (*self.image.zoom_buttons(), copy_button, self._save_button)
+        return row(previous_button, self.go_to, next_button, (self.image_choice, 3), None, *tools)
+
+    def _show_records(self) -> None:
+        view = self._records.view
+        if view is not None:
+            count = self._records.count
+            self.grow(ThumbnailSource(count, partial(_record_thumbnail, view)))
+            self.go_to.setMaximum(max(0, count - 1))
+
+    def _describe(self, index: int, thumbnail: Thumbnail | None) -> None:
+        self._image_loader.forget()
+        self.record = thumbnail.payload if thumbnail else None
+        self._show_features()
+        self._show_notes()
+        image_titles = self.record.image_titles() if self.record else {}
+        self.image_choice.offer(image_titles)
+        self.image_choice.setVisible(len(image_titles) > 1)
+        self._save_button.setEnabled(bool(thumbnail and thumbnail.image))
+        if not self.go_to.hasFocus():
+            set_quietly(self.go_to, max(0, index))
+
+    def _show_features(self) -> None:
+        """The boxes come first, each across all columns."""
+        box_rows = [(line, "", "") for line in self.record.box_lines()] if self.record else []
+        feature_rows = self.record.feature_rows() if self.record else []
+        rows = [*box_rows, *feature_rows]
+        widths = {tr("Key"): 26, tr("Type"): 10, tr("Value"): 10}
+        self.features.clearSpans()
+        self.features.show_rows(widths, len(rows), rows.__getitem__)
+        for index in range(len(box_rows)):
+            self.features.setSpan(index, 0, 1, len(widths))
+
+    def _show_notes(self) -> None:
+        """Say where the record is, and what is wrong with it."""
+        if self.record is None:
+            self._notes.clear()
+            return
+        problems = self._records.problems.about(self.record.index)[:_MAX_PROBLEMS_SHOWN]
+        messages = [problem.message for problem in problems]
+        self._notes.setText("\n".join([self.record.place, *messages]))
+
+    def _load_image(self, slot: tuple[str, int]) -> None:
+        record = self.record
+        if record:
+            self._image_loader.replace(lambda: _thumbnail(record.draw(LARGE_SIDE, slot)))

@@ -3,29 +3,34 @@
 from PySide6.QtWidgets import QWidget
 
 from ...core.model.language import tr
+from ...core.workspace.viewer.records import OpenRecords
 from ..widgets.controls import page
 from ..widgets.notices import OrHint
 from ..widgets.table import Table
-from .session import Session
 
 
 class SchemaPage(QWidget):
-    def __init__(self, session: Session) -> None:
+    """A table with a row for each feature key that the audit has seen."""
+
+    def __init__(self, records: OpenRecords) -> None:
         super().__init__()
-        self._session, self.table = session, Table(tr("Schema"))
+        self._records = records
+        self.table = Table(tr("Schema"))
         self._pane = OrHint(self.table, "")
         self.setLayout(page(self._pane))
-        session.opened.connect(self._show)
-        session.audited.connect(self._show)
+        records.restarted.connect(self._show)
+        records.audited.connect(self._show)
+        self._show()
 
     def _show(self) -> None:
-        if not (report := self._session.report):
+        report = self._records.report
+        if report is None:
             self._pane.show_hint(tr("The schema appears when every record has been looked at."))
             return
-        rows = [
-            (key, one.type, one.lengths, one.byte_lengths, f"{one.records:,} ({one.records / report.records:.0%})")
-            for key, one in report.features.items()
-        ]
+        rows = []
+        for key, summary in report.features.items():
+            presence = f"{summary.records:,} ({summary.records / report.records:.0%})"
+            rows.append((key, summary.type, summary.lengths, summary.byte_lengths, presence))
         widths = {
             tr("Key"): 44,
             tr("Type"): 12,

@@ -1,10 +1,12 @@
 """Other shapes for raw pixels, offered as images."""
 
+from __future__ import annotations
+
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QIcon, QImage, QPixmap
+from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QLineEdit, QToolButton, QWidget
 
 from ...core.model.language import tr
@@ -13,88 +15,76 @@ from ..widgets.controls import label, named, row, switch, tab_through
 from ..widgets.thumbnails import to_qimage
 
 if TYPE_CHECKING:
-    from ...core.recordset.record import Record
+    from ...core.workspace.viewer.record_view import RecordView
+    from ...core.workspace.viewer.shape_guesses import DrawnShape, ShapeGuesses
 
-_OFFERED = 6
-_SIDE = 44
-
-
-def _candidates(record: "Record") -> tuple[Any, list[tuple[Any, QImage]]]:
-    from ...core.images.raw import draw_raw, guess_shapes
-
-    stored = record.image.stored
-    current = record.image.drawn_shape()
-    stated = record.image.stated_shape()
-    shapes = (
-        [stated]
-        if stated
-        else list(record.schema.guessed_shapes or guess_shapes([stored.data], stored.dtype))[:_OFFERED]
-    )
-    shapes = [shape._replace(bgr=bool(current and current.bgr)) for shape in shapes]
-    images = []
-    for shape in dict.fromkeys([*shapes, *filter(None, [current])]):
-        image = draw_raw(stored.data, shape)
-        image.thumbnail((3 * _SIDE, 3 * _SIDE))
-        images.append((shape, to_qimage(image)))
-    return current, images
+_ICON_SIDE_PX = 44
+_DRAWN_SIDE_PX = 3 * _ICON_SIDE_PX  # Sharp on a dense screen too.
+_BUTTON_PADDING_PX = 14
+_FIELD_WIDTH_PX = 130
 
 
 class ShapePicker(QWidget):
-    """`chosen` has a shape as --raw-shape takes it, or "" to guess again."""
+    """A button for each likely shape, and a field for any other. It is hidden unless a record has raw pixels.
+
+    `chosen` has a shape as --raw-shape takes it, or "" to guess again.
+    """
 
     chosen = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
-        self._current: Any = None
-        self._images, self._drawing = row(), Background(self)
-        self._drawing.ready.connect(lambda _, found: self._show(*found))
+        self._with_colours_swapped: str | None = None
+        self._guesser = Background(self)
+        self._guesser.ready.connect(lambda _key, guesses: self._show(guesses))
         self.buttons: list[QToolButton] = []
+        self._button_row = row()
         self.bgr = switch(
             "BGR",
-            self._swap_colours,
+            lambda _: self.chosen.emit(self._with_colours_swapped),
             tr("OpenCV stores blue first. Tick this if red and blue look swapped."),
         )
         self.typed = named(
             QLineEdit(), tr("Raw shape"), tr("Height x width x channels, such as 227x227x3. Empty guesses again.")
         )
         self.typed.setPlaceholderText("HxWxC")
-        self.typed.setFixedWidth(130)
+        self.typed.setFixedWidth(_FIELD_WIDTH_PX)
         self.typed.returnPressed.connect(lambda: self.chosen.emit(self.typed.text().strip()))
-        self.setLayout(row(label(tr("Raw shape"), "strong"), self._images, None, self.bgr, self.typed))
-        self.setFixedHeight(_SIDE + 14)  # The style sheet lets buttons be squeezed to one line.
+        self.setLayout(row(label(tr("Raw shape"), "strong"), self._button_row, None, self.bgr, self.typed))
+        self.setFixedHeight(_ICON_SIDE_PX + _BUTTON_PADDING_PX)  # The style sheet lets buttons be squeezed to one line.
         self.hide()
 
-    def _swap_colours(self, bgr: bool) -> None:
-        self.chosen.emit(str(self._current._replace(bgr=bgr)))
-
-    def offer_for(self, record: "Record | None") -> None:
-        self._drawing.forget()
-        if record and record.image.stored.form == "raw":
-            self._drawing.replace(partial(_candidates, record))
+    def offer_for(self, record: RecordView | None) -> None:
+        """Show the shapes that fit a record's raw pixels once they are drawn, or hide if it has none."""
+        self._guesser.forget()
+        if record and record.has_raw_pixels:
+            self._guesser.replace(partial(record.shape_guesses, _DRAWN_SIDE_PX))
         else:
             self.hide()
 
-    def _show(self, current: Any, images: list[tuple[Any, QImage]]) -> None:
-        for old in self.buttons:
-            old.hide()
-            old.deleteLater()
-        self._current, self.buttons = current, []
-        for shape, image in images:
-            choice = named(QToolButton(), str(shape), tr("Draw the pixels as {shape}.", shape=shape))
-            choice.setText(f"{shape.height}×{shape.width}\n×{shape.channels}" + " CHW" * shape.planar)
-            choice.setIcon(
-                QIcon(QPixmap.fromImage(image.scaled(3 * _SIDE, 3 * _SIDE, Qt.AspectRatioMode.KeepAspectRatio)))
-            )
-            choice.setIconSize(QSize(_SIDE, _SIDE))
-            choice.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-            choice.setCheckable(True)
-            choice.setChecked(shape == current)
-            choice.clicked.connect(lambda _=False, shape=shape: self.chosen.emit(str(shape)))
-            self._images.addWidget(choice)
-            self.buttons.append(choice)
+    def _show(self, guesses: ShapeGuesses) -> None:
+        for old_button in self.buttons:
+            old_button.hide()
+            old_button.deleteLater()
+        self.buttons = [self._shape_button(drawn, drawn.shape == guesses.current) for drawn in guesses.drawn]
+        for new_button in self.buttons:
+            self._button_row.addWidget(new_button)
+        # The buttons first join the check box in the tab order, which then moves behind them.
         tab_through(self.bgr, *self.buttons, self.bgr)
-        self.bgr.setChecked(bool(current and current.bgr))
-        self.bgr.setEnabled(bool(current and current.channels > 1))
-        self.typed.setText(str(current or ""))
+        self._with_colours_swapped = guesses.with_colours_swapped
+        self.bgr.setChecked(guesses.is_bgr)
+        self.bgr.setEnabled(guesses.with_colours_swapped is not None)
+        self.typed.setText(guesses.current)
         self.show()
+
+    def _shape_button(self, drawn: DrawnShape, is_current: bool) -> QToolButton:
+        image = to_qimage(drawn.image).scaled(_DRAWN_SIDE_PX, _DRAWN_SIDE_PX, Qt.AspectRatioMode.KeepAspectRatio)
+        shape_button = named(QToolButton(), drawn.shape, tr("Draw the pixels as {shape}.", shape=drawn.shape))
+        shape_button.setText(drawn.caption)
+        shape_button.setIcon(QIcon(QPixmap.fromImage(image)))
+        shape_button.setIconSize(QSize(_ICON_SIDE_PX, _ICON_SIDE_PX))
+        shape_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        shape_button.setCheckable(True)
+        shape_button.setChecked(is_current)
+        shape_button.clicked.connect(lambda: self.chosen.emit(drawn.shape))
+        return shape_button

@@ -1,174 +1,151 @@
 """A batch as the real pipeline yields it, beside the code that reads the records that way."""
 
+from __future__ import annotations
+
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QFontDatabase, QShowEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtGui import QFontDatabase, QHideEvent, QShowEvent
+from PySide6.QtWidgets import QApplication, QBoxLayout, QLineEdit, QPlainTextEdit, QWidget
 
-from ...core.model.errors import StudioError
 from ...core.model.files import write_whole
 from ...core.model.language import tr
-from ...core.model.option import parse_option
-from ...core.model.options import OPTIONS
-from .. import jobs
-from ..tasks import Runner
+from ...core.model.load_options import NORMALIZATIONS
+from ...core.workspace.viewer.training import TrainingChoices
+from ...core.workspace.viewer.workspace import ViewerWorkspace
 from ..widgets.controls import Choice, button, column, label, named, page, row, switch
 from ..widgets.dialogs import ask_save_path
 from ..widgets.grid import Grid
 from ..widgets.notices import OrHint
-from .session import Session
+from ..widgets.thumbnails import Thumbnail, ThumbnailSource, to_qimage
 
 if TYPE_CHECKING:
-    from ...core.model.load_options import LoadOptions
+    from ...core.workspace.viewer.batch_view import BatchView
 
-_BATCH = 16
+_THUMBNAIL_SIDE_PX = 135
+_SIZE_FIELD_WIDTH_PX = 90
+
+
+def _thumbnail(batch: BatchView, index: int, side: int) -> Thumbnail:
+    return Thumbnail(batch.sample(index), to_qimage(batch.draw(index, side)))
 
 
 class TrainingPage(QWidget):
-    def __init__(self, session: Session) -> None:
+    """The choices for a batch, above that batch and its reader code. TensorFlow starts only once the page is seen."""
+
+    def __init__(self, workspace: ViewerWorkspace) -> None:
         super().__init__()
-        self._session, self._coder = session, Runner(self)
-        self._outdated, self._asked = True, False
+        self._records = workspace.records
+        self._training = workspace.training
+        controls = self._build_controls()
+        self.grid = Grid(tr("Batch"), _THUMBNAIL_SIDE_PX)
+        self.shapes = label(wrap=True)
+        self._pane = OrHint(self.grid, "")
+        batch_column = column((self._pane, 1), self.shapes)
+        code_column = self._build_code()
+        self.setLayout(page(controls, (row((batch_column, 1), (code_column, 1)), 1)))
+        self._training.choices_reset.connect(self._show_choices)
+        self._training.batch_changed.connect(self._show_batch)
+        self._training.code_changed.connect(self._show_code)
+        self._show_choices()
+        self._show_batch()
+        self._show_code()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        QTimer.singleShot(0, self, self._tell_visibility)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._tell_visibility()
+
+    def _tell_visibility(self) -> None:
+        self._training.set_shown(self.isVisible())
+
+    def _build_controls(self) -> QBoxLayout:
+        choose = self._choose
         self.image_size = self._size_field(tr("Size"), tr("Resize every image to this width x height."))
         self.crop = self._size_field(
             tr("Random crop"), tr("Cut out a piece of this width x height, at a random place.")
         )
-        self.flip = switch(
-            tr("Flip"), self._changed, tr("Mirror half of the images. Boxes follow; text is never flipped.")
-        )
-        self.brightness = switch(tr("Brightness"), self._changed, tr("Up to 63 levels brighter or darker."))
-        self.contrast = switch(tr("Contrast"), self._changed, tr("From 0.2 to 1.8 times the contrast."))
-        self.normalize = Choice(tr("Values"), self._changed, tr("The range of the numbers that the model gets."))
-        self.another = button(tr("Another batch"), self._changed, primary=True)
-        self.grid, self.shapes = Grid(tr("Batch"), 135), label(wrap=True)
-        self._pane = OrHint(self.grid, "")
-        self.code = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), tr("Reader code"))
-        self.code.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        self.code.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        self.code.setPlaceholderText(tr("The code that reads these records appears here."))
-        copy = button(tr("Copy"), lambda: QApplication.clipboard().setText(self.code.toPlainText()), icon_name="copy")
-        code = column(
-            (self.code, 1),
-            row(
-                label(tr("Reader code: needs only TensorFlow"), "quiet"),
-                None,
-                copy,
-                button(tr("Save…"), self._save, icon_name="save"),
-            ),
-        )
-        controls = row(
-            label(tr("Size")), self.image_size, label(tr("Random crop")), self.crop, self.flip, self.brightness, self.contrast,
-            label(tr("Values")), self.normalize, None, self.another,
-        )  # fmt: skip
-        self.setLayout(page(controls, (row((column((self._pane, 1), self.shapes), 1), (code, 1)), 1)))
-        session.opened.connect(self._clear)
-        session.indexed.connect(self._prepare)
+        self.flip = switch(tr("Flip"), choose, tr("Mirror half of the images. Boxes follow; text is never flipped."))
+        self.brightness = switch(tr("Brightness"), choose, tr("Up to 63 levels brighter or darker."))
+        self.contrast = switch(tr("Contrast"), choose, tr("From 0.2 to 1.8 times the contrast."))
+        self.normalize = Choice(tr("Values"), choose, tr("The range of the numbers that the model gets."))
+        self.another = button(tr("Another batch"), choose, primary=True)
+        sizes = (label(tr("Size")), self.image_size, label(tr("Random crop")), self.crop)
+        switches = (self.flip, self.brightness, self.contrast)
+        return row(*sizes, *switches, label(tr("Values")), self.normalize, None, self.another)
 
     def _size_field(self, name: str, tip: str) -> QLineEdit:
         field = named(QLineEdit(), name, tip)
         field.setPlaceholderText(tr("Off"))
-        field.setFixedWidth(90)
-        field.editingFinished.connect(partial(self._take_size, field))
+        field.setFixedWidth(_SIZE_FIELD_WIDTH_PX)
+        field.editingFinished.connect(partial(self._choose_if_edited, field))
         return field
 
-    def _take_size(self, field: QLineEdit) -> None:
+    def _build_code(self) -> QBoxLayout:
+        self.code = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), tr("Reader code"))
+        self.code.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.code.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.code.setPlaceholderText(tr("The code that reads these records appears here."))
+        caption = label(tr("Reader code: needs only TensorFlow"), "quiet")
+        copy_button = button(tr("Copy"), self._copy_code, icon_name="copy")
+        save_button = button(tr("Save…"), self._save_code, icon_name="save")
+        return column((self.code, 1), row(caption, None, copy_button, save_button))
+
+    def _choose_if_edited(self, field: QLineEdit) -> None:
         if field.isModified():
             field.setModified(False)
-            self._changed()
+            self._choose()
 
-    def _clear(self) -> None:
-        self._coder.cancel()
-        self._asked = False
-        self.code.clear()
-        self.shapes.clear()
-        self._pane.show_hint(tr("A batch appears when the records are indexed."))
-
-    def _prepare(self) -> None:
-        from ...core.model.load_options import NORMALIZATIONS
-
-        self.normalize.offer(
-            {None: tr("0 to 255")} | {key: tr(title) for key, title in NORMALIZATIONS.items()}, self.normalize.value
+    def _choose(self, _changed_value: object = None) -> None:
+        choices = TrainingChoices(
+            size=self.image_size.text(),
+            crop=self.crop.text(),
+            flip=self.flip.isChecked(),
+            brightness=self.brightness.isChecked(),
+            contrast=self.contrast.isChecked(),
+            normalize=self.normalize.value,
         )
-        records = self._session.records
-        schema = records.schema if records is not None and records.files else None
-        has_text = bool(schema and schema.task.has_text)
-        is_raw = bool(schema and schema.image.raw and not schema.task.has_boxes)
-        self.image_size.setText("" if is_raw or has_text else "224x224")
-        self.crop.clear()
-        self.flip.setEnabled(not has_text)
-        self._changed()
+        self._training.choose(choices)
 
-    def showEvent(self, event: QShowEvent) -> None:
-        QTimer.singleShot(0, self, self._ask)
+    def _show_choices(self) -> None:
+        choices = self._training.choices
+        self.image_size.setText(choices.size)
+        self.crop.setText(choices.crop)
+        self.flip.setChecked(choices.flip)
+        self.flip.setEnabled(self._training.can_flip)
+        self.brightness.setChecked(choices.brightness)
+        self.contrast.setChecked(choices.contrast)
+        normalizations = {name: tr(title) for name, title in NORMALIZATIONS.items()}
+        self.normalize.offer({None: tr("0 to 255")} | normalizations, choices.normalize)
 
-    def _changed(self, _: object = None) -> None:
-        self._outdated = True
-        self._ask()
-
-    def _load_options(self) -> "LoadOptions":
-        from ...core.model.load_options import Augment, LoadOptions
-
-        def size(field: QLineEdit) -> Any:
-            option = OPTIONS["resize"]._replace(flag=field.accessibleName())
-            return parse_option(option, field.text())[::-1] if field.text().strip() else None
-
-        augment = Augment(
-            size(self.crop),
-            self.flip.isChecked(),
-            63 * self.brightness.isChecked(),
-            (0.2, 1.8) if self.contrast.isChecked() else None,
-        )
-        return LoadOptions(size(self.image_size), _BATCH, 256, normalize=self.normalize.value, augment=augment)
-
-    def _ask(self) -> None:
-        """One batch at a time; choices made meanwhile are served when it has come."""
-        records = self._session.records
-        self._asked &= self._session.tensorflow.busy
-        if not (self._outdated and self.isVisible() and self._session.is_indexed) or records is None or self._asked:
+    def _show_batch(self) -> None:
+        batch = self._training.batch
+        if batch is None:
+            self.shapes.clear()
+            self._pane.show_hint(self._hint_without_batch())
             return
-        self._outdated = False
-        try:
-            load_options = self._load_options()
-        except StudioError as error:
-            self._fail(error)
-            return
-        self._asked = True
-        if not self.shapes.text():
-            self._pane.show_hint(tr("Starting TensorFlow…"))
-        files = [file for file in records.files if file.records] or records.files
-        self._coder.start(
-            jobs.training_code, files, load_options, done=self.code.setPlainText, failed=lambda _: self.code.clear()
-        )
-        self._session.tensorflow.start(
-            jobs.training_batch,
-            files,
-            load_options,
-            done=partial(self._show, load_options.normalize),
-            failed=self._fail,
-        )
-
-    def _show(self, normalize: str | None, batch: tuple[Any, Any]) -> None:
-        from .batch import batch_thumbnails, describe_batch
-
-        names = {} if self._session.records is None else dict(self._session.records.files[0].schema.class_names)
-        if (report := self._session.report) and report._sample_index:
-            names |= {number: name for name, number in report._sample_index.class_ids.items() if number is not None}
         self._pane.show_content()
-        self.grid.show_thumbnails(batch_thumbnails(*batch, normalize, names))
-        self.shapes.setText(describe_batch(*batch))
-        self._asked = False
-        self._ask()
+        self.grid.show_thumbnails(ThumbnailSource(batch.size, partial(_thumbnail, batch)))
+        self.shapes.setText(batch.describe())
 
-    def _fail(self, error: StudioError) -> None:
-        self.shapes.clear()
-        self._pane.show_hint(str(error))
-        self._asked = False
-        self._ask()
+    def _hint_without_batch(self) -> str:
+        if self._training.is_loading:
+            return tr("Starting TensorFlow…")
+        if self._training.error:
+            return str(self._training.error)
+        return tr("A batch appears when the records are indexed.")
 
-    def _save(self) -> None:
-        if self.code.toPlainText() and (
-            path := ask_save_path(self, tr("Save…"), self._session.paths[0].parent / "read_records.py")
-        ):
-            write_whole(path, self.code.toPlainText().encode())
+    def _show_code(self) -> None:
+        self.code.setPlainText(self._training.code)
+
+    def _copy_code(self) -> None:
+        QApplication.clipboard().setText(self._training.code)
+
+    def _save_code(self) -> None:
+        if not self._training.code:
+            return
+        path = ask_save_path(self, tr("Save…"), self._records.files[0].parent / "read_records.py")
+        if path:
+            write_whole(path, self._training.code.encode())

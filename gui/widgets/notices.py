@@ -11,7 +11,6 @@ from ...core.model.language import tr
 from ...core.model.progress import STAGES, ProgressEvent
 from ...core.workspace.runner import Activity
 from ..desktop import open_file
-from ..tasks import Runner
 from ..theme import icon
 from .controls import button, column, holder, label, row, tab_through, tool
 
@@ -116,11 +115,11 @@ class OrHint(QStackedWidget):
 
 
 class ProgressLine(QWidget):
-    """Stage, count, rate and time left of whichever of its runners last reported. Hidden while none is busy."""
+    """Stage, count, rate and time left of whichever of its activities last reported. Hidden while none is busy."""
 
-    def __init__(self, *runners: Runner | Activity) -> None:
+    def __init__(self, *activities: Activity) -> None:
         super().__init__()
-        self._runners = runners
+        self._activities = activities
         self._stage = ""
         self._stage_start_time = 0.0
         self._done_at_stage_start = 0
@@ -133,16 +132,24 @@ class ProgressLine(QWidget):
         self.caption.setMinimumWidth(_MIN_CAPTION_WIDTH_PX)
         self.setLayout(row(self._bar, (self.caption, 1)))
 
-        for runner in runners:
-            runner.progressed.connect(self._show)
-            runner.busy_changed.connect(self._restart)
-        self.hide()
+        for activity in activities:
+            activity.progressed.connect(self._show)
+            activity.busy_changed.connect(self._restart)
+        self._show_start()
+        if not self._is_busy():  # Otherwise it appears with its parent. Showing it now would make it a window.
+            self.hide()
+
+    def _is_busy(self) -> bool:
+        return any(activity.busy for activity in self._activities)
 
     def _restart(self) -> None:
+        self._show_start()
+        self.setVisible(self._is_busy())
+
+    def _show_start(self) -> None:
         self._stage = ""
         self._set_bar(done=0, total=0)
         self.caption.setText(tr("Starting…"))
-        self.setVisible(any(runner.busy for runner in self._runners))
 
     def _show(self, progress: ProgressEvent) -> None:
         if progress.stage != self._stage:

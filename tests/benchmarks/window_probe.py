@@ -104,9 +104,9 @@ def view(records):
 
     viewer, grid = window.viewer, window.viewer.browser.grid
     window.tabs.setCurrentWidget(viewer)
-    viewer.open([Path(records)])
+    viewer.workspace.open([Path(records)])
     figures["first_screen_s"] = first_screen(grid)
-    seconds_until(lambda: viewer.session.report)
+    seconds_until(lambda: viewer.records.report)
     jumps = []
     for index in (chance.randrange(grid.cells.count) for _ in range(30)):
         started = time.perf_counter()

@@ -83,10 +83,11 @@ class User:
         return self.audited()
 
     def audited(self):
-        self.wait(lambda: not self.viewer.session.runner.busy)
-        if self.viewer.session.records:
+        records = self.viewer.records
+        self.wait(lambda: not records.runner.busy)
+        if records.count:
             self.wait(lambda: self.viewer.browser.record)
-        return self.viewer.session.records
+        return records.view and records.view.record_set
 
     def thumbnail(self, grid_name, place=0):
         self.wait(lambda: self.find(grid_name).thumbnail_at(place))

@@ -1,4 +1,4 @@
-"""Each job from picking to viewing, with TensorFlow as the judge."""
+"""Each job from picking to viewing, checked by TensorFlow."""
 
 import pytest
 

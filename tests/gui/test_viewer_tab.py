@@ -63,10 +63,10 @@ def test_damage_is_named_and_a_repaired_copy_is_saved(user, tmp_path, saving_to)
     data[open_records(path)[3].offset + 40] ^= 1
     assert len(user.view(write(path, data))) == 9
     assert "record 3" in user.viewer.banner.text
-    saving_to(tmp_path / "mended.tfrecord")
+    saving_to(tmp_path / "repaired.tfrecord")
     user.press(user.viewer.banner, "Save a repaired copy…")
     user.wait(lambda: "9 records were written" in user.viewer.banner.text)
-    assert [record["label"][0] for record in tf_records(tmp_path / "mended.tfrecord")] == [0, 1, 2, 4, 5, 6, 7, 8, 9]
+    assert [record["label"][0] for record in tf_records(tmp_path / "repaired.tfrecord")] == [0, 1, 2, 4, 5, 6, 7, 8, 9]
 
 
 @pytest.mark.parametrize(("content", "said"), [(b"", "skipped every image"), (b"<!DOCTYPE html><html>", "web page")])
@@ -95,7 +95,7 @@ def test_a_chosen_raw_shape_and_chosen_keys_are_remembered(user, tmp_path):
     QTimer.singleShot(0, choose)
     viewer.choose_keys()
     user.audited()
-    viewer.open([])
+    viewer.workspace.open([])
     opened = user.view(path)
     assert opened[3].sample.classes[0].id == 3
     assert opened[0].picture().getpixel((0, 0))[::2] == (blue, red)
@@ -107,7 +107,7 @@ def test_comparing_shows_the_source_line_beside_the_record(user, records, tmp_pa
     user.view(records)
     page = user.viewer.compare
     page.start.click()
-    user.wait(lambda: page.comparison)
+    user.wait(lambda: user.viewer.workspace.comparing.comparison)
     where, source, record, _ = page.table.rows.cells(0)
     assert page.table.rows.count == 1
     assert "line 3" in where and source == "0002.jpg, dog" and "cat" in record
@@ -123,9 +123,9 @@ def test_training_page_shows_tensorflows_batch_and_survives_its_crash(user, reco
     user.wait(lambda: "float32" in page.shapes.text() and "0.5" in page.code.toPlainText())
     assert psutil.Process().children() == [tensorflow]
     tensorflow.suspend()
-    user.viewer.verdict.verify()
+    user.viewer.verify_button.click()
     tensorflow.kill()
-    user.wait(lambda: "ended unexpectedly" in user.viewer.verdict.text)
+    user.wait(lambda: "ended unexpectedly" in user.viewer.tensorflow_banner.text)
 
 
 def test_the_sentence_does_not_call_masks_or_bare_images_classification(user, tmp_path):

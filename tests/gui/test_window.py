@@ -55,6 +55,38 @@ def test_the_first_screen_offers_the_demo_and_the_language_switch_keeps_the_job(
     assert not problem.message.replace("“scene_99.jpg”", "").isascii() and not problem.remedy.isascii()
 
 
+def test_the_language_switch_keeps_the_viewers_records(user, tmp_path):
+    convert(Job(*classified(tmp_path, 4), tmp_path / "out"))
+    record_set = user.view(tmp_path / "out")
+    report = user.viewer.records.report
+    english = user.viewer.sentence.text()
+    user.window.choose_language("zh_CN")
+    user.wait(lambda: user.window.tabs.tabText(0) == "转换")
+    viewer = user.viewer
+    assert not viewer.workspace.busy
+    assert user.audited() is record_set and viewer.records.report is report
+    assert user.window.current_tab is viewer and user.find("recordsPath").text() == str(tmp_path / "out")
+    assert viewer.sentence.text() not in ("", english)
+    assert viewer.browser.grid.cells.count == 4 and viewer.schema.table.rows.count == len(report.features)
+    assert viewer.compare.start.isEnabled() and viewer.training.image_size.text() == "224x224"
+
+
+def test_a_hidden_problems_page_keeps_its_chosen_cause_across_an_edit(user):
+    user.window.open_demo()
+    user.settle()
+    tab = user.convert
+    causes = tab.problems.causes
+    tab.pages.setCurrentWidget(tab.problems)
+    causes.setCurrentRow(1)
+    chosen = causes.currentItem().text()
+    tab.pages.setCurrentWidget(tab.browser)
+    user.click(tab.browser.leave_out)
+    user.settle()
+    assert tab.choices.history.next_undo
+    tab.pages.setCurrentWidget(tab.problems)
+    assert causes.currentRow() > 0 and causes.currentItem().text() == chosen
+
+
 def test_choices_and_recent_files_are_remembered(user, tmp_path):
     images, labels = classified(tmp_path, 2)
     user.pick(images, labels)

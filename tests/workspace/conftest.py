@@ -6,6 +6,7 @@ import time
 import pytest
 
 from tfrecord_studio.core.workspace.convert.workspace import ConvertWorkspace
+from tfrecord_studio.core.workspace.viewer.workspace import ViewerWorkspace
 
 PATIENCE_SECONDS = 90
 
@@ -65,5 +66,31 @@ class Converting:
 @pytest.fixture
 def converting(loop):
     made = Converting(loop)
+    yield made
+    made.workspace.close()
+
+
+class Viewing:
+    """The Viewer tab's workspace, with the steps that a user takes in it. `stored` stands for the settings."""
+
+    def __init__(self, loop):
+        self.loop = loop
+        self.stored = {}
+        self.workspace = ViewerWorkspace(loop.asyncio, self.stored)
+        self.records = self.workspace.records
+        self.writing = self.workspace.writing
+
+    def open(self, *paths):
+        self.workspace.open(list(paths))
+        return self.settle()
+
+    def settle(self):
+        self.loop.wait(lambda: not self.workspace.busy)
+        return self.records.view
+
+
+@pytest.fixture
+def viewing(loop):
+    made = Viewing(loop)
     yield made
     made.workspace.close()

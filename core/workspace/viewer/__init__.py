@@ -1,0 +1,1 @@
+"""The state of the Viewer tab. `workspace.ViewerWorkspace` holds the parts."""

@@ -1,0 +1,109 @@
+"""What the Viewer tab has child processes do. Imports are late, so that the window opens fast."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ...model.job import Job
+from ...model.load_options import LoadOptions
+from ...model.progress import Progress
+from .overrides import Overrides
+
+if TYPE_CHECKING:
+    from ...inspection.compare import Comparison
+    from ...inspection.report import RecordReport
+    from ...inspection.statistics import Chart
+    from ...recordset.record_set import RecordFile, RecordSet
+    from ...training.tensorflow_check import TensorFlowReport
+
+_FINDINGS_OFFERED_AT_ONCE = 3  # The first file and its first records, which fill the first screen.
+_MAX_FINDINGS_HELD = 500
+_MAX_SECONDS_HELD = 0.1
+
+
+class Audit(NamedTuple):
+    """What looking at every record has found."""
+
+    report: RecordReport
+    charts: list[Chart]
+
+
+def index(paths: list[Path], overrides: Overrides, progress: Progress) -> list[Path]:
+    """Offers lists of findings for a RecordSet, and returns the sibling shards that were not asked for."""
+    from ...api import overrides_from
+    from ...recordset.finding import find_record_files, sibling_shards
+    from ...recordset.opening import index_files
+
+    schema_overrides = overrides_from(overrides.raw_shape, overrides.label_map, overrides.keys)
+    files = find_record_files(paths)
+    findings = []
+    offered_time = 0.0
+    for number, finding in enumerate(index_files(files, schema_overrides, progress)):
+        findings.append(finding)
+        is_due = number < _FINDINGS_OFFERED_AT_ONCE or len(findings) > _MAX_FINDINGS_HELD
+        if is_due or time.monotonic() - offered_time > _MAX_SECONDS_HELD:
+            progress.offer(findings)
+            findings = []
+            offered_time = time.monotonic()
+    progress.offer(findings)
+    siblings, _ = sibling_shards(files)
+    return siblings
+
+
+def audit(record_set: RecordSet, progress: Progress) -> Audit:
+    from ...inspection.audit import audit as audit_records
+    from ...inspection.statistics import charts_of
+
+    report = audit_records(record_set, progress)
+    return Audit(report, charts_of(report._sample_index) if report._sample_index else [])
+
+
+def compare(record_set: RecordSet, job: Job, progress: Progress) -> Comparison:
+    from ...inspection.compare import compare as compare_records
+
+    return compare_records(record_set, job, progress)
+
+
+def export(
+    record_set: RecordSet, folder: Path, format_name: str, indices: Iterable[int] | None, progress: Progress
+) -> RecordReport:
+    from ...inspection.export import export_records
+
+    return export_records(record_set, folder, format_name, indices, progress)
+
+
+def repair(record_set: RecordSet, path: Path, progress: Progress) -> RecordReport:
+    from ...inspection.repair import repair_records
+
+    return repair_records(record_set, path, overwrite=True, progress=progress)  # The file dialog has asked.
+
+
+def save_report(record_set: RecordSet, report: RecordReport, path: Path, progress: Progress) -> Path:
+    from ...inspection.web_page import write_records_report
+
+    write_records_report(path, record_set, report)
+    return path
+
+
+def check_with_tensorflow(files: list[RecordFile], progress: Progress) -> TensorFlowReport:
+    from ...training.tensorflow_check import read_with_tensorflow
+
+    return read_with_tensorflow(files, progress)
+
+
+def training_code(files: list[RecordFile], load_options: LoadOptions, progress: Progress) -> str:
+    from ...training.reader_code import reader_code
+    from ...training.survey import recipe_for
+
+    return reader_code(recipe_for(files), load_options, files[0].path.parent)
+
+
+def training_batch(files: list[RecordFile], load_options: LoadOptions, progress: Progress) -> tuple[Any, Any]:
+    """The images and the target of the first batch, as NumPy arrays."""
+    from ...training.survey import recipe_for
+    from ...training.tensorflow_check import first_batch
+
+    return first_batch(recipe_for(files), load_options)

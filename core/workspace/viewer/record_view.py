@@ -1,0 +1,183 @@
+"""One record, in the forms in which the window shows it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import Image
+
+from ...images.limits import ImageError
+from ...model.files import safe_name, show_bytes, write_whole
+from ...model.language import tr
+from ...model.sample import Box, Sample
+from ...records.example import Feature
+from ...recordset.masks import Mask, mask_of
+from ...recordset.record import ImageSlot, plain_value
+from ...recordset.record_set import RecordSet
+from ...schema.roles import KEY_ROLES
+from .shape_guesses import ShapeGuesses, guess_raw_shapes
+
+_MAX_VALUES_SHOWN = 40
+_MAX_BOXES_SHOWN = 500
+_MAX_IMAGES_LISTED = 2000
+_MAX_KEYS_IN_HINT = 4
+_PIXEL_DIGITS = 1
+_FRACTION_DIGITS = 3
+_SUFFIXES = {"raw": "png", "jpeg": "jpg"}  # Any other format's suffix is its name.
+_BOX_ROLES = ("xmin", "ymin", "xmax", "ymax", "bbox", "box_label", "box_text", "instance_masks")
+
+
+class DrawnRecord(NamedTuple):
+    """A record's sample and image. Without an image, `hint` says why; `record` is None if it could not be read.
+
+    A value of the `mask` is a class id or, if there are `mask_objects`, the number of one of them, counted from 1.
+    """
+
+    sample: Sample
+    record: RecordView | None = None
+    image: Image.Image | None = None
+    mask: Mask | None = None
+    mask_objects: Sequence[Box] = ()
+    hint: str = ""
+
+
+class FeatureRow(NamedTuple):
+    """A feature as text: its key, its type with the number of values, and its first values."""
+
+    key: str
+    type: str
+    values: str
+
+
+class KeyRole(NamedTuple):
+    """A role that the user can give to a feature. `key` is the feature that has it now, if any."""
+
+    name: str
+    title: str
+    key: str | None
+    is_about_boxes: bool
+
+
+def _corners_text(corners: Iterable[float], digits: int) -> str:
+    numbers = ", ".join(f"{round(value, digits):g}" for value in corners)
+    return f"({numbers})"
+
+
+def _value_text(value: object) -> str:
+    plain = plain_value(value)
+    if isinstance(plain, dict):
+        return f"<{show_bytes(plain['bytes'])}>"
+    if isinstance(plain, float):
+        return f"{plain:.6g}"
+    return str(plain) or '""'
+
+
+def _feature_row(key: str, feature: Feature) -> FeatureRow:
+    count = len(feature.values)
+    type_text: str = feature.kind or "–"
+    if count != 1:
+        type_text += f" ×{count:,}"
+    values = ", ".join(map(_value_text, feature.values[:_MAX_VALUES_SHOWN]))
+    if count > _MAX_VALUES_SHOWN:
+        values += " …"
+    if feature.steps is not None:
+        values = tr("{count:step|steps}: ", count=len(feature.steps)) + values
+    return FeatureRow(key, type_text, values)
+
+
+class RecordView:
+    """The record with this `index`, which is read when the view is made. That raises StudioError or OSError."""
+
+    def __init__(self, record_set: RecordSet, index: int) -> None:
+        self._record_set = record_set
+        self._record = record_set[index]
+        self.index = index
+        self.sample = self._record.sample
+
+    @property
+    def place(self) -> str:
+        """Its file, and where it is in that file."""
+        return self._record.problem("failed", "").place
+
+    @property
+    def has_raw_pixels(self) -> bool:
+        return self._record.image.stored.form == "raw"
+
+    def draw(self, max_side: int, slot: ImageSlot | None = None) -> DrawnRecord:
+        """The image in one of `image_titles`' slots, or else the main one."""
+        record = self._record
+        record_image = record.image_in(slot) if slot else record.image
+        if record_image.stored.form == "absent":
+            return DrawnRecord(sample=self.sample, record=self, hint=self._hint_without_image())
+        try:
+            image = record_image.draw(max_side)
+        except ImageError:
+            return DrawnRecord(sample=self.sample, record=self, hint=tr("Image cannot be decoded"))
+        drawn = DrawnRecord(sample=self.sample, record=self, image=image)
+        mask_field = record.schema.masks
+        if mask_field is None or (mask := mask_of(record)) is None:
+            return drawn
+        step = max(1, max(mask.shape) // max_side)
+        objects = () if mask_field.class_mask_key else self.sample.boxes
+        return drawn._replace(mask=mask[::step, ::step], mask_objects=objects)
+
+    def shape_guesses(self, max_side: int) -> ShapeGuesses:
+        """Its raw pixels, drawn in the shapes that they may have."""
+        return guess_raw_shapes(self._record, max_side)
+
+    def image_titles(self) -> dict[ImageSlot, str]:
+        """A title for each of its images, the main one first. A slot is a key, and a position in that key's list."""
+        slots = self._record.image_slots()[:_MAX_IMAGES_LISTED]
+        return {(key, number): f"{key.rpartition('/')[2]} [{number}]" for key, number in slots}
+
+    def box_lines(self) -> list[str]:
+        """Each box in pixels, beside its stored fractions."""
+        box_field = self._record.schema.boxes
+        stored_corners = box_field.stored_corners(self._record.features) if box_field else []
+        lines = []
+        for box, stored in zip(self.sample.boxes[:_MAX_BOXES_SHOWN], stored_corners, strict=False):
+            pixels = "" if self.sample.fractions else f"{_corners_text(box.corners, _PIXEL_DIGITS)} px = "
+            lines.append(f"{box.title}: {pixels}{_corners_text(stored, _FRACTION_DIGITS)}")
+        return lines
+
+    def feature_rows(self) -> list[FeatureRow]:
+        return [_feature_row(key, feature) for key, feature in sorted(self._record.features.items())]
+
+    def key_roles(self) -> list[KeyRole]:
+        """Every role that the user can assign, as this record's file is read now."""
+        keys = self._record.schema.keys_by_role()
+        return [
+            KeyRole(name=role, title=tr(title), key=keys.get(role), is_about_boxes=role in _BOX_ROLES)
+            for role, title in KEY_ROLES.items()
+        ]
+
+    def keys_in_file(self) -> list[str]:
+        """The feature keys of the first records of its file."""
+        return list(self._record.schema.seen_keys)
+
+    def json_text(self) -> str:
+        return json.dumps(self._record.to_json(), ensure_ascii=False, indent=2)
+
+    def suggested_image_path(self, slot: ImageSlot) -> Path:
+        """A path beside the record file, with the suffix of what `save_image` writes."""
+        header = self._record.image_in(slot).header()
+        image_format = header.format if header else "png"
+        stem = safe_name(Path(self.sample.name).stem or f"record-{self.index}")
+        return self._record.file.parent / f"{stem}.{_SUFFIXES.get(image_format, image_format)}"
+
+    def save_image(self, slot: ImageSlot, path: Path) -> None:
+        """Save an encoded image byte for byte, and raw pixels as a PNG."""
+        from ...recordset.image_source import RecordImages
+
+        images = RecordImages(self._record_set)
+        name = images.name_of(self._record, slot)
+        write_whole(path, images.read(name).data)
+
+    def _hint_without_image(self) -> str:
+        if self._record.schema.image.image_key:
+            return tr("The image is absent")
+        first_keys = sorted(self._record.features)[:_MAX_KEYS_IN_HINT]
+        return "\n".join(first_keys) or tr("No features")
