@@ -13,7 +13,7 @@ from ..recordset.opening import Opener
 from ..recordset.record_set import RecordFile
 from ..schema.schema import SchemaOverrides
 from .dataset_info import DatasetInfo
-from .survey import recipe_for
+from .inference import infer_dataset_info
 
 _CALLER_STACK_LEVEL = 3  # From a function that `load_dataset` calls.
 
@@ -81,7 +81,7 @@ def load_dataset(
         seed=seed,
     )
     files = _find_files(records, split, raw_shape)
-    info = recipe_for(files)
+    info = infer_dataset_info(files)
     if not raw_shape:
         _warn_of_guessed_shape(info, files)
     _warn_of_changed_files(info, files)

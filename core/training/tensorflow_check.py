@@ -14,8 +14,8 @@ from ..model.progress import Progress
 from ..recordset.opening import first_records
 from ..recordset.record_set import RecordFile
 from .dataset_info import DatasetInfo, compression_type
+from .inference import holds_several_images, infer_image_spec
 from .preprocessing_code import image_decoding_code
-from .survey import holds_several_images, infer_image_spec
 
 _REFUSED = "tensorflow-refused"
 _RECORDS_PER_REPORT = 64

@@ -120,7 +120,7 @@ def test_training_page_shows_tensorflows_batch_and_survives_its_crash(user, reco
     user.wait(lambda: "(12, 224, 224, 3) uint8" in page.shapes.text() and page.code.toPlainText())
     [tensorflow] = psutil.Process().children()
     page.normalize.pick("centered")
-    user.wait(lambda: "float32" in page.shapes.text() and "0.5" in page.code.toPlainText())
+    user.wait(lambda: "float32" in page.shapes.text() and "- 0.5" in page.code.toPlainText())
     assert psutil.Process().children() == [tensorflow]
     tensorflow.suspend()
     user.viewer.verify_button.click()

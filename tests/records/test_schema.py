@@ -26,8 +26,8 @@ from tfrecord_studio.core.model.stage_options import WriteOptions
 from tfrecord_studio.core.records.example import Feature
 from tfrecord_studio.core.tasks import LAYOUTS, TASKS
 from tfrecord_studio.core.tasks.spec import TaskSpec
+from tfrecord_studio.core.training.inference import infer_dataset_info
 from tfrecord_studio.core.training.reader_code import reader_code
-from tfrecord_studio.core.training.survey import recipe_for
 
 # The stored labels, the classes that they mean, and load_dataset's targets.
 LABELS = {
@@ -262,7 +262,7 @@ def test_a_new_tasks_target_follows_its_image_in_load_dataset_and_the_script(tmp
     path, files = write_with_manifest(tmp_path, Segmentation(), records, monkeypatch)
     code = files["read_dataset.py"]
     if options:
-        code = reader_code(recipe_for(open_records(path).files), LoadOptions(**options), tmp_path)
+        code = reader_code(infer_dataset_info(open_records(path).files), LoadOptions(**options), tmp_path)
     for dataset in (load_dataset(path, batch_size=32, **options), script_batches(tmp_path, code)):
         [(images, masks)] = dataset.as_numpy_iterator()
         assert masks.shape == (len(records), *size, 1)

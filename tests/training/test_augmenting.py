@@ -11,7 +11,7 @@ MILD = PIXELS // 4 + 96  # Far enough from black and white that nothing is clipp
 EVERYTHING = Augment(crop=(12, 12), flip=True, brightness=63, contrast=(0.2, 1.8))
 
 
-def treated(folder, pixels, epochs=40, **options):
+def preprocessed(folder, pixels, epochs=40, **options):
     path = write_records(folder / "one", [{"image": encoded(Image.fromarray(pixels), "PNG"), "label": 0}])
     return np.stack([image for image, _ in items(load_dataset(path, epochs=epochs, seed=1, **options))])
 
@@ -26,18 +26,18 @@ def treated(folder, pixels, epochs=40, **options):
     ],
 )
 def test_normalising_gives_these_floats(tmp_path, options, wanted):
-    [image] = treated(tmp_path, PIXELS, 1, **options)
+    [image] = preprocessed(tmp_path, PIXELS, 1, **options)
     assert image.dtype == np.float32
     np.testing.assert_allclose(image, wanted, atol=1e-4)
 
 
 def test_a_crop_is_any_window_of_the_image_edges_included(tmp_path):
     windows = {PIXELS[top : top + 31, left : left + 38].tobytes() for top in range(2) for left in range(3)}
-    assert {image.tobytes() for image in treated(tmp_path, PIXELS, augment=Augment(crop=(31, 38)))} == windows
+    assert {image.tobytes() for image in preprocessed(tmp_path, PIXELS, augment=Augment(crop=(31, 38)))} == windows
 
 
 def test_about_half_are_mirrored(tmp_path):
-    images = [image.tobytes() for image in treated(tmp_path, PIXELS, 100, augment=Augment(flip=True))]
+    images = [image.tobytes() for image in preprocessed(tmp_path, PIXELS, 100, augment=Augment(flip=True))]
     assert set(images) == {PIXELS.tobytes(), PIXELS[:, ::-1].tobytes()}
     assert 35 < images.count(PIXELS.tobytes()) < 65
 
@@ -48,7 +48,7 @@ def test_text_is_never_mirrored(ours):
 
 
 def test_brightness_shifts_a_whole_image_by_up_to_so_many_levels(tmp_path):
-    images = treated(tmp_path, MILD, augment=Augment(brightness=63))
+    images = preprocessed(tmp_path, MILD, augment=Augment(brightness=63))
     shifts = (images.astype(int) - MILD).reshape(len(images), -1)
     assert images.dtype == np.uint8
     assert np.ptp(shifts, axis=1).max() <= 1
@@ -56,7 +56,7 @@ def test_brightness_shifts_a_whole_image_by_up_to_so_many_levels(tmp_path):
 
 
 def test_contrast_scales_each_channel_about_its_mean(tmp_path):
-    images = treated(tmp_path, MILD, augment=Augment(contrast=(0.2, 1.8)), normalize="unit") * 255
+    images = preprocessed(tmp_path, MILD, augment=Augment(contrast=(0.2, 1.8)), normalize="unit") * 255
     mean = MILD.mean((0, 1))
     factors = (images - mean).std((1, 2, 3)) / (MILD - mean).std()
     np.testing.assert_allclose(images, mean + factors[:, None, None, None] * (MILD - mean), atol=0.01)
@@ -64,7 +64,7 @@ def test_contrast_scales_each_channel_about_its_mean(tmp_path):
 
 
 def test_values_are_clipped_rather_than_wrapped_around(tmp_path):
-    images = treated(tmp_path, np.full((8, 8, 3), 250, np.uint8), augment=Augment(brightness=63))
+    images = preprocessed(tmp_path, np.full((8, 8, 3), 250, np.uint8), augment=Augment(brightness=63))
     assert (images.min() >= 250 - 63, images.max()) == (True, 255)
 
 

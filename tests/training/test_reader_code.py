@@ -24,15 +24,15 @@ from training.sets import (
 from making import write
 from tfrecord_studio.core import Augment, load_dataset, open_records
 from tfrecord_studio.core.model.load_options import LoadOptions
+from tfrecord_studio.core.training.inference import infer_dataset_info
 from tfrecord_studio.core.training.reader_code import reader_code
-from tfrecord_studio.core.training.survey import recipe_for
 
 
 def loader_for(records, folder, **options):
     """What the window's script for these choices defines."""
     files = open_records(records).files
     return script_loader(
-        folder / "reader.py", reader_code(recipe_for(files), LoadOptions(**options), files[0].path.parent)
+        folder / "reader.py", reader_code(infer_dataset_info(files), LoadOptions(**options), files[0].path.parent)
     )
 
 
@@ -77,7 +77,7 @@ def test_the_script_prints_a_batch_of_classes(ours, capsys):
         ("detection", {"size": (20, 20), "augment": Augment(crop=(20, 20))}),
     ],
 )
-def test_the_script_agrees_with_load_dataset_where_chance_has_no_say(ours, tmp_path, name, options):
+def test_the_script_agrees_with_load_dataset_where_nothing_is_random(ours, tmp_path, name, options):
     load = loader_for(ours(name), tmp_path, batch_size=4, **options)
     assert_same(load(), load_dataset(ours(name), batch_size=4, **options))
 
@@ -150,7 +150,7 @@ def test_awkward_folder_and_file_names_stay_names(tmp_path, name):
 def test_parse_takes_one_record_and_gives_an_image_and_its_target(ours, tmp_path):
     files = open_records(ours("detection")).files
     options = LoadOptions(augment=Augment(crop=(8, 8), flip=True, brightness=9, contrast=(0.5, 2)))
-    code = reader_code(recipe_for(files), options, files[0].path.parent)
+    code = reader_code(infer_dataset_info(files), options, files[0].path.parent)
     script = runpy.run_path(str(write(tmp_path / "reader.py", code)))
     records = tf.data.TFRecordDataset(script["FOLDER"] / script["FILES"]["train"][0])
     image, target = script["parse"](next(iter(records)))

@@ -8,30 +8,32 @@ from making import write
 from tfrecord_studio.core import Augment, StudioError, load_dataset, open_records
 from tfrecord_studio.core.model.load_options import LoadOptions
 from tfrecord_studio.core.model.progress import Progress
-from tfrecord_studio.core.training.survey import recipe_for
+from tfrecord_studio.core.training.inference import infer_dataset_info
 from tfrecord_studio.core.training.tensorflow_check import first_batch, read_with_tensorflow
 
 SOUND, RAW = {"image/encoded": PNG, "label": 1}, FOREIGN["img_raw"][0]
 
 
-def verdict_on(records):
-    verdict = read_with_tensorflow(open_records(records).files, Progress())
-    assert {problem.code for problem in verdict.problems} <= {"tensorflow-refused"}
-    return verdict.records, verdict.images, [problem.record for problem in verdict.problems]
+def check_result(records):
+    report = read_with_tensorflow(open_records(records).files, Progress())
+    assert {problem.code for problem in report.problems} <= {"tensorflow-refused"}
+    return report.records, report.images, [problem.record for problem in report.problems]
 
 
 def batch_of(records, **options):
-    recipe = pickle.loads(pickle.dumps(recipe_for(open_records(records).files)))  # As it reaches the child process.
-    return first_batch(recipe, LoadOptions(**options))
+    info = pickle.loads(
+        pickle.dumps(infer_dataset_info(open_records(records).files))
+    )  # As it reaches the child process.
+    return first_batch(info, LoadOptions(**options))
 
 
 @pytest.mark.parametrize("name", ["gzip", "one file", "raw renamed", "detection", "ocr"])
 def test_tensorflow_reads_all_that_we_write(ours, name):
-    assert verdict_on(ours(name)) == (COUNT, COUNT, [])
+    assert check_result(ours(name)) == (COUNT, COUNT, [])
 
 
 @pytest.mark.parametrize(
-    ("records", "verdict"),
+    ("records", "expected"),
     [
         ([], (0, 0, [])),
         ([{"price": 1.5}], (1, 0, [])),
@@ -40,15 +42,15 @@ def test_tensorflow_reads_all_that_we_write(ours, name):
         ([{"frames": [PNG, PNG]}, {"frames": [PNG, PNG[:200]]}, {"other": 1}], (3, 1, [1, 2])),
     ],
 )
-def test_each_record_whose_image_tensorflow_cannot_decode_is_named(tmp_path, records, verdict):
-    assert verdict_on(write_records(tmp_path / "x.tfrecord", records)) == verdict
+def test_each_record_whose_image_tensorflow_cannot_decode_is_named(tmp_path, records, expected):
+    assert check_result(write_records(tmp_path / "x.tfrecord", records)) == expected
 
 
 def test_the_frames_of_a_sequence_example_are_decoded(tmp_path):
     frames = {"feature_list": {"frames": {"feature": [{"bytes_list": {"value": [PNG]}}] * 2}}}
     with tf.io.TFRecordWriter(str(tmp_path / "video.tfrecord")) as writer:
         writer.write(tf.train.SequenceExample(feature_lists=frames).SerializeToString())
-    assert verdict_on(tmp_path) == (1, 1, [])
+    assert check_result(tmp_path) == (1, 1, [])
 
 
 @pytest.mark.parametrize(
@@ -61,7 +63,7 @@ def test_the_frames_of_a_sequence_example_are_decoded(tmp_path):
 )
 def test_tensorflow_is_reported_to_stop_at_damage(tmp_path, damage, sound):
     path = write_records(tmp_path / "x.tfrecord", [SOUND] * 3)
-    assert verdict_on(write(path, damage(path.read_bytes()))) == (sound, sound, [sound])
+    assert check_result(write(path, damage(path.read_bytes()))) == (sound, sound, [sound])
     with pytest.raises(StudioError, match=r"TensorFlow stopped: (truncated|corrupted) record|No record"):
         batch_of(path, batch_size=3)
 
@@ -70,8 +72,8 @@ def test_problems_count_through_all_files_and_progress_reaches_the_total(tmp_pat
     for name in "ab":
         write_records(tmp_path / f"{name}.tfrecord", [SOUND, {"image/encoded": PNG[:200]}])
     seen = []
-    verdict = read_with_tensorflow(open_records(tmp_path).files, Progress(seen.append))
-    assert [(problem.record, problem.index) for problem in verdict.problems] == [(1, 1), (1, 3)]
+    report = read_with_tensorflow(open_records(tmp_path).files, Progress(seen.append))
+    assert [(problem.record, problem.index) for problem in report.problems] == [(1, 1), (1, 3)]
     assert seen[-1][:3] == ("tensorflow", 4, 4)
 
 
@@ -92,7 +94,7 @@ def test_the_first_batch_is_load_datasets(ours):
         ),
     ],
 )
-def test_a_fault_far_into_a_file_is_a_plain_message(tmp_path, last, options, message):
+def test_an_error_far_into_a_file_is_a_plain_message(tmp_path, last, options, message):
     path = write_records(tmp_path / "x.tfrecord", [SOUND] * 100 + [SOUND | last])
     with pytest.raises(StudioError, match=message):
         batch_of(path, batch_size=101, **options)
@@ -111,7 +113,7 @@ def test_a_fault_far_into_a_file_is_a_plain_message(tmp_path, last, options, mes
     ],
 )
 def test_real_record_sets(corpus, name, records, images, batch):
-    assert verdict_on(corpus / name)[:2] == (records, images)
+    assert check_result(corpus / name)[:2] == (records, images)
     if "images" in batch:
         with pytest.raises(StudioError, match=batch):
             batch_of(corpus / name)

@@ -95,15 +95,15 @@ def check_with_tensorflow(files: list[RecordFile], progress: Progress) -> Tensor
 
 
 def training_code(files: list[RecordFile], load_options: LoadOptions, progress: Progress) -> str:
+    from ...training.inference import infer_dataset_info
     from ...training.reader_code import reader_code
-    from ...training.survey import recipe_for
 
-    return reader_code(recipe_for(files), load_options, files[0].path.parent)
+    return reader_code(infer_dataset_info(files), load_options, files[0].path.parent)
 
 
 def training_batch(files: list[RecordFile], load_options: LoadOptions, progress: Progress) -> tuple[Any, Any]:
     """The images and the target of the first batch, as NumPy arrays."""
-    from ...training.survey import recipe_for
+    from ...training.inference import infer_dataset_info
     from ...training.tensorflow_check import first_batch
 
-    return first_batch(recipe_for(files), load_options)
+    return first_batch(infer_dataset_info(files), load_options)

@@ -140,7 +140,7 @@ def _first_with_records(files: list[RecordFile]) -> tuple[RecordFile, list[Featu
     raise StudioError(tr_lazy("No record can be read here."), "not-tfrecord", files[0].path)
 
 
-def recipe_for(files: list[RecordFile]) -> DatasetInfo:
+def infer_dataset_info(files: list[RecordFile]) -> DatasetInfo:
     """How to read these files, going by the first that has records. Raises StudioError if they cannot be trained on."""
     files = [file for file in files if file.path.stat().st_size] or files
     first, records = _first_with_records(files)
