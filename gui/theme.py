@@ -1,16 +1,17 @@
 """The light and the dark look, and the icons."""
 
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
+from .. import resources
 from .style_sheet import STYLE_SHEET
 
-_ICON_FOLDER = files("tfrecord_studio.resources") / "icons"
+_ICON_FOLDER = Path(resources.__file__).with_name("icons")  # Style sheets need real paths.
 
 
 class _Colours(NamedTuple):

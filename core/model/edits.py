@@ -1,9 +1,12 @@
 """What the user has changed, as an overlay on labels that never change."""
 
+import dataclasses
 from array import array
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Self
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from .job import Job
 from .sample_ids import id_of, without_repeats
@@ -19,8 +22,7 @@ def _as_array(ids: "NDArray[np.uint64]") -> "array[int]":
     return array("Q", ids.tobytes())
 
 
-@dataclass(frozen=True)
-class SampleEdits:
+class SampleEdits(Struct, frozen=True):
     """Edits of single samples, by sample id.
 
     `left_out` is sorted. `relabelled` has each sample's new class. `keys` has the key behind each id that came from a
@@ -28,8 +30,8 @@ class SampleEdits:
     """
 
     left_out: "array[int]" = field(default_factory=lambda: array("Q"))
-    relabelled: Mapping[int, str] = field(default_factory=dict)
-    keys: Mapping[int, str] = field(default_factory=dict)
+    relabelled: Mapping[int, str] = {}
+    keys: Mapping[int, str] = {}
 
     @classmethod
     def of(cls, job: Job) -> Self:
@@ -77,24 +79,22 @@ class SampleEdits:
         if labels is not None:
             keys |= labels.keys_of([edited for edited in (*self.left_out, *self.relabelled) if edited not in keys])
         left_out = set(self.left_out)
-        return replace(
+        return dataclasses.replace(
             job,
             leave_out=[key for sample_id, key in keys.items() if sample_id in left_out],
             relabel={keys[sample_id]: name for sample_id, name in self.relabelled.items() if sample_id in keys},
         )
 
 
-@dataclass(frozen=True)
-class ClassEdits:
+class ClassEdits(Struct, frozen=True):
     """Edits of whole classes, by name. Two classes that are renamed alike are merged."""
 
     dropped: tuple[str, ...] = ()
-    renamed: Mapping[str, str] = field(default_factory=dict)
-    ids: Mapping[str, int] = field(default_factory=dict)
+    renamed: Mapping[str, str] = {}
+    ids: Mapping[str, int] = {}
 
 
-@dataclass(frozen=True)
-class Edits:
+class Edits(Struct, frozen=True):
     """All that the user has changed. `resolve` applies it to the labels."""
 
     samples: SampleEdits = field(default_factory=SampleEdits)

@@ -4,10 +4,11 @@ import os
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 from .label_row import LabelRow
 from .language import Text
@@ -23,16 +24,14 @@ if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
 FileStamp = tuple[str, int, int]  # A file's path, size and time of change.
 
 
-@dataclass(frozen=True)
-class LabelSet:
+class LabelSet(Struct, frozen=True):
     """Label files or folders of one format that belong together."""
 
     format: str
     paths: tuple[Path, ...] = ()
 
 
-@dataclass(frozen=True)
-class DetectedFormat:
+class DetectedFormat(Struct, frozen=True):
     """Which labels were read, and how.
 
     `settings` has the guessed value of each reading option. `better_folder` is an image folder with which more of the
@@ -41,27 +40,25 @@ class DetectedFormat:
 
     labels: LabelSet
     alternatives: Sequence[LabelSet] = ()
-    settings: Mapping[str, Any] = field(default_factory=dict)
+    settings: Mapping[str, Any] = {}
     column_titles: Sequence[str] = ()
     better_folder: str | None = None
 
 
-@dataclass(frozen=True)
-class LabelClasses:
+class LabelClasses(Struct, frozen=True):
     """What the labels say about classes, before any edit.
 
     `counts` has the uses of each class as the labels spell it, in the whole of the labels. `own_ids` are the format's.
     `label_map` is the one that the job names, and `nearby_maps` are others that were found, by their paths.
     """
 
-    counts: Mapping[str, int] = field(default_factory=dict)
-    own_ids: Mapping[str, int] = field(default_factory=dict)
+    counts: Mapping[str, int] = {}
+    own_ids: Mapping[str, int] = {}
     label_map: Mapping[str, int] | None = None
-    nearby_maps: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    nearby_maps: Mapping[str, Mapping[str, int]] = {}
 
 
-@dataclass(frozen=True, eq=False)
-class Labels:
+class Labels(Struct, frozen=True, eq=False):
     """The rows of the label files, grouped into samples. A sample's index is its place in the labels' order."""
 
     task: str

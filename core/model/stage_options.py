@@ -1,17 +1,18 @@
 """The part of a job that each stage takes. A stage must run again only when its own part has changed."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Self
+
+from msgspec import Struct
 
 from .job import Job
 from .transform import ResizeOptions
 
 
-def _values_from(job: Job, part: Any, **given: Any) -> dict[str, Any]:
+def _values_from(job: Job, part: type[Struct], **given: Any) -> dict[str, Any]:
     """A value for each field of `part`: the one given, or else the job's of the same name."""
-    return {field.name: getattr(job, field.name) for field in fields(part) if field.name not in given} | given
+    return {name: getattr(job, name) for name in part.__struct_fields__ if name not in given} | given
 
 
 def resize_options(job: Job) -> ResizeOptions:
@@ -20,8 +21,7 @@ def resize_options(job: Job) -> ResizeOptions:
     )
 
 
-@dataclass(frozen=True)
-class ReadOptions:
+class ReadOptions(Struct, frozen=True):
     """Where the images and labels are, and how the labels are parsed. None means "recognise it"."""
 
     image_folder: Path
@@ -48,8 +48,7 @@ class ReadOptions:
         return cls(**_values_from(job, cls, task=task))
 
 
-@dataclass(frozen=True)
-class TransformOptions:
+class TransformOptions(Struct, frozen=True):
     """How images are checked, and how they and their labels are fitted into records."""
 
     resizing: ResizeOptions
@@ -63,8 +62,7 @@ class TransformOptions:
         return cls(**_values_from(job, cls, resizing=resize_options(job)))
 
 
-@dataclass(frozen=True)
-class WriteOptions:
+class WriteOptions(Struct, frozen=True):
     """How the checked samples are divided, ordered and stored."""
 
     output: Path | None

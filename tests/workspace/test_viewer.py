@@ -1,11 +1,11 @@
 """The Viewer tab's workspace, without Qt."""
 
 import threading
-from dataclasses import replace
 
 import msgspec
 import psutil
 import pytest
+from msgspec.structs import replace
 
 from making import classified, encoded, photo, tf_records, write
 from tfrecord_studio.core import Job, StudioError, convert, open_records

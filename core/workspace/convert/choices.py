@@ -6,6 +6,8 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from msgspec import structs
+
 from ...model.edits import Edits, SampleEdits
 from ...model.errors import StudioError, UsageError
 from ...model.job import Job
@@ -71,7 +73,7 @@ class Choices:
 
     @property
     def edits(self) -> Edits:
-        return replace(Edits.of(self.values), samples=self.sample_edits)
+        return structs.replace(Edits.of(self.values), samples=self.sample_edits)
 
     def preferences(self) -> dict[str, Any]:
         return {name: getattr(self.values, name) for name in _PREFERENCES}

@@ -9,6 +9,8 @@ from importlib import import_module
 from threading import Thread
 from typing import TYPE_CHECKING
 
+from msgspec import structs
+
 from ...model.edits import Edits
 from ...model.errors import StudioError
 from ...model.job import Job
@@ -34,7 +36,7 @@ _SECONDS_TO_SETTLE = 0.12  # Two quick changes start one process.
 def _checked_options(job: Job) -> TransformOptions:
     """The JPEG quality changes nothing that the check finds."""
     options = TransformOptions.of(job)
-    return replace(options, resizing=options.resizing._replace(quality=0))
+    return structs.replace(options, resizing=options.resizing._replace(quality=0))
 
 
 class Preview:
@@ -110,8 +112,9 @@ class Preview:
     def add_label_maps(self, label_maps: Mapping[str, Mapping[str, int]]) -> None:
         """Hold later edits against these too, such as the one that a conversion has just written."""
         if self._labels is not None and self._labels.classes.label_map is None:
-            classes = replace(self._labels.classes, nearby_maps={**self._labels.classes.nearby_maps, **label_maps})
-            self._labels = replace(self._labels, classes=classes)
+            nearby_maps = {**self._labels.classes.nearby_maps, **label_maps}
+            classes = structs.replace(self._labels.classes, nearby_maps=nearby_maps)
+            self._labels = structs.replace(self._labels, classes=classes)
 
     def close(self) -> None:
         self._stop_work()

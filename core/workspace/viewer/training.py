@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ...model.errors import StudioError
 from ...model.language import tr
@@ -34,8 +36,7 @@ def _parse_size(text: str, title: str) -> Size | None:
     return height, width
 
 
-@dataclass(frozen=True)
-class TrainingChoices:
+class TrainingChoices(Struct, frozen=True):
     """How the user wants a batch prepared. `size` and `crop` are as typed: width x height, or empty."""
 
     size: str = ""
