@@ -114,7 +114,7 @@ def test_nothing_to_write_says_what_was_looked_for_and_where(job, tmp_path):
     assert codes(refusal.value.report).count("image-missing") == 2 and not job.output.exists()
 
 
-def test_strict_refuses_repairs_but_not_the_users_own_decisions(job):
+def test_strict_refuses_repairs_but_not_the_users_own_edits(job):
     assert check(replace(job, strict=True, leave_out=["0001.jpg"])).written == 9
     write(job.image_folder / "0000.jpg", encoded(photo(), "BMP"))
     with pytest.raises(Refused, match="Strict"):

@@ -41,7 +41,7 @@ def test_classes_are_renamed_merged_renumbered_and_left_out(user, tmp_path):
     assert "cat" not in change("cat", 0, Qt.CheckState.Unchecked)
     assert user.find("convertButton").text() == "Convert 6 of 8"
     assert user.write().written == 6
-    assert user.asked == []  # The user's own decisions are not questioned.
+    assert user.asked == []  # The user's own edits are not questioned.
 
 
 def test_selected_images_are_left_out_or_relabelled_with_undo_and_reported(user, tmp_path):
@@ -65,7 +65,7 @@ def test_selected_images_are_left_out_or_relabelled_with_undo_and_reported(user,
     assert labels.read_bytes() == before
 
 
-def test_health_bars_and_counts_filter_the_grid_and_one_click_drops_copies(user, tmp_path):
+def test_statistics_bars_and_counts_filter_the_grid_and_one_click_drops_copies(user, tmp_path):
     images, labels = classified(tmp_path, 6)
     write(images / "0001.jpg", (images / "0000.jpg").read_bytes())
     write_photos(images / "new", ["x.jpg"])
@@ -232,7 +232,7 @@ def test_a_click_on_the_split_box_opens_its_list(user):
     box.hidePopup()
 
 
-def test_decisions_wait_while_writing_and_the_viewer_names_the_folder(user, tmp_path):
+def test_edits_wait_while_writing_and_the_viewer_names_the_folder(user, tmp_path):
     user.pick(*classified(tmp_path, 4))
     user.convert.choices.edit("Two shards", shards=2)
     user.settle()

@@ -129,10 +129,12 @@ def test_training_page_shows_tensorflows_batch_and_survives_its_crash(user, reco
 
 
 def test_the_sentence_does_not_call_masks_or_bare_images_classification(user, tmp_path):
-    picture, mask = encoded(photo()), encoded(photo().convert("L"), "PNG")
-    user.view(foreign(tmp_path / "a.tfrecord", [{"image/encoded": picture, "image/segmentation/class/encoded": mask}]))
+    stored_image, mask = encoded(photo()), encoded(photo().convert("L"), "PNG")
+    user.view(
+        foreign(tmp_path / "a.tfrecord", [{"image/encoded": stored_image, "image/segmentation/class/encoded": mask}])
+    )
     assert "Images with masks" in user.viewer.sentence.text()
-    user.view(foreign(tmp_path / "b.tfrecord", [{"image/encoded": picture}]))
+    user.view(foreign(tmp_path / "b.tfrecord", [{"image/encoded": stored_image}]))
     assert "no labels recognised" in user.viewer.sentence.text()
 
 

@@ -124,7 +124,7 @@ def test_faithful_foreign_records_have_no_differences(tmp_path, name):
         ([both(3, [CAT], ["cat"])], ["(0, 0, 8, 6) of “dog” (id 2) is not in the record"]),
         ([both(3, [(0.25, 0.25, 0.55, 0.75), DOG])], ["is not in the record", "is not in the labels"]),
     ],
-    ids=["missing", "extra", "twice", "picture", "class", "lost box", "moved box"],
+    ids=["missing", "extra", "twice", "image", "class", "lost box", "moved box"],
 )
 def test_each_kind_of_difference_is_named(tmp_path, last, expected):
     found = differences(tmp_path, "detection", [both(0), both(1), both(2), *last])

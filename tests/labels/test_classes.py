@@ -107,7 +107,7 @@ def test_a_label_map_nearby_with_other_ids_is_warned_of(project, place):
         ({"relabel": {"0.jpg": "ant"}}, "ant dog Dog", {"Dog": 0, "cat": 1, "dog": 2, "ant": 3}, ["class-changed"]),
     ],
 )
-def test_the_users_decisions_are_applied_and_listed(project, options, labels, ids, problems):
+def test_the_users_edits_are_applied_and_listed(project, options, labels, ids, problems):
     read = read_classes(project, ["cat", "dog", "Dog"], **options)
     assert (" ".join(read.labels.values()), read.classes, read.codes) == (labels, ids, problems)
 

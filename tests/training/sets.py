@@ -37,7 +37,7 @@ OURS = {
 }
 
 
-def picture(number, kind="classes"):
+def pixels_of(number, kind="classes"):
     width, height = SIZES[number % 3]
     if kind != "boxes":
         return np.asarray(photo(width, height, number))
@@ -61,7 +61,7 @@ def source(folder, kind):
     header = {"texts": ["text"], "boxes": ["class", "xmin", "ymin", "xmax", "ymax"]}.get(kind, ["label"])
     rows = [["filename", *header]]
     for number in range(COUNT):
-        write(folder / "images" / f"{number}.png", encoded(Image.fromarray(picture(number, kind)), "PNG"))
+        write(folder / "images" / f"{number}.png", encoded(Image.fromarray(pixels_of(number, kind)), "PNG"))
         rows += [[f"{number}.png", *label] for label in _labels(number, kind)]
     if kind == "boxes":
         rows[-1][1] = CLASSES[0]  # So that the last image's two boxes are not one repeated.

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from PIL import Image
-from training.sets import COUNT, FOREIGN, PIXELS, items, picture, white_area, write_records
+from training.sets import COUNT, FOREIGN, PIXELS, items, pixels_of, white_area, write_records
 
 from making import encoded
 from tfrecord_studio.core import Augment, UsageError, load_dataset
@@ -44,7 +44,7 @@ def test_about_half_are_mirrored(tmp_path):
 
 def test_text_is_never_mirrored(ours):
     for number, (image, _) in enumerate(items(load_dataset(ours("ocr"), epochs=4, augment=Augment(flip=True)))):
-        np.testing.assert_array_equal(image, picture(number % COUNT))
+        np.testing.assert_array_equal(image, pixels_of(number % COUNT))
 
 
 def test_brightness_shifts_a_whole_image_by_up_to_so_many_levels(tmp_path):

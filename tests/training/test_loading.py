@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from PIL import Image
-from training.sets import COUNT, FOREIGN, PIXELS, PNG, TEXTS, items, picture, plain, write_records
+from training.sets import COUNT, FOREIGN, PIXELS, PNG, TEXTS, items, pixels_of, plain, write_records
 
 from making import encoded, photo, write
 from tfrecord_studio.core import Augment, Job, StudioError, UsageError, convert, load_dataset
@@ -27,7 +27,7 @@ def test_our_records_give_their_very_images_and_targets_in_order(ours, name, tar
     assert len(dataset) == COUNT
     assert [plain(target) for _, target in found] == targets
     for number, (image, _) in enumerate(found):
-        np.testing.assert_array_equal(image, picture(number), strict=True)
+        np.testing.assert_array_equal(image, pixels_of(number), strict=True)
 
 
 @pytest.mark.parametrize("name", ["raw", "raw renamed", "resized"])
@@ -36,7 +36,7 @@ def test_images_written_in_one_size_batch_with_a_static_shape(ours, name):
     [(images, ids)] = items(dataset)
     assert dataset.element_spec[0].shape[1:] == (16, 24, 3)
     assert (images.dtype, ids.dtype, ids.tolist()) == (np.uint8, np.int64, IDS)
-    assert np.abs(images[1] - np.asarray(Image.fromarray(picture(1)).resize((24, 16)), int)).mean() < 2
+    assert np.abs(images[1] - np.asarray(Image.fromarray(pixels_of(1)).resize((24, 16)), int)).mean() < 2
 
 
 @pytest.mark.parametrize("name", ["detection", "detection renamed"])
@@ -49,7 +49,7 @@ def test_boxes_are_fractions_with_y_first_and_padded_with_zeros(ours, name):
 
 def test_text_images_of_different_sizes_are_padded_with_black(ours):
     [(images, _)] = items(load_dataset(ours("ocr"), batch_size=COUNT))
-    np.testing.assert_array_equal(images[1], np.pad(picture(1), [(0, 16), (0, 0), (0, 0)]))
+    np.testing.assert_array_equal(images[1], np.pad(pixels_of(1), [(0, 16), (0, 0), (0, 0)]))
 
 
 def test_a_split_a_pattern_and_a_list_choose_files(ours):

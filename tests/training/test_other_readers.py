@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from training.sets import CLASSES, COUNT, OURS, TEXTS, converted, picture, source
+from training.sets import CLASSES, COUNT, OURS, TEXTS, converted, pixels_of, source
 
 from making import by_name, codes, tf_records, write, write_photos
 from tfrecord_studio.core import Job, UsageError, convert
@@ -32,7 +32,7 @@ def test_tensorflow_datasets_loads_a_folder_with_class_names_and_counts(tfds_bui
     assert len(examples) == COUNT
     second = examples[b"1.png"]
     image = second[next(key for key in ("image/encoded", "img_raw", "a", "it's") if key in second)]
-    assert image.shape == ((16, 24, 3) if "resize" in options else picture(1).shape)
+    assert image.shape == ((16, 24, 3) if "resize" in options else pixels_of(1).shape)
     if kind == "texts":
         assert second["image/transcript"].decode() == TEXTS[1]
     else:

@@ -165,7 +165,7 @@ def test_both_stop_at_a_class_id_that_the_vector_has_no_room_for(tmp_path):
             items(dataset)
 
 
-def test_writing_companions_imports_nothing_heavy():
+def test_writing_sidecar_files_imports_nothing_heavy():
     code = "import sys, tfrecord_studio.core.conversion.sidecars; print(*sys.modules)"
     assert not {"tensorflow", "jinja2", "PIL"} & set(
         subprocess.check_output([sys.executable, "-c", code], text=True).split()
