@@ -26,7 +26,7 @@ class SampleEdits(Struct, frozen=True):
     """Edits of single samples, by sample id.
 
     `left_out` is sorted. `relabelled` has each sample's new class. `keys` has the key behind each id that came from a
-    job, so that an edit which fits no sample can still be reported and saved.
+    job or from earlier labels, so that an edit which fits no sample can still be reported and saved.
     """
 
     left_out: "array[int]" = field(default_factory=lambda: array("Q"))

@@ -69,6 +69,9 @@ class Filters(QObject):
         self._sample_index = sample_index
         self._problems = problems
         names = sorted(sample_index.class_counts)[:_MAX_CLASSES_OFFERED] if sample_index else []
+        # A filter that an edit has emptied stays, or the next "Select all" would take every image.
+        if self.classes.value is not None and self.classes.value not in names:
+            names.append(self.classes.value)
         self.classes.offer({None: tr("All classes")} | {name: name for name in names}, self.classes.value)
         self.classes.setVisible(bool(names) or not sample_index)
 
@@ -76,6 +79,8 @@ class Filters(QObject):
         for code, group in problems.groups().items():
             if group.is_about_samples:
                 causes[code] = tr(CAUSES[code].title)
+        if self.causes.value not in causes:
+            causes[self.causes.value] = tr(CAUSES[self.causes.value].title)
         self.causes.offer(causes, self.causes.value)
         for control in (self.classes, self.causes, self.search):
             control.setEnabled(sample_index is not None)

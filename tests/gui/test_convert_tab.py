@@ -242,3 +242,16 @@ def test_edits_wait_while_writing_and_the_viewer_names_the_folder(user, tmp_path
     user.wait(lambda: user.conversion.report)
     assert user.convert.browser.leave_out.isEnabled() and user.convert.choices.history.next_undo
     assert user.find("recordsPath").text() == str(tmp_path / "images-records")
+
+
+def test_a_filter_that_an_edit_empties_stays_until_the_edit_is_undone(user, tmp_path):
+    user.pick(*classified(tmp_path))
+    page = user.convert.browser
+    page.filters.classes.pick("cat")
+    user.wait(lambda: page.grid.cells.count == 5)
+    page.grid.selectAll()
+    page.change_class("dog")
+    user.wait(lambda: page.grid.cells.count == 0)
+    assert page.filters.classes.value == "cat"
+    user.convert.choices.history.undo()
+    user.wait(lambda: page.grid.cells.count == 5)

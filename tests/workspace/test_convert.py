@@ -110,7 +110,8 @@ def test_edits_follow_their_samples_when_the_rows_move(converting, tmp_path):
     view = converting.settle()
     left_out = [view.sample(index).name for index in range(3) if view.status(index) is Status.LEFT_OUT]
     assert left_out == ["0000.jpg"]
-    assert "1 edited image is no longer in the labels." in [problem.message for problem in view.problems]
+    assert [problem.image for problem in view.problems if problem.code == "wrong-usage"] == ["0001.jpg"]
+    assert converting.workspace.whole_job().relabel == {"0001.jpg": "fox"}
 
 
 def test_an_edit_made_during_the_check_is_kept(converting, tmp_path):

@@ -1,6 +1,7 @@
 """The job as the user has chosen it so far, and their edits. Every control reads from here and writes to here."""
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
@@ -87,6 +88,10 @@ class Choices:
         before = {name: self.sample_edits if name == "sample_edits" else getattr(self.values, name) for name in values}
         if before != values:
             self.history.do(Step(title, before, values))
+
+    def remember_keys(self, keys: Mapping[int, str]) -> None:
+        """Keep the keys behind these sample ids, so that their edits can be named and saved without the labels."""
+        self.sample_edits = structs.replace(self.sample_edits, keys={**self.sample_edits.keys, **keys})
 
     def set_output(self, output: Path | None) -> None:
         """Without an output, one is made up from the image folder's name."""

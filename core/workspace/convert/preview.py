@@ -165,12 +165,14 @@ class Preview:
         elif self.view is not None and self.view.labels.is_complete and self.view.labels.is_same_set(labels):
             return  # Showing the first rows again would lose the user's filter and place.
         self.edit_follower.cancel()
-        self._edits = self._choices.edits
         try:
-            dataset = resolve(labels, self._edits)
+            dataset = resolve(labels, self._choices.edits)
         except StudioError as error:
             self._fail(error)
             return
+        if self.view is not None and labels.is_complete:  # Only the old labels know the samples that have gone.
+            self._choices.remember_keys(self.view.labels.keys_of(dataset.unmatched_ids))
+        self._edits = self._choices.edits
         self.view = DatasetView.of(dataset, TransformOptions.of(self._choices.values), parsed.problems)
         self.plan = None
         self.charts = []
