@@ -18,6 +18,7 @@ def prepare_process() -> None:
     """Tune the interpreter so that the window does not stutter."""
     sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
     gc.freeze()  # Qt's many objects would make each full collection a visible pause.
+    gc.enable()
 
 
 def run_window(paths: list[str], demo: bool) -> int:

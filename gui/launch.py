@@ -1,5 +1,6 @@
 """The entry point. Qt is imported only to open a window."""
 
+import gc
 import os
 import sys
 
@@ -38,6 +39,7 @@ def _run_command(arguments: list[str]) -> int:
 
 
 def _open_window(paths: list[str], demo: bool = False) -> int:
+    gc.disable()  # Importing makes many objects and no garbage. `prepare_process` enables it again.
     try:
         from .application import run_window
     except ImportError as error:

@@ -3,11 +3,15 @@
 window_probe.py start | convert IMAGES LABELS OUTPUT | edit IMAGES LABELS | view RECORDS
 """
 
+# ruff: noqa: E402
+import gc
 import json
 import random
 import sys
 import time
 from pathlib import Path
+
+gc.disable()  # As the launcher does.
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -96,6 +97,8 @@ class OpenRecords:
             self.runner.start(
                 calls.index, paths, overrides, offered=self._take_findings, done=self._finish_index, failed=self._fail
             )
+            # What showing the records needs is imported while the process starts, and not on the main loop.
+            threading.Thread(target=import_module, args=(f"{__package__}.record_set_view",), daemon=True).start()
 
     def close(self) -> None:
         self.runner.close()
