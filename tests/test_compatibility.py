@@ -7,7 +7,8 @@ import pytest
 from making import ROOT, write
 from tfrecord_studio import core
 from tfrecord_studio.core.model.folders import config_folder
-from tfrecord_studio.gui.settings import Recent, RecordChoices, Settings
+from tfrecord_studio.core.workspace.viewer.overrides import Overrides
+from tfrecord_studio.gui.settings import Recent, Settings
 
 
 @pytest.fixture
@@ -39,7 +40,7 @@ def test_settings_of_version_1_open_whole(stored):
     shutil.copy(stored / "settings.json", config_folder())
     assert Settings.load() == Settings(
         1, "zh_CN", "dark", b"\1\2", 200, [Recent("dataset", ("images", "labels.csv"))], {"compression": "gzip"},
-        {"x.tfrecord": RecordChoices("64x64x3,bgr", {"label": "y"}, "names.txt")},
+        {"x.tfrecord": Overrides("64x64x3,bgr", {"label": "y"}, "names.txt")},
     )  # fmt: skip
 
 
