@@ -135,7 +135,15 @@ def write_output(
     names = output.names(plan)
     require_room(job, destination, names)  # Whatever is in the way should be said before the long part.
 
-    write_pass = WritePass(outcome, settings, stage=stage, workers=workers, progress=progress, index_files=job.index)
+    write_pass = WritePass(
+        outcome,
+        settings,
+        stage=stage,
+        workers=workers,
+        progress=progress,
+        index_files=job.index,
+        on_one_machine=not job.scheduler,
+    )
     resumable = plan.shards if job.resume and destination.has_finished_shards() else []
     kept = stage.keep_only({shard.name: write_pass.fingerprint(shard) for shard in resumable}, progress)
     _require_space(stage, plan, kept, settings)

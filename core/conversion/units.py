@@ -19,6 +19,7 @@ from ..model.packed import PackedList
 from ..model.sample import Sample
 from ..model.transform import ResizeOptions
 from ..output.shard_writer import Chunk, ChunkPlace, make_chunk, read_chunk
+from ..records.framing import FRAME_BYTES
 
 _RAW_CHANNELS = 3
 
@@ -32,7 +33,10 @@ class RecordSettings(NamedTuple):
 
 
 class WriteUnit(NamedTuple):
-    """The samples of one chunk, with their images and their indices. The chunk is saved in the folder `scratch`."""
+    """The samples of one chunk, with their images and their indices.
+
+    The chunk goes into the file `shard` at `offset`. Without an offset, it goes into a file of its own in `scratch`.
+    """
 
     settings: RecordSettings
     source: ImageSource
@@ -40,13 +44,15 @@ class WriteUnit(NamedTuple):
     samples: PackedList[Sample]
     images: PackedList[ImageInfo]
     indices: list[int]
+    shard: str
+    offset: int | None = None
 
 
 class WrittenChunk(NamedTuple):
-    """A chunk in the file `path`. `image_hashes` are of the images that were encoded anew."""
+    """A chunk in the file `path`, or else in its place. `image_hashes` are of the images that were encoded anew."""
 
     chunk: Chunk
-    path: str
+    path: str | None
     image_hashes: "array[int]"
 
 
@@ -88,17 +94,35 @@ def _stored_image(unit: WriteUnit, name: str, image: ImageInfo) -> bytes:
         raise StudioError(message, error.code, unit.source.locate(name)) from error
 
 
+def measure_unit(unit: WriteUnit) -> int | None:
+    """The bytes that the unit will write, found without reading an image. None if only encoding can tell."""
+    encoder, resizing, _ = unit.settings
+    total = 0
+    for index, sample, image in zip(unit.indices, unit.samples, unit.images, strict=True):
+        if not resizing.raw and not resizing.keeps_bytes(image):
+            return None
+        image_bytes = _raw_bytes(sample) if resizing.raw else image.file_bytes
+        head = encoder.head(sample, b"", resizing.stored_format(image), index + 1, image_bytes)
+        total += FRAME_BYTES + len(head) + image_bytes
+    return total
+
+
 def write_unit(unit: WriteUnit) -> WrittenChunk:
     encoder, resizing, compression = unit.settings
     payloads = []
     image_hashes = array("Q")
     for index, sample, image in zip(unit.indices, unit.samples, unit.images, strict=True):
         stored = _stored_image(unit, sample.name, image)
-        head = encoder.head(sample, stored, resizing.stored_format(image), index + 1)
+        head = encoder.head(sample, stored, resizing.stored_format(image), index + 1, len(stored))
         payloads.append((head, stored))
         if not resizing.keeps_bytes(image):
             image_hashes.append(xxh3_64_intdigest(stored))
     data, chunk = make_chunk(payloads, compression)
+    if unit.offset is not None:
+        with open(unit.shard, "r+b") as file:
+            file.seek(unit.offset)
+            file.write(data)
+        return WrittenChunk(chunk, None, image_hashes)
     # Each try has a file of its own, because a worker that was given up for dead may still be writing.
     path = Path(unit.scratch, f"{os.urandom(8).hex()}.part")
     path.write_bytes(data)

@@ -1,9 +1,12 @@
 """The write pass: workers make the chunks of each planned shard, and then read them back."""
 
+import os
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
+from pathlib import Path
 from typing import cast
 
 from xxhash import xxh3_128
@@ -19,13 +22,25 @@ from ..output.stage import Stage
 from ..processes.cluster import library_versions
 from ..processes.pool import Workers
 from .plan import PlannedShard
-from .units import RecordSettings, VerifyUnit, WriteUnit, WrittenChunk, verify_unit, write_unit
+from .units import RecordSettings, VerifyUnit, WriteUnit, WrittenChunk, measure_unit, verify_unit, write_unit
 
+_MIN_BYTES_TO_MEASURE = 20_000  # Below this size, copying a record costs less than measuring it.
 _WRITING_SHARE = 0.8  # Of the progress bar; the rest is verifying.
 
 
+def _reserve(path: Path, size: int) -> None:
+    """Workers hold a file's lock for less time if its blocks exist. If there is no room, writing will say so."""
+    if hasattr(os, "posix_fallocate"):
+        with path.open("r+b") as file, suppress(OSError):
+            os.posix_fallocate(file.fileno(), 0, size)
+
+
 class WritePass:
-    """Writes planned shards into a stage. Workers save each chunk in a file of its own, and these are joined in order."""
+    """Writes planned shards into a stage.
+
+    `on_one_machine` lets workers write into a shard themselves. Two machines that write into one page of a network
+    disk can lose each other's bytes, so on a cluster each chunk is a file of its own first.
+    """
 
     def __init__(
         self,
@@ -36,6 +51,7 @@ class WritePass:
         workers: Workers,
         progress: Progress,
         index_files: bool,
+        on_one_machine: bool,
     ) -> None:
         self._source = open_images(outcome.checked.dataset.labels.image_folder)
         self._samples = outcome.samples.for_random_access()
@@ -46,6 +62,7 @@ class WritePass:
         self._workers = workers
         self._progress = progress
         self._index_files = index_files
+        self._on_one_machine = on_one_machine
         self._written = 0
         self._verified = 0
         self._total = 0
@@ -57,7 +74,10 @@ class WritePass:
         missing = [shard for shard in planned if shard.name not in kept]
         self._total = sum(len(shard.samples) for shard in missing)
         self._report()
-        units = (unit for shard in missing for unit in self._write_units(shard))
+        for shard in missing:
+            self._path(shard).write_bytes(b"")
+        offsets = {shard.name: self._chunk_offsets(shard) for shard in missing}
+        units = (unit for shard in missing for unit in self._write_units(shard, offsets[shard.name]))
         chunks = self._workers.map(write_unit, units)
         with ThreadPoolExecutor(1) as disk:  # It waits for the disk, while this thread keeps the workers busy.
             for shard in missing:
@@ -84,8 +104,13 @@ class WritePass:
     def _library_versions(self) -> dict[str, str]:
         return library_versions()
 
-    def _write_units(self, shard: PlannedShard) -> Iterator[WriteUnit]:
-        for indices in shard.chunks():
+    def _path(self, shard: PlannedShard) -> Path:
+        return self._stage.new / shard.name
+
+    def _write_units(self, shard: PlannedShard, offsets: list[int] | None = None) -> Iterator[WriteUnit]:
+        if offsets:
+            _reserve(self._path(shard), offsets[-1])
+        for number, indices in enumerate(shard.chunks()):
             yield WriteUnit(
                 settings=self._settings,
                 source=self._source,
@@ -93,14 +118,30 @@ class WritePass:
                 samples=self._samples.take(indices),
                 images=self._images.take(indices),
                 indices=indices,
+                shard=str(self._path(shard)),
+                offset=offsets[number] if offsets else None,
             )
 
+    def _chunk_offsets(self, shard: PlannedShard) -> list[int] | None:
+        """Where each chunk starts and the last one ends, if that can be known and is worth knowing."""
+        is_worth_it = shard.estimated_bytes >= _MIN_BYTES_TO_MEASURE * len(shard.samples)
+        if not (is_worth_it and self._on_one_machine and self._settings.compression == "none"):
+            return None
+        offsets = [0]
+        for size in self._workers.map(measure_unit, self._write_units(shard)):
+            if size is None:
+                return None
+            offsets.append(offsets[-1] + size)
+        return offsets
+
     def _write_shard(self, planned: PlannedShard, chunks: Iterator[WrittenChunk], disk: ThreadPoolExecutor) -> Shard:
-        path = self._stage.new / planned.name
+        path = self._path(planned)
         placed = []
         with ShardWriter(path, self._settings.compression) as writer:
             for written in islice(chunks, planned.chunk_count):
-                place = writer.append_file(written.path, written.chunk)
+                place = (
+                    writer.append_file(written.path, written.chunk) if written.path else writer.pass_over(written.chunk)
+                )
                 placed.append((place, written.image_hashes))
                 self._written += len(written.chunk.record_sizes)
                 self._report()

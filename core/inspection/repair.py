@@ -53,6 +53,7 @@ def repair_records(records: RecordSet, output: Path, overwrite: bool, progress: 
     with Stage(Destination(output, single_file=True)) as stage:
         stage.clear()
         path = stage.new / output.name
+        path.touch()
         with ShardWriter(path, "none") as writer:
             for batch in records.batches():
                 payloads = [_repaired_payload(record, report) for record in batch.records()]

@@ -38,13 +38,13 @@ class RecordEncoder(Struct, frozen=True, kw_only=True):
         image_key = next(field.image_key for field in fields if isinstance(field, ImageField))
         return cls(fields=fields, image_key=image_key)
 
-    def head(self, sample: Sample, image: bytes, image_format: str, source_id: int) -> bytes:
-        """A record's payload up to its image. The image follows it without being copied."""
+    def head(self, sample: Sample, image: bytes, image_format: str, source_id: int, image_bytes: int) -> bytes:
+        """A record's payload up to its image. Its length is the same if `image` is left empty."""
         content = Content(sample, image, image_format, source_id)
         features: Features = {}
         for field in self.fields:
             field.encode(content, features)
-        return encode_before_image(features, self.image_key, len(image))
+        return encode_before_image(features, self.image_key, image_bytes)
 
     def read_back(self, payloads: Iterable[bytes], samples: Iterable[Sample]) -> Iterator[ReadBack]:
         """Decode each payload, and compare it with the sample that it was made from."""

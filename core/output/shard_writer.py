@@ -68,9 +68,10 @@ class ShardWriter:
     """Appends chunks to a shard, and keeps its digest. Leaving the `with` block closes the file; `finish` completes it."""
 
     def __init__(self, path: Path, compression: str) -> None:
+        """The file must exist. What it holds already stays, since workers may have put chunks in their places."""
         self._path = path
         self._compression = compression
-        self._file = path.open("wb", buffering=0)  # Each chunk can be read back as soon as it is appended.
+        self._file = path.open("r+b", buffering=0)  # A buffer would read ahead into what is not written yet.
         self._buffer = memoryview(bytearray(_COPY_BYTES))
         self._envelope = Envelope(compression)
         self._digest = xxh3_128()
@@ -97,6 +98,15 @@ class ShardWriter:
             while count := source.readinto(self._buffer):
                 self._write(self._buffer[:count])
         os.unlink(path)
+        return self._added(chunk, offset)
+
+    def pass_over(self, chunk: Chunk) -> ChunkPlace:
+        """Take in an uncompressed chunk that a worker has written into its place."""
+        offset = self._file.tell()
+        size = sum(chunk.record_sizes)
+        for done in range(0, size, _COPY_BYTES):
+            count = self._file.readinto(self._buffer[: min(_COPY_BYTES, size - done)])
+            self._digest.update(self._buffer[:count])
         return self._added(chunk, offset)
 
     def finish(self) -> tuple[int, str]:

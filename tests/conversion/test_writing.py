@@ -43,6 +43,15 @@ def test_sorted_classes_are_mixed_and_the_bytes_do_not_depend_on_workers(tmp_pat
     assert contents(tmp_path / "one") == contents(tmp_path / "three") != contents(tmp_path / "other")
 
 
+@pytest.mark.parametrize("options", [{}, {"layout": "raw"}, {"rename_keys": {"image/encoded": "图" * 50}}])
+def test_planned_offsets_give_the_same_bytes_as_joined_parts(job, tmp_path, monkeypatch, options):
+    monkeypatch.setattr(plan, "_MAX_CHUNK_SAMPLES", 3)
+    convert(replace(job, **options))
+    monkeypatch.setattr("tfrecord_studio.core.conversion.writer._MIN_BYTES_TO_MEASURE", 0)
+    convert(replace(job, output=tmp_path / "placed", workers=2, **options))
+    assert contents(tmp_path / "placed") == contents(job.output)
+
+
 def test_shards_differ_by_at_most_one_record_and_never_are_empty(job, tmp_path):
     report = convert(replace(job, shards=4))
     assert [(file.path.name, len(tf_records(file.path))) for file in report.files] == [
@@ -220,7 +229,7 @@ def test_reading_back_compares_all_that_a_box_has(monkeypatch, name, change):
     record_encoder = encoder.RecordEncoder.of(LAYOUTS["detection"], FieldOptions())
 
     def difference():
-        [found] = record_encoder.read_back([record_encoder.head(sample, b"", "jpeg", 1)], [sample])
+        [found] = record_encoder.read_back([record_encoder.head(sample, b"", "jpeg", 1, 0)], [sample])
         return found.difference
 
     assert difference() is None

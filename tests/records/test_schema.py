@@ -194,7 +194,7 @@ def test_a_new_task_needs_only_its_own_module(tmp_path, monkeypatch):
     [layout] = Captioning.layouts
     sample = Sample(name="a.jpg", size=(64, 48), text="a cat")
     encoder = RecordEncoder.of(layout, FieldOptions())
-    payload = encoder.head(sample, jpeg(), "jpeg", 1) + jpeg()
+    payload = encoder.head(sample, jpeg(), "jpeg", 1, len(jpeg())) + jpeg()
     other_sample = Sample(name="a.jpg", size=(64, 48), text="a dog")
     assert [bool(found.difference) for found in encoder.read_back([payload] * 2, [sample, other_sample])] == [
         False,
