@@ -9,6 +9,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from .job import Job
+from .sample_edit import SampleEdit
 from .sample_ids import id_of, without_repeats
 
 if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
@@ -27,11 +28,16 @@ class SampleEdits(Struct, frozen=True):
 
     `left_out` is sorted. `relabelled` has each sample's new class. `keys` has the key behind each id that came from a
     job or from earlier labels, so that an edit which fits no sample can still be reported and saved.
+
+    `changed` has the edits of boxes, classes, texts and splits. For each that was made in the window, `based_on` has a hash
+    of the sample's labels as they were then. Both may be any mapping, and become an IdMap when they are changed.
     """
 
     left_out: "array[int]" = field(default_factory=lambda: array("Q"))
     relabelled: Mapping[int, str] = {}
     keys: Mapping[int, str] = {}
+    changed: Mapping[int, SampleEdit] = {}
+    based_on: Mapping[int, int] = {}
 
     @classmethod
     def of(cls, job: Job) -> Self:
@@ -42,7 +48,7 @@ class SampleEdits(Struct, frozen=True):
         )
 
     def __bool__(self) -> bool:
-        return bool(self.left_out or self.relabelled)
+        return bool(self.left_out or self.relabelled or self.changed)
 
     def leave_out(self, ids: "NDArray[np.uint64]") -> Self:
         import numpy as np

@@ -1,0 +1,67 @@
+"""A mapping by sample id whose versions share their memory."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from typing import Any, TypeVar
+
+Value = TypeVar("Value")
+_BUCKETS = 256
+
+
+class IdMap(Mapping[int, Value]):
+    """A mapping that never changes. A changed copy shares all the buckets that the change does not touch.
+
+    Undo keeps every version of the edits. With a dict for each, ten thousand edits would take gigabytes.
+    """
+
+    def __init__(self, buckets: tuple[dict[int, Value], ...] = ({},) * _BUCKETS) -> None:
+        self._buckets = buckets
+
+    @staticmethod
+    def of(mapping: Mapping[int, Value]) -> "IdMap[Value]":
+        return mapping if isinstance(mapping, IdMap) else IdMap[Value]().updated(mapping)
+
+    def __len__(self) -> int:
+        return sum(map(len, self._buckets))
+
+    def __iter__(self) -> Iterator[int]:
+        return chain.from_iterable(self._buckets)
+
+    def __getitem__(self, key: int) -> Value:
+        return self._buckets[key % _BUCKETS][key]
+
+    def __contains__(self, key: Any) -> bool:
+        return key in self._buckets[key % _BUCKETS]
+
+    def __eq__(self, other: object) -> bool:
+        return self._buckets == other._buckets if isinstance(other, IdMap) else self.as_dict() == other
+
+    def __repr__(self) -> str:
+        return f"IdMap({self.as_dict()})"
+
+    def get(self, key: int, default: Any = None) -> Any:
+        return self._buckets[key % _BUCKETS].get(key, default)
+
+    def as_dict(self) -> dict[int, Value]:
+        """This is several times quicker than `dict(self)`."""
+        whole: dict[int, Value] = {}
+        for bucket in self._buckets:
+            whole.update(bucket)
+        return whole
+
+    def updated(self, values: Mapping[int, Value], without: Iterable[int] = ()) -> "IdMap[Value]":
+        """A copy that has these values, and lacks the keys `without`."""
+        gone = [key for key in without if key in self]
+        buckets = list(self._buckets)
+        for number in {key % _BUCKETS for key in chain(values, gone)}:
+            buckets[number] = buckets[number].copy()
+        for key, value in values.items():
+            buckets[key % _BUCKETS][key] = value
+        for key in gone:
+            buckets[key % _BUCKETS].pop(key, None)
+        return IdMap(tuple(buckets))
+
+    def differing(self, other: "IdMap[Value]") -> list[int]:
+        """The keys that only one of the two has, or under which they have different values."""
+        pairs = zip(self._buckets, other._buckets, strict=True)
+        return list({key for ours, theirs in pairs if ours is not theirs for key, _ in ours.items() ^ theirs.items()})
