@@ -17,7 +17,7 @@ from ..images.limits import ImageError
 from ..images.render import encode
 from ..images.source import open_images
 from ..model.causes import ACTIONS
-from ..model.colours import PALETTE, class_colour
+from ..model.colours import PALETTE, ClassColours, text_colour_on
 from ..model.errors import StudioError
 from ..model.files import require_no_link_loop, write_whole
 from ..model.inputs import dataset_inputs, require_not_input
@@ -50,6 +50,7 @@ class _Overlay(NamedTuple):
     corners_percent: list[float]
     title: str
     colour: str
+    text_colour: str
 
 
 class _Thumbnail(NamedTuple):
@@ -160,25 +161,26 @@ def _thumbnails(sample_index: SampleIndex, draw: _DrawSample) -> list[_Thumbnail
     written = np.flatnonzero(sample_index.written)
     step = max(1, len(written) // _MAX_THUMBNAILS)
     chosen = written[::step][:_MAX_THUMBNAILS]
+    colours = ClassColours(sample_index.class_ids)
     thumbnails = []
     for index in chosen.tolist():
         with suppress(ImageError, OSError):  # An image that cannot be drawn is among the problems.
             image, sample = draw(index)
             if image is not None:
-                thumbnails.append(_thumbnail(image, sample))
+                thumbnails.append(_thumbnail(image, sample, colours))
     return thumbnails
 
 
-def _thumbnail(image: Image.Image, sample: Sample) -> _Thumbnail:
+def _thumbnail(image: Image.Image, sample: Sample, colours: ClassColours) -> _Thumbnail:
     jpeg = encode(image, "jpeg", _THUMBNAIL_QUALITY)
-    overlays = [_overlay(sample, box) for box in sample.boxes]
+    overlays = [_overlay(sample, box, colours.of(box.title, box.id)) for box in sample.boxes]
     return _Thumbnail(jpeg=base64.b64encode(jpeg).decode(), sample=sample, boxes=overlays)
 
 
-def _overlay(sample: Sample, box: Box) -> _Overlay:
+def _overlay(sample: Sample, box: Box, colour: str) -> _Overlay:
     clipped = [min(1, max(0, fraction)) for fraction in sample.normalised(box)]
     percentages = [100 * fraction for fraction in clipped]
-    return _Overlay(corners_percent=percentages, title=box.title, colour=class_colour(box.title, box.id))
+    return _Overlay(corners_percent=percentages, title=box.title, colour=colour, text_colour=text_colour_on(colour))
 
 
 def _template() -> jinja2.Template:
@@ -191,10 +193,10 @@ def _write_page(path: Path, page: _Page, inputs: Iterable[PathLike]) -> None:
     if not _is_report(path):  # That spares a look at every image.
         require_not_input(path, inputs)
 
+    colours = ClassColours(page.sample_index.class_ids)
+
     def bar_colour(chart: Chart, label: str) -> str:
-        if chart.key == "classes":
-            return class_colour(label, page.sample_index.class_ids.get(label))
-        return PALETTE[0]
+        return colours.of(label) if chart.key == "classes" else PALETTE[0]
 
     words = {
         "problems": tr("Problems"),

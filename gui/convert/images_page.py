@@ -28,13 +28,13 @@ _MAX_ROWS_SHOWN = 50
 _DETAIL_PERCENT = 30
 
 
-def _thumbnail(drawn: DrawnSample, skipped: bool = False) -> Thumbnail:
+def _thumbnail(drawn: DrawnSample, badge: str = "") -> Thumbnail:
     image = to_qimage(drawn.image) if drawn.image else None
-    return Thumbnail(sample=drawn.sample, image=image, hint=drawn.hint, skipped=skipped)
+    return Thumbnail(sample=drawn.sample, image=image, hint=drawn.hint, badge=badge)
 
 
 def _sample_thumbnail(view: DatasetView, index: int, side: int) -> Thumbnail:
-    return _thumbnail(view.draw(index, side), skipped=view.status(index) is not Status.WRITTEN)
+    return _thumbnail(view.draw(index, side), badge="" if view.status(index) is Status.WRITTEN else tr("Skipped"))
 
 
 def _unlabelled_thumbnail(view: DatasetView, number: int, side: int) -> Thumbnail:

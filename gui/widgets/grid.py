@@ -4,53 +4,39 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QItemSelectionModel, QItemSelectionRange, QModelIndex, Qt, Signal
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
 
+from ...core.model.proportions import PHOTO_PROPORTIONS
 from .grid_model import GridModel
 from .thumbnail_cache import ThumbnailCache
 from .thumbnails import Thumbnail, ThumbnailSource
 from .tile_painter import TilePainter
+from .tile_shape import ProportionsEstimate, lay_out_tiles
+from .tile_view import TileView
 
 if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
     from ...core.model.sample_index import Indices
 
-_MIN_TILE_WIDTH_PX = 20
-_IMAGE_HEIGHT_PER_SIDE = 0.8
-_NAME_HEIGHT_PX = 22
 _SCROLL_STEPS_PER_SIDE = 4
+_MIN_CHANGE_OF_PROPORTIONS = 1.1  # Less is not worth moving every tile for.
 
 
-class Grid(QTableView):
-    """Shows the images of a `ThumbnailSource` as tiles that are at least `side_px` wide, and lets the user select them.
-
-    An index counts the images of the source, and a position counts the tiles on show. `chosen` has the index of the
-    current image, or -1 if there is none.
-    """
-
-    chosen = Signal(int)
-    selection_changed = Signal()
+class Grid(TileView):
+    """Shows the images of a `ThumbnailSource` as tiles of their typical shape. A photo's is at least `side_px` wide."""
 
     def __init__(self, name: str, side_px: int) -> None:
         super().__init__()
-        self._cache = ThumbnailCache(self, side_px, on_loaded=self._repaint_tile)
-        self.cells = GridModel(self, self._cache)
+        self._side_px = side_px
+        self._proportions = PHOTO_PROPORTIONS
+        self._estimate: ProportionsEstimate | None = None
+        self._cache = ThumbnailCache(self, on_loaded=self._show_loaded)
+        self._set_cells(GridModel(self, self._cache))
         self._painter = TilePainter(self, self.cells)
-        self.setModel(self.cells)
         self.setItemDelegate(self._painter)
         self.setAccessibleName(name)
-        for header in (self.horizontalHeader(), self.verticalHeader()):
-            header.hide()
-            header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.setShowGrid(False)
-        self.setTabKeyNavigation(False)
-        self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalScrollBar().valueChanged.connect(self._scrolled)
-        self.selectionModel().currentChanged.connect(lambda: self.chosen.emit(self.current))
-        self.selectionModel().selectionChanged.connect(self.selection_changed)
+        self._fit_tiles()
 
     @property
     def source(self) -> ThumbnailSource:
@@ -58,7 +44,7 @@ class Grid(QTableView):
 
     @property
     def shown(self) -> Indices | None:
-        """The indices that the filter lets through, in ascending order. None without a filter."""
+        """The indices of the images on show, in the order of their tiles. None for all of them, in their own order."""
         return self.cells.shown
 
     @property
@@ -69,54 +55,39 @@ class Grid(QTableView):
     @overlays.setter
     def overlays(self, on: bool) -> None:
         self._painter.overlays = on
-
-    @property
-    def current(self) -> int:
-        """The index of the current image, or -1."""
-        cell = self.currentIndex()
-        position = self.cells.position_of_cell(cell)
-        if not cell.isValid() or position >= self.cells.count:
-            return -1
-        return self.cells.index_at(position)
-
-    def selected(self) -> Indices:
-        """The indices of the selected images, in a new array."""
-        import numpy as np
-
-        parts = [self.cells.indices_in(block) for block in self._selected_blocks()]
-        if len(parts) == 1:  # Saves copying a million indices after Select all.
-            return parts[0]
-        return np.concatenate(parts) if parts else np.zeros(0, np.int64)
-
-    def selected_count(self) -> int:
-        """The number of selected images, without listing them."""
-        return sum(self.cells.count_in(block) for block in self._selected_blocks())
+        self.viewport().update()
 
     def thumbnail_at(self, position: int) -> Thumbnail | None:
         """What the tile shows now. A thumbnail that is missing or outdated starts loading."""
         return self.cells.thumbnail_at(position)
 
     def show_thumbnails(self, source: ThumbnailSource, shown: Indices | None = None, same_images: bool = False) -> None:
-        """Show the images of `source`, or only those whose indices are in `shown`, which ascends.
+        """Show the images of `source`, or only those whose indices are in `shown`, in that order.
 
-        `same_images` says that each index still means the same image. The old thumbnails then stay until the new ones
-        are ready, and the current image and the scroll position are kept. If the tiles are the same too, so is the
-        whole selection.
+        `same_images` says that these are the images from before, after an edit. The old thumbnails then stay until the
+        new ones are ready, and the selection, the current image and the scroll position are kept. If the source has
+        another size, the indices may have shifted, and only the place is kept.
         """
+        keeps_indices = same_images and source.size == self.source.size
         if source is not self.source:
             self._cache.source = source
-            if same_images:
+            if keeps_indices:
                 self._cache.invalidate()
             else:
                 self._cache.clear()
+            if not same_images:
+                self._estimate = ProportionsEstimate()
+                self._painter.has_texts = False
         count = source.size if shown is None else len(shown)
-        if not same_images:
-            self._replace_tiles(count, shown, current=-1, scroll_px=0)
-        elif self.cells.has_tiles(count, shown):
-            self.viewport().update()
-            self.selection_changed.emit()
-        else:
-            self._replace_tiles(count, shown, current=self.current, scroll_px=self.verticalScrollBar().value())
+        with QSignalBlocker(self):
+            if not same_images:
+                self._replace_tiles(count, shown, position=0, selected=[], scroll_px=0)
+            elif not keeps_indices:
+                self._keep_place(count, shown)
+            elif not self.cells.has_tiles(count, shown):
+                self._follow_images(count, shown)
+        self._fit_tiles()
+        self.selection_changed.emit()
         self.chosen.emit(self.current)
 
     def grow(self, source: ThumbnailSource) -> None:
@@ -129,89 +100,102 @@ class Grid(QTableView):
             self.cells.grow(source.size)
         self.viewport().update()
 
-    def go_to(self, index: int) -> bool:
-        """Select only this image, and scroll to it. Returns False, and does nothing, if it is not on show."""
-        position = self.cells.position_of_index(index)
-        is_shown = 0 <= position < self.cells.count and self.cells.index_at(position) == index
-        if is_shown:
-            self._go_to_position(position)
-        return is_shown
-
-    def step(self, tiles: int) -> None:
-        """Go forward by so many tiles, or back if negative, and stop at either end."""
-        position = self.cells.position_of_cell(self.currentIndex())
-        self._go_to_position(self._clamp(position + tiles))
-
     def set_side(self, side_px: int) -> None:
-        self._cache.side_px = side_px
-        self._cache.invalidate()
-        self._fit_columns()
+        self._side_px = side_px
+        self._fit_tiles()
+
+    def set_proportions(self, width_per_height: float) -> None:
+        """Shape the tiles for such images. Until this is called for a new source, its first thumbnails decide."""
+        self._estimate = None
+        smaller, larger = sorted((width_per_height, self._proportions))
+        if larger > smaller * _MIN_CHANGE_OF_PROPORTIONS:
+            self._proportions = width_per_height
+            self._fit_tiles()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._fit_columns()
+        self._fit_tiles()
 
-    def moveCursor(self, action: QTableView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
-        """Make the keys move as in a list: on from one row to the next, and never to a cell without a tile."""
-        position = self.cells.position_of_cell(self.currentIndex())
-        targets = {
-            action.MoveLeft: position - 1,
-            action.MoveRight: position + 1,
-            action.MoveDown: position + self.cells.columns,
-            action.MoveHome: 0,
-            action.MoveEnd: self.cells.count - 1,
-        }
-        if action in targets and self.cells.count:
-            return self.cells.cell_at(self._clamp(targets[action]))
-        return super().moveCursor(action, modifiers)
+    def _follow_images(self, count: int, shown: Indices | None) -> None:
+        """Show other tiles of the same images. Those that stay are still selected."""
+        current = self.current
+        was_in_sight = self.position in self._positions_in_sight()
+        position = self.cells.position_among(shown, self.position)
+        selected = self.cells.runs_among(shown, self._selected_runs())
+        self._replace_tiles(count, shown, position, selected, self.verticalScrollBar().value())
+        if was_in_sight and self.current != current:
+            self.scrollTo(self.currentIndex())
 
-    def _selected_blocks(self) -> list[QItemSelectionRange]:
-        """The selection as rectangles of cells. `selectedIndexes` would call into Python for every cell."""
-        return self.selectionModel().selection().toList()
+    def _keep_place(self, count: int, shown: Indices | None) -> None:
+        """Show tiles whose indices may mean other images now. If there are fewer, the selected ones have gone."""
+        was_in_sight = self.position in self._positions_in_sight()
+        selected = self._selected_runs()
+        position = selected[0].start if selected and count < self.cells.count else self.position
+        self._replace_tiles(count, shown, position, [], self.verticalScrollBar().value())
+        if was_in_sight:
+            self.scrollTo(self.currentIndex())
 
-    def _clamp(self, position: int) -> int:
-        return max(0, min(self.cells.count - 1, position))
+    def _replace_tiles(
+        self, count: int, shown: Indices | None, position: int, selected: list[range], scroll_px: int
+    ) -> None:
+        """Lay out other tiles. The one at `position` is the current one, and is selected if no other is."""
+        self.cells.lay_out(count, shown, self.cells.columns)
+        self._anchor = self._clamp(position)
+        if count:
+            self._select(selected or [range(self._anchor, self._anchor + 1)], self._anchor)
+        self._scroll_to(scroll_px)
 
-    def _go_to_position(self, position: int) -> None:
-        cell = self.cells.cell_at(position)
-        self.selectionModel().setCurrentIndex(cell, QItemSelectionModel.SelectionFlag.ClearAndSelect)
-        self.scrollTo(cell)
+    def _fit_tiles(self) -> None:
+        """Fill the width with tiles. The current tile, or else the first in sight, stays at its height on the screen."""
+        layout = lay_out_tiles(self.viewport().width(), self._side_px, self._proportions, self._painter.lines_px)
+        width, height = layout.cell_size
+        position = self.position
+        in_sight = self._positions_in_sight()
+        held = position if position in in_sight else in_sight.start
+        old_scroll_px = self.verticalScrollBar().value()
+        old_height = self.verticalHeader().defaultSectionSize()
+        # A row that is cut off at the top must not slip out of sight when it gets lower.
+        held_top_px = held // self.cells.columns * old_height - old_scroll_px
+        if held_top_px < 0:
+            held_top_px = int(held_top_px * height / old_height)
+        has_moved = layout.columns != self.cells.columns or height != old_height
+        if layout.columns != self.cells.columns:
+            selected = self._selected_runs()
+            with QSignalBlocker(self):
+                self.cells.lay_out(self.cells.count, self.shown, layout.columns)
+                self._select(selected, position)
+        self.horizontalHeader().setDefaultSectionSize(width)
+        self._cache.fit(layout.image_size)
+        if has_moved:
+            self.verticalHeader().setDefaultSectionSize(height)
+            self._scroll_to(held // layout.columns * height - held_top_px if old_scroll_px else 0)
+            if position in in_sight:
+                self.scrollTo(self.currentIndex())
+        self.viewport().update()
 
-    def _replace_tiles(self, count: int, shown: Indices | None, current: int, scroll_px: int) -> None:
-        """Lay out other tiles, and select the image `current`, or the first one if that is not among them."""
-        self.cells.lay_out(count, shown, self._columns_that_fit())
-        self._size_cells()
-        if not self.go_to(current):
-            self._go_to_position(0)
+    def _scroll_to(self, scroll_px: int) -> None:
         self.updateGeometries()  # Or the scroll bar would still have its old range.
         self.verticalScrollBar().setValue(scroll_px)
+        self.verticalScrollBar().setSingleStep(self._side_px // _SCROLL_STEPS_PER_SIDE)
 
-    def _repaint_tile(self, index: int) -> None:
-        cell = self.cells.cell_at(self.cells.position_of_index(index))
-        self.viewport().update(self.visualRect(cell))
+    def _positions_in_sight(self) -> range:
+        row_height = self.verticalHeader().defaultSectionSize()
+        top = self.verticalScrollBar().value()
+        first_row = top // row_height
+        last_row = (top + self.viewport().height() - 1) // row_height
+        return range(first_row * self.cells.columns, min(self.cells.count, (last_row + 1) * self.cells.columns))
+
+    def _show_loaded(self, index: int, thumbnail: Thumbnail) -> None:
+        in_sight = self._positions_in_sight()
+        for position in in_sight:
+            if self.cells.index_at(position) == index:
+                self.viewport().update(self.visualRect(self.cells.cell_at(position)))
+        if thumbnail.sample.plain_label is not None and not self._painter.has_texts:
+            self._painter.has_texts = True
+            self._fit_tiles()
+        if self._estimate and (proportions := self._estimate.add(thumbnail, len(in_sight))):
+            self.set_proportions(proportions)
 
     def _scrolled(self) -> None:
         self._cache.drop_waiting()  # Repainting asks again for what is still in sight.
-        self.viewport().update()
-
-    def _columns_that_fit(self) -> int:
-        return max(1, self.viewport().width() // self._cache.side_px)
-
-    def _size_cells(self) -> None:
-        width = max(_MIN_TILE_WIDTH_PX, self.viewport().width() // self.cells.columns)
-        height = int(self._cache.side_px * _IMAGE_HEIGHT_PER_SIDE) + _NAME_HEIGHT_PX
-        self.horizontalHeader().setDefaultSectionSize(width)
-        self.verticalHeader().setDefaultSectionSize(height)
-
-    def _fit_columns(self) -> None:
-        """Fill the width with tiles, and keep the current image."""
-        columns = self._columns_that_fit()
-        if columns == self.cells.columns:
-            self._size_cells()
-        else:
-            current = self.current
-            self.cells.lay_out(self.cells.count, self.shown, columns)
-            self._size_cells()
-            self.go_to(current)
-        self.verticalScrollBar().setSingleStep(self._cache.side_px // _SCROLL_STEPS_PER_SIDE)
         self.viewport().update()

@@ -1,30 +1,37 @@
 """Which image each cell of a grid holds.
 
 An *index* counts the images of the source. A *position* counts the tiles on show, row by row. The two differ only
-under a filter. A *cell* is Qt's row and column, and the last row can end in cells that have no tile.
+under a filter or a sort. A *run* is a range of positions. A *cell* is Qt's row and column, and the last row can end in
+cells that have no tile.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionRange, QModelIndex, QObject, Qt
 
+from ...core.model.language import tr
 from .controls import tooltip
 from .table import ROOT, Index
 from .thumbnail_cache import ThumbnailCache
 from .thumbnails import Thumbnail
 
 if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
+    import numpy as np
+    from numpy.typing import NDArray
+
     from ...core.model.sample_index import Indices
 
 _TILE_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _DESCRIPTION_ROLES = (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole)
 _MAX_CAPTION_CHARACTERS = 300
+_MAX_RUNS = 1000  # Qt takes too long over a selection that is in more pieces.
 
 
 class GridModel(QAbstractTableModel):
-    """`count` tiles in rows of `columns`. `shown` has their indices in ascending order, or is None without a filter."""
+    """`count` tiles in rows of `columns`. `shown` has their indices in any order, or is None for all images."""
 
     def __init__(self, parent: QObject, cache: ThumbnailCache) -> None:
         super().__init__(parent)
@@ -37,8 +44,10 @@ class GridModel(QAbstractTableModel):
         return cell.row() * self.columns + cell.column()
 
     def position_of_index(self, index: int) -> int:
-        """Where the image is on show, or where it would be if the filter let it through."""
-        return index if self.shown is None else int(self.shown.searchsorted(index))
+        """Where the image is on show, or -1."""
+        if self.shown is None:
+            return index if 0 <= index < self.count else -1
+        return _first_true(self.shown == index)
 
     def cell_at(self, position: int) -> QModelIndex:
         row, column = divmod(position, self.columns)
@@ -48,28 +57,71 @@ class GridModel(QAbstractTableModel):
         return position if self.shown is None else int(self.shown[position])
 
     def thumbnail_at(self, position: int) -> Thumbnail | None:
-        if position >= self.count:
+        if not 0 <= position < self.count:
             return None
         return self._cache.get(self.index_at(position))
 
-    def count_in(self, block: QItemSelectionRange) -> int:
-        """The number of tiles in a rectangle of cells."""
-        last_position = self.position_of_cell(block.bottomRight())
-        cells_past_end = max(0, last_position + 1 - self.count)
-        return block.width() * block.height() - min(cells_past_end, block.width())
+    def runs_in(self, blocks: Iterable[QItemSelectionRange]) -> list[range]:
+        """The tiles in rectangles of cells that do not overlap, in ascending order and in as few runs as can be."""
+        pieces = []
+        for block in blocks:
+            start = self.position_of_cell(block.topLeft())
+            end = self.position_of_cell(block.bottomRight()) + 1
+            if block.width() == self.columns:
+                pieces.append((start, end))
+            else:
+                pieces += [(left, left + block.width()) for left in range(start, end, self.columns)]
+        runs: list[range] = []
+        for start, end in sorted(pieces):
+            if runs and runs[-1].stop == start:
+                start = runs.pop().start
+            if start < self.count:
+                runs.append(range(start, min(end, self.count)))
+        return runs
 
-    def indices_in(self, block: QItemSelectionRange) -> Indices:
-        """The indices of the images in a rectangle of cells, in ascending order and in a new array."""
+    def blocks_of(self, run: range) -> list[tuple[int, int]]:
+        """The first and last position of up to three rectangles: the end of a row, whole rows and the start of a row."""
+        whole_start = min(run.stop, run.start + -run.start % self.columns)
+        whole_end = max(whole_start, run.stop - run.stop % self.columns)
+        parts = ((run.start, whole_start), (whole_start, whole_end), (whole_end, run.stop))
+        return [(start, end - 1) for start, end in parts if start < end]
+
+    def indices_in(self, runs: Sequence[range]) -> Indices:
+        """The indices of the images at these positions, in a new array."""
         import numpy as np
 
-        start = self.position_of_cell(block.topLeft())
-        count = self.count_in(block)
-        if block.width() == self.columns:  # Whole rows, as after Select all, are one run, which is much quicker.
-            end = start + count
-            return np.arange(start, end) if self.shown is None else self.shown[start:end].copy()
-        row_starts = start + np.arange(block.height()) * self.columns
-        positions = np.add.outer(row_starts, np.arange(block.width())).ravel()[:count]
-        return positions if self.shown is None else self.shown[positions]
+        shown = self.shown
+        parts = [np.arange(run.start, run.stop) if shown is None else shown[run.start : run.stop] for run in runs]
+        return np.concatenate(parts, dtype=np.int64) if parts else np.zeros(0, np.int64)
+
+    def position_among(self, shown: Indices | None, position: int) -> int:
+        """Where a tile is once `shown` is on show. If it is gone, that is where the next is that stays, or the end."""
+        if position < 0:
+            return 0
+        if shown is None:
+            return self.index_at(position)
+        following = self.indices_in([range(position, self.count)])
+        steps = _first_true(self._marked(shown).take(following))
+        return len(shown) - 1 if steps < 0 else _first_true(shown == following[steps])
+
+    def runs_among(self, shown: Indices | None, runs: Sequence[range]) -> list[range]:
+        """Where the tiles in `runs` are once `shown` is on show. Empty if they are scattered too widely to select."""
+        import numpy as np
+
+        by_index = self._marked(self.indices_in(runs))
+        by_position = by_index if shown is None else by_index.take(shown)
+        is_edge = np.diff(by_position, prepend=False, append=False)
+        if np.count_nonzero(is_edge) > 2 * _MAX_RUNS:
+            return []
+        return [range(start, end) for start, end in np.flatnonzero(is_edge).reshape(-1, 2).tolist()]
+
+    def _marked(self, indices: Indices) -> NDArray[np.bool_]:
+        """For each image of the source, whether it is one of these."""
+        import numpy as np
+
+        marks = np.zeros(self._cache.source.size, bool)
+        marks[indices] = True
+        return marks
 
     def has_tiles(self, count: int, shown: Indices | None) -> bool:
         """Whether exactly these tiles are on show already."""
@@ -77,7 +129,7 @@ class GridModel(QAbstractTableModel):
             return False
         if shown is None or self.shown is None:
             return shown is self.shown
-        return bool((shown == self.shown).all())
+        return shown is self.shown or bool((shown == self.shown).all())
 
     def lay_out(self, count: int, shown: Indices | None, columns: int) -> None:
         """Reset the model, which clears the selection."""
@@ -114,6 +166,16 @@ class GridModel(QAbstractTableModel):
         thumbnail = self.thumbnail_at(self.position_of_cell(cell))
         if thumbnail is None:
             return None
-        lines = (thumbnail.sample.name, thumbnail.sample.caption[:_MAX_CAPTION_CHARACTERS], thumbnail.hint)
+        sample = thumbnail.sample
+        lines = [sample.name, sample.caption[:_MAX_CAPTION_CHARACTERS], thumbnail.hint, thumbnail.badge]
+        if thumbnail.is_edited:
+            lines.append(tr("Edited"))
+        if thumbnail.has_problem:
+            lines.append(tr("Has a problem"))
         text = "\n".join(line for line in lines if line)
         return tooltip(text) if role == Qt.ItemDataRole.ToolTipRole else text
+
+
+def _first_true(flags: NDArray[np.bool_]) -> int:
+    """The place of the first flag that is set, or -1."""
+    return int(flags.argmax()) if flags.any() else -1

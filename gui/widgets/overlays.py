@@ -3,46 +3,77 @@
 Throughout, `frame` is where the image is drawn, and `bounds` is the area that tags must stay within.
 """
 
+from typing import NamedTuple
+
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from ...core.model.colours import class_colour
-from ...core.model.sample import Corners, Sample
+from ...core.model.colours import text_colour_on
+from ...core.model.sample import Box, Corners
 from .thumbnails import Thumbnail
 
 _MAX_BOXES = 500
 _MAX_CLASS_TAGS = 10
 _MAX_TAG_CHARACTERS = 200
-_FRAME_WIDTH_PER_BOX_TAG_PX = 15  # Any more crowded, and the tags would hide the image.
+_MAX_TAGGED_SHARE = 0.13  # Of the image. Any more, and the tags of boxes would bury it.
 _TAG_PADDING_PX = 8  # Left and right together.
 _TEXT_TAG_COLOUR = "#1c2330"
-_BOX_LINE_PX = 2
-_HALO_LINE_PX = 3.5
-_HALO_COLOUR = QColor(255, 255, 255, 170)
+_LINE_PX = 2.0
+_THIN_LINE_PX = 1.5
+_STRESSED_LINE_PX = 3.0
+_MAX_THIN_FRAME_PX = 300
+_HALO_PX = 1.5  # Both sides together.
+_HALO_ALPHA = 150
+_UNSTRESSED_OPACITY = 0.55
 # A corner that is far outside the image is drawn no further out than these fractions of it.
 _MIN_FRACTION = -1.0
 _MAX_FRACTION = 2.0
 
 
+class _DrawnBox(NamedTuple):
+    """A box in the painter's pixels."""
+
+    area: QRectF
+    title: str
+    colour: str
+
+
 def draw_overlays(painter: QPainter, thumbnail: Thumbnail, frame: QRectF, bounds: QRectF) -> None:
-    """Draw the mask, the boxes, the classes at the top left, and a plain label such as a text below the image."""
+    """Draw the labels that lie on the image, and a plain label such as a text below it."""
     sample = thumbnail.sample
-    if thumbnail.mask:
-        painter.drawImage(frame, thumbnail.mask)
-    if sample.boxes and (thumbnail.image or sample.fractions or sample.size):
-        _draw_boxes(painter, sample, frame, bounds)
-    top = frame.top()
-    for label in sample.classes[:_MAX_CLASS_TAGS]:
-        tag = draw_tag(painter, label.title, class_colour(label.title, label.id), frame.left(), top, bounds)
-        top = tag.bottom() + 1
+    draw_labels_on_image(painter, thumbnail, frame, bounds)
     if sample.plain_label is not None:
         width = painter.fontMetrics().horizontalAdvance(sample.caption[:_MAX_TAG_CHARACTERS]) + _TAG_PADDING_PX
         left = frame.center().x() - width / 2
         draw_tag(painter, sample.caption, _TEXT_TAG_COLOUR, left, frame.bottom() + 2, bounds)
 
 
+def draw_labels_on_image(painter: QPainter, thumbnail: Thumbnail, frame: QRectF, bounds: QRectF) -> None:
+    """Draw the mask, the boxes, and the classes at the top left."""
+    sample = thumbnail.sample
+    if thumbnail.mask:
+        painter.drawImage(frame, thumbnail.mask)
+    if sample.boxes and (thumbnail.image or sample.fractions or sample.size):
+        _draw_boxes(painter, thumbnail, frame, bounds)
+    top = frame.top()
+    for label in sample.classes[:_MAX_CLASS_TAGS]:
+        tag = draw_tag(painter, label.title, thumbnail.colours.of(label.title, label.id), frame.left(), top, bounds)
+        top = tag.bottom() + 1
+        if top + tag.height() > bounds.bottom():
+            break
+
+
 def draw_tag(painter: QPainter, text: str, colour: str, left: float, top: float, bounds: QRectF) -> QRectF:
-    """Draw one line of white text on `colour`, as near to (`left`, `top`) as `bounds` allows. Returns its area."""
+    """Draw one line of text on `colour`, as near to (`left`, `top`) as `bounds` allows. Returns its area."""
+    elided, tag = _place_tag(painter, text, left, top, bounds)
+    painter.fillRect(tag, QColor(colour))
+    painter.setPen(QColor(text_colour_on(colour)))
+    painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, elided)
+    return tag
+
+
+def _place_tag(painter: QPainter, text: str, left: float, top: float, bounds: QRectF) -> tuple[str, QRectF]:
+    """As much of the text as fits in a tag, and the tag's area."""
     metrics = painter.fontMetrics()
     line = text[:_MAX_TAG_CHARACTERS].replace("\n", " ")
     elided = metrics.elidedText(line, Qt.TextElideMode.ElideRight, int(bounds.width()) - _TAG_PADDING_PX)
@@ -50,31 +81,73 @@ def draw_tag(painter: QPainter, text: str, colour: str, left: float, top: float,
     height = metrics.height() + 1
     left = max(bounds.left(), min(left, bounds.right() - width))
     top = max(bounds.top(), min(top, bounds.bottom() - height))
-    tag = QRectF(left, top, width, height)
-    painter.fillRect(tag, QColor(colour))
-    painter.setPen(QColor("white"))
-    painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, elided)
-    return tag
+    return elided, QRectF(round(left), round(top), width, height)
 
 
-def _draw_boxes(painter: QPainter, sample: Sample, frame: QRectF, bounds: QRectF) -> None:
-    """Draw all outlines and then all tags, so that no outline crosses a tag."""
-    boxes = sample.boxes[:_MAX_BOXES]
-    areas = [_area_in_frame(sample.normalised(box), frame) for box in boxes]
-    colours = [class_colour(box.title, box.id) for box in boxes]
-    halo = QPen(_HALO_COLOUR, _HALO_LINE_PX)  # With it, an outline is seen on any background.
+def _draw_boxes(painter: QPainter, thumbnail: Thumbnail, frame: QRectF, bounds: QRectF) -> None:
+    """Draw all outlines and then all tags, so that no outline crosses a tag. A box in focus is on top."""
+    sample = thumbnail.sample
+
+    def drawn(box: Box) -> _DrawnBox:
+        area = _area_in_frame(sample.normalised(box), frame)
+        return _DrawnBox(area=area, title=box.title, colour=thumbnail.colours.of(box.title, box.id))
+
+    focus = thumbnail.focus
+    has_focus = focus is not None and 0 <= focus < len(sample.boxes)
+    others = [drawn(box) for place, box in enumerate(sample.boxes[:_MAX_BOXES]) if place != focus]
+    is_small = max(frame.width(), frame.height()) <= _MAX_THIN_FRAME_PX
+    opacity = painter.opacity()
+    painter.setOpacity(opacity * _UNSTRESSED_OPACITY if has_focus else opacity)
+    for box in others:
+        _draw_outline(painter, box, _THIN_LINE_PX if is_small else _LINE_PX)
+    _draw_box_tags(painter, others, frame, bounds)
+    painter.setOpacity(opacity)
+    if focus is not None and has_focus:
+        box = drawn(sample.boxes[focus])
+        _draw_outline(painter, box, _LINE_PX if is_small else _STRESSED_LINE_PX)
+        draw_tag(painter, box.title, box.colour, *_tag_corner(painter, box), bounds)
+
+
+def _draw_outline(painter: QPainter, box: _DrawnBox, line_px: float) -> None:
+    halo = QColor(text_colour_on(box.colour))  # With it, an outline is seen on a background of its own colour.
+    halo.setAlpha(_HALO_ALPHA)
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    for area, colour in zip(areas, colours, strict=True):
-        painter.setPen(halo)
-        painter.drawRect(area)
-        painter.setPen(QPen(QColor(colour), _BOX_LINE_PX))
-        painter.drawRect(area)
-    if len(boxes) >= frame.width() / _FRAME_WIDTH_PER_BOX_TAG_PX:
-        return
-    tag_height = painter.fontMetrics().height() + 1
-    for box, area, colour in zip(boxes, areas, colours, strict=True):
-        if area.intersects(bounds):
-            draw_tag(painter, box.title, colour, area.left() - 1, area.top() - tag_height, bounds)
+    painter.setPen(QPen(halo, line_px + _HALO_PX))
+    painter.drawRect(box.area)
+    painter.setPen(QPen(QColor(box.colour), line_px))
+    painter.drawRect(box.area)
+
+
+def _draw_box_tags(painter: QPainter, boxes: list[_DrawnBox], frame: QRectF, bounds: QRectF) -> None:
+    """Draw as many tags as leave the image to be seen, none upon another."""
+    room = frame.width() * frame.height() * _MAX_TAGGED_SHARE
+    tags: list[QRectF] = []
+    for box in _most_telling_first([box for box in boxes if box.area.intersects(bounds)]):
+        left, top = _tag_corner(painter, box)
+        _, tag = _place_tag(painter, box.title, left, top, bounds)
+        if any(map(tag.intersects, tags)):
+            continue
+        room -= tag.width() * tag.height()
+        if room < 0:
+            return
+        tags.append(draw_tag(painter, box.title, box.colour, left, top, bounds))
+
+
+def _most_telling_first(boxes: list[_DrawnBox]) -> list[_DrawnBox]:
+    """The largest box of each class, and then the others, whose colour says what they are."""
+    firsts: dict[str, _DrawnBox] = {}
+    others = []
+    for box in sorted(boxes, key=lambda box: box.area.width() * box.area.height(), reverse=True):
+        if box.title in firsts:
+            others.append(box)
+        else:
+            firsts[box.title] = box
+    return [*firsts.values(), *others]
+
+
+def _tag_corner(painter: QPainter, box: _DrawnBox) -> tuple[float, float]:
+    """The top left corner of a tag that stands on the box."""
+    return box.area.left() - 1, box.area.top() - painter.fontMetrics().height() - 1
 
 
 def _area_in_frame(fractions: Corners, frame: QRectF) -> QRectF:

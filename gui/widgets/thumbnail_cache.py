@@ -2,29 +2,34 @@
 
 from collections import OrderedDict
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QWidget
 
+from ...core.model.sample import Size
 from ..background import Background
 from .thumbnails import Thumbnail, ThumbnailSource
 
 _MAX_BYTES = 64_000_000  # At a device pixel ratio of 1.
 _MAX_OUTDATED = 300
 _LOADER_THREADS = 2
-_OVERSIZE = 1.25  # Tiles stretch to fill the grid's width, so they can be wider than `side_px`.
+# Thumbnails are loaded a little too large, so that not every step of resizing the window loads them again.
+_OVERSIZE = 1.15
+_MAX_OVERSIZE = 1.6  # A painter that shrinks an image by much more makes it jagged.
 
 
 class ThumbnailCache:
     """Loads thumbnails from `source` in the background, and keeps the most recently used.
 
-    They are sized for tiles of `side_px` on the screen that `widget` is on. `on_loaded` is called on the window's
-    thread, with the index of each one that arrives.
+    `on_loaded` is called on the window's thread, with each one that arrives and its index.
     """
 
-    def __init__(self, widget: QWidget, side_px: int, on_loaded: Callable[[int], object]) -> None:
+    def __init__(self, widget: QWidget, on_loaded: Callable[[int, Thumbnail], object]) -> None:
         self.source = ThumbnailSource()
-        self.side_px = side_px
+        self._room = QSize(1, 1)
+        self._loaded_size = QSize(0, 0)  # In the screen's own pixels.
         self._widget = widget
         self._on_loaded = on_loaded
         self._thumbnails: OrderedDict[int, Thumbnail] = OrderedDict()
@@ -33,13 +38,17 @@ class ThumbnailCache:
         self._loader = Background(widget, threads=_LOADER_THREADS)
         self._loader.ready.connect(self._store)
 
+    def fit(self, room: Size) -> None:
+        """Size the thumbnails for tiles that have this much room for an image."""
+        self._room = QSize(*room)
+
     def get(self, index: int) -> Thumbnail | None:
         """The thumbnail, without waiting. A miss starts loading it, and gives the outdated one or None."""
+        self._follow_size()
         if index in self._thumbnails:
             self._thumbnails.move_to_end(index)
             return self._thumbnails[index]
-        max_side_px = round(self.side_px * _OVERSIZE * self._widget.devicePixelRatioF())
-        self._loader.request(index, partial(self.source.thumbnail, index, max_side_px))
+        self._loader.request(index, partial(_load, self.source, index, self._loaded_size))
         return self._outdated.get(index)
 
     def invalidate(self) -> None:
@@ -59,6 +68,14 @@ class ThumbnailCache:
         """Cancel the loads that have not started."""
         self._loader.drop_waiting()
 
+    def _follow_size(self) -> None:
+        """Load again if the tiles have changed much, or the window has moved to a screen of another scale."""
+        needed = self._room * self._widget.devicePixelRatioF()
+        oversizes = (self._loaded_size.width() / needed.width(), self._loaded_size.height() / needed.height())
+        if min(oversizes) < 1 or max(oversizes) > _MAX_OVERSIZE:
+            self._loaded_size = needed * _OVERSIZE
+            self.invalidate()
+
     def _store(self, index: int, thumbnail: Thumbnail) -> None:
         self._outdated.pop(index, None)
         self._thumbnails[index] = thumbnail
@@ -67,4 +84,14 @@ class ThumbnailCache:
         while self._bytes > max_bytes:
             _, oldest = self._thumbnails.popitem(last=False)
             self._bytes -= oldest.memory_bytes
-        self._on_loaded(index)
+        self._on_loaded(index, thumbnail)
+
+
+def _load(source: ThumbnailSource, index: int, size: QSize) -> Thumbnail:
+    """The thumbnail, no larger than `size`. A source only limits the longer side, which a tile may not have room for."""
+    thumbnail = source.thumbnail(index, max(size.width(), size.height()))
+    image = thumbnail.image
+    if not image or (image.width() <= size.width() and image.height() <= size.height()):
+        return thumbnail
+    scaled = image.scaled(size, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)
+    return replace(thumbnail, image=scaled)

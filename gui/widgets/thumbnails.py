@@ -1,12 +1,12 @@
 """An image with its labels, in the form in which Qt draws it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtGui import QColor, QImage
 
-from ...core.model.colours import class_colour
+from ...core.model.colours import ClassColours
 from ...core.model.sample import Box, Sample, Size
 
 if TYPE_CHECKING:  # These are imported late, so that the window opens sooner.
@@ -26,14 +26,19 @@ _TRANSPARENT = 0
 class Thumbnail:
     """A sample with its decoded image, at the size that was asked for.
 
-    `hint` says why there is no image. `payload` is whatever else a detail pane needs.
+    `hint` says why there is no image, and `badge` why the sample is not written, such as "Left out". `focus` is the
+    place of the box to stress among the sample's boxes. `payload` is whatever else a detail pane needs.
     """
 
     sample: Sample
     image: QImage | None = None
     mask: QImage | None = None
     hint: str = ""
-    skipped: bool = False
+    badge: str = ""
+    is_edited: bool = False
+    has_problem: bool = False
+    focus: int | None = None
+    colours: ClassColours = field(default_factory=ClassColours)
     payload: Any = None
 
     @property
@@ -60,21 +65,23 @@ class ThumbnailSource(NamedTuple):
 
 
 def to_qimage(image: "Image.Image") -> QImage:
-    data = image.convert("RGB").tobytes()
+    rgb = image if image.mode == "RGB" else image.convert("RGB")
+    data = rgb.tobytes()
     bytes_per_line = 3 * image.width
     view = QImage(data, image.width, image.height, bytes_per_line, QImage.Format.Format_RGB888)
     return view.convertToFormat(QImage.Format.Format_RGB32)  # A copy that owns its bytes, and is the fastest to draw.
 
 
-def mask_image(mask: "NDArray[np.uint8]", objects: Sequence[Box] = ()) -> QImage:
+def mask_image(mask: "NDArray[np.uint8]", objects: Sequence[Box] = (), colours: ClassColours | None = None) -> QImage:
     """A translucent image of a mask, in the colours of its classes.
 
     A value of 0 is clear. Any other is a class id or, given `objects`, the number of one of them, counted from 1.
     """
-    colours = [class_colour(box.title, box.id) for box in objects[:_MAX_MASK_VALUE]]
-    colours += [class_colour("", class_id) for class_id in range(len(colours) + 1, _MAX_MASK_VALUE + 1)]
+    colours = colours or ClassColours()
+    table = [colours.of(box.title, box.id) for box in objects[:_MAX_MASK_VALUE]]
+    table += [colours.of("", class_id) for class_id in range(len(table) + 1, _MAX_MASK_VALUE + 1)]
     height, width = mask.shape
     data = mask.tobytes()
     view = QImage(data, width, height, width, QImage.Format.Format_Indexed8)
-    view.setColorTable([_TRANSPARENT] + [QColor(colour).rgb() & _MASK_ARGB for colour in colours])
+    view.setColorTable([_TRANSPARENT] + [QColor(colour).rgb() & _MASK_ARGB for colour in table])
     return view.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)

@@ -1,0 +1,143 @@
+"""A tile for each box, cut from its image."""
+
+from __future__ import annotations
+
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import replace
+from math import ceil, isfinite
+from threading import Lock
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec import structs
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QImage
+
+from ...core.model.sample import Box, Sample
+from .thumbnails import Thumbnail, ThumbnailSource
+
+if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
+    from ...core.model.sample_index import SampleIndex
+
+OBJECT_PROPORTIONS = 1.0  # The shape of tile that suits boxes of every shape.
+_CONTEXT_PER_SIDE = 0.15  # What is shown around a box, as a share of its longer side.
+_MIN_CONTEXT_PX = 4
+_FIRST_SIDE_PX = 1024  # Many datasets' images are smaller, and so are decoded only once.
+_MAX_SIDE_PX = 4096  # All of a 12-megapixel photo.
+_MAX_KEPT_BYTES = 50_000_000
+_MAX_KEPT_IMAGES = 16
+
+Draw = Callable[[int, int], Thumbnail]  # A sample's index, and the longest side in pixels.
+
+
+def object_source(sample_index: SampleIndex, draw: Draw) -> ThumbnailSource:
+    """A tile for each row of `sample_index.classes`: a box with some context, or a whole image for an image's class."""
+    rows = sample_index.classes
+    images = _DrawnImages(draw)
+
+    def thumbnail(row: int, max_side_px: int) -> Thumbnail:
+        index = int(rows.samples[row])
+        place = row - rows.rows_of(index).start
+        return _object_thumbnail(images.sharp(index, place, max_side_px), place, max_side_px)
+
+    return ThumbnailSource(len(rows.samples), thumbnail)
+
+
+class _Drawn(NamedTuple):
+    """A sample, and the longest side that it was asked for at."""
+
+    thumbnail: Thumbnail
+    side_px: int
+
+
+class _DrawnImages:
+    """The images that were drawn last, since the next tile is often of the same one.
+
+    One thread draws at a time. So two threads do not decode the same image, and only one large one is being decoded.
+    """
+
+    def __init__(self, draw: Draw) -> None:
+        self._draw = draw
+        self._lock = Lock()
+        self._kept: OrderedDict[int, _Drawn] = OrderedDict()
+
+    def sharp(self, index: int, place: int, tile_px: int) -> Thumbnail:
+        """The sample, large enough that the crop for one of its labels fills `tile_px`, if it has the pixels."""
+        with self._lock:
+            drawn = self._kept.get(index) or self._draw_and_keep(index, _FIRST_SIDE_PX)
+            self._kept.move_to_end(index)
+            image = drawn.thumbnail.image
+            if not image or max(image.width(), image.height()) < drawn.side_px:
+                return drawn.thumbnail
+            sample = drawn.thumbnail.sample
+            needed_px = _side_needed(image, sample, _box_at(sample, place), tile_px)
+            if needed_px <= drawn.side_px:
+                return drawn.thumbnail
+            # The decoding costs about the same at any size, so it is done once, for the smallest box.
+            for box in sample.boxes:
+                needed_px = max(needed_px, _side_needed(image, sample, box, tile_px))
+            return self._draw_and_keep(index, needed_px).thumbnail
+
+    def _draw_and_keep(self, index: int, side_px: int) -> _Drawn:
+        self._kept.pop(index, None)
+        drawn = _Drawn(replace(self._draw(index, side_px), mask=None, payload=None), side_px)
+        room = _MAX_KEPT_BYTES - drawn.thumbnail.memory_bytes
+        kept_bytes = sum(kept.thumbnail.memory_bytes for kept in self._kept.values())
+        while self._kept and (kept_bytes > room or len(self._kept) >= _MAX_KEPT_IMAGES):
+            _, oldest = self._kept.popitem(last=False)
+            kept_bytes -= oldest.thumbnail.memory_bytes
+        self._kept[index] = drawn
+        return drawn
+
+
+def _box_at(sample: Sample, place: int) -> Box | None:
+    """The box at a place in `sample.labelled`. None for an image's class, or if the sample has lost that box."""
+    labelled = sample.labelled
+    label = labelled[place] if place < len(labelled) else None
+    return label if isinstance(label, Box) else None
+
+
+def _box_area(image: QImage, sample: Sample, box: Box) -> QRectF:
+    """The box in the image's pixels."""
+    left, top, right, bottom = sample.normalised(box)
+    width, height = image.width(), image.height()
+    return QRectF(left * width, top * height, (right - left) * width, (bottom - top) * height).normalized()
+
+
+def _crop_area(image: QImage, sample: Sample, box: Box | None) -> QRect:
+    """The part of the image that a tile shows. That is all of it without a box, or if the box is not on the image."""
+    if box is None or not all(map(isfinite, box.corners)):
+        return image.rect()
+    area = _box_area(image, sample, box)
+    context = max(_MIN_CONTEXT_PX, _CONTEXT_PER_SIDE * max(area.width(), area.height()))
+    crop = area.adjusted(-context, -context, context, context).intersected(QRectF(image.rect()))
+    return image.rect() if crop.isEmpty() else crop.toAlignedRect().intersected(image.rect())
+
+
+def _side_needed(image: QImage, sample: Sample, box: Box | None, tile_px: int) -> int:
+    """The longest side at which the image must be drawn for the box's crop to fill a tile."""
+    crop = _crop_area(image, sample, box)
+    # Rounded to whole pixels, the crop of this image is up to two larger than that of a sharper one would be.
+    enlargement = tile_px / max(1, crop.width() - 2, crop.height() - 2)
+    return min(_MAX_SIDE_PX, ceil(max(image.width(), image.height()) * enlargement))
+
+
+def _object_thumbnail(whole: Thumbnail, place: int, max_side_px: int) -> Thumbnail:
+    """The thumbnail with only the label at `place`. If that is a box, it is cropped to it."""
+    sample = whole.sample
+    box = _box_at(sample, place)
+    classes = sample.classes[place : place + 1]
+    sample = structs.replace(sample, classes=classes, boxes=(box,) if box else (), text=None, target=None)
+    focus = 0 if box else None
+    if not whole.image:
+        return replace(whole, sample=sample, focus=focus)
+    crop = _crop_area(whole.image, sample, box)
+    if box:
+        area = _box_area(whole.image, sample, box).translated(-crop.left(), -crop.top())
+        moved = structs.replace(box, xmin=area.left(), ymin=area.top(), xmax=area.right(), ymax=area.bottom())
+        sample = structs.replace(sample, boxes=(moved,), size=(crop.width(), crop.height()), fractions=False)
+    image = whole.image.copy(crop)
+    if max(image.width(), image.height()) > max_side_px:
+        smooth = Qt.TransformationMode.SmoothTransformation
+        image = image.scaled(max_side_px, max_side_px, Qt.AspectRatioMode.KeepAspectRatio, smooth)
+    return replace(whole, sample=sample, image=image, focus=focus)
