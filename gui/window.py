@@ -7,7 +7,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QApplication, QMainWindow, QTabWidget
 
 from ..core.model.folders import data_folder
-from ..core.model.language import set_language, tr
+from ..core.model.language import set_language, tr, word_for_window
 from ..core.workspace.convert.workspace import ConvertWorkspace
 from ..core.workspace.paths import is_records
 from ..core.workspace.viewer.workspace import ViewerWorkspace
@@ -119,6 +119,7 @@ class MainWindow(QMainWindow):
         self._convert_workspace.close()
         self._viewer_workspace.close()
         self._stop_widgets()
+        word_for_window(False)
         event.accept()
 
     def _build(self) -> None:
@@ -146,6 +147,7 @@ class MainWindow(QMainWindow):
     def _apply_language(self, language: str) -> None:
         """Translate our texts and Qt's own, such as the buttons of its dialogs."""
         set_language(language)
+        word_for_window(True)
         QApplication.removeTranslator(self._qt_translator)
         folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
         if self._qt_translator.load(f"qtbase_{language}", folder):

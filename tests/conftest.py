@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from making import ROOT
+from tfrecord_studio.core.model.language import word_for_window
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
@@ -18,6 +19,7 @@ def own_home(tmp_path_factory, monkeypatch):
     """No test sees the user's settings or cache, or another test's."""
     monkeypatch.setenv("TFRECORD_STUDIO_HOME", str(tmp_path_factory.mktemp("home")))
     monkeypatch.setenv("TFRECORD_STUDIO_LANGUAGE", "en")
+    word_for_window(False)
 
 
 @pytest.fixture

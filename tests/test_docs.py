@@ -8,6 +8,7 @@ import pytest
 
 from tfrecord_studio.core.cli.main import run
 from tfrecord_studio.core.model.causes import CAUSES
+from tfrecord_studio.core.model.language import for_command_line
 from tfrecord_studio.core.model.options import READING, RUNNING, WRITING
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -22,12 +23,13 @@ def option_row(option):
     value = "" if option.kind == "switch" else option.metavar or ("" if option.kind == "choice" else "N")
     flag = "--shuffle`, `--no-shuffle" if option.field == "shuffle" else f"{option.flag} {value}".strip()
     choices = f" One of: {', '.join(f'`{choice}`' for choice in option.choices)}." if option.choices else ""
-    return f"`{flag}`", option.help + choices
+    return f"`{flag}`", for_command_line(option.help) + choices
 
 
 TABLES = {
     "problems.md": table(
-        ["Code", "Action", "Cause", "Remedy"], [(f"`{code}`", *cause) for code, cause in CAUSES.items()]
+        ["Code", "Action", "Cause", "Remedy"],
+        [(f"`{code}`", *map(for_command_line, cause)) for code, cause in CAUSES.items()],
     ),
     "command-line.md": "\n".join(
         table([title, "Meaning"], map(option_row, options))

@@ -1,5 +1,6 @@
 """Why a dataset's images are skipped, in one sentence."""
 
+from ..model.causes import CAUSES
 from ..model.language import Text, tr_lazy
 from .checked import CheckedDataset
 
@@ -13,14 +14,15 @@ def likely_cause(checked: CheckedDataset) -> Text | None:
     if group[0].code == "boxes-lost":  # Then the reason is why its boxes were dropped.
         group = next((other for other in groups if other[0].action == "dropped"), group)
     example = group[0]
-    remedy: Text = example.remedy
+    cause = CAUSES[example.code]
+    remedy = tr_lazy(cause.remedy)
     better_folder = checked.dataset.labels.detected.better_folder
     if better_folder and example.code in ("image-missing", "image-outside"):
         remedy = tr_lazy("Choose {folder} as the image folder.", folder=better_folder)
     return tr_lazy(
         "{cause} ({count:,}). {example} {remedy}",
-        cause=example.cause,
+        cause=tr_lazy(cause.title),
         count=len(group),
-        example=example.describe(),
+        example=example.unworded_description,
         remedy=remedy,
     )

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 from ..model.errors import UsageError
 from ..model.job import Job
+from ..model.language import for_command_line
 from ..model.option import REPEATED, Option, parse_option
 from ..model.options import OPTIONS, READING, RUNNING, WRITING
 from .known_names import KnownNames
@@ -60,7 +61,7 @@ class _Parser(ArgumentParser):
 
 
 def _option_help(option: Option, default: object) -> str:
-    sentences = [option.help]
+    sentences = [for_command_line(option.help)]
     if option.kind == "list":
         sentences.append(f"Roles: {', '.join(option.choices)}.")
     if default is True:

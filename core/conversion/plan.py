@@ -78,7 +78,7 @@ def _layout(task: TaskSpec, sample_index: SampleIndex, transform: TransformOptio
         raise UsageError(tr_lazy("A character set and a padded length are only for OCR."))
     if transform.resizing.raw and sample_index.written.any() and not sample_index.shared_size():
         raise UsageError(
-            tr_lazy("Raw pixels need one size, and these images differ. Choose a size (--resize 227x227).")
+            tr_lazy("Raw pixels need one size, and these images differ. Choose a size[[ (--resize 227x227)]].")
         )
     return layout
 

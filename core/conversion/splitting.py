@@ -20,7 +20,7 @@ _NO_GROUP = 0
 def split_samples(sample_index: SampleIndex, options: WriteOptions) -> tuple[Splits, list[Problem]]:
     """The splits that have samples, training first, and how they differ from those that were given."""
     if options.group_pattern and not options.split:
-        raise UsageError(tr_lazy("Keeping images together (--group-pattern) needs a split (--split)."))
+        raise UsageError(tr_lazy("Keeping images together[[ (--group-pattern)]] needs a split[[ (--split)]]."))
     if not sample_index.written.any():
         return {}, []
     notes = []

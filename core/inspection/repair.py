@@ -47,7 +47,7 @@ def _require_usable(records: RecordSet, output: Path, overwrite: bool) -> None:
     if output.is_dir():
         raise StudioError(tr_lazy("A folder has this name."), "file-error", output)
     if os.path.lexists(output) and not overwrite:
-        message = tr_lazy("The output exists. Replace it (--overwrite), or choose another name.")
+        message = tr_lazy("The output exists. Replace it[[ (--overwrite)]], or choose another name.")
         raise StudioError(message, "output-exists", output)
     if not len(records):
         reason = next((problem.unworded for problem in records.problems), None)

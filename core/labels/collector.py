@@ -120,7 +120,7 @@ class LabelCollector:
             tasks.add(context.task)
             context.options = job_options
         if len(tasks) > 1 and not context.options.task:
-            raise UsageError(tr_lazy("The label files seem to be for different tasks. Choose one (--task)."))
+            raise UsageError(tr_lazy("The label files seem to be for different tasks. Choose one[[ (--task)]]."))
         self._name_classless_boxes()
         self._take_boxes_as_fractions()
 

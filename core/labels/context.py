@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from ..model.encodings import SAMPLE_SETTING, decode_text, excerpt, is_unicode
+from ..model.encodings import GUESSED_ENCODING, SAMPLE_SETTING, decode_text, excerpt, is_unicode
 from ..model.errors import StudioError
 from ..model.label_row import LabelRow
 from ..model.language import Text, tr_lazy
@@ -113,11 +113,7 @@ class ParseContext:
         encoding, sample = guess
         is_doubtful = not is_unicode(encoding) and encoding != self.options.encoding
         if is_doubtful and encoding not in self._noted_encodings:
-            message = tr_lazy(
-                "The text is read as {encoding}: “{sample}”. If that is garbled, name the encoding (--encoding).",
-                encoding=encoding,
-                sample=excerpt(sample, encoding),
-            )
+            message = tr_lazy(GUESSED_ENCODING, encoding=encoding, sample=excerpt(sample, encoding))
             self.note("guess-uncertain", message, path)
             if not self._noted_encodings:
                 self.settings.pop(SAMPLE_SETTING, None)

@@ -45,7 +45,10 @@ def doubt_about_classes(
     if mark and not any(map(str.isdecimal, names)):  # Among numbers it has a problem of its own.
         return tr_lazy("“{name}” is written as a class, though it may only mark a missing label.", name=mark)
     if may_list_classes and (joined := next((name for name in names if ";" in name or "|" in name), None)):
-        return tr_lazy("“{name}” is written as one class. If it is several, turn on --multi-label.", name=joined)
+        return tr_lazy(
+            "“{name}” is written as one class. If it is several, turn on [[--multi-label||“Several classes per image”]].",
+            name=joined,
+        )
     if is_large and len(names) == 1 and has_other_columns:
         return tr_lazy("Every image has the class “{name}”. The label may be in another column.", name=example)
     are_class_ids = all(name.isdecimal() and len(name) <= _MAX_ID_DIGITS for name in names)

@@ -164,7 +164,7 @@ def examine_group(context: ParseContext, files: Sequence[str], errors: Mapping[P
     first_lines = sample_file(context, path).first_lines or [""]
     cause = tr_lazy(
         "The files in {folder} are named like the images, but are in no format that is read. This one begins “{line}”. "
-        "Convert them to YOLO, to Pascal VOC or to one CSV table, or name their format (--format).",
+        "Convert them to YOLO, to Pascal VOC or to one CSV table, or name their format[[ (--format)]].",
         folder=path.parent,
         line=first_lines[0][:_MAX_QUOTED_CHARACTERS],
     )

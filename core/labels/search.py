@@ -197,7 +197,7 @@ def require_no_pairs(listing: Listing) -> None:
     if pair:
         message = tr_lazy(
             "These seem to be images with masks, or image pairs, which are not written: {target} goes with {image}. "
-            "To take the folders as classes anyway, give --format folders.",
+            "[[To take the folders as classes anyway, give --format folders.||You can take the folders as classes anyway.]]",
             target=pair.target.relative_to(listing.root).as_posix(),
             image=pair.image.relative_to(listing.root).as_posix(),
         )

@@ -175,7 +175,7 @@ _LABEL_FILES = (
     Signature(N_("WIDER FACE's list of boxes"), _AS_BOXES,
         _text(rf"{_IMAGE}\s*\n{_COUNT_LINE}({_NUMBER}[ ,]+){{3}}\d|# {_IMAGE}\s*\n\d+( \d+){{3}}(( {_NUMBER}){{15,}})? *\r?\n")),
     Signature(N_("one of CUB's lists that ids link"),
-        N_("Take the folders as the classes (--format folders), or join the lists into one CSV table."), _is_cub),
+        N_("Take the folders as the classes[[ (--format folders)]], or join the lists into one CSV table."), _is_cub),
     Signature(N_("a MOT file of tracks"), _AS_BOXES, _is_mot),
     Signature(N_("MPII's list of poses"), _NOT_WRITTEN,
         _keys("joints,joints_vis", "joint_self", "joint_pos", "annolist", without="category_id,label,class")),

@@ -68,5 +68,5 @@ def _wrong_encoding(path: Path, encoding: str) -> StudioError:
             first_bad_line = next(bad_lines, None)
     except UnicodeError:  # UTF-16 and UTF-32 refuse a file without a byte order mark even so.
         first_bad_line = 1
-    message = tr_lazy("This is not {encoding} text. Name the encoding (--encoding).", encoding=encoding)
+    message = tr_lazy("This is not {encoding} text. Name the encoding[[ (--encoding)]].", encoding=encoding)
     return WrongEncoding.of(message, path, first_bad_line, sample_file(path))

@@ -24,6 +24,9 @@ ENCODINGS = {
     "cp1252": N_("Western European (Windows-1252)"),
 }
 SAMPLE_SETTING = "encoding_sample"  # The key in `DetectedFormat.settings` of the bytes that an encoding is judged by.
+GUESSED_ENCODING = N_(
+    "The text is read as {encoding}: “{sample}”. If that is garbled, name the encoding[[ (--encoding)]]."
+)
 
 _PRINTABLE_ASCII_OR_NEWLINE = re.compile("[ -~\n]")
 _MAX_EXCERPT_CHARACTERS = 40

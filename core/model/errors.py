@@ -37,9 +37,9 @@ class Cancelled(StudioError):
     """The caller asked the job to stop."""
 
 
-def wrong_option_value(flag: str, expected: str, given: object) -> UsageError:
+def wrong_option_value(option: Text, expected: Text, given: object) -> UsageError:
     """The error for a value that an option does not take. `expected` shows what it takes, such as "WxH"."""
-    return UsageError(tr_lazy("{option} takes {form}, not “{typed}”.", option=flag, form=expected, typed=given))
+    return UsageError(tr_lazy("{option} takes {form}, not “{typed}”.", option=option, form=expected, typed=given))
 
 
 def from_os_error(error: OSError) -> StudioError:

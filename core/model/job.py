@@ -139,10 +139,10 @@ def _as_range(option: Option, value: Any) -> tuple[float, float]:
     try:
         low, high = map(float, [value] if isinstance(value, str) else value)
     except (TypeError, ValueError, OverflowError) as error:
-        raise wrong_option_value(option.flag, "(LOW, HIGH)", value) from error
+        raise option.wrong_form(value, "(LOW, HIGH)") from error
     if not 0 < high - low < math.inf:
         raise UsageError(
-            tr_lazy("{option} takes two finite numbers, the lower one first, such as 0:4095.", option=option.flag)
+            tr_lazy("{option} takes two finite numbers, the lower one first, such as 0:4095.", option=option.mention)
         )
     return low, high
 
@@ -163,13 +163,13 @@ def _validate_value(option: Option, value: Any) -> None:
 
 def _validate_choice(option: Option, choice: object) -> None:
     if choice not in option.choices:
-        raise wrong_option_value(option.flag, ", ".join(option.choices), choice)
+        raise wrong_option_value(option.mention, ", ".join(option.choices), choice)
 
 
 def _validate_number(option: Option, number: int) -> None:
     low, high = option.limits
     if not low <= number <= high:
-        raise wrong_option_value(option.flag, f"{low}…{high}", number)
+        raise wrong_option_value(option.mention, f"{low}…{high}", number)
 
 
 def _validate_job(job: Job) -> None:
@@ -180,7 +180,7 @@ def _validate_job(job: Job) -> None:
     if job.encoding:
         _validate_encoding(job.encoding)
     if job.resize and job.max_side:
-        raise UsageError(tr_lazy("Choose either a size (--resize) or a longest side (--max-side)."))
+        raise UsageError(tr_lazy("Choose either a size[[ (--resize)]] or a longest side[[ (--max-side)]]."))
     if job.resize:
         _validate_size(job.resize)
     if job.single_file and (job.shards or 1) > 1:
@@ -220,4 +220,8 @@ def _validate_size(size: tuple[int, int]) -> None:
 def _validate_split(name: str, share: float) -> None:
     is_plain_name = re.fullmatch(r"\w{1,60}", name) and name == name.lower()
     if not is_plain_name or not 0 < share < math.inf:
-        raise UsageError(tr_lazy("A split needs a lower-case name and a share above 0, such as train=80,val=20."))
+        raise UsageError(
+            tr_lazy(
+                "A split needs a lower-case name and a share above 0, such as [[train=80,val=20||train 80%, val 20%]]."
+            )
+        )

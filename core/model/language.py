@@ -1,7 +1,13 @@
-"""Translation of everything a user reads. The English text is the key into a catalogue."""
+"""The wording of everything a user reads. The English text is the key into a catalogue.
+
+One text serves the command line and the window. What is only for the command line stands in double square brackets, as
+in "Replace it[[ (--overwrite)]].", and "[[this||that]]" gives the window words of its own. The choice is made in the
+template, before its fields are filled in, so it never touches a user's own text.
+"""
 
 import json
 import os
+import re
 from functools import cache
 from numbers import Integral
 from string import Formatter
@@ -12,6 +18,11 @@ from msgspec import Struct
 # Child processes inherit the variable, so that what they word is in the window's language.
 LANGUAGE_VARIABLE = "TFRECORD_STUDIO_LANGUAGE"
 LANGUAGES = {"en": "English", "zh_CN": "简体中文"}
+
+_COMMAND_LINE_PART = re.compile(r"\[\[(?P<typed>.*?)(?:\|\|(?P<shown>.*?))?\]\]")
+# Child processes do not inherit this. So the files that they write are worded as the command line's are, and what they
+# have to tell the window must reach it as a `Message`.
+_is_for_window = False
 
 
 class _CountingFormatter(Formatter):
@@ -42,9 +53,25 @@ def set_language(language: str) -> None:
     os.environ[LANGUAGE_VARIABLE] = language
 
 
+def word_for_window(is_for_window: bool) -> None:
+    """Say whether this process shows its texts in the window, or on the command line."""
+    global _is_for_window
+    _is_for_window = is_for_window
+
+
+def for_command_line(template: str) -> str:
+    return _COMMAND_LINE_PART.sub(r"\g<typed>", template)
+
+
+def for_window(template: str) -> str:
+    return _COMMAND_LINE_PART.sub(r"\g<shown>", template)
+
+
 def tr(template: str, /, **fields: object) -> str:
     """Translate a literal, or a text marked with `N_`, and fill in its fields."""
     template = _catalogue(current_language()).get(template, template)
+    if "[[" in template:
+        template = for_window(template) if _is_for_window else for_command_line(template)
     if not fields:
         return template
     if "|" in template:
@@ -83,6 +110,11 @@ def _storable(value: object) -> str | int | float | Message:
 def tr_lazy(template: str, /, **fields: object) -> Message:
     """Like `tr`, for a text that is kept and shown later, as a problem's is."""
     return Message(template, tuple([(name, _storable(value)) for name, value in fields.items()]))
+
+
+def typed_or_shown(typed: Text, shown: Text) -> Message:
+    """One thing as it is typed on the command line, or as the window shows it."""
+    return Message("[[{typed}||{shown}]]", (("typed", typed), ("shown", shown)))
 
 
 def join_texts(*parts: Text | None, separator: str = " ") -> Message:

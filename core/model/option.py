@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from .errors import UsageError, wrong_option_value
+from .language import N_, Text, tr_lazy, typed_or_shown
 from .levels import show_level
 from .pairs import known_reading, readings, spell_pair
 
@@ -26,6 +27,13 @@ Kind = Literal[
 # The kinds whose flag is given once per item.
 REPEATED: tuple[Kind, ...] = ("names", "pairs", "ids")
 MAX_NUMBER = 2**31 - 1
+# What the window says that a kind takes, where the command line shows its metavar.
+_FORMS = {
+    "number": N_("a whole number"),
+    "size": N_("a width and a height, such as 227x227"),
+    "range": N_("two numbers, such as 0:4095"),
+    "shares": N_("names with their shares, such as train 80%, val 20%"),
+}
 
 
 class Option(NamedTuple):
@@ -43,6 +51,16 @@ class Option(NamedTuple):
     choices: Mapping[Any, str] = {}
     limits: tuple[int, int] = (0, MAX_NUMBER)
     metavar: str | None = None
+
+    @property
+    def mention(self) -> Text:
+        """How a message names the option: by its flag, or by the title of its control."""
+        return typed_or_shown(self.flag, tr_lazy("“{title}”", title=tr_lazy(self.title)))
+
+    def wrong_form(self, given: object, metavar: str | None = None) -> UsageError:
+        """The error for something that is no value of the option's kind."""
+        in_words = tr_lazy(_FORMS.get(self.kind, N_("pairs of names")))
+        return wrong_option_value(self.mention, typed_or_shown(metavar or self.metavar or "N", in_words), given)
 
 
 def _parse(kind: Kind, typed: Any, is_known: Callable[[str], bool] | None) -> Any:
@@ -84,7 +102,7 @@ def parse_option(option: Option, typed: Any, is_known: Callable[[str], bool] | N
     except UsageError:  # It is a ValueError too, and says more.
         raise
     except ValueError as error:
-        raise wrong_option_value(option.flag, option.metavar or "N", typed) from error
+        raise option.wrong_form(typed) from error
 
 
 def spell_option(option: Option, value: Any) -> list[str]:

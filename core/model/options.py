@@ -70,13 +70,13 @@ READING = (
     Option(
         field="task", flag="--task", kind="choice",
         title="Task",
-        help="What the model should learn. Recognised when left out.",
+        help="What the model should learn. Recognised [[when left out||automatically, unless you choose]].",
         choices=TASKS,
     ),
     Option(
         field="format", flag="--format", kind="choice",
         title="Format",
-        help="The kind of label file. Recognised when left out.",
+        help="The kind of label file. Recognised [[when left out||automatically, unless you choose]].",
         choices=FORMATS,
     ),
     Option(
@@ -248,7 +248,7 @@ WRITING = (
     Option(
         field="split", flag="--split", kind="shares", metavar="NAME=SHARE,...",
         title="Split",
-        help="Make new splits, such as train=80,val=20. Each class is divided in proportion.",
+        help="Make new splits, such as [[train=80,val=20||train 80%, val 20%]]. Each class is divided in proportion.",
     ),
     Option(
         field="group_pattern", flag="--group-pattern", kind="text", metavar="REGEX",
@@ -284,7 +284,7 @@ WRITING = (
     Option(
         field="rename_keys", flag="--rename-key", kind="pairs", metavar="OLD=NEW",
         title="Rename keys",
-        help="Store a feature under the key that your reading code uses, such as image/encoded=image.",
+        help="Store a feature under the key that your reading code uses, such as [[image/encoded=image||“image” for “image/encoded”]].",
     ),
 )
 

@@ -72,9 +72,16 @@ class Problem(_UnwordedProblem, frozen=True, array_like=True, gc=False):
 
     def describe(self) -> str:
         """One line that says where, about which image, and what happened."""
-        message = self.message
-        image = self.image if self.image and self.image not in message else None
-        return ": ".join(part for part in (self.place, image, message) if part)
+        return ": ".join(map(str, self._description_parts()))
+
+    @property
+    def unworded_description(self) -> Text:
+        """What `describe` says, to be put into another problem."""
+        return join_texts(*self._description_parts(), separator=": ")
+
+    def _description_parts(self) -> list[Text]:
+        image = self.image if self.image and self.image not in self.message else None
+        return [part for part in (self.place, image, self.unworded) if part]
 
     def to_json(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in _JSON_KEYS}

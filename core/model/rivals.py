@@ -39,7 +39,7 @@ class Rival(Struct, frozen=True):
         """The reading, what it makes of one image, and the flags that choose it."""
         sample = self.samples[0]
         return tr_lazy(
-            "{reading}: {image} has {label} ({flags}).",
+            "{reading}: {image} has {label}[[ ({flags})]].",
             reading=self.title,
             image=sample.name,
             label=describe_label(sample),

@@ -29,7 +29,7 @@ class Destination:
     @classmethod
     def of(cls, options: WriteOptions) -> Self:
         if options.output is None:
-            raise UsageError(tr_lazy("Say where the records should go (-o)."))
+            raise UsageError(tr_lazy("Say where the records should go[[ (-o)]]."))
         return cls(options.output, options.single_file)
 
     def _stage_folder(self) -> Path:
@@ -83,7 +83,7 @@ class Destination:
             raise StudioError(message, "output-exists", self.output)
         earlier = self.earlier_files()
         if earlier and not may_replace:
-            message = tr_lazy("The output exists. Replace it (--overwrite), or choose another name.")
+            message = tr_lazy("The output exists. Replace it[[ (--overwrite)]], or choose another name.")
             raise StudioError(message, "output-exists", self.output)
         for name in [*new_names, *earlier]:
             path = self.folder / name

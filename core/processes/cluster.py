@@ -77,7 +77,7 @@ def join_cluster(workers: Workers, address: str, shared_paths: list[Path]) -> It
             if client.status == "running" and not isinstance(error, CancelledError):
                 raise
             message = tr_lazy(
-                "The Dask scheduler at {address} was lost. Resume (--resume) keeps the finished shards.",
+                "The Dask scheduler at {address} was lost. Resume[[ (--resume)]] keeps the finished shards.",
                 address=address,
             )
             raise _cluster_error(message) from error

@@ -39,7 +39,7 @@ def _warn_of_guessed_shape(info: DatasetInfo, files: list[RecordFile]) -> None:
     image = info.image
     if image.field.raw and image.size and any(file.schema.guessed_shapes for file in files):
         shape = (*image.size, image.pixel_format.channels)
-        message = tr("The records state no shape, and {shape} is a guess. Pass raw_shape=.", shape=shape)
+        message = tr("The records state no shape, and {shape} is a guess.[[ Pass raw_shape=.]]", shape=shape)
         warnings.warn(message, stacklevel=_CALLER_STACK_LEVEL)
 
 

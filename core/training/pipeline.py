@@ -30,7 +30,7 @@ def _require_fitting_sizes(info: DatasetInfo, load_options: LoadOptions) -> None
         load_options.require_room_to_crop(size)
     can_be_batched = len(info.seen_sizes) <= 1 or info.has_one_size(load_options) or info.target.batch_any_size
     if load_options.batch_size and not can_be_batched:
-        raise UsageError(tr_lazy("The images differ in size, so a batch needs size=(height, width)."))
+        raise UsageError(tr_lazy("The images differ in size, so a batch needs [[size=(height, width)||a size]]."))
 
 
 def _read_records(info: DatasetInfo, load_options: LoadOptions) -> tf.data.Dataset:

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 
+from ...core.model.encodings import GUESSED_ENCODING
 from ...core.model.errors import StudioError
 from ...core.model.labels import LabelSet, UnreadTable
 from ...core.model.language import N_, tr
-from ...core.model.options import OPTIONS
 from ...core.model.rivals import Tie
 from ...core.model.status import Status
 from ...core.workspace.convert.workspace import ConvertWorkspace
@@ -110,8 +110,8 @@ class Advice(Banner):
     def _guess_to_confirm(self, view: DatasetView) -> str | None:
         """The first guess but that of the encoding, which has a question of its own."""
         guesses = view.problems.groups().get("guess-uncertain")
-        messages = [problem.message for problem in guesses.first(_GUESSES_LOOKED_AT)] if guesses else []
-        return next((message for message in messages if OPTIONS["encoding"].flag not in message), None)
+        messages = [problem.unworded for problem in guesses.first(_GUESSES_LOOKED_AT)] if guesses else []
+        return next((str(text) for text in messages if getattr(text, "template", "") != GUESSED_ENCODING), None)
 
     def _label_file_passed_over(self, view: DatasetView) -> LabelSet | None:
         """A label file that lost to class folders, unless the user has shown that they want the folders."""

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ...model.errors import wrong_option_value
+from ...model.errors import UsageError, wrong_option_value
 from ...model.job import MAX_PIXELS
+from ...model.language import tr_lazy, typed_or_shown
 
 # The bytes that one value takes, by its type. The commonest type comes first.
 VALUE_BYTES = {"uint8": 1, "float32": 4, "float64": 8, "uint16": 2, "int16": 2, "float16": 2, "int32": 4, "int64": 8}
@@ -72,7 +73,7 @@ class RawShape(NamedTuple):
         dimensions, *modifiers = text.lower().replace(" ", "").split(",")
         match = _DIMENSIONS.fullmatch(dimensions)
         if not match or not all(map(_MODIFIER.fullmatch, modifiers)):
-            raise wrong_option_value("--raw-shape", "HxWxC", text)
+            raise _wrong_shape(text)
         numbers = dict(modifier.split("=") for modifier in modifiers if "=" in modifier)
         shape = cls(
             height=int(match["height"]),
@@ -85,8 +86,14 @@ class RawShape(NamedTuple):
             slice_axis=int(numbers.get("axis", 0)),
         )
         if shape.slices * shape.height * shape.width > MAX_PIXELS:
-            raise wrong_option_value("--raw-shape", "HxWxC", text)
+            raise _wrong_shape(text)
         return shape
+
+
+def _wrong_shape(text: str) -> UsageError:
+    option = typed_or_shown("--raw-shape", tr_lazy("“{title}”", title=tr_lazy("Raw shape")))
+    form = typed_or_shown("HxWxC", tr_lazy("a height, a width and channels, such as 227x227x3"))
+    return wrong_option_value(option, form, text)
 
 
 def _scale_to_uint8(values: NDArray[Any]) -> NDArray[np.uint8]:

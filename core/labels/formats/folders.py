@@ -90,7 +90,7 @@ def _read_folders(context: ParseContext, source: Source) -> Iterator[LabelRow]:
 def _read_file_names(context: ParseContext, source: Source) -> Iterator[LabelRow]:
     """A row without a label for each image. The label pattern is applied later, as it is for every format."""
     if not context.options.label_pattern:
-        raise UsageError(tr_lazy("Say which part of the file name is the label (--label-pattern)."))
+        raise UsageError(tr_lazy("Say which part of the file name is the label[[ (--label-pattern)]]."))
     context.task = "classification"
     for name in _image_names(context):
         folders = name.split("/")[:-1]

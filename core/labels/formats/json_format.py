@@ -47,7 +47,7 @@ class JsonFormat(NamedTuple):
         message = join_texts(
             tr_lazy("This is not a {format} file.", format=self.title),
             tr_lazy(self.description),
-            tr_lazy("Choose another file, or another format (--format)."),
+            tr_lazy("Choose another file, or another format[[ (--format)]]."),
             detail,
         )
         return OtherFormatError(message, "labels-unreadable", path)

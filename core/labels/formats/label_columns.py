@@ -60,7 +60,7 @@ def _refuse_other_labels(table: TableSample, points: list[Column]) -> None:
     if points:
         message = tr_lazy(
             "The columns “{first}” to “{last}” seem to be landmarks or another series of numbers, which are not written. "
-            "If they are a polygon's points or include a box, name the columns' roles (--columns).",
+            "If they are a polygon's points or include a box, name the columns' roles[[ (--columns)]].",
             first=points[0].name,
             last=points[-1].name,
         )

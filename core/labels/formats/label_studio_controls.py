@@ -126,7 +126,8 @@ def _take_classes(context: ParseContext, path: Path, all_answers: list[Answers],
     context.task = "classification"
     if len(controls) > 1 and not context.options.multi_label:
         message = tr_lazy(
-            "The classes are taken from “{used}”, not from “{other}”. To take both, turn on --multi-label.",
+            "The classes are taken from “{used}”, not from “{other}”. "
+            "To take both, turn on [[--multi-label||“Several classes per image”]].",
             used=controls[0],
             other=controls[1],
         )

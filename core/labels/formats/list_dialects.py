@@ -74,7 +74,9 @@ def choose_dialect(context: ParseContext, path: Path, sample: list[tuple[str, st
     if not options.columns and _is_mjsynth_list(context, sample):
         context.settings["text_in_name"] = True
         if any(label and not name.rpartition(".")[0].endswith(f"_{label}") for name, label in sample):
-            message = tr_lazy("The text is taken from the file names. If it is the number, use --columns image,text.")
+            message = tr_lazy(
+                "The text is taken from the file names. If it is the number, make that column the text[[ (--columns image,text)]]."
+            )
             context.note("guess-uncertain", message, path)
         return _add_text_from_name
     if options.label_pattern and not options.task and _labels_are_class_ids(context, path, labels):

@@ -35,7 +35,7 @@ def _parse_size(text: str, title: str) -> Size | None:
     """The height and width for a text such as "640x480", which has the width first. An error names `title`."""
     if not text.strip():
         return None
-    width, height = parse_option(OPTIONS["resize"]._replace(flag=title), text)
+    width, height = parse_option(OPTIONS["resize"]._replace(flag=title, title=title), text)
     return height, width
 
 
