@@ -201,4 +201,3 @@ class Browser(QWidget):
         self.grid.overlays = on
         self.image.overlays = on
         self.grid.viewport().update()
-        self.image.viewport().update()
