@@ -1,0 +1,85 @@
+"""The part of the side panel that every task has: what becomes of the image, its problems, and its split."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QInputDialog, QPlainTextEdit, QWidget
+
+from ...core.model.causes import ACTIONS
+from ...core.model.language import N_, tr
+from ...core.model.sample import show_size
+from ...core.model.status import Status
+from ...core.workspace.convert.open_image import OpenImage
+from ..widgets.controls import Choice, button, column, label, named, row
+from .stepping_page import OneLine, keep_focus_on_click
+
+_USUAL_SPLITS = ("train", "val", "test")
+_NEW_SPLIT = object()
+_SPLIT_CHARACTERS = 8
+_PROBLEM_LINES = 4
+_STATUS_TITLES = {
+    Status.WRITTEN: N_("Will be written"),
+    Status.SKIPPED: N_("Will be skipped"),
+    Status.LEFT_OUT: N_("Left out"),
+    None: N_("Has no labels yet"),
+}
+
+
+class SamplePanel(QWidget):
+    """Its height never changes, so that the list above it stays where it is."""
+
+    def __init__(self, image: OpenImage) -> None:
+        super().__init__()
+        self._image = image
+        self.status = OneLine("strong")
+        self.problems = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), tr("Problems"))
+        self.problems.setFixedHeight((_PROBLEM_LINES + 1) * self.fontMetrics().height())
+        self.problems.setPlaceholderText(tr("No problems."))
+        self.split = Choice(tr("Split"), self._choose_split, tr("Move this image to a split."), _SPLIT_CHARACTERS)
+        self.split.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # After a click, D would choose a split that starts with d.
+        self.leave_out = button(
+            tr("Leave out"),
+            lambda: image.set_left_out(True),
+            tr("Do not write this image. Your files stay as they are."),
+        )
+        self.bring_back = button(tr("Bring back"), lambda: image.set_left_out(False), tr("Write this image again."))
+        self.restore = button(tr("Restore"), image.restore, tr("Take back all your edits of this image."))
+        keep_focus_on_click(self.leave_out, self.bring_back, self.restore)
+        split_row = row(label(tr("Split"), "quiet"), (self.split, 1))
+        buttons = row((self.leave_out, 1), (self.bring_back, 1), (self.restore, 1))
+        self.setLayout(column(self.status, self.problems, split_row, buttons))
+        image.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        image = self._image
+        sample = image.sample
+        facts = [tr(_STATUS_TITLES[sample.status])]
+        if sample.is_edited:
+            facts.append(tr("Edited"))
+        if sample.size:
+            facts.append(show_size(sample.size))
+        self.status.say("  ·  ".join(facts))
+        problems = "\n".join(f"{tr(ACTIONS[problem.action])}: {problem.message}" for problem in image.problems())
+        if problems != self.problems.toPlainText():
+            self.problems.setPlainText(problems)
+
+        is_sample = image.can_edit and sample.status is not None
+        self._offer_splits()
+        self.split.setEnabled(is_sample)
+        self.leave_out.setVisible(not sample.is_left_out)
+        self.bring_back.setVisible(sample.is_left_out)
+        self.leave_out.setEnabled(is_sample)
+        self.bring_back.setEnabled(is_sample)
+        self.restore.setEnabled(image.can_edit and (sample.is_edited or sample.is_left_out))
+
+    def _offer_splits(self) -> None:
+        current = self._image.sample.split
+        titles: dict[object, str] = {None: tr("Automatic")} if current is None else {current: current}
+        names = [*self._image.split_names, *_USUAL_SPLITS]
+        titles = {name: name for name in names} | titles | {_NEW_SPLIT: tr("New split…")}
+        self.split.offer(titles, current)
+
+    def _choose_split(self, choice: object) -> None:
+        if choice is _NEW_SPLIT:
+            choice, _ = QInputDialog.getText(self, tr("New split"), tr("The split's name, such as holdout:"))
+        if isinstance(choice, str) and choice.strip():
+            self._image.move_to_split(choice.strip())
+        self._offer_splits()
