@@ -7,12 +7,9 @@ from .checked import CheckedDataset
 
 def likely_cause(checked: CheckedDataset) -> Text | None:
     """The commonest reason for skipping that is not the user's own edit, with an example and its remedy."""
-    groups = [group for code, group in checked.problems.groups().items() if code != "left-out"]
-    if not groups or groups[0][0].action != "skipped":
+    group = checked.problems.main_reason_for_skipping()
+    if group is None:
         return None
-    group = groups[0]
-    if group[0].code == "boxes-lost":  # Then the reason is why its boxes were dropped.
-        group = next((other for other in groups if other[0].action == "dropped"), group)
     example = group[0]
     cause = CAUSES[example.code]
     remedy = tr_lazy(cause.remedy)

@@ -8,6 +8,7 @@ template, before its fields are filled in, so it never touches a user's own text
 import json
 import os
 import re
+from collections.abc import Iterator
 from functools import cache
 from numbers import Integral
 from string import Formatter
@@ -20,6 +21,7 @@ LANGUAGE_VARIABLE = "TFRECORD_STUDIO_LANGUAGE"
 LANGUAGES = {"en": "English", "zh_CN": "简体中文"}
 
 _COMMAND_LINE_PART = re.compile(r"\[\[(?P<typed>.*?)(?:\|\|(?P<shown>.*?))?\]\]")
+_FLAG = re.compile("--[a-z][-a-z]*")
 # Child processes do not inherit this. So the files that they write are worded as the command line's are, and what they
 # have to tell the window must reach it as a `Message`.
 _is_for_window = False
@@ -93,6 +95,13 @@ class Message(Struct, frozen=True, array_like=True, gc=False):
     def __str__(self) -> str:
         return tr(self.template, **dict(self.fields))
 
+    def parts(self) -> "Iterator[Message]":
+        """This message, and all that are put into it."""
+        yield self
+        for _, value in self.fields:
+            if isinstance(value, Message):
+                yield from value.parts()
+
 
 Text = str | Message
 
@@ -115,6 +124,18 @@ def tr_lazy(template: str, /, **fields: object) -> Message:
 def typed_or_shown(typed: Text, shown: Text) -> Message:
     """One thing as it is typed on the command line, or as the window shows it."""
     return Message("[[{typed}||{shown}]]", (("typed", typed), ("shown", shown)))
+
+
+def values_in(text: Text, field: str) -> list[str]:
+    """What a text and its parts have in the field of this name, such as the classes that it is about."""
+    parts = text.parts() if isinstance(text, Message) else ()
+    return [str(value) for part in parts for name, value in part.fields if name == field]
+
+
+def flags_in(text: Text) -> set[str]:
+    """The flags of the options that a text refers to. They are taken from its templates, never from a user's words."""
+    parts = text.parts() if isinstance(text, Message) else ()
+    return {flag for part in parts for flag in _FLAG.findall(part.template)}
 
 
 def join_texts(*parts: Text | None, separator: str = " ") -> Message:

@@ -70,6 +70,10 @@ class Problem(_UnwordedProblem, frozen=True, array_like=True, gc=False):
     def place(self) -> str:
         return str(describe_place(self.file, self.line, self.record, self.offset))
 
+    def says(self, template: str) -> bool:
+        """Whether the message is made from this text of the catalogue."""
+        return isinstance(self.unworded, Message) and self.unworded.template == template
+
     def describe(self) -> str:
         """One line that says where, about which image, and what happened."""
         return ": ".join(map(str, self._description_parts()))

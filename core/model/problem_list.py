@@ -125,6 +125,16 @@ class ProblemList:
         """The problems by code: the gravest action first, and then the most frequent."""
         return {code: ProblemGroup(self, positions) for code, positions in self._positions.items()}
 
+    def main_reason_for_skipping(self) -> ProblemGroup | None:
+        """The problems of the cause that skips most images, apart from the user's own edits."""
+        groups = self.groups()
+        codes = [code for code in groups if code != "left-out"]
+        if not codes or CAUSES[codes[0]].action != "skipped":
+            return None
+        if codes[0] == "boxes-lost":  # Then the reason is why its boxes were dropped.
+            return groups[next((code for code in codes if CAUSES[code].action == "dropped"), codes[0])]
+        return groups[codes[0]]
+
     def count(self, *actions: Action) -> int:
         return sum(len(positions) for code, positions in self._positions.items() if CAUSES[code].action in actions)
 

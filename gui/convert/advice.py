@@ -1,8 +1,7 @@
-"""The banner over the preview: one message at a time, with its remedy as a button."""
+"""What the Convert tab says about the preview: one message at a time, with its remedies as buttons."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,9 +12,11 @@ from ...core.model.encodings import GUESSED_ENCODING
 from ...core.model.errors import StudioError
 from ...core.model.labels import LabelSet, UnreadTable
 from ...core.model.language import N_, tr
+from ...core.model.problem import Problem
 from ...core.model.rivals import Tie
 from ...core.model.status import Status
 from ...core.workspace.convert.workspace import ConvertWorkspace
+from ...core.workspace.remedies import Actions, Remedies
 from ..desktop import open_file
 from ..widgets.notices import Banner
 from .encoding_menu import EncodingMenu
@@ -23,8 +24,13 @@ from .encoding_menu import EncodingMenu
 if TYPE_CHECKING:
     from ...core.workspace.convert.dataset_view import DatasetView
 
-Actions = dict[str, Callable[[], object]]
 _GUESSES_LOOKED_AT = 10
+_MAX_BUTTONS = 3
+
+
+def _fitted(actions: Actions, last: Actions) -> Actions:
+    """The last actions, after as many of the others as fit into the message line."""
+    return dict(list(actions.items())[: _MAX_BUTTONS - len(last)]) | last
 
 
 class Advice(Banner):
@@ -34,8 +40,9 @@ class Advice(Banner):
     label_files_asked = Signal()
     rivals_asked = Signal()
 
-    def __init__(self, workspace: ConvertWorkspace, encodings: EncodingMenu) -> None:
+    def __init__(self, workspace: ConvertWorkspace, encodings: EncodingMenu, remedies: Remedies) -> None:
         super().__init__()
+        self._remedies = remedies
         self._workspace = workspace
         self._encodings = encodings
         self._accepted_question = ""
@@ -53,7 +60,7 @@ class Advice(Banner):
         elif view is not None and view.labels.detected.tie and view.labels.detected.is_ambiguous:
             self.ask_for_reading(view.labels.detected.tie)
         elif error:
-            self.say(str(error), "error", self._undo_action())
+            self._say_error(error, "error", {})
         elif view is not None and self._preview.plan:
             self._advise(view, [problem.message for problem in self._preview.plan.problems])
 
@@ -76,42 +83,54 @@ class Advice(Banner):
         guess = self._guess_to_confirm(view)
         if cause and folder:
             self.say(cause, "warning", {tr("Use that folder"): partial(self._workspace.move_to, folder)})
-        elif self._encodings.question not in (
-            "",
-            self._accepted_question,
-        ):  # Garbled names are not found, so this comes before that cause.
+        elif self._encodings.question not in ("", self._accepted_question):
+            # Garbled names are not found, so this comes before that cause.
             self.say(self._encodings.question, "info", {tr("Yes"): self._accept_encoding} | self._encodings_action())
         elif tie:
             leader, rival, *_ = tie.rivals
             question = tr("Read as: {reading}. Or is it: {rival}?", reading=leader.title, rival=rival.title)
             self.say(question, "info", {tr("It is right"): self.hide, tr("Compare"): self.rivals_asked.emit})
         elif cause:
-            self.say(cause, "warning", import_settings)
+            self.say(cause, "warning", _fitted(self._remedies_for_skipping(view), import_settings))
         elif not len(view):
             self.say(tr("The labels, or the slice taken of them, name no image."), "warning", import_settings)
         elif "depth-lost" in groups and view.covering_levels:
             use_levels = partial(self._choices.edit, N_("Set the levels"), levels=view.covering_levels)
-            self.say(groups["depth-lost"][0].describe(), "warning", {tr("Use the images' own range"): use_levels})
+            self._say_problem(groups["depth-lost"][0], {tr("Use the images' own range"): use_levels})
         elif passed_over:
             name = passed_over.paths[0].name
             message = tr("The folders' names are taken as the classes, but {name} fits these images too.", name=name)
             self.say(message, "info", {tr("Use that file"): partial(self._workspace.switch_labels, passed_over)})
         elif guess:
-            question = f"{guess} {tr('Does the preview look right?')}"
-            self.say(question, "info", {tr("Yes"): self.hide} | import_settings)
+            answers = {tr("Yes"): self.hide} | self._remedies(guess.code, guess)
+            self.say(f"{tr('Does the preview look right?')} {guess.message}", "info", _fitted(answers, import_settings))
         elif "label-map-differs" in groups:
-            other = groups["label-map-differs"][0]
-            self.say(other.describe(), "warning", {tr("Use its ids"): partial(self._choices.set, label_map=other.file)})
+            self._say_problem(groups["label-map-differs"][0], {})
         elif plan_notes:
             self.say(" ".join(plan_notes))
         else:
             self.hide()
 
-    def _guess_to_confirm(self, view: DatasetView) -> str | None:
+    def _say_problem(self, problem: Problem, actions: Actions) -> None:
+        message = tr("{cause}: {example}", cause=problem.cause, example=problem.describe())
+        self.say(message, "warning", _fitted(self._remedies(problem.code, problem) | actions, {}))
+
+    def _say_error(self, error: StudioError, tone: str, actions: Actions) -> None:
+        """The last step may have led to the error, so there is always room for undoing it."""
+        remedies = self._remedies(error.problem.code, error.problem)
+        history = self._choices.history
+        undo: Actions = {tr("Undo"): history.undo} if history.next_undo else {}
+        self.say(str(error), tone, _fitted(actions | remedies, undo))
+
+    def _remedies_for_skipping(self, view: DatasetView) -> Actions:
+        group = view.problems.main_reason_for_skipping()
+        return self._remedies(group[0].code, None) if group else {}
+
+    def _guess_to_confirm(self, view: DatasetView) -> Problem | None:
         """The first guess but that of the encoding, which has a question of its own."""
         guesses = view.problems.groups().get("guess-uncertain")
-        messages = [problem.unworded for problem in guesses.first(_GUESSES_LOOKED_AT)] if guesses else []
-        return next((str(text) for text in messages if getattr(text, "template", "") != GUESSED_ENCODING), None)
+        first = guesses.first(_GUESSES_LOOKED_AT) if guesses else []
+        return next((guess for guess in first if not guess.says(GUESSED_ENCODING)), None)
 
     def _label_file_passed_over(self, view: DatasetView) -> LabelSet | None:
         """A label file that lost to class folders, unless the user has shown that they want the folders."""
@@ -130,9 +149,10 @@ class Advice(Banner):
         elif not self._encodings.isEmpty():
             actions = self._encodings_action() | actions
         if problem.code == "labels-ambiguous":  # Only folders that may hold masks have no rivals to draw.
-            actions[tr("Take the folders as classes")] = partial(self._choices.set, format="folders")
+            take_folders = partial(self._choices.edit, N_("Take the folders as classes"), format="folders")
+            actions = {tr("Take the folders as classes"): take_folders, **actions}
         tone = "warning" if problem.code in ("nothing-to-write", "labels-ambiguous") else "error"
-        self.say(str(error), tone, actions | self._undo_action())
+        self._say_error(error, tone, actions)
 
     def _encodings_action(self) -> Actions:
         return {tr("Other encodings…"): partial(self._encodings.open_under, self)}
@@ -141,7 +161,3 @@ class Advice(Banner):
         """Go on to the next thing worth saying."""
         self._accepted_question = self._encodings.question
         self.refresh()
-
-    def _undo_action(self) -> Actions:
-        history = self._choices.history
-        return {tr("Undo"): history.undo} if history.next_undo else {}

@@ -7,14 +7,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from ...core.model.encodings import ENCODINGS
 from ...core.model.errors import UsageError
 from ...core.model.job import Job
 from ...core.model.language import N_, tr
-from ...core.model.option import REPEATED, parse_option, spell_option
+from ...core.model.option import parse_option, spell_option
 from ...core.model.options import OPTIONS
 from ...core.workspace.convert.choices import Choices
+from ...core.workspace.convert.shares import parse_shares, show_shares
 from ..widgets.controls import Choice, named, set_quietly, spinner, switch
 from ..widgets.path_field import PathField
+from .key_renames import KeyRenames
 
 # What an option means when it is left empty, where that is not "Automatic".
 _UNSET_TITLES = {
@@ -28,12 +31,13 @@ _UNSET_TITLES = {
 }
 # Values that spare the user an option's syntax: each as it would be typed, with its title.
 _PRESETS: dict[str, Mapping[str, str]] = {
-    "encoding": {
-        name: name for name in ("utf-8", "utf-16", "gb18030", "big5", "cp932", "cp949", "cp1250", "cp1251", "cp1252")
-    },
+    "encoding": ENCODINGS,
     "resize": {size: size for size in ("227x227", "224x224", "299x299", "128x128", "64x64", "32x32")},
     "levels": {levels: levels for levels in ("0:255", "0:1023", "0:4095", "0:16383", "0:65535", "0:1", "-1:1")},
-    "split": {shares: shares for shares in ("train=80,val=20", "train=90,val=10", "train=70,val=15,test=15")},
+    "split": {
+        shares: show_shares(parse_shares(shares))
+        for shares in ("train=80,val=20", "train=90,val=10", "train=70,val=15,test=15")
+    },
     "group_pattern": {
         r"^(.*)/": N_("Images in one folder"),
         r"^(.*)[_-]": N_("Same name up to its last _ or -"),
@@ -75,7 +79,7 @@ class OptionEditor:
         self._tip = tr(self.option.help)
         self._choices = choices
         self._default = getattr(Job("."), field)
-        self._guess: object = None
+        self._guess: Any = None
         self._control = self._make_control(characters)
         self.widget = self._control.widget
         choices.options_changed.connect(self.refresh)
@@ -108,8 +112,8 @@ class OptionEditor:
         """The value that a typed text stands for. Raises UsageError."""
         if not text.strip():
             return self._default
-        if self.option.kind in REPEATED:
-            return parse_option(self.option, [item.strip() for item in text.split(",")])
+        if self.option.kind == "shares":
+            return parse_shares(text)
         return parse_option(self.option, text.strip())
 
     def _format(self, value: object) -> str:
@@ -122,8 +126,9 @@ class OptionEditor:
             return tr(_UNSET_TITLES[self.option.field])
         if self._guess is None:
             return tr("Automatic")
-        guess_title = self.option.choices.get(self._guess, str(self._guess))
-        return tr("{guess} (automatic)", guess=tr(guess_title))
+        titles = self.option.choices or _PRESETS.get(self.option.field, {})
+        guess = tr(titles[self._guess]) if self._guess in titles else self._guess
+        return tr("{guess} (automatic)", guess=guess)
 
     def _make_control(self, characters: int) -> _Control:
         match self.option.kind:
@@ -135,6 +140,9 @@ class OptionEditor:
                 return self._spin_box()
             case "file":
                 return self._file_field()
+            case "pairs":
+                renames = KeyRenames(self.title, self._tip, self._set)
+                return _Control(renames, renames.show_renames)
             case _ if self.option.field in _PRESETS:
                 return self._editable_combo_box(characters)
             case _:
@@ -184,10 +192,7 @@ class OptionEditor:
 
         def show(value: object) -> None:
             edit.setText(self._format(value))
-            if self.option.kind in REPEATED:
-                edit.setPlaceholderText(self.option.metavar or "")
-            else:
-                edit.setPlaceholderText(self._unset_title())
+            edit.setPlaceholderText(self._unset_title())
 
         return _Control(edit, show)
 
@@ -205,11 +210,11 @@ class OptionEditor:
 
         edit.editingFinished.connect(set_typed_text)
 
-        def show(value: object) -> None:
+        def show(value: Any) -> None:
             text = self._format(value)
             presets = {preset: tr(title) for preset, title in _PRESETS[self.option.field].items()}
             titles = {"": self._unset_title()} | presets
-            titles.setdefault(text, text)
+            titles.setdefault(text, show_shares(value) if self.option.kind == "shares" else text)
             box.offer(titles, text)
             edit.setCursorPosition(0)
 

@@ -23,6 +23,7 @@ from .label_origin import LabelOrigin
 from .option_editors import OptionEditor
 from .option_panels import ReadingPanel, WritingPanel
 from .output_bar import OutputBar
+from .remedies import ConvertRemedies
 from .rivals_page import RivalsPage
 from .rows_page import RowsPage
 from .run_bar import RunBar
@@ -47,7 +48,8 @@ class ConvertTab(QWidget):
         self.sources = Sources(workspace)
         self.changed_on_disk = Banner()
         self._build_options()
-        self.banner = Advice(workspace, self.reading.encodings)
+        self._remedies = ConvertRemedies(workspace)
+        self.banner = Advice(workspace, self.reading.encodings, self._remedies)
         self.saving = Saving(settings, workspace, self.banner)
         self._build_pages()
         self.output = OutputBar(self.workspace, self.more)
@@ -94,7 +96,7 @@ class ConvertTab(QWidget):
         self.browser = ImagesPage(self._settings, self.workspace)
         self.rows = RowsPage(self.browser)
         self.classes = ClassesPage(self.workspace)
-        self.problems = ProblemsPage(for_labels=True)
+        self.problems = ProblemsPage(for_labels=True, remedies=self._remedies)
         self.keep_one = button(tr("Keep one of each duplicate"), self.workspace.editing.drop_duplicates)
         self.statistics = StatisticsPage(self.browser, self.keep_one)
         self.pages = QTabWidget()

@@ -18,6 +18,7 @@ from .advice import Advice
 from .compare_page import ComparePage
 from .dialogs import KeysDialog
 from .records_page import RecordsPage
+from .remedies import ViewerRemedies
 from .saving import Saving
 from .schema_page import SchemaPage
 from .shape_picker import ShapePicker
@@ -64,7 +65,7 @@ class ViewerTab(QWidget):
 
     def _build_pages(self) -> None:
         self.browser = RecordsPage(self._settings, self.records)
-        self.problems = ProblemsPage(for_labels=False)
+        self.problems = ProblemsPage(for_labels=False, remedies=ViewerRemedies(self.workspace))
         self.schema = SchemaPage(self.records)
         self.statistics = StatisticsPage(self.browser)
         self.compare = ComparePage(self.workspace, self.browser)

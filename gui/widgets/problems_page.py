@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QListWidget, QListWidgetItem, QWidget
 
@@ -12,9 +12,11 @@ from ...core.model.causes import ACTIONS, CAUSES
 from ...core.model.language import tr
 from ...core.model.problem import Problem
 from ...core.model.problem_list import ProblemGroup, ProblemList
+from ...core.workspace.remedies import Actions, Remedies
 from ..desktop import open_file, show_in_folder
 from .controls import button, column, holder, label, named, page, row, swatch
 from .notices import OrHint
+from .remedy_buttons import RemedyButtons, open_menu
 from .table import Table
 
 _ACTION_COLOURS = {"skipped": "#dc2626", "dropped": "#ea580c", "repaired": "#0891b2", "noted": "#8b93a3"}
@@ -22,7 +24,7 @@ _CAUSES_WIDTH_PX = 300
 _LABEL_PLACE_WIDTH_CHARACTERS = 22
 _RECORD_PLACE_WIDTH_CHARACTERS = 44
 _COLUMN_WIDTH_CHARACTERS = 20
-_MAX_DESCRIPTION_CHARACTERS = 500
+_MAX_DESCRIPTION_CHARACTERS = 300
 _PLACE_COLUMN = 0
 _ROWS_SEARCHED_FOR_PLACE = 20  # About a screenful, which the table makes anyway.
 
@@ -47,7 +49,8 @@ def _cells(problems: ProblemGroup, index: int) -> tuple[str | None, ...]:
 class ProblemsPage(QWidget):
     """A list of causes beside a table of the chosen cause's problems. They are about labels, or else about records.
 
-    `image_asked` has a sample's index, `line_asked` a problem, and `cause_asked` a code.
+    `image_asked` has a sample's index, `line_asked` a problem, and `cause_asked` a code. The `remedies` for a whole
+    cause are buttons above the table, and those for the current problem are below it. Context menus have them too.
 
     The page gets new problems after every edit, and making one `Problem` of a dataset means checking its sample again.
     So it is filled only while it is visible, and makes only the problems that are on screen.
@@ -57,8 +60,9 @@ class ProblemsPage(QWidget):
     line_asked = Signal(object)
     cause_asked = Signal(str)
 
-    def __init__(self, for_labels: bool) -> None:
+    def __init__(self, for_labels: bool, remedies: Remedies) -> None:
         super().__init__()
+        self._remedies = remedies
         self._for_labels = for_labels
         self._waiting_problems: ProblemList | None = None  # Given, but not in the widgets yet.
         self._is_finished = False
@@ -70,15 +74,21 @@ class ProblemsPage(QWidget):
         self.causes.setFixedWidth(_CAUSES_WIDTH_PX)
         self.causes.setWordWrap(True)
         self.causes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.causes.currentRowChanged.connect(self._show_cause)
+        self.causes.currentRowChanged.connect(self._fill_table)
+        self.causes.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.causes.customContextMenuRequested.connect(self._open_cause_menu)
 
         self.table = Table(tr("Problems"))
         self.table.opened.connect(self._ask_for_image)
         self.table.stepped.connect(self._show_current_problem)
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.table.customContextMenuRequested.connect(self._open_problem_menu)
 
         self._remedy = label(look="strong", wrap=True)
         self._description = label(look="quiet", wrap=True)
-        details = column(self._remedy, (self.table, 1), self._description)
+        self.cause_remedies = RemedyButtons()
+        self.problem_remedies = RemedyButtons()
+        details = column(self._remedy, self.cause_remedies, (self.table, 1), self._description, self.problem_remedies)
         lists = row(self.causes, (details, 1))
         self._pane = OrHint(holder(column((lists, 1), self._make_buttons())), "")
         self.setLayout(page(self._pane))
@@ -90,7 +100,8 @@ class ProblemsPage(QWidget):
         self._file_button = button(tr("Open label file"), self._open_label_file)
         self._folder_button = button(tr("Show in folder"), self._show_in_folder)
         label_buttons = [self._line_button, self._file_button] if self._for_labels else []
-        return row(None, self._image_button, self._cause_button, *label_buttons, self._folder_button)
+        self._buttons = [self._image_button, self._cause_button, *label_buttons, self._folder_button]
+        return row(None, *self._buttons)
 
     def show_problems(self, problems: ProblemList, finished: bool, images: Path | None = None) -> None:
         """Replace the problems, and stay with the chosen cause if it is still there.
@@ -104,6 +115,13 @@ class ProblemsPage(QWidget):
         if self.isVisible():
             self._fill()
 
+    def show_cause(self, code: str) -> None:
+        """Choose a cause, now or when the page is next filled."""
+        self._chosen_code = code
+        codes = [cause.code for cause in self._shown_causes]
+        if code in codes:
+            self.causes.setCurrentRow(codes.index(code))
+
     def showEvent(self, event: QShowEvent) -> None:
         self._fill()
 
@@ -112,6 +130,8 @@ class ProblemsPage(QWidget):
         if self._shown_causes:
             self._shown_causes = []
             self.causes.clear()
+            self.cause_remedies.offer({})
+            self.problem_remedies.offer({})
             self.table.show_rows(self._column_widths(), 0, lambda index: ())
 
     def _fill(self) -> None:
@@ -136,12 +156,13 @@ class ProblemsPage(QWidget):
             tr("What happened"): _COLUMN_WIDTH_CHARACTERS,
         }
 
-    def _show_cause(self, index: int) -> None:
+    def _fill_table(self, index: int) -> None:
         if not 0 <= index < len(self._shown_causes):  # The list is being cleared.
             return
         code, problems = self._shown_causes[index]
         self._chosen_code = code
         self._remedy.setText(tr(CAUSES[code].remedy))
+        self.cause_remedies.offer(self._remedies(code, None))
         self.table.show_rows(self._column_widths(), len(problems), partial(_cells, problems))
         self.table.setColumnHidden(_PLACE_COLUMN, not self._has_places())
         self.table.go_to(0)
@@ -161,11 +182,32 @@ class ProblemsPage(QWidget):
         problem = self._current_problem()
         has_sample = problem.index is not None
         self._description.setText(problem.describe()[:_MAX_DESCRIPTION_CHARACTERS])
+        remedies = self._remedies(problem.code, problem)
+        offered_above = self.cause_remedies.titles
+        self.problem_remedies.offer({title: slot for title, slot in remedies.items() if title not in offered_above})
         self._image_button.setEnabled(has_sample)
         self._cause_button.setEnabled(has_sample or problem.code == "image-unlabelled")
         self._line_button.setEnabled(has_sample)
         self._file_button.setEnabled(bool(problem.file))
         self._folder_button.setEnabled(bool(problem.image or problem.file))
+
+    def _open_cause_menu(self, point: QPoint) -> None:
+        item = self.causes.itemAt(point) or self.causes.currentItem()
+        if item is None:
+            return
+        self.causes.setCurrentItem(item)
+        code = self._shown_causes[self.causes.currentRow()].code
+        showing: Actions = {self._cause_button.text(): self._ask_for_cause} if self._cause_button.isEnabled() else {}
+        open_menu(self.causes, self.causes.viewport().mapToGlobal(point), self._remedies(code, None), showing)
+
+    def _open_problem_menu(self, point: QPoint) -> None:
+        if not self._shown_causes:
+            return
+        if self.table.indexAt(point).isValid():
+            self.table.setCurrentIndex(self.table.indexAt(point))
+        problem = self._current_problem()
+        showing: Actions = {each.text(): each.click for each in self._buttons if each.isEnabled()}
+        open_menu(self.table, self.table.viewport().mapToGlobal(point), self._remedies(problem.code, problem), showing)
 
     def _ask_for_image(self) -> None:
         index = self._current_problem().index

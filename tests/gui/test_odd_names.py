@@ -17,10 +17,10 @@ def test_edits_of_names_with_an_equals_sign_can_be_repeated(user, tmp_path, savi
     editing = user.convert.workspace.editing
     editing.rename_class(editing.class_rows()[1], "k=b")
     editing.relabel([0], "dog=1")
-    keys = user.convert.writing.editors["rename_keys"].widget
-    keys.setText("image/class/text=a=b")
-    keys.editingFinished.emit()
-    keys.editingFinished.emit()  # What the field then shows must mean the same.
+    old_key, new_key = user.convert.writing.editors["rename_keys"].widget.rows[0]
+    old_key.setText("image/class/text")
+    new_key.setText("a=b")
+    new_key.editingFinished.emit()
     user.settle()
     saving_to(tmp_path / "job.toml")
     user.convert.saving.save_job()
