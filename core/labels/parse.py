@@ -62,6 +62,12 @@ def parse_labels_for_preview(
 
 
 def _list_images(options: ReadOptions, progress: Progress, limit: int | None = None) -> Listing:
+    if options.image_folder.is_file():
+        message = tr_lazy(
+            "{path} is a file, not a folder of images. If it is an archive, unpack it and choose that folder.",
+            path=options.image_folder,
+        )
+        raise StudioError(message, "file-error")
     if not options.image_folder.is_dir():
         raise StudioError(tr_lazy("There is no folder {folder}.", folder=options.image_folder), "file-error")
     return Listing(options.image_folder, progress, limit)

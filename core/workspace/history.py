@@ -16,6 +16,13 @@ class Step(NamedTuple):
     after: Values
 
 
+class Steps(NamedTuple):
+    """All that a history holds, so that it can be put aside and taken up again."""
+
+    done: tuple[Step, ...] = ()
+    undone: tuple[Step, ...] = ()
+
+
 class History:
     """The steps that can be undone and redone. It is `locked` while records are being written."""
 
@@ -34,6 +41,10 @@ class History:
     def next_redo(self) -> Step | None:
         return self._undone[-1] if self._undone and not self._locked else None
 
+    @property
+    def steps(self) -> Steps:
+        return Steps(tuple(self._done), tuple(self._undone))
+
     def do(self, step: Step) -> None:
         self._undone.clear()
         self._done.append(step)
@@ -49,9 +60,16 @@ class History:
             self._done.append(self._undone.pop())
             self._take(self._done[-1].after)
 
-    def clear(self) -> None:
-        self._done.clear()
-        self._undone.clear()
+    def join_last_two(self) -> None:
+        """Make one step of the last two, as for a run of nudges."""
+        later = self._done.pop()
+        earlier = self._done.pop()
+        self._done.append(Step(later.title, {**later.before, **earlier.before}, {**earlier.after, **later.after}))
+        self.changed.emit()
+
+    def replace_steps(self, steps: Steps) -> None:
+        self._done = list(steps.done)
+        self._undone = list(steps.undone)
         self.changed.emit()
 
     def set_locked(self, locked: bool) -> None:

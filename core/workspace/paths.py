@@ -6,6 +6,7 @@ from pathlib import Path
 
 _IMAGE_FOLDERS = ("images", "JPEGImages", "Images", "imgs", "img", "图片")
 _LABEL_SUFFIXES = (".xml", ".json", ".txt", ".csv")
+_ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".7z", ".rar")
 _FILES_LOOKED_AT = 200
 
 
@@ -22,6 +23,10 @@ def is_image_file(path: Path) -> bool:
     from ..labels.listing import has_image_suffix
 
     return has_image_suffix(path.name) and path.is_file()
+
+
+def is_archive(path: Path) -> bool:
+    return path.name.lower().endswith(_ARCHIVE_SUFFIXES) and os.path.isfile(path)
 
 
 def is_labels(path: Path) -> bool:

@@ -27,7 +27,7 @@ class Saving:
 
     def open_job(self, path: Path) -> None:
         try:
-            self._workspace.choices.load(load_job(path))
+            self._workspace.open_job(load_job(path))
         except StudioError as error:
             self._banner.fail(error)
         else:

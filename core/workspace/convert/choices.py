@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,31 +12,9 @@ from msgspec import structs
 from ...model.edits import Edits, SampleEdits
 from ...model.errors import StudioError, UsageError
 from ...model.job import Job
-from ...model.options import READING
 from ..events import Event
 from ..history import History, Step, Values
-
-# These say how someone likes to work rather than what one dataset is, and so are remembered between runs.
-_PREFERENCES = ("compression", "quality", "index", "workers")
-_ABOUT_ONE_DATASET = (
-    *(option.field for option in READING if option.field not in ("check", "strict")),
-    "charset",
-    "pad_text",
-    "rename_keys",
-)
-_ABOUT_ONE_LABEL_FILE = (
-    "task",
-    "format",
-    "encoding",
-    "separator",
-    "header_line",
-    "sheet",
-    "columns",
-    "box_format",
-    "box_units",
-    "label_pattern",
-)
-_DEFAULTS = Job(".")
+from .draft import DEFAULTS, PREFERENCES, Draft
 
 
 def default_output(images: Path, single_file: bool) -> Path:
@@ -50,7 +28,7 @@ def default_output(images: Path, single_file: bool) -> Path:
 class Choices:
     """The options in `values`, the edits of single samples in `sample_edits`, and the history of both.
 
-    `values` never has `leave_out` or `relabel`, since those name samples by their keys rather than by their ids.
+    `values` never has `leave_out`, `relabel` or `edits`, since those name samples by their keys rather than by their ids.
     """
 
     def __init__(self, preferences: dict[str, Any]) -> None:
@@ -59,13 +37,13 @@ class Choices:
         self.sources_chosen: Event[()] = Event()
         self.refused: Event[StudioError] = Event()
         self.history = History(self._apply)
-        self.values = _DEFAULTS
+        self.values = DEFAULTS
         self.sample_edits = SampleEdits()
         self._has_images = False
         self._output_is_chosen = False
-        remembered = {name: value for name, value in preferences.items() if name in _PREFERENCES}
+        remembered = {name: value for name, value in preferences.items() if name in PREFERENCES}
         with suppress(UsageError, TypeError):  # The settings were edited by hand, and the defaults will do.
-            self.values = replace(_DEFAULTS, **remembered)
+            self.values = replace(DEFAULTS, **remembered)
 
     @property
     def job(self) -> Job | None:
@@ -76,8 +54,18 @@ class Choices:
     def edits(self) -> Edits:
         return structs.replace(Edits.of(self.values), samples=self.sample_edits)
 
+    @property
+    def draft(self) -> Draft:
+        """Everything that is chosen now. A made-up output is not part of it."""
+        return Draft(
+            values=self.values if self._output_is_chosen else replace(self.values, output=None),
+            has_images=self._has_images,
+            sample_edits=self.sample_edits,
+            steps=self.history.steps,
+        )
+
     def preferences(self) -> dict[str, Any]:
-        return {name: getattr(self.values, name) for name in _PREFERENCES}
+        return {name: getattr(self.values, name) for name in PREFERENCES}
 
     def set(self, **options: Any) -> None:
         """Change options. A value that a job cannot have is not taken, and `refused` says why."""
@@ -98,32 +86,16 @@ class Choices:
         self._output_is_chosen = output is not None
         self.set(output=output)
 
-    def set_sources(self, images: Path | None, labels: list[Path], same_dataset: bool = False) -> None:
-        """Guesses that were corrected for other labels, and edits of other images, do not carry over."""
-        outdated: tuple[str, ...] = ()
-        if self._has_images and images != self.values.image_folder and not same_dataset:
-            outdated = _ABOUT_ONE_DATASET
-            self.sample_edits = SampleEdits()
-            self.history.clear()
-        elif tuple(labels) != self.values.label_paths:
-            outdated = _ABOUT_ONE_LABEL_FILE
-        self._has_images = images is not None
-        self._take_sources(
-            {name: getattr(_DEFAULTS, name) for name in outdated} | {"images": images or ".", "labels": labels}
-        )
-
-    def load(self, job: Job) -> None:
-        self.history.clear()
-        self.sample_edits = SampleEdits.of(job)
-        self._has_images = True
-        self._output_is_chosen = job.output is not None
-        self._take_sources(
-            {field.name: getattr(job, field.name) for field in fields(job)} | {"leave_out": (), "relabel": {}}
-        )
-
-    def _take_sources(self, options: Values) -> None:
-        self._take_options(options)
-        self.sources_chosen.emit()
+    def take(self, draft: Draft, reload: bool = True) -> None:
+        """Replace everything that is chosen. Without `reload`, labels are parsed again only if the options call for it."""
+        self.values = draft.values
+        self.sample_edits = draft.sample_edits
+        self._has_images = draft.has_images
+        self._output_is_chosen = draft.values.output is not None
+        self._take_options({})
+        self.history.replace_steps(draft.steps)
+        if reload:
+            self.sources_chosen.emit()
         self.options_changed.emit()
 
     def _apply(self, values: Values) -> None:

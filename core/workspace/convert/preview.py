@@ -84,6 +84,10 @@ class Preview:
     def current(self) -> bool:
         return not self.working and self.view is not None and self.view.checked is not None and self.error is None
 
+    def clear(self) -> None:
+        """Take the view away, since another dataset is about to be read."""
+        self._fail(None)
+
     def reload(self) -> None:
         """Parse the label files again."""
         self._labels = None

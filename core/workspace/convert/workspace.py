@@ -5,18 +5,23 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from ...model.edits import SampleEdits
 from ...model.errors import StudioError
 from ...model.job import Job
 from ...model.labels import LabelSet
 from ...model.language import N_
 from ...model.rivals import Rival
 from ..events import MainLoop, disconnect_listeners
-from ..paths import image_folder_for, is_image_file, is_labels
 from ..runner import Runner
 from . import calls
 from .choices import Choices
 from .conversion import Conversion
+from .draft import DEFAULTS, EDIT_OPTIONS, values_of
 from .editing import Editing
+from .keeping.keeper import EditKeeper
+from .keeping.kept_file import KeptDataset
+from .keeping.sessions import Sessions
+from .picking import Picking
 from .preview import Preview
 from .target_formats import TargetFormats
 
@@ -28,54 +33,83 @@ class ConvertWorkspace:
         self.choices = Choices(preferences or {})
         self.target_formats = TargetFormats(self.choices)
         self.preview = Preview(loop, self.choices)
+        self.keeper = EditKeeper(loop, self.choices, self.preview)
         self.editing = Editing(self.choices, self.preview)
         self.conversion = Conversion(loop, self.choices, self.preview)
         self._report_writer = Runner(loop)
-        self._folder_is_guessed = False
+        self._sessions = Sessions(self.choices, self.preview, self.keeper)
+        self._picking = Picking(self.choices, self._sessions, self.keeper.store)
         self._connect_parts()
+
+    @property
+    def has_edits(self) -> bool:
+        return self.choices.draft.edit_count > 0
+
+    @property
+    def has_unsaved_edits(self) -> bool:
+        """Whether closing would lose edits of this or an earlier dataset, because they could not be written."""
+        return self._sessions.has_unsaved
 
     def choose(self, images: Path | None, labels: list[Path]) -> None:
         """Take an image folder, or an image that stands for its folder, and the labels if there are any."""
-        self._folder_is_guessed = False
-        self.choices.set_sources(images.parent if images and images.is_file() else images, labels)
+        self._picking.choose(images, labels)
+
+    def choose_folder(self, images: Path | None) -> None:
+        """Take an image folder. The labels stay, unless they are those of the dataset that was open."""
+        self._picking.choose_folder(images)
 
     def choose_labels(self, labels: list[Path], images: Path | None) -> None:
         """Take labels. The image folder is guessed from them, unless the user has named one."""
-        if labels and labels[0].exists() and (images is None or self._folder_is_guessed):
-            self._folder_is_guessed = True
-            folders = [image_folder_for(path) for path in labels if path.drive == labels[0].drive]
-            images = Path(os.path.commonpath(folders))
-        self.choices.set_sources(images, labels)
+        self._picking.choose_labels(labels, images)
 
     def take_dropped(self, paths: list[Path]) -> None:
         """Each path is labels, an image folder, or an image that stands for its folder."""
-        paths = list(dict.fromkeys(path.parent if is_image_file(path) else path for path in paths))
-        labels = [path for path in paths if is_labels(path)]
-        folders = [path for path in paths if path not in labels]
-        if folders:
-            self.choose(Path(os.path.commonpath(folders)), labels)
-        else:
-            job = self.choices.job
-            self.choose_labels(labels, job.image_folder if job else None)
+        self._picking.take_dropped(paths)
 
     def move_to(self, folder: str) -> None:
         """Take a better image folder for the same labels."""
-        self._folder_is_guessed = False
-        self.choices.set_sources(Path(folder), list(self.choices.values.label_paths), same_dataset=True)
+        self._picking.forget_guess()
+        self._sessions.open(Path(folder), self.choices.values.label_paths, same_dataset=True)
 
     def switch_labels(self, labels: LabelSet) -> None:
-        self.choices.set_sources(self.choices.values.image_folder, list(labels.paths))
-        self.choices.set(format=labels.format)
+        self._sessions.open_other_labels(labels)
 
     def choose_reading(self, rival: Rival) -> None:
         self.choices.edit(N_("Choose a reading"), **rival.options)
 
+    def open_job(self, job: Job) -> None:
+        """Show just what the job says. Other edits of its dataset stay kept, and are offered."""
+        self._picking.forget_guess()
+        self._sessions.open_job(job)
+
     def load_demo(self, folder: Path) -> Job:
+        """The demo is a dataset like any other, so its edits come back."""
         from ...conversion.demo import make_demo
 
         job = make_demo(folder)
-        self.choices.load(job)
+        self.new()
+        self.choose(job.image_folder, list(job.label_paths))
+        self.choices.set_output(Path(job.output) if job.output else None)
         return job
+
+    def new(self) -> None:
+        """Empty the tab. The edits stay kept."""
+        self._picking.forget_guess()
+        self._sessions.open_nothing()
+
+    def discard_edits(self) -> None:
+        """Take back every edit, as one step that can be undone."""
+        if self.has_edits and not self.conversion.runner.busy:
+            self.choices.edit(N_("Discard edits"), sample_edits=SampleEdits(), **values_of(DEFAULTS, EDIT_OPTIONS))
+
+    def last_edited(self) -> KeptDataset | None:
+        """The dataset whose edits were kept last, of those whose image folder is still there."""
+        return next((kept for kept in self.keeper.store.datasets() if os.path.isdir(kept.images)), None)
+
+    def reopen(self, kept: KeptDataset) -> None:
+        """Open a dataset with these edits. The present ones stay kept."""
+        self._picking.forget_guess()
+        self._sessions.open_kept(kept)
 
     def whole_job(self) -> Job:
         """The job with every edit in it, as it is saved."""
@@ -94,10 +128,12 @@ class ConvertWorkspace:
         preview = self.preview
         disconnect_listeners(self.choices, self.choices.history, preview, preview.runner, preview.edit_follower)
         disconnect_listeners(self.conversion, self.conversion.runner)
+        disconnect_listeners(self.keeper)
         self._connect_parts()
 
     def close(self) -> None:
         """Stop all work, and wait for its processes."""
+        self.keeper.close()
         self.conversion.close()
         self.preview.close()
         self._report_writer.close()
@@ -106,9 +142,12 @@ class ConvertWorkspace:
         choices = self.choices
         preview = self.preview
         conversion = self.conversion
+        choices.options_changed.connect(self.keeper.follow)  # First, so that an edit is safe whatever it then causes.
+        choices.samples_edited.connect(self.keeper.follow)
         choices.sources_chosen.connect(preview.reload)
         choices.options_changed.connect(preview.follow)
         choices.samples_edited.connect(preview.follow)
+        preview.labels_parsed.connect(self._sessions.recognise)
         preview.labels_parsed.connect(self._follow_task)
         preview.labels_parsed.connect(self._improve_guessed_folder)
         preview.restarted.connect(conversion.forget_result)
@@ -124,5 +163,6 @@ class ConvertWorkspace:
 
     def _improve_guessed_folder(self) -> None:
         view = self.preview.view
-        if view is not None and self._folder_is_guessed and view.labels.detected.better_folder:
+        is_guess = self._picking.folder_is_guessed and not self.has_edits
+        if view is not None and is_guess and view.labels.detected.better_folder:
             self.move_to(view.labels.detected.better_folder)

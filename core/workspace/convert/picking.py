@@ -1,0 +1,89 @@
+"""What the user means by a picked, typed or dropped path."""
+
+import os
+from pathlib import Path
+
+from ..paths import image_folder_for, is_archive, is_image_file, is_labels
+from .choices import Choices
+from .keeping.dataset_key import real_path, real_paths
+from .keeping.sessions import Sessions
+from .keeping.store import EditStore
+
+
+def _are_nested(one: Path, other: Path) -> bool:
+    first = Path(real_path(one))
+    second = Path(real_path(other))
+    return first.is_relative_to(second) or second.is_relative_to(first)
+
+
+def _as_folder(path: Path | None) -> Path | None:
+    """An image stands for its folder. Any other file stays as it is, and is refused with the reason."""
+    return path.parent if path and os.path.isfile(path) and is_image_file(path) else path
+
+
+class Picking:
+    """Turns picks into an image folder with its labels, and opens them."""
+
+    def __init__(self, choices: Choices, sessions: Sessions, store: EditStore) -> None:
+        self._choices = choices
+        self._sessions = sessions
+        self._store = store
+        self._guessed_folder: Path | None = None
+
+    @property
+    def folder_is_guessed(self) -> bool:
+        job = self._choices.job
+        return job is not None and job.image_folder == self._guessed_folder
+
+    def forget_guess(self) -> None:
+        self._guessed_folder = None
+
+    def choose(self, images: Path | None, labels: list[Path]) -> None:
+        self.forget_guess()
+        self._sessions.open(_as_folder(images), labels)
+
+    def choose_folder(self, images: Path | None) -> None:
+        images = _as_folder(images)
+        labels = list(self._choices.values.label_paths)
+        if images and self.folder_is_guessed and _are_nested(images, self._choices.values.image_folder):
+            self._sessions.keep_options_for_next()
+        elif images and os.path.isdir(images) and self._are_of_another_folder(labels, images):
+            labels = []
+        self.choose(images, labels)
+
+    def choose_labels(self, labels: list[Path], images: Path | None) -> None:
+        can_guess = labels and os.path.exists(labels[0]) and not is_archive(labels[0])
+        if can_guess and (images is None or self.folder_is_guessed):
+            images = self._guessed_folder = self._guess_folder(labels)
+        self._sessions.open(images, labels)
+
+    def take_dropped(self, paths: list[Path]) -> None:
+        paths = list(dict.fromkeys(path.parent if is_image_file(path) else path for path in paths))
+        labels = [path for path in paths if is_labels(path) and not is_archive(path)]
+        folders = [path for path in paths if path not in labels]
+        if archives := list(filter(is_archive, folders)):
+            self.choose(archives[0], labels)
+        elif folders:
+            self.choose(Path(os.path.commonpath(folders)), labels)
+        else:
+            job = self._choices.job
+            self.choose_labels(labels, job.image_folder if job else None)
+
+    def _guess_folder(self, labels: list[Path]) -> Path:
+        """The folder with which these labels were edited, since edits name images by their paths in it."""
+        wanted = real_paths(labels)
+        for kept in self._store.datasets():
+            if wanted in (kept.key.labels, kept.key.picked) and os.path.isdir(kept.images):
+                return kept.images
+        folders = [image_folder_for(path) for path in labels if path.drive == labels[0].drive]
+        return Path(os.path.commonpath(folders))
+
+    def _are_of_another_folder(self, labels: list[Path], images: Path) -> bool:
+        """Whether the labels have named another folder's images, and did not merely wait there for this folder."""
+        earlier = self._sessions.folder_that_fitted(labels)
+        if not labels or earlier is None or str(earlier) == real_path(images):
+            return False
+        if not os.path.exists(labels[0]):
+            return True
+        beside_labels = image_folder_for(labels[0])
+        return _are_nested(earlier, beside_labels) or not _are_nested(images, beside_labels)
