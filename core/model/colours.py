@@ -8,8 +8,8 @@ from zlib import crc32
 # Found by a search for the largest CIEDE2000 distances among colours that stand out from both themes' backgrounds. The
 # first are the furthest apart, also for colour-blind people. tests/test_colours.py holds the measurements.
 PALETTE = (
-    "#2f6fed", "#ff9600", "#a51e69", "#695a00", "#69d2ff", "#c3c396", "#00a596", "#96695a", "#006978", "#f0b4c3",
-    "#782dc3", "#00693c", "#c30000", "#00e169", "#ff3c78", "#f069ff", "#699600", "#877896", "#b4b4e1", "#ff693c",
+    "#2c6bea", "#e1c300", "#a51e69", "#3c6900", "#00b4d2", "#ff8787", "#00e1b4", "#875a4b", "#96875a", "#877896",
+    "#ff2da5", "#4bb400", "#a5c3ff", "#008769", "#0f6978", "#c378ff", "#782dc3", "#ffb478", "#e1b4d2", "#e1002d",
 )  # fmt: skip
 _LUMINANCE_PER_CHANNEL = (0.2126, 0.7152, 0.0722)
 _EVEN_LUMINANCE = 0.179  # Here black and white have the same contrast ratio, of 4.58.

@@ -121,7 +121,9 @@ class Grid(TileView):
         current = self.current
         was_in_sight = self.position in self._positions_in_sight()
         position = self.cells.position_among(shown, self.position)
-        selected = self.cells.runs_among(shown, self._selected_runs())
+        selected = self._selected_runs()
+        is_only_current = selected == [range(self.position, self.position + 1)]
+        selected = [] if is_only_current else self.cells.runs_among(shown, selected)
         self._replace_tiles(count, shown, position, selected, self.verticalScrollBar().value())
         if was_in_sight and self.current != current:
             self.scrollTo(self.currentIndex())
@@ -147,7 +149,13 @@ class Grid(TileView):
 
     def _fit_tiles(self) -> None:
         """Fill the width with tiles. The current tile, or else the first in sight, stays at its height on the screen."""
-        layout = lay_out_tiles(self.viewport().width(), self._side_px, self._proportions, self._painter.lines_px)
+        layout = lay_out_tiles(
+            self.viewport().width(),
+            self._side_px,
+            self._proportions,
+            lines_px=self._painter.lines_px,
+            has_texts=self._painter.has_texts,
+        )
         width, height = layout.cell_size
         position = self.position
         in_sight = self._positions_in_sight()

@@ -27,7 +27,8 @@ if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
 _TILE_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _DESCRIPTION_ROLES = (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole)
 _MAX_CAPTION_CHARACTERS = 300
-_MAX_RUNS = 1000  # Qt takes too long over a selection that is in more pieces.
+_TILES_PER_LOOK = 50_000
+_MAX_RUNS = 200  # Qt takes too long over a selection that is in more pieces.
 
 
 class GridModel(QAbstractTableModel):
@@ -90,38 +91,44 @@ class GridModel(QAbstractTableModel):
         """The indices of the images at these positions, in a new array."""
         import numpy as np
 
-        shown = self.shown
-        parts = [np.arange(run.start, run.stop) if shown is None else shown[run.start : run.stop] for run in runs]
+        parts = [self._indices_of(run) for run in runs]
         return np.concatenate(parts, dtype=np.int64) if parts else np.zeros(0, np.int64)
 
     def position_among(self, shown: Indices | None, position: int) -> int:
         """Where a tile is once `shown` is on show. If it is gone, that is where the next is that stays, or the end."""
+        import numpy as np
+
         if position < 0:
             return 0
         if shown is None:
             return self.index_at(position)
-        following = self.indices_in([range(position, self.count)])
-        steps = _first_true(self._marked(shown).take(following))
-        return len(shown) - 1 if steps < 0 else _first_true(shown == following[steps])
+        if (own := _first_true(shown == self.index_at(position))) >= 0:
+            return own
+        stays = np.zeros(self._cache.source.size, bool)
+        stays[shown] = True
+        for start in range(position, self.count, _TILES_PER_LOOK):
+            following = self._indices_of(range(start, min(self.count, start + _TILES_PER_LOOK)))
+            if (steps := _first_true(stays.take(following))) >= 0:
+                return _first_true(shown == following[steps])
+        return len(shown) - 1
 
     def runs_among(self, shown: Indices | None, runs: Sequence[range]) -> list[range]:
         """Where the tiles in `runs` are once `shown` is on show. Empty if they are scattered too widely to select."""
         import numpy as np
 
-        by_index = self._marked(self.indices_in(runs))
+        by_index = np.zeros(self._cache.source.size, bool)
+        for run in runs:
+            by_index[self._indices_of(run)] = True
         by_position = by_index if shown is None else by_index.take(shown)
         is_edge = np.diff(by_position, prepend=False, append=False)
         if np.count_nonzero(is_edge) > 2 * _MAX_RUNS:
             return []
         return [range(start, end) for start, end in np.flatnonzero(is_edge).reshape(-1, 2).tolist()]
 
-    def _marked(self, indices: Indices) -> NDArray[np.bool_]:
-        """For each image of the source, whether it is one of these."""
+    def _indices_of(self, run: range) -> Indices:
         import numpy as np
 
-        marks = np.zeros(self._cache.source.size, bool)
-        marks[indices] = True
-        return marks
+        return np.arange(run.start, run.stop) if self.shown is None else self.shown[run.start : run.stop]
 
     def has_tiles(self, count: int, shown: Indices | None) -> bool:
         """Whether exactly these tiles are on show already."""

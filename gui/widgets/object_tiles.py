@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import replace
-from math import ceil, isfinite
+from math import ceil, isfinite, log2
 from threading import Lock
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import structs
-from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage
 
 from ...core.model.sample import Box, Sample
@@ -21,11 +21,13 @@ if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
 
 OBJECT_PROPORTIONS = 1.0  # The shape of tile that suits boxes of every shape.
 _CONTEXT_PER_SIDE = 0.15  # What is shown around a box, as a share of its longer side.
-_MIN_CONTEXT_PX = 4
-_FIRST_SIDE_PX = 1024  # Many datasets' images are smaller, and so are decoded only once.
+_MIN_CONTEXT_PER_IMAGE_SIDE = 0.006
+_WHOLE_SIDE_PX = 1024  # An image up to this size is drawn whole at once.
+_GLANCE_SIDE_PX = 128  # A larger one is first drawn this small, which is quick, to learn where its boxes are.
 _MAX_SIDE_PX = 4096  # All of a 12-megapixel photo.
 _MAX_KEPT_BYTES = 50_000_000
 _MAX_KEPT_IMAGES = 16
+_PHOTO_BYTES_PER_SQUARED_SIDE = 3
 
 Draw = Callable[[int, int], Thumbnail]  # A sample's index, and the longest side in pixels.
 
@@ -33,7 +35,7 @@ Draw = Callable[[int, int], Thumbnail]  # A sample's index, and the longest side
 def object_source(sample_index: SampleIndex, draw: Draw) -> ThumbnailSource:
     """A tile for each row of `sample_index.classes`: a box with some context, or a whole image for an image's class."""
     rows = sample_index.classes
-    images = _DrawnImages(draw)
+    images = _DrawnImages(sample_index, draw)
 
     def thumbnail(row: int, max_side_px: int) -> Thumbnail:
         index = int(rows.samples[row])
@@ -56,7 +58,8 @@ class _DrawnImages:
     One thread draws at a time. So two threads do not decode the same image, and only one large one is being decoded.
     """
 
-    def __init__(self, draw: Draw) -> None:
+    def __init__(self, sample_index: SampleIndex, draw: Draw) -> None:
+        self._sample_index = sample_index
         self._draw = draw
         self._lock = Lock()
         self._kept: OrderedDict[int, _Drawn] = OrderedDict()
@@ -64,28 +67,32 @@ class _DrawnImages:
     def sharp(self, index: int, place: int, tile_px: int) -> Thumbnail:
         """The sample, large enough that the crop for one of its labels fills `tile_px`, if it has the pixels."""
         with self._lock:
-            drawn = self._kept.get(index) or self._draw_and_keep(index, _FIRST_SIDE_PX)
+            drawn = self._kept.get(index) or self._draw_and_keep(index, self._first_side(index))
             self._kept.move_to_end(index)
             image = drawn.thumbnail.image
-            if not image or max(image.width(), image.height()) < drawn.side_px:
+            if not image or _longer_side(image) < drawn.side_px:
                 return drawn.thumbnail
             sample = drawn.thumbnail.sample
             needed_px = _side_needed(image, sample, _box_at(sample, place), tile_px)
             if needed_px <= drawn.side_px:
                 return drawn.thumbnail
-            # The decoding costs about the same at any size, so it is done once, for the smallest box.
+            # Drawing it once for the smallest box is quicker than drawing it again for each smaller one.
             for box in sample.boxes:
                 needed_px = max(needed_px, _side_needed(image, sample, box, tile_px))
             return self._draw_and_keep(index, needed_px).thumbnail
 
+    def _first_side(self, index: int) -> int:
+        side_px = max(self._sample_index.width[index], self._sample_index.height[index])
+        return _GLANCE_SIDE_PX if side_px > _WHOLE_SIDE_PX else _WHOLE_SIDE_PX
+
     def _draw_and_keep(self, index: int, side_px: int) -> _Drawn:
         self._kept.pop(index, None)
-        drawn = _Drawn(replace(self._draw(index, side_px), mask=None, payload=None), side_px)
-        room = _MAX_KEPT_BYTES - drawn.thumbnail.memory_bytes
+        room = _MAX_KEPT_BYTES - _PHOTO_BYTES_PER_SQUARED_SIDE * side_px**2  # Made first, for a lower peak.
         kept_bytes = sum(kept.thumbnail.memory_bytes for kept in self._kept.values())
         while self._kept and (kept_bytes > room or len(self._kept) >= _MAX_KEPT_IMAGES):
             _, oldest = self._kept.popitem(last=False)
             kept_bytes -= oldest.thumbnail.memory_bytes
+        drawn = _Drawn(replace(self._draw(index, side_px), mask=None, payload=None), side_px)
         self._kept[index] = drawn
         return drawn
 
@@ -104,22 +111,28 @@ def _box_area(image: QImage, sample: Sample, box: Box) -> QRectF:
     return QRectF(left * width, top * height, (right - left) * width, (bottom - top) * height).normalized()
 
 
-def _crop_area(image: QImage, sample: Sample, box: Box | None) -> QRect:
+def _crop_area(image: QImage, sample: Sample, box: Box | None) -> QRectF:
     """The part of the image that a tile shows. That is all of it without a box, or if the box is not on the image."""
+    whole = QRectF(image.rect())
     if box is None or not all(map(isfinite, box.corners)):
-        return image.rect()
+        return whole
     area = _box_area(image, sample, box)
-    context = max(_MIN_CONTEXT_PX, _CONTEXT_PER_SIDE * max(area.width(), area.height()))
-    crop = area.adjusted(-context, -context, context, context).intersected(QRectF(image.rect()))
-    return image.rect() if crop.isEmpty() else crop.toAlignedRect().intersected(image.rect())
+    context = max(_CONTEXT_PER_SIDE * _longer_side(area), _MIN_CONTEXT_PER_IMAGE_SIDE * _longer_side(whole))
+    crop = area.adjusted(-context, -context, context, context).intersected(whole)
+    return whole if crop.isEmpty() else crop
 
 
 def _side_needed(image: QImage, sample: Sample, box: Box | None, tile_px: int) -> int:
-    """The longest side at which the image must be drawn for the box's crop to fill a tile."""
-    crop = _crop_area(image, sample, box)
-    # Rounded to whole pixels, the crop of this image is up to two larger than that of a sharper one would be.
-    enlargement = tile_px / max(1, crop.width() - 2, crop.height() - 2)
-    return min(_MAX_SIDE_PX, ceil(max(image.width(), image.height()) * enlargement))
+    """A longer side at which the image has enough pixels for the box's crop to fill a tile.
+
+    It is a power of two, so that a photo is often drawn at its own size, which saves resizing it.
+    """
+    exact_px = tile_px * _longer_side(image) / _longer_side(_crop_area(image, sample, box))
+    return 1 << ceil(log2(min(_MAX_SIDE_PX, exact_px)))
+
+
+def _longer_side(shape: QImage | QRectF) -> float:
+    return max(shape.width(), shape.height())
 
 
 def _object_thumbnail(whole: Thumbnail, place: int, max_side_px: int) -> Thumbnail:
@@ -131,13 +144,13 @@ def _object_thumbnail(whole: Thumbnail, place: int, max_side_px: int) -> Thumbna
     focus = 0 if box else None
     if not whole.image:
         return replace(whole, sample=sample, focus=focus)
-    crop = _crop_area(whole.image, sample, box)
+    crop = _crop_area(whole.image, sample, box).toAlignedRect().intersected(whole.image.rect())
     if box:
         area = _box_area(whole.image, sample, box).translated(-crop.left(), -crop.top())
         moved = structs.replace(box, xmin=area.left(), ymin=area.top(), xmax=area.right(), ymax=area.bottom())
         sample = structs.replace(sample, boxes=(moved,), size=(crop.width(), crop.height()), fractions=False)
     image = whole.image.copy(crop)
-    if max(image.width(), image.height()) > max_side_px:
+    if _longer_side(image) > max_side_px:
         smooth = Qt.TransformationMode.SmoothTransformation
         image = image.scaled(max_side_px, max_side_px, Qt.AspectRatioMode.KeepAspectRatio, smooth)
     return replace(whole, sample=sample, image=image, focus=focus)

@@ -19,11 +19,11 @@ _MAX_TAGGED_SHARE = 0.13  # Of the image. Any more, and the tags of boxes would 
 _TAG_PADDING_PX = 8  # Left and right together.
 _TEXT_TAG_COLOUR = "#1c2330"
 _LINE_PX = 2.0
-_THIN_LINE_PX = 1.5
+_THIN_LINE_PX = 1.7
 _STRESSED_LINE_PX = 3.0
 _MAX_THIN_FRAME_PX = 300
-_HALO_PX = 1.5  # Both sides together.
-_HALO_ALPHA = 150
+_HALO_PX = 1.2  # Both sides together.
+_HALO_ALPHA = 120
 _UNSTRESSED_OPACITY = 0.55
 # A corner that is far outside the image is drawn no further out than these fractions of it.
 _MIN_FRACTION = -1.0
@@ -96,12 +96,11 @@ def _draw_boxes(painter: QPainter, thumbnail: Thumbnail, frame: QRectF, bounds: 
     has_focus = focus is not None and 0 <= focus < len(sample.boxes)
     others = [drawn(box) for place, box in enumerate(sample.boxes[:_MAX_BOXES]) if place != focus]
     is_small = max(frame.width(), frame.height()) <= _MAX_THIN_FRAME_PX
-    opacity = painter.opacity()
-    painter.setOpacity(opacity * _UNSTRESSED_OPACITY if has_focus else opacity)
+    painter.setOpacity(_UNSTRESSED_OPACITY if has_focus else 1)
     for box in others:
         _draw_outline(painter, box, _THIN_LINE_PX if is_small else _LINE_PX)
     _draw_box_tags(painter, others, frame, bounds)
-    painter.setOpacity(opacity)
+    painter.setOpacity(1)
     if focus is not None and has_focus:
         box = drawn(sample.boxes[focus])
         _draw_outline(painter, box, _LINE_PX if is_small else _STRESSED_LINE_PX)

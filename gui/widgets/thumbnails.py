@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from PySide6.QtGui import QColor, QImage
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from ...core.model.colours import ClassColours
 from ...core.model.sample import Box, Sample, Size
@@ -15,6 +15,7 @@ if TYPE_CHECKING:  # These are imported late, so that the window opens sooner.
     from PIL import Image
 
 PLACEHOLDER_SIZE = (4, 3)
+_STRIP_ROWS = 256
 _SAMPLE_BYTES = 2000
 _BOX_BYTES = 200
 _MAX_MASK_VALUE = 255
@@ -65,11 +66,18 @@ class ThumbnailSource(NamedTuple):
 
 
 def to_qimage(image: "Image.Image") -> QImage:
-    rgb = image if image.mode == "RGB" else image.convert("RGB")
-    data = rgb.tobytes()
-    bytes_per_line = 3 * image.width
-    view = QImage(data, image.width, image.height, bytes_per_line, QImage.Format.Format_RGB888)
-    return view.convertToFormat(QImage.Format.Format_RGB32)  # A copy that owns its bytes, and is the fastest to draw.
+    """A copy in the format that is the fastest to draw.
+
+    It is made in strips. All of a large photo at once would need two more copies, and hold the GIL for up to 100 ms.
+    """
+    copy = QImage(image.width, image.height, QImage.Format.Format_RGB32)
+    with QPainter(copy) as painter:
+        for top in range(0, image.height, _STRIP_ROWS):
+            strip = image.crop((0, top, image.width, min(image.height, top + _STRIP_ROWS))).convert("RGB")
+            data = strip.tobytes()
+            bytes_per_line = 3 * strip.width
+            painter.drawImage(0, top, QImage(data, *strip.size, bytes_per_line, QImage.Format.Format_RGB888))
+    return copy
 
 
 def mask_image(mask: "NDArray[np.uint8]", objects: Sequence[Box] = (), colours: ClassColours | None = None) -> QImage:

@@ -77,11 +77,11 @@ class TilePainter(QStyledItemDelegate):
         if thumbnail.image:
             painter.setOpacity(_UNWRITTEN_OPACITY if thumbnail.badge else 1)
             painter.drawImage(frame, thumbnail.image)
+            painter.setOpacity(1)
         else:
             _draw_hint(painter, palette, thumbnail.hint, frame, bounds)
         if self.overlays:
             draw_labels_on_image(painter, thumbnail, frame, bounds)
-        painter.setOpacity(1)
         if thumbnail.badge:
             colour = _PROBLEM_BADGE_COLOUR if thumbnail.has_problem else _PLAIN_BADGE_COLOUR
             draw_tag(painter, thumbnail.badge, colour, bounds.right(), bounds.bottom(), bounds)

@@ -11,6 +11,7 @@ INSET_PX = 6  # Between a cell's edge and what it shows. The outline of a select
 _MIN_PROPORTIONS = 1 / 3
 _MAX_PROPORTIONS = 16
 _MIN_WIDTH_PER_SIDE = 0.75  # A narrower tile would have no room for its name.
+_TEXT_SCALE = 0.7  # A word or a line of text is legible in less room than a panorama needs.
 _MAX_STRETCH = 1.5
 _MIN_IMAGE_SIDE_PX = 16
 _THUMBNAILS_PER_ESTIMATE = 9
@@ -24,13 +25,16 @@ class TileLayout(NamedTuple):
     image_size: Size
 
 
-def lay_out_tiles(width_px: int, side_px: int, proportions: float, lines_px: int) -> TileLayout:
+def lay_out_tiles(width_px: int, side_px: int, proportions: float, lines_px: int, has_texts: bool) -> TileLayout:
     """Fill the width with tiles for images of these proportions, which have `lines_px` of text below them.
 
     A photo's tile is at least `side_px` wide, and an image of another shape gets the same area.
     """
     proportions = max(_MIN_PROPORTIONS, min(_MAX_PROPORTIONS, proportions))
-    min_width = round(side_px * max(_MIN_WIDTH_PER_SIDE, sqrt(proportions / PHOTO_PROPORTIONS)))
+    width_per_side = max(_MIN_WIDTH_PER_SIDE, sqrt(proportions / PHOTO_PROPORTIONS))
+    if has_texts:
+        width_per_side = max(1, width_per_side * _TEXT_SCALE)
+    min_width = round(side_px * width_per_side)
     columns = max(1, width_px // min_width)
     cell_width = max(_MIN_IMAGE_SIDE_PX + 2 * INSET_PX, width_px // columns)
     image_width = cell_width - 2 * INSET_PX

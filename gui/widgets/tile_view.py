@@ -10,6 +10,7 @@ from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from .grid_model import GridModel
+from .table import Index
 
 if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
     from ...core.model.sample_index import Indices
@@ -85,6 +86,10 @@ class TileView(QTableView):
     def step(self, tiles: int) -> None:
         """Go forward by so many tiles, or back if negative, and stop at either end."""
         self.go_to_position(self.position + tiles)
+
+    def setCurrentIndex(self, cell: Index) -> None:
+        self._anchor = self._clamp(self.cells.position_of_cell(cell))
+        super().setCurrentIndex(cell)
 
     def moveCursor(self, action: QTableView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
         """Make the keys move as in a list: on from one row to the next, and never to a cell without a tile."""

@@ -267,7 +267,8 @@ def test_shift_and_a_click_select_a_run_in_reading_order(qtbot, grid):
 
 def test_shift_and_the_keys_select_a_run_in_reading_order(qtbot, grid):
     grid.show_thumbnails(source(1_000_001))
-    grid.go_to(3)
+    qtbot.keyClick(grid, Qt.Key.Key_Home)  # Or Qt would take Shift from an earlier test to be still down.
+    grid.setCurrentIndex(grid.model().index(0, 3))
     counts = []
     for key in (Qt.Key.Key_Right, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_End, Qt.Key.Key_Home):
         qtbot.keyClick(grid, key, SHIFT)
