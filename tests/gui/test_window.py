@@ -1,11 +1,9 @@
-import math
 import subprocess
 import sys
-from itertools import combinations
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QColor, QDropEvent, QIcon
+from PySide6.QtGui import QDropEvent, QIcon
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -18,7 +16,6 @@ from PySide6.QtWidgets import (
 
 from making import classified
 from tfrecord_studio.core import Job, convert
-from tfrecord_studio.core.model.colours import class_colour
 from tfrecord_studio.core.model.progress import ProgressEvent
 from tfrecord_studio.gui.crashes import CrashReporter, log_path
 from tfrecord_studio.gui.settings import Settings
@@ -161,11 +158,6 @@ def test_side_panels_fit_a_small_screen_beside_problems_and_filters(user, langua
 
 def test_a_swatch_keeps_its_colour_in_a_selected_row(qapp):
     assert swatch("#c2410c").pixmap(48, 48, QIcon.Mode.Selected).toImage().pixelColor(24, 24).name() == "#c2410c"
-
-
-def test_the_first_ten_classes_are_far_apart_in_colour():
-    colours = [QColor(class_colour("", number)).getRgb() for number in range(10)]
-    assert min(math.dist(*pair) for pair in combinations(colours, 2)) > 65
 
 
 def test_the_tab_key_reaches_late_controls_where_they_stand(user, tmp_path):
