@@ -15,6 +15,7 @@ from .model.language import tr_lazy
 from .model.progress import Progress, ProgressEvent
 
 if TYPE_CHECKING:  # Each function imports what it needs, which keeps every command's start short.
+    from .conversion.corrected.target import Target
     from .conversion.report import Report
     from .inspection.report import RecordReport
     from .recordset.finding import Records
@@ -30,12 +31,43 @@ def _reporting(progress: OnProgress, cancel: Event | None) -> Iterator[Progress]
         yield Progress(progress, cancel)
 
 
-def check(job: Job, *, progress: OnProgress = None, cancel: Event | None = None) -> "Report":
-    """What converting would write and skip. Raises Refused, with the report, if it would write nothing."""
-    with _reporting(progress, cancel) as reporter, start_workers_early(job, reporter) as workers:
-        from .conversion.run import run_check
+def check(
+    job: Job,
+    *,
+    save_labels: PathLike | None = None,
+    save_format: str | None = None,
+    progress: OnProgress = None,
+    cancel: Event | None = None,
+) -> "Report":
+    """What converting would write and skip. Raises Refused, with the report, if it would write nothing.
 
-        return run_check(job, workers, reporter)
+    `save_labels` is a new file or folder for the labels with their edits, as coco, voc, yolo, csv or ocr.
+    """
+    with _reporting(progress, cancel) as reporter:
+        target = _label_target(job, save_labels, save_format)
+        with start_workers_early(job, reporter) as workers:
+            from .conversion.run import run_check
+
+            report = run_check(job, workers, reporter)
+        if target and report._checked is not None:
+            from .conversion.corrected.save import save_corrected_labels
+
+            report.saved_labels = save_corrected_labels(job, report._checked, target, reporter)
+        return report
+
+
+def _label_target(job: Job, path: PathLike | None, format_name: str | None) -> "Target | None":
+    """Where labels are to be saved. What can be refused before the images are checked is refused here."""
+    if path is None and format_name is None:
+        return None
+    if not path:
+        raise UsageError("Say where the labels should be saved (--save-labels).")
+    from .conversion.corrected.target import Target
+
+    target = Target.of(absolute(path), format_name)
+    target.require_usable(job)
+    target.require_room(job.overwrite)
+    return target
 
 
 def convert(job: Job, *, progress: OnProgress = None, cancel: Event | None = None) -> "Report":

@@ -42,11 +42,13 @@ class Commands:
 
     def _job(self) -> Job:
         job = job_from(self._arguments)
-        if job.output and self._arguments.job:  # Only the command line knows of this input.
+        saved_labels = getattr(self._arguments, "save_labels", None)
+        if self._arguments.job:  # Only the command line knows of this input.
             from ..model.inputs import require_not_input
 
-            require_not_input(absolute(job.output), [absolute(self._arguments.job)])
-        files = {"--report": self._page, "--save-job": self._arguments.save_job}
+            for output in filter(None, (job.output, saved_labels)):
+                require_not_input(absolute(output), [absolute(self._arguments.job)])
+        files = {"--report": self._page, "--save-job": self._arguments.save_job, "--save-labels": saved_labels}
         require_distinct_outputs(job, {flag: absolute(path) for flag, path in files.items() if path})
         if path := self._arguments.save_job:
             if os.path.lexists(absolute(path)) and not job.overwrite:
@@ -57,8 +59,14 @@ class Commands:
         return job
 
     def _run_job(self, job: Job, converting: bool) -> int:
+        given = self._arguments
         try:
-            report = (api.convert if converting else api.check)(job, progress=self._bars)
+            if converting:
+                report = api.convert(job, progress=self._bars)
+            else:
+                report = api.check(
+                    job, save_labels=given.save_labels, save_format=given.save_format, progress=self._bars
+                )
         except StudioError as error:
             if refused := getattr(error, "report", None):
                 self._write_page(refused)

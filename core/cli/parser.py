@@ -154,6 +154,15 @@ def _define_demo(parser: ArgumentParser) -> None:
 def _define_check(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s IMAGES [--labels PATH] [options]"
     _add_job(parser)
+    group = parser.add_argument_group("saving corrected labels")
+    group.add_argument(
+        "--save-labels", metavar="PATH", help="Save the labels with their edits, as a new file or folder."
+    )
+    group.add_argument(
+        "--save-format",
+        choices=("coco", "voc", "yolo", "csv", "ocr"),
+        help="Their format. It can be left out if PATH ends in .json, .csv or .txt.",
+    )
 
 
 def _define_convert(parser: ArgumentParser) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import shlex
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NoReturn
@@ -15,6 +16,7 @@ from ..model.unused import UnusedField, describe_unused
 if TYPE_CHECKING:  # These are imported late, so that a command starts sooner.
     from tqdm import tqdm
 
+    from ..conversion.corrected.result import SavedLabels
     from ..conversion.report import Report, WrittenFile
     from ..inspection.report import CountedFile, KeySummary, RecordReport
     from ..inspection.statistics import Chart
@@ -71,6 +73,8 @@ def report_lines(report: Report, statistics: bool) -> Iterator[str]:
     if statistics and checked:
         yield from _statistics_lines(checked.sample_index)
     yield from _problem_lines(report.problems)
+    if report.saved_labels:
+        yield from _saved_labels_lines(report.saved_labels)
 
 
 def record_lines(report: RecordReport, conclusion: str, schema: bool) -> Iterator[str]:
@@ -102,6 +106,15 @@ def _file_lines(files: Iterable[WrittenFile | CountedFile]) -> list[str]:
 def _unused_lines(unused: Sequence[UnusedField]) -> Iterator[str]:
     if unused:
         yield f"Not written: {describe_unused(unused, _MAX_LIST_ITEMS)}"
+
+
+def _saved_labels_lines(saved: SavedLabels) -> Iterator[str]:
+    yield ""
+    yield f"Labels saved and read back: {saved.path} ({saved.samples:,} images, {saved.left_out:,} left out)"
+    for remark in saved.remarks():
+        yield f"  {remark}"
+    if saved.needs_options:
+        yield f"  Read them with: {shlex.join(saved.arguments())}"
 
 
 def _format_lines(detected: DetectedFormat, task: str | None) -> Iterator[str]:

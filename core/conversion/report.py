@@ -8,6 +8,7 @@ from ..checking.checked import CheckedDataset
 from ..model.errors import StudioError
 from ..model.problem_list import ProblemList
 from ..model.unused import UnusedField, unused_json
+from .corrected.result import SavedLabels
 from .plan import Plan
 
 
@@ -28,7 +29,7 @@ class Report:
     """The counts and problems of a check or a conversion.
 
     `total` is `written` plus `skipped`. After a check, `written` is what would be written, and `files` is empty.
-    `unused` has the labels' columns and fields that are not written.
+    `unused` has the labels' columns and fields that are not written. `saved_labels` is there if a check saved them.
     """
 
     task: str | None = None
@@ -46,6 +47,7 @@ class Report:
     _checked: CheckedDataset | None = field(default=None, repr=False)
     _plan: Plan | None = field(default=None, repr=False)
     unused: list[UnusedField] = field(default_factory=list, kw_only=True)
+    saved_labels: SavedLabels | None = field(default=None, kw_only=True)
 
     @classmethod
     def of(cls, checked: CheckedDataset, plan: Plan) -> Self:
@@ -80,6 +82,7 @@ class Report:
             "files": [{"path": str(file.path), "split": file.split, "records": file.records} for file in self.files],
             "resumed_shards": self.resumed_shards,
             "unused": unused_json(self.unused),
+            "saved_labels": self.saved_labels.to_json() if self.saved_labels else None,
             "problems": [problem.to_json() for problem in self.problems],
         }
 

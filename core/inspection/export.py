@@ -108,7 +108,7 @@ class _Exporter:
         first_id = 0 if is_tfds or 0 in class_ids.values() else 1
         labels = ExportedLabels(task=self._task, samples=self._samples, class_ids=class_ids, first_id=first_id)
         for file in self._format.label_files(labels):
-            _write_new_file(self._folder / file.path, file.text.encode())
+            file.write_into(self._folder)
         if class_ids:
             _write_new_file(self._folder / "label_map.pbtxt", format_pbtxt(class_ids).encode())
         self._report.problems.extend(self._class_ids.conflicts())

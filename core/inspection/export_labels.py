@@ -1,32 +1,62 @@
-"""What an export format is given, and what it gives back."""
+"""What a writer of labels is given, and what it gives back."""
 
-from collections.abc import Iterable, Mapping
-from pathlib import PurePosixPath
+from collections.abc import Container, Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
+from ..labels.name_index import lookup_key
 from ..model.sample import Sample
 from ..tasks.spec import TaskSpec
 
 
-class ExportedLabels(NamedTuple):
-    """The labels to write. `samples` can be read many times, and a sample's name is its image's path under images/.
+class OwnImages(NamedTuple):
+    """A user's image folder, whose files keep their names and places. So a split cannot be told by its folder.
 
-    `first_id` is the id from which the records count their classes, 0 or 1.
+    `shared_stems` has the `lookup_key` of the names that differ only in their extension or their case.
+    """
+
+    folder: Path
+    shared_stems: Container[str] = ()
+
+
+class ExportedLabels(NamedTuple):
+    """The labels to write. `samples` can be read many times.
+
+    A sample's name is its image's path under the export's images/, or else in the folder of `own_images`. `first_id` is
+    the id from which the classes count, 0 or 1. `one_file` keeps a format from giving each split a file.
     """
 
     task: TaskSpec
     samples: Iterable[Sample]
     class_ids: Mapping[str, int]
     first_id: int = 1
+    own_images: OwnImages | None = None
+    one_file: bool = False
+
+    def splits(self) -> list[str | None]:
+        """The splits in the order in which they first occur."""
+        return list(dict.fromkeys(sample.split for sample in self.samples))
+
+    def in_split(self, split: str | None) -> Iterator[Sample]:
+        return (sample for sample in self.samples if sample.split == split)
+
+    def label_stem(self, name: str) -> str:
+        """An image's name without its extension, unless only that tells its label file from another image's."""
+        if self.own_images and lookup_key(name) in self.own_images.shared_stems:
+            return name
+        stem, dot, extension = name.rpartition(".")
+        return stem if dot and "/" not in extension else name
 
 
 class LabelFile(NamedTuple):
-    """A text file of an export, with its path in the export's folder."""
+    """A text file, with its path in the output's folder. A large one is made piece by piece while it is written."""
 
     path: str
-    text: str
+    pieces: Iterable[str]
 
-
-def label_path(folder: str, sample: Sample, suffix: str) -> str:
-    """Where a format with a file for each image has this sample's."""
-    return f"{folder}/{PurePosixPath(sample.name).with_suffix(suffix)}"
+    def write_into(self, folder: Path) -> None:
+        """Raises FileExistsError rather than replace a file."""
+        path = folder / self.path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8", newline="") as file:
+            file.writelines(self.pieces)

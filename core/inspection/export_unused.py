@@ -174,6 +174,7 @@ class UnusedFeatures:
         boxes = tuple(replace(box, name=f"{box.id} {box.name}") for box in sample.boxes)
         trial = replace(sample, name="trial.jpg", classes=classes, boxes=boxes)
         class_ids = {label.title: class_id for class_id, label in enumerate(labels_of(trial, self._task), 1)}
-        files = list(self._format.label_files(ExportedLabels(self._task, [trial], class_ids)))
+        label_files = self._format.label_files(ExportedLabels(self._task, [trial], class_ids))
+        files = [(file.path, "".join(file.pieces)) for file in label_files]
         folder = self._format.class_folder(trial) if self._format.class_folder else None
         return sample.name, folder, files

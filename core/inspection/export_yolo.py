@@ -1,9 +1,9 @@
-"""Exported labels as Ultralytics reads them."""
+"""Labels as Ultralytics reads them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from ..model.sample import Box, Sample
-from .export_labels import ExportedLabels, LabelFile, label_path
+from .export_labels import ExportedLabels, LabelFile
 
 MAX_YOLO_CLASS_ID = 100_000  # Every lower id needs a name too.
 YOLO_IMAGE_EXTENSIONS = ("bmp", "jpeg", "jpg", "png", "tif", "tiff", "webp")
@@ -13,18 +13,39 @@ _SPLITS_BY_KEY = {
     "val": ("val", "valid", "validation", "dev", "eval"),
     "test": ("test", "testing"),
 }
+_ABOUT_OWN_IMAGES = (
+    "No image is in this folder. To train with Ultralytics, link or copy the images to where the lists name them."
+)
 
 
 def yolo_files(labels: ExportedLabels) -> Iterator[LabelFile]:
-    """A text file for each image, data.yaml and classes.txt. A class's number is its id, counted from 0."""
+    """A text file for each image, data.yaml and classes.txt. A class's number is its id, counted from 0.
+
+    An export has a folder for each split. A user's own images get a list for each, whose paths lead into our folder:
+    beside the images themselves, Ultralytics would find the old labels.
+    """
     numbers = {name: class_id - labels.first_id for name, class_id in labels.class_ids.items()}
     for sample in labels.samples:
         lines = [_box_line(sample, box, numbers[box.title]) for box in sample.boxes]
-        yield LabelFile(label_path("labels", sample, ".txt"), "".join(lines))
+        before, _, after = _image_path(labels.label_stem(sample.name)).rpartition("/images/")
+        yield LabelFile(f"{before}/labels/{after}.txt", lines)
+    places = {}
+    for split in sorted(labels.splits(), key=str):
+        if labels.own_images:
+            places[split] = f"{split or 'train'}.txt"
+            yield LabelFile(places[split], (f"{_image_path(sample.name)}\n" for sample in labels.in_split(split)))
+        else:
+            places[split] = f"images/{split}" if split else "images"
     names = _names_without_gaps(numbers)
-    splits = sorted({sample.split for sample in labels.samples if sample.split})
-    yield LabelFile("data.yaml", _data_yaml(splits, names))
-    yield LabelFile("classes.txt", "".join(" ".join(name.splitlines()) + "\n" for name in names))
+    heading = f"# {_ABOUT_OWN_IMAGES}\n" if labels.own_images else ""
+    yield LabelFile("data.yaml", [heading, _data_yaml(places, names)])
+    yield LabelFile("classes.txt", [" ".join(name.splitlines()) + "\n" for name in names])
+
+
+def _image_path(name: str) -> str:
+    """An image's path from data.yaml. Ultralytics finds its label file by replacing the last folder called images."""
+    path = f"./{name}"
+    return path if "/images/" in path else f"./images/{name}"
 
 
 def _box_line(sample: Sample, box: Box, class_number: int) -> str:
@@ -43,31 +64,30 @@ def _names_without_gaps(numbers: dict[str, int]) -> list[str]:
     return names
 
 
-def _data_yaml(splits: list[str], names: list[str]) -> str:
-    """It has no `path`, so that its folders are found from the file itself, wherever the export is moved."""
+def _data_yaml(places: Mapping[str | None, str], names: list[str]) -> str:
+    """`places` has each split's folder or list. There is no `path`, so that they are found from the file itself."""
     import yaml
 
-    folders, comments = _image_folders(splits)
-    entries = {key: paths[0] if len(paths) == 1 else list(paths) for key, paths in folders.items()}
+    places_by_key, comments = _places_by_key(places)
+    entries = {key: paths[0] if len(paths) == 1 else list(paths) for key, paths in places_by_key.items()}
     document = yaml.safe_dump({**entries, "nc": len(names), "names": names}, allow_unicode=True, sort_keys=False)
     return "".join(f"# {comment}\n" for comment in comments) + document
 
 
-def _image_folders(splits: list[str]) -> tuple[dict[str, list[str]], list[str]]:
-    """The folders under each key, and what a reader should know about them. `train` and `val` are required."""
-    all_folders = [f"images/{split}" for split in splits] or ["images"]
-    folders = {key: [f"images/{name}" for name in names if name in splits] for key, names in _SPLITS_BY_KEY.items()}
-    others = [folder for folder in all_folders if not any(folder in listed for listed in folders.values())]
+def _places_by_key(places: Mapping[str | None, str]) -> tuple[dict[str, list[str]], list[str]]:
+    """The places under each key, and what a reader should know about them. `train` and `val` are required."""
+    by_key = {key: [places[name] for name in names if name in places] for key, names in _SPLITS_BY_KEY.items()}
+    others = [place for place in places.values() if not any(place in listed for listed in by_key.values())]
     comments = []
-    if len(all_folders) == 1:
-        folders["train"] = all_folders
-    elif not folders["train"]:
-        folders["train"] = others
+    if len(places) == 1:
+        by_key["train"] = list(places.values())
+    elif not by_key["train"]:
+        by_key["train"] = others
     elif others:
         comments.append(f"Ultralytics has no key for {', '.join(others)}.")
-    folders["val"] = folders["val"] or folders["train"] or folders["test"]
-    if folders["val"] == folders["train"]:
+    by_key["val"] = by_key["val"] or by_key["train"] or by_key["test"]
+    if by_key["val"] == by_key["train"]:
         comments.append("train and val are the same images, so validation scores will be too good.")
-    if not folders["test"]:
-        del folders["test"]
-    return folders, comments
+    if not by_key["test"]:
+        del by_key["test"]
+    return by_key, comments

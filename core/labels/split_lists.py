@@ -42,6 +42,10 @@ def note_listed_twice(context: ParseContext, name: str, first_split: str, path: 
     context.note("split-leak", message, path, line)
 
 
+def _without_image_suffix(name: str) -> str:
+    return name.rpartition(".")[0] if has_image_suffix(name) else name
+
+
 class _ListedSplits:
     """The split of each image, by its name without folder and extension. The first list to name an image wins.
 
@@ -71,12 +75,13 @@ class _ListedSplits:
             image = self._context.matcher.find_for_label_file(file, row.name).image
             if image in self._split_by_image:
                 return self._split_by_image[image]
-        first = self._first_by_stem.get(os.path.splitext(os.path.basename(file))[0])
+        stem = os.path.splitext(os.path.basename(file))[0]
+        first = self._first_by_stem.get(stem) or self._first_by_stem.get(_without_image_suffix(stem))  # As a.png.xml.
         return first[0] if first else None
 
     def _add(self, split: str, name: str, line: int) -> None:
         base_name = name.rpartition("/")[2]
-        stem = base_name.rpartition(".")[0] if has_image_suffix(base_name) else base_name
+        stem = _without_image_suffix(base_name)
         first_split, first_name = self._first_by_stem.setdefault(stem, (split, name))
         if split in (first_split, "trainval"):
             return

@@ -98,6 +98,13 @@ CAUSES = {
     "box-left-out": Cause("dropped", "Box of a class left out by you", "Keep the class to bring it back."),
     "class-changed": Cause("noted", "Class changed by you", "Nothing to do; your label files are unchanged."),
     "check-quick": Cause("noted", "Images were not decoded", "Run the full check before a long training run."),
+    # Saved labels
+    "label-not-saved": Cause("skipped", "Missing from the saved labels",
+        "Fix the label, or save in another format. Keep the old labels until then."),
+    "label-saved-unchecked": Cause("noted", "Saved without a usable image",
+        "Nothing to do; the labels count again once the image is restored."),
+    "label-saved-unfit": Cause("noted", "Ultralytics will not use this label",
+        "Give the image a name of its own, save it as JPEG or PNG, and save the labels again."),
     # Records
     "not-tfrecord": Cause("skipped", "Not a TFRecord file", "Fetch or unpack the real file."),
     "file-empty": Cause("skipped", "Empty record file", "Convert the images again; the check names each one it skips."),

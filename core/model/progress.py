@@ -13,6 +13,8 @@ STAGES = {
     "check": N_("Checking images"),
     "edit": N_("Applying the edits"),
     "write": N_("Writing and verifying"),
+    "save-labels": N_("Saving the labels"),
+    "compare-labels": N_("Verifying the labels"),
     "publish": N_("Finishing"),
     "index": N_("Indexing records"),
     "audit": N_("Auditing records"),

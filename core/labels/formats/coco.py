@@ -15,6 +15,7 @@ from ...model.sample import Box
 from ..context import LabelFormat, ParseContext, Source
 from ..fields import other_fields
 from ..rows import note_malformed, note_unknown_class
+from ..splits import split_name
 from ..text import unreadable
 from ..typed_items import ItemDecoder
 from ..values import MALFORMED_ERRORS, explain_malformed, parse_dimension
@@ -22,6 +23,8 @@ from .coco_annotations import Annotation, add_unused, parse_object
 from .coco_categories import Category, Id, category_key, name_classes, normalise_id
 from .json_format import JsonFormat
 from .label_studio_names import ImageFinder
+
+OWN_DESCRIPTION = "Exported by TFRecord Studio"  # In "info". Only then is an image's "split" known to be ours.
 
 _COCO = JsonFormat(
     "COCO", N_("Such a file has lists of “images” and “annotations”, with a box or polygon for each object.")
@@ -43,6 +46,12 @@ class _Image(Struct, gc=False):
     width: Any = None
     height: Any = None
     extra: Any = None
+
+
+class _OwnImage(_Image, gc=False):
+    """An image in labels that we have saved."""
+
+    split: str = ""
 
 
 class _Entry(Struct, gc=False):
@@ -80,14 +89,15 @@ def _read(context: ParseContext, source: Source) -> Iterator[LabelRow]:
     """A row for each image, then one for each image id that only annotations have."""
     path = source.path
     document: _Document = _COCO.parse(context, path, _Document)
-    entries, entry_by_id = _read_images(path, document.images)
+    info = document.info if isinstance(document.info, dict) else {}
+    image_type = _OwnImage if info.get("description") == OWN_DESCRIPTION else _Image
+    entries, entry_by_id = _read_images(path, document.images, image_type)
     used_keys, strays = _read_annotations(path, document.annotations, entry_by_id)
     class_names = name_classes(context, path, document.categories or [], used_keys)
-    is_from_label_studio = isinstance(document.info, dict) and document.info.get("contributor") == "Label Studio"
     del document, entry_by_id  # The items keep the whole file in memory.
 
     rows: Iterable[LabelRow] = (_with_named_boxes(entry, class_names) for entry in entries)
-    if is_from_label_studio:
+    if info.get("contributor") == "Label Studio":
         rows = list(rows)
         ImageFinder(context.matcher).rename(rows)
     yield from rows
@@ -100,9 +110,9 @@ def _bad_item(path: Path, location: str, error: Exception) -> Exception:
     return unreadable(path, join_texts(location, explain_malformed(error), separator=": "))
 
 
-def _read_images(path: Path, items: list[Raw]) -> tuple[list[_Entry], dict[Id, _Entry]]:
+def _read_images(path: Path, items: list[Raw], image_type: type[_Image]) -> tuple[list[_Entry], dict[Id, _Entry]]:
     """An entry for each image, and the first entry of each id."""
-    decode = ItemDecoder(_Image, _is_bookkeeping).decode
+    decode = ItemDecoder(image_type, _is_bookkeeping).decode
     entries = []
     entry_by_id: dict[Id, _Entry] = {}
     for index, item in enumerate(items):
@@ -128,7 +138,9 @@ def _image_row(image: _Image, unused: tuple[str, ...]) -> LabelRow:
     if image.extra:
         is_from_roboflow = isinstance(image.extra, dict) and image.extra.keys() == _ROBOFLOW_BOOKKEEPING
         unused += () if is_from_roboflow else other_fields({"extra": image.extra}, used=frozenset())
-    return LabelRow(name=name, source_text=f"id={image.id} file_name={name}", declared_size=size, unused=unused)
+    split = split_name(image.split) if isinstance(image, _OwnImage) else None
+    source_text = f"id={image.id} file_name={name}"
+    return LabelRow(name=name, source_text=source_text, split=split, declared_size=size, unused=unused)
 
 
 def _read_annotations(

@@ -21,6 +21,7 @@ from .editing import Editing
 from .keeping.keeper import EditKeeper
 from .keeping.kept_file import KeptDataset
 from .keeping.sessions import Sessions
+from .label_saving import LabelSaving
 from .picking import Picking
 from .preview import Preview
 from .target_formats import TargetFormats
@@ -36,6 +37,7 @@ class ConvertWorkspace:
         self.keeper = EditKeeper(loop, self.choices, self.preview)
         self.editing = Editing(self.choices, self.preview)
         self.conversion = Conversion(loop, self.choices, self.preview)
+        self.label_saving = LabelSaving(loop, self.choices, self.preview)
         self._report_writer = Runner(loop)
         self._sessions = Sessions(self.choices, self.preview, self.keeper)
         self._picking = Picking(self.choices, self._sessions, self.keeper.store)
@@ -127,8 +129,8 @@ class ConvertWorkspace:
         """Let go of the widgets, so that new ones can show the same state."""
         preview = self.preview
         disconnect_listeners(self.choices, self.choices.history, preview, preview.runner, preview.edit_follower)
-        disconnect_listeners(self.conversion, self.conversion.runner)
         disconnect_listeners(self.keeper)
+        disconnect_listeners(self.conversion, self.conversion.runner, self.label_saving.runner)
         self._connect_parts()
 
     def close(self) -> None:
@@ -136,6 +138,7 @@ class ConvertWorkspace:
         self.keeper.close()
         self.conversion.close()
         self.preview.close()
+        self.label_saving.close()
         self._report_writer.close()
 
     def _connect_parts(self) -> None:
@@ -155,6 +158,7 @@ class ConvertWorkspace:
         preview.summarised.connect(conversion.go_on)
         preview.failed.connect(conversion.go_on)
         conversion.runner.progressed.connect(conversion.note_progress)
+        self.label_saving.runner.progressed.connect(self.label_saving.note_progress)
         conversion.runner.busy_changed.connect(lambda: choices.history.set_locked(conversion.runner.busy))
 
     def _follow_task(self) -> None:

@@ -1,0 +1,1 @@
+"""Saving a dataset's labels with their edits, for the image files as they are."""

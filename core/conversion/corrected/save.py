@@ -1,0 +1,183 @@
+"""Saving corrected labels, from start to end: write them in a stage, read them back, and publish them."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ...checking.checked import CheckedDataset
+from ...inspection.export_labels import ExportedLabels, LabelFile, OwnImages
+from ...inspection.staging import clear_stage
+from ...labels.formats.header import role_of_title
+from ...labels.label_map import format_pbtxt
+from ...labels.name_index import lookup_key
+from ...labels.splits import SPLIT_WORDS
+from ...model.errors import Cancelled, StudioError
+from ...model.job import Job
+from ...model.language import join_texts, tr_lazy
+from ...model.packed import PackedList
+from ...model.problem import Problem
+from ...model.progress import Progress
+from ...model.sample import Sample
+from ...model.stage_options import WriteOptions
+from ...model.unused import UnusedField
+from ...output.stage import Stage
+from ..splitting import split_samples
+from .formats import SaveFormat
+from .read_back import CLASS_ID, read_back
+from .result import SavedLabels
+from .samples import SavedSamples, shared_stems
+from .target import MARKER_NAME, Target
+
+_LABEL_MAP_NAME = "label_map.pbtxt"
+_PIECES_PER_REPORT = 2000
+
+
+def save_corrected_labels(job: Job, checked: CheckedDataset, target: Target, progress: Progress) -> SavedLabels:
+    """Save the labels with their edits. They appear whole or not at all. Raises StudioError."""
+    source = checked.dataset.labels
+    source.detected.require_one_reading()
+    target.require_fit(checked.dataset.task)
+    target.require_usable(job, source)
+    target.require_apart_from(source)
+    target.require_room(job.overwrite)
+
+    splits = _splits(job, checked)
+    # A reader takes the files in a folder for one set only if they are named for the usual splits.
+    one_file = target.is_file or not set(splits) <= {None, *SPLIT_WORDS.values()}
+    tells_splits_apart = target.format.splits == "in-sample" or (target.format.splits == "by-file" and not one_file)
+    saved = SavedSamples(checked, target.format, splits, tells_splits_apart)
+    saved.collect(progress)
+    if not len(saved.samples):
+        reason = saved.problems[0].describe() if len(saved.problems) else None
+        raise StudioError(join_texts(tr_lazy("There are no labels to save."), reason), "nothing-to-write")
+    labels = ExportedLabels(
+        task=checked.dataset.task,
+        samples=saved.samples,
+        class_ids=_class_ids(checked.dataset.classes, target.format),
+        first_id=checked.dataset.task.first_class_id,
+        own_images=OwnImages(source.image_folder, shared_stems(source) if target.format.has_file_per_image else ()),
+        one_file=one_file,
+    )
+    saved.problems.extend(_unfit_for_ultralytics(labels, target.format))
+
+    with Stage(target.destination) as stage:
+        clear_stage(stage)
+        staged = stage.new / target.path.name if target.is_file else stage.new
+        _write(labels, target, stage.new, progress)
+        options, lost = _verify(saved.samples, labels, target._replace(path=staged), source.image_folder, progress)
+        progress.report("publish")
+        target.require_room(job.overwrite)  # Another program may have taken the name meanwhile.
+        stage.publish(new=sorted(os.listdir(stage.new)), old=target.existing_names())
+    return SavedLabels(
+        path=target.path,
+        format=target.format_name,
+        samples=len(saved.samples),
+        left_out=saved.left_out,
+        not_saved=len(checked) - len(saved.samples) - saved.left_out,
+        unused=[*(UnusedField(name, count) for name, count in sorted(lost.items())), *source.unused],
+        problems=saved.problems,
+        options={
+            name: target.path / value.relative_to(staged) if isinstance(value, Path) else value
+            for name, value in options.items()
+        },
+    )
+
+
+def remove_stage(target: Target) -> None:
+    """Remove what a process has left that was stopped while it saved."""
+    if target.destination.stage.exists():
+        with Stage(target.destination):
+            pass
+
+
+def _splits(job: Job, checked: CheckedDataset) -> list[str | None]:
+    """Each sample's split as a conversion writes it. All are None if neither the labels nor the job have splits."""
+    sample_index = checked.sample_index
+    if not job.split and not any(sample_index.split_names):
+        return [None] * len(checked)
+    own_names = [None if job.split else name for name in sample_index.split_names]
+    splits: list[str | None] = [own_names[number] or "train" for number in sample_index.split.tolist()]
+    for name, indices in split_samples(sample_index, WriteOptions.of(job))[0].items():
+        for index in map(int, indices):
+            splits[index] = name
+    return splits
+
+
+def _class_ids(class_ids: Mapping[str, int], save_format: SaveFormat) -> Mapping[str, int]:
+    """The ids, or new ones in the same order if the format cannot hold them."""
+    if max(class_ids.values(), default=0) <= save_format.max_class_id:
+        return class_ids
+    return {name: class_id for class_id, name in enumerate(class_ids, 1)}
+
+
+def _unfit_for_ultralytics(labels: ExportedLabels, save_format: SaveFormat) -> Iterator[Problem]:
+    """An export would rename these images, but the user's own keep their names."""
+    if save_format.image_extensions is None or labels.own_images is None:
+        return
+    for sample in labels.samples:
+        if lookup_key(sample.name) in labels.own_images.shared_stems:
+            message = tr_lazy("Another image differs only in its extension, so the label file's name has that too.")
+            yield Problem("label-saved-unfit", message, image=sample.name)
+        elif sample.size and sample.name.rpartition(".")[2].lower() not in save_format.image_extensions:
+            yield Problem("label-saved-unfit", tr_lazy("It does not read this kind of image."), image=sample.name)
+
+
+def _write(labels: ExportedLabels, target: Target, folder: Path, progress: Progress) -> None:
+    def reporting(file: LabelFile) -> Iterator[str]:
+        for number, piece in enumerate(file.pieces):
+            if not number % _PIECES_PER_REPORT:
+                progress.report("save-labels")
+            yield piece
+
+    for file in target.format.label_files(labels):
+        LabelFile(target.path.name if target.is_file else file.path, reporting(file)).write_into(folder)
+    if target.format.needs_label_map and labels.class_ids:
+        LabelFile(_LABEL_MAP_NAME, [format_pbtxt(labels.class_ids)]).write_into(folder)
+    if not target.is_file:
+        LabelFile(MARKER_NAME, []).write_into(folder)
+
+
+def _verify(
+    samples: PackedList[Sample], labels: ExportedLabels, staged: Target, image_folder: Path, progress: Progress
+) -> tuple[dict[str, Any], Counter[str]]:
+    """The job fields with which the labels read back, and what they lose. Raises StudioError if there are none.
+
+    Their path is enough, unless a reader would guess wrongly, as when it takes words that repeat for classes.
+    """
+    options: dict[str, Any] = {"labels": staged.path}
+    with suppress(StudioError):
+        lost = read_back(samples, image_folder, options, progress)
+        if not (lost[CLASS_ID] and staged.format.needs_label_map):
+            return options, lost
+    progress.stop_if_cancelled()
+    options = _options_without_guessing(labels, staged)
+    try:
+        return options, read_back(samples, image_folder, options, progress)
+    except Cancelled:
+        raise
+    except StudioError as error:
+        message = tr_lazy(
+            "Nothing was saved, because these labels do not read back from {format}. Choose another format.",
+            format=tr_lazy(staged.format.title),
+        )
+        raise StudioError(join_texts(message, error.problem.unworded)) from error
+
+
+def _options_without_guessing(labels: ExportedLabels, staged: Target) -> dict[str, Any]:
+    options: dict[str, Any] = {"labels": staged.path, "format": staged.format.read_as}
+    match staged.format_name:
+        case "voc" if labels.class_ids:
+            options["label_map"] = staged.path / _LABEL_MAP_NAME
+        case "yolo":
+            options["labels"] = staged.path / "data.yaml"
+        case "ocr":
+            options |= {"task": labels.task.name, "columns": ("image", "text")}
+        case "csv":
+            (table,) = staged.format.label_files(labels)
+            titles = next(iter(table.pieces)).strip().split(",")
+            roles = tuple(role_of_title(title.rstrip("0123456789")) for title in titles)
+            options |= {"task": labels.task.name, "separator": "comma", "columns": roles}
+    return options

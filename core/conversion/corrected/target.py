@@ -1,0 +1,141 @@
+"""Where corrected labels go, and the rules that keep them apart from the user's own files."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from ...labels.candidates import LABEL_SUFFIXES
+from ...labels.formats import FORMATS
+from ...model.errors import StudioError, UsageError, wrong_option_value
+from ...model.files import require_no_link_loop
+from ...model.inputs import dataset_inputs, inputs_among, named_inputs, require_not_input
+from ...model.job import Job
+from ...model.labels import Labels
+from ...model.language import tr_lazy
+from ...output.destination import Destination
+from ...tasks.spec import TaskSpec
+from .formats import SAVE_FORMATS, SaveFormat, formats_for
+
+MARKER_NAME = ".saved-labels"  # An empty file in each folder that we have made. No other folder is ever replaced.
+_SAVED_SUFFIXES = (".json", ".xml", ".txt", ".csv", ".yaml", ".pbtxt")
+
+
+def _real(path: str | os.PathLike[str]) -> Path:
+    return Path(os.path.realpath(path))
+
+
+class Target(NamedTuple):
+    """A path to save to, and the name of the format."""
+
+    path: Path
+    format_name: str
+
+    @classmethod
+    def of(cls, path: Path, format_name: str | None) -> Self:
+        """Without a format, the path's ending says which. Raises UsageError."""
+        suffix = path.suffix.lower()
+        format_name = format_name or next((one.name for one in SAVE_FORMATS.values() if one.suffix == suffix), None)
+        if format_name is None:
+            raise UsageError(f"Say in which format to save the labels (--save-format {'|'.join(SAVE_FORMATS)}).")
+        if format_name not in SAVE_FORMATS:
+            raise wrong_option_value("--save-format", ", ".join(SAVE_FORMATS), format_name)
+        target = cls(path, format_name)
+        if suffix in LABEL_SUFFIXES and not target.is_file:
+            title = tr_lazy(target.format.title)
+            if target.format.suffix:
+                message = tr_lazy("The name of a {format} file ends in {end}.", format=title, end=target.format.suffix)
+            else:
+                message = tr_lazy("{format} has a file for each image. Name a folder.", format=title)
+            raise UsageError(message, file=path)
+        return target
+
+    @property
+    def format(self) -> SaveFormat:
+        return SAVE_FORMATS[self.format_name]
+
+    @property
+    def is_file(self) -> bool:
+        return self.path.suffix.lower() == self.format.suffix
+
+    @property
+    def destination(self) -> Destination:
+        return Destination(self.path, single_file=self.is_file)
+
+    def require_fit(self, task: TaskSpec) -> None:
+        """Raises UsageError if the format cannot hold the task's labels."""
+        if not self.format.fits(task):
+            names = ", ".join(one.name for one in formats_for(task, source_format=""))
+            raise UsageError(f"Labels for {task.name} can be saved as {names}, not as {self.format_name}.")
+
+    def require_usable(self, job: Job, labels: Labels | None = None) -> None:
+        """Raises StudioError if the path is, holds or would mix with an input, as far as that can be told at once."""
+        require_no_link_loop(self.path)
+        found = labels.detected.labels.paths if labels else ()
+        label_paths = [*job.label_paths, *found]
+        inputs = [job.image_folder, *named_inputs(job), *found]
+        require_not_input(self.path, inputs)
+        if any(_real(path).is_relative_to(_real(self.path)) for path in inputs):
+            raise self._holds_inputs()
+        self._require_outside(path for path in label_paths if path.is_dir() and path != job.image_folder)
+        # An image folder may be a dataset's top folder. Until labels are found, a file may yet turn out to be beside them.
+        label_parents = {_real(path if path == job.image_folder else path.parent) for path in label_paths}
+        may_be_beside_labels = _real(self.path.parent) in label_parents or not (labels or label_paths)
+        if not (self.is_file and may_be_beside_labels):
+            self._require_outside([job.image_folder])
+
+    def require_apart_from(self, labels: Labels) -> None:
+        """Like `require_usable`, but it looks at each file that the labels were read from, and at each image."""
+        if FORMATS[labels.detected.labels.format].file_suffix and not self.is_file:
+            folders = {os.path.dirname(row.file) for row in labels.rows if row.file}
+            self._require_outside(Path(labels.label_folder, folder) for folder in folders)
+        if self.is_file:
+            require_not_input(self.path, dataset_inputs(labels))
+        elif inputs_among(self._files(), dataset_inputs(labels)):
+            raise self._holds_inputs()
+
+    def existing_names(self) -> list[str]:
+        """What saving would replace, by its names in the destination's folder."""
+        if self.is_file or not self.path.is_dir():
+            return [self.path.name] if os.path.lexists(self.path) else []
+        stage = self.destination.stage  # It lies inside the folder if it cannot lie beside it.
+        return sorted(path.name for path in _real(self.path).iterdir() if path != stage)
+
+    def require_room(self, may_replace: bool) -> None:
+        """Raises StudioError if something stands at the path. With `may_replace`, a file or saved labels make way."""
+        if not self.existing_names():
+            return
+        if self.is_file == self.path.is_dir():
+            message = tr_lazy("A folder has this name.") if self.is_file else tr_lazy("A file has this name.")
+        elif not self.is_file and not self._holds_only_saved_labels():
+            message = tr_lazy("This folder holds other files than saved labels. Choose a new or empty folder.")
+        elif not may_replace:
+            message = tr_lazy("The output exists. Replace it[[ (--overwrite)]], or choose another name.")
+        else:
+            return
+        raise StudioError(message, "output-exists", self.path)
+
+    def _holds_only_saved_labels(self) -> bool:
+        has_marker = (self.path / MARKER_NAME).is_file()
+        return has_marker and all(file.suffix in _SAVED_SUFFIXES or file.name[0] == "." for file in self._files())
+
+    def _files(self) -> Iterator[Path]:
+        """The files in the folder. A link to a folder counts as one."""
+        for name in self.existing_names():
+            path = self.path / name
+            for inner in [path, *path.rglob("*")] if not path.is_symlink() else [path]:
+                if inner.is_symlink() or not inner.is_dir():
+                    yield inner
+
+    def _holds_inputs(self) -> StudioError:
+        message = tr_lazy("This folder holds images or labels that are read. Choose a new or empty folder.")
+        return StudioError(message, "output-exists", self.path)
+
+    def _require_outside(self, folders: Iterable[Path]) -> None:
+        real_path = _real(self.path)
+        for folder in folders:
+            if real_path.is_relative_to(_real(folder)):
+                message = tr_lazy(
+                    "The saved labels would mix with the files in {folder}. Choose a place outside it.", folder=folder
+                )
+                raise StudioError(message, "output-exists", self.path)
