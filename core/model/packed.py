@@ -3,7 +3,8 @@
 from array import array
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
-from itertools import accumulate, islice
+from itertools import accumulate, compress, islice
+from operator import ne
 from typing import Any, Generic, TypeVar
 
 from msgspec import msgpack
@@ -72,6 +73,15 @@ class PackedList(Generic[T]):
         taken: PackedList[T] = PackedList(self._item_type, compressed=compressed)
         taken._extend_encoded(self._encoded(indices))
         return taken
+
+    def differences(self, other: "PackedList[T]") -> Iterator[int]:
+        """The indices at which the lists have different items, or only one has an item. Equal blocks are not opened."""
+        shared, longest = sorted((len(self), len(other)))
+        for number, start in enumerate(range(0, shared, _BLOCK_ITEMS)):
+            indices = range(start, min(start + _BLOCK_ITEMS, shared))
+            if len(indices) < _BLOCK_ITEMS or self._full_blocks[number] != other._full_blocks[number]:
+                yield from compress(indices, map(ne, self._encoded(indices), other._encoded(indices)))
+        yield from range(shared, longest)
 
     def for_random_access(self) -> "PackedList[T]":
         """The same items, not compressed."""

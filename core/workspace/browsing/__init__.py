@@ -1,0 +1,1 @@
+"""Filters that combine, their counts, and sorting: which images or boxes a grid shows, and in what order."""

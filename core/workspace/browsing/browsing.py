@@ -1,0 +1,236 @@
+"""The filters and the sort of one grid, and what they show."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from ...model.problem_list import ProblemList
+from ..events import Event, MainLoop
+from ..runner import Runner
+from .facets import SORTS, Facet
+from .query import Filter, Narrowing, Query, Sort, Value
+
+if TYPE_CHECKING:
+    from ...model.sample_index import Indices, SampleIndex
+    from .column import Numbers
+    from .columns import Source
+    from .finder import Answer, Finder
+    from .names import NameIndex, NamesAndTexts
+
+
+class Browsing:
+    """A query, and its latest answer. Every method returns at once, and a thread works out the answer.
+
+    `shown` has what the grid shows, in order: indices of samples or, if `shows_objects`, rows of `SampleIndex.classes`.
+    It is None for all samples in their own order. It belongs to `shown_index`, which follows `set_data` a moment later.
+    `shown_changed` tells whether only the data changed, so that the user's place should be kept.
+    """
+
+    def __init__(self, loop: MainLoop) -> None:
+        self.shown_changed: Event[bool] = Event()
+        self.facets_changed: Event[()] = Event()
+        self.query_changed: Event[()] = Event()
+        self.query = Query()
+        self.shown: Indices | None = None
+        self.shown_index: SampleIndex | None = None
+        self.shows_objects = False
+        self.has_boxes = False
+        self.facets: Mapping[str, Facet] = {}
+        self.waits_for_names = False  # `facets_changed` tells when this changes.
+
+        self._loop = loop
+        self._thread = ThreadPoolExecutor(1, "browsing")
+        self._name_runner = Runner(loop)
+        self._source: Source | None = None
+        self._finder: Finder | None = None
+        self._shown_query = self.query
+        self._kept: tuple[Filter, ...] = ()  # Their rows stay until the data changes, even if they are empty.
+        self._pending: Future[Answer | None] | None = None
+        self._is_closed = False
+
+    @property
+    def busy(self) -> bool:
+        """Whether `shown` and `facets` are yet to follow a change."""
+        return self._pending is not None or self.waits_for_names
+
+    @property
+    def is_filtered(self) -> bool:
+        return self.query.is_filtered
+
+    @property
+    def sort(self) -> Sort:
+        return self.query.sort(self._sorts_objects)
+
+    @property
+    def sort_keys(self) -> list[str]:
+        """The sorts that are worth offering, since the data has what they sort by."""
+        lacking = {facet for facet in ("class", "split", "boxes") if not self.facets.get(facet, Facet()).values}
+        return [key for key in SORTS if key not in lacking or key == self.sort.key]
+
+    def set_data(
+        self,
+        sample_index: SampleIndex | None,
+        problems: ProblemList,
+        *,
+        splits: tuple[Numbers, Sequence[str | None]] | None = None,
+        edited: Sequence[int] | Numbers | None = None,
+        same_images: bool,
+    ) -> None:
+        """Follow the data. There is an index once every image has been looked at.
+
+        `splits` has a number for each sample, and the names that those count into; it replaces the index's own splits.
+        With `same_images`, each index still means the same image, though there may be more or fewer at the end. Then the
+        query stays, and so do the last index and the last splits until there are new ones.
+        """
+        if not same_images:
+            self._start_afresh()
+        if sample_index is not None:
+            from .columns import Source
+
+            if splits is None and self._source:
+                splits = self._source.splits
+            self._source = Source(sample_index, problems, splits, edited)
+            self._kept = self.query.filters
+            self._ask()
+        elif self._source is None:
+            causes = {code: len(group) for code, group in problems.groups().items()}
+            self.facets = {"problem": Facet(list(causes), list(causes.values()), frozenset(causes))}
+            self.facets_changed.emit()
+
+    def set_objects(self, on: bool) -> None:
+        """Show boxes instead of images, if there are any. The size filter goes, since size then means something else."""
+        if on != self.query.objects:
+            self._kept = _without_facet(self._kept, "size")
+            self._change(objects=on, filters=_without_facet(self.query.filters, "size"))
+
+    def toggle(self, facet: str, value: Value) -> None:
+        toggled = Filter(facet, value)
+        others = tuple(one for one in self.query.filters if one != toggled)
+        self._change(filters=others if toggled in self.query.filters else (*others, toggled))
+
+    def choose_only(self, facet: str, value: Value) -> None:
+        """Make this the only filter, so that everything that has the value is shown."""
+        if (facet, value) == ("problem", "left-out"):
+            facet = "status"
+        self._change(filters=(Filter(facet, value),), name="", narrowing=None)
+
+    def set_name(self, text: str) -> None:
+        self._change(name=text.strip())
+
+    def narrow(self, title: str, condition: Callable[[SampleIndex], Indices]) -> None:
+        """Add a filter that is no facet's, in place of the last such. `condition` runs on another thread."""
+        self._change(narrowing=Narrowing(title, condition))
+
+    def widen(self) -> None:
+        """Remove the filter that `narrow` added."""
+        self._change(narrowing=None)
+
+    def set_sort(self, key: str, descending: bool = False) -> None:
+        if key not in SORTS:
+            raise ValueError(f"There is no sort {key!r}.")
+        if self._sorts_objects:
+            self._change(object_sort=Sort(key, descending))
+        else:
+            self._change(image_sort=Sort(key, descending))
+
+    def clear(self) -> None:
+        """Remove every filter. The sort stays."""
+        self._change(filters=(), name="", narrowing=None)
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._pending = None
+        self.waits_for_names = False
+        self._name_runner.close()
+        self._thread.shutdown(cancel_futures=True)
+
+    @property
+    def _sorts_objects(self) -> bool:
+        return self.query.objects and self.has_boxes
+
+    def _start_afresh(self) -> None:
+        self._drop_pending()
+        self._name_runner.cancel()
+        self._source = None
+        self._finder = None
+        self._kept = ()
+        self.query = Query(objects=self.query.objects)
+        self._shown_query = self.query
+        self.shown = None
+        self.shown_index = None
+        self.shows_objects = False
+        self.has_boxes = False
+        self.facets = {}
+        self.waits_for_names = False
+        self.query_changed.emit()
+        self.facets_changed.emit()
+        self.shown_changed.emit(False)
+
+    def _change(self, **changes: Any) -> None:
+        query = replace(self.query, **changes)
+        if query != self.query:
+            self.query = query
+            self._kept = tuple(dict.fromkeys((*self._kept, *query.filters)))
+            self._ask()
+            self.query_changed.emit()
+
+    def _drop_pending(self) -> None:
+        if self._pending:
+            self._pending.cancel()
+        self._pending = None
+
+    def _ask(self) -> None:
+        if self._source is None or self._is_closed:
+            return
+        from .finder import Finder
+
+        self._drop_pending()
+        self._finder = self._finder or Finder()
+        self._pending = self._thread.submit(self._finder.answer, self._source, self.query, self._kept)
+        self._pending.add_done_callback(lambda done: self._loop.call_soon_threadsafe(partial(self._receive, done)))
+
+    def _receive(self, done: Future[Answer | None]) -> None:
+        if done is not self._pending or self._source is None or self._finder is None:
+            return
+        self._pending = None
+        self.waits_for_names = False
+        answer = done.result()
+        if self._finder.names is None and not self._name_runner.busy:
+            self._prepare_names(self._finder, self._source.sample_index.names_and_texts)
+        if answer is None:
+            self.waits_for_names = True
+            self.facets_changed.emit()
+            return
+        same_query = self.query == self._shown_query and answer.shows_objects == self.shows_objects
+        self._shown_query = self.query
+        self.shown = answer.shown
+        self.shown_index = self._source.sample_index
+        self.shows_objects = answer.shows_objects
+        self.has_boxes = answer.has_boxes
+        self.facets = answer.facets
+        self.facets_changed.emit()
+        self.shown_changed.emit(same_query)
+
+    def _prepare_names(self, finder: Finder, source: NamesAndTexts) -> None:
+        """This starts before anyone asks for a name, so that the first search is as quick as the others."""
+        from .names import NameIndex, prepare_names
+
+        def hand_over(make: Callable[[], NameIndex]) -> None:
+            self._thread.submit(lambda: setattr(finder, "names", make()))
+            if self.busy:
+                self._ask()
+
+        self._name_runner.start(
+            prepare_names,
+            source,
+            done=lambda parts: hand_over(lambda: NameIndex(source, *parts)),
+            failed=lambda _error: hand_over(lambda: NameIndex(source, *prepare_names(source))),
+        )
+
+
+def _without_facet(filters: tuple[Filter, ...], facet: str) -> tuple[Filter, ...]:
+    return tuple(one for one in filters if one.facet != facet)

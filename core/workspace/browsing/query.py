@@ -1,0 +1,71 @@
+"""What the user asks a grid to show."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from ...model.sample_index import Indices, SampleIndex
+
+
+class Span(NamedTuple):
+    """The whole numbers from `low` to `high` inclusive, or from `low` on."""
+
+    low: int
+    high: int | None
+
+
+# A facet's value: a class, a split, a problem's code or a status by name, and a size or a number of boxes as a span.
+Value = str | Span
+
+UNKNOWN_SIZE = Span(0, 0)
+NO_SPLIT = ""
+ANY_PROBLEM = "any"
+
+
+class Filter(NamedTuple):
+    facet: str
+    value: Value
+
+
+class Narrowing(NamedTuple):
+    """A filter that is no facet's, such as a chart's bar. `condition` gives the samples that meet it, on any thread."""
+
+    title: str
+    condition: Callable[[SampleIndex], Indices]
+
+
+class Sort(NamedTuple):
+    key: str
+    descending: bool = False
+
+
+LABELS_ORDER = Sort("order")
+BY_CLASS = Sort("class")
+
+
+@dataclass(frozen=True)
+class Query:
+    """An image is shown if it has one of the chosen values of each facet, holds `name`, and meets `narrowing`.
+
+    With `objects`, boxes are shown instead. Those have a sort of their own, so that they start grouped by class.
+    """
+
+    filters: tuple[Filter, ...] = ()
+    name: str = ""
+    narrowing: Narrowing | None = None
+    objects: bool = False
+    image_sort: Sort = LABELS_ORDER
+    object_sort: Sort = BY_CLASS
+
+    @property
+    def is_filtered(self) -> bool:
+        return bool(self.filters or self.name or self.narrowing)
+
+    def sort(self, of_objects: bool) -> Sort:
+        return self.object_sort if of_objects else self.image_sort
+
+    def chosen(self, facet: str) -> list[Value]:
+        return [one.value for one in self.filters if one.facet == facet]
