@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import Signal
 
@@ -28,6 +29,15 @@ _GUESSES_LOOKED_AT = 10
 _MAX_BUTTONS = 3
 
 
+class _Hint(NamedTuple):
+    """A piece of advice. Its `topic` stays the same where edits change the counts or the example in its text."""
+
+    topic: str
+    text: str
+    tone: str
+    actions: Actions
+
+
 def _fitted(actions: Actions, last: Actions) -> Actions:
     """The last actions, after as many of the others as fit into the message line."""
     return dict(list(actions.items())[: _MAX_BUTTONS - len(last)]) | last
@@ -45,10 +55,12 @@ class Advice(Banner):
         self._remedies = remedies
         self._workspace = workspace
         self._encodings = encodings
-        self._accepted_question = ""
+        self._hint: _Hint | None = None
+        self._dismissed: set[str] = set()
         self._choices = workspace.choices
         self._preview = workspace.preview
         self._choices.refused.connect(self.fail)
+        self._choices.sources_chosen.connect(self._dismissed.clear)
         self._preview.restarted.connect(self.hide)
         self._preview.summarised.connect(self.refresh)
 
@@ -64,6 +76,12 @@ class Advice(Banner):
         elif view is not None and self._preview.plan:
             self._advise(view, [problem.message for problem in self._preview.plan.problems])
 
+    def dismiss(self) -> None:
+        """Advice that was dismissed or confirmed does not come back while its dataset is open. An error does."""
+        if self._hint and self._hint.text == self.accessibleName():
+            self._dismissed.add(self._hint.topic)
+        self.hide()
+
     def ask_for_reading(self, tie: Tie) -> None:
         message = tr(
             "{file} can be read in {count} ways. Choose the one that shows your labels rightly.",
@@ -73,47 +91,55 @@ class Advice(Banner):
         self.say(message, "warning", {tr("None of these"): self.import_settings_asked.emit})
 
     def _advise(self, view: DatasetView, plan_notes: list[str]) -> None:
+        hint = next((hint for hint in self._hints(view, plan_notes) if hint.topic not in self._dismissed), None)
+        if hint is None:
+            self.hide()
+        else:
+            self.say(hint.text, hint.tone, hint.actions)
+            self._hint = hint
+
+    def _hints(self, view: DatasetView, plan_notes: list[str]) -> Iterator[_Hint]:
+        """All that is worth saying, the most important first."""
         groups = view.problems.groups()
         folder = view.labels.detected.better_folder
         import_settings: Actions = {tr("Import settings"): self.import_settings_asked.emit}
         most_are_skipped = 2 * view.count(Status.SKIPPED) >= len(view)
         cause = view.likely_cause() if most_are_skipped or folder else None
-        passed_over = self._label_file_passed_over(view)
-        tie = view.labels.detected.tie
         guess = self._guess_to_confirm(view)
         if cause and folder:
-            self.say(cause, "warning", {tr("Use that folder"): partial(self._workspace.move_to, folder)})
-        elif self._encodings.question not in ("", self._accepted_question):
-            # Garbled names are not found, so this comes before that cause.
-            self.say(self._encodings.question, "info", {tr("Yes"): self._accept_encoding} | self._encodings_action())
-        elif tie:
+            yield _Hint("skipped", cause, "warning", {tr("Use that folder"): partial(self._workspace.move_to, folder)})
+        if question := self._encodings.question:  # Garbled names are not found, so this comes before that cause.
+            yield _Hint(question, question, "info", {tr("Yes"): self._accept_encoding} | self._encodings_action())
+        if tie := view.labels.detected.tie:
             leader, rival, *_ = tie.rivals
             question = tr("Read as: {reading}. Or is it: {rival}?", reading=leader.title, rival=rival.title)
-            self.say(question, "info", {tr("It is right"): self.hide, tr("Compare"): self.rivals_asked.emit})
-        elif cause:
-            self.say(cause, "warning", _fitted(self._remedies_for_skipping(view), import_settings))
-        elif not len(view):
-            self.say(tr("The labels, or the slice taken of them, name no image."), "warning", import_settings)
-        elif "depth-lost" in groups and view.covering_levels:
+            answers: Actions = {tr("It is right"): self.dismiss, tr("Compare"): self.rivals_asked.emit}
+            yield _Hint(question, question, "info", answers)
+        if cause:
+            yield _Hint("skipped", cause, "warning", _fitted(self._remedies_for_skipping(view), import_settings))
+        if not len(view):
+            yield _Hint(
+                "empty", tr("The labels, or the slice taken of them, name no image."), "warning", import_settings
+            )
+        if "depth-lost" in groups and view.covering_levels:
             use_levels = partial(self._choices.edit, N_("Set the levels"), levels=view.covering_levels)
-            self._say_problem(groups["depth-lost"][0], {tr("Use the images' own range"): use_levels})
-        elif passed_over:
+            yield self._about(groups["depth-lost"][0], {tr("Use the images' own range"): use_levels})
+        if passed_over := self._label_file_passed_over(view):
             name = passed_over.paths[0].name
-            message = tr("The folders' names are taken as the classes, but {name} fits these images too.", name=name)
-            self.say(message, "info", {tr("Use that file"): partial(self._workspace.switch_labels, passed_over)})
-        elif guess:
-            answers = {tr("Yes"): self.hide} | self._remedies(guess.code, guess)
-            self.say(f"{tr('Does the preview look right?')} {guess.message}", "info", _fitted(answers, import_settings))
-        elif "label-map-differs" in groups:
-            self._say_problem(groups["label-map-differs"][0], {})
-        elif plan_notes:
-            self.say(" ".join(plan_notes))
-        else:
-            self.hide()
+            text = tr("The folders' names are taken as the classes, but {name} fits these images too.", name=name)
+            yield _Hint(text, text, "info", {tr("Use that file"): partial(self._workspace.switch_labels, passed_over)})
+        if guess and not tie:  # A tie is among the guesses, and has been asked about.
+            text = f"{tr('Does the preview look right?')} {guess.message}"
+            answers = {tr("Yes"): self.dismiss} | self._remedies(guess.code, guess)
+            yield _Hint(text, text, "info", _fitted(answers, import_settings))
+        if "label-map-differs" in groups:
+            yield self._about(groups["label-map-differs"][0], {})
+        if plan_notes:
+            yield _Hint(" ".join(plan_notes), " ".join(plan_notes), "info", {})
 
-    def _say_problem(self, problem: Problem, actions: Actions) -> None:
-        message = tr("{cause}: {example}", cause=problem.cause, example=problem.describe())
-        self.say(message, "warning", _fitted(self._remedies(problem.code, problem) | actions, {}))
+    def _about(self, problem: Problem, actions: Actions) -> _Hint:
+        text = tr("{cause}: {example}", cause=problem.cause, example=problem.describe())
+        return _Hint(problem.code, text, "warning", _fitted(self._remedies(problem.code, problem) | actions, {}))
 
     def _say_error(self, error: StudioError, tone: str, actions: Actions) -> None:
         """The last step may have led to the error, so there is always room for undoing it."""
@@ -159,5 +185,5 @@ class Advice(Banner):
 
     def _accept_encoding(self) -> None:
         """Go on to the next thing worth saying."""
-        self._accepted_question = self._encodings.question
+        self.dismiss()
         self.refresh()

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
+from ...model.image_info import ImageInfo
 from ...model.language import N_, flags_in, tr, values_in
 from ...model.options import OPTIONS, READING, WRITING
 from ...model.problem import Problem
@@ -277,7 +278,9 @@ class _Case:
         """Many wrong boxes mostly have one cause: their numbers mean something else."""
         if not self.view.task.has_boxes:
             return {}
-        actions = self._ignore_rotation() if "image-turned" in self.view.problems.groups() else {}
+        checked = self.view.checked
+        image = None if checked is None or self.example.index is None else checked.images[self.example.index]
+        actions = self._ignore_rotation() if isinstance(image, ImageInfo) and image.orientation != 1 else {}
         return actions | (self._setting("box_format") if self.format in (*_TABLE_FORMATS, "yolo") else {})
 
     def _leave_out_of_a_split(self) -> Actions:
