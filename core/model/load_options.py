@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import Any
 
 from .errors import UsageError, wrong_option_value
-from .language import N_, tr_lazy
+from .language import N_, Text, tr_lazy, typed_or_shown
 
 NORMALIZATIONS = {
     "unit": N_("0 to 1"),
@@ -33,6 +33,11 @@ def _is_count(value: Any) -> bool:
 
 def _is_size(value: Any) -> bool:
     return _is_pair(value) and all(map(_is_count, value))
+
+
+def _show(size: Size) -> Text:
+    """A size as it is given: a pair in Python, and width x height in the window."""
+    return typed_or_shown(str(size), f"{size[1]}x{size[0]}")
 
 
 @dataclass(frozen=True)
@@ -85,4 +90,5 @@ class LoadOptions:
         """Raise UsageError if the crop is larger than an image of this size."""
         crop = self.augment.crop
         if crop and (crop[0] > size[0] or crop[1] > size[1]):
-            raise UsageError(tr_lazy("The crop {crop} is larger than the images, {size}.", crop=crop, size=size))
+            message = tr_lazy("The crop {crop} is larger than the images, {size}.", crop=_show(crop), size=_show(size))
+            raise UsageError(message)

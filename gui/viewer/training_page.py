@@ -88,9 +88,9 @@ class TrainingPage(QWidget):
         self.code.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.code.setPlaceholderText(tr("The code that reads these records appears here."))
         caption = label(tr("Reader code: needs only TensorFlow"), "quiet")
-        copy_button = button(tr("Copy"), self._copy_code, icon_name="copy")
-        save_button = button(tr("Save…"), self._save_code, icon_name="save")
-        return column((self.code, 1), row(caption, None, copy_button, save_button))
+        self.copy_button = button(tr("Copy"), self._copy_code, icon_name="copy")
+        self.save_button = button(tr("Save…"), self._save_code, icon_name="save")
+        return column((self.code, 1), row(caption, None, self.copy_button, self.save_button))
 
     def _choose_if_edited(self, field: QLineEdit) -> None:
         if field.isModified():
@@ -130,21 +130,21 @@ class TrainingPage(QWidget):
         self.shapes.setText(batch.describe())
 
     def _hint_without_batch(self) -> str:
-        if self._training.is_loading:
-            return tr("Starting TensorFlow…")
         if self._training.error:
             return str(self._training.error)
+        if self._training.is_loading:
+            return tr("Starting TensorFlow…")
         return tr("A batch appears when the records are indexed.")
 
     def _show_code(self) -> None:
         self.code.setPlainText(self._training.code)
+        self.copy_button.setEnabled(bool(self._training.code))
+        self.save_button.setEnabled(bool(self._training.code))
 
     def _copy_code(self) -> None:
         QApplication.clipboard().setText(self._training.code)
 
     def _save_code(self) -> None:
-        if not self._training.code:
-            return
         path = ask_save_path(self, tr("Save…"), self._records.files[0].parent / "read_records.py")
         if path:
             self._training.save_code(path)

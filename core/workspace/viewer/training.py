@@ -35,7 +35,10 @@ def _parse_size(text: str, title: str) -> Size | None:
     """The height and width for a text such as "640x480", which has the width first. An error names `title`."""
     if not text.strip():
         return None
-    width, height = parse_option(OPTIONS["resize"]._replace(flag=title, title=title), text)
+    option = OPTIONS["resize"]._replace(flag=title, title=title)
+    width, height = parse_option(option, text)
+    if min(width, height) < 1:
+        raise option.wrong_form(text)
     return height, width
 
 
@@ -133,14 +136,17 @@ class Training:
     def _load_if_needed(self) -> None:
         view = self._records.view
         is_wanted = self._is_outdated and self._is_shown and self._records.is_indexed
-        if not is_wanted or self.is_loading or view is None:
+        if not is_wanted or view is None:
             return
-        self._is_outdated = False
         try:
             options = self.choices.to_load_options()
         except StudioError as error:
-            self._fail(error)
+            self._refuse(error)
             return
+        self.error = None
+        if self.is_loading:
+            return
+        self._is_outdated = False
         self.is_loading = True
         if self.batch is None:
             self.batch_changed.emit()
@@ -151,6 +157,14 @@ class Training:
         )
         take_batch = partial(self._take_batch, options)
         self._tensorflow.start(calls.training_batch, files, options, done=take_batch, failed=self._fail)
+
+    def _refuse(self, error: StudioError) -> None:
+        """Show nothing of earlier choices. These stay outdated, so a batch that is on its way is taken away too."""
+        self._code_runner.cancel()
+        self._set_code("")
+        self.batch = None
+        self.error = error
+        self.batch_changed.emit()
 
     def _take_batch(self, options: LoadOptions, arrays: tuple[Any, Any]) -> None:
         from .batch_view import BatchView
