@@ -18,6 +18,7 @@ from ..events import Event, MainLoop, Timer
 from ..runner import Runner
 from . import calls
 from .choices import Choices
+from .label_watcher import LabelSweep
 from .preview import Preview
 
 if TYPE_CHECKING:
@@ -46,6 +47,8 @@ class Conversion:
         self._choices = choices
         self._preview = preview
         self._retry = Timer(loop, _SECONDS_BETWEEN_TRIES, self.go_on)
+        self._next_step = Timer(loop, 0, self.go_on)
+        self._sweep: LabelSweep | None = None
 
     @property
     def busy(self) -> bool:
@@ -76,6 +79,8 @@ class Conversion:
         if view is None or self.resume:
             return []
         warnings = []
+        if self._sweep and self._sweep.found_change:
+            warnings.append(tr("The labels have changed on disk. Until you reload, the ones shown here are converted."))
         skipped = view.count(Status.SKIPPED)
         if skipped > _WARN_ABOVE_SHARE * len(view):
             warnings.append(tr("{skipped:,} of {total:,} images would be skipped.", skipped=skipped, total=len(view)))
@@ -87,13 +92,20 @@ class Conversion:
     def request(self, resume: bool = False) -> None:
         self.waiting = True
         self.resume = resume
+        self._sweep = None
         self.go_on()
 
     def go_on(self) -> None:
         """If a request is waiting and nothing holds it up any more, say that it is ready."""
-        if self.waiting and not self._preview.working:
+        if self._preview.working:
+            self._sweep = None  # Its labels may be about to be replaced.
+        elif self.waiting:
             if not self.runner.idle:  # A cancelled run still holds the output's lock.
                 self._retry.start()
+                return
+            if not self._advance_sweep():
+                self._next_step.start()
+                self.changed.emit()
                 return
             self.waiting = False
             if self._preview.current and self.possible:
@@ -140,7 +152,16 @@ class Conversion:
 
     def close(self) -> None:
         self._retry.stop()
+        self._next_step.stop()
         self.runner.close()
+
+    def _advance_sweep(self) -> bool:
+        """Look for a change of the labels that the user has not been told of yet. True once that is settled."""
+        view = self._preview.view
+        if view is None or (self._sweep is None and self._preview.labels_are_outdated):
+            return True
+        self._sweep = self._sweep or LabelSweep(view.labels.stamps)
+        return self._sweep.advance()
 
     def _destination(self) -> Destination:
         return Destination.of(WriteOptions.of(self._choices.values))

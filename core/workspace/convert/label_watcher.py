@@ -1,6 +1,7 @@
 """Noticing that label files have changed on disk."""
 
 import os
+import time
 from collections.abc import Callable
 from itertools import count
 from threading import Event, Thread
@@ -11,6 +12,7 @@ from ..events import MainLoop
 
 _SECONDS_BETWEEN_LOOKS = 1.0
 _FILES_PER_LOOK = 2000
+_SECONDS_AT_A_TIME = 0.03
 
 
 def _has_changed(stamp: FileStamp) -> bool:
@@ -20,6 +22,25 @@ def _has_changed(stamp: FileStamp) -> bool:
     except OSError:
         return True
     return (status.st_size, status.st_mtime_ns) != (size, changed_at)
+
+
+class LabelSweep:
+    """One look at every file's time, made in steps that are short enough for the main loop."""
+
+    def __init__(self, stamps: PackedList[FileStamp]) -> None:
+        self.found_change = False
+        self._stamps = iter(stamps)
+
+    def advance(self) -> bool:
+        """Take a step. True if the sweep has ended."""
+        deadline = time.monotonic() + _SECONDS_AT_A_TIME
+        for stamp in self._stamps:
+            if _has_changed(stamp):
+                self.found_change = True
+                return True
+            if time.monotonic() > deadline:
+                return False
+        return True
 
 
 class LabelWatcher:
