@@ -39,6 +39,10 @@ class IdMap(Mapping[int, Value]):
     def __repr__(self) -> str:
         return f"IdMap({self.as_dict()})"
 
+    @property
+    def buckets(self) -> tuple[Mapping[int, Value], ...]:
+        return self._buckets
+
     def get(self, key: int, default: Any = None) -> Any:
         return self._buckets[key % _BUCKETS].get(key, default)
 

@@ -1,5 +1,6 @@
 """The banner that tells what has become of the user's edits, and of the labels under them."""
 
+import os
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -66,8 +67,9 @@ class EditsNotice(Banner):
         keeper = self._keeper
         if keeper.save_error:
             message = tr(
-                "Your edits could not be saved, and will be lost on closing unless you save the job. {error}",
-                error=keeper.save_error,
+                "Your edits will be lost on closing unless you save the job. They cannot be kept in {folder}: {error}",
+                folder=keeper.store.folder,
+                error=keeper.save_error.problem.message,
             )
             yield _Notice(message, "error", {tr("Try again"): keeper.save})
         for error in keeper.file_errors:
@@ -104,8 +106,9 @@ class EditsNotice(Banner):
             count=kept.edit_count,
             dataset=" + ".join([str(kept.images), *labels]),
         )
-        actions: Actions = {tr("Open that dataset"): partial(self._workspace.reopen, kept)}
-        if kept.key.images == self._keeper.session.key.images:
+        has_moved = not os.path.isdir(kept.images)
+        actions: Actions = {} if has_moved else {tr("Open that dataset"): partial(self._workspace.reopen, kept)}
+        if has_moved or kept.key.images == self._keeper.session.key.images:  # Edits name images by their paths in it.
             actions[tr("Use them here")] = partial(self._keeper.add, kept)
         return _Notice(message, "info", actions)
 

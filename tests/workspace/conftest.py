@@ -45,11 +45,21 @@ class Converting:
         self.preview = self.workspace.preview
         self.editing = self.workspace.editing
         self.conversion = self.workspace.conversion
+        self.keeper = self.workspace.keeper
         self.history = self.choices.history
 
     def pick(self, images, *labels):
         self.workspace.choose(images, list(labels))
         return self.settle()
+
+    def read(self, images, *labels):
+        """Pick, but do not wait for the images to be checked."""
+        self.workspace.choose(images, list(labels))
+        return self.wait_for_labels()
+
+    def wait_for_labels(self):
+        self.loop.wait(lambda: self.preview.view is not None or not self.preview.working)
+        return self.preview.view
 
     def settle(self):
         self.loop.wait(lambda: not self.preview.working)
@@ -64,10 +74,22 @@ class Converting:
 
 
 @pytest.fixture
-def converting(loop):
-    made = Converting(loop)
-    yield made
-    made.workspace.close()
+def windows(loop):
+    """Each call gives the Convert tab of another window."""
+    made = []
+
+    def another():
+        made.append(Converting(loop))
+        return made[-1]
+
+    yield another
+    for converting in made:
+        converting.workspace.close()
+
+
+@pytest.fixture
+def converting(windows):
+    return windows()
 
 
 class Viewing:

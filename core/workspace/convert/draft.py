@@ -60,6 +60,11 @@ class Draft(Struct, frozen=True):
         of_classes = len(job.drop_classes) + len(job.rename_classes) + len(job.class_ids)
         return of_samples + of_classes + job.drop_duplicates
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether there are no edits, and nothing to undo or redo."""
+        return not self.edit_count and not any(self.steps)
+
     def with_options(self, options: Mapping[str, Any]) -> Self:
         """Raises UsageError."""
         return replace(self, values=dataclasses.replace(self.values, **options))

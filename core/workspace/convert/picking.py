@@ -49,6 +49,8 @@ class Picking:
             self._sessions.keep_options_for_next()
         elif images and os.path.isdir(images) and self._are_of_another_folder(labels, images):
             labels = []
+        if images and not labels:
+            labels = self._sessions.labels_picked_for(images)
         self.choose(images, labels)
 
     def choose_labels(self, labels: list[Path], images: Path | None) -> None:

@@ -46,8 +46,9 @@ def _differ(one: Draft, other: Draft) -> bool:
 class EditKeeper:
     """Keeps the edits of its `session` in the `store`.
 
-    `came_back` is the number of edits that the dataset was opened with, until the next edit. `file_errors` are about kept
-    files that cannot be used.
+    `came_back` is the number of edits that the dataset was opened with, until the next edit. `rival` is the newest
+    other set of edits of this dataset that has some which the present ones lack: another window's, or those beside a job.
+    `file_errors` are about kept files that cannot be used.
     """
 
     def __init__(self, loop: MainLoop, choices: Choices, preview: Preview) -> None:
@@ -55,6 +56,7 @@ class EditKeeper:
         self.store = EditStore(loop, self._note_file_error, self._note_save_error)
         self.session = Session()
         self.came_back = 0
+        self.rival: KeptDataset | None = None
         self.file_errors: list[StudioError] = []
         self._choices = choices
         self._preview = preview
@@ -67,17 +69,11 @@ class EditKeeper:
         return self.session.save_error
 
     @property
-    def rival(self) -> KeptDataset | None:
-        """The newest other edits of this dataset that the present ones lack: another window's, or those beside a job."""
-        ours = self._choices.draft
-        return next((kept for kept, theirs in self._others.values() if not merging.contains(ours, theirs)), None)
-
-    @property
     def elsewhere(self) -> KeptDataset | None:
         """Edits of these images with other labels, or the other way round, which the user may be looking for."""
         key = self.session.key
-        draft = self._choices.draft
-        if key.format is None or draft.edit_count or any(draft.steps):
+        is_read = key.format is not None or self._preview.error is not None
+        if not is_read or not self._choices.draft.is_blank:
             return None
         related = (
             kept for kept in self.store.datasets() if kept.key.images == key.images or kept.key.shares_labels_with(key)
@@ -88,6 +84,7 @@ class EditKeeper:
         """Keep this session's edits from now on. The choices must be given its draft next."""
         self.session = session
         self.came_back = came_back
+        self.rival = None
         self._others = {}
 
     def leave(self) -> None:
@@ -190,6 +187,8 @@ class EditKeeper:
                 theirs = known[kept.path][1] if kept.path in known else self.store.load(kept)
                 if theirs:
                     self._others[kept.path] = (kept, theirs)
+        ours = self._choices.draft
+        self.rival = next((kept for kept, theirs in self._others.values() if not merging.contains(ours, theirs)), None)
 
     def _note_file_error(self, error: StudioError) -> None:
         if str(error) not in map(str, self.file_errors):

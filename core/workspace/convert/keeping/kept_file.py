@@ -11,13 +11,14 @@ import time
 from array import array
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Struct
 from xxhash import xxh3_64_hexdigest
 
 from ....model.edits import SampleEdits
+from ....model.id_map import IdMap
 from ....model.job import Job
 from ....model.job_file import job_from_values
 from ....model.sample_edit import SampleEdit
@@ -29,6 +30,7 @@ VERSION = 1
 # A slice that came back unasked would hide the rest of the samples, and no edit depends on it.
 _KEPT_OPTIONS = (*EDIT_OPTIONS, *(name for name in IMPORT_SETTINGS if name not in ("start", "count")))
 _SPLIT_OPTIONS = ("split", "seed", "group_pattern")
+Value = TypeVar("Value")
 
 
 class NewerVersion(ValueError):
@@ -50,10 +52,12 @@ class _Header(Struct):
 
 
 class _Samples(Struct):
+    """All is by sample id. A map is stored in any number of parts."""
+
     left_out: bytes  # Sorted ids, of eight little-endian bytes each.
-    relabelled: dict[int, str]
-    changed: dict[int, SampleEdit]
-    based_on: dict[int, int]
+    relabelled: list[dict[int, str]]
+    changed: list[dict[int, SampleEdit]]
+    based_on: list[dict[int, int]]
     keys: dict[int, str]
 
 
@@ -81,12 +85,17 @@ class KeptDataset(NamedTuple):
         return [*self.replaces, self.path]
 
 
+def _parts(mapping: Mapping[int, Value]) -> list[Mapping[int, Value]]:
+    return [part for part in (mapping.buckets if isinstance(mapping, IdMap) else [mapping]) if part]
+
+
 def kept_options(draft: Draft) -> dict[str, Any]:
     """The options that are edits, and those without which the edits would mean something else."""
     options = chosen_values(draft.values, _KEPT_OPTIONS)
     if task := ReadOptions.of(draft.values).task:  # A layout can settle it too.
         options["task"] = task
-    if draft.values.split and any(edit.split for edit in draft.sample_edits.changed.values()):
+    edits = (edit for part in _parts(draft.sample_edits.changed) for edit in part.values())
+    if draft.values.split and any(edit.split for edit in edits):
         options |= chosen_values(draft.values, _SPLIT_OPTIONS)
     return options
 
@@ -99,29 +108,55 @@ def _little_endian(ids: "array[int]") -> "array[int]":
     return swapped
 
 
-def encode(key: DatasetKey, draft: Draft, keys: Mapping[int, str], replaces: Iterable[Path]) -> tuple[bytes, bytes]:
-    """The two parts of a file. `keys` names the edited samples. Raises UnicodeEncodeError."""
-    edits = draft.sample_edits
-    samples = _Samples(
-        left_out=_little_endian(edits.left_out).tobytes(),
-        relabelled=dict(edits.relabelled),
-        changed=dict(edits.changed),
-        based_on=dict(edits.based_on),
-        keys=dict(keys),
-    )
-    body = msgspec.msgpack.encode(samples)
-    header = _Header(
-        version=VERSION,
-        dataset=key,
-        job={"images": draft.values.images, "labels": draft.values.label_paths, **kept_options(draft)},
-        edit_count=draft.edit_count,
-        saved_at=time.time(),
-        replaces=[path.name for path in replaces],
-        checksum=xxh3_64_hexdigest(body),
-    )
-    # Unlike msgspec, `json` can hold a path whose bytes are no text.
-    line = json.dumps(msgspec.to_builtins(header, enc_hook=os.fspath))
-    return f"{line}\n".encode(), body
+class Encoder:
+    """Makes the bytes of files. An edit replaces few parts of the maps, so the others are not encoded again."""
+
+    def __init__(self) -> None:
+        self._encoded: dict[int, tuple[object, msgspec.Raw]] = {}  # By the identity of the part, which is held too.
+
+    def encode(
+        self, key: DatasetKey, draft: Draft, keys: dict[int, str], replaces: Iterable[Path]
+    ) -> tuple[bytes, bytes]:
+        """The first line and the rest. `keys` names the edited samples. Raises UnicodeEncodeError."""
+        body = self._encode_samples(draft.sample_edits, keys)
+        header = _Header(
+            version=VERSION,
+            dataset=key,
+            job={"images": draft.values.images, "labels": draft.values.label_paths, **kept_options(draft)},
+            edit_count=draft.edit_count,
+            saved_at=time.time(),
+            replaces=[path.name for path in replaces],
+            checksum=xxh3_64_hexdigest(body),
+        )
+        # Unlike msgspec, `json` can hold a path whose bytes are no text.
+        line = json.dumps(msgspec.to_builtins(header, enc_hook=os.fspath))
+        return f"{line}\n".encode(), body
+
+    def _encode_samples(self, edits: SampleEdits, keys: dict[int, str]) -> bytes:
+        earlier = self._encoded
+        self._encoded = {}
+
+        def encode_parts(mapping: Mapping[int, object]) -> list[Any]:
+            parts = _parts(mapping)
+            for part in parts:
+                self._encoded[id(part)] = earlier.get(id(part)) or (part, msgspec.Raw(msgspec.msgpack.encode(part)))
+            return [self._encoded[id(part)][1] for part in parts]
+
+        samples = _Samples(
+            left_out=_little_endian(edits.left_out).tobytes(),
+            relabelled=encode_parts(edits.relabelled),
+            changed=encode_parts(edits.changed),
+            based_on=encode_parts(edits.based_on),
+            keys=keys,
+        )
+        return msgspec.msgpack.encode(samples)
+
+
+def _joined(parts: list[dict[int, Value]]) -> dict[int, Value]:
+    whole: dict[int, Value] = {}
+    for part in parts:
+        whole.update(part)
+    return whole
 
 
 def _decode_header(line: bytes) -> _Header:
@@ -156,9 +191,9 @@ def read_draft(kept: KeptDataset) -> Draft:
     samples = msgspec.msgpack.decode(body, type=_Samples)
     edits = SampleEdits(
         left_out=_little_endian(array("Q", samples.left_out)),
-        relabelled=samples.relabelled,
-        changed=samples.changed,
-        based_on=samples.based_on,
+        relabelled=_joined(samples.relabelled),
+        changed=IdMap.of(_joined(samples.changed)),
+        based_on=IdMap.of(_joined(samples.based_on)),
         keys=samples.keys,
     )
     return Draft(values=kept.job, has_images=True, sample_edits=edits)

@@ -11,7 +11,7 @@ from ....model.labels import LabelSet
 from ..choices import Choices
 from ..draft import IMPORT_SETTINGS, Draft, values_of
 from ..preview import Preview
-from .dataset_key import DatasetKey
+from .dataset_key import DatasetKey, real_path, real_paths
 from .keeper import EditKeeper, Session
 from .kept_file import KeptDataset
 
@@ -31,7 +31,7 @@ class Sessions:
         self._keeper = keeper
         self._sessions: list[Session] = []  # The latest first. A folder that does not exist has none.
         self._real_folder: str | None = None  # The one that the options were chosen for.
-        self._unconfirmed: Draft | None = None  # What the dataset was opened with, until its labels have been read.
+        self._opened_with: Draft | None = None  # Only for a pick, and until its labels have been read.
 
     @property
     def has_unsaved(self) -> bool:
@@ -43,7 +43,14 @@ class Sessions:
         if not self._sessions or self._real_folder is None:
             return None
         last = self._sessions[0]
-        return Path(last.key.images) if last.is_real and last.key.picked == DatasetKey.of(None, labels).picked else None
+        return Path(last.key.images) if last.is_real and last.key.picked == real_paths(labels) else None
+
+    def labels_picked_for(self, images: Path) -> list[Path]:
+        """The labels with which this folder was last open, unless it is open now."""
+        folder = real_path(images)
+        earlier = (session for session in self._sessions if session.is_real and session.key.images == folder)
+        last = next(earlier, None) if folder != self._keeper.session.key.images else None
+        return list(last.draft.values.label_paths) if last else []
 
     def open(self, images: Path | None, labels: Sequence[Path], same_dataset: bool = False) -> None:
         """Open what the user has picked. The edits go along to the `same_dataset`."""
@@ -67,7 +74,8 @@ class Sessions:
     def open_kept(self, kept: KeptDataset) -> None:
         """Open just these edits. The present ones stay kept."""
         self._keeper.leave()
-        if session := self._resumable(lambda session: kept.path in session.files) or self._load(kept):
+        earlier = next((session for session in self._sessions if kept.path in session.files), None)
+        if session := earlier or self._load(kept):
             draft = session.draft.resumed_from(self._carried_to(kept.key))
             self._enter(session, draft, came_back=kept.edit_count)
 
@@ -88,17 +96,17 @@ class Sessions:
         session = self._keeper.session
         key = session.key.as_read(labels.detected.labels)
         draft = self._choices.draft
-        is_untouched = self._unconfirmed is not None and self._unconfirmed.steps == draft.steps
-        if is_untouched and not draft.edit_count and not any(draft.steps) and self._resume_as_read(key):
-            return
-        if labels.is_complete or session.key.format is None:
-            has_other_labels = key.labels != session.key.labels and not key.shares_labels_with(session.key)
-            if is_untouched and session.key.format and has_other_labels and labels.is_complete:
+        if self._opened_with is not None and self._opened_with.steps == draft.steps:
+            if draft.is_blank and self._resume_as_read(key):
+                return
+            are_others = key.labels != session.key.labels and not key.shares_labels_with(session.key)
+            if not draft.is_blank and labels.is_complete and session.key.format and are_others:
                 self._start_over()
                 return
+        if labels.is_complete or session.key.format is None:  # A part of a folder may suggest other labels.
             self._keeper.file_under(key)
         if labels.is_complete:
-            self._unconfirmed = None
+            self._opened_with = None
         if any(labels.has_image):
             session.is_real = True
             self._real_folder = key.images
@@ -112,21 +120,22 @@ class Sessions:
             self.keep_options_for_next()
         carried = self._carried_to(key)
         is_correction = same_dataset or (not previous.is_real and previous.key.picked == key.picked)
-        if is_correction and previous.draft.edit_count and not fits(previous.key):
-            saved = Draft() if previous.files else previous.saved
-            self._enter(Session(key=key, saved=saved), previous.draft.with_sources(images, labels))
-            return
-        earlier = self._find(fits) if images and os.path.isdir(images) else None
-        if earlier is None:
-            draft = carried.with_sources(images, labels)
-            draft = draft.with_options({"format": key.format}) if key.format else draft
-            self._enter(Session(key=key), draft)
+        came_back = 0
+        if fits(previous.key):
+            session = previous
+        elif is_correction and previous.draft.edit_count:
+            session = Session(key=key, draft=previous.draft, saved=Draft() if previous.files else previous.saved)
+        elif os.path.isdir(key.images) and (earlier := self._find(fits)):
+            session = earlier
+            came_back = earlier.draft.edit_count
         else:
-            earlier.key = replace(earlier.key, picked=key.picked)
-            draft = earlier.draft.resumed_from(carried).with_sources(images, labels)
-            draft = draft.with_options({"format": key.format}) if key.format else draft
-            self._enter(earlier, draft, came_back=0 if earlier is previous else draft.edit_count)
-        self._unconfirmed = draft
+            session = Session(key=key, draft=carried)
+        session.key = replace(session.key, picked=key.picked)
+        draft = session.draft.resumed_from(carried).with_sources(images, labels)
+        if key.format:
+            draft = draft.with_options({"format": key.format})
+        self._enter(session, draft, came_back)
+        self._opened_with = draft
 
     def _carried_to(self, key: DatasetKey) -> Draft:
         """What holds for this dataset of all that is chosen now. A mistyped folder is no reason to drop an option."""
@@ -147,7 +156,7 @@ class Sessions:
         def fits(known: DatasetKey) -> bool:
             return known is not current.key and known.answers_to(key) and named_format in (None, known.format)
 
-        earlier = None if current.is_real else self._find(fits)
+        earlier = self._find(fits)
         if earlier is None:
             return False
         self._sessions = [session for session in self._sessions if session is not current]
@@ -167,11 +176,11 @@ class Sessions:
         job = self._choices.values
         draft = self._choices.draft.for_other_labels()
         self._enter(Session(key=DatasetKey.of(job.image_folder, job.label_paths)), draft)
-        self._unconfirmed = draft
+        self._opened_with = draft
 
     def _find(self, fits: Fits) -> Session | None:
         """A session with a history is taken up again. Otherwise the disk knows best, as another window may have written."""
-        session = self._resumable(lambda session: fits(session.key))
+        session = next((session for session in self._sessions if fits(session.key)), None)
         if session and (any(session.draft.steps) or session.save_error):
             return session
         while kept := next((kept for kept in self._keeper.store.datasets() if fits(kept.key)), None):
@@ -184,9 +193,6 @@ class Sessions:
             return None
         return session if session and session.is_real else None
 
-    def _resumable(self, fits: Callable[[Session], bool]) -> Session | None:
-        return next(filter(fits, self._sessions), None)
-
     def _load(self, kept: KeptDataset) -> Session | None:
         draft = self._keeper.store.load(kept)
         if draft is None:
@@ -195,7 +201,7 @@ class Sessions:
 
     def _enter(self, session: Session, draft: Draft, came_back: int = 0, reload: bool = True) -> None:
         is_other = session is not self._keeper.session
-        self._unconfirmed = None
+        self._opened_with = None
         if os.path.isdir(session.key.images):
             self._sessions = [session, *(other for other in self._sessions if other is not session)]
         if session.is_real:
@@ -205,5 +211,4 @@ class Sessions:
         if is_other and reload:
             self._preview.clear()  # An edit on the old tiles would go into the new dataset.
         self._choices.take(draft, reload)
-        self._keeper.store.datasets()
         self._keeper.store.report_newer(session.key)

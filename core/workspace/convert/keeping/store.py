@@ -5,7 +5,7 @@ So a crash or a power cut leaves a whole file, and two windows that edit one dat
 """
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -34,9 +34,10 @@ class EditStore:
         self._loop = loop
         self._report = report
         self._failed = failed
-        self._folder = edits_folder()
+        self.folder = edits_folder()
         self._headers: dict[Path, KeptDataset | None] = {}
         self._newer: dict[Path, object] = {}  # With the image folder that each is about.
+        self._encoder = kept_file.Encoder()
         self._syncer = ThreadPoolExecutor(1)
 
     def datasets(self) -> list[KeptDataset]:
@@ -60,18 +61,19 @@ class EditStore:
 
     def report_newer(self, key: DatasetKey) -> None:
         """Tell of a newer release's files about these images. They stay in place, where that release will look for them."""
+        self.datasets()
         for path in [path for path, images in self._newer.items() if images in (key.images, None)]:
             del self._newer[path]
             self._tell(tr_lazy("These edits need a newer TFRecord Studio. They are kept, but not used."), path)
 
-    def save(self, key: DatasetKey, draft: Draft, keys: Mapping[int, str], replaces: Iterable[Path]) -> list[Path]:
+    def save(self, key: DatasetKey, draft: Draft, keys: dict[int, str], replaces: Iterable[Path]) -> list[Path]:
         """Write a file, which outlives this process from now on. Returns what the next one replaces. Raises StudioError."""
         earlier = [path for path in replaces if os.path.exists(path)]
-        path = self._folder / f"{uuid4().hex}{_SUFFIX}"
+        path = self.folder / f"{uuid4().hex}{_SUFFIX}"
         temporary = path.with_suffix(".partial")
         with as_studio_errors():
-            parts = kept_file.encode(key, draft, keys, earlier)
-            self._folder.mkdir(parents=True, exist_ok=True)
+            parts = self._encoder.encode(key, draft, keys, earlier)
+            self.folder.mkdir(parents=True, exist_ok=True)
             try:
                 with temporary.open("xb") as file:
                     file.writelines(parts)
@@ -97,11 +99,11 @@ class EditStore:
 
     def _paths(self) -> list[Path]:
         try:
-            return [self._folder / name for name in os.listdir(self._folder) if name.endswith(_SUFFIX)]
+            return [self.folder / name for name in os.listdir(self.folder) if name.endswith(_SUFFIX)]
         except (FileNotFoundError, NotADirectoryError):
             return []
         except OSError as error:
-            self._tell_unreadable(error, self._folder)
+            self._tell_unreadable(error, self.folder)
             return []
 
     def _read(self, path: Path, read: Callable[[], Read]) -> Read | None:
