@@ -54,7 +54,7 @@ class NameSearch:
         image_name = stem
         if stem.startswith("gt_") and not self.knows(stem):  # ICDAR's habit.
             image_name = stem.removeprefix("gt_")
-        if not has_image_suffix(image_name):
+        if not has_image_suffix(image_name) or self._is_only_a_stem(image_name):
             image_name += ".jpg"  # Any extension will do: only the last one is ever dropped.
         images = self._index.find(lookup_key(image_name))
         if len(images) > 1:
@@ -64,6 +64,12 @@ class NameSearch:
             images = self._with_base_name(images, declared_base_name) or images
             images = self._with_base_name(images, stem) or images
         return images
+
+    def _is_only_a_stem(self, name: str) -> bool:
+        """Whether a name such as a.jpg is no image's, but the stem of one such as a.jpg.png."""
+        return bool(self._index.find(fold_case(name))) and not self._with_base_name(
+            self._index.find(lookup_key(name)), name
+        )
 
     def _in_matching_folder(self, label_folders: list[str], image_name: str) -> list[int]:
         """The images of this name whose folders are most like the label file's."""

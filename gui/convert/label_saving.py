@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from ...core.workspace.convert.label_saving import SavedLabels
 
 _MARGIN_PX = 14
-_MIN_PATH_WIDTH_PX = 460
+_MIN_PATH_WIDTH_PX = 500
 
 
 def save_corrected_labels(parent: QWidget, workspace: ConvertWorkspace, banner: Banner) -> None:
@@ -60,7 +60,7 @@ class SaveLabelsDialog(QDialog):
         self.path.edit.textChanged.connect(self.fault.clear)
 
         form = QFormLayout()
-        form.addRow(tr("Format"), self.format)
+        form.addRow(tr("Format"), row(self.format, None))
         form.addRow(tr("Save as"), row((self.path, 1), tool("folder", tr("Choose a folder"), self._pick_folder)))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
         buttons.accepted.connect(self.accept)

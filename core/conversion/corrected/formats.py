@@ -1,20 +1,15 @@
-"""The formats in which corrected labels are saved. Their writers are those of an export."""
+"""The formats in which corrected labels are saved. The window imports this, so their writers are named in `save`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from ...inspection.export_coco import coco_files
-from ...inspection.export_labels import ExportedLabels, LabelFile
-from ...inspection.export_rows import csv_files, list_files
-from ...inspection.export_voc import voc_files
-from ...inspection.export_yolo import MAX_YOLO_CLASS_ID, YOLO_IMAGE_EXTENSIONS, yolo_files
-from ...labels.label_map import MAX_CLASS_ID
+from ...inspection.export_yolo import MAX_YOLO_CLASS_ID, YOLO_IMAGE_EXTENSIONS
 from ...model.language import N_
 from ...tasks.spec import TaskSpec
 
 
 class SaveFormat(NamedTuple):
-    """A format's writer, the label format that reads it back, and what it can hold.
+    """What a format can hold, and the label format that it is `read_as`.
 
     A path that ends in `suffix` is one file, and any other is a folder. A format without one has a file for each image.
     `splits` says where a sample's split stands: with the sample, in the name of its file, or in a list of images.
@@ -24,13 +19,12 @@ class SaveFormat(NamedTuple):
     title: str
     read_as: str
     fits: Callable[[TaskSpec], bool]
-    label_files: Callable[[ExportedLabels], Iterable[LabelFile]]
     splits: Literal["in-sample", "by-file", "listed"]
     suffix: str | None = None
     in_fractions: bool = False
     is_plain_text: bool = False  # Nothing is quoted, so that a line break would end a label.
     needs_label_map: bool = False  # It has no class ids.
-    max_class_id: int = MAX_CLASS_ID
+    max_class_id: int | None = None
     image_extensions: tuple[str, ...] | None = None  # Those that its readers take. None allows any.
 
     @property
@@ -48,7 +42,6 @@ _FORMATS = (
         title="COCO",
         read_as="coco",
         fits=_has_boxes,
-        label_files=coco_files,
         splits="in-sample",
         suffix=".json",
     ),
@@ -57,7 +50,6 @@ _FORMATS = (
         title="Pascal VOC",
         read_as="voc",
         fits=_has_boxes,
-        label_files=voc_files,
         splits="listed",
         needs_label_map=True,
     ),
@@ -66,7 +58,6 @@ _FORMATS = (
         title="YOLO",
         read_as="yolo",
         fits=_has_boxes,
-        label_files=yolo_files,
         splits="listed",
         in_fractions=True,
         max_class_id=MAX_YOLO_CLASS_ID,
@@ -77,7 +68,6 @@ _FORMATS = (
         title=N_("OCR list"),
         read_as="list",
         fits=lambda task: task.has_text,
-        label_files=list_files,
         splits="by-file",
         suffix=".txt",
         is_plain_text=True,
@@ -87,7 +77,6 @@ _FORMATS = (
         title="CSV",
         read_as="table",
         fits=lambda task: True,
-        label_files=csv_files,
         splits="in-sample",
         suffix=".csv",
     ),

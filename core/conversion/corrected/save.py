@@ -8,7 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from ...checking.checked import CheckedDataset
+from ...inspection.export_coco import coco_files
 from ...inspection.export_labels import ExportedLabels, LabelFile, OwnImages
+from ...inspection.export_rows import csv_files, list_files
+from ...inspection.export_voc import voc_files
+from ...inspection.export_yolo import yolo_files
 from ...inspection.staging import clear_stage
 from ...labels.formats.header import role_of_title
 from ...labels.label_map import format_pbtxt
@@ -31,6 +35,7 @@ from .result import SavedLabels
 from .samples import SavedSamples, shared_stems
 from .target import MARKER_NAME, Target
 
+_WRITERS = {"coco": coco_files, "voc": voc_files, "yolo": yolo_files, "ocr": list_files, "csv": csv_files}
 _LABEL_MAP_NAME = "label_map.pbtxt"
 _PIECES_PER_REPORT = 2000
 
@@ -108,7 +113,7 @@ def _splits(job: Job, checked: CheckedDataset) -> list[str | None]:
 
 def _class_ids(class_ids: Mapping[str, int], save_format: SaveFormat) -> Mapping[str, int]:
     """The ids, or new ones in the same order if the format cannot hold them."""
-    if max(class_ids.values(), default=0) <= save_format.max_class_id:
+    if save_format.max_class_id is None or max(class_ids.values(), default=0) <= save_format.max_class_id:
         return class_ids
     return {name: class_id for class_id, name in enumerate(class_ids, 1)}
 
@@ -132,7 +137,7 @@ def _write(labels: ExportedLabels, target: Target, folder: Path, progress: Progr
                 progress.report("save-labels")
             yield piece
 
-    for file in target.format.label_files(labels):
+    for file in _WRITERS[target.format_name](labels):
         LabelFile(target.path.name if target.is_file else file.path, reporting(file)).write_into(folder)
     if target.format.needs_label_map and labels.class_ids:
         LabelFile(_LABEL_MAP_NAME, [format_pbtxt(labels.class_ids)]).write_into(folder)
@@ -167,16 +172,16 @@ def _verify(
 
 
 def _options_without_guessing(labels: ExportedLabels, staged: Target) -> dict[str, Any]:
-    options: dict[str, Any] = {"labels": staged.path, "format": staged.format.read_as}
+    options: dict[str, Any] = {"labels": staged.path}
     match staged.format_name:
         case "voc" if labels.class_ids:
             options["label_map"] = staged.path / _LABEL_MAP_NAME
         case "yolo":
             options["labels"] = staged.path / "data.yaml"
         case "ocr":
-            options |= {"task": labels.task.name, "columns": ("image", "text")}
+            options |= {"format": "list", "task": labels.task.name, "columns": ("image", "text")}
         case "csv":
-            (table,) = staged.format.label_files(labels)
+            (table,) = csv_files(labels)
             titles = next(iter(table.pieces)).strip().split(",")
             roles = tuple(role_of_title(title.rstrip("0123456789")) for title in titles)
             options |= {"task": labels.task.name, "separator": "comma", "columns": roles}

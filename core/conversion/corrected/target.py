@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from ...labels.candidates import LABEL_SUFFIXES
-from ...labels.formats import FORMATS
 from ...model.errors import StudioError, UsageError, wrong_option_value
 from ...model.files import require_no_link_loop
 from ...model.inputs import dataset_inputs, inputs_among, named_inputs, require_not_input
@@ -19,6 +17,7 @@ from .formats import SAVE_FORMATS, SaveFormat, formats_for
 
 MARKER_NAME = ".saved-labels"  # An empty file in each folder that we have made. No other folder is ever replaced.
 _SAVED_SUFFIXES = (".json", ".xml", ".txt", ".csv", ".yaml", ".pbtxt")
+_OTHER_LABEL_SUFFIXES = (".tsv", ".xlsx", ".jsonl", ".yml")
 
 
 def _real(path: str | os.PathLike[str]) -> Path:
@@ -41,7 +40,7 @@ class Target(NamedTuple):
         if format_name not in SAVE_FORMATS:
             raise wrong_option_value("--save-format", ", ".join(SAVE_FORMATS), format_name)
         target = cls(path, format_name)
-        if suffix in LABEL_SUFFIXES and not target.is_file:
+        if suffix in _OTHER_LABEL_SUFFIXES + _SAVED_SUFFIXES and not target.is_file:
             title = tr_lazy(target.format.title)
             if target.format.suffix:
                 message = tr_lazy("The name of a {format} file ends in {end}.", format=title, end=target.format.suffix)
@@ -86,6 +85,8 @@ class Target(NamedTuple):
 
     def require_apart_from(self, labels: Labels) -> None:
         """Like `require_usable`, but it looks at each file that the labels were read from, and at each image."""
+        from ...labels.formats import FORMATS  # Late, since the window has no need of the readers.
+
         if FORMATS[labels.detected.labels.format].file_suffix and not self.is_file:
             folders = {os.path.dirname(row.file) for row in labels.rows if row.file}
             self._require_outside(Path(labels.label_folder, folder) for folder in folders)
