@@ -1,24 +1,30 @@
 """Labels with the user's edits applied. Nothing here reads a file."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .model.class_table import ClassTable
 from .model.edits import ClassEdits, Edits
 from .model.label_row import LabelRow
 from .model.labels import Labels
 from .model.language import Text, join_texts, tr_lazy
+from .model.placed_edits import PlacedEdits, place_edits
 from .model.problem import Problem
 from .model.problem_list import NO_SAMPLE, ProblemList
 from .model.sample import Sample, known_size
+from .model.sample_edit import SampleEdit
+from .model.stale_edits import StaleEdit, add_stale_problems, stale_edits
 from .model.status import Status, status_of
 from .tasks import TASKS
+from .tasks.box_edits import keeps_unnamed_box
 from .tasks.contexts import ALWAYS_REPORTED, MergeContext
 from .tasks.spec import TaskSpec
 
@@ -39,26 +45,32 @@ class ResolvedSample(Struct, frozen=True, kw_only=True, array_like=True, gc=Fals
 class Dataset:
     """Labels under their edits, as a sequence of ResolvedSample. A sample is worked out each time that it is asked for.
 
-    `left_out` and `new_classes` are the edits of single samples, by the samples' indices. A new class that has no id in
-    the `class_table` is one that is left out.
+    The images that edits have labelled are `added` after the labels' own samples. `left_out` is by the samples' indices.
+    `placed` and `new_classes` are by the images' numbers, which no edit changes. A new class that has no id in the
+    `class_table` is one that is left out.
     """
 
     labels: Labels
     edits: Edits
     class_table: ClassTable
+    placed: PlacedEdits
     left_out: NDArray[np.bool_]
     new_classes: Mapping[int, str]
     unmatched_ids: list[int]
 
     def __len__(self) -> int:
-        return len(self.labels)
+        return len(self.left_out)
 
     def __getitem__(self, index: int) -> ResolvedSample:
-        return self.with_leaving_out(index, self.merge(index, self.labels[index]))
+        return self.with_leaving_out(index, self.merge(index, self.rows(index)))
 
     def __iter__(self) -> Iterator[ResolvedSample]:
-        for index, rows in enumerate(self.labels):
+        for index, rows in enumerate(self.all_rows()):
             yield self.with_leaving_out(index, self.merge(index, rows))
+
+    @property
+    def added(self) -> list[int]:
+        return self.placed.added
 
     @property
     def task(self) -> TaskSpec:
@@ -69,39 +81,91 @@ class Dataset:
         """Each class's final name and its id."""
         return self.class_table.ids if self.task.has_classes else {}
 
+    @cached_property
+    def box_count(self) -> int:
+        """The labels' boxes, and those that edits have drawn or copied."""
+        count = self.labels.box_count
+        for image, edit in self.placed.by_image.items():
+            if edit.boxes and self.index_of(image) is not None:
+                count += len(edit.boxes) - len({box.source for box in edit.boxes} - {None})
+        return count
+
+    @cached_property
+    def moved(self) -> NDArray[np.int32]:
+        """The indices of the samples whose split an edit names."""
+        indices = self.indices_of([image for image, edit in self.placed.by_image.items() if edit.split])
+        return indices[indices >= 0]
+
+    def image_of(self, index: int) -> int:
+        """The number of a sample's image."""
+        own = len(self.labels)
+        return index if index < own else self.placed.added[index - own]
+
+    def images_of(self, indices: ArrayLike) -> NDArray[np.int32]:
+        images = np.array(indices, np.int32)
+        is_added = images >= len(self.labels)
+        images[is_added] = np.array(self.added, np.int32)[images[is_added] - len(self.labels)]
+        return images
+
+    def index_of(self, image: int) -> int | None:
+        """The index of an image's sample, if it is one."""
+        if image < len(self.labels):
+            return image
+        place = bisect_left(self.added, image)
+        return len(self.labels) + place if self.added[place : place + 1] == [image] else None
+
+    def indices_of(self, images: ArrayLike) -> NDArray[np.int32]:
+        """The index of each image's sample, or -1."""
+        return _indices_of(images, len(self.labels), self.added)
+
+    def rows(self, index: int) -> list[LabelRow]:
+        return self.labels[self.image_of(index)]
+
+    def all_rows(self) -> Iterator[list[LabelRow]]:
+        return chain(self.labels, map(self.labels.__getitem__, self.added))
+
+    def edit_of(self, index: int) -> SampleEdit | None:
+        """What holds of a sample's edit."""
+        return self.placed.by_image.get(self.image_of(index))
+
     def merge(self, index: int, rows: list[LabelRow]) -> ResolvedSample:
         """The sample that these rows make, under every edit but leaving it out."""
         first = rows[0]
-        new_name = self.new_classes.get(index)
+        image = self.image_of(index) if self.placed.added else index
+        edit = self.placed.by_image.get(image)
+        new_name = self.new_classes.get(image)
+        if new_name and edit and edit.names_every_class:
+            new_name = None
         is_dropped = new_name is not None and new_name not in self.class_table.ids
         context = MergeContext(
             index=index,
             class_table=self.class_table,
             new_class=self.class_table.label(new_name) if new_name and not is_dropped else None,
+            dropped_class=new_name if is_dropped else None,
+            edit=edit,
             multi_label=self.labels.multi_label,
             rows_add_up=self.labels.rows_add_up,
             problems=[],
         )
+        if edit:
+            context.report("sample-edited", _describe_edit(edit), first)
         for row in rows:
-            for code, message in row.notes:
-                is_repeat = code == "name-matched" and row is not first and (code, message) in first.notes
-                is_mended = code == "label-blank" and new_name
-                if not is_repeat and not is_mended:
-                    context.report(code, message, row)
+            if row.notes:
+                _report_notes(row, rows, context)
         size = known_size(*first.declared_size) if first.declared_size else None
-        sample = Sample(name=first.name, split=first.split, size=size, file=first.file, line=first.line)
-        if not new_name:
-            sample = self.task.merge(sample, rows, context)
-        elif is_dropped:
-            self._report_dropped_class(new_name, rows, context)
+        split = edit.split if edit and edit.split else first.split
+        sample = Sample(name=first.name, split=split, size=size, file=first.file, line=first.line)
+        if is_dropped and not (edit and edit.has_labels):
+            self._report_dropped_class(rows, context)
         else:
             sample = self.task.merge(sample, rows, context)
+        if context.new_class:
             context.report("class-changed", tr_lazy("You changed the class to “{name}”.", name=new_name), first)
         return ResolvedSample(sample=sample, declared_size=first.declared_size, problems=tuple(context.problems))
 
-    def _report_dropped_class(self, name: str, rows: list[LabelRow], context: MergeContext) -> None:
+    def _report_dropped_class(self, rows: list[LabelRow], context: MergeContext) -> None:
         """Leave out a sample, with each of its boxes, because the class that it was given is left out."""
-        message = tr_lazy("You changed the class to “{name}”, which is left out.", name=name)
+        message = context.why_dropped()
         if self.task.has_boxes:
             for row in rows:
                 for _ in row.boxes:
@@ -116,7 +180,13 @@ class Dataset:
         return replace(resolved, problems=(self.left_out_problem(index), *others))
 
     def left_out_problem(self, index: int) -> Problem:
-        return self.labels.problem(index, "left-out", tr_lazy("You left this image out."))
+        return self.problem(index, "left-out", tr_lazy("You left this image out."))
+
+    def problem(self, index: int, code: str, message: Text) -> Problem:
+        """A problem about a sample, placed at its first row."""
+        row = self.labels.first_row(self.image_of(index))
+        file = self.labels.path_of(row.file)
+        return Problem(code, message, file=file, line=row.line, image=row.name or None, index=index)
 
     def with_whole_path(self, problem: Problem) -> Problem:
         return replace(problem, file=self.labels.path_of(problem.file))
@@ -126,14 +196,32 @@ class Dataset:
 
         Class ids do not count.
         """
+        images = _differing_keys(self.new_classes, earlier.new_classes)
+        images += _differing_keys(self.placed.by_image, earlier.placed.by_image)
+        if kept_in_only_one := self.class_table.ids.keys() ^ earlier.class_table.ids.keys():
+            images += [image for image, name in self.new_classes.items() if name in kept_in_only_one]
+        if spellings := self.class_table.differing_edited(earlier.class_table):
+            images += [
+                image for image, edit in self.placed.by_image.items() if not spellings.isdisjoint(edit.class_names)
+            ]
+        images += set(self.added).difference(earlier.added)  # One may have moved into the job's slice.
+        indices = self.indices_of(images)
         changed = np.zeros(len(self), bool)
-        changed[[index for index, _ in self.new_classes.items() ^ earlier.new_classes.items()]] = True
-        kept_in_only_one = self.class_table.ids.keys() ^ earlier.class_table.ids.keys()
-        if kept_in_only_one:
-            changed[[index for index, name in self.new_classes.items() if name in kept_in_only_one]] = True
+        changed[indices[indices >= 0]] = True
         for spelling in self.class_table.differing_spellings(earlier.class_table):
             changed[self.labels.class_samples[spelling]] = True
         return np.flatnonzero(changed).astype(np.int32)
+
+    @cached_property
+    def still_unlabelled(self) -> NDArray[np.intp]:
+        """The places in `labels.unlabelled` of the images that are no samples."""
+        is_unlabelled = np.ones(len(self.labels.unlabelled), bool)
+        is_unlabelled[np.array(self.added, np.intp) - len(self.labels)] = False
+        return np.flatnonzero(is_unlabelled)
+
+    @cached_property
+    def stale_edits(self) -> list[StaleEdit]:
+        return stale_edits(self.labels, self.edits.samples, self.placed, self.unmatched_ids)
 
     def label_problems(self) -> ProblemList:
         """Every problem that shows before an image is opened. This looks at each sample."""
@@ -144,46 +232,70 @@ class Dataset:
         return problems
 
     def add_general_problems(self, problems: ProblemList) -> None:
-        """Add the images that no label names, and the edits that name nothing."""
-        no_samples = np.full(len(self.labels.unlabelled), NO_SAMPLE, np.int32)
-        problems.add_group("image-unlabelled", no_samples, partial(_unlabelled_problem, self.labels))
-        if not self.labels.is_complete:
-            return
-        problems.extend(self.class_table.problems())
-        if self.labels.is_slice:  # A slice leaves out names by itself.
-            return
-        keys = self.edits.samples.keys
-        named_ids = [sample_id for sample_id in self.unmatched_ids if sample_id in keys]
-        for sample_id in sorted(named_ids, key=keys.__getitem__):
-            problems.append(Problem("wrong-usage", self._describe_unmatched(sample_id), image=keys[sample_id]))
-        nameless = sum(sample_id not in keys for sample_id in self.unmatched_ids)
-        if nameless:
-            message = tr_lazy("{count:edited image is|edited images are} no longer in the labels.", count=nameless)
-            problems.append(Problem("wrong-usage", message))
+        """Add the images that no label names, and the edits that do not apply."""
+        no_samples = np.full(len(self.still_unlabelled), NO_SAMPLE, np.int32)
+        problems.add_group("image-unlabelled", no_samples, self._unlabelled_problem)
+        if self.labels.is_complete:
+            problems.extend(self.class_table.problems())
+            add_stale_problems(problems, self.stale_edits, set(self.unmatched_ids))
 
-    def _describe_unmatched(self, sample_id: int) -> Text:
-        """What an edit was to do, and why it may name no sample."""
-        new_name = self.edits.samples.relabelled.get(sample_id)
-        if new_name:
-            edit = tr_lazy("No label names this image, so it cannot be given the class “{name}”.", name=new_name)
-        else:
-            edit = tr_lazy("No label names this image, so it cannot be left out.")
-        hint = tr_lazy("It may have been moved or removed. An edit names an image by its path in the image folder.")
-        return join_texts(edit, hint)
+    def _unlabelled_problem(self, row: int) -> Problem:
+        place = self.still_unlabelled.item(row)
+        message = tr_lazy("No label names this image.")
+        edit = self.placed.by_image.get(len(self.labels) + place)
+        if edit and not edit.has_labels:
+            message = join_texts(message, tr_lazy("Its edit gives it only a split."))
+        return Problem("image-unlabelled", message, image=self.labels.unlabelled[place])
 
 
-def _unlabelled_problem(labels: Labels, number: int) -> Problem:
-    return Problem("image-unlabelled", tr_lazy("No label names this image."), image=labels.unlabelled[number])
+def _differing_keys(ours: Mapping[int, object], theirs: Mapping[int, object]) -> list[int]:
+    differing = [key for key, value in ours.items() if theirs.get(key) != value]
+    return differing + [key for key in theirs if key not in ours]
 
 
-def _class_table(labels: Labels, edits: ClassEdits, given_names: set[str]) -> ClassTable:
+def _describe_edit(edit: SampleEdit) -> Text:
+    labels = None
+    if edit.boxes is not None:
+        labels = tr_lazy("You edited its boxes.") if edit.boxes else tr_lazy("You marked it as having no objects.")
+    elif edit.classes is not None:
+        labels = tr_lazy("You changed the class to “{name}”.", name=", ".join(edit.classes))
+    elif edit.text is not None:
+        labels = tr_lazy("You changed the text to “{text}”.", text=edit.text)
+    return join_texts(labels, edit.split and tr_lazy("You moved it to the split “{name}”.", name=edit.split))
+
+
+def _report_notes(row: LabelRow, rows: list[LabelRow], context: MergeContext) -> None:
+    """Report what was noted when the row was parsed, unless an edit has mended it."""
+    edit = context.edit if context.edit and context.edit.has_labels else None
+    is_relabelled = context.new_class or context.dropped_class
+    for code, message in row.notes:
+        if code == "name-matched" and row is not rows[0] and (code, message) in rows[0].notes:
+            continue
+        if code == "label-blank" and (edit or is_relabelled):
+            continue
+        if code == "class-unknown" and edit and (is_relabelled or not keeps_unnamed_box(rows, edit.boxes or ())):
+            continue
+        context.report("row-ignored" if edit and code == "row-unreadable" else code, message, row)
+
+
+def _indices_of(images: ArrayLike, own_count: int, added: list[int]) -> NDArray[np.int32]:
+    indices = np.array(images, np.int32)
+    is_unlabelled = indices >= own_count
+    others = indices[is_unlabelled]
+    numbers = np.array([*added, -1], np.int32)  # The last stands for every image after the added ones.
+    places = numbers[:-1].searchsorted(others)
+    indices[is_unlabelled] = np.where(numbers[places] == others, own_count + places, -1)
+    return indices
+
+
+def _class_table(labels: Labels, edits: ClassEdits, given_names: set[str], edited: set[str]) -> ClassTable:
     """The classes of the labels, and those that samples were given by hand unless they are left out."""
     dropped = {name for name in given_names if edits.drops(name)}
     added = {name for name in given_names - dropped if not edits.is_new_name_of_dropped(name)}
     classes = labels.classes
     if dropped:  # A class that only edits use is a class all the same, so leaving it out is no mistake.
         classes = replace(classes, counts={**dict.fromkeys(dropped, 0), **classes.counts})
-    return ClassTable(classes, edits, added, TASKS[labels.task].first_class_id)
+    return ClassTable(classes, edits, added, edited, TASKS[labels.task].first_class_id)
 
 
 def resolve(labels: Labels, edits: Edits) -> Dataset:
@@ -192,25 +304,32 @@ def resolve(labels: Labels, edits: Edits) -> Dataset:
     This is a pure function, and its work grows with the edits and the classes, not with the samples. Raises UsageError for
     class ids that cannot be.
     """
-    task = TASKS[labels.task]
-    relabelled = edits.samples.relabelled
+    samples = edits.samples
+    placed = place_edits(labels, samples.changed, samples.based_on)
+    unmatched_ids = {sample_id for sample_id, reason in placed.unplaced.items() if reason is None}
 
-    left_out_ids = np.asarray(edits.samples.left_out, np.uint64)
-    indices, matches = labels.ids.find(left_out_ids)
-    left_out = np.zeros(len(labels), bool)
+    def find_samples(ids: NDArray[np.uint64]) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.intp]]:
+        """The number, the index and the place in `ids` of each sample that answers to one."""
+        images, counts = labels.ids.find(ids)
+        indices = _indices_of(images, len(labels), placed.added)
+        is_sample = indices >= 0
+        places = np.repeat(np.arange(len(ids)), counts)[is_sample]
+        unmatched_ids.update(np.delete(ids, places).tolist())
+        return images[is_sample], indices[is_sample], places
+
+    _, indices, _ = find_samples(np.asarray(samples.left_out, np.uint64))
+    left_out = np.zeros(len(labels) + len(placed.added), bool)
     left_out[indices] = True
-    unmatched_ids = set(left_out_ids[matches == 0].tolist())
 
-    relabelled_ids = np.fromiter(relabelled, np.uint64, len(relabelled))
-    indices, matches = labels.ids.find(relabelled_ids)
-    names = np.array(list(relabelled.values()), object).repeat(matches)
-    new_classes = dict(zip(indices.tolist(), names.tolist(), strict=True)) if task.has_classes else {}
-    unmatched_ids.update(relabelled_ids[matches == 0].tolist())
+    images, _, places = find_samples(np.fromiter(samples.relabelled, np.uint64, len(samples.relabelled)))
+    names = np.array(list(samples.relabelled.values()), object)[places]
+    new_classes = dict(zip(images.tolist(), names.tolist(), strict=True)) if TASKS[labels.task].has_classes else {}
 
     return Dataset(
         labels=labels,
         edits=edits,
-        class_table=_class_table(labels, edits.classes, set(relabelled.values())),
+        class_table=_class_table(labels, edits.classes, set(samples.relabelled.values()), placed.class_names),
+        placed=placed,
         left_out=left_out,
         new_classes=new_classes,
         unmatched_ids=list(unmatched_ids),

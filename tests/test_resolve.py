@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from making import write, write_photos
 from tfrecord_studio.core import Job, UsageError
 from tfrecord_studio.core.checking.check import check_dataset
-from tfrecord_studio.core.checking.checked import Recheck
+from tfrecord_studio.core.checking.recheck import Recheck
 from tfrecord_studio.core.dataset import resolve
 from tfrecord_studio.core.labels.parse import parse_labels
 from tfrecord_studio.core.model.edits import Edits

@@ -47,11 +47,12 @@ def _units(
     dataset: Dataset, blank: CheckUnit, size: int, cache: ImageInfoCache, for_editing: bool
 ) -> Iterator[CheckUnit]:
     """Copies of `blank`, each with the next `size` samples."""
-    all_rows = enumerate(dataset.labels)
+    all_rows = enumerate(dataset.all_rows())
+    has_image = dataset.labels.has_image + b"\1" * len(dataset.added)
     for first in range(0, len(dataset), size):
         samples = [dataset.merge(index, rows) for index, rows in islice(all_rows, size)]
         if for_editing:
-            probed = dataset.labels.has_image[first : first + size]
+            probed = has_image[first : first + size]
         else:
             left_out = dataset.left_out[first : first + size].tolist()
             probed = bytes(
@@ -109,10 +110,6 @@ def check_dataset(
         rules=CheckRules.of(dataset, options),
         decode=options.check == "full",
         spool=str(spool) if spool and shrinks else None,
-        first=0,
-        samples=PackedList(ResolvedSample),
-        probed=b"",
-        cached={},
     )
     samples = PackedList(Sample, compressed=True)
     probed_images = new_image_list(compressed=True)

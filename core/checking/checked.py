@@ -1,28 +1,24 @@
-"""A dataset whose images have been probed, and how it follows edits without opening a file."""
+"""A dataset whose images have been probed."""
 
-import time
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from ..dataset import Dataset, ResolvedSample
-from ..model.image_info import ImageInfo, ProbedImage
+from ..model.image_info import ProbedImage
 from ..model.language import tr_lazy
 from ..model.levels import Levels, levels_covering
 from ..model.packed import PackedList
 from ..model.problem import Problem
 from ..model.problem_list import CODE_NUMBERS, ProblemList, Section
 from ..model.ragged import Ragged
-from ..model.sample_index import IndexEntry, Indices, SampleIndex
+from ..model.sample_index import Indices, SampleIndex
 from ..model.status import Status
 from ..tasks.contexts import ALWAYS_REPORTED
 from .findings import Copies, class_problems
-from .sample import CheckRules, check_sample, index_entry
-
-_SAMPLES_PER_STEP = 64
+from .sample import CheckRules, check_sample
 
 
 class ImageCheck(NamedTuple):
@@ -57,7 +53,7 @@ class CheckedDataset:
 
     def check(self, index: int) -> ResolvedSample:
         """One sample, as it would be if it were not left out."""
-        resolved = self.dataset.merge(index, self.dataset.labels[index])
+        resolved = self.dataset.merge(index, self.dataset.rows(index))
         return check_sample(index, resolved, self.images[index], self.image_check.rules)
 
     @property
@@ -95,10 +91,9 @@ class CheckedDataset:
     @cached_property
     def covering_levels(self) -> Levels | None:
         """The levels that clip no value of any 16-bit or float image that is written. None if there is no such image."""
-        written = compress(self.images, self.sample_index.written.tolist())
-        return levels_covering(
-            [image.value_range for image in written if isinstance(image, ImageInfo) and image.value_range]
-        )
+        ranges = self.sample_index.value_ranges
+        values = ranges.values[self.sample_index.written.take(ranges.samples)]
+        return levels_covering(values.min().item(), values.max().item()) if len(values) else None
 
     @cached_property
     def _index_with_copies(self) -> SampleIndex:
@@ -108,7 +103,7 @@ class CheckedDataset:
 
     @cached_property
     def _copies(self) -> Copies:
-        return Copies(self._index_with_copies, self.dataset.labels.problem)
+        return Copies(self._index_with_copies, self.dataset.problem)
 
     def _sample_problems(self) -> Section:
         rows = self.image_check.sample_index.problems
@@ -143,35 +138,3 @@ class _SampleProblems:
             problems = self._checked[index].problems[-len(rows) :]  # Being left out comes first, and is listed apart.
             self._latest = (rows, problems)
         return self._checked.dataset.with_whole_path(problems[row - rows.start])
-
-
-class Recheck:
-    """Brings a checked dataset up to other edits, by checking again only the samples that those change.
-
-    The work comes in steps, since merging two large classes changes many samples. The check must have been `for_editing`.
-    """
-
-    def __init__(self, earlier: CheckedDataset, dataset: Dataset) -> None:
-        self._checked = replace(earlier, dataset=dataset)
-        self._changed = dataset.changed_since(earlier.dataset)
-        self._parts: list[SampleIndex] = []
-        self.done = 0
-        self.total = len(self._changed)
-
-    def advance(self, seconds: float) -> CheckedDataset | None:
-        """Work for about this long. Returns the new checked dataset, or None if more is to be done."""
-        checked = self._checked
-        deadline = time.monotonic() + seconds
-        entries: list[IndexEntry] = []
-        while self.done < self.total and (not entries or time.monotonic() < deadline):
-            indices = self._changed[self.done : self.done + _SAMPLES_PER_STEP].tolist()
-            entries += [index_entry(checked.check(index), checked.images[index]) for index in indices]
-            self.done += len(indices)
-        if entries:
-            self._parts.append(SampleIndex.of(entries, checked.dataset.task.measurements))
-        if self.done < self.total:
-            return None
-        if not self._parts:
-            return checked
-        sample_index = checked.image_check.sample_index.replaced(self._changed, SampleIndex.joined(self._parts))
-        return replace(checked, image_check=checked.image_check._replace(sample_index=sample_index))

@@ -98,7 +98,10 @@ def check_sample(index: int, resolved: ResolvedSample, image: ProbedImage | None
 def index_entry(checked: ResolvedSample, image: ProbedImage | None) -> IndexEntry:
     entry = IndexEntry(sample=checked.sample)
     if isinstance(image, ImageInfo):
-        entry = IndexEntry(sample=checked.sample, digest=image.digest, file_bytes=image.file_bytes)
+        value_range = image.value_range.whole if image.value_range else ()
+        entry = IndexEntry(
+            sample=checked.sample, digest=image.digest, file_bytes=image.file_bytes, value_range=value_range
+        )
     if checked.problems:
         codes = [CODE_NUMBERS[problem.code] for problem in checked.problems]
         entry = replace(entry, status=checked.status, problems=codes)

@@ -33,11 +33,11 @@ class CheckUnit(NamedTuple):
     images: ImageSource
     rules: CheckRules
     decode: bool
-    spool: str | None
-    first: int
-    samples: PackedList[ResolvedSample]
-    probed: bytes
-    cached: Mapping[str, bytes]
+    spool: str | None = None
+    first: int = 0
+    samples: PackedList[ResolvedSample] = PackedList(ResolvedSample)
+    probed: bytes = b""
+    cached: Mapping[str, bytes] = {}
     crashed: bool = False
 
 
@@ -75,7 +75,7 @@ def _probe_by_shrinking(data: bytes, resizing: ResizeOptions, spool: str) -> Pro
     return image
 
 
-def _probe(unit: CheckUnit, name: str, to_cache: list[tuple[str, bytes]]) -> ProbedImage:
+def probe_file(unit: CheckUnit, name: str, to_cache: list[tuple[str, bytes]]) -> ProbedImage:
     if unit.crashed:
         return BadImage("image-crashed")
     try:
@@ -106,7 +106,7 @@ def check_unit(unit: CheckUnit) -> CheckResult:
     entries = []
     to_cache: list[tuple[str, bytes]] = []
     for number, resolved in enumerate(unit.samples):
-        image = _probe(unit, resolved.sample.name, to_cache) if unit.probed[number] else None
+        image = probe_file(unit, resolved.sample.name, to_cache) if unit.probed[number] else None
         checked = check_sample(unit.first + number, resolved, image, unit.rules)
         samples.append(checked.sample)
         images.append(image)

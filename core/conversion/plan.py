@@ -65,6 +65,14 @@ class Plan:
     def sample_counts(self) -> dict[str, int]:
         return {split.name: split.samples for split in self.splits}
 
+    def split_numbers(self, count: int) -> NDArray[np.unsignedinteger]:
+        """For each of `count` samples, the place of its split in `splits`, or their number if it is not written."""
+        places = {split.name: place for place, split in enumerate(self.splits)}
+        numbers = np.full(count, len(places), np.min_scalar_type(len(places)))
+        for shard in self.shards:
+            numbers[shard.samples] = places[shard.split]
+        return numbers
+
 
 def _layout(task: TaskSpec, sample_index: SampleIndex, transform: TransformOptions, options: WriteOptions) -> str:
     names = [layout.name for layout in task.layouts]
@@ -105,10 +113,19 @@ def _shard_names(options: WriteOptions, split: str, is_only_split: bool, count: 
     return [f"{options.output.stem}-{split}{options.output.suffix}"]
 
 
-def make_plan(task: TaskSpec, sample_index: SampleIndex, transform: TransformOptions, options: WriteOptions) -> Plan:
-    """Divide the written samples into splits and shards. Raises UsageError for options that do not fit the data."""
+def make_plan(
+    task: TaskSpec,
+    sample_index: SampleIndex,
+    moved: NDArray[np.int32],
+    transform: TransformOptions,
+    options: WriteOptions,
+) -> Plan:
+    """Divide the written samples into splits and shards. Those that edits have `moved` stay where they were put.
+
+    Raises UsageError for options that do not fit the data.
+    """
     layout = _layout(task, sample_index, transform, options)
-    splits, problems = split_samples(sample_index, options)
+    splits, problems = split_samples(sample_index, moved, options)
     record_bytes = _record_bytes(sample_index, transform.resizing)
     shards = []
     summaries = []

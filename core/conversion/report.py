@@ -53,6 +53,7 @@ class Report:
     def of(cls, checked: CheckedDataset, plan: Plan) -> Self:
         labels = checked.dataset.labels
         written_boxes = checked.sample_index.written_boxes()
+        box_count = checked.dataset.box_count
         problems = checked.problems.copy()
         problems.extend(plan.problems)
         return cls(
@@ -62,7 +63,7 @@ class Report:
             written=checked.written,
             skipped=len(checked) - checked.written,
             classes=checked.dataset.classes,
-            boxes=BoxCounts(total=labels.box_count, written=written_boxes, dropped=labels.box_count - written_boxes),
+            boxes=BoxCounts(total=box_count, written=written_boxes, dropped=box_count - written_boxes),
             problems=problems,
             unused=list(labels.unused),
             _checked=checked,

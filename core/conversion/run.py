@@ -25,7 +25,7 @@ from .output import record_settings, require_room, write_output
 from .plan import Plan, make_plan
 from .report import Refused, Report
 
-_EDIT_CODES = ("left-out", "box-left-out")
+_EDIT_CODES = ("left-out", "box-left-out", "box-deleted")
 
 
 def joined_cluster(job: Job, workers: Workers, *shared: Path) -> AbstractContextManager[None]:
@@ -55,6 +55,7 @@ def _refusal(job: Job, checked: CheckedDataset) -> Refused | None:
         return None
     edits = sum(len(group) for code, group in checked.problems.groups().items() if code in _EDIT_CODES)
     unwanted = checked.problems.count("skipped", "dropped", "repaired") - edits
+    unwanted += sum(edit.id in checked.dataset.edits.samples.changed for edit in checked.dataset.stale_edits)
     if not unwanted:
         return None
     message = tr_lazy("Strict mode: {count:thing|things} would be skipped, dropped or repaired.", count=unwanted)
@@ -63,7 +64,8 @@ def _refusal(job: Job, checked: CheckedDataset) -> Refused | None:
 
 def _plan(job: Job, checked: CheckedDataset) -> Plan:
     """Raises Refused if the job must write nothing."""
-    plan = make_plan(checked.dataset.task, checked.sample_index, TransformOptions.of(job), WriteOptions.of(job))
+    dataset = checked.dataset
+    plan = make_plan(dataset.task, checked.sample_index, dataset.moved, TransformOptions.of(job), WriteOptions.of(job))
     if refusal := _refusal(job, checked):
         refusal.report = Report.of(checked, plan)
         raise refusal

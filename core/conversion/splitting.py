@@ -17,7 +17,9 @@ Splits = dict[str, Indices]  # The sorted indices of each split's samples.
 _NO_GROUP = 0
 
 
-def split_samples(sample_index: SampleIndex, options: WriteOptions) -> tuple[Splits, list[Problem]]:
+def split_samples(
+    sample_index: SampleIndex, moved: NDArray[np.int32], options: WriteOptions
+) -> tuple[Splits, list[Problem]]:
     """The splits that have samples, training first, and how they differ from those that were given."""
     if options.group_pattern and not options.split:
         raise UsageError(tr_lazy("Keeping images together[[ (--group-pattern)]] needs a split[[ (--split)]]."))
@@ -26,8 +28,16 @@ def split_samples(sample_index: SampleIndex, options: WriteOptions) -> tuple[Spl
     notes = []
     if options.split:
         splits, unmatched = split_anew(sample_index, options.split, options.seed, options.group_pattern)
-        if any(sample_index.split_names):
+        splits, divided = _with_moved(splits, sample_index, moved, options.group_pattern)
+        numbers = np.flatnonzero(np.bincount(np.delete(sample_index.split, moved)))
+        if any(sample_index.split_names[number] for number in numbers.tolist()):
             notes.append(tr_lazy("The labels' own splits are replaced, as you asked."))
+        if divided:
+            notes.append(
+                tr_lazy(
+                    "Your edits put {count:image|images} into another split than a copy, or its group.", count=divided
+                )
+            )
         if unmatched:
             notes.append(tr_lazy("The group pattern does not fit {count:name|names}.", count=unmatched))
     else:
@@ -45,6 +55,7 @@ def _declared_splits(sample_index: SampleIndex) -> tuple[Splits, int]:
     members = {
         name: np.flatnonzero(sample_index.written & (sample_index.split == number))
         for number, name in enumerate(sample_index.split_names)
+        if number in sample_index.split  # An edit that was undone leaves its split's name behind.
     }
     splits = {name: samples for name, samples in members.items() if name}
     nothing = np.zeros(0, np.int64)
@@ -108,11 +119,8 @@ def _deal(sizes: Indices, strata: Indices, fractions: list[float]) -> Iterator[i
         yield split
 
 
-def split_anew(
-    sample_index: SampleIndex, shares: Mapping[str, float], seed: int, pattern: str | None
-) -> tuple[Splits, int]:
-    """A stratified split that keeps copies and groups on one side, and how many samples the pattern did not fit."""
-    written = np.flatnonzero(sample_index.written)
+def _groups(sample_index: SampleIndex, written: Indices, pattern: str | None) -> tuple[Indices, int]:
+    """The group of each written sample, and how many of them the pattern does not fit."""
     keys: list[NDArray[Any]] = [sample_index.image_group[written]]
     unmatched = 0
     if pattern:
@@ -120,7 +128,46 @@ def split_anew(
         has_no_group = by_pattern == _NO_GROUP
         keys.append(np.where(has_no_group, np.arange(len(written)), by_pattern))
         unmatched = int(has_no_group.sum())
-    _, group_of, sizes = np.unique(_connected_groups(keys), return_inverse=True, return_counts=True)
+    return _connected_groups(keys), unmatched
+
+
+def _with_moved(
+    splits: Splits, sample_index: SampleIndex, moved: NDArray[np.int32], pattern: str | None
+) -> tuple[Splits, int]:
+    """The splits with the moved samples where edits put them, and how many of those now part from their group.
+
+    The rest of a group follows its first moved sample, so that nothing leaks. No other sample changes its split.
+    """
+    moved = np.sort(moved[sample_index.written[moved]])
+    if not len(moved):
+        return splits, 0
+    written = np.flatnonzero(sample_index.written)
+    groups, _ = _groups(sample_index, written, pattern)
+    places = written.searchsorted(moved)
+    chosen = sample_index.split[moved].astype(np.int64)
+    moved_groups, firsts = np.unique(groups[places], return_index=True)
+    split_of_group = np.full(len(written), -1)
+    split_of_group[moved_groups] = chosen[firsts]
+    targets = split_of_group[groups]
+    divided = int(np.count_nonzero(targets[places] != chosen))
+    targets[places] = chosen
+
+    splits = {
+        name: np.setdiff1d(samples, written[targets >= 0], assume_unique=True) for name, samples in splits.items()
+    }
+    for number in dict.fromkeys(chosen.tolist()):
+        name = sample_index.split_names[number] or "train"
+        splits[name] = np.union1d(splits.get(name, written[:0]), written[targets == number])
+    return splits, divided
+
+
+def split_anew(
+    sample_index: SampleIndex, shares: Mapping[str, float], seed: int, pattern: str | None
+) -> tuple[Splits, int]:
+    """A stratified split that keeps copies and groups on one side, and how many samples the pattern did not fit."""
+    written = np.flatnonzero(sample_index.written)
+    groups, unmatched = _groups(sample_index, written, pattern)
+    _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     strata = np.full(len(sizes), np.iinfo(np.int64).max)
     np.minimum.at(strata, group_of, _rarest_classes(sample_index)[written])
     # Large groups come first, so that small ones can even things out; but only roughly, so that the seed has a say.

@@ -227,7 +227,7 @@ class _Comparer:
             problem = replace(problem, image=sample.name)
             if sample.file:  # Point to the label rather than the record, since the label is what can be corrected.
                 problem = replace(problem, file=labels.path_of(sample.file), line=sample.line, offset=None)
-            rows = labels[sample_index][:_MAX_ROWS_SHOWN]
+            rows = self._dataset.rows(sample_index)[:_MAX_ROWS_SHOWN]
             lines = [row.source_text for row in rows if row.source_text]
             source_text = " | ".join(lines) or _summary(sample)
         self.differences.append(Difference(problem=problem, source=source_text, record=record_text))

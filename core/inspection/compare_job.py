@@ -33,5 +33,7 @@ def job_for_comparing(record_set: RecordSet, given: Job) -> Job:
         changes["charset"] = None
     for option, value in chosen_options(given):
         changes[option.field] = value
+    if given.edits:
+        changes["edits"] = given.edits
     labels = given.label_paths or [path for path in job.label_paths if path.exists()]
     return replace(job, images=given.images, labels=labels, **changes)

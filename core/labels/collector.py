@@ -4,7 +4,7 @@ import os
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -56,6 +56,7 @@ class CollectedSamples(NamedTuple):
     class_samples: dict[str, NDArray[np.int32]]
     box_count: int
     unused: list[UnusedField]
+    slice_of_added: slice
 
 
 class LabelCollector:
@@ -132,8 +133,8 @@ class LabelCollector:
             is_labelled[np.flatnonzero(np.asarray(samples) != _NO_SAMPLE)] = True
         return (names[int(image)] for image in np.flatnonzero(~is_labelled))
 
-    def samples(self, start: int, count: int | None) -> CollectedSamples:
-        """The samples from `start` on, at most `count`, each with its rows side by side."""
+    def samples(self, start: int, count: int | None, unlabelled: Iterable[str]) -> CollectedSamples:
+        """The samples from `start` on, at most `count`, each with its rows side by side. The `unlabelled` get ids too."""
         chosen = range(len(self._has_image))[start:][:count]
         row_samples = np.asarray(self._row_samples)
         order = np.argsort(row_samples, kind="stable")
@@ -152,14 +153,17 @@ class LabelCollector:
                 samples = samples[(chosen.start <= samples) & (samples < chosen.stop)] - chosen.start
             class_samples[name] = samples
         part = slice(chosen.start, chosen.stop)
+        unlabelled_ids = array("Q", map(id_of, unlabelled))
+        total = len(self._has_image)
         return CollectedSamples(
             rows=rows,
             row_starts=array("I", (starts - starts[0]).astype(np.uint32).tobytes()),
-            ids=SampleIds(self._name_ids[part], self._split_ids[part]),
+            ids=SampleIds(self._name_ids[part] + unlabelled_ids, self._split_ids[part] + unlabelled_ids),
             has_image=bytes(self._has_image[part]),
             class_samples=class_samples,
             box_count=int(np.asarray(self._row_box_counts)[order].sum()),
             unused=self._unused.fields(chosen),
+            slice_of_added=slice(max(0, start - total), None if count is None else max(0, start + count - total)),
         )
 
     def _take_tie(self, tie: Tie | None) -> None:

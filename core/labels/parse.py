@@ -86,7 +86,8 @@ def _parse(
     if reason := task.why_unfit(TASKS[context.task]):
         raise UsageError(reason)
 
-    samples = collector.samples(options.start, options.count)
+    unlabelled = PackedList(str, collector.unlabelled() if listing.complete else ())
+    samples = collector.samples(options.start, options.count, unlabelled)
     progress.stop_if_cancelled()
     better_folder = _better_folder(context, collector, samples)
     source = collector.sources[0]
@@ -127,10 +128,12 @@ def _parse(
         rows_add_up=collector.rows_add_up,
         problems=problems,
         unused=samples.unused,
-        unlabelled=PackedList(str, collector.unlabelled() if listing.complete else ()),
+        unlabelled=unlabelled,
         stamps=_stamps(context, sources),
         start=options.start,
         is_slice=bool(options.start or options.count),
+        slice_of_added=samples.slice_of_added,
+        edited_field=task.edited_field,
         is_complete=listing.complete,
     )
 

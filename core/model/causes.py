@@ -97,6 +97,9 @@ CAUSES = {
         "[[Undo the edit to bring it back.||Nothing to do; you can bring it back at any time.]]"),
     "box-left-out": Cause("dropped", "Box of a class left out by you", "Keep the class to bring it back."),
     "class-changed": Cause("noted", "Class changed by you", "Nothing to do; your label files are unchanged."),
+    "sample-edited": Cause("noted", "Edited by you", "Nothing to do; your label files are unchanged."),
+    "box-deleted": Cause("dropped", "Box deleted by you", "Restore the image's labels to bring it back."),
+    "edit-stale": Cause("noted", "Edit that does not apply", "Make the edit again, or discard it."),
     "check-quick": Cause("noted", "Images were not decoded", "Run the full check before a long training run."),
     # Saved labels
     "label-not-saved": Cause("skipped", "Missing from the saved labels",

@@ -37,10 +37,18 @@ class ClassTable:
 
     A *spelling* is a class as the labels spell it. `labels` gives a spelling its final name and id, and `refusals` says why
     it has none. A spelling in neither was dropped. `ids` has every final name, in the order of the ids.
+
+    `edited_labels` is for the spellings in edits, which are never refused; None means dropped. `new_names` are the classes that
+    only edits have.
     """
 
-    def __init__(self, classes: LabelClasses, edits: ClassEdits, added: Collection[str], first_id: int) -> None:
-        """`added` are the classes that samples were given by hand. Raises UsageError for ids that cannot be."""
+    def __init__(
+        self, classes: LabelClasses, edits: ClassEdits, added: Collection[str], edited: Collection[str], first_id: int
+    ) -> None:
+        """`added` are the final names that samples were relabelled with, and `edited` the spellings in their edits.
+
+        Raises UsageError for ids that cannot be.
+        """
         self.labels: dict[str, Label] = {}
         self.refusals: dict[str, Note] = {}
         self.ids: dict[str, int] = {}
@@ -59,12 +67,37 @@ class ClassTable:
             for name in spellings
             if name not in self.refusals
         }
-        self._assign_ids(given_ids, final_names.values(), added)
+        edited_names = {name: final_names.get(name) or self._edited_name(name) for name in edited}
+        self._assign_ids(given_ids, final_names.values())
+        self.new_names = sorted({*added, *filter(None, edited_names.values())} - self.ids.keys())
+        self._assign_new_ids()
         self._apply_chosen_ids()
         self.labels = {name: self.label(final_name) for name, final_name in final_names.items()}
+        self.edited_labels = {name: self.label(final) if final else None for name, final in edited_names.items()}
 
     def label(self, final_name: str) -> Label:
         return Label(final_name, self.ids[final_name])
+
+    def spelling_of(self, final_name: str) -> str:
+        """How an edit must spell a class to get this name, and to follow the class when that is renamed again."""
+        if final_name in self._classes.counts and self._renamed(final_name) == final_name:
+            return final_name
+        renamed = (old for old, new in self._edits.renamed.items() if new == final_name and not self._is_dropped(old))
+        return next(renamed, final_name)
+
+    def is_spelling(self, name: str) -> bool:
+        """Whether the labels, their list of classes or an edit has a class of this spelling."""
+        classes = self._classes
+        return any(
+            name in names for names in (classes.counts, classes.own_ids, classes.label_map or (), self.edited_labels)
+        )
+
+    def differing_edited(self, other: "ClassTable") -> set[str]:
+        """The spellings in edits that the other table names otherwise, or drops otherwise."""
+        ours, theirs = (
+            {name: label and label.name for name, label in table.edited_labels.items()} for table in (self, other)
+        )
+        return {name for name in ours.keys() & theirs.keys() if ours[name] != theirs[name]}
 
     def differing_spellings(self, other: "ClassTable") -> list[str]:
         """The spellings that the other table names otherwise, or refuses or drops otherwise. Ids do not count."""
@@ -78,7 +111,7 @@ class ClassTable:
     def problems(self) -> Iterator[Problem]:
         """Edits that name no class, and label maps nearby whose ids differ."""
         edits = self._edits
-        known = {*self._classes.counts, *self.ids, *edits.renamed.values()}
+        known = {*self._classes.counts, *self.edited_labels, *self.ids, *edits.renamed.values()}
         for name in dict.fromkeys([*edits.dropped, *edits.renamed, *edits.ids]):
             if name not in known:
                 unknown = tr_lazy("No label has the class “{name}”.", name=name)
@@ -101,6 +134,16 @@ class ClassTable:
 
     def _renamed(self, name: str) -> str:
         return self._edits.renamed.get(name, name)
+
+    def _edited_name(self, spelling: str) -> str | None:
+        """The final name of a class that an edit spells, and no usable label does. None if it is left out."""
+        if self._is_dropped(spelling) or self.refusals.get(spelling, ("", ""))[0] == "left-out":
+            return None
+        name = self._renamed(spelling)
+        if not self._edits.is_new_name_of_dropped(name):
+            return name
+        kept = (other for other in self._classes.counts if not self._is_dropped(other))
+        return name if name in map(self._renamed, kept) else None
 
     def _ids_from_map(self, ids: dict[str, int], spellings: list[str]) -> dict[str, int]:
         """The label map's ids. A spelling that is not in it is refused, unless it is the number of a class there."""
@@ -152,17 +195,27 @@ class ClassTable:
                     self.refusals[name] = ("class-odd", _same_id(name, commonest))
         return {names[0]: class_id for class_id, names in spellings_by_id.items()}
 
-    def _assign_ids(self, given_ids: Mapping[str, int], final_names: Collection[str], added: Collection[str]) -> None:
+    def _assign_ids(self, given_ids: Mapping[str, int], final_names: Collection[str]) -> None:
         shift = self._first_id if 0 in given_ids.values() else 0
         # A class that keeps its name keeps its id when another is merged into it, so those come first.
         for name in sorted(given_ids, key=lambda name: self._renamed(name) != name):
             if not self._is_dropped(name):
                 self.ids.setdefault(self._renamed(name), given_ids[name] + shift)
-        next_id = max(given_ids.values()) + shift + 1 if given_ids else self._first_id
-        for name in [*sorted(final_names), *sorted(added)]:  # Added classes come last, so that they renumber nothing.
+        self._next_id = max(given_ids.values()) + shift + 1 if given_ids else self._first_id
+        for name in sorted(final_names):
             if name not in self.ids:
-                self.ids[name] = next_id
-                next_id += 1
+                self.ids[name] = self._next_id
+                self._next_id += 1
+
+    def _assign_new_ids(self) -> None:
+        """New classes come last, so that they renumber nothing, and pass over the ids that were chosen for others."""
+        chosen = self._edits.ids
+        taken = {class_id for name, class_id in chosen.items() if name in self.ids or name in self.new_names}
+        for name in self.new_names:
+            while self._next_id in taken and name not in chosen:
+                self._next_id += 1
+            self.ids[name] = self._next_id
+            self._next_id += 1
 
     def _apply_chosen_ids(self) -> None:
         chosen = {name: class_id for name, class_id in self._edits.ids.items() if name in self.ids}

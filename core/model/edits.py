@@ -2,12 +2,15 @@
 
 import dataclasses
 from array import array
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from itertools import compress
 from typing import TYPE_CHECKING, Self
 
+import msgspec
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from .id_map import IdMap
 from .job import Job
 from .sample_edit import SampleEdit
 from .sample_ids import id_of, without_repeats
@@ -21,6 +24,14 @@ if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
 
 def _as_array(ids: "NDArray[np.uint64]") -> "array[int]":
     return array("Q", ids.tobytes())
+
+
+def _among(ids: Collection[int], chosen: "NDArray[np.uint64]") -> "NDArray[np.bool_]":
+    """Whether each of `ids` is among `chosen`, which are sorted."""
+    import numpy as np
+
+    values = np.asarray(ids, np.uint64) if isinstance(ids, array) else np.fromiter(ids, np.uint64, len(ids))
+    return np.not_equal(chosen.searchsorted(values, "left"), chosen.searchsorted(values, "right"))
 
 
 class SampleEdits(Struct, frozen=True):
@@ -44,7 +55,8 @@ class SampleEdits(Struct, frozen=True):
         return cls(
             left_out=array("Q", sorted(set(map(id_of, job.leave_out)))),
             relabelled={id_of(key): name for key, name in job.relabel.items()},
-            keys={id_of(key): key for key in (*job.leave_out, *job.relabel)},
+            keys={id_of(key): key for key in (*job.leave_out, *job.relabel, *job.edits)},
+            changed=IdMap.of({id_of(key): msgspec.convert(edit, SampleEdit) for key, edit in job.edits.items()}),
         )
 
     def __bool__(self) -> bool:
@@ -59,20 +71,47 @@ class SampleEdits(Struct, frozen=True):
     def relabel(self, ids: "NDArray[np.uint64]", name: str) -> Self:
         return replace(self, relabelled={**self.relabelled, **dict.fromkeys(ids.tolist(), name)})
 
-    def restore(self, ids: "NDArray[np.uint64]") -> Self:
-        """Take back every edit of these ids, which must be sorted."""
+    def bring_back(self, ids: "NDArray[np.uint64]") -> Self:
+        """Leave out none of these ids, which must be sorted."""
         import numpy as np
 
-        def are_kept(edited: "NDArray[np.uint64]") -> "NDArray[np.bool_]":
-            return np.equal(ids.searchsorted(edited, "left"), ids.searchsorted(edited, "right"))
+        return replace(self, left_out=_as_array(np.asarray(self.left_out, np.uint64)[~_among(self.left_out, ids)]))
 
-        left_out = np.asarray(self.left_out, np.uint64)
-        relabelled = np.fromiter(self.relabelled, np.uint64, len(self.relabelled))
+    def without_relabelling(self, ids: "NDArray[np.uint64]") -> Self:
+        """Take back the new classes of these ids, which must be sorted."""
+        is_chosen = _among(self.relabelled, ids)
+        if not is_chosen.any():
+            return self
+        return replace(self, relabelled=dict(compress(self.relabelled.items(), (~is_chosen).tolist())))
+
+    def changed_among(self, ids: "NDArray[np.uint64]") -> list[int]:
+        """Those of these ids, which must be sorted, that are in `changed`."""
+        return list(compress(self.changed, _among(self.changed, ids).tolist()))
+
+    def change(self, edits: Mapping[int, SampleEdit], based_on: Mapping[int, int] | None = None) -> Self:
+        """Replace these samples' edits. One that names nothing is removed."""
+        empty = [sample_id for sample_id, edit in edits.items() if edit.split is None and not edit.has_labels]
+        digests = IdMap.of(self.based_on)
+        digests = digests.updated(based_on) if based_on else digests
+        baseless = [sample_id for sample_id in digests.common_keys(edits) if not edits[sample_id].has_labels]
         return replace(
-            self,
-            left_out=_as_array(left_out[are_kept(left_out)]),
-            relabelled={kept: self.relabelled[kept] for kept in relabelled[are_kept(relabelled)].tolist()},
+            self, changed=IdMap.of(self.changed).updated(edits, empty), based_on=digests.updated({}, baseless)
         )
+
+    def without_changes(self, ids: Collection[int]) -> Self:
+        changed = IdMap.of(self.changed).updated({}, ids)
+        return replace(self, changed=changed, based_on=IdMap.of(self.based_on).updated({}, ids))
+
+    def without_stale_changes(self, labels: "Labels") -> Self:
+        """Only as much of `changed` as holds for these labels."""
+        if not self.changed:
+            return self
+        from .placed_edits import place_edits
+
+        placed = place_edits(labels, self.changed, self.based_on)
+        moves = {sample_id: SampleEdit(split=self.changed[sample_id].split) for sample_id in placed.unfit}
+        unplaced = [sample_id for sample_id, reason in placed.unplaced.items() if reason or labels.is_whole]
+        return self.change(moves).without_changes(unplaced)
 
     def rename_class(self, old: str, new: str) -> Self:
         """Samples that were given the class `old` get `new`."""
@@ -80,15 +119,23 @@ class SampleEdits(Struct, frozen=True):
         return replace(self, relabelled=relabelled)
 
     def written_into(self, job: Job, labels: "Labels | None") -> Job:
-        """The job with these edits under their samples' keys, as a job file and the command line name them."""
+        """The job with these edits under their samples' keys, as a job file and the command line name them.
+
+        A job cannot say which labels an edit was made for, so one that does not hold for `labels` is not put into it.
+        """
         keys = dict(self.keys)
+        changed = self.changed
         if labels is not None:
-            keys |= labels.keys_of([edited for edited in (*self.left_out, *self.relabelled) if edited not in keys])
+            changed = self.without_stale_changes(labels).changed
+            edited = (*self.left_out, *self.relabelled, *changed)
+            keys |= labels.keys_of([sample_id for sample_id in edited if sample_id not in keys])
+        edits = {keys[sample_id]: edit for sample_id, edit in changed.items() if sample_id in keys}
         left_out = set(self.left_out)
         return dataclasses.replace(
             job,
             leave_out=[key for sample_id, key in keys.items() if sample_id in left_out],
             relabel={keys[sample_id]: name for sample_id, name in self.relabelled.items() if sample_id in keys},
+            edits=msgspec.to_builtins(dict(sorted(edits.items()))),
         )
 
 

@@ -1,6 +1,6 @@
 """A mapping by sample id whose versions share their memory."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import ItemsView, Iterable, Iterator, Mapping, ValuesView
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -46,6 +46,12 @@ class IdMap(Mapping[int, Value]):
     def get(self, key: int, default: Any = None) -> Any:
         return self._buckets[key % _BUCKETS].get(key, default)
 
+    def values(self) -> ValuesView[Value]:
+        return self.as_dict().values()
+
+    def items(self) -> ItemsView[int, Value]:
+        return self.as_dict().items()
+
     def as_dict(self) -> dict[int, Value]:
         """This is several times quicker than `dict(self)`."""
         whole: dict[int, Value] = {}
@@ -53,9 +59,13 @@ class IdMap(Mapping[int, Value]):
             whole.update(bucket)
         return whole
 
+    def common_keys(self, keys: Iterable[int]) -> list[int]:
+        buckets = self._buckets
+        return [key for key in keys if key in buckets[key % _BUCKETS]]
+
     def updated(self, values: Mapping[int, Value], without: Iterable[int] = ()) -> "IdMap[Value]":
         """A copy that has these values, and lacks the keys `without`."""
-        gone = [key for key in without if key in self]
+        gone = list(without)
         buckets = list(self._buckets)
         for number in {key % _BUCKETS for key in chain(values, gone)}:
             buckets[number] = buckets[number].copy()

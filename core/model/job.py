@@ -13,6 +13,7 @@ from .language import tr_lazy
 from .levels import Levels
 from .option import Option
 from .options import MAX_JPEG_SIDE, OPTIONS
+from .sample_edit import is_split_name, plain_edits
 
 PathLike = str | os.PathLike[str]
 RECORD_SUFFIXES = (".tfrecord", ".tfrecords", ".record")
@@ -28,7 +29,8 @@ def absolute(path: PathLike) -> Path:
 class Job:
     """The options of `check` and `convert`, named as on the command line. None means "recognise it".
 
-    Paths are made absolute. `resize` is (width, height), and `levels` is (low, high). A wrong value raises UsageError.
+    Paths are made absolute. `resize` is (width, height), and `levels` is (low, high). `edits` has the new boxes, classes,
+    text or split of single samples, by their keys. A wrong value raises UsageError.
     """
 
     images: PathLike
@@ -87,12 +89,14 @@ class Job:
     # Further options are keywords, so that no argument above moves.
     _: KW_ONLY
     levels: Levels | None = None
+    edits: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         normalised: dict[str, Any] = {
             "images": absolute(self.images),
             "labels": self.label_paths,
             "output": None if self.output is None else absolute(self.output),
+            "edits": plain_edits({} if self.edits is None else self.edits),
         }
         for name, option in OPTIONS.items():
             value = getattr(self, name)
@@ -218,8 +222,7 @@ def _validate_size(size: tuple[int, int]) -> None:
 
 
 def _validate_split(name: str, share: float) -> None:
-    is_plain_name = re.fullmatch(r"\w{1,60}", name) and name == name.lower()
-    if not is_plain_name or not 0 < share < math.inf:
+    if not is_split_name(name) or not 0 < share < math.inf:
         raise UsageError(
             tr_lazy(
                 "A split needs a lower-case name and a share above 0, such as [[train=80,val=20||train 80%, val 20%]]."

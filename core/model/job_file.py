@@ -18,7 +18,8 @@ from .option import Kind, Option, spell_option
 from .options import OPTIONS, READING, WRITING
 
 JOB_VERSION = 2
-_KEY_VERSIONS = {"levels": 2}  # A job is saved as the lowest version that has its keys, so that older releases open it.
+# A job is saved as the lowest version that has its keys, so that older releases open it.
+_KEY_VERSIONS = {"levels": 2, "edits": 2}
 _MAX_BYTES_TRIED = 10_000_000  # A larger file is not parsed only to learn whether it is a job file.
 # What a job file must hold for each kind of option. The other kinds are strings.
 _VALUE_TYPES: dict[Kind, Any] = {
@@ -69,6 +70,8 @@ def job_to_values(job: Job, folder: Path, spell_path: Callable[[str], str] = str
         elif option.kind == "file":
             value = stored(value)
         values[option.field] = value
+    if job.edits:
+        values["edits"] = job.edits
     return values
 
 
@@ -90,6 +93,8 @@ def require_value_types(values: Mapping[str, Any]) -> None:
 
 def _field_value(key: str, value: object, folder: Path) -> object:
     """One value of a job file, as `Job` takes it. Raises UsageError and msgspec.ValidationError."""
+    if key == "edits":  # The job checks them, and names the one that is wrong.
+        return value
     if key not in _PATH_TYPES and key not in OPTIONS:
         raise UsageError(tr_lazy("There is no option called “{name}”.", name=key))
     typed = _typed_value(key, value)
@@ -166,8 +171,20 @@ def quote_for_windows(word: str) -> str:
     return f'"{escaped}"'
 
 
-def command_line(job: Job) -> str:
-    """The command that converts as `job` does, quoted for this system's shell."""
+class NeedsJobFile(UsageError):
+    """A job has edits that no option of the command line can spell."""
+
+
+def command_line(job: Job, job_file: PathLike | None = None) -> str:
+    """The command that converts as `job` does, quoted for this system's shell.
+
+    With the `job_file` that the job was saved to, the command only names that. Without one, `edits` raise NeedsJobFile.
+    """
+    if job_file is not None:
+        output = [] if job.output else ["-o", "records"]
+        return _quoted(["tfrecord-studio", "convert", "--job", str(absolute(job_file)), *output])
+    if job.edits:
+        raise NeedsJobFile(tr_lazy("Edited labels and splits do not fit on a command line. Save a job file instead."))
     words = ["tfrecord-studio", "convert", str(job.images)]
     for path in job.label_paths:
         words += ["--labels", str(path)]
@@ -177,6 +194,10 @@ def command_line(job: Job) -> str:
             words.append(option.flag if value else f"--no-{option.flag.removeprefix('--')}")
         else:
             words += [f"{option.flag}={text}" for text in spell_option(option, value)]
+    return _quoted(words)
+
+
+def _quoted(words: list[str]) -> str:
     if os.name == "nt":
         return " ".join(quote_for_windows(word) for word in words)
     return shlex.join(words)

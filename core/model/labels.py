@@ -1,6 +1,7 @@
 """A dataset's labels as they were parsed. They never change; edits are laid over them."""
 
 import os
+import sys
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,13 +9,12 @@ from itertools import islice, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from msgspec import Struct
+from msgspec import Struct, field, msgpack
+from xxhash import xxh3_64_intdigest
 
 from .errors import StudioError
 from .label_row import LabelRow
-from .language import Text
 from .packed import PackedList
-from .problem import Problem
 from .problem_list import ProblemList
 from .rivals import Tie
 from .sample_ids import SampleIds, id_of, key_with_split
@@ -78,8 +78,33 @@ class LabelClasses(Struct, frozen=True):
     nearby_maps: Mapping[str, Mapping[str, int]] = {}
 
 
+class LabelSummary(Struct, frozen=True, gc=False):
+    """What an edit depends on in an image's labels: a hash of all that they say, and each box's class as they spell it."""
+
+    digest: int
+    box_classes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, rows: Sequence[LabelRow]) -> "LabelSummary":
+        """Digests are stored with the user's edits, so what goes into one must never change."""
+        boxes = [(box.name or "", *map(float, box.corners), row.fractions) for row in rows for box in row.boxes]
+        classes = [name for row in rows for name in row.classes]
+        texts = [row.text for row in rows if row.text]
+        digest = xxh3_64_intdigest(msgpack.encode((boxes, classes, texts)))
+        return cls(digest, tuple(sys.intern(box[0]) for box in boxes))
+
+
+class _Summaries(dict[int, LabelSummary]):
+    def __reduce__(self) -> tuple[Any, ...]:
+        """One thread may send the labels to a child process while another adds a summary."""
+        return _Summaries, (self.copy(),)
+
+
 class Labels(Struct, frozen=True, eq=False):
-    """The rows of the label files, grouped into samples. A sample's index is its place in the labels' order."""
+    """The rows of the label files, grouped into samples. A sample's index is its place in the labels' order.
+
+    An image's *number* is its sample's index. The numbers of the `unlabelled` images follow, since edits can name those too.
+    """
 
     task: str
     detected: DetectedFormat
@@ -87,7 +112,7 @@ class Labels(Struct, frozen=True, eq=False):
     label_folder: str  # The rows' files are relative to it.
     rows: PackedList[LabelRow]
     row_starts: "array[int]"  # Where each sample's rows start, and where the last one's end.
-    ids: SampleIds
+    ids: SampleIds  # By image number.
     has_image: bytes  # For each sample, 1 if its image was found.
     classes: LabelClasses
     class_samples: Mapping[str, "NDArray[np.int32]"]  # The samples that use each class, as the labels spell it.
@@ -100,7 +125,12 @@ class Labels(Struct, frozen=True, eq=False):
     stamps: PackedList[FileStamp]
     start: int  # How many samples the job passes over.
     is_slice: bool  # Whether the job takes only some of the samples.
+    slice_of_added: slice  # Its share of the images that edits label, which follow the labels' own samples.
+    edited_field: str  # The field of an edit that holds this task's labels.
     is_complete: bool  # False for the first rows of a large set, which are shown while the rest is parsed.
+    _summaries: _Summaries = field(
+        default_factory=_Summaries
+    )  # Every edit is held against its labels after each new one.
 
     def __len__(self) -> int:
         return len(self.row_starts) - 1
@@ -110,8 +140,21 @@ class Labels(Struct, frozen=True, eq=False):
         for start, end in pairwise(self.row_starts):
             yield list(islice(rows, end - start))
 
-    def __getitem__(self, index: int) -> list[LabelRow]:
-        return [self.rows[number] for number in self.row_numbers(index)]
+    def __getitem__(self, image: int) -> list[LabelRow]:
+        """An image's rows. An unlabelled one has a row with nothing but its name."""
+        if image >= len(self):
+            return [self.first_row(image)]
+        return [self.rows[number] for number in self.row_numbers(image)]
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether an image that is not among these is in none of the labels."""
+        return self.is_complete and not self.is_slice
+
+    def summary(self, image: int) -> LabelSummary:
+        if image not in self._summaries:
+            self._summaries[image] = LabelSummary.of(self[image])
+        return self._summaries[image]
 
     def is_same_set(self, other: "Labels") -> bool:
         """Whether both come from the same files and start at the same sample, however they were parsed."""
@@ -121,8 +164,10 @@ class Labels(Struct, frozen=True, eq=False):
     def row_numbers(self, index: int) -> range:
         return range(self.row_starts[index], self.row_starts[index + 1])
 
-    def first_row(self, index: int) -> LabelRow:
-        return self.rows[self.row_starts[index]]
+    def first_row(self, image: int) -> LabelRow:
+        if image >= len(self):
+            return LabelRow(name=self.unlabelled[image - len(self)])
+        return self.rows[self.row_starts[image]]
 
     def sample_of_row(self, number: int) -> int:
         return bisect_right(self.row_starts, number) - 1
@@ -130,11 +175,6 @@ class Labels(Struct, frozen=True, eq=False):
     def path_of(self, file: str | None) -> str | None:
         """The whole path of a row's file."""
         return os.path.join(self.label_folder, file) if file else None
-
-    def problem(self, index: int, code: str, message: Text) -> Problem:
-        """A problem about a sample, placed at its first row."""
-        row = self.first_row(index)
-        return Problem(code, message, file=self.path_of(row.file), line=row.line, image=row.name or None, index=index)
 
     def keys_of(self, ids: Iterable[int]) -> dict[int, str]:
         """The key behind each of these ids, in the labels' order. An id that no sample answers to is passed over."""

@@ -1,6 +1,5 @@
 """Levels, which are the two values of a 16-bit or float image that become black and white, and the loss without them."""
 
-from collections.abc import Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 from msgspec import Struct
@@ -84,8 +83,6 @@ def _rounded_outwards(levels: Levels) -> Levels:
     return _rounded(levels[0], ROUND_FLOOR), _rounded(levels[1], ROUND_CEILING)
 
 
-def levels_covering(ranges: Sequence[ValueRange]) -> Levels | None:
-    """Levels of a few digits that clip no value of these images. None if there are no two values to tell apart."""
-    low = min((value_range.whole[0] for value_range in ranges), default=0.0)
-    high = max((value_range.whole[1] for value_range in ranges), default=0.0)
+def levels_covering(low: float, high: float) -> Levels | None:
+    """Levels of a few digits that clip no value of this range. None if there are no two values to tell apart."""
     return _rounded_outwards((low, high)) if low < high else None

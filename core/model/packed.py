@@ -30,7 +30,7 @@ def _decompressed(block: bytes) -> bytes:
 
 
 class PackedList(Generic[T]):
-    """An append-only list whose items are kept as MessagePack, in blocks, and are decoded on each access.
+    """A list whose items are kept as MessagePack, in blocks, and are decoded on each access.
 
     `compressed` shrinks each full block to a third or less. That suits a list that is read mostly in order.
     """
@@ -55,6 +55,22 @@ class PackedList(Generic[T]):
         start = self._ends[index - 1] if place else 0
         item: T = _decoder(self._item_type)(self._block(number)[start:end])
         return item
+
+    def __setitem__(self, index: int, item: T) -> None:
+        """This packs the item's whole block again."""
+        number, place = divmod(index, _BLOCK_ITEMS)
+        start = self._ends[index - 1] if place else 0
+        end = self._ends[index]
+        encoded = _encode(item)
+        block = bytearray(self._block(number))
+        block[start:end] = encoded
+        later = slice(index, (number + 1) * _BLOCK_ITEMS)
+        growth = len(encoded) - (end - start)
+        self._ends[later] = array("I", [old_end + growth for old_end in self._ends[later]])
+        if number == len(self._full_blocks):
+            self._last_block = block
+        else:
+            self._full_blocks[number] = self._packed(block)
 
     def __iter__(self) -> Iterator[T]:
         return map(_decoder(self._item_type), self._encoded(range(len(self))))
@@ -82,6 +98,16 @@ class PackedList(Generic[T]):
             if len(indices) < _BLOCK_ITEMS or self._full_blocks[number] != other._full_blocks[number]:
                 yield from compress(indices, map(ne, self._encoded(indices), other._encoded(indices)))
         yield from range(shared, longest)
+
+    def head(self, count: int) -> "PackedList[T]":
+        """A new list of the first items, which shares its full blocks with this one."""
+        number, place = divmod(count, _BLOCK_ITEMS)
+        head: PackedList[T] = PackedList(self._item_type, compressed=self._compressed)
+        head._full_blocks = self._full_blocks[:number]
+        head._ends = self._ends[:count]
+        if place:
+            head._last_block = bytearray(self._block(number)[: head._ends[-1]])
+        return head
 
     def for_random_access(self) -> "PackedList[T]":
         """The same items, not compressed."""
@@ -113,9 +139,11 @@ class PackedList(Generic[T]):
         block = self._full_blocks[number]
         return _decompressed(block) if self._compressed else block
 
+    def _packed(self, block: bytearray) -> bytes:
+        return zlib.compress(block, _COMPRESSION_LEVEL) if self._compressed else bytes(block)
+
     def _close_block(self) -> None:
-        block = bytes(self._last_block)
-        self._full_blocks.append(zlib.compress(block, _COMPRESSION_LEVEL) if self._compressed else block)
+        self._full_blocks.append(self._packed(self._last_block))
         self._last_block = bytearray()
 
     def _encoded(self, indices: Iterable[int]) -> Iterator[Encoded]:

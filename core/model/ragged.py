@@ -28,11 +28,25 @@ class Ragged(NamedTuple):
         start, end = self.samples.searchsorted(np.array([index, index + 1], np.int32)).tolist()
         return slice(start, end)
 
-    def replaced(self, indices: NDArray[np.int32], new: "Ragged") -> "Ragged":
-        """A copy in which these samples, which are sorted, have the rows of `new`, whose samples count into `indices`."""
+    def head(self, count: int) -> "Ragged":
+        """The rows of the first `count` samples."""
+        end = self.rows_of(count).start
+        return Ragged(self.samples[:end], self.values[:end])
+
+    def take(self, indices: NDArray[Any]) -> "Ragged":
+        """The rows of these samples, which are numbered anew in this order."""
+        rows, counts = self._rows_of_each(indices.astype(np.int32))
+        return Ragged(np.repeat(np.arange(len(indices), dtype=np.int32), counts), self.values[rows])
+
+    def _rows_of_each(self, indices: NDArray[np.int32]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The rows of these samples, one after another, and how many each has."""
         starts = self.samples.searchsorted(indices, "left")
         counts = self.samples.searchsorted(indices, "right") - starts
-        old_rows = np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+        return np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum()), counts
+
+    def replaced(self, indices: NDArray[np.int32], new: "Ragged") -> "Ragged":
+        """A copy in which these samples, which are sorted, have the rows of `new`, whose samples count into `indices`."""
+        old_rows, _ = self._rows_of_each(indices)
         new_samples = indices[new.samples]
         if np.array_equal(self.samples[old_rows], new_samples):
             return Ragged(self.samples, with_values(self.values, old_rows, new.values))

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 Corners = tuple[float, float, float, float]  # Left, top, right, bottom.
+SomeCorners = tuple[float | None, float | None, float | None, float | None]
 Size = tuple[int, int]  # Width, height.
 # The attributes of Sample that hold a label as a plain value, which is compared and shown as it is.
 PLAIN_LABELS = ("text", "target")
@@ -32,6 +33,8 @@ class Box(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     """An object's bounding box, with its class.
 
     Corners count from the top left, in pixels unless the sample says `fractions`. `line` is its line in the label file.
+    `edited_corners` are those that an edit names, in pixels of the upright image. They replace the others when the box is
+    fitted to its image, since only then are the two in one unit.
     """
 
     xmin: float
@@ -44,6 +47,12 @@ class Box(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     difficult: bool | None = None
     is_crowd: bool | None = None
     area: float | None = None
+    edited_corners: SomeCorners | None = None
+
+    @property
+    def is_redrawn(self) -> bool:
+        """Whether an edit names all four corners."""
+        return self.edited_corners is not None and None not in self.edited_corners
 
     @property
     def corners(self) -> Corners:

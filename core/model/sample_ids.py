@@ -36,6 +36,7 @@ class SampleIds:
     """The id of each sample of a label set, and the way back from ids to samples.
 
     A sample answers to its bare name and to its name with its split. So a bare name means all the samples that share it.
+    The unlabelled images follow the samples.
     """
 
     def __init__(self, name_ids: "array[int]", split_ids: "array[int]") -> None:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from .packed import PackedList
-from .ragged import Ragged, with_values
+from .ragged import Ragged
 from .sample import Sample, Size
 from .status import Status
 
@@ -43,6 +43,7 @@ class IndexEntry(Struct, frozen=True, kw_only=True, gc=False):
     digest: bytes = b""
     file_bytes: int = 0
     problems: Sequence[int] = ()
+    value_range: Sequence[float] = ()
 
 
 def _renumbered(numbers: NDArray[Any], names: Sequence[Name], table: dict[Name, int]) -> NDArray[Any]:
@@ -85,6 +86,8 @@ class SampleIndex:
     names_and_texts: PackedList[tuple[str, str]]
     has_texts: bool
     image_group: Indices  # The first sample whose image has the same bytes; see `joined`.
+    # The lowest and the highest value of each 16-bit or float image.
+    value_ranges: Ragged = Ragged.of([], np.float64)  # noqa: RUF009 (it never changes)
 
     @classmethod
     def of(cls, entries: Sequence[IndexEntry], measurements: Iterable[Measurement] = ()) -> "SampleIndex":
@@ -122,6 +125,7 @@ class SampleIndex:
             names_and_texts=PackedList(tuple[str, str], names_and_texts),
             has_texts=any(sample.text for sample in samples),
             image_group=np.arange(len(samples)),
+            value_ranges=Ragged.of([entry.value_range for entry in entries], np.float64),
         )
 
     @classmethod
@@ -138,47 +142,29 @@ class SampleIndex:
             names_and_texts.extend(part.names_and_texts)
             for name, class_id in part.class_ids.items():
                 class_ids.setdefault(name, class_id)
-            part = part._in_numbers_of(split_numbers, class_numbers)
+            part = part.in_numbers_of(split_numbers, class_numbers)
             pieces.append(replace(part, names_and_texts=names_and_texts, class_names=(), class_ids={}))
         if not pieces:
             return cls.of([])
         columns: dict[str, Any] = {
-            name: np.concatenate([getattr(piece, name) for piece in pieces]) for name in _COLUMNS_PER_SAMPLE
+            name: np.concatenate([getattr(piece, name) for piece in pieces]) for name in COLUMNS_PER_SAMPLE
         }
+        columns |= {name: Ragged.joined([getattr(piece, name) for piece in pieces], offsets) for name in RAGGED_COLUMNS}
         return cls(
             **columns,
             split_names=list(split_numbers),
-            classes=Ragged.joined([piece.classes for piece in pieces], offsets),
             class_names=list(class_numbers),
             class_ids=class_ids,
-            problems=Ragged.joined([piece.problems for piece in pieces], offsets),
             measured={
                 key: Ragged.joined([piece.measured[key] for piece in pieces], offsets) for key in pieces[0].measured
             },
             names_and_texts=names_and_texts,
             has_texts=any(piece.has_texts for piece in pieces),
-            image_group=_image_groups(columns["image_hash"]),
+            image_group=image_groups(columns["image_hash"]),
         )
 
-    def replaced(self, indices: NDArray[np.int32], new: "SampleIndex") -> "SampleIndex":
-        """A copy in which these samples, which are sorted, are those of `new`. Their names, texts and images stay."""
-        split_numbers = {name: number for number, name in enumerate(self.split_names)}
-        class_numbers = {name: number for number, name in enumerate(self.class_names)}
-        new = new._in_numbers_of(split_numbers, class_numbers)
-        columns: dict[str, Any] = {
-            name: with_values(getattr(self, name), indices, getattr(new, name)) for name in _COLUMNS_PER_SAMPLE
-        }
-        return replace(
-            self,
-            **columns,
-            split_names=list(split_numbers),
-            classes=self.classes.replaced(indices, new.classes),
-            class_names=list(class_numbers),
-            problems=self.problems.replaced(indices, new.problems),
-            measured={key: rows.replaced(indices, new.measured[key]) for key, rows in self.measured.items()},
-        )
-
-    def _in_numbers_of(self, split_numbers: dict[str | None, int], class_numbers: dict[str, int]) -> "SampleIndex":
+    def in_numbers_of(self, split_numbers: dict[str | None, int], class_numbers: dict[str, int]) -> "SampleIndex":
+        """A copy whose splits and classes count into these tables, which get the names that they lack."""
         split = _renumbered(self.split, self.split_names, split_numbers)
         classes = _renumbered(self.classes.values, self.class_names, class_numbers)
         return replace(self, split=split, classes=Ragged(self.classes.samples, classes))
@@ -263,7 +249,8 @@ class SampleIndex:
         return originals
 
 
-_COLUMNS_PER_SAMPLE = ("status", "width", "height", "file_bytes", "box_count", "image_hash", "label_hash", "split")
+COLUMNS_PER_SAMPLE = ("status", "width", "height", "file_bytes", "box_count", "image_hash", "label_hash", "split")
+RAGGED_COLUMNS = ("classes", "problems", "value_ranges")
 
 
 def _first_equal(values: NDArray[Any]) -> Indices:
@@ -272,7 +259,7 @@ def _first_equal(values: NDArray[Any]) -> Indices:
     return firsts[inverse]
 
 
-def _image_groups(hashes: NDArray[np.uint64]) -> Indices:
+def image_groups(hashes: NDArray[np.uint64]) -> Indices:
     """For each sample, the first one with the same image. One whose image is unknown is alone."""
     groups = _first_equal(hashes)
     unknown = np.flatnonzero(hashes == _UNKNOWN_IMAGE)

@@ -25,11 +25,51 @@ def round_pixels(value: float) -> float:
     return int(rounded) if rounded == int(rounded) else rounded
 
 
-def _in_source_pixels(box: Box, fractions: bool, transform: Transform, stored_frame: bool) -> Corners:
-    """The box on the upright source image, with its corners in order."""
+def _with_edited(corners: Corners, box: Box) -> Corners:
+    """These corners, but for those that an edit of the box names."""
+    if box.edited_corners is None:
+        return corners
+    left, top, right, bottom = (
+        old if new is None else new for old, new in zip(corners, box.edited_corners, strict=True)
+    )
+    return left, top, right, bottom
+
+
+def show_box(box: Box) -> str:
+    """The corners as the labels and the edit give them."""
+    return show_corners(_with_edited(box.corners, box))
+
+
+def _area(corners: Corners) -> float:
+    return abs((corners[2] - corners[0]) * (corners[3] - corners[1]))
+
+
+def _with_edited_corners(box: Box, fractions: bool, transform: Transform, stored_frame: bool) -> Box:
+    """An edited box in pixels of the upright source. Its area keeps its share of the box, as a mask's would."""
+    source = _in_source_pixels(box, fractions, transform, stored_frame)
+    xmin, ymin, xmax, ymax = corners = _with_edited(source, box)
+    area = box.area
+    if area is not None:
+        area = area * _area(corners) / _area(source) if _area(source) >= _ROUNDING_PX**2 else _area(corners)
+    return replace(box, xmin=xmin, ymin=ymin, xmax=xmax, ymax=ymax, area=area, edited_corners=None)
+
+
+def _in_order(box: Box) -> Corners:
     left, right = (box.xmin, box.xmax) if box.xmin <= box.xmax else (box.xmax, box.xmin)
     top, bottom = (box.ymin, box.ymax) if box.ymin <= box.ymax else (box.ymax, box.ymin)
-    corners = (left, top, right, bottom)
+    return left, top, right, bottom
+
+
+def upright_corners(box: Box, fractions: bool, transform: Transform, stored_frame: bool) -> Corners:
+    """The box on the upright source image, under its edit, with its corners in order."""
+    if box.edited_corners is None:
+        return _in_source_pixels(box, fractions, transform, stored_frame)
+    return _in_order(_with_edited_corners(box, fractions, transform, stored_frame))
+
+
+def _in_source_pixels(box: Box, fractions: bool, transform: Transform, stored_frame: bool) -> Corners:
+    """The box as the labels have it, on the upright source image and with its corners in order."""
+    left, top, right, bottom = corners = _in_order(box)
     if fractions:
         width, height = transform.source_size
         if stored_frame and transform.transposes:
@@ -51,7 +91,11 @@ def fit_boxes(sample: Sample, transform: Transform, stored_frame: bool, report: 
 
     fitted = []
     for box in sample.boxes:
-        left, top, right, bottom = _in_source_pixels(box, sample.fractions, transform, stored_frame)
+        if box.edited_corners is None:
+            left, top, right, bottom = _in_source_pixels(box, sample.fractions, transform, stored_frame)
+        else:
+            box = _with_edited_corners(box, sample.fractions, transform, stored_frame)
+            left, top, right, bottom = _in_order(box)
         if min(right - left, bottom - top) < rounding:
             tell("box-empty", _EMPTY)
             continue

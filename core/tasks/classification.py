@@ -64,17 +64,30 @@ def _classes(rows: list[LabelRow], context: MergeContext) -> tuple[Label, ...]:
     lost_all_of_several = context.multi_label and not labels
     if len(rows) > 1 and not context.rows_add_up and not lost_all_of_several:
         _require_agreement(rows, context)
-    if not labels and dropped_name:
-        context.report("left-out", tr_lazy("The class “{name}” is left out.", name=dropped_name), rows[0])
-    elif not labels:
-        context.report("label-blank", tr_lazy("The class is blank."), rows[0])
+    if not labels:
+        _report_classless(dropped_name, rows[0], context)
     return tuple(labels)
+
+
+def _edited_classes(names: Sequence[str], row: LabelRow, context: MergeContext) -> tuple[Label, ...]:
+    labels = dict.fromkeys(filter(None, (context.class_table.edited_labels[name] for name in names)))
+    if not labels:
+        _report_classless(names[0] if names else None, row, context)
+    return tuple(labels)
+
+
+def _report_classless(dropped_name: str | None, row: LabelRow, context: MergeContext) -> None:
+    if dropped_name:
+        context.report("left-out", tr_lazy("The class “{name}” is left out.", name=dropped_name), row)
+    else:
+        context.report("label-blank", tr_lazy("The class is blank."), row)
 
 
 class Classification(TaskSpec):
     name = "classification"
     layouts = (_ENCODED_LAYOUT, _RAW_LAYOUT)
     label_field = ClassField
+    edited_field = "classes"
     has_classes = True
 
     def adopt(self, row: LabelRow) -> None:
@@ -85,6 +98,8 @@ class Classification(TaskSpec):
         row.text = None
 
     def merge(self, sample: Sample, rows: list[LabelRow], context: MergeContext) -> Sample:
+        if context.edit and context.edit.classes is not None:
+            return replace(sample, classes=_edited_classes(context.edit.classes, rows[0], context))
         classes = (context.new_class,) if context.new_class else _classes(rows, context)
         return replace(sample, classes=classes)
 

@@ -10,6 +10,7 @@ from ..model.label_row import LabelRow
 from ..model.language import Text, join_texts, tr_lazy
 from ..model.problem import Problem, describe_place
 from ..model.sample import Label, Sample
+from ..model.sample_edit import SampleEdit
 from ..model.transform import Transform
 
 # Once a sample is ruled out, its other problems are not worth a word; but an unreadable row may be another image's.
@@ -18,11 +19,16 @@ _MAX_CONFLICTS_SHOWN = 10
 
 
 class MergeContext(Struct, kw_only=True, gc=False):
-    """The classes and edits that hold for one sample. `new_class` is the one that the user gave it, if any."""
+    """The classes and edits that hold for one sample.
+
+    `new_class` is the one that it was relabelled with, if any. It yields to the classes that its `edit` names.
+    """
 
     index: int
     class_table: ClassTable
     new_class: Label | None
+    dropped_class: str | None  # In place of `new_class`, if that is left out.
+    edit: SampleEdit | None
     multi_label: bool
     rows_add_up: bool
     problems: list[Problem]
@@ -34,6 +40,9 @@ class MergeContext(Struct, kw_only=True, gc=False):
         problem = Problem(code, message, file=row.file, line=row.line, image=row.name or None, index=self.index)
         self.problems.append(problem)
         self.ruled_out |= CAUSES[code].action == "skipped"
+
+    def why_dropped(self) -> Text:
+        return tr_lazy("You changed the class to “{name}”, which is left out.", name=self.dropped_class)
 
     def require_agreement(self, rows: Sequence[LabelRow], labels: Sequence[str]) -> None:
         """Report rows about one image that give different labels, or that repeat each other."""

@@ -43,6 +43,7 @@ class Ocr(TaskSpec):
     name = "ocr"
     layouts = (_LAYOUT,)
     label_field = TextField
+    edited_field = "text"
     measurements = (Measurement("text_length", N_("Text length"), _text_length),)
     has_text = True
 
@@ -55,11 +56,14 @@ class Ocr(TaskSpec):
             row.classes = ()
 
     def merge(self, sample: Sample, rows: list[LabelRow], context: MergeContext) -> Sample:
-        if len(rows) > 1:
+        text = rows[0].text
+        if context.edit and context.edit.text is not None:
+            text = context.edit.text
+        elif len(rows) > 1:
             context.require_agreement(rows, [row.text or "" for row in rows])
-        if not rows[0].text:
+        if not text:
             context.report("label-blank", tr_lazy("The text is empty."), rows[0])
-        return replace(sample, text=rows[0].text)
+        return replace(sample, text=text)
 
     def check(self, sample: Sample, context: CheckContext) -> Sample:
         text = sample.text or ""

@@ -19,6 +19,7 @@ class TaskSpec(ABC):
     name: ClassVar[str]
     layouts: ClassVar[tuple[Layout, ...]]  # The first is the default.
     label_field: ClassVar[type[Field] | None] = None  # It holds the labels, and makes the training target.
+    edited_field: ClassVar[str] = ""  # The field of a SampleEdit that replaces its labels.
     measurements: ClassVar[tuple[Measurement, ...]] = ()
     has_classes: ClassVar[bool] = False
     has_boxes: ClassVar[bool] = False
