@@ -6,19 +6,35 @@ from ..images.limits import ImageError
 from ..images.probe import probe_image
 from ..images.render import render
 from ..images.source import ImageSource
-from ..model.image_info import BadImage
+from ..model.image_info import BadImage, ImageInfo
+from ..model.levels import Levels
 from ..model.sample import Sample
+from ..model.transform import ResizeOptions
 from .sample import CheckRules, fit_to_image
+
+
+def _read(images: ImageSource, name: str) -> tuple[bytes, ImageInfo]:
+    data = images.read(name).data
+    image = probe_image(data, decode=False)
+    if isinstance(image, BadImage):
+        raise ImageError(image.code)
+    return data, image
+
+
+def draw_upright(
+    images: ImageSource, name: str, levels: Levels | None, max_side: int | None
+) -> tuple[Image.Image, ImageInfo]:
+    """A whole image, whatever size it will be stored in. Raises ImageError and OSError."""
+    data, image = _read(images, name)
+    transform = ResizeOptions().transform(image).for_thumbnail(max_side)
+    return render(data, image, transform, levels=levels), image
 
 
 def draw_sample(
     images: ImageSource, sample: Sample, rules: CheckRules, max_side: int | None
 ) -> tuple[Image.Image, Sample]:
     """The image of a sample that is not checked yet, and the sample fitted to it. Raises ImageError and OSError."""
-    data = images.read(sample.name).data
-    image = probe_image(data, decode=False)
-    if isinstance(image, BadImage):
-        raise ImageError(image.code)
+    data, image = _read(images, sample.name)
     fitted, context = fit_to_image(0, sample, image, rules)
     transform = context.transform.for_thumbnail(max_side)
     return render(data, image, transform, levels=rules.resizing.levels), fitted

@@ -11,6 +11,7 @@ from ..checking.diagnosis import likely_cause
 from ..dataset import Dataset, resolve
 from ..images.source import open_images
 from ..labels.parse import parse_labels
+from ..model.causes import CAUSES, EDIT_CODES
 from ..model.edits import Edits
 from ..model.errors import StudioError
 from ..model.job import Job
@@ -24,8 +25,6 @@ from ..processes.pool import Workers
 from .output import record_settings, require_room, write_output
 from .plan import Plan, make_plan
 from .report import Refused, Report
-
-_EDIT_CODES = ("left-out", "box-left-out", "box-deleted")
 
 
 def joined_cluster(job: Job, workers: Workers, *shared: Path) -> AbstractContextManager[None]:
@@ -53,8 +52,8 @@ def _refusal(job: Job, checked: CheckedDataset) -> Refused | None:
         return Refused(message, "nothing-to-write")
     if not job.strict:
         return None
-    edits = sum(len(group) for code, group in checked.problems.groups().items() if code in _EDIT_CODES)
-    unwanted = checked.problems.count("skipped", "dropped", "repaired") - edits
+    groups = checked.problems.groups().items()
+    unwanted = sum(len(group) for code, group in groups if CAUSES[code].action != "noted" and code not in EDIT_CODES)
     unwanted += sum(edit.id in checked.dataset.edits.samples.changed for edit in checked.dataset.stale_edits)
     if not unwanted:
         return None

@@ -55,7 +55,7 @@ def _declared_splits(sample_index: SampleIndex) -> tuple[Splits, int]:
     members = {
         name: np.flatnonzero(sample_index.written & (sample_index.split == number))
         for number, name in enumerate(sample_index.split_names)
-        if number in sample_index.split  # An edit that was undone leaves its split's name behind.
+        if name in sample_index.used_split_names
     }
     splits = {name: samples for name, samples in members.items() if name}
     nothing = np.zeros(0, np.int64)

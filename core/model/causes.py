@@ -173,3 +173,6 @@ CAUSES = {
     "failed": Cause("noted", "Failed", "Fix the cause that the message names."),
 }
 # fmt: on
+
+# The codes that only record an edit of the user's.
+EDIT_CODES = ("left-out", "box-left-out", "class-changed", "sample-edited", "box-deleted")

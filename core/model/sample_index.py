@@ -195,6 +195,11 @@ class SampleIndex:
     def name(self, index: int) -> str:
         return self.names_and_texts[index][0]
 
+    @cached_property
+    def used_split_names(self) -> list[str | None]:
+        """An edit that is undone leaves the name of its split behind in `split_names`."""
+        return [name for number, name in enumerate(self.split_names) if np.uint32(number) in self.split]
+
     def split_name(self, index: int) -> str | None:
         return self.split_names[int(self.split[index])]
 

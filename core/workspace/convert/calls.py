@@ -17,6 +17,9 @@ from ...model.stage_options import ReadOptions, TransformOptions, WriteOptions
 from ...processes.pool import Workers
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from ...checking.checked import CheckedDataset, ImageCheck
     from ...conversion.plan import Plan
     from ...conversion.report import Report
@@ -31,12 +34,20 @@ class ParsedLabels(NamedTuple):
     problems: ProblemList
 
 
+class SampleSplits(NamedTuple):
+    """Each sample's split as it will be written. A number counts into `names`, and is their count if it is not written."""
+
+    numbers: NDArray[np.unsignedinteger]
+    names: list[str]
+
+
 class Summary(NamedTuple):
     """The charts of a checked dataset, and its plan without the shards, or the reason why there can be none."""
 
     charts: list[Chart]
     plan: Plan | None
     error: StudioError | None = None
+    splits: SampleSplits | None = None
 
 
 def parse_and_check(job: Job, edits: Edits, progress: Progress) -> ImageCheck:
@@ -65,17 +76,18 @@ def check(job: Job, labels: Labels, edits: Edits, progress: Progress) -> ImageCh
     return outcome.checked.image_check
 
 
-def summarise(job: Job, task: str, sample_index: SampleIndex, progress: Progress) -> Summary:
+def summarise(job: Job, task: str, sample_index: SampleIndex, moved: NDArray[np.int32], progress: Progress) -> Summary:
     from ...conversion.plan import make_plan
     from ...inspection.statistics import charts_of
     from ...tasks import TASKS
 
     charts = charts_of(sample_index)
     try:
-        plan = make_plan(TASKS[task], sample_index, TransformOptions.of(job), WriteOptions.of(job))
+        plan = make_plan(TASKS[task], sample_index, moved, TransformOptions.of(job), WriteOptions.of(job))
     except StudioError as error:
         return Summary(charts, None, error)
-    return Summary(charts, replace(plan, shards=[]))
+    splits = SampleSplits(plan.split_numbers(len(sample_index)), [split.name for split in plan.splits])
+    return Summary(charts, replace(plan, shards=[]), splits=splits)
 
 
 def convert(job: Job, labels: Labels, edits: Edits, progress: Progress) -> tuple[Report, dict[str, dict[str, int]]]:

@@ -1,29 +1,42 @@
 """A dataset at one moment, in the forms in which the window shows it."""
 
+from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from ...checking.checked import CheckedDataset
 from ...checking.diagnosis import likely_cause
-from ...checking.preview import draw_sample
-from ...checking.sample import CheckRules
-from ...dataset import Dataset
+from ...checking.preview import draw_sample, draw_upright
+from ...checking.sample import CheckRules, check_sample
+from ...dataset import Dataset, ResolvedSample
 from ...images.limits import ImageError
 from ...images.source import open_images
 from ...model.causes import CAUSES
-from ...model.image_info import BadImage
+from ...model.image_info import BadImage, ProbedImage
 from ...model.label_row import LabelRow
 from ...model.labels import Labels
 from ...model.language import tr
 from ...model.levels import Levels
 from ...model.problem_list import ProblemList
 from ...model.sample import Sample
+from ...model.sample_edit import SampleEdit
+from ...model.sample_ids import id_of
 from ...model.sample_index import SampleIndex
 from ...model.stage_options import TransformOptions
+from ...model.stale_edits import StaleEdit
 from ...model.status import Status
 from ...tasks.spec import TaskSpec
+from .class_uses import class_uses
+from .editable import EditableSample, ImageRef, UprightImage
+from .sample_boxes import SampleBoxes
+
+_DRAWING_ERRORS = (ImageError, OSError, ValueError)  # The last is for a null character in a name.
 
 
 class DrawnSample(NamedTuple):
@@ -82,6 +95,34 @@ class DatasetView:
             return None
         return self.checked.covering_levels
 
+    @cached_property
+    def edited(self) -> NDArray[np.intp]:
+        """The sorted indices of the samples that have an edit of their own, which may be that they are left out."""
+        indices = self.dataset.indices_of([*self.dataset.placed.by_image, *self.dataset.new_classes])
+        is_edited = self.dataset.left_out.copy()
+        is_edited[indices[indices >= 0]] = True
+        return np.flatnonzero(is_edited)
+
+    @cached_property
+    def split_names(self) -> list[str]:
+        """The splits that the labels or the edits name."""
+        names = {edit.split for edit in self.dataset.placed.by_image.values()}
+        if self.sample_index is not None:
+            names.update(self.sample_index.used_split_names)
+        return sorted(filter(None, names), key=lambda name: (not name.startswith("train"), name))
+
+    @property
+    def still_unlabelled(self) -> NDArray[np.intp]:
+        return self.dataset.still_unlabelled
+
+    @property
+    def stale_edits(self) -> list[StaleEdit]:
+        return self.dataset.stale_edits
+
+    @cached_property
+    def class_uses(self) -> Counter[str]:
+        return class_uses(self.dataset)
+
     def count(self, status: Status) -> int:
         """How many samples have this status; 0 before the check."""
         return 0 if self.checked is None else self.checked.sample_index.count(status)
@@ -97,34 +138,133 @@ class DatasetView:
         return self.dataset[index].status
 
     def sample(self, index: int) -> Sample:
-        """The sample as it will be written or, if it will not be or is not checked yet, as it is labelled."""
-        if self.checked is not None and self.checked.dataset is self.dataset and self.status(index) is Status.WRITTEN:
-            return self.checked[index].sample
-        return self.dataset[index].sample
+        """The sample as it is or would be written. It is as it is labelled if its labels or its image rule that out."""
+        return self._fitted(index, self._merged(index))
 
     def rows(self, index: int, limit: int) -> list[LabelRow]:
-        """The first rows of the label files that make up a sample."""
-        return [self.labels.rows[number] for number in self.labels.row_numbers(index)[:limit]]
+        """The first rows of the label files that make up a sample. An image that an edit has labelled has none."""
+        numbers = self.labels.row_numbers(index) if index < len(self.labels) else range(0)
+        return [self.labels.rows[number] for number in numbers[:limit]]
+
+    def image_of(self, ref: ImageRef) -> int:
+        """The image's number in the labels."""
+        return len(self.labels) + ref.number if ref.is_unlabelled else self.dataset.image_of(ref.number)
+
+    def index_of(self, ref: ImageRef) -> int | None:
+        """The index of an image's sample. None for one that is still unlabelled."""
+        return self.dataset.index_of(self.image_of(ref)) if ref.is_unlabelled else ref.number
+
+    def ref_of(self, index: int) -> ImageRef:
+        """The reference to a sample that holds whatever edits follow."""
+        place = self.dataset.image_of(index) - len(self.labels)
+        return ImageRef(index) if place < 0 else ImageRef(place, is_unlabelled=True)
+
+    def ids_of(self, indices: ArrayLike) -> NDArray[np.uint64]:
+        """These samples' ids. A row that names no image has no key, so no edit can name it."""
+        ids = self.labels.ids.of(self.dataset.images_of(indices))
+        named: NDArray[np.uint64] = ids[ids != np.uint64(id_of(""))]
+        return named
+
+    def lags_at(self, indices: ArrayLike) -> bool:
+        """Whether `sample_index` still has one of these samples as it was before an edit."""
+        if self.checked is None or self.checked.dataset is self.dataset:
+            return False
+        earlier = self.checked.dataset
+        return earlier.added != self.dataset.added or np.isin(indices, self.dataset.changed_since(earlier)).any().item()
+
+    def boxes(self, ref: ImageRef) -> SampleBoxes:
+        return SampleBoxes(self.dataset, self.image_of(ref))
+
+    def editable(self, ref: ImageRef, upright: UprightImage) -> EditableSample:
+        """This reads no file, and needs nothing of `upright` but its size and orientation."""
+        image = self.image_of(ref)
+        index = self.index_of(ref)
+        edit = self.dataset.placed.by_image.get(image)
+        boxes = self.boxes(ref).editable(upright, self.rules.stored_frame) if self.task.has_boxes else ()
+        if index is None:
+            edit = edit or SampleEdit()
+            sample = Sample(name=self.labels.first_row(image).name, text=edit.text, split=edit.split)
+            classes = edit.classes or ()
+        else:
+            sample = self._merged(index).sample
+            classes = tuple(label.title for label in sample.classes)
+        is_left_out = index is not None and bool(self.dataset.left_out[index])
+        return EditableSample(
+            name=sample.name,
+            size=upright.size,
+            boxes=boxes,
+            classes=classes,
+            text=sample.text,
+            split=sample.split,
+            status=None if index is None else self.status(index),
+            is_edited=is_left_out or image in self.dataset.placed.by_image or image in self.dataset.new_classes,
+            is_left_out=is_left_out,
+        )
+
+    def editable_positions(self, index: int) -> list[int]:
+        """For each of `sample(index).boxes`, its position among the boxes of `editable`."""
+        merged = self._merged(index)
+        positions = self.boxes(ImageRef(index)).merged_positions()
+        # A box keeps its line when it is fitted, so that can carry its position through the check.
+        boxes = tuple(replace(box, line=at) for box, at in zip(merged.sample.boxes, positions, strict=True))
+        numbered = replace(merged, sample=replace(merged.sample, boxes=boxes))
+        return [box.line or 0 for box in self._fitted(index, numbered).boxes]
+
+    def editable_position(self, index: int, position: int) -> int:
+        return self.editable_positions(index)[position]
 
     def draw(self, index: int, max_side: int) -> DrawnSample:
-        sample = self.dataset[index].sample
-        probed = None if self.checked is None else self.checked.images[index]
-        if isinstance(probed, BadImage):  # It is not opened again, since it may be one that crashes the decoder.
-            return DrawnSample(sample, hint=tr(CAUSES[probed.code].title))
-        return self._draw(sample, max_side)
+        if index >= len(self):  # A filter's result may still have a sample whose edit was undone.
+            return DrawnSample(Sample(name=""))
+        return self._draw(self.dataset[index].sample, self._probed(index), max_side)
 
     def draw_unlabelled(self, number: int, max_side: int) -> DrawnSample:
-        return self._draw(Sample(name=self.labels.unlabelled[number]), max_side)
+        index = self.index_of(ImageRef(number, is_unlabelled=True))
+        if index is not None:
+            return self.draw(index, max_side)
+        return self._draw(Sample(name=self.labels.unlabelled[number]), None, max_side)
 
-    def _draw(self, sample: Sample, max_side: int) -> DrawnSample:
+    def draw_upright(self, ref: ImageRef, max_side: int | None) -> UprightImage:
+        index = self.index_of(ref)
+        name = self.labels.first_row(self.image_of(ref)).name
         try:
+            _require_usable(None if index is None else self._probed(index))
+            image, info = draw_upright(
+                open_images(self.labels.image_folder), name, self.rules.resizing.levels, max_side
+            )
+        except _DRAWING_ERRORS as error:
+            return UprightImage(hint=_hint(error))
+        return UprightImage(image, info.size, orientation=info.orientation)
+
+    def _draw(self, sample: Sample, probed: ProbedImage | None, max_side: int) -> DrawnSample:
+        try:
+            _require_usable(probed)
             image, fitted = draw_sample(open_images(self.labels.image_folder), sample, self.rules, max_side)
-        except ImageError as error:
-            code = error.code
-        except (FileNotFoundError, NotADirectoryError, IsADirectoryError, ValueError):  # The last is a null character.
-            code = "image-missing"
-        except OSError:
-            code = "image-unreadable"
-        else:
-            return DrawnSample(fitted, image)
-        return DrawnSample(sample, hint=tr(CAUSES[code].title))
+        except _DRAWING_ERRORS as error:
+            return DrawnSample(sample, hint=_hint(error))
+        return DrawnSample(fitted, image)
+
+    def _merged(self, index: int) -> ResolvedSample:
+        return self.dataset.merge(index, self.dataset.rows(index))
+
+    def _fitted(self, index: int, merged: ResolvedSample) -> Sample:
+        return check_sample(index, merged, self._probed(index), self.rules).sample
+
+    def _probed(self, index: int) -> ProbedImage | None:
+        if self.checked is None:
+            return None
+        checked_index = self.checked.dataset.index_of(self.dataset.image_of(index))
+        return None if checked_index is None else self.checked.images[checked_index]
+
+
+def _require_usable(probed: ProbedImage | None) -> None:
+    """A bad image is not opened again, since it may be one that crashes the decoder."""
+    if isinstance(probed, BadImage):
+        raise ImageError(probed.code)
+
+
+def _hint(error: Exception) -> str:
+    if isinstance(error, ImageError):
+        return tr(CAUSES[error.code].title)
+    is_missing = isinstance(error, FileNotFoundError | NotADirectoryError | IsADirectoryError | ValueError)
+    return tr(CAUSES["image-missing" if is_missing else "image-unreadable"].title)

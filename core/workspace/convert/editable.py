@@ -55,3 +55,4 @@ class EditableSample(Struct, frozen=True, kw_only=True):
     split: str | None = None
     status: Status | None = None
     is_edited: bool = False
+    is_left_out: bool = False  # By itself, and not with its class or as a duplicate.

@@ -2,111 +2,182 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from functools import wraps
+from typing import TYPE_CHECKING, Concatenate, ParamSpec
 
-from ...model.language import N_
-from ...model.sample_ids import id_of
-from .choices import Choices
-from .preview import Preview
+from ...model.edits import SampleEdits
+from ...model.errors import UsageError
+from ...model.language import N_, tr_lazy
+from ...model.sample_edit import BoxEdit, SampleEdit, why_wrong
+from .class_editing import ClassEditing
+from .editable import EditableBox, ImageRef, UprightImage
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import ArrayLike, NDArray
+    from numpy.typing import ArrayLike
+
+    from .dataset_view import DatasetView
+    from .edit_batch import EditBatch
+    from .sample_boxes import SampleBoxes
+
+Arguments = ParamSpec("Arguments")
 
 
-class ClassRow(NamedTuple):
-    """A class as the labels spell it, and what it is written as. `id` is None if it is not written."""
+def _sample_edit(
+    method: Callable[Concatenate[Editing, DatasetView, Arguments], None],
+) -> Callable[Concatenate[Editing, Arguments], None]:
+    """Gives a method the view on show, and does nothing without one. An edit that raises UsageError is `refused`."""
 
-    spelling: str
-    name: str
-    id: int | None
-    uses: int
-    is_kept: bool
+    @wraps(method)
+    def edit(editing: Editing, /, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> None:
+        view = editing._preview.view
+        try:
+            if editing._preview.edit_follower.making:
+                raise _too_early()
+            if view is not None:
+                method(editing, view, *arguments, **keywords)
+        except UsageError as error:
+            editing._choices.refused.emit(error)
+
+    return edit
 
 
-class Editing:
-    """Edits of samples, which are named by their indices in the preview, and of classes."""
+def _too_early() -> UsageError:
+    return UsageError(tr_lazy("The last edit is still being applied. Try again in a moment."))
 
-    def __init__(self, choices: Choices, preview: Preview) -> None:
-        self._choices = choices
-        self._preview = preview
 
-    def leave_out(self, indices: ArrayLike) -> None:
-        self._choices.edit(N_("Leave out"), sample_edits=self._choices.sample_edits.leave_out(self._ids(indices)))
+def _valid(edit: SampleEdit) -> SampleEdit:
+    if reason := why_wrong(edit):
+        raise UsageError(reason)
+    return edit
 
-    def relabel(self, indices: ArrayLike, name: str) -> None:
+
+def _spelling(view: DatasetView, name: str) -> str:
+    """How an edit spells the class that is shown under this name."""
+    _valid(SampleEdit(classes=(name.strip(),)))
+    return view.dataset.class_table.spelling_of(name.strip())
+
+
+class Editing(ClassEditing):
+    """Edits of samples, which are named by their indices in the preview or by an ImageRef, and of classes."""
+
+    @_sample_edit
+    def leave_out(self, view: DatasetView, indices: ArrayLike) -> None:
+        self._commit(N_("Leave out"), self._choices.sample_edits.leave_out(view.ids_of(indices)))
+
+    @_sample_edit
+    def bring_back(self, view: DatasetView, indices: ArrayLike) -> None:
+        """Take back only the leaving out of these samples."""
+        ids = view.labels.ids.all_of(view.dataset.images_of(indices))
+        self._commit(N_("Bring back"), self._choices.sample_edits.bring_back(ids))
+
+    @_sample_edit
+    def relabel(self, view: DatasetView, indices: ArrayLike, name: str) -> None:
         """Give these samples, or all their boxes, another class."""
-        self._choices.edit(
-            N_("Change class"), sample_edits=self._choices.sample_edits.relabel(self._ids(indices), name)
+        batch = self._batch(view)
+        batch.relabel(view.dataset.images_of(indices), _spelling(view, name))
+        self._commit(N_("Change class"), batch.applied().relabel(view.ids_of(indices), name.strip()), [name])
+
+    @_sample_edit
+    def restore(self, view: DatasetView, indices: ArrayLike) -> None:
+        """Take back every edit of these samples."""
+        self._commit(N_("Restore"), self._batch(view).restored(view.dataset.images_of(indices)))
+
+    @_sample_edit
+    def restore_image(self, view: DatasetView, ref: ImageRef) -> None:
+        self._commit(N_("Restore"), self._batch(view).restored([view.image_of(ref)]))
+
+    @_sample_edit
+    def set_boxes(
+        self, view: DatasetView, ref: ImageRef, upright: UprightImage, boxes: Sequence[EditableBox], title: str
+    ) -> None:
+        """Replace an image's boxes. With none, it is written as a background image. `title` is marked with `N_`."""
+        edits = view.boxes(ref).edits_for(boxes, upright, view.rules.stored_frame)
+        labels = SampleEdit() if edits is None else _valid(SampleEdit(boxes=edits))
+        self._commit(title, self._with_labels(view, ref, labels), [box.name for box in boxes])
+
+    @_sample_edit
+    def set_classes(self, view: DatasetView, ref: ImageRef, names: Sequence[str]) -> None:
+        if len(set(names)) > 1 and not view.labels.multi_label:
+            raise UsageError(tr_lazy("It has several classes, but these labels have one class for each image."))
+        labels = SampleEdit(classes=tuple(dict.fromkeys(_spelling(view, name) for name in names)))
+        edits = self._with_labels(view, ref, labels)
+        self._commit(N_("Change class"), edits.without_relabelling(view.labels.ids.of([view.image_of(ref)])), names)
+
+    @_sample_edit
+    def set_text(self, view: DatasetView, ref: ImageRef, text: str) -> None:
+        self._commit(N_("Change text"), self._with_labels(view, ref, SampleEdit(text=text)))
+
+    @_sample_edit
+    def move_image(self, view: DatasetView, ref: ImageRef, split: str) -> None:
+        self._move(view, [view.image_of(ref)], split)
+
+    @_sample_edit
+    def move_to_split(self, view: DatasetView, indices: ArrayLike, split: str) -> None:
+        self._move(view, view.dataset.images_of(indices), split)
+
+    @_sample_edit
+    def label_unlabelled(self, view: DatasetView, numbers: ArrayLike, class_name: str) -> None:
+        """Give a class to the images at these places in `labels.unlabelled`."""
+        if view.labels.edited_field != "classes":
+            raise UsageError(tr_lazy("Only in classification can whole images be given a class."))
+        batch = self._batch(view)
+        steps = batch.label_unlabelled(numbers, SampleEdit(classes=(_spelling(view, class_name),)))
+        self._preview.edit_follower.make(steps, lambda: self._commit(N_("Label images"), batch.applied(), [class_name]))
+
+    @_sample_edit
+    def relabel_boxes(self, view: DatasetView, samples: ArrayLike, positions: ArrayLike, name: str) -> None:
+        """Give single boxes another class. Each position counts into its sample's `view.sample(index).boxes`."""
+        spelling = _spelling(view, name)
+        self._change_boxes(
+            view, N_("Change class"), samples, positions, lambda boxes, at: boxes.renamed(at, spelling), [name]
         )
 
-    def restore(self, indices: ArrayLike) -> None:
-        """Take back every edit of these samples."""
-        if self._preview.view is not None:
-            ids = self._preview.view.labels.ids.all_of(indices)
-            self._choices.edit(N_("Restore"), sample_edits=self._choices.sample_edits.restore(ids))
+    @_sample_edit
+    def delete_boxes(self, view: DatasetView, samples: ArrayLike, positions: ArrayLike) -> None:
+        self._change_boxes(view, N_("Delete boxes"), samples, positions, lambda boxes, at: boxes.without(at))
+
+    @_sample_edit
+    def drop_stale_edits(self, view: DatasetView) -> None:
+        self._commit(N_("Discard the edits that do not apply"), self._batch(view).without_stale())
 
     def drop_duplicates(self) -> None:
         self._choices.edit(N_("Keep one of each duplicate"), drop_duplicates=True)
 
-    def class_rows(self) -> list[ClassRow]:
-        """Every class that the labels or the edits name, in the order of the ids."""
-        view = self._preview.view
-        if view is None:
-            return []
-        edits = view.dataset.edits.classes
-        counts = view.labels.classes.counts
-        final_names = {edits.renamed.get(spelling, spelling) for spelling in counts}
-        spellings_by_name = {new: old for old, new in edits.renamed.items()}
-        unused = [spellings_by_name.get(name, name) for name in view.classes if name not in final_names]
-        rows = []
-        for spelling in dict.fromkeys([*counts, *unused, *edits.dropped]):
-            name = edits.renamed.get(spelling, spelling)
-            is_kept = spelling not in edits.dropped and name not in edits.dropped
-            rows.append(
-                ClassRow(
-                    spelling=spelling,
-                    name=name,
-                    id=view.classes.get(name),
-                    uses=counts.get(spelling, 0),
-                    is_kept=is_kept,
-                )
-            )
-        return sorted(rows, key=lambda row: (row.id is None, row.id or 0, row.spelling))
+    def _batch(self, view: DatasetView) -> EditBatch:
+        from .edit_batch import EditBatch
 
-    def keep_class(self, row: ClassRow, keep: bool) -> None:
-        others = tuple(name for name in self._choices.values.drop_classes if name not in (row.spelling, row.name))
-        self._choices.edit(N_("Keep or leave out a class"), drop_classes=others if keep else (*others, row.spelling))
+        return EditBatch(view, self._choices.sample_edits)
 
-    def rename_class(self, row: ClassRow, name: str) -> None:
-        """A name that another class has merges the two. A blank one brings back the labels' own."""
-        job = self._choices.values
-        name = name.strip() or row.spelling
-        renamed = {old: new for old, new in {**job.rename_classes, row.spelling: name}.items() if old != new}
-        # What was chosen for the class goes with it to its new name.
-        class_ids = dict(job.class_ids)
-        if row.name in class_ids and name not in self._classes():
-            class_ids[name] = class_ids.pop(row.name)
-        sample_edits = self._choices.sample_edits.rename_class(row.name, name)
-        self._choices.edit(N_("Rename a class"), rename_classes=renamed, class_ids=class_ids, sample_edits=sample_edits)
+    def _with_labels(self, view: DatasetView, ref: ImageRef, labels: SampleEdit) -> SampleEdits:
+        batch = self._batch(view)
+        batch.set_labels(view.image_of(ref), labels)
+        return batch.applied()
 
-    def renumber_class(self, row: ClassRow, class_id: int) -> None:
-        """A class that has this id gets the old id of the other."""
-        if row.id is None:
-            return
-        swapped = {name: row.id for name, other_id in self._classes().items() if other_id == class_id}
-        class_ids = {**self._choices.values.class_ids, **swapped, row.name: class_id}
-        self._choices.edit(N_("Renumber a class"), class_ids=class_ids)
+    def _move(self, view: DatasetView, images: ArrayLike, split: str) -> None:
+        batch = self._batch(view)
+        steps = batch.move(images, _valid(SampleEdit(split=split.strip().lower())))
+        self._preview.edit_follower.make(steps, lambda: self._commit(N_("Move to a split"), batch.applied()))
 
-    def _classes(self) -> dict[str, int]:
-        return {} if self._preview.view is None else self._preview.view.classes
+    def _change_boxes(
+        self,
+        view: DatasetView,
+        title: str,
+        samples: ArrayLike,
+        positions: ArrayLike,
+        change: Callable[[SampleBoxes, set[int]], tuple[BoxEdit, ...]],
+        names: Iterable[str] = (),
+    ) -> None:
+        if view.lags_at(samples):  # The tiles on show are still those of other boxes.
+            raise _too_early()
+        batch = self._batch(view)
+        steps = batch.change_boxes(samples, positions, change)
+        self._preview.edit_follower.make(steps, lambda: self._commit(title, batch.applied(), names))
 
-    def _ids(self, indices: ArrayLike) -> NDArray[np.uint64]:
-        """A row that names no image has no key, so no edit can name it."""
-        import numpy as np
-
-        if self._preview.view is None:
-            return np.zeros(0, np.uint64)
-        ids = self._preview.view.labels.ids.of(indices)
-        named: NDArray[np.uint64] = ids[ids != np.uint64(id_of(""))]
-        return named
+    def _commit(self, title: str, sample_edits: SampleEdits, names: Iterable[str] = ()) -> None:
+        """Make one step of it. `names` are the classes that it gives, of which some may be new."""
+        class_ids = self._ids_to_keep(sample_edits, names)
+        if class_ids == self._choices.values.class_ids:
+            self._choices.edit(title, sample_edits=sample_edits)
+        else:
+            self._choices.edit(title, sample_edits=sample_edits, class_ids=class_ids)

@@ -19,7 +19,7 @@ from ...model.stage_options import ReadOptions, TransformOptions, WriteOptions
 from ..events import Event, MainLoop, Timer
 from ..runner import Runner
 from . import calls
-from .calls import ParsedLabels, Summary
+from .calls import ParsedLabels, SampleSplits, Summary
 from .choices import Choices
 from .edit_follower import EditFollower
 from .label_watcher import LabelWatcher
@@ -56,10 +56,11 @@ class Preview:
         self.view: DatasetView | None = None
         self.charts: list[Chart] = []
         self.plan: Plan | None = None
+        self.splits: SampleSplits | None = None
         self.error: StudioError | None = None
         self.labels_are_outdated = False
         self.runner = Runner(loop)
-        self.edit_follower = EditFollower(loop, self._take_edited)
+        self.edit_follower = EditFollower(loop, self._take_edited, self._summarise_soon)
         self._loop = loop
         self._choices = choices
         self._summariser = Runner(loop)
@@ -92,6 +93,7 @@ class Preview:
         """Parse the label files again."""
         self._labels = None
         self.labels_are_outdated = False
+        self.edit_follower.stop_making()
         self._stop_watching()
         self._restart()
 
@@ -108,6 +110,8 @@ class Preview:
             self.reload()
         elif _checked_options(job) != _checked_options(before):
             self._restart()
+        if is_edited:
+            self.edit_follower.stop_making()
         if is_edited or bool(job.split) != bool(before.split):
             self._apply_edits()
         elif WriteOptions.of(job) != WriteOptions.of(before):
@@ -121,6 +125,7 @@ class Preview:
             self._labels = structs.replace(self._labels, classes=classes)
 
     def close(self) -> None:
+        self.edit_follower.stop_making()
         self._stop_work()
         self._start_timer.stop()
         self._stop_watching()
@@ -168,6 +173,7 @@ class Preview:
             self._watcher = LabelWatcher(self._loop, labels.stamps, self._notice_change_on_disk)
         elif self.view is not None and self.view.labels.is_complete and self.view.labels.is_same_set(labels):
             return  # Showing the first rows again would lose the user's filter and place.
+        self.edit_follower.stop_making()
         self.edit_follower.cancel()
         try:
             dataset = resolve(labels, self._choices.edits)
@@ -179,6 +185,7 @@ class Preview:
         self._edits = self._choices.edits
         self.view = DatasetView.of(dataset, TransformOptions.of(self._choices.values), parsed.problems)
         self.plan = None
+        self.splits = None
         self.charts = []
         self.labels_parsed.emit()
         self.view_changed.emit()
@@ -212,6 +219,8 @@ class Preview:
             return
         self._edit_error = None
         self.error = None
+        if dataset.added != view.dataset.added:
+            self.splits = None  # They are of other samples.
         self.view = replace(view, dataset=dataset)
         if view.checked is not None:
             self.edit_follower.start(view.checked, dataset)
@@ -231,7 +240,7 @@ class Preview:
 
     def _summarise(self) -> None:
         if self.view is not None and self.view.sample_index is not None:
-            arguments = (self._choices.values, self.view.task.name, self.view.sample_index)
+            arguments = (self._choices.values, self.view.task.name, self.view.sample_index, self.view.dataset.moved)
             self._summariser.start(
                 calls.summarise,
                 *arguments,
@@ -240,15 +249,17 @@ class Preview:
             )
 
     def _take_summary(self, summary: Summary) -> None:
-        self.charts, self.plan, self.error = summary
+        self.charts, self.plan, self.error, self.splits = summary
         self.summarised.emit()
 
     def _fail(self, error: StudioError | None) -> None:
+        self.edit_follower.stop_making()
         self._stop_work()
         self._stop_watching()
         self._labels = None
         self.view = None
         self.plan = None
+        self.splits = None
         self.charts = []
         self.error = error
         self.failed.emit()
