@@ -43,6 +43,17 @@ def test_a_job_file_of_version_2_keeps_every_choice():
     )
 
 
+def test_a_job_file_of_version_2_keeps_every_edit():
+    new_box = {"name": "车", "xmin": 10, "ymin": 20, "xmax": 60.5, "ymax": 70}
+    assert core.load_job(ROOT / "tests" / "fixtures" / "version-2" / "edits.toml").edits == {
+        "street/7.jpg": {"boxes": [{"source": 0, "name": "bus"}, new_box], "split": "val"},
+        "a.jpg@val": {"boxes": [{"source": 1, "xmax": 30}]},
+        "empty.jpg": {"boxes": []},
+        "cat.jpg": {"classes": ["cat", "pet"]},
+        "sign.jpg": {"text": "STOP"},
+    }
+
+
 def test_settings_of_version_1_open_whole(stored):
     shutil.copy(stored / "settings.json", config_folder())
     assert Settings.load() == Settings(
