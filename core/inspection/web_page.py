@@ -151,8 +151,8 @@ def _dataset_figures(checked: CheckedDataset, splits: Mapping[str, int], convert
             figures[tr("In {split}", split=name)] = f"{count:,}"
     if dataset.classes:
         figures[tr("Classes")] = f"{len(dataset.classes):,}"
-    if dataset.labels.box_count:
-        figures[tr("Boxes")] = f"{checked.sample_index.written_boxes():,} / {dataset.labels.box_count:,}"
+    if dataset.box_count:
+        figures[tr("Boxes")] = f"{checked.sample_index.written_boxes():,} / {dataset.box_count:,}"
     return figures
 
 

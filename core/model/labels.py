@@ -91,7 +91,7 @@ class LabelSummary(Struct, frozen=True, gc=False):
         classes = [name for row in rows for name in row.classes]
         texts = [row.text for row in rows if row.text]
         digest = xxh3_64_intdigest(msgpack.encode((boxes, classes, texts)))
-        return cls(digest, tuple(sys.intern(box[0]) for box in boxes))
+        return cls(digest, tuple(sys.intern(box.name or "") for row in rows for box in row.boxes))
 
 
 class _Summaries(dict[int, LabelSummary]):

@@ -78,6 +78,18 @@ def _in_source_pixels(box: Box, fractions: bool, transform: Transform, stored_fr
     return transform.upright(corners) if stored_frame else corners
 
 
+def without_image(sample: Sample) -> Sample | None:
+    """The sample with its edited corners in place, for want of its image. None if that takes a size which is not known."""
+    if all(box.edited_corners is None for box in sample.boxes):
+        return sample
+    if sample.fractions and sample.size is None and not all(box.is_redrawn for box in sample.boxes):
+        return None
+    size = sample.size or (1, 1)
+    transform = Transform(source_size=size, scaled_size=size, size=size)
+    boxes = tuple(_with_edited_corners(box, sample.fractions, transform, stored_frame=False) for box in sample.boxes)
+    return replace(sample, boxes=boxes, fractions=False)
+
+
 def fit_boxes(sample: Sample, transform: Transform, stored_frame: bool, report: Report) -> tuple[Box, ...]:
     """The sample's boxes as they are written. Each that is mended or dropped is reported."""
     width, height = transform.source_size

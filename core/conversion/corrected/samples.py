@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from ...checking.checked import CheckedDataset
 from ...dataset import ResolvedSample
 from ...labels.name_index import lookup_key
+from ...model.causes import EDIT_CODES
 from ...model.files import safe_name
 from ...model.labels import Labels
 from ...model.language import Text, tr_lazy
@@ -22,6 +23,7 @@ from ...model.progress import Progress
 from ...model.sample import Sample
 from ...model.status import Status
 from ...model.transform import ResizeOptions
+from ...tasks.boxes import without_image
 from .formats import SaveFormat
 
 # Besides a dropped box, these say that a saved box is not the shape that was labelled.
@@ -129,7 +131,8 @@ class SavedSamples:
                 fault = next(problem for problem in resolved.problems if problem.action == "skipped")
                 self._report(index, resolved.sample, "label-not-saved", fault.unworded)
                 return
-        sample = _in_units(resolved.sample, self._format.in_fractions)
+        sample = without_image(resolved.sample)
+        sample = sample and _in_units(sample, self._format.in_fractions)
         if sample is None:
             reason = tr_lazy("This format needs the image's size, which is not known.")
             self._report(index, resolved.sample, "label-not-saved", reason)
@@ -145,7 +148,7 @@ class SavedSamples:
         """The sample by its labels alone. A fault of the image would keep theirs from being reported."""
         rows = [
             replace(row, notes=tuple(note for note in row.notes if not note[0].startswith("image-")))
-            for row in self._dataset.labels[index]
+            for row in self._dataset.rows(index)
         ]
         return self._dataset.merge(index, rows)
 
@@ -198,4 +201,4 @@ def _is_image_fault(problem: Problem) -> bool:
 
 
 def _is_about_shape(problem: Problem) -> bool:
-    return problem.code in _CHANGED_SHAPES or (problem.action == "dropped" and problem.code != "box-left-out")
+    return problem.code in _CHANGED_SHAPES or (problem.action == "dropped" and problem.code not in EDIT_CODES)

@@ -105,7 +105,7 @@ def _splits(job: Job, checked: CheckedDataset) -> list[str | None]:
         return [None] * len(checked)
     own_names = [None if job.split else name for name in sample_index.split_names]
     splits: list[str | None] = [own_names[number] or "train" for number in sample_index.split.tolist()]
-    for name, indices in split_samples(sample_index, WriteOptions.of(job))[0].items():
+    for name, indices in split_samples(sample_index, checked.dataset.moved, WriteOptions.of(job))[0].items():
         for index in map(int, indices):
             splits[index] = name
     return splits

@@ -31,6 +31,7 @@ from ...model.sample_index import SampleIndex
 from ...model.stage_options import TransformOptions
 from ...model.stale_edits import StaleEdit
 from ...model.status import Status
+from ...tasks.boxes import without_image
 from ...tasks.spec import TaskSpec
 from .class_uses import class_uses
 from .editable import EditableSample, ImageRef, UprightImage
@@ -139,7 +140,8 @@ class DatasetView:
 
     def sample(self, index: int) -> Sample:
         """The sample as it is or would be written. It is as it is labelled if its labels or its image rule that out."""
-        return self._fitted(index, self._merged(index))
+        sample = self._fitted(index, self._merged(index))
+        return without_image(sample) or sample
 
     def rows(self, index: int, limit: int) -> list[LabelRow]:
         """The first rows of the label files that make up a sample. An image that an edit has labelled has none."""

@@ -10,7 +10,7 @@ from ...model.edits import SampleEdits
 from ...model.errors import UsageError
 from ...model.language import N_, tr_lazy
 from ...model.sample_edit import BoxEdit, SampleEdit, why_wrong
-from .class_editing import ClassEditing
+from .class_editing import ClassEditing, ClassRow
 from .editable import EditableBox, ImageRef, UprightImage
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .edit_batch import EditBatch
     from .sample_boxes import SampleBoxes
 
+__all__ = ["ClassRow", "Editing"]
 Arguments = ParamSpec("Arguments")
 
 
@@ -109,7 +110,8 @@ class Editing(ClassEditing):
         self._commit(N_("Change text"), self._with_labels(view, ref, SampleEdit(text=text)))
 
     @_sample_edit
-    def move_image(self, view: DatasetView, ref: ImageRef, split: str) -> None:
+    def move_image(self, view: DatasetView, ref: ImageRef, split: str | None) -> None:
+        """Without a split, the image goes where the labels or the job put it."""
         self._move(view, [view.image_of(ref)], split)
 
     @_sample_edit
@@ -154,9 +156,9 @@ class Editing(ClassEditing):
         batch.set_labels(view.image_of(ref), labels)
         return batch.applied()
 
-    def _move(self, view: DatasetView, images: ArrayLike, split: str) -> None:
+    def _move(self, view: DatasetView, images: ArrayLike, split: str | None) -> None:
         batch = self._batch(view)
-        steps = batch.move(images, _valid(SampleEdit(split=split.strip().lower())))
+        steps = batch.move(images, SampleEdit() if split is None else _valid(SampleEdit(split=split.strip().lower())))
         self._preview.edit_follower.make(steps, lambda: self._commit(N_("Move to a split"), batch.applied()))
 
     def _change_boxes(

@@ -11,8 +11,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from msgspec.structs import replace
-
 from ...model.image_info import ImageInfo
 from ...model.language import N_, flags_in, tr, values_in
 from ...model.options import OPTIONS, READING, WRITING
@@ -222,9 +220,7 @@ class _Case:
         index = self.example.index
 
         def bring_back() -> None:
-            now = self.choices.sample_edits
-            left_out = now.restore(self.view.labels.ids.all_of(self._samples())).left_out
-            self.choices.edit(N_("Bring back"), sample_edits=replace(now, left_out=left_out))
+            self.workspace.editing.bring_back(self._samples())
 
         copies = _change(self.workspace, N_("Keep all duplicates"), drop_duplicates=False)
         if self.problem is None:
