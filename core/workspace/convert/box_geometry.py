@@ -106,10 +106,12 @@ def with_coordinate(corners: Corners, which: int, value: float, size: Size | Non
     """The box with one of its four coordinates set, as near to `value` as keeps it inside and not empty."""
     limit = size[which % 2] if size else float("inf")
     opposite = corners[(which + 2) % 4]
-    is_low_edge = which < 2
-    low, high = (0, min(limit, opposite - MIN_SIDE)) if is_low_edge else (max(0, opposite + MIN_SIDE), limit)
-    if low > high:  # The opposite edge is outside the image, and is still to be typed.
-        low, high = 0, limit
+    low, high = 0.0, float(limit)
+    # An opposite edge that leaves no room in the image sets no bound, since it is still to be typed.
+    if which < 2 and opposite > 0:
+        high = _clamp(opposite - MIN_SIDE, 0, limit)
+    elif which >= 2 and opposite < limit:
+        low = _clamp(opposite + MIN_SIDE, 0, limit)
     values = list(corners)
     values[which] = _clamp(value, low, high)
     return values[0], values[1], values[2], values[3]
