@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter
 
 from ...core.model.language import N_, tr
 from ...core.model.sample import Corners
@@ -49,6 +49,7 @@ class Canvas(ZoomView):
     box_drawn = Signal(object)
     class_asked = Signal()
     drawing_changed = Signal()
+    menu_asked = Signal(QPoint)
 
     def __init__(self, image: OpenImage) -> None:
         super().__init__()
@@ -94,12 +95,6 @@ class Canvas(ZoomView):
         bounds = QRectF(self.rect())
         if not area.adjusted(-1, -1, 1, 1).intersects(bounds) and area.intersects(self.frame):
             self.pan(bounds.center() - area.center())
-
-    def select_at(self, point: QPointF) -> None:
-        """Select the box at this point, unless it is among the selected."""
-        hit = self._find(box_geometry.smallest_at, point)
-        if hit is None or hit.position not in self._open.selected:
-            self._open.select([hit.position] if hit else [])
 
     def draw_labels(self, painter: QPainter) -> None:
         bounds = QRectF(self.rect())
@@ -158,6 +153,15 @@ class Canvas(ZoomView):
             self.class_asked.emit()
         else:
             self.fit()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """By mouse, the menu is about the box under it. By key, it is about the selection."""
+        self.cancel()
+        if event.reason() == QContextMenuEvent.Reason.Mouse:
+            hit = self._find(box_geometry.smallest_at, QPointF(event.pos()))
+            if hit is None or hit.position not in self._open.selected:
+                self._open.select([hit.position] if hit else [])
+        self.menu_asked.emit(event.globalPos())
 
     def leaveEvent(self, event: QEvent) -> None:
         self._mouse = None

@@ -89,7 +89,7 @@ def editor_keys() -> list[tuple[str, str]]:
 def hint_for(image: OpenImage, is_drawing: bool) -> str:
     """The keys that matter most at this moment, in one line."""
     if not image.can_edit:
-        return tr("Nothing can be changed while the records are being written.")
+        return tr("Nothing can be changed until the work in progress has ended.")
     if image.has_text:
         return tr("Enter: save and go on  ·  Page Up, Page Down: previous, next image  ·  Esc: back")
     if not image.has_boxes:

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from ...core.model.causes import CAUSES
@@ -53,6 +53,8 @@ class _Coordinate(QDoubleSpinBox):
 class _BoxTable(QTableWidget):
     """A row for each box. Keys that do not move through the rows are left to the editor."""
 
+    menu_asked = Signal(QPoint)
+
     def __init__(self) -> None:
         super().__init__(0, 2)
         named(self, tr("Objects"))
@@ -90,6 +92,9 @@ class _BoxTable(QTableWidget):
         self.selectionModel().select(selection, flags.ClearAndSelect)
         if rows:
             self.selectionModel().setCurrentIndex(self.model().index(rows[-1], 0), flags.NoUpdate)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.menu_asked.emit(event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _LIST_KEYS:

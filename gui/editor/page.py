@@ -50,7 +50,8 @@ class Editor(SteppingPage):
         self._save_timer = QTimer(self, singleShot=True, interval=_MS_BEFORE_SAVING)
         self._build()
         self._connect()
-        self._preview.view_changed.connect(image.refresh)
+        for change in (self._preview.view_changed, self._preview.summarised, self._preview.edit_follower.busy_changed):
+            change.connect(image.refresh)
         for replaced in (workspace.choices.sources_chosen, self._preview.labels_parsed, self._preview.failed):
             replaced.connect(self._close_outdated)
 
@@ -113,12 +114,8 @@ class Editor(SteppingPage):
         self.objects.picked.connect(self.canvas.reveal)
         for asker in (self.canvas, self.objects, self.classes):
             asker.class_asked.connect(self._ask_class)
-        for area in (self.canvas, self.objects.table):
-            area.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.canvas.customContextMenuRequested.connect(self._show_canvas_menu)
-        self.objects.table.customContextMenuRequested.connect(
-            lambda point: self._show_menu(self.objects.table.viewport().mapToGlobal(point))
-        )
+        self.canvas.menu_asked.connect(self._show_menu)
+        self.objects.table.menu_asked.connect(self._show_menu)
 
     def _commands(self) -> Commands:
         image = self.image
@@ -237,11 +234,6 @@ class Editor(SteppingPage):
             image.relabel(name)
         elif name:
             image.choose_class(name)
-
-    def _show_canvas_menu(self, point: QPoint) -> None:
-        if self.canvas.underMouse():  # Otherwise it was asked for by key, and is about the selection.
-            self.canvas.select_at(point.toPointF())
-        self._show_menu(self.canvas.mapToGlobal(point))
 
     def _show_menu(self, point: QPoint) -> None:
         bindings = [keys.FIT]

@@ -71,15 +71,19 @@ class SamplePanel(QWidget):
         self.restore.setEnabled(image.can_edit and (sample.is_edited or sample.is_left_out))
 
     def _offer_splits(self) -> None:
-        current = self._image.sample.split
-        titles: dict[object, str] = {None: tr("Automatic")} if current is None else {current: current}
-        names = [*self._image.split_names, *_USUAL_SPLITS]
-        titles = {name: name for name in names} | titles | {_NEW_SPLIT: tr("New split…")}
-        self.split.offer(titles, current)
+        image = self._image
+        own = image.sample.split or None
+        planned = None if own else image.planned_split
+        titles: dict[object, str] = {None: tr("Automatic ({split})", split=planned) if planned else tr("Automatic")}
+        titles |= {name: name for name in (*image.split_names, *_USUAL_SPLITS, own) if name}
+        titles[_NEW_SPLIT] = tr("New split…")
+        self.split.offer(titles, own)
 
     def _choose_split(self, choice: object) -> None:
         if choice is _NEW_SPLIT:
-            choice, _ = QInputDialog.getText(self, tr("New split"), tr("The split's name, such as holdout:"))
-        if isinstance(choice, str) and choice.strip():
-            self._image.move_to_split(choice.strip())
+            name, is_accepted = QInputDialog.getText(self, tr("New split"), tr("The split's name, such as holdout:"))
+            if is_accepted and name.strip():
+                self._image.move_to_split(name)
+        else:
+            self._image.move_to_split(choice if isinstance(choice, str) else None)
         self._offer_splits()

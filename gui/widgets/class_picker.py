@@ -57,6 +57,7 @@ class ClassPicker(QDialog):
         self.list.selectionModel().currentChanged.connect(self._enable_ok)
         self.setLayout(column(self.field, self.list, buttons, margin=SPACING))
         self.resize(*_SIZE_PX)
+        self.field.setFocus()
         new = [current] if current and current not in classes else []
         self._offer([*new, *classes], current)
 

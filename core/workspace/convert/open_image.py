@@ -60,7 +60,8 @@ class OpenImage:
 
     @property
     def can_edit(self) -> bool:
-        return self.ref is not None and not self._workspace.conversion.runner.busy
+        is_busy = self._workspace.conversion.runner.busy or self._workspace.preview.edit_follower.making
+        return self.ref is not None and not is_busy
 
     @property
     def can_shape(self) -> bool:
@@ -106,6 +107,15 @@ class OpenImage:
         """The image's sample, unless it is unlabelled."""
         view = self._workspace.preview.view
         return None if view is None or self.ref is None else view.index_of(self.ref)
+
+    @property
+    def planned_split(self) -> str | None:
+        """The split that the last plan gave the image."""
+        splits = self._workspace.preview.splits
+        index = self.index
+        if splits is None or index is None or splits.numbers[index] >= len(splits.names):
+            return None
+        return splits.names[splits.numbers.item(index)]
 
     def problems(self) -> list[Problem]:
         view = self._workspace.preview.view

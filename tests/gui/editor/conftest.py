@@ -101,7 +101,8 @@ class Labeller:
         """Type this into the next dialog."""
 
         def reply():
-            if QApplication.activeModalWidget() is None:
+            dialog = QApplication.activeModalWidget()
+            if dialog is None or not dialog.isActiveWindow():
                 QTimer.singleShot(5, self.window, reply)
                 return
             self.type(text)
@@ -146,7 +147,11 @@ class Labeller:
         self.window.deleteLater()
 
     def _focused(self):
-        return (QApplication.activeModalWidget() or self.window).focusWidget()
+        window = QApplication.activeModalWidget() or self.window
+        if not window.isActiveWindow():  # Without a window manager, nothing activates it after a dialog.
+            window.activateWindow()
+            self.wait(window.isActiveWindow)
+        return window.focusWidget()
 
 
 @pytest.fixture(scope="module")
