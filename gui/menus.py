@@ -1,4 +1,4 @@
-"""The menu bar. Every shortcut of the window is here."""
+"""The menu bar. Every shortcut that holds in the whole window is here."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -13,7 +13,9 @@ from ..core.workspace.history import History, Step
 from .convert.tab import ConvertTab
 from .crashes import log_path
 from .desktop import add_to_applications_menu, open_file
+from .editor.keys import editor_keys
 from .settings import Recent, Settings
+from .shortcuts import grid_keys, show_shortcuts
 from .viewer.tab import ViewerTab
 from .widgets.dialogs import tell
 
@@ -109,6 +111,7 @@ class Menus:
     def _fill_file(self, menu: QMenu) -> None:
         convert = self._convert
         on_convert = partial(self._on_tab, convert)
+        _add(menu, tr("New"), on_convert(convert.start_anew), _Key.New)
         _add(menu, tr("Choose the image folder…"), on_convert(convert.sources.images.pick_folder), "Ctrl+I")
         _add(menu, tr("Choose label files…"), on_convert(convert.sources.labels.pick_files), "Ctrl+L")
         _add(menu, tr("Open record files…"), self._on_tab(self._viewer, self._viewer.path.pick_files), _Key.Open)
@@ -117,6 +120,7 @@ class Menus:
         menu.addSeparator()
         _add(menu, tr("Open a job…"), on_convert(convert.saving.pick_job), "Ctrl+Shift+O")
         _add(menu, tr("Save the job…"), convert.saving.save_job, _Key.Save)
+        _add(menu, tr("Save corrected labels…"), on_convert(convert.saving.save_labels), "Ctrl+Shift+L")
         _add(menu, tr("Save a report…"), lambda: self._current_tab.saving.save_report(), "Ctrl+Shift+S")
         menu.addSeparator()
         _add(menu, tr("Convert"), on_convert(convert.run.convert_button.click), "Ctrl+Return")
@@ -135,6 +139,9 @@ class Menus:
 
     def _fill_edit(self, menu: QMenu) -> None:
         _add_undo_and_redo(menu, self._convert.choices.history)
+        discard = _add(menu, tr("Discard edits…"), self._on_tab(self._convert, self._convert.saving.discard_edits))
+        workspace = self._convert.workspace
+        menu.aboutToShow.connect(lambda: discard.setEnabled(workspace.has_edits and not workspace.conversion.busy))
         menu.addSeparator()
         _add(menu, tr("Find"), lambda: self._current_tab.browser.focus_search(), _Key.Find)
         _add(menu, tr("Copy the command line"), self._convert.saving.copy_command, "Ctrl+Shift+C")
@@ -142,9 +149,13 @@ class Menus:
     def _fill_view(self, menu: QMenu) -> None:
         _add(menu, tr("Convert tab"), partial(self._tabs.setCurrentWidget, self._convert), "Ctrl+1")
         _add(menu, tr("Viewer tab"), partial(self._tabs.setCurrentWidget, self._viewer), "Ctrl+2")
+        _add(menu, tr("Images"), lambda: self._current_tab.show_objects(False), "Ctrl+3")
+        _add(menu, tr("Objects"), lambda: self._current_tab.show_objects(True), "Ctrl+4")
         _add(menu, tr("Go to a record"), self._on_tab(self._viewer, self._viewer.browser.focus_go_to), "Ctrl+G")
-        _add(menu, tr("Larger thumbnails"), lambda: self._current_tab.browser.step_size(1), _Key.ZoomIn)
-        _add(menu, tr("Smaller thumbnails"), lambda: self._current_tab.browser.step_size(-1), _Key.ZoomOut)
+        _add(menu, tr("Larger thumbnails"), lambda: self._current_tab.browser.bar.step_size(1), _Key.ZoomIn)
+        _add(menu, tr("Smaller thumbnails"), lambda: self._current_tab.browser.bar.step_size(-1), _Key.ZoomOut)
+        _add(menu, tr("Side panel"), lambda: self._current_tab.side_panel_switch.toggle(), "F8")
+        _add(menu, tr("Inspector"), lambda: self._current_tab.inspector_switch.toggle(), "F9")
         menu.addSeparator()
         themes = {"light": tr("Light"), "dark": tr("Dark")}
         _add_choice(menu, tr("Theme"), themes, self._settings.theme, self._commands.choose_theme)
@@ -158,16 +169,14 @@ class Menus:
         _add(menu, tr("About"), self._show_about).setMenuRole(QAction.MenuRole.AboutRole)
 
     def _show_shortcuts(self) -> None:
-        lines = []
+        in_menus = []
         for menu in self._window.menuBar().findChildren(QMenu):
             for action in menu.actions():
                 keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
                 if keys:
-                    lines.append(f"{keys}\t{action.text()}")
-        in_the_grid = tr(
-            "In the grid, the arrow keys step through the images, and Delete leaves out the selected ones."
-        )
-        tell(self._window, "\n".join([*lines, "", in_the_grid]))
+                    in_menus.append((keys, action.text()))
+        sections = {tr("In the menus"): in_menus, tr("In the grid"): grid_keys(), tr("In the editor"): editor_keys()}
+        show_shortcuts(self._window, sections)
 
     def _add_launcher(self) -> None:
         tell(self._window, tr("Added: {path}", path=add_to_applications_menu()))

@@ -15,6 +15,7 @@ QPushButton, QToolButton { background: $base; border: 1px solid $line; border-ra
     min-height: 16px; }
 QToolButton { padding: 4px; }
 QLineEdit QToolButton { border: none; padding: 0; background: none; }
+QToolButton[flat="true"] { background: none; border-color: transparent; padding: 2px; }
 QPushButton:hover, QToolButton:hover { background: $raised; }
 QPushButton:checked, QToolButton:checked, QPushButton:pressed { background: $selection; }
 QLineEdit:focus, QComboBox:focus, QAbstractSpinBox:focus, QPushButton:focus, QToolButton:focus,

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QLibraryInfo, QLocale, QSize, QTimer, QTranslator
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QApplication, QMainWindow, QTabWidget
+from PySide6.QtWidgets import QApplication, QMainWindow
 
 from ..core.model.folders import data_folder
 from ..core.model.language import set_language, tr, word_for_window
@@ -14,6 +14,7 @@ from ..core.workspace.viewer.workspace import ViewerWorkspace
 from .background import Background
 from .convert.tab import ConvertTab
 from .main_loop import QtLoop
+from .main_tabs import MainTabs
 from .menus import Menus, WindowCommands
 from .settings import Recent, Settings
 from .theme import apply_theme, icon
@@ -21,7 +22,7 @@ from .viewer.tab import ViewerTab
 from .widgets.dialogs import ask, tell
 from .widgets.path_field import dropped_paths
 
-_DEFAULT_SIZE = QSize(1280, 860)
+_DEFAULT_SIZE = QSize(1440, 900)
 _MIN_FIRST_SIZE = QSize(1000, 600)
 _ROOM_FOR_FRAME = QSize(4, 40)
 
@@ -108,9 +109,16 @@ class MainWindow(QMainWindow):
             self.open_paths(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self._is_converting or self._viewer_workspace.writing.runner.busy:
+        is_saving = self._convert_workspace.label_saving.busy or self._viewer_workspace.writing.runner.busy
+        if self._is_converting or is_saving:
             question = tr("A job is still running. Stop it and close? Earlier output stays as it is.")
             if ask(self, question, {"stop": tr("Stop and close")}, tr("Keep working")) is None:
+                event.ignore()
+                return
+        self.convert.editor.save_pending()
+        if self._convert_workspace.has_unsaved_edits:
+            question = tr("Your edits could not be saved, and closing loses them. You can keep them in a job file.")
+            if ask(self, question, {"close": tr("Close anyway")}, tr("Keep working")) is None:
                 event.ignore()
                 return
         self.settings.geometry = bytes(self.saveGeometry().data())
@@ -125,14 +133,14 @@ class MainWindow(QMainWindow):
     def _build(self) -> None:
         """Make the tabs and the menus, in the language of the settings."""
         self._apply_language(self.settings.language or _system_language())
-        self.tabs = QTabWidget()
+        self.tabs = MainTabs()
         self.tabs.setObjectName("tabs")
         self.convert = ConvertTab(self.settings, self._convert_workspace)
         self.viewer = ViewerTab(self.settings, self._viewer_workspace)
-        self.tabs.addTab(self.convert, icon("convert"), tr("Convert"))
-        self.tabs.addTab(self.viewer, icon("view"), tr("Viewer"))
+        self.tabs.add_frame(self.convert, "convert", tr("Convert"))
+        self.tabs.add_frame(self.viewer, "view", tr("Viewer"))
         self.setCentralWidget(self.tabs)
-        self.convert.demo_asked.connect(self.open_demo)
+        self.convert.middle.demo_asked.connect(self.open_demo)
         self._link_tabs()
         commands = WindowCommands(
             open_recent=self.open_recent,
@@ -181,6 +189,7 @@ class MainWindow(QMainWindow):
     def _rebuild(self) -> None:
         """Replace the widgets. The workspaces keep their state, and their work goes on."""
         tab_index = self.tabs.currentIndex()
+        self.convert.editor.save_pending()
         self._convert_workspace.disconnect_listeners()
         self._viewer_workspace.disconnect_listeners()
         self._stop_widgets()

@@ -1,15 +1,18 @@
 """The classes with their ids and counts, where they are renamed, renumbered, merged or left out."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from ...core.model.colours import class_colour
+from ...core.model.colours import ClassColours
 from ...core.model.language import tr
 from ...core.workspace.convert.editing import ClassRow, Editing
 from ...core.workspace.convert.workspace import ConvertWorkspace
+from ..widgets.context_menu import Commands, open_menu
 from ..widgets.controls import column, holder, label, page, swatch
 from ..widgets.notices import OrHint
 from ..widgets.table import Index, RowModel, Table
@@ -29,6 +32,7 @@ class _ClassModel(RowModel):
         super().__init__()
         self._editing = editing
         self.class_rows: list[ClassRow] = []
+        self.colours = ClassColours()
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return super().flags(index) | _EDITING_FLAGS.get(index.column(), Qt.ItemFlag.NoItemFlags)
@@ -38,7 +42,7 @@ class _ClassModel(RowModel):
             return Qt.CheckState.Checked if self.class_rows[index.row()].is_kept else Qt.CheckState.Unchecked
         if role == Qt.ItemDataRole.DecorationRole and index.column() == _NAME:
             row = self.class_rows[index.row()]
-            return swatch(class_colour(row.name, row.id))
+            return swatch(self.colours.of(row.name, row.id))
         return super().data(index, role)
 
     def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
@@ -56,13 +60,17 @@ class _ClassModel(RowModel):
 class ClassesPage(QWidget):
     """The table of classes. It is not refreshed while it is hidden or a cell is being typed in, but when that ends."""
 
-    def __init__(self, workspace: ConvertWorkspace) -> None:
+    def __init__(self, workspace: ConvertWorkspace, commands_for: Callable[[str], list[Commands]]) -> None:
+        """`commands_for` gives the context menu of the class that is written under a name."""
         super().__init__()
+        self._commands_for = commands_for
         self._workspace = workspace
         self.classes = _ClassModel(workspace.editing)
         self.table = Table(tr("Classes"), self.classes)
         self.table.setSelectionBehavior(Table.SelectionBehavior.SelectItems)
         self.table.itemDelegate().closeEditor.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.table.customContextMenuRequested.connect(self._open_menu)
         hint = tr(
             "Double-click a name or an id to change it. Two classes with one name are merged. Untick a class to leave it out."
         )
@@ -89,10 +97,17 @@ class ClassesPage(QWidget):
         current = self.table.currentIndex()
         scroll_position = self.table.verticalScrollBar().value()
         self.classes.class_rows = class_rows
+        self.classes.colours = ClassColours(preview.view.classes)
         self.table.show_rows(widths, len(class_rows), cells)
         self.table.setCurrentIndex(self.classes.index(current.row(), current.column()))
         self.table.verticalScrollBar().setValue(scroll_position)
-        hint = tr("The labels name no class.")
-        if preview.view.task.has_text:
-            hint = tr("OCR has texts, not classes. The Statistics page shows their characters.")
-        self._pane.show_content(bool(class_rows), hint)
+        self._pane.show_content(bool(class_rows), tr("The labels name no class."))
+
+    def _open_menu(self, place: QPoint) -> None:
+        cell = self.table.currentIndex()
+        if not cell.isValid():
+            return
+        row = self.classes.class_rows[cell.row()]
+        keep: Commands = {tr("Bring this class back"): partial(self._workspace.editing.keep_class, row, True)}
+        sections = self._commands_for(row.name) if row.is_kept else [keep]
+        open_menu(self, self.table.viewport().mapToGlobal(place), *sections)

@@ -1,149 +1,161 @@
-"""The preview's thumbnails, the chosen sample's source, and the buttons that edit samples."""
+"""The preview's grid, and the inspector with the chosen sample and the buttons that edit the selection."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QInputDialog, QPlainTextEdit
+from PySide6.QtWidgets import QLayout, QMenu
 
-from ...core.model.causes import ACTIONS, CAUSES
-from ...core.model.language import tr
+from ...core.model.causes import CAUSES
+from ...core.model.colours import ClassColours
+from ...core.model.language import N_, tr
 from ...core.model.problem import describe_place
 from ...core.model.sample import show_size
 from ...core.model.status import Status
+from ...core.workspace.convert.browsing import has_same_images
+from ...core.workspace.convert.sample_marks import marks_of
 from ...core.workspace.convert.workspace import ConvertWorkspace
-from ..desktop import show_in_folder
 from ..settings import Settings
 from ..widgets.browser import Browser
-from ..widgets.controls import button, column, holder, label, named, row, tool
+from ..widgets.clamped_label import ClampedLabel
+from ..widgets.context_menu import context_menu
+from ..widgets.controls import button, column, menu_button, row, tool
+from ..widgets.sample_notes import SampleNotes
 from ..widgets.thumbnails import Thumbnail, ThumbnailSource, to_qimage
+from .remedies import ConvertRemedies
+from .tile_commands import TileCommands
 
 if TYPE_CHECKING:
     from ...core.workspace.convert.dataset_view import DatasetView, DrawnSample
 
-_MAX_ROWS_SHOWN = 50
-_DETAIL_PERCENT = 30
+_MAX_ROWS_SHOWN = 20
+_INSPECTOR_WIDTH_PX = 290
+_BADGES = {Status.SKIPPED: N_("Skipped"), Status.LEFT_OUT: N_("Left out")}
 
 
-def _thumbnail(drawn: DrawnSample, badge: str = "") -> Thumbnail:
+def _thumbnail(drawn: DrawnSample, colours: ClassColours) -> Thumbnail:
     image = to_qimage(drawn.image) if drawn.image else None
-    return Thumbnail(sample=drawn.sample, image=image, hint=drawn.hint, badge=badge)
+    return Thumbnail(sample=drawn.sample, image=image, hint=drawn.hint, colours=colours)
 
 
-def _sample_thumbnail(view: DatasetView, index: int, side: int) -> Thumbnail:
-    return _thumbnail(view.draw(index, side), badge="" if view.status(index) is Status.WRITTEN else tr("Skipped"))
+def _sample_thumbnail(view: DatasetView, colours: ClassColours, index: int, side: int) -> Thumbnail:
+    marks = marks_of(view, index)
+    badge = tr(_BADGES[marks.status]) if marks.status in _BADGES else ""
+    thumbnail = _thumbnail(view.draw(index, side), colours)
+    return replace(thumbnail, badge=badge, is_edited=marks.is_edited, has_problem=marks.has_problem)
 
 
-def _unlabelled_thumbnail(view: DatasetView, number: int, side: int) -> Thumbnail:
-    return _thumbnail(view.draw_unlabelled(number, side))
+def _unlabelled_thumbnail(view: DatasetView, colours: ClassColours, number: int, side: int) -> Thumbnail:
+    return _thumbnail(view.draw_unlabelled(number, side), colours)
 
 
 class ImagesPage(Browser):
-    """The grid of a dataset's samples. `edit_buttons` holds all that is locked during a conversion."""
+    """The grid of a dataset's samples or boxes. `editor_asked` is for the current tile."""
 
-    def __init__(self, settings: Settings, workspace: ConvertWorkspace) -> None:
-        super().__init__(settings, "previewGrid")
-        self._workspace = workspace
+    editor_asked = Signal()
+
+    def __init__(self, settings: Settings, workspace: ConvertWorkspace, remedies: ConvertRemedies) -> None:
+        super().__init__(settings, workspace.browsing, "previewGrid")
         self._view: DatasetView | None = None
-        editing = workspace.editing
-        history = workspace.choices.history
+        self.commands = TileCommands(workspace, self)
+        self.notes = SampleNotes(remedies)
+        self._name = ClampedLabel(look="strong")
+        heading = row((self._name, 1), tool("folder", tr("Show in folder"), self.commands.show_in_folder))
+        self.set_inspector(column(heading, (self.image, 5), self._make_buttons(), (self.notes, 4)), _INSPECTOR_WIDTH_PX)
 
-        self.notes = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), tr("Source lines and problems"))
-        self.notes.setMinimumHeight(40)
-        self._name = label(look="strong")
-        self._name.setMinimumWidth(40)
-        self._selected = label(look="quiet")
-        self._selected.setMinimumWidth(10)
-        self.leave_out = button(
-            tr("Leave out"),
-            lambda: editing.leave_out(self.grid.selected()),
-            tr("Do not write the selected images. Your files stay as they are."),
-        )
-        self.relabel = button(
-            tr("Change class…"), self._ask_class, tr("Give the selected images, or all their boxes, another class.")
-        )
-        self.restore = button(
-            tr("Restore"),
-            lambda: editing.restore(self.grid.selected()),
-            tr("Take back your edits of the selected images."),
-        )
-        select_all = button(tr("Select all"), self.grid.selectAll, tr("Select every image that the filter shows."))
-        self._undo = button(tr("Undo"), history.undo)
-        delete_key = QShortcut(QKeySequence.StandardKey.Delete, self.grid, self.leave_out.click)
-        delete_key.setContext(Qt.ShortcutContext.WidgetShortcut)
-
-        folder_button = tool("folder", tr("Show in folder"), self._show_in_folder)
-        heading = row((self._name, 1), *self.image.zoom_buttons(), folder_button)
-        self.edit_buttons = holder(
-            row(select_all, self.leave_out, self.relabel, self.restore, self._undo, (self._selected, 1))
-        )
-        self.add_parts(column(heading, (self.image, 3), (self.notes, 1)), _DETAIL_PERCENT, self.edit_buttons)
+        keys = {"Delete": self.commands.leave_out, "Ctrl+E": self.commands.ask_class}
+        for key, command in keys.items():
+            QShortcut(QKeySequence(key), self.grid, command).setContext(Qt.ShortcutContext.WidgetShortcut)
+        self.grid.opened.connect(self.editor_asked)
+        self.grid.menu_asked.connect(self._open_menu)
+        self.grid.selection_changed.connect(self._show_selection)
         self.thumbnail_shown.connect(self._describe)
-        self.grid.selection_changed.connect(self._enable_buttons)
-        history.changed.connect(self._enable_buttons)
-        self._enable_buttons()
+        workspace.conversion.runner.busy_changed.connect(self._show_selection)
+        self._show_selection()
 
     def show_view(self, view: DatasetView | None) -> None:
-        """The filter and the place are kept if these are the samples that were on show."""
+        """The user's place is kept if these are the samples that were on show."""
         earlier = self._view
         self._view = view
         if view is None:
+            self.show_samples(ThumbnailSource())
             return
-        same_images = earlier is not None and len(earlier) == len(view) and earlier.labels.is_same_set(view.labels)
-        self.show_thumbnails(ThumbnailSource(len(view), partial(_sample_thumbnail, view)), same_images)
-        if view.sample_index is not None:
-            self.set_sample_index(view.sample_index, view.problems)
-        self._enable_buttons()
+        same_images = has_same_images(view.labels, None if earlier is None else earlier.labels)
+        self.show_samples(
+            ThumbnailSource(len(view), partial(_sample_thumbnail, view, ClassColours(view.classes))), same_images
+        )
+        if self.tiles.are_other:
+            self._show_unlabelled(view, keeps_place=True)
+
+    def can_show_cause(self, code: str) -> bool:
+        return code == "image-unlabelled" or super().can_show_cause(code)
 
     def show_cause(self, code: str) -> None:
-        view = self._view
-        if code != "image-unlabelled" or view is None:
+        if code == "image-unlabelled" and self._view is not None:
+            self._show_unlabelled(self._view, keeps_place=False)
+            self.wanted.emit()
+        else:
             super().show_cause(code)
-            return
-        source = ThumbnailSource(len(view.labels.unlabelled), partial(_unlabelled_thumbnail, view))
-        self.show_other(tr(CAUSES[code].title), source)
 
-    def change_class(self, name: str) -> None:
-        self._workspace.editing.relabel(self.grid.selected(), name)
+    def _show_unlabelled(self, view: DatasetView, keeps_place: bool) -> None:
+        source = ThumbnailSource(
+            len(view.labels.unlabelled), partial(_unlabelled_thumbnail, view, ClassColours(view.classes))
+        )
+        self.show_other(tr(CAUSES["image-unlabelled"].title), source, view.still_unlabelled, keeps_place)
 
-    def _ask_class(self) -> None:
-        classes = [] if self._view is None else list(self._view.classes)
-        name, agreed = QInputDialog.getItem(self, tr("Change class"), tr("Choose a class, or type a new one:"), classes)
-        if agreed and name.strip():
-            self.change_class(name.strip())
+    def _make_buttons(self) -> QLayout:
+        commands = self.commands
+        edit_tip = tr("Open the image large, and correct its labels. A double-click does the same.")
+        self.edit = button(tr("Edit…"), self.editor_asked.emit, edit_tip)
+        self.relabel = button(tr("Change class…"), commands.ask_class, tr("Give all that is selected another class."))
+        leave_out_tip = tr("Do not write what is selected. Your files stay as they are.")
+        self.leave_out = button(tr("Leave out"), commands.leave_out, leave_out_tip)
+        self.bring_back = button(tr("Bring back"), commands.bring_back)
+        self.split = menu_button(tr("Move to split"), commands.fill_split_menu)
+        self.restore = tool("step-undo", tr("Take back your edits of the selected images."), commands.restore)
+        return column(
+            row((self.edit, 1), (self.relabel, 1)),
+            row((self.leave_out, 1), (self.bring_back, 1), (self.split, 1), self.restore),
+        )
 
-    def _describe(self, index: int, thumbnail: Thumbnail | None) -> None:
-        if thumbnail is None:
-            self._name.clear()
-            self.notes.clear()
+    def _open_menu(self, place: QPoint) -> None:
+        menu: QMenu = context_menu(self, {tr("Edit…"): self.editor_asked.emit})
+        self.commands.fill_menu(menu)
+        menu.popup(place)
+
+    def _describe(self, number: int, thumbnail: Thumbnail | None) -> None:
+        view = self._view
+        self._show_selection()
+        if thumbnail is None or view is None:
+            self.notes.show_notes([], [])
             return
         sample = thumbnail.sample
-        lines = []
-        if self._view is not None and not self.showing_other:
-            lines += [
-                f"{tr(ACTIONS[problem.action])}: {problem.message}" for problem in self._view.problems.about(index)
-            ]
-            for source in self._view.rows(index, _MAX_ROWS_SHOWN):
-                place = str(describe_place(source.file, source.line))
-                if place:
-                    lines.append(f"{place}: {source.source_text}" if source.source_text else place)
-        if thumbnail.image and sample.size:
-            lines.append(f"{sample.name}, {show_size(sample.size)}")
-        self._name.setText(sample.name.rpartition("/")[2])
-        self.notes.setPlainText("\n".join(lines))
+        facts = [f"{sample.name}, {show_size(sample.size)}"] if thumbnail.image and sample.size else []
+        if self.tiles.are_other or number >= len(view):
+            self.notes.show_notes([], facts)
+            return
+        for source in view.rows(number, _MAX_ROWS_SHOWN):
+            place = str(describe_place(source.file, source.line))
+            if place:
+                facts.append(f"{place}: {source.source_text}" if source.source_text else place)
+        self.notes.show_notes(view.problems.about(number), facts)
 
-    def _show_in_folder(self) -> None:
-        if self.image.thumbnail and self._view is not None:
-            show_in_folder(self._view.labels.image_folder / self.image.thumbnail.sample.name)
-
-    def _enable_buttons(self) -> None:
-        choices = self._workspace.choices
-        count = 0 if self.showing_other else self.grid.selected_count()
-        self._selected.setText(tr("{count:,} selected", count=count) if count > 1 else "")
-        self.leave_out.setEnabled(count > 0)
-        self.restore.setEnabled(count > 0 and bool(choices.sample_edits))
-        self.relabel.setEnabled(count > 0 and self._view is not None and self._view.task.has_classes)
-        self._undo.setEnabled(choices.history.next_undo is not None)
+    def _show_selection(self) -> None:
+        commands = self.commands
+        count = self.grid.selected_count()
+        name = self.image.thumbnail.sample.name.rpartition("/")[2] if self.image.thumbnail else ""
+        self._name.setText(tr("{count:,} selected", count=count) if count > 1 else name)
+        self.edit.setEnabled(self.grid.current >= 0)
+        self.relabel.setText(commands.change_class_title)
+        self.relabel.setVisible(self._view is None or self._view.task.has_classes)
+        self.relabel.setEnabled(commands.can_change_class)
+        self.leave_out.setText(commands.leave_out_title)
+        self.leave_out.setEnabled(commands.can_edit_samples)
+        self.leave_out.setVisible(not commands.can_bring_back)
+        self.bring_back.setVisible(commands.can_bring_back)
+        self.split.setEnabled(commands.can_edit_samples)
+        self.restore.setEnabled(commands.can_restore)

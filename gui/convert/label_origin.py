@@ -8,7 +8,7 @@ from ...core.model.labels import DetectedFormat
 from ...core.model.language import tr
 from ...core.workspace.convert.choices import Choices
 from ...core.workspace.convert.name_patterns import MAX_NUMBER, SEPARATORS, NameRule, NameRuleKind, recognise_pattern
-from ..widgets.controls import Choice, label, named, row, set_quietly, spinner
+from ..widgets.controls import Choice, column, label, named, row, set_quietly, spinner
 
 Origin = int | Literal["labels", "folders"] | NameRuleKind  # A number is the index of a column.
 
@@ -20,7 +20,7 @@ _DEFAULT_CHARACTER_COUNT = 3
 
 
 class LabelOrigin(QWidget):
-    """A row of controls that say where each image's label is taken from.
+    """Controls that say where each image's label is taken from.
 
     They set the job's `columns`, `format` and `label_pattern`. Only those that the chosen `kind` needs are shown.
     """
@@ -45,13 +45,15 @@ class LabelOrigin(QWidget):
         self.pattern = named(QLineEdit(), tr("Name pattern"), pattern_tip)
         self.pattern.editingFinished.connect(self._set_typed_pattern)
 
-        self.setLayout(row(label(title), self.kind, self.number, self.separator, self.pattern))
+        self.setLayout(column(label(title), self.kind, row(self.number, self.separator, self.pattern)))
         choices.options_changed.connect(self._refresh)
         self._refresh()
 
-    def recognise(self, detected: DetectedFormat | None) -> None:
+    def recognise(self, detected: DetectedFormat | None, has_boxes: bool) -> None:
         """Offer the origins that these labels have. None means that no labels could be read."""
         self._detected = detected
+        is_fixed = has_boxes and self._label_column is None  # Only a table offers a box another class.
+        self.setVisible(not is_fixed or bool(self._choices.values.label_pattern))
         self._refresh()
 
     @property

@@ -3,16 +3,18 @@
 from collections.abc import Iterable
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QScrollArea, QWidget
 
 from ...core.model.errors import StudioError
 from ...core.model.labels import DetectedFormat, LabelSet, UnreadTable
 from ...core.model.language import N_, tr
 from ...core.model.options import ROLES
-from ...core.workspace.convert.choices import Choices
-from ..widgets.controls import Choice, button, column, holder, label, tab_through, tooltip
+from ...core.workspace.convert.applicable import idle_options
+from ...core.workspace.convert.workspace import ConvertWorkspace
+from ..widgets.controls import Choice, button, column, holder, label, row, tab_through, tool, tooltip
 from .encoding_menu import EncodingMenu
+from .label_origin import LabelOrigin
 from .option_editors import OptionEditor
 
 _FORMAT_FIELDS = ("format", "encoding")
@@ -31,7 +33,6 @@ _READING_FIELDS = (
     "strict",
 )
 _WRITING_FIELDS = (
-    "layout",
     "resize",
     "fit",
     "max_side",
@@ -47,13 +48,20 @@ _WRITING_FIELDS = (
     "rename_keys",
     "workers",
 )
-_WIDE_FIELDS = ("format", "box_format", "box_units", "group_pattern")  # Their choices need the panel's whole width.
+_WIDE_FIELDS = (
+    "task",
+    "format",
+    "box_format",
+    "box_units",
+    "group_pattern",
+    "rename_keys",
+)  # Their choices need the panel's whole width.
 
 _TABLE_FORMATS = ("table", "list")
 _REPEATABLE_ROLES = ("ignore", "class", "onehot", "point")  # Any other role belongs to one column at most.
 _MAX_COLUMNS_SHOWN = 60
 
-_PANEL_WIDTH_CHARACTERS = 46
+_PANEL_WIDTH_CHARACTERS = 42
 _PANEL_PADDING_PX = 20
 _PANEL_MARGIN_PX = 4
 _CAPTION_WIDTH_CHARACTERS = 16
@@ -68,26 +76,50 @@ def _form() -> QFormLayout:
     return form
 
 
-class _Panel(QScrollArea):
-    """A side panel of options, hidden at first. `editors` has the editor of each field of the job that it shows."""
+class OptionPanel(QScrollArea):
+    """A side panel of options, hidden at first. `editors` has the editor of each field of the job that it has.
 
-    def __init__(self, choices: Choices) -> None:
+    Those that do not apply are not shown.
+    """
+
+    close_asked = Signal()
+
+    def __init__(self, workspace: ConvertWorkspace) -> None:
         super().__init__()
-        self._choices = choices
+        self._choices = workspace.choices
+        self._preview = workspace.preview
         self.editors: dict[str, OptionEditor] = {}
+        self._form_rows: dict[str, tuple[QFormLayout, range]] = {}
+        for event in (self._choices.options_changed, self._preview.labels_parsed, self._preview.failed):
+            event.connect(self._hide_idle_options)
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFixedWidth(self._width_px(_PANEL_WIDTH_CHARACTERS) + _PANEL_PADDING_PX)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.hide()
 
+    def focus_on(self, field: str) -> None:
+        """Scroll to a field's control, and give it the keys."""
+        control = self.editors[field].widget
+        self.ensureWidgetVisible(control)
+        control.setFocus()
+
+    def _hide_idle_options(self) -> None:
+        view = self._preview.view
+        idle = idle_options(self._choices.values, None if view is None else view.task)
+        for field, (form, rows) in self._form_rows.items():
+            for number in rows:
+                form.setRowVisible(number, field not in idle)
+
     def _width_px(self, characters: int) -> int:
         return characters * self.fontMetrics().horizontalAdvance("0")
 
     def _set_content(self, title: str, *sections: QWidget) -> None:
         self.setAccessibleName(title)
-        content = column(label(title, "title"), *sections, None, margin=_PANEL_MARGIN_PX)
+        heading = row((label(title, "title"), 1), tool("close", tr("Close"), self.close_asked.emit))
+        content = column(heading, *sections, None, margin=_PANEL_MARGIN_PX)
         self.setWidget(holder(content))
+        self._hide_idle_options()
 
     def _section(self, fields: Iterable[str]) -> QWidget:
         """A form with an editor for each field. The editors are added to `editors`."""
@@ -96,6 +128,7 @@ class _Panel(QScrollArea):
             editor = OptionEditor(field, self._choices, characters=_COMBO_BOX_WIDTH_CHARACTERS)
             editor.widget.setMinimumWidth(_MIN_EDITOR_WIDTH_PX)
             self.editors[field] = editor
+            first_row = form.rowCount()
             if editor.option.kind == "switch":
                 form.addRow(editor.widget)
             elif field in _WIDE_FIELDS:
@@ -103,6 +136,7 @@ class _Panel(QScrollArea):
                 form.addRow(editor.widget)
             else:
                 form.addRow(self._caption(editor.title), editor.widget)
+            self._form_rows[field] = (form, range(first_row, form.rowCount()))
         return holder(form)
 
     def _caption(self, text: str) -> QWidget:
@@ -114,18 +148,20 @@ class _Panel(QScrollArea):
         return caption
 
 
-class ReadingPanel(_Panel):
+class ReadingPanel(OptionPanel):
     """“Import settings”: how the labels are read.
 
     `roles` has a combo box for each of a table's first columns. `encodings` is the menu of encodings with previews.
     """
 
-    def __init__(self, choices: Choices) -> None:
-        super().__init__(choices)
+    def __init__(self, workspace: ConvertWorkspace) -> None:
+        super().__init__(workspace)
+        self.origin = LabelOrigin(self._choices)
         self.roles: list[Choice] = []
         self._column_roles: list[str] = []  # Of every column, even those that have no combo box.
         self._roles_form = _form()
-        self.encodings = EncodingMenu(choices, self)
+        self.encodings = EncodingMenu(self._choices, self)
+        task_section = holder(column(self._section(["task"]), self.origin))
         format_editors = self._section(_FORMAT_FIELDS)
         self._encodings_button = button(
             tr("Other encodings…"),
@@ -136,13 +172,15 @@ class ReadingPanel(_Panel):
         self._encodings_button.hide()
         self._table_section = holder(column(self._section(_TABLE_FIELDS), self._roles_form))
         other_section = self._section(_READING_FIELDS)
-        self._set_content(tr("Import settings"), format_section, self._table_section, other_section)
+        self._set_content(tr("Import settings"), task_section, format_section, self._table_section, other_section)
 
     def recognise(self, detected: DetectedFormat | None, error: StudioError | None = None) -> None:
         """Show what was guessed about the labels. None means that they could not be read, and `error` says why.
 
         A table that gave no labels still shows its columns, so that they can be given other roles.
         """
+        self.origin.recognise(detected, self._preview.view is not None and self._preview.view.task.has_boxes)
+        self.editors["task"].show_guess(None)
         if isinstance(error, UnreadTable):
             detected = error.detected
         if detected is None:
@@ -156,6 +194,8 @@ class ReadingPanel(_Panel):
                 self._show_columns(DetectedFormat(LabelSet("table")))
             return
         guesses = {**detected.settings, "format": detected.labels.format}
+        if self._preview.view is not None:
+            guesses["task"] = self._preview.view.task.name
         for field, editor in self.editors.items():
             editor.show_guess(guesses.get(field))
         self._table_section.setVisible(detected.labels.format in _TABLE_FORMATS)
@@ -190,9 +230,9 @@ class ReadingPanel(_Panel):
         self._choices.edit(N_("Change a column's role"), columns=tuple(self._column_roles))
 
 
-class WritingPanel(_Panel):
+class WritingPanel(OptionPanel):
     """“More options”: how the records are written."""
 
-    def __init__(self, choices: Choices) -> None:
-        super().__init__(choices)
+    def __init__(self, workspace: ConvertWorkspace) -> None:
+        super().__init__(workspace)
         self._set_content(tr("More options"), self._section(_WRITING_FIELDS))

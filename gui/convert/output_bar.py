@@ -1,4 +1,4 @@
-"""The bar that says which code the records are for, and where they go."""
+"""The bar that says which code the records are for, how they are split, and where they go."""
 
 from pathlib import Path
 

@@ -1,41 +1,75 @@
-"""The fields for the image folder and the labels."""
+"""The top of the side panel: the two picks, and what was recognised in them."""
 
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from ...core.model.labels import LabelSet
 from ...core.model.language import tr
 from ...core.workspace.convert.workspace import ConvertWorkspace
-from ..widgets.controls import label, row
+from ..widgets.clamped_label import ClampedLabel
+from ..widgets.controls import CAPTION_SPACING, Choice, column, holder, label, row
 from ..widgets.path_field import PathField
+from .summary import labels_title, summary_of, unused_sentence, unused_tip
 
 
 class Sources(QWidget):
-    """The two picks at the top of the Convert tab."""
+    """The fields for the image folder and the labels, with the button for the `import_settings` below them."""
 
-    def __init__(self, workspace: ConvertWorkspace) -> None:
+    def __init__(self, workspace: ConvertWorkspace, import_settings: QWidget) -> None:
         super().__init__()
         self._workspace = workspace
         self.images = PathField(tr("Image folder"), tr("Choose, type or drop a folder"), "imagesPath", folder=True)
-        self.labels = PathField(
-            tr("Labels"), tr("A file or folder; found by itself if empty"), "labelsPath", files=True, folder=True
-        )
+        self.labels = PathField(tr("Labels"), tr("Found by itself if empty"), "labelsPath", files=True, folder=True)
         self.labels.near = self.images
+        self.kind = ClampedLabel()
+        self.counts = ClampedLabel(look="quiet")
+        self.unused = ClampedLabel(look="quiet")
+        self.other_labels = Choice(tr("Other labels"), self._switch_labels, tr("These labels fit the images too."), 6)
+        recognised = column(self.kind, self.counts, self.unused, row((import_settings, 1), (self.other_labels, 1)))
+        recognised.setSpacing(CAPTION_SPACING)
+        self._recognised = holder(recognised)
+        captions = (label(tr("Image folder"), "strong"), label(tr("Labels"), "strong"))
+        layout = column(captions[0], self.images, captions[1], self.labels, self._recognised)
+        layout.setSpacing(CAPTION_SPACING)
+        self.setLayout(layout)
+
         self.images.chosen.connect(self._take_images)
         self.labels.chosen.connect(self._take_labels)
-        images_caption = label(tr("Image folder"), "strong")
-        labels_caption = label(tr("Labels"), "strong")
-        self.setLayout(row(images_caption, (self.images, 1), labels_caption, (self.labels, 1)))
-        workspace.choices.options_changed.connect(self._show)
-        self._show()
+        workspace.choices.options_changed.connect(self._show_paths)
+        for event in (workspace.preview.view_changed, workspace.preview.failed):
+            event.connect(self._show_recognised)
+        self._show_paths()
+        self._show_recognised()
 
     def _take_images(self, paths: list[Path]) -> None:
-        self._workspace.choose(paths[0] if paths else None, self.labels.paths)
+        self._workspace.choose_folder(paths[0] if paths else None)
 
     def _take_labels(self, paths: list[Path]) -> None:
         self._workspace.choose_labels(paths, next(iter(self.images.paths), None))
 
-    def _show(self) -> None:
+    def _switch_labels(self, labels: LabelSet | None) -> None:
+        if labels:
+            self._workspace.switch_labels(labels)
+
+    def _show_paths(self) -> None:
         choices = self._workspace.choices
         self.images.show_paths([choices.job.images] if choices.job else [])
         self.labels.show_paths(choices.values.label_paths)
+        self._recognised.setVisible(choices.job is not None)
+
+    def _show_recognised(self) -> None:
+        view = self._workspace.preview.view
+        kind, counts = ("", "") if view is None else summary_of(view)
+        self.kind.setText(kind)
+        self.counts.setText(counts)
+
+        is_settled = view is not None and view.labels.is_complete and not view.labels.detected.is_ambiguous
+        unused = view.labels.unused if view is not None and is_settled else ()
+        self.unused.setText(unused_sentence(unused))
+        self.unused.set_tip(unused_tip(unused))
+        self.unused.setVisible(bool(unused))
+
+        alternatives = () if view is None else view.labels.detected.alternatives
+        self.other_labels.offer({None: tr("Other labels")} | {labels: labels_title(labels) for labels in alternatives})
+        self.other_labels.setVisible(bool(alternatives))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ...core.model.labels import LabelSet
 from ...core.model.language import tr
-from ...core.model.options import FORMATS
+from ...core.model.options import FORMATS, TASKS
 from ...core.model.problem_list import ProblemList
 from ...core.model.unused import UnusedField, describe_unused
 
@@ -25,22 +25,23 @@ def labels_title(labels: LabelSet) -> str:
     return f"{title}: {names}" if names else title
 
 
-def summary_of(view: DatasetView) -> str:
+def summary_of(view: DatasetView) -> tuple[str, str]:
+    """What the labels are, and how much they hold."""
     labels = view.labels
-    source = labels_title(labels.detected.labels)
+    source = f"{tr(TASKS[labels.task])}  ·  {labels_title(labels.detected.labels)}"
     encoding = labels.detected.settings.get("encoding", "utf-8")
     if encoding != "utf-8":
         source += f" ({encoding})"
     if not labels.is_complete:
-        return f"{source}  ·  {tr('the first rows; reading on…')}"
+        return source, tr("the first rows; reading on…")
     counts = [tr("{count:image|images}", count=len(view))]
     if labels.detected.is_ambiguous:
-        return f"{source}  ·  {counts[0]}"
+        return source, counts[0]
     if view.task.has_boxes:
-        counts.append(tr("{count:box|boxes}", count=labels.box_count))
+        counts.append(tr("{count:box|boxes}", count=view.dataset.box_count))
     if view.task.has_classes:
         counts.append(tr("{count:class|classes}", count=len(view.classes)))
-    return f"{source}  ·  {', '.join(counts)}"
+    return source, ", ".join(counts)
 
 
 def unused_sentence(unused: Sequence[UnusedField]) -> str:

@@ -1,43 +1,42 @@
-"""The Convert tab, which reads top to bottom: sources, what was recognised, the preview, the output, the button."""
+"""The Convert tab: sources and counts on the left, the preview in the middle, and the output at the foot."""
 
-from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QPushButton, QStackedWidget, QTabWidget, QWidget
-
-from ...core.model.labels import LabelSet
 from ...core.model.language import tr
 from ...core.model.problem import Problem
-from ...core.model.unused import UnusedField
+from ...core.workspace.browsing.query import Value
+from ...core.workspace.convert.editable import ImageRef
 from ...core.workspace.convert.workspace import ConvertWorkspace
+from ..editor.page import Editor, Stop
+from ..frame import Frame
 from ..settings import Recent, Settings
-from ..widgets.controls import Choice, button, column, holder, label, row, tooltip
-from ..widgets.notices import Banner, OrHint
+from ..widgets.context_menu import Commands
+from ..widgets.controls import button, holder, row
+from ..widgets.counts_panel import CountsPanel
+from ..widgets.message_line import MessageLine
 from ..widgets.problems_page import ProblemsPage
 from ..widgets.statistics_page import StatisticsPage
 from .advice import Advice
+from .class_commands import ClassCommands
 from .classes_page import ClassesPage
+from .edits_notice import EditsNotice
 from .images_page import ImagesPage
-from .label_origin import LabelOrigin
-from .option_editors import OptionEditor
-from .option_panels import ReadingPanel, WritingPanel
+from .middle import Middle
+from .option_drawer import OptionDrawer
 from .output_bar import OutputBar
 from .remedies import ConvertRemedies
-from .rivals_page import RivalsPage
 from .rows_page import RowsPage
-from .run_bar import RunBar
+from .run_controls import RunControls
 from .saving import Saving
 from .sources import Sources
-from .summary import labels_title, problems_title, summary_of, unused_sentence, unused_tip
+from .summary import problems_title
 
 _COPY_CODES = {"image-duplicate", "duplicate-conflict"}
 
 
-class ConvertTab(QWidget):
+class ConvertTab(Frame):
     """Shows a ConvertWorkspace, in whatever state that is."""
-
-    demo_asked = Signal()
 
     def __init__(self, settings: Settings, workspace: ConvertWorkspace) -> None:
         super().__init__()
@@ -45,29 +44,39 @@ class ConvertTab(QWidget):
         self.choices = workspace.choices
         self.preview = workspace.preview
         self._settings = settings
-        self.sources = Sources(workspace)
-        self.changed_on_disk = Banner()
-        self._build_options()
-        self._remedies = ConvertRemedies(workspace)
-        self.banner = Advice(workspace, self.reading.encodings, self._remedies)
-        self.saving = Saving(settings, workspace, self.banner)
-        self._build_pages()
-        self.output = OutputBar(self.workspace, self.more)
-        self._report_button = button(
-            tr("Save a report…"), self.saving.save_report, tr("One web page with counts, charts, images and problems.")
-        )
-        self._report_button.hide()
-        self.run = RunBar(workspace, self._report_button)
-        middle = row((self._pane, 1), self.reading, self.writing)
-        top = (self.sources, self._recognised, self.unused, self.changed_on_disk, self.banner)
-        self.setLayout(column(*top, (middle, 1), self.output, self.run, margin=10))
+        self.remedies: ConvertRemedies = ConvertRemedies(workspace)
+        self._class_commands = ClassCommands(workspace, self)
+        self.options = OptionDrawer(workspace)
+        self.banner = Advice(workspace, self.options.reading.encodings, self.remedies)
+        self.edits_notice = EditsNotice(workspace)
+        self.saving = Saving(settings, workspace)
+        self.sources = Sources(workspace, self.options.reading_switch)
+        self.counts = CountsPanel(workspace.browsing)
+        self._add_pages()
+        self.middle = Middle(workspace, self.pages)
+        self.editor = Editor(workspace)
+        self.output = OutputBar(workspace, self.options.writing_switch)
+        self.run = RunControls(workspace, self.remedies, self)
+        banners = (self.run.result, self.saving.banner, self.edits_notice, self.banner)
+        self.messages = MessageLine(*banners, status=self.run.status)
+
+        middle = holder(row((self.middle, 1), self.options))
+        foot = holder(row((self.output, 1), self.run.convert_button))
+        self.lay_out(self.sources, middle, self.messages, foot)
         self._connect()
-        if self.choices.job:
-            self._show_present_state()
+        self._show_present_state()
 
     def reload(self) -> None:
         if not self.workspace.conversion.runner.busy:
             self.preview.reload()
+
+    def start_anew(self) -> None:
+        """Empty the tab. The dataset's edits stay saved."""
+        if not self.workspace.conversion.busy:
+            self.uncover()
+            self.options.show_panel(None)
+            self.side_panel_switch.setChecked(True)
+            self.workspace.new()
 
     def open_paths(self, paths: list[Path]) -> None:
         if paths[0].suffix.lower() == ".toml":
@@ -75,102 +84,88 @@ class ConvertTab(QWidget):
         else:
             self.workspace.take_dropped(paths)
 
-    def _build_options(self) -> None:
-        self.sentence = label(wrap=True)
-        self.unused = label(look="quiet", wrap=True)
-        self.unused.hide()
-        self.task = OptionEditor("task", self.choices, 18)
-        self.origin = LabelOrigin(self.choices)
-        self.other_labels = Choice(tr("Other labels"), self._switch_labels, tr("These labels fit the images too."), 11)
-        self.other_labels.hide()
-        self.reading = ReadingPanel(self.choices)
-        self.writing = WritingPanel(self.choices)
-        self.adjust = self._panel_switch(tr("Import settings"), tr("Correct the format, encoding, columns and more."))
-        self.more = self._panel_switch(tr("More options"), tr("Size, shuffling, shards, compression and more."))
-        self._recognised = holder(
-            row((self.sentence, 1), self.other_labels, label(tr("Task")), self.task.widget, self.origin, self.adjust)
-        )
-        self._recognised.hide()
+    def count_commands(self, facet: str, value: Value) -> list[Commands]:
+        sections = super().count_commands(facet, value)
+        return [*sections, self._class_commands.of(str(value))] if facet == "class" else sections
 
-    def _build_pages(self) -> None:
-        self.browser = ImagesPage(self._settings, self.workspace)
+    def edit_current(self) -> None:
+        """Open the editor on the current tile. It steps through the tiles as they are now, whatever is edited meanwhile."""
+        tiles = self.browser.tiles
+        grid = self.browser.grid
+
+        def stop_at(position: int) -> Stop:
+            number, box = tiles.place_of(tiles.tile_at(position))
+            return Stop(ImageRef(number, is_unlabelled=tiles.are_other), box)
+
+        if grid.current >= 0:
+            self.cover(self.editor, partial(self.browser.return_to, tiles))
+            self.editor.open(grid.cells.count, stop_at, grid.position)
+
+    def _edit_image(self, image: ImageRef) -> None:
+        """Open the editor on an image, among the tiles on show if it is one of them."""
+        if image.is_unlabelled:
+            self.browser.show_cause("image-unlabelled")
+        tiles = self.browser.tiles
+        grid = self.browser.grid
+        is_current = grid.current >= 0 and tiles.place_of(grid.current)[0] == image.number
+        if tiles.are_other == image.is_unlabelled and (
+            is_current or (not tiles.objects_of and grid.go_to(image.number))
+        ):
+            self.edit_current()
+        else:
+            self.cover(self.editor)
+            self.editor.open(1, lambda _position: Stop(image), 0)
+
+    def _add_pages(self) -> None:
+        self.browser = ImagesPage(self._settings, self.workspace, self.remedies)
         self.rows = RowsPage(self.browser)
-        self.classes = ClassesPage(self.workspace)
-        self.problems = ProblemsPage(for_labels=True, remedies=self._remedies)
+        self.classes = ClassesPage(self.workspace, partial(self.count_commands, "class"))
+        self.problems = ProblemsPage(True, self.remedies)
         self.keep_one = button(tr("Keep one of each duplicate"), self.workspace.editing.drop_duplicates)
-        self.statistics = StatisticsPage(self.browser, self.keep_one)
-        self.pages = QTabWidget()
-        self.pages.addTab(self.browser, tr("Images"))
-        self.pages.addTab(self.rows, tr("Rows"))
-        self.pages.addTab(self.classes, tr("Classes"))
-        self.pages.addTab(self.problems, tr("Problems"))
-        self.pages.addTab(self.statistics, tr("Statistics"))
-        self.rivals = RivalsPage(self.workspace)
-        self._pages_or_rivals = QStackedWidget()
-        self._pages_or_rivals.addWidget(self.pages)
-        self._pages_or_rivals.addWidget(self.rivals)
-        self._welcome = tr(
-            "Choose or drop a folder of images, and its label file if it has one.\n"
-            "You will see the labels on the images before anything is written."
-        )
-        choose_folder = button(tr("Choose the image folder…"), self.sources.images.pick_folder, primary=True)
-        self._first_steps = holder(row(choose_folder, button(tr("Try the demo"), self.demo_asked.emit)))
-        title = tr("From labelled images to TFRecord files")
-        self._pane = OrHint(self._pages_or_rivals, self._welcome, title, self._first_steps)
-
-    def _panel_switch(self, title: str, tip: str) -> QPushButton:
-        """A button that opens its side panel, and closes the other."""
-
-        def show_panel() -> None:
-            for switch, panel in ((self.adjust, self.reading), (self.more, self.writing)):
-                switch.setChecked(switch is pressed and pressed.isChecked())
-                panel.setVisible(switch.isChecked())
-
-        pressed = button(title, show_panel, tip, "adjust")
-        pressed.setCheckable(True)
-        return pressed
+        report_tip = tr("One web page with counts, charts, images and problems.")
+        report = button(tr("Save a report…"), self.saving.save_report, report_tip)
+        self.statistics = StatisticsPage(self.browser, self.keep_one, report)
+        self.add_browser(self.browser, tr("Images"))
+        self.pages.add(self.rows, tr("Rows"))
+        self._classes_tab = self.pages.add(self.classes, tr("Classes"))
+        self.pages.add(self.problems, tr("Problems"))
+        self.pages.add(self.statistics, tr("Statistics"))
 
     def _connect(self) -> None:
-        self.banner.import_settings_asked.connect(self._open_import_settings)
+        self.middle.folder_asked.connect(self.sources.images.pick_folder)
+        self.middle.label_files_asked.connect(self.sources.labels.pick_files)
+        self.middle.import_settings_asked.connect(partial(self._show_setting, "label_pattern"))
+        self.options.toggled.connect(self.browser.make_room)
+        self.banner.import_settings_asked.connect(partial(self._show_setting, "format"))
         self.banner.label_files_asked.connect(self.sources.labels.pick_files)
-        self.banner.rivals_asked.connect(self._show_rivals)
-        self.preview.restarted.connect(self._show_restart)
+        self.banner.rivals_asked.connect(self.middle.show_rivals)
+        self.remedies.setting_asked.connect(self._show_setting)
+        self.remedies.editor_asked.connect(self._edit_image)
+        self.browser.editor_asked.connect(self.edit_current)
+        self.problems.line_asked.connect(self._show_line)
+        self.statistics.cause_asked.connect(self.browser.show_cause)
         self.preview.labels_parsed.connect(self._show_labels)
         self.preview.view_changed.connect(self._show_view)
         self.preview.summarised.connect(self._show_summary)
         self.preview.failed.connect(self._show_failure)
-        self.preview.changed_on_disk.connect(self._offer_reload)
-        self.problems.image_asked.connect(self.browser.reveal)
-        self.problems.line_asked.connect(self._show_line)
-        self.problems.cause_asked.connect(self.browser.show_cause)
-        self.statistics.cause_asked.connect(self.browser.show_cause)
         self.workspace.conversion.runner.busy_changed.connect(self._lock_while_writing)
+        self.run.clicked.connect(self.editor.save_pending)
         for field in (self.sources.images, self.sources.labels, self.output.output):
             self.run.clicked.connect(field.commit)
 
     def _show_present_state(self) -> None:
-        """Catch up with a workspace that other widgets have shown until now."""
-        self._show_restart()
+        """Catch up with a workspace that other widgets may have shown until now."""
         self._show_labels()
         self._show_view()
         self._show_summary()
-        if self.preview.view is None and self.preview.error:
+        if self.preview.view is None:
             self._show_failure()
         self.banner.refresh()
 
     def _lock_while_writing(self) -> None:
         is_writing = self.workspace.conversion.runner.busy
-        options = (self.sources, self._recognised, self.output, self.reading, self.writing)
-        for part in (*options, self.browser.edit_buttons, self.classes, self.keep_one, self.rivals):
+        for part in (self.sources, self.output, self.options, self.classes, self.keep_one, self.middle.rivals):
             part.setEnabled(not is_writing)
-
-    def _show_restart(self) -> None:
-        self._offer_reload()
-        self.rivals.setEnabled(False)  # They may be those of other labels.
-        self._recognised.setVisible(self.choices.job is not None)
-        self._first_steps.setVisible(self.choices.job is None)
-        if self.preview.view is None:
-            self._pane.show_hint(tr("Reading the labels…"))
 
     def _show_labels(self) -> None:
         view = self.preview.view
@@ -179,44 +174,26 @@ class ConvertTab(QWidget):
         job = self.choices.values
         detected = view.labels.detected
         self._settings.add_recent(Recent("dataset", tuple(map(str, (job.images, *job.label_paths)))))
-        alternatives = {labels: labels_title(labels) for labels in detected.alternatives}
-        self.other_labels.offer({None: tr("Other labels")} | alternatives)
-        self.other_labels.setVisible(bool(alternatives))
-        self.task.show_guess(view.task.name)
-        self.origin.recognise(detected)
-        self.reading.recognise(detected)
+        self.options.reading.recognise(detected)
         self.statistics.clear()
-        self._show_unused(view.labels.unused if view.labels.is_complete and not detected.is_ambiguous else ())
-        self._pages_or_rivals.setCurrentWidget(self.pages)
-        if detected.is_ambiguous:
-            self._show_rivals()
-        self._pane.show_content()
-
-    def _show_unused(self, unused: Sequence[UnusedField]) -> None:
-        self.unused.setText(unused_sentence(unused))
-        self.unused.setToolTip(tooltip(unused_tip(unused)))
-        self.unused.setVisible(bool(unused))
-
-    def _show_rivals(self) -> None:
-        view = self.preview.view
-        if view is not None and view.labels.detected.tie:
-            self.rivals.show_tie(view.labels.detected.tie, view.labels.image_folder)
-            self._pages_or_rivals.setCurrentWidget(self.rivals)
-            self.banner.ask_for_reading(view.labels.detected.tie)
+        self.offer_objects(view.task.has_boxes)
+        self.pages.offer_tab(self._classes_tab, view.task.has_classes)
+        self.counts.offer_classes(view.task.has_classes)
+        self.counts.setVisible(not detected.is_ambiguous)
+        if detected.tie and detected.is_ambiguous:
+            self.banner.ask_for_reading(detected.tie)
+        hint = tr("Double-click an image to correct its labels. Click a count on the left to filter.")
+        self.messages.hint.setText("" if detected.is_ambiguous else hint)
 
     def _show_view(self) -> None:
         view = self.preview.view
         if view is None:
             return
-        is_checked = view.checked is not None
-        self.rivals.setEnabled(True)
-        self.sentence.setText(summary_of(view))
         self.browser.show_view(view)
         self.rows.show_view(view)
         self.classes.refresh()
-        self.problems.show_problems(view.problems, is_checked, view.labels.image_folder)
-        self.pages.setTabText(self.pages.indexOf(self.problems), problems_title(view.problems))
-        self._report_button.setVisible(is_checked and not view.labels.detected.is_ambiguous)
+        self.problems.show_problems(view.problems, view.checked is not None, view.labels.image_folder)
+        self.pages.set_title(self.problems, problems_title(view.problems))
         has_copies = not _COPY_CODES.isdisjoint(view.problems.groups())
         self.keep_one.setVisible(has_copies and not self.choices.values.drop_duplicates)
 
@@ -227,32 +204,22 @@ class ConvertTab(QWidget):
             self.statistics.show_statistics(view.sample_index, self.preview.charts, view.problems)
 
     def _show_failure(self) -> None:
-        self.sentence.setText("")
-        self._show_unused(())
         self.browser.show_view(None)
-        self.other_labels.hide()
-        self._report_button.hide()
-        self.origin.recognise(None)
-        self.reading.recognise(None, self.preview.error)
-        self.task.show_guess(None)
-        advice = tr("Choose other labels, say where the label comes from, or change the import settings.")
-        self._pane.show_hint(advice if self.preview.error else self._welcome)
+        self.counts.hide()
+        self.messages.hint.clear()
+        self.options.reading.recognise(None, self.preview.error)
         self.banner.refresh()  # Only now does it know the encodings to offer.
 
-    def _offer_reload(self) -> None:
-        if self.preview.labels_are_outdated:
-            message = tr("The labels have changed on disk. Until you reload, the ones shown here are converted.")
-            self.changed_on_disk.say(message, "warning", {tr("Reload"): self.reload})
+    def _show_setting(self, field: str) -> None:
+        self.uncover()
+        if field == "images":
+            self.sources.images.pick_folder()
+        elif field == "output":
+            self.output.output.pick_folder()
+        elif field == "split":
+            self.output.split.widget.setFocus()
         else:
-            self.changed_on_disk.hide()
-
-    def _switch_labels(self, labels: LabelSet | None) -> None:
-        if labels:
-            self.workspace.switch_labels(labels)
-
-    def _open_import_settings(self) -> None:
-        if not self.adjust.isChecked():
-            self.adjust.click()
+            self.options.show_setting(field)
 
     def _show_line(self, problem: Problem) -> None:
         self.pages.setCurrentWidget(self.rows)

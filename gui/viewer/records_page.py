@@ -5,17 +5,21 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QApplication, QBoxLayout, QSplitter
 
+from ...core.model.colours import ClassColours
 from ...core.model.language import tr
-from ...core.workspace.viewer.records import OpenRecords
+from ...core.workspace.remedies import Remedies
+from ...core.workspace.viewer.workspace import ViewerWorkspace
 from ..background import Background
 from ..settings import Settings
 from ..widgets.browser import Browser
-from ..widgets.controls import Choice, column, label, row, set_quietly, spinner, tool
+from ..widgets.context_menu import open_menu
+from ..widgets.controls import Choice, column, row, set_quietly, spinner, tool
 from ..widgets.dialogs import ask_save_path
 from ..widgets.image_view import LARGE_SIDE
+from ..widgets.sample_notes import SampleNotes
 from ..widgets.table import Table
 from ..widgets.thumbnails import Thumbnail, ThumbnailSource, mask_image, to_qimage
 
@@ -23,22 +27,22 @@ if TYPE_CHECKING:
     from ...core.workspace.viewer.record_set_view import RecordSetView
     from ...core.workspace.viewer.record_view import DrawnRecord, RecordView
 
-_DETAIL_PERCENT = 47
-_IMAGE_AND_FEATURE_HEIGHTS = (6000, 4500)  # Only the ratio counts.
+_INSPECTOR_WIDTH_PX = 420
+_IMAGE_AND_FEATURE_HEIGHTS = (5000, 5000)  # Only the ratio counts.
 _MIN_GO_TO_WIDTH_PX = 90
 _IMAGE_CHOICE_CHARACTERS = 10
-_MAX_PROBLEMS_SHOWN = 2
+_NOTES_LINES = 4
 
 
-def _thumbnail(drawn: DrawnRecord) -> Thumbnail:
+def _thumbnail(drawn: DrawnRecord, colours: ClassColours) -> Thumbnail:
     image = to_qimage(drawn.image) if drawn.image else None
-    mask = None if drawn.mask is None else mask_image(drawn.mask, drawn.mask_objects)
-    return Thumbnail(sample=drawn.sample, image=image, mask=mask, hint=drawn.hint)
+    mask = None if drawn.mask is None else mask_image(drawn.mask, drawn.mask_objects, colours)
+    return Thumbnail(sample=drawn.sample, image=image, mask=mask, hint=drawn.hint, colours=colours)
 
 
-def _record_thumbnail(view: RecordSetView, index: int, side: int) -> Thumbnail:
+def _record_thumbnail(view: RecordSetView, colours: ClassColours, index: int, side: int) -> Thumbnail:
     drawn = view.draw(index, side)
-    thumbnail = _thumbnail(drawn)
+    thumbnail = _thumbnail(drawn, colours)
     if side == LARGE_SIDE:  # The grid keeps many thumbnails, which must not each hold a whole record.
         thumbnail.payload = drawn.record
     return thumbnail
@@ -47,26 +51,35 @@ def _record_thumbnail(view: RecordSetView, index: int, side: int) -> Thumbnail:
 class RecordsPage(Browser):
     """The grid of the open records. `record` is the one that is shown beside it."""
 
-    def __init__(self, settings: Settings, records: OpenRecords) -> None:
-        super().__init__(settings, "recordsGrid")
+    large_view_asked = Signal()
+
+    def __init__(self, settings: Settings, workspace: ViewerWorkspace, remedies: Remedies) -> None:
+        super().__init__(settings, workspace.browsing, "recordsGrid")
+        records = workspace.records
         self._records = records
+        self._colours = ClassColours()
         self.record: RecordView | None = None
         self.features = Table(tr("Features"))
-        self._notes = label(look="quiet", wrap=True)
+        self.notes = SampleNotes(remedies)
+        self.notes.setFixedHeight(_NOTES_LINES * self.fontMetrics().height())
         self._image_loader = Background(self)
         self._image_loader.ready.connect(lambda _key, thumbnail: self.image.show_thumbnail(thumbnail))
         splitter = QSplitter(Qt.Orientation.Vertical)
         splitter.addWidget(self.image)
         splitter.addWidget(self.features)
         splitter.setSizes(_IMAGE_AND_FEATURE_HEIGHTS)
-        self.add_parts(column(self._build_heading(), (splitter, 1), self._notes), _DETAIL_PERCENT)
+        self.set_inspector(column(self._build_heading(), (splitter, 1), self.notes), _INSPECTOR_WIDTH_PX)
+        self.grid.opened.connect(self.large_view_asked)
+        self.grid.menu_asked.connect(self._open_menu)
         self.thumbnail_shown.connect(self._describe)
-        records.restarted.connect(lambda: self.show_thumbnails(ThumbnailSource()))
+        records.restarted.connect(lambda: self.show_samples(ThumbnailSource()))
         records.grown.connect(self._show_records)
+        records.audited.connect(self._take_colours)
         self._show_records()
+        self._take_colours()
 
     def focus_go_to(self) -> None:
-        self.bring_forward()
+        self.wanted.emit()
         self.go_to.setFocus()
         self.go_to.selectAll()
 
@@ -93,15 +106,30 @@ class RecordsPage(Browser):
         )
         copy_button = tool("copy", tr("Copy the record as JSON"), self.copy_json)
         self._save_button = tool("save", tr("Save the image…"), self.save_image)
-        tools = (*self.image.zoom_buttons(), copy_button, self._save_button)
+        large_button = tool("expand", tr("Show it large"), self.large_view_asked.emit)
+        tools = (large_button, copy_button, self._save_button)
         return row(previous_button, self.go_to, next_button, (self.image_choice, 3), None, *tools)
 
     def _show_records(self) -> None:
         view = self._records.view
         if view is not None:
             count = self._records.count
-            self.grow(ThumbnailSource(count, partial(_record_thumbnail, view)))
+            self.grow(ThumbnailSource(count, partial(_record_thumbnail, view, ClassColours())))
             self.go_to.setMaximum(max(0, count - 1))
+
+    def _take_colours(self) -> None:
+        """Draw the records again once all their classes are known, so that no two share a colour."""
+        records = self._records
+        if records.view is not None and records.sample_index is not None:
+            self._colours = ClassColours(records.sample_index.class_ids)
+            draw = partial(_record_thumbnail, records.view, self._colours)
+            self.show_samples(ThumbnailSource(records.count, draw), same_images=True)
+
+    def _open_menu(self, place: QPoint) -> None:
+        commands = {tr("Show it large"): self.large_view_asked.emit, tr("Copy the record as JSON"): self.copy_json}
+        if self._save_button.isEnabled():
+            commands[tr("Save the image…")] = self.save_image
+        open_menu(self, place, commands)
 
     def _describe(self, index: int, thumbnail: Thumbnail | None) -> None:
         self._image_loader.forget()
@@ -129,13 +157,11 @@ class RecordsPage(Browser):
     def _show_notes(self) -> None:
         """Say where the record is, and what is wrong with it."""
         if self.record is None:
-            self._notes.clear()
-            return
-        problems = self._records.problems.about(self.record.index)[:_MAX_PROBLEMS_SHOWN]
-        messages = [problem.message for problem in problems]
-        self._notes.setText("\n".join([self.record.place, *messages]))
+            self.notes.show_notes([], [])
+        else:
+            self.notes.show_notes(self._records.problems.about(self.record.index), [self.record.place])
 
     def _load_image(self, slot: tuple[str, int]) -> None:
         record = self.record
         if record:
-            self._image_loader.replace(lambda: _thumbnail(record.draw(LARGE_SIDE, slot)))
+            self._image_loader.replace(lambda: _thumbnail(record.draw(LARGE_SIDE, slot), self._colours))

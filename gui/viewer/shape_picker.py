@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QPixmap
-from PySide6.QtWidgets import QLineEdit, QToolButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QSizePolicy, QToolButton, QWidget
 
 from ...core.model.language import tr
 from ..background import Background
-from ..widgets.controls import label, named, row, switch, tab_through
+from ..widgets.controls import CAPTION_SPACING, column, label, named, row, switch, tab_through
 from ..widgets.thumbnails import to_qimage
 
 if TYPE_CHECKING:
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 _ICON_SIDE_PX = 44
 _DRAWN_SIDE_PX = 3 * _ICON_SIDE_PX  # Sharp on a dense screen too.
-_BUTTON_PADDING_PX = 14
-_FIELD_WIDTH_PX = 190
+_BUTTON_PADDING_PX = 12
+_BUTTONS_PER_ROW = 3
 
 
 class ShapePicker(QWidget):
@@ -38,7 +38,8 @@ class ShapePicker(QWidget):
         self._guesser = Background(self)
         self._guesser.ready.connect(lambda _key, guesses: self._show(guesses))
         self.buttons: list[QToolButton] = []
-        self._button_row = row()
+        self._button_grid = QGridLayout()
+        self._button_grid.setSpacing(CAPTION_SPACING)
         self.bgr = switch(
             "BGR",
             lambda _: self.chosen.emit(self._with_colours_swapped),
@@ -48,10 +49,8 @@ class ShapePicker(QWidget):
             QLineEdit(), tr("Raw shape"), tr("Height x width x channels, such as 227x227x3. Empty guesses again.")
         )
         self.typed.setPlaceholderText("HxWxC")
-        self.typed.setFixedWidth(_FIELD_WIDTH_PX)
         self.typed.returnPressed.connect(lambda: self.chosen.emit(self.typed.text().strip()))
-        self.setLayout(row(label(tr("Raw shape"), "strong"), self._button_row, None, self.bgr, self.typed))
-        self.setFixedHeight(_ICON_SIDE_PX + _BUTTON_PADDING_PX)  # The style sheet lets buttons be squeezed to one line.
+        self.setLayout(column(row(label(tr("Raw shape"), "strong"), (self.typed, 1), self.bgr), self._button_grid))
         self.hide()
 
     def offer_for(self, record: RecordView | None) -> None:
@@ -67,10 +66,9 @@ class ShapePicker(QWidget):
             old_button.hide()
             old_button.deleteLater()
         self.buttons = [self._shape_button(drawn, drawn.shape == guesses.current) for drawn in guesses.drawn]
-        for new_button in self.buttons:
-            self._button_row.addWidget(new_button)
-        # The buttons first join the check box in the tab order, which then moves behind them.
-        tab_through(self.bgr, *self.buttons, self.bgr)
+        for number, new_button in enumerate(self.buttons):
+            self._button_grid.addWidget(new_button, *divmod(number, _BUTTONS_PER_ROW))
+        tab_through(self.bgr, *self.buttons)
         self._with_colours_swapped = guesses.with_colours_swapped
         self.bgr.setChecked(guesses.is_bgr)
         self.bgr.setEnabled(guesses.with_colours_swapped is not None)
@@ -84,7 +82,10 @@ class ShapePicker(QWidget):
         shape_button.setText(drawn.caption)
         shape_button.setIcon(QIcon(QPixmap.fromImage(image)))
         shape_button.setIconSize(QSize(_ICON_SIDE_PX, _ICON_SIDE_PX))
-        shape_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        shape_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+        shape_button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        # The style sheet would let it be squeezed to one line.
+        shape_button.setFixedHeight(_ICON_SIDE_PX + self.fontMetrics().height() + _BUTTON_PADDING_PX)
         shape_button.setCheckable(True)
         shape_button.setChecked(is_current)
         shape_button.clicked.connect(lambda: self.chosen.emit(drawn.shape))

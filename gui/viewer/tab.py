@@ -1,18 +1,26 @@
-"""The Viewer tab, which reads top to bottom: the path, what the records are, messages, the pages."""
+"""The Viewer tab, in the same frame as the Convert tab: the path and counts on the left, and the records in the middle."""
 
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QMenu, QPushButton, QTabWidget, QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from ...core.model.errors import StudioError
 from ...core.model.language import tr
 from ...core.workspace.viewer.workspace import ViewerWorkspace
 from ..desktop import show_in_folder
+from ..editor.large_view import LargeView
+from ..frame import Frame
 from ..settings import Recent, Settings
-from ..widgets.controls import button, column, holder, label, row
-from ..widgets.notices import Banner, OrHint, ProgressLine
+from ..widgets.clamped_label import ClampedLabel
+from ..widgets.context_menu import add_commands
+from ..widgets.controls import CAPTION_SPACING, button, column, holder, label, menu_button, row
+from ..widgets.counts_panel import CountsPanel
+from ..widgets.message_line import MessageLine
+from ..widgets.notices import Banner, OrHint
 from ..widgets.path_field import PathField
 from ..widgets.problems_page import ProblemsPage
+from ..widgets.progress_line import ProgressLine
 from ..widgets.statistics_page import StatisticsPage
 from .advice import Advice
 from .compare_page import ComparePage
@@ -27,26 +35,31 @@ from .training_page import TrainingPage
 _TENSORFLOW_TONES = {"reading": "info", "stopped": "info", "passed": "good", "failed": "error"}
 
 
-class ViewerTab(QWidget):
+class ViewerTab(Frame):
     """Shows a ViewerWorkspace, in whatever state that is."""
 
     def __init__(self, settings: Settings, workspace: ViewerWorkspace) -> None:
         super().__init__()
         self.workspace = workspace
         self.records = workspace.records
+        self.remedies: ViewerRemedies = ViewerRemedies(workspace)
         self._settings = settings
         self._shows_only_problems = False
-        path_hint = tr("Record files, a folder, or a pattern such as train-*")
+        path_hint = tr("Files, a folder, or train-*")
         self.path = PathField(tr("Records"), path_hint, "recordsPath", files=True, folder=True)
         self.banner = Advice(workspace)
         self.tensorflow_banner = Banner()
         self.shapes = ShapePicker()
-        self._build_pages()
-        self.saving = Saving(workspace, self.browser.grid, self.banner)
-        self._build_summary()
-        path_row = row(label(tr("Records"), "strong"), (self.path, 1))
-        notices = (self.banner, self.tensorflow_banner, self.shapes)
-        self.setLayout(column(path_row, self._summary, *notices, (self._pane, 1), margin=10))
+        self.counts = CountsPanel(workspace.browsing)
+        self.large_view = LargeView()
+        self._add_pages()
+        self.saving = Saving(workspace, self.browser)
+        self._cancel_button = button(tr("Cancel"), workspace.cancel)
+        status = holder(row((ProgressLine(*workspace.runners), 1), self._cancel_button))
+        self.messages = MessageLine(self.saving.banner, self.banner, self.tensorflow_banner, status=status)
+        sources = column(label(tr("Records"), "strong"), self.path, self.shapes)
+        sources.setSpacing(CAPTION_SPACING)
+        self.lay_out(holder(sources), self._pane, self.messages, self._make_foot())
         self._connect()
         self._show_present_state()
 
@@ -63,20 +76,27 @@ class ViewerTab(QWidget):
         if dialog.exec():
             self.workspace.set_keys(dialog.keys)
 
-    def _build_pages(self) -> None:
-        self.browser = RecordsPage(self._settings, self.records)
-        self.problems = ProblemsPage(for_labels=False, remedies=ViewerRemedies(self.workspace))
+    def view_current(self) -> None:
+        """Show the current record across the whole tab."""
+        tiles = self.browser.tiles
+        grid = self.browser.grid
+        if grid.current >= 0:
+            self.cover(self.large_view, partial(self.browser.return_to, tiles))
+            self.large_view.open(grid.cells.count, self.browser.whole_images(), grid.position)
+
+    def _add_pages(self) -> None:
+        self.browser = RecordsPage(self._settings, self.workspace, self.remedies)
+        self.problems = ProblemsPage(False, self.remedies)
         self.schema = SchemaPage(self.records)
         self.statistics = StatisticsPage(self.browser)
         self.compare = ComparePage(self.workspace, self.browser)
         self.training = TrainingPage(self.workspace)
-        self.pages = QTabWidget()
-        self.pages.addTab(self.browser, tr("Records"))
-        self.pages.addTab(self.problems, tr("Problems"))
-        self.pages.addTab(self.schema, tr("Schema"))
-        self.pages.addTab(self.statistics, tr("Statistics"))
-        self.pages.addTab(self.compare, tr("Compare"))
-        self.pages.addTab(self.training, tr("Training"))
+        self.add_browser(self.browser, tr("Records"))
+        self.pages.add(self.problems, tr("Problems"))
+        self.pages.add(self.schema, tr("Schema"))
+        self.pages.add(self.statistics, tr("Statistics"))
+        self.pages.add(self.compare, tr("Compare"))
+        self.pages.add(self.training, tr("Training"))
         self._welcome = tr(
             "Drop record files or a folder here, whoever wrote them.\n"
             "Compression, keys and damage are recognised by themselves."
@@ -84,30 +104,25 @@ class ViewerTab(QWidget):
         open_button = button(tr("Open record files…"), self.path.pick_files, primary=True)
         self._pane = OrHint(self.pages, self._welcome, tr("Look inside any TFRecord file"), open_button)
 
-    def _build_summary(self) -> None:
-        self.sentence = label(wrap=True)
+    def _make_foot(self) -> QWidget:
+        self.sentence = ClampedLabel()
         self.verify_button = button(
             tr("Verify with TensorFlow"),
             self.workspace.tensorflow_check.start,
             tr("Read every record and decode every image with the real TensorFlow."),
         )
-        export_button = button(tr("Export…"), self.saving.export, tr("Turns records back into image files and labels."))
-        self._actions = holder(row(self.verify_button, export_button, self._more_button()))
-        self._cancel_button = button(tr("Cancel"), self.workspace.cancel)
-        progress = ProgressLine(*self.workspace.runners)
-        self._summary = holder(row((self.sentence, 1), (progress, 1), self._cancel_button, self._actions))
-
-    def _more_button(self) -> QPushButton:
-        more = button(tr("More"), lambda: None)
-        more.setProperty("menu", True)
-        menu = QMenu(more)
-        menu.addAction(tr("Choose keys…"), self.choose_keys)
-        menu.addAction(tr("Load a label map…"), self._load_label_map)
-        menu.addAction(tr("Save a repaired copy…"), self.saving.repair)
-        menu.addAction(tr("Save a report…"), self.saving.save_report)
-        menu.addAction(tr("Show in folder"), lambda: show_in_folder(self.records.files[0]))
-        more.setMenu(menu)
-        return more
+        export_tip = tr("Turns records back into image files and labels.")
+        export_button = button(tr("Export…"), self.saving.export, export_tip, primary=True)
+        more = {
+            tr("Choose keys…"): self.choose_keys,
+            tr("Load a label map…"): self._load_label_map,
+            tr("Save a repaired copy…"): self.saving.repair,
+            tr("Save a report…"): self.saving.save_report,
+            tr("Show in folder"): lambda: show_in_folder(self.records.files[0]),
+        }
+        more_button = menu_button(tr("More"), lambda menu: add_commands(menu, more))
+        self._actions = holder(row(more_button, self.verify_button, export_button))
+        return holder(row((self.sentence, 1), self._actions))
 
     def _connect(self) -> None:
         self.records.restarted.connect(self._show_restart)
@@ -123,8 +138,10 @@ class ViewerTab(QWidget):
         self.banner.repair_asked.connect(self.saving.repair)
         self.shapes.chosen.connect(self._set_raw_shape)
         self.browser.thumbnail_shown.connect(self._offer_shapes)
-        self.problems.image_asked.connect(self.browser.reveal)
-        self.problems.cause_asked.connect(self.browser.show_cause)
+        self.browser.large_view_asked.connect(self.view_current)
+        self.remedies.repair_asked.connect(self.saving.repair)
+        self.remedies.keys_asked.connect(self.choose_keys)
+        self.remedies.export_asked.connect(self.saving.export)
         self.statistics.cause_asked.connect(self.browser.show_cause)
 
     def _show_present_state(self) -> None:
@@ -143,8 +160,14 @@ class ViewerTab(QWidget):
         if self._shows_only_problems:
             self._shows_only_problems = False
             self.pages.setCurrentWidget(self.browser)
+        self.uncover()
         self.banner.hide()
-        self._summary.hide()
+        self.saving.banner.hide()
+        self.sentence.clear()
+        self.messages.hint.clear()
+        self.counts.hide()
+        self.offer_objects(False)
+        self.pages.bar.hide()
         self._actions.setEnabled(False)
         self.shapes.offer_for(None)
         self._pane.show_hint(tr("Opening…") if self.records.paths else self._welcome)
@@ -154,8 +177,12 @@ class ViewerTab(QWidget):
     def _show_count(self) -> None:
         if self.records.count:
             self.sentence.setText(tr("{count:,} records so far…", count=self.records.count))
-            self._summary.show()
-            self._pane.show_content()
+            self._show_pages()
+
+    def _show_pages(self) -> None:
+        self._pane.show_content()
+        self.pages.bar.show()
+        self.counts.show()
 
     def _show_indexed(self) -> None:
         view = self.records.view
@@ -163,9 +190,8 @@ class ViewerTab(QWidget):
             return
         self._settings.add_recent(Recent("records", tuple(map(str, self.records.paths))))
         self.sentence.setText(view.describe())
-        self._summary.show()
         self._actions.setEnabled(self.records.count > 0)
-        self._pane.show_content()
+        self._show_pages()
         self._shows_only_problems = self.records.count == 0
         if self._shows_only_problems:
             self.pages.setCurrentWidget(self.problems)
@@ -177,7 +203,9 @@ class ViewerTab(QWidget):
         if sample_index is None:
             return
         self._show_problems()
-        self.browser.set_sample_index(sample_index, self.records.problems)
+        self.offer_objects(bool(sample_index.box_count.any()))
+        self.counts.offer_classes(bool(sample_index.class_names))
+        self.messages.hint.setText(tr("Double-click a record to see it large. Click a count on the left to filter."))
         self.statistics.show_statistics(sample_index, self.records.charts, self.records.problems)
         self.banner.show_audit()
 
@@ -185,7 +213,7 @@ class ViewerTab(QWidget):
         problems = self.records.problems
         self.problems.show_problems(problems, finished=self.records.report is not None)
         title = f"{tr('Problems')} ({len(problems):,})" if len(problems) else tr("Problems")
-        self.pages.setTabText(self.pages.indexOf(self.problems), title)
+        self.pages.set_title(self.problems, title)
 
     def _show_failure(self) -> None:
         if self.records.error is None:

@@ -1,203 +1,216 @@
-"""The grid with its filters, and the chosen image beside it."""
+"""The grid with its filters, and the inspector beside it."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLayout, QSlider, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QLayout, QSplitter, QWidget
 
-from ...core.model.causes import CAUSES
 from ...core.model.language import tr
-from ...core.model.problem_list import ProblemList
+from ...core.model.proportions import typical_proportions
+from ...core.workspace.browsing.browsing import Browsing
+from ...core.workspace.browsing.tiles import Tiles
 from ..background import Background
 from ..settings import Settings
-from .controls import holder, label, named, page, row, switch
-from .filters import Filters, meeting_all
+from .controls import SPACING, column, holder, row
 from .grid import Grid
+from .grid_bar import GridBar
 from .image_view import LARGE_SIDE, ImageView
 from .notices import OrHint
+from .object_tiles import OBJECT_PROPORTIONS, object_source
 from .thumbnails import Thumbnail, ThumbnailSource
 
 if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
     from ...core.model.sample_index import Indices, SampleIndex
-    from .filters import Condition
 
-_MIN_SIDE_PX = 80
-_MAX_SIDE_PX = 360
-_SIDE_STEP_PX = 30
-_SLIDER_WIDTH_PX = 80
-_SPLITTER_HANDLE_PX = 8
+_BAR_SPACING_PX = 5
 
 
 class Browser(QWidget):
-    """The page of images that both tabs have. A subclass adds the details beside the grid.
+    """The page of images that both tabs have. It shows what `browsing` lets through, and a subclass adds the inspector.
 
-    `thumbnail_shown` has the chosen image's index and its large thumbnail, or -1 and None. `showing_other` is true while
-    the grid shows images that are no samples.
+    `tiles` says what the grid's tiles stand for. `thumbnail_shown` has the number of the current tile's image and its large
+    thumbnail, or -1 and None. `wanted` asks that this page be brought forward.
     """
 
     thumbnail_shown = Signal(int, object)
+    wanted = Signal()
 
-    def __init__(self, settings: Settings, grid_name: str) -> None:
+    def __init__(self, settings: Settings, browsing: Browsing, grid_name: str) -> None:
         super().__init__()
-        self._settings = settings
-        self._source = ThumbnailSource()
-        self.showing_other = False
-        self.grid = Grid(tr("Images"), max(_MIN_SIDE_PX, settings.thumbnail_side))
+        self.browsing = browsing
+        self.tiles = Tiles()
+        self._samples = ThumbnailSource()
+        self._objects: tuple[SampleIndex, ThumbnailSource] | None = None  # Kept, and its thumbnails with it.
+        self._images = self._samples  # What the tiles' images are drawn from.
+        self._sample_to_reveal: int | None = None
+        self._has_proportions = False
+        self._wants_inspector = True
+        self._has_room_for_inspector = True
+
+        self.grid = Grid(tr("Images"), settings.thumbnail_side)
         self.grid.setObjectName(grid_name)
-        self.grid.chosen.connect(self._load_large)
         self.image = ImageView()
+        self.bar = GridBar(settings, browsing, self.grid, self.image)
         self._large_loader = Background(self)
-        self._large_loader.ready.connect(lambda _key, loaded: self._show_large(*loaded))
-
-        self.filters = Filters(self)
-        self.filters.changed.connect(self._filter)
-        self.filters.clear_asked.connect(self.clear_filters)
-        self._filtering = Background(self)
-        self._filtering.ready.connect(lambda _key, found: self._show_filtered(*found))
-        self.count = label(look="quiet")
-        self._side_slider = named(QSlider(Qt.Orientation.Horizontal), tr("Thumbnail size"), tr("Thumbnail size"))
-        self._side_slider.setRange(_MIN_SIDE_PX, _MAX_SIDE_PX)
-        self._side_slider.setValue(settings.thumbnail_side)
-        self._side_slider.setFixedWidth(_SLIDER_WIDTH_PX)
-        self._side_slider.valueChanged.connect(self._resize_thumbnails)
-        overlays = switch(tr("Overlays"), self._switch_overlays, tr("Draw classes, boxes, masks and text."), True)
-
         self._pane = OrHint(self.grid, "")
-        self._splitter = QSplitter()
-        self._splitter.addWidget(self._pane)
-        self._splitter.setChildrenCollapsible(False)
-        self._splitter.setHandleWidth(_SPLITTER_HANDLE_PX)
-        filters = self.filters
-        filter_controls = (filters.classes, filters.causes, (filters.search, 2), filters.clear_button)
-        self._page = page(row(*filter_controls, self.count, None, overlays, self._side_slider), (self._splitter, 1))
-        self.setLayout(self._page)
-        self.set_sample_index(None, ProblemList())
+        grid_column = column(self.bar, (self._pane, 1))
+        grid_column.setSpacing(_BAR_SPACING_PX)
+        self._splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=SPACING)
+        self._splitter.addWidget(holder(grid_column))
+        self.setLayout(row(self._splitter))
 
-    def add_parts(self, detail: QLayout, detail_percent: int, footer: QWidget | None = None) -> None:
-        """Put `detail` beside the grid, with this share of the width, and `footer` below both."""
-        self._splitter.addWidget(holder(detail))
-        # Only the ratio counts, but a size below a widget's minimum would be raised to that.
-        self._splitter.setSizes([(100 - detail_percent) * 100, detail_percent * 100])
-        if footer:
-            self._page.addWidget(footer)
+        self.grid.chosen.connect(self._load_large)
+        self._large_loader.ready.connect(lambda _key, loaded: self._show_large(*loaded))
+        self.bar.other_closed.connect(self.show_dataset)
+        browsing.shown_changed.connect(self._follow_browsing)
 
-    @property
-    def is_filtered(self) -> bool:
-        return self.grid.shown is not None
+    def set_inspector(self, layout: QLayout, width_px: int) -> None:
+        self.inspector = holder(layout)
+        self._splitter.addWidget(self.inspector)
+        self._splitter.setStretchFactor(0, 1)
+        self._splitter.setSizes([1, width_px])
 
-    def show_thumbnails(self, source: ThumbnailSource, same_images: bool = False) -> None:
-        """Show these images. If each index still means the same image, the filters and the user's place are kept."""
-        self._source = source
+    def show_inspector(self, is_wanted: bool) -> None:
+        self._wants_inspector = is_wanted
+        self.inspector.setVisible(is_wanted and self._has_room_for_inspector)
+
+    def make_room(self, is_needed: bool) -> None:
+        """Let a panel of options take the inspector's place, or give it back."""
+        self._has_room_for_inspector = not is_needed
+        self.show_inspector(self._wants_inspector)
+
+    def show_samples(self, source: ThumbnailSource, same_images: bool = False) -> None:
+        """Draw the samples from this source. If each index still means the same image, the user's place is kept."""
+        self._samples = source
         if not same_images:
-            self._reset_filters()
-            self.set_sample_index(None, ProblemList())
-        keeps_place = same_images and not self.showing_other
-        self._show_filtered(self.grid.shown if keeps_place else None, keeps_place)
+            self._has_proportions = False
+            self._show_browsed(keeps_place=False)
+        elif self.tiles.are_samples:  # Objects wait for the index that says which boxes there are now.
+            self._show_browsed(keeps_place=True)
 
     def grow(self, source: ThumbnailSource) -> None:
-        """Show a source that has the images of the present one, and more after them."""
-        self._source = source
+        """Show a source that has the samples of the present one, and more after them."""
+        self._samples = self._images = source
         self.grid.grow(source)
         self._show_count()
 
-    def set_sample_index(self, sample_index: SampleIndex | None, problems: ProblemList) -> None:
-        """Give the filters what they search. There is an index once every image has been looked at."""
-        self.filters.offer(sample_index, problems)
-        if sample_index:
-            self._filter(same_images=True)
+    def show_other(self, title: str, source: ThumbnailSource, shown: Indices, keeps_place: bool = False) -> None:
+        """Show images that are no samples, such as the unlabelled ones, until a filter changes."""
+        self.tiles = Tiles(shown=shown, are_other=True)
+        self._images = source
+        self.grid.show_thumbnails(source, shown, keeps_place)
+        self.bar.show_other(title)
+        self._show_count()
 
-    def narrow(self, title: str, condition: Condition) -> None:
-        """Show only the images that meet this condition, which `title` describes."""
-        self._reset_filters(title, condition)
-        self._filter()
-        self.bring_forward()
+    def show_dataset(self) -> None:
+        """Bring this page forward, with the samples on it rather than other images."""
+        if self.tiles.are_other:
+            self._show_browsed(keeps_place=False)
+        self.wanted.emit()
+
+    def can_show_cause(self, code: str) -> bool:
+        """Whether this problem is about images, and not about a file or the whole dataset."""
+        causes = self.browsing.facets.get("problem")
+        return causes is not None and code not in causes.others
 
     def show_cause(self, code: str) -> None:
         """Show only the images that have this problem."""
-        self.narrow(tr(CAUSES[code].title), self.filters.with_cause(code))
+        self.browsing.choose_only("problem", code)
+        self.show_dataset()
 
-    def show_other(self, title: str, source: ThumbnailSource) -> None:
-        """Show images that are no samples, such as the unlabelled ones."""
-        self._reset_filters(title)
-        self.showing_other = True
-        self.grid.show_thumbnails(source)
-        self._show_count()
-        self.bring_forward()
-
-    def clear_filters(self) -> None:
-        """Show all images, and keep the current one."""
-        current = -1 if self.showing_other else self.grid.current
-        self._reset_filters()
-        self._show_filtered(None, same_images=False)
-        self.grid.go_to(current)
+    def narrow(self, title: str, condition: Callable[[SampleIndex], Indices]) -> None:
+        """Show only the images that also meet this condition, which `title` describes."""
+        self.browsing.narrow(title, condition)
+        self.show_dataset()
 
     def reveal(self, index: int) -> None:
-        """Go to an image, and clear the filters if they hide it."""
-        if self.showing_other or not self.grid.go_to(index):
-            self.clear_filters()
-            self.grid.go_to(index)
-        self.bring_forward()
+        """Go to a sample's image, and clear the filters if they hide it."""
+        self.show_dataset()
+        if not self.tiles.are_samples or not self.grid.go_to(index):
+            self._sample_to_reveal = index
+            self.browsing.set_objects(False)
+            self.browsing.clear()
 
-    def bring_forward(self) -> None:
-        """Make this the current page of the tab widget that holds it."""
-        stack = self.parent()
-        pages = stack.parent() if stack else None
-        if isinstance(pages, QTabWidget):
-            pages.setCurrentWidget(self)
+    def return_to(self, tiles: Tiles, position: int) -> None:
+        """Go to the tile that stood at this position among `tiles`, if it is still on show."""
+        if tiles.objects_of is not None and tiles.objects_of is not self.tiles.objects_of:
+            self.grid.go_to_position(position)  # The boxes have been numbered anew.
+        else:
+            self.grid.go_to(tiles.tile_at(position))
+        self.grid.setFocus()
+
+    def whole_images(self) -> Callable[[int, int], Thumbnail]:
+        """A function that draws the whole image of the tile that now stands at a position, at a longest side."""
+        tiles = self.tiles
+        draw = self._images.thumbnail
+
+        def whole_image(position: int, max_side_px: int) -> Thumbnail:
+            number, box = tiles.place_of(tiles.tile_at(position))
+            return replace(draw(number, max_side_px), focus=box)
+
+        return whole_image
 
     def focus_search(self) -> None:
-        self.bring_forward()
-        self.filters.search.setFocus()
+        self.show_dataset()
+        self.bar.filters.search.setFocus()
 
-    def step_size(self, steps: int) -> None:
-        """Make the thumbnails larger by so many steps, or smaller if negative."""
-        self._side_slider.setValue(self._side_slider.value() + _SIDE_STEP_PX * steps)
+    def _follow_browsing(self, same_query: bool) -> None:
+        if self.tiles.are_other and same_query:
+            return
+        self._show_browsed(keeps_place=same_query)
+        if self._sample_to_reveal is not None and not self.browsing.busy:
+            self.grid.go_to(self._sample_to_reveal)
+            self._sample_to_reveal = None
 
-    def _reset_filters(self, title: str = "", condition: Condition | None = None) -> None:
-        self._filtering.forget()
-        self.filters.reset(title, condition)
-
-    def _filter(self, same_images: bool = False) -> None:
-        conditions = self.filters.conditions()
-        if conditions:
-            self._filtering.replace(lambda: (meeting_all(conditions), same_images))
-        elif self.is_filtered:
-            self.clear_filters()
-
-    def _show_filtered(self, shown: Indices | None, same_images: bool) -> None:
-        self.showing_other = False
-        if shown is not None:
-            shown = shown[shown < self._source.size]
-        self.grid.show_thumbnails(self._source, shown, same_images)
+    def _show_browsed(self, keeps_place: bool) -> None:
+        self.tiles = Tiles.of(self.browsing, self._samples.size)
+        self._images = self._samples
+        self.grid.show_thumbnails(self._tile_source(), self.tiles.shown, keeps_place)
+        if not keeps_place or not self._has_proportions:
+            self._fit_proportions()
+        self.bar.show_other(None)
         self._show_count()
 
-    def _show_count(self) -> None:
-        shown = self.grid.cells.count
-        total = self.grid.source.size
-        self.count.setText(tr("{done:,} of {total:,}", done=shown, total=total) if self.is_filtered else f"{total:,}")
-        self.filters.clear_button.setVisible(self.is_filtered or self.showing_other)
-        hint = tr("No image fits this filter.") if total else tr("There is nothing to show.")
-        self._pane.show_content(shown > 0, hint)
+    def _tile_source(self) -> ThumbnailSource:
+        sample_index = self.tiles.objects_of
+        if sample_index is None:
+            self._objects = None
+            return self._samples
+        if self._objects is None or self._objects[0] is not sample_index:
+            self._objects = (sample_index, object_source(sample_index, self._samples.thumbnail))
+        return self._objects[1]
 
-    def _load_large(self, index: int) -> None:
-        if index < 0:
+    def _fit_proportions(self) -> None:
+        sample_index = self.browsing.shown_index
+        if sample_index is None:
+            return
+        self._has_proportions = True
+        if self.tiles.are_samples:
+            shown = slice(None) if self.tiles.shown is None else self.tiles.shown
+            self.grid.set_proportions(typical_proportions(sample_index.width[shown], sample_index.height[shown]))
+        else:
+            self.grid.set_proportions(OBJECT_PROPORTIONS)
+
+    def _show_count(self) -> None:
+        total = self.grid.source.size
+        self.bar.show_count(self.grid.cells.count, total)
+        hint = tr("No image fits this filter.") if self.browsing.is_filtered else tr("There is nothing to show.")
+        self._pane.show_content(self.grid.cells.count > 0, hint)
+
+    def _load_large(self, tile: int) -> None:
+        if tile < 0:
             self._large_loader.forget()
             self._show_large(-1, None)
-        else:
-            thumbnail = self.grid.source.thumbnail
-            self._large_loader.replace(lambda: (index, thumbnail(index, LARGE_SIDE)))
+            return
+        number, _ = self.tiles.place_of(tile)
+        draw = partial(self.whole_images(), self.grid.position, LARGE_SIDE)
+        self._large_loader.replace(lambda: (number, draw()))
 
-    def _show_large(self, index: int, thumbnail: Thumbnail | None) -> None:
+    def _show_large(self, number: int, thumbnail: Thumbnail | None) -> None:
         self.image.show_thumbnail(thumbnail)
-        self.thumbnail_shown.emit(index, thumbnail)
-
-    def _resize_thumbnails(self, side_px: int) -> None:
-        self._settings.thumbnail_side = side_px
-        self.grid.set_side(side_px)
-
-    def _switch_overlays(self, on: bool) -> None:
-        self.grid.overlays = on
-        self.image.overlays = on
-        self.grid.viewport().update()
+        self.thumbnail_shown.emit(number, thumbnail)

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QSpinBox,
     QStyle,
@@ -31,6 +32,7 @@ Control = TypeVar("Control", bound=QWidget)
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
 SPACING = 8
+CAPTION_SPACING = 3  # Between a caption and the field below it.
 _MIN_WRAPPED_WIDTH_PX = 60
 _ARROW_AND_PADDING_PX = 30
 _POPUP_PADDING_PX = 30
@@ -83,11 +85,33 @@ def button(
     return control
 
 
+def menu_button(text: str, fill: Callable[[QMenu], object]) -> QPushButton:
+    """A button that opens a menu, which is emptied and filled each time."""
+    control = named(QPushButton(text), text)
+    control.setProperty("menu", True)
+    menu = QMenu(control)
+    menu.aboutToShow.connect(menu.clear)
+    menu.aboutToShow.connect(lambda: fill(menu))
+    control.setMenu(menu)
+    return control
+
+
 def tool(icon_name: str, name: str, slot: Callable[[], object]) -> QToolButton:
     """A button that shows only an icon."""
     control = named(QToolButton(), name, tip=name)
     control.setIcon(icon(icon_name))
     control.clicked.connect(lambda: slot())
+    return control
+
+
+def toggle(icon_name: str, name: str, slot: Callable[[bool], object], checked: bool = False) -> QToolButton:
+    """An icon that stays pressed while something is on."""
+    control = named(QToolButton(), name, tip=name)
+    control.setIcon(icon(icon_name))
+    control.setProperty("flat", True)
+    control.setCheckable(True)
+    control.setChecked(checked)
+    control.toggled.connect(slot)
     return control
 
 
@@ -241,7 +265,7 @@ def column(*items: Item, margin: int = 0) -> QBoxLayout:
 def page(*items: Item) -> QBoxLayout:
     """A column with a gap at the top, to go under a tab bar."""
     layout = column(*items)
-    layout.setContentsMargins(0, SPACING, 0, 0)
+    layout.setContentsMargins(0, SPACING // 2, 0, 0)
     return layout
 
 

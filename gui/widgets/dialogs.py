@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 Answer = TypeVar("Answer")
 
@@ -46,3 +46,9 @@ def ask_save_path(parent: QWidget, title: str, suggestion: Path) -> Path | None:
     name_filters = f"*{suggestion.suffix};;*"
     chosen, _ = QFileDialog.getSaveFileName(parent, title, str(suggestion), name_filters)
     return Path(chosen) if chosen else None
+
+
+def ask_text(parent: QWidget, question: str, suggestion: str = "") -> str | None:
+    """Ask for one line of text. None if cancelled or blank. `question` is taken for markup, so it holds no user's text."""
+    text, agreed = QInputDialog.getText(parent, "TFRecord Studio", question, text=suggestion)
+    return text.strip() if agreed and text.strip() else None

@@ -1,42 +1,41 @@
-"""Ways to tell the user something in place: a banner, an empty pane's hint, and progress."""
+"""Ways to tell the user something in place: a banner, and an empty pane's hint."""
 
-import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QProgressBar, QStackedWidget, QWidget
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
 from ...core.model.language import tr
-from ...core.model.progress import STAGES, ProgressEvent
-from ...core.workspace.runner import Activity
 from ..desktop import open_file
 from ..theme import icon
+from .clamped_label import ClampedLabel
 from .controls import button, column, holder, label, row, tab_through, tool
+from .dialogs import tell
 
-_MAX_BANNER_CHARACTERS = 600
-_BANNER_MARGINS_PX = (10, 5, 5, 5)  # Left, top, right, bottom.
+_BANNER_LINES = 2
+_MAX_DIALOG_CHARACTERS = 3000
+_BANNER_MARGINS_PX = (10, 2, 4, 2)  # Left, top, right, bottom.
 
 _LOGO_SIDE_PX = 64
 _HINT_MARGIN_PX = 16
 
-_BAR_WIDTH_PX = 160
-_BAR_STEPS = 1000
-_MIN_CAPTION_WIDTH_PX = 60
-_MIN_SECONDS_FOR_RATE = 0.3
-_STAGE_IN_BYTES = "index"  # Its counts would mean little to the user, so it shows a percentage and no rate.
-_PART_SEPARATOR = "  ·  "
-
 
 class Banner(QFrame):
-    """A message with its remedies as buttons. It is hidden until it has something to say."""
+    """A message of two lines, with its remedies as buttons. It is hidden until it has something to say.
+
+    A longer message is cut, and a button opens the whole of it. `changed` comes with each new message, and when it goes.
+    """
+
+    changed = Signal()
 
     def __init__(self, closable: bool = True) -> None:
         super().__init__()
-        self._message = label(wrap=True)
+        self._message = ClampedLabel(_BANNER_LINES)
         self._button_row = row()
-        self._close_buttons = [tool("close", tr("Dismiss"), self.hide)] if closable else []
-        layout = row((self._message, 1), self._button_row, *self._close_buttons)
+        self._read_all = button(tr("Read all"), self._tell_whole_text)
+        self._close_buttons = [tool("close", tr("Dismiss"), self.dismiss)] if closable else []
+        layout = row((self._message, 1), self._read_all, self._button_row, *self._close_buttons)
         layout.setContentsMargins(*_BANNER_MARGINS_PX)
         self.setLayout(layout)
         self.hide()
@@ -46,16 +45,35 @@ class Banner(QFrame):
         """The message, or an empty text while the banner is hidden."""
         return "" if self.isHidden() else self._message.text()
 
+    @property
+    def tone(self) -> str:
+        return str(self.property("tone"))
+
     def say(self, text: str, tone: str = "info", actions: Mapping[str, Callable[[], object]] | None = None) -> None:
         """Show a message. `tone` is "info", "good", "warning" or "error". `actions` has each button's title and slot."""
-        shortened = text if len(text) < _MAX_BANNER_CHARACTERS else f"{text[:_MAX_BANNER_CHARACTERS]}…"
-        self._message.setText(shortened)
+        is_news = text != self.text
+        self._message.setText(text)
         self.setAccessibleName(text)
         self.setProperty("tone", tone)
         self.style().polish(self)  # The style sheet does not notice a changed property by itself.
         self._remove_buttons()
         self._add_buttons(actions or {})
         self.show()
+        if is_news:
+            self.changed.emit()
+        self._offer_whole_text()
+
+    def dismiss(self) -> None:
+        """What the close button does."""
+        self.hide()
+
+    def event(self, event: QEvent) -> bool:
+        is_handled = super().event(event)
+        if event.type() == QEvent.Type.HideToParent:
+            self.changed.emit()
+        elif event.type() in (QEvent.Type.Resize, QEvent.Type.Show):
+            self._offer_whole_text()
+        return is_handled
 
     def saved(self, path: Path) -> None:
         """Say that a file was saved, and offer to open it."""
@@ -63,6 +81,16 @@ class Banner(QFrame):
 
     def fail(self, error: Exception) -> None:
         self.say(str(error), "error")
+
+    def _offer_whole_text(self) -> None:
+        self._read_all.hide()  # The text may fit once it has this button's room.
+        if layout := self.layout():
+            layout.activate()
+        self._read_all.setVisible(self._message.is_cut)
+
+    def _tell_whole_text(self) -> None:
+        text = self._message.text()
+        tell(self, text if len(text) < _MAX_DIALOG_CHARACTERS else f"{text[:_MAX_DIALOG_CHARACTERS]}…")
 
     def _remove_buttons(self) -> None:
         while item := self._button_row.takeAt(0):
@@ -76,8 +104,7 @@ class Banner(QFrame):
         for new_button in buttons:
             self._button_row.addWidget(new_button)
             new_button.show()  # Now, not when Qt next comes round to it.
-        # The buttons first join the close button in the tab order, which then moves behind them.
-        tab_through(*self._close_buttons, *buttons, *self._close_buttons)
+        tab_through(self._read_all, *buttons, *self._close_buttons)
 
 
 class OrHint(QStackedWidget):
@@ -112,92 +139,3 @@ class OrHint(QStackedWidget):
             self.setCurrentIndex(self._content_index)
         else:
             self.show_hint(hint)
-
-
-class ProgressLine(QWidget):
-    """Stage, count, rate and time left of whichever of its activities last reported. Hidden while none is busy."""
-
-    def __init__(self, *activities: Activity) -> None:
-        super().__init__()
-        self._activities = activities
-        self._stage = ""
-        self._stage_start_time = 0.0
-        self._done_at_stage_start = 0
-
-        self._bar = QProgressBar()
-        self._bar.setTextVisible(False)
-        self._bar.setFixedWidth(_BAR_WIDTH_PX)
-        self._bar.setAccessibleName(tr("Progress"))
-        self.caption = label(look="quiet")
-        self.caption.setMinimumWidth(_MIN_CAPTION_WIDTH_PX)
-        self.setLayout(row(self._bar, (self.caption, 1)))
-
-        for activity in activities:
-            activity.progressed.connect(self._show)
-            activity.busy_changed.connect(self._restart)
-        self._show_start()
-        if not self._is_busy():  # Otherwise it appears with its parent. Showing it now would make it a window.
-            self.hide()
-
-    def _is_busy(self) -> bool:
-        return any(activity.busy for activity in self._activities)
-
-    def _restart(self) -> None:
-        self._show_start()
-        self.setVisible(self._is_busy())
-
-    def _show_start(self) -> None:
-        self._stage = ""
-        self._set_bar(done=0, total=0)
-        self.caption.setText(tr("Starting…"))
-
-    def _show(self, progress: ProgressEvent) -> None:
-        if progress.stage != self._stage:
-            self._stage = progress.stage
-            self._stage_start_time = time.monotonic()
-            self._done_at_stage_start = progress.done
-        self._set_bar(progress.done, progress.total)
-        parts = [tr(STAGES[progress.stage])]
-        if progress.total:
-            parts.append(_count_text(progress))
-            parts += self._speed_texts(progress)
-        self._set_caption(parts)
-
-    def _set_bar(self, done: int, total: int) -> None:
-        if total:
-            self._bar.setRange(0, _BAR_STEPS)
-            self._bar.setValue(_BAR_STEPS * done // total)
-        else:
-            self._bar.setRange(0, 0)  # This makes it a busy indicator.
-            self._bar.setValue(0)
-
-    def _speed_texts(self, progress: ProgressEvent) -> list[str]:
-        """The rate and the time left, once the stage has run for long enough to tell."""
-        elapsed_seconds = time.monotonic() - self._stage_start_time
-        done_since_start = progress.done - self._done_at_stage_start
-        if done_since_start <= 0 or elapsed_seconds <= _MIN_SECONDS_FOR_RATE:
-            return []
-        rate = done_since_start / elapsed_seconds
-        seconds_left = round((progress.total - progress.done) / rate)
-        minutes, seconds = divmod(seconds_left, 60)
-        time_left = tr("{time} left", time=f"{minutes}:{seconds:02}")
-        if progress.stage == _STAGE_IN_BYTES:
-            return [time_left]
-        return [tr("{rate:,.0f} per second", rate=rate), time_left]
-
-    def _set_caption(self, parts: list[str]) -> None:
-        """Show as many whole parts as fit. The first and the last, which are the stage and the time left, stay longest."""
-        while len(parts) > 2 and not self._fits(parts):
-            parts = [*parts[:-2], parts[-1]]
-        if not self._fits(parts):
-            parts = parts[:1]
-        self.caption.setText(_PART_SEPARATOR.join(parts))
-
-    def _fits(self, parts: list[str]) -> bool:
-        return self.fontMetrics().horizontalAdvance(_PART_SEPARATOR.join(parts)) <= self.caption.width()
-
-
-def _count_text(progress: ProgressEvent) -> str:
-    if progress.stage == _STAGE_IN_BYTES:
-        return f"{100 * progress.done // progress.total}%"
-    return tr("{done:,} of {total:,}", done=progress.done, total=progress.total)

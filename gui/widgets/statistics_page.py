@@ -11,7 +11,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QBoxLayout, QPushButton, QScrollArea, QWidget
 
 from ...core.model.causes import CAUSES
-from ...core.model.colours import PALETTE, class_colour
+from ...core.model.colours import PALETTE, ClassColours
 from ...core.model.language import tr
 from ...core.model.problem_list import ProblemList
 from .browser import Browser
@@ -46,7 +46,8 @@ class _Statistics(NamedTuple):
 
 def _bar_colours(chart: SampleChart, sample_index: SampleIndex) -> list[str]:
     if chart.key == "classes":
-        return [class_colour(name, sample_index.class_ids.get(name)) for name in chart.labels]
+        colours = ClassColours(sample_index.class_ids)
+        return [colours.of(name) for name in chart.labels]
     return [PALETTE[0]] * len(chart.labels)
 
 
@@ -90,7 +91,7 @@ class StatisticsPage(QWidget):
         """Filter the browser to the samples that a bar counts."""
         if self._statistics is not None:
             title = f"{chart.title}: {chart.labels[bar]}"
-            self._browser.narrow(title, partial(chart.samples, self._statistics.sample_index, bar))
+            self._browser.narrow(title, lambda sample_index: chart.samples(sample_index, bar))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._draw_soon()

@@ -16,7 +16,7 @@ class User:
     def __init__(self, qtbot):
         self.qtbot, self.answers, self.asked = qtbot, [], []
         self.window = MainWindow()
-        self.window.resize(1280, 680)
+        self.window.resize(1366, 700)
         self.window.show()
         self._watcher = QTimer(interval=20)
         self._watcher.timeout.connect(self._answer)
@@ -63,7 +63,7 @@ class User:
         self.click(button)
 
     def settle(self):
-        self.wait(lambda: not self.convert.preview.working)
+        self.wait(lambda: not self.convert.preview.working and not self.convert.workspace.browsing.busy)
         return self.convert.preview.view
 
     def pick(self, images, labels=None):

@@ -11,7 +11,7 @@ from tfrecord_studio.core.model.options import READING, WRITING
 
 def test_every_option_has_a_control(user):
     tab = user.convert
-    with_editors = {*tab.reading.editors, *tab.writing.editors, tab.task.option.field, tab.output.split.option.field}
+    with_editors = {*tab.options.reading.editors, *tab.options.writing.editors, tab.output.split.option.field, "layout"}
     on_pages = {"columns", "label_pattern", "drop_classes", "rename_classes", "class_ids", "leave_out", "relabel"}
     assert {option.field for option in READING + WRITING} <= with_editors | on_pages
 
@@ -19,11 +19,11 @@ def test_every_option_has_a_control(user):
 def test_correcting_a_column_and_the_box_convention_changes_the_preview(user, tmp_path):
     images = write_photos(tmp_path / "images", ["a.jpg"])
     user.pick(images, write(tmp_path / "l.csv", "file,label,colour,xmin,ymin,xmax,ymax\na.jpg,cat,black,2,4,20,30\n"))
-    user.convert.origin.kind.pick(2)
+    user.convert.options.reading.origin.kind.pick(2)
     assert user.settle().classes == {"black": 1}
-    user.convert.reading.editors["box_format"].widget.pick("xywh")
+    user.convert.options.reading.editors["box_format"].widget.pick("xywh")
     assert user.settle().sample(0).boxes[0].corners == (2, 4, 22, 34)
-    user.convert.reading.roles[3].pick("y1")
+    user.convert.options.reading.roles[3].pick("y1")
     assert user.settle().sample(0).boxes[0].corners == (4, 2, 24, 32)
 
 
@@ -48,16 +48,17 @@ def test_selected_images_are_left_out_or_relabelled_with_undo_and_reported(user,
     images, labels = classified(tmp_path, 6)
     before, page = labels.read_bytes(), user.convert.browser
     user.pick(images, labels)
-    page.filters.classes.pick("dog")
-    user.wait(lambda: page.is_filtered)
-    user.press(page, "Select all")
+    page.browsing.toggle("class", "dog")
+    user.wait(lambda: page.tiles.shown is not None)
+    user.qtbot.keyClick(page.grid, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
     user.click(page.leave_out)
     assert user.convert.workspace.whole_job().leave_out == ("0003.jpg", "0004.jpg", "0005.jpg")
     assert user.find("convertButton").text() == "Convert 3 of 6"
-    user.press(page, "Undo")
+    user.convert.choices.history.undo()
     user.settle()
     page.reveal(0)
-    page.change_class("bird")
+    user.settle()
+    page.commands.change_class("bird")
     user.write()
     assert "class-changed" in (tmp_path / "images-records" / "problems.csv").read_text(encoding="utf-8")
     assert codes(user.settle()) == ["class-changed"]
@@ -76,7 +77,7 @@ def test_statistics_bars_and_counts_filter_the_grid_and_one_click_drops_copies(u
     user.press(tab.statistics, "Image without a label: 1")
     assert user.thumbnail("previewGrid").sample.name == "new/x.jpg"
     tab.statistics.pick(tab.preview.charts[0], 1)
-    user.wait(lambda: tab.browser.is_filtered)
+    user.settle()
     assert tab.browser.grid.shown.tolist() == [3, 4, 5]
     tab.keep_one.click()
     user.settle()
@@ -118,10 +119,10 @@ def test_changed_labels_are_offered_but_the_previewed_ones_are_written(user, tmp
     images, labels = classified(tmp_path, 4)
     user.pick(images, labels)
     write(labels, labels.read_text().replace("dog", "wolf"))
-    user.wait(lambda: user.convert.changed_on_disk.text)
+    user.wait(lambda: user.convert.edits_notice.text)
     user.click(user.convert.browser.leave_out)
     assert user.write().classes == {"cat": 0, "dog": 1}
-    user.press(user.convert.changed_on_disk, "Reload")
+    user.press(user.convert.edits_notice, "Reload")
     assert user.settle().classes == {"cat": 0, "wolf": 1}
     assert user.find("convertButton").text() == "Convert 3 of 4"
 
@@ -152,7 +153,7 @@ def test_splits_show_their_class_counts_and_a_saved_job_repeats_the_bytes(user, 
     assert {file.path: file.path.read_bytes() for file in convert(load_job(tmp_path / "job.toml")).files} == written
     saving_to(tmp_path / "report.html")
     user.convert.saving.save_report()
-    user.wait(lambda: "Saved" in user.convert.banner.text and (tmp_path / "report.html").exists())
+    user.wait(lambda: "Saved" in user.convert.saving.banner.text and (tmp_path / "report.html").exists())
     assert "Conversion report" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
@@ -191,8 +192,8 @@ def test_editing_and_reloading_a_large_set_keep_the_filter_and_the_place(user, t
     for number in range(20_000):  # Only a large folder's first rows are offered early.
         (images / f"unlabelled-{number}.jpg").touch()
     user.pick(images, labels)
-    page.filters.classes.pick("dog")
-    user.wait(lambda: page.is_filtered)
+    page.browsing.toggle("class", "dog")
+    user.wait(lambda: page.tiles.shown is not None)
     page.reveal(800)
     user.convert.preview.view_changed.connect(lambda: sizes.append(len(user.convert.preview.view)))
     user.click(page.leave_out)
@@ -200,7 +201,7 @@ def test_editing_and_reloading_a_large_set_keep_the_filter_and_the_place(user, t
     user.convert.reload()
     user.settle()
     assert set(sizes) == {900}
-    assert (page.filters.classes.value, page.is_filtered, page.grid.current) == ("dog", True, 800)
+    assert (page.browsing.query.chosen("class"), page.grid.cells.count, page.grid.current) == (["dog"], 450, 800)
 
 
 def test_a_label_file_that_lost_to_class_folders_is_offered(user, tmp_path):
@@ -214,7 +215,7 @@ def test_a_label_file_that_lost_to_class_folders_is_offered(user, tmp_path):
 def test_notes_are_counted_apart_from_what_is_skipped(user, tmp_path):
     images = write_photos(tmp_path / "images", ["a.jpg", "b.jpg"])
     user.pick(images, write(tmp_path / "l.csv", "file,label\na,cat\nb,dog\ngone,dog\n"))
-    assert user.convert.pages.tabText(3) == "Problems (1 + 2 notes)"
+    assert user.convert.pages.title_of(user.convert.problems) == "Problems (1 + 2 notes)"
 
 
 def test_the_label_dialog_starts_beside_the_images(user, tmp_path, monkeypatch):
@@ -247,11 +248,11 @@ def test_edits_wait_while_writing_and_the_viewer_names_the_folder(user, tmp_path
 def test_a_filter_that_an_edit_empties_stays_until_the_edit_is_undone(user, tmp_path):
     user.pick(*classified(tmp_path))
     page = user.convert.browser
-    page.filters.classes.pick("cat")
+    page.browsing.toggle("class", "cat")
     user.wait(lambda: page.grid.cells.count == 5)
     page.grid.selectAll()
-    page.change_class("dog")
+    page.commands.change_class("dog")
     user.wait(lambda: page.grid.cells.count == 0)
-    assert page.filters.classes.value == "cat"
+    assert page.browsing.query.chosen("class") == ["cat"]
     user.convert.choices.history.undo()
     user.wait(lambda: page.grid.cells.count == 5)

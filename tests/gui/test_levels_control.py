@@ -19,7 +19,7 @@ def test_typed_levels_brighten_the_preview_and_the_records(user, tmp_path):
     assert "depth-lost" in codes(view) and view.covering_levels == (-6.66667, 850)
     assert brightest(user.thumbnail("previewGrid")) == 3
 
-    edit = user.convert.reading.editors["levels"].widget.lineEdit()
+    edit = user.convert.options.reading.editors["levels"].widget.lineEdit()
     edit.setText("-6.66667:850")
     edit.editingFinished.emit()
     view = user.settle()

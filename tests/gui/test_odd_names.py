@@ -17,7 +17,7 @@ def test_edits_of_names_with_an_equals_sign_can_be_repeated(user, tmp_path, savi
     editing = user.convert.workspace.editing
     editing.rename_class(editing.class_rows()[1], "k=b")
     editing.relabel([0], "dog=1")
-    old_key, new_key = user.convert.writing.editors["rename_keys"].widget.rows[0]
+    old_key, new_key = user.convert.options.writing.editors["rename_keys"].widget.rows[0]
     old_key.setText("image/class/text")
     new_key.setText("a=b")
     new_key.editingFinished.emit()

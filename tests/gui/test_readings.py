@@ -14,15 +14,15 @@ def table(tmp_path, header, cells):
 
 def test_a_tie_draws_its_rivals_on_the_same_images_and_one_click_chooses(user, tmp_path):
     user.pick(*table(tmp_path, "file,label,x,y,w,h", ["cat,0.5,0.5,0.2,0.2"]))
-    views = user.convert.rivals.image_views
+    views = user.convert.middle.rivals.image_views
     user.wait(lambda: all(view.thumbnail.image for view in views))
-    assert user.convert.rivals.isVisible() and not user.find("convertButton").isEnabled()
+    assert user.convert.middle.rivals.isVisible() and not user.find("convertButton").isEnabled()
     assert [view.thumbnail.sample.name for view in views] == NAMES[:3] * 2
     assert [view.thumbnail.sample.boxes[0].xmin for view in views] == [0.5] * 3 + [0.4] * 3
     assert "2 ways" in user.convert.banner.text and "--" not in user.convert.banner.text
 
     centres = user.convert.preview.view.labels.detected.tie.rivals[1]
-    user.press(user.convert.rivals, f"Read it this way: {centres.title}")
+    user.press(user.convert.middle.rivals, f"Read it this way: {centres.title}")
     user.settle()
     assert user.find("previewGrid").isVisible() and user.convert.banner.text == ""
     user.write()
@@ -31,20 +31,20 @@ def test_a_tie_draws_its_rivals_on_the_same_images_and_one_click_chooses(user, t
 
     user.convert.choices.history.undo()
     user.settle()
-    assert user.convert.rivals.isVisible()
+    assert user.convert.middle.rivals.isVisible()
 
 
 def test_a_likely_reading_can_be_converted_or_compared_with_its_rival(user, tmp_path):
     user.pick(*table(tmp_path, "", ["cat,indoors", "dog,outdoors"]))
-    assert user.find("convertButton").isEnabled() and not user.convert.rivals.isVisible()
+    assert user.find("convertButton").isEnabled() and not user.convert.middle.rivals.isVisible()
     user.press(user.convert.banner, "Compare")
-    user.press(user.convert.rivals, "Read it this way: Label in column 3")
+    user.press(user.convert.middle.rivals, "Read it this way: Label in column 3")
     assert set(user.settle().classes) == {"indoors", "outdoors"}
 
 
 def test_unused_columns_are_named_before_and_after_converting(user, tmp_path):
     user.pick(*table(tmp_path, "file,label,patient", ["cat,p1", "dog,"]))
-    assert user.convert.unused.isVisible() and user.convert.unused.text() == "Not written: patient (3)"
+    assert user.convert.sources.unused.isVisible() and user.convert.sources.unused.text() == "Not written: patient (3)"
     user.write()
     assert "Not written: patient (3)." in user.convert.run.result.text
 
@@ -56,7 +56,7 @@ def test_the_banner_asks_about_an_encoding_that_is_not_unicode_and_offers_the_ot
     banner = user.convert.banner
     assert "кошка" in banner.text and "--" not in banner.text
     user.press(banner, "Other encodings…")
-    menu = user.convert.reading.encodings
+    menu = user.convert.options.reading.encodings
     assert menu.isVisible() and len(menu.actions()) > 1
     menu.close()
     user.press(banner, "Yes")
@@ -86,8 +86,8 @@ def test_a_table_that_gives_no_labels_still_offers_its_columns(user, tmp_path):
     assert user.pick(images, labels) is None
     user.press(user.convert.banner, "Import settings")
     for index, role in enumerate(["x1", "y1", "x2", "y2"], 1):
-        user.convert.reading.roles[index].pick(role)
+        user.convert.options.reading.roles[index].pick(role)
         view = user.settle()
     assert view.task.name == "detection"
     user.pick(images, write(tmp_path / "broken.json", "{"))
-    assert user.convert.reading.roles == []
+    assert user.convert.options.reading.roles == []

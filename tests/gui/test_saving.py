@@ -31,7 +31,7 @@ def test_a_job_or_a_report_replaces_no_input_but_a_job_replaces_its_own_file(use
         before = path.read_bytes()
         saving_to(path)
         save()
-        assert refused_in(user, user.convert.banner) and path.read_bytes() == before
+        assert refused_in(user, user.convert.saving.banner) and path.read_bytes() == before
     user.convert.choices.set(seed=7)
     saving.save_job()
     assert load_job(job_file).seed == 7
@@ -45,7 +45,7 @@ def test_the_viewer_saves_nothing_over_its_records(user, tmp_path, saving_to):
         saving_to(path)
         for save in (user.viewer.saving.save_report, user.viewer.saving.repair):
             save()
-            assert refused_in(user, user.viewer.banner)
+            assert refused_in(user, user.viewer.saving.banner)
         with pytest.raises(StudioError, match="is an input"):
             user.viewer.browser.save_image()
         with pytest.raises(StudioError, match="is an input"):
@@ -66,4 +66,4 @@ def cut_settings():
 
 
 def test_the_window_names_damaged_settings(cut_settings, user):
-    assert "settings.json" in user.convert.banner.text and user.convert.banner.isVisible()
+    assert "settings.json" in user.convert.saving.banner.text and user.convert.saving.banner.isVisible()

@@ -16,7 +16,7 @@ def test_classification_from_the_first_characters_of_the_name_for_tutorial_code(
 
     assert user.pick(write_photos(tmp_path / "photos", ["001a.jpg", "002b.jpg", "010c.png"])) is None
     assert "No labels were found" in user.convert.banner.text
-    user.convert.origin.kind.pick("first")
+    user.convert.options.reading.origin.kind.pick("first")
     assert user.settle().classes == {"001": 1, "002": 2, "010": 10}
     user.convert.output.target_format.pick("raw")
     user.settle()

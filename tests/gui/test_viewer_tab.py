@@ -46,14 +46,14 @@ def test_stepping_filtering_copying_and_saving(user, records, tmp_path, saving_t
     saving_to(tmp_path / "saved.jpg")
     page.save_image()
     assert (tmp_path / "saved.jpg").read_bytes() == (tmp_path / "images" / "0007.jpg").read_bytes()
-    page.filters.classes.pick("dog")
-    user.qtbot.keyClicks(page.filters.search, "001")
-    user.wait(lambda: page.is_filtered and page.grid.shown.tolist() == [10, 11])
+    page.browsing.toggle("class", "dog")
+    user.qtbot.keyClicks(page.bar.filters.search, "001")
+    user.wait(lambda: page.tiles.shown is not None and page.grid.shown.tolist() == [10, 11])
     assert user.viewer.schema.table.rows.cells(0)[::4] == ("image/class/label", "12 (100%)")
 
     QTimer.singleShot(0, lambda: QApplication.activeModalWidget().accept())
     user.viewer.saving.export()
-    user.wait(lambda: "2 records were written" in user.viewer.banner.text)
+    user.wait(lambda: "2 records were written" in user.viewer.saving.banner.text)
     assert sorted(path.name for path in (records / "exported" / "images").iterdir()) == ["0010.jpg", "0011.jpg"]
 
 
@@ -65,7 +65,7 @@ def test_damage_is_named_and_a_repaired_copy_is_saved(user, tmp_path, saving_to)
     assert "record 3" in user.viewer.banner.text
     saving_to(tmp_path / "repaired.tfrecord")
     user.press(user.viewer.banner, "Save a repaired copy…")
-    user.wait(lambda: "9 records were written" in user.viewer.banner.text)
+    user.wait(lambda: "9 records were written" in user.viewer.saving.banner.text)
     assert [record["label"][0] for record in tf_records(tmp_path / "repaired.tfrecord")] == [0, 1, 2, 4, 5, 6, 7, 8, 9]
 
 

@@ -20,7 +20,7 @@ from tfrecord_studio.core.model.progress import ProgressEvent
 from tfrecord_studio.gui.crashes import CrashReporter, log_path
 from tfrecord_studio.gui.settings import Settings
 from tfrecord_studio.gui.widgets.controls import swatch
-from tfrecord_studio.gui.widgets.notices import ProgressLine
+from tfrecord_studio.gui.widgets.progress_line import ProgressLine
 
 
 def drop(window, *paths):
@@ -87,8 +87,8 @@ def test_a_hidden_problems_page_keeps_its_chosen_cause_across_an_edit(user):
 def test_choices_and_recent_files_are_remembered(user, tmp_path):
     images, labels = classified(tmp_path, 2)
     user.pick(images, labels)
-    user.convert.writing.editors["compression"].widget.pick("gzip")
-    user.convert.browser.step_size(1)
+    user.convert.options.writing.editors["compression"].widget.pick("gzip")
+    user.convert.browser.bar.step_size(1)
     user.window.choose_theme("dark")
     assert QApplication.palette().window().color().lightness() < 60
     user.close()
@@ -99,7 +99,7 @@ def test_choices_and_recent_files_are_remembered(user, tmp_path):
 
 def test_every_control_has_an_accessible_name_and_the_window_fits_a_small_screen(user, tmp_path):
     user.pick(*classified(tmp_path, 2))
-    user.convert.adjust.click()
+    user.convert.options.reading_switch.click()
     kinds = QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit
     controls = [widget for widget in user.window.tabs.findChildren(QWidget) if isinstance(widget, kinds)]
     ours = [
@@ -147,12 +147,12 @@ def test_side_panels_fit_a_small_screen_beside_problems_and_filters(user, langua
     user.window.open_demo()
     user.settle()
     user.convert.browser.show_cause("box-swapped")
-    user.wait(lambda: user.convert.browser.is_filtered)
-    for switch in (user.convert.more, user.convert.adjust):
+    user.wait(lambda: user.convert.browser.tiles.shown is not None)
+    for switch in (user.convert.options.writing_switch, user.convert.options.reading_switch):
         switch.click()
         user.qtbot.wait(50)
         assert user.window.minimumSizeHint().width() <= 1276
-    box = user.convert.reading.editors["box_format"].widget
+    box = user.convert.options.reading.editors["box_format"].widget
     assert box.fontMetrics().horizontalAdvance(box.currentText()) <= box.room
 
 
@@ -162,19 +162,19 @@ def test_a_swatch_keeps_its_colour_in_a_selected_row(qapp):
 
 def test_the_tab_key_reaches_late_controls_where_they_stand(user, tmp_path):
     user.pick(*classified(tmp_path, 2))
-    user.convert.adjust.click()
+    user.convert.options.reading_switch.click()
     user.convert.banner.say("A question", actions={"Yes": print, "No": print})
-    names, widget = [], user.convert.adjust
-    while (widget := widget.nextInFocusChain()) is not user.convert.adjust:
+    names, widget = [], user.convert.options.reading_switch
+    while (widget := widget.nextInFocusChain()) is not user.convert.options.reading_switch:
         if widget.isVisibleTo(user.window) and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
             names.append(widget.accessibleName())
-    assert names[:3] == ["Yes", "No", "Dismiss"]
+    assert names[names.index("Yes") :][:3] == ["Yes", "No", "Dismiss"]
     assert names[names.index("Sheet") + 1].startswith("1: ")
 
 
 def test_a_narrow_progress_line_drops_whole_parts(qtbot):
     qtbot.addWidget(line := ProgressLine())
-    for width, has_count in ((900, True), (330, False)):
+    for width, has_count in ((900, True), (170, False)):
         line.show()
         line.setFixedWidth(width)
         line._show(ProgressEvent("check", 10_000, 100_000))

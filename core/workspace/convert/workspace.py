@@ -14,6 +14,7 @@ from ...model.rivals import Rival
 from ..events import MainLoop, disconnect_listeners
 from ..runner import Runner
 from . import calls
+from .browsing import DatasetBrowsing
 from .choices import Choices
 from .conversion import Conversion
 from .draft import DEFAULTS, EDIT_OPTIONS, values_of
@@ -36,6 +37,7 @@ class ConvertWorkspace:
         self.preview = Preview(loop, self.choices)
         self.keeper = EditKeeper(loop, self.choices, self.preview)
         self.editing = Editing(self.choices, self.preview)
+        self.browsing = DatasetBrowsing(loop, self.preview)
         self.conversion = Conversion(loop, self.choices, self.preview)
         self.label_saving = LabelSaving(loop, self.choices, self.preview)
         self._report_writer = Runner(loop)
@@ -129,7 +131,7 @@ class ConvertWorkspace:
         """Let go of the widgets, so that new ones can show the same state."""
         preview = self.preview
         disconnect_listeners(self.choices, self.choices.history, preview, preview.runner, preview.edit_follower)
-        disconnect_listeners(self.keeper)
+        disconnect_listeners(self.keeper, self.browsing)
         disconnect_listeners(self.conversion, self.conversion.runner, self.label_saving.runner)
         self._connect_parts()
 
@@ -139,6 +141,7 @@ class ConvertWorkspace:
         self.conversion.close()
         self.preview.close()
         self.label_saving.close()
+        self.browsing.close()
         self._report_writer.close()
 
     def _connect_parts(self) -> None:
@@ -153,6 +156,9 @@ class ConvertWorkspace:
         preview.labels_parsed.connect(self._sessions.recognise)
         preview.labels_parsed.connect(self._follow_task)
         preview.labels_parsed.connect(self._improve_guessed_folder)
+        preview.view_changed.connect(self.browsing.follow_view)
+        preview.failed.connect(self.browsing.follow_view)
+        preview.summarised.connect(self.browsing.follow_plan)
         preview.restarted.connect(conversion.forget_result)
         preview.view_changed.connect(conversion.forget_result)
         preview.summarised.connect(conversion.go_on)

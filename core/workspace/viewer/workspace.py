@@ -1,11 +1,13 @@
 """The Viewer tab's workspace."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from ...model.errors import StudioError
+from ..browsing.browsing import Browsing
 from ..events import MainLoop, disconnect_listeners
 from ..runner import Runner
 from .comparing import Comparing
@@ -37,6 +39,7 @@ class ViewerWorkspace:
         self._remembered = RememberedOverrides({} if overrides_by_path is None else overrides_by_path)
         self._tensorflow = Runner(loop, persistent=True)  # Importing TensorFlow takes seconds, so one process does it.
         self.records = OpenRecords(loop)
+        self.browsing = Browsing(loop)
         self.tensorflow_check = TensorFlowCheck(self.records, self._tensorflow)
         self.training = Training(loop, self.records, self._tensorflow)
         self.comparing = Comparing(loop, self.records)
@@ -98,19 +101,23 @@ class ViewerWorkspace:
     def disconnect_listeners(self) -> None:
         """Let go of the widgets, so that new ones can show the same state."""
         disconnect_listeners(self.records, self.tensorflow_check, self.training, self.comparing, self.writing)
-        disconnect_listeners(*self.runners)
+        disconnect_listeners(self.browsing, *self.runners)
         self._connect_parts()
 
     def close(self) -> None:
         """Stop all work, and wait for its processes."""
         self.cancel()  # All of them first, so that they end side by side.
         self.records.close()
+        self.browsing.close()
         self.training.close()
         for runner in self.runners:
             runner.close()
 
     def _connect_parts(self) -> None:
         records = self.records
+        records.restarted.connect(partial(self._browse_records, same_images=False))
+        records.indexed.connect(partial(self._browse_records, same_images=True))
+        records.audited.connect(partial(self._browse_records, same_images=True))
         records.restarted.connect(self._tensorflow.cancel)
         records.restarted.connect(self.tensorflow_check.reset)
         records.restarted.connect(self.training.reset)
@@ -118,6 +125,9 @@ class ViewerWorkspace:
         records.indexed.connect(self.comparing.take_sources_from_manifest)
         records.indexed.connect(self.training.fit_choices_to_records)
         records.indexed.connect(self.tensorflow_check.start_if_asked)
+
+    def _browse_records(self, same_images: bool) -> None:
+        self.browsing.set_data(self.records.sample_index, self.records.problems, same_images=same_images)
 
     def _reopen_with(self, overrides: Overrides) -> None:
         paths = self.records.paths

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from ...core.model.errors import StudioError
@@ -11,30 +11,44 @@ from ...core.model.language import tr
 from ...core.model.status import Status
 from ...core.workspace.convert.conversion import EarlierOutput
 from ...core.workspace.convert.workspace import ConvertWorkspace
+from ...core.workspace.remedies import Remedies
 from ...core.workspace.viewer.tensorflow_check import TensorFlowResult
 from ..desktop import show_in_folder
-from ..widgets.controls import button, column, label, row
+from ..widgets.clamped_label import ClampedLabel
+from ..widgets.controls import button, holder, row
 from ..widgets.dialogs import ask
-from ..widgets.notices import Banner, ProgressLine
+from ..widgets.notices import Banner
+from ..widgets.progress_line import ProgressLine
 from .summary import unused_sentence
 
+_BUTTON_WIDTH_PX = 220
 
-class RunBar(QWidget):
-    """The bar at the foot of the Convert tab. `viewer_asked` has the written files."""
+
+class RunControls(QObject):
+    """The `convert_button`, the `status` of the work, and the banner with its `result`, for the tab to lay out.
+
+    `viewer_asked` has the written files.
+    """
 
     clicked = Signal()  # It comes first of all, so that half-typed paths can be applied.
     viewer_asked = Signal(object)
 
-    def __init__(self, workspace: ConvertWorkspace, *actions: QWidget) -> None:
-        super().__init__()
+    def __init__(self, workspace: ConvertWorkspace, remedies: Remedies, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._remedies = remedies
         self._choices = workspace.choices
         self._preview = workspace.preview
         self._conversion = workspace.conversion
-        self._activities = (self._conversion.runner, self._preview.runner, self._preview.edit_follower)
+        self._activities = (
+            self._conversion.runner,
+            self._preview.runner,
+            self._preview.edit_follower,
+            workspace.label_saving.runner,
+        )
         self._shows_report = False
         self.result = Banner()
-        self.summary = label(look="quiet")
-        self.summary.setMinimumWidth(60)
+        self.summary = ClampedLabel(2, "quiet")
+        self.summary.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.convert_button = button(
             tr("Convert"),
             partial(self._click, resume=False),
@@ -42,13 +56,14 @@ class RunBar(QWidget):
             primary=True,
         )
         self.convert_button.setObjectName("convertButton")
+        self.convert_button.setMinimumWidth(_BUTTON_WIDTH_PX)  # So that its count seldom moves its neighbours.
         self.resume_button = button(
             tr("Resume"), partial(self._click, resume=True), tr("Keep the finished shards of an interrupted run.")
         )
         self.cancel_button = button(tr("Cancel"), self._cancel)
         self.cancel_button.setObjectName("cancelButton")
-        buttons = (*actions, self.resume_button, self.cancel_button, self.convert_button)
-        self.setLayout(column(self.result, row((ProgressLine(*self._activities), 1), (self.summary, 1), *buttons)))
+        progress = ProgressLine(*self._activities)
+        self.status = holder(row((progress, 1), (self.summary, 1), self.resume_button, self.cancel_button))
 
         for activity in self._activities:
             activity.busy_changed.connect(self._refresh)
@@ -92,9 +107,9 @@ class RunBar(QWidget):
         if not splits:
             return ""
         size = show_bytes(sum(split.estimated_bytes for split in splits))
-        parts = [f"{split.name} {split.samples:,}" for split in splits]
-        parts.append(tr("about {size} in {files:file|files}", size=size, files=sum(split.shards for split in splits)))
-        return "  ·  ".join(parts)
+        counts = "  ·  ".join(f"{split.name} {split.samples:,}" for split in splits)
+        files = tr("about {size} in {files:file|files}", size=size, files=sum(split.shards for split in splits))
+        return f"{counts}\n{files}"
 
     def _click(self, resume: bool) -> None:
         self.clicked.emit()
@@ -102,7 +117,7 @@ class RunBar(QWidget):
 
     def _confirm_and_start(self) -> None:
         warnings = self._conversion.warnings()
-        if warnings and not ask(self, "\n\n".join(warnings), {"go": tr("Convert anyway")}, tr("Go back")):
+        if warnings and not ask(self.status, "\n\n".join(warnings), {"go": tr("Convert anyway")}, tr("Go back")):
             return
         earlier_output = None
         if self._conversion.replaces_output():
@@ -119,7 +134,7 @@ class RunBar(QWidget):
             "rename": tr("Use a new name"),
         }
         question = tr("There is output at {path} already.", path=self._choices.values.output)
-        return ask(self, question, answers, tr("Cancel"))
+        return ask(self.status, question, answers, tr("Cancel"))
 
     def _cancel(self) -> None:
         was_writing = self._conversion.runner.busy
@@ -128,7 +143,7 @@ class RunBar(QWidget):
             self.result.say(tr("Cancelled. Nothing was replaced."))
 
     def _show_failure(self, error: StudioError) -> None:
-        self.result.say(f"{error} {error.problem.remedy}", "error")
+        self.result.say(f"{error} {error.problem.remedy}", "error", self._remedies(error.problem.code, error.problem))
 
     def _show_report(self, tensorflow: str, tone: str) -> None:
         report = self._conversion.report

@@ -1,0 +1,63 @@
+"""What the inspector says about one image: its problems, each with its remedies, and plain facts."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea, QWidget
+
+from ...core.model.causes import ACTIONS
+from ...core.model.language import tr
+from ...core.model.problem import Problem
+from ...core.workspace.remedies import Remedies
+from .controls import button, column, holder, label, named, row
+
+_MAX_PROBLEMS = 8
+_MAX_REMEDIES = 3
+_MAX_LINE_CHARACTERS = 400
+_SPACING_PX = 4
+_WORD_CHARACTERS = 24
+_ZERO_WIDTH_SPACE = "\u200b"
+
+
+def _text(text: str, look: str = "") -> QWidget:
+    """A label that wraps even within a long word, such as a path or a row of a table."""
+    words = text[:_MAX_LINE_CHARACTERS].split(" ")
+    breakable = (_ZERO_WIDTH_SPACE.join(word) if len(word) > _WORD_CHARACTERS else word for word in words)
+    control = label(" ".join(breakable), look, wrap=True)
+    control.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)  # A copy would hold those spaces.
+    return control
+
+
+class SampleNotes(QScrollArea):
+    """`remedies` gives the buttons for a problem, from its code and the problem itself. `lines` has the texts on show."""
+
+    def __init__(self, remedies: Remedies) -> None:
+        super().__init__()
+        named(self, tr("Source lines and problems"))
+        self._remedies = remedies
+        self.lines: list[str] = []
+        self.setWidgetResizable(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def show_notes(self, problems: Sequence[Problem], facts: Sequence[str]) -> None:
+        layout = column()
+        layout.setSpacing(_SPACING_PX)
+        self.lines = []
+        offered: set[str] = set()
+        for problem in problems[:_MAX_PROBLEMS]:
+            self.lines.append(f"{tr(ACTIONS[problem.action])}: {problem.message}")
+            layout.addWidget(_text(self.lines[-1], "" if problem.action == "noted" else "strong"))
+            for title, remedy in list(self._remedies(problem.code, problem).items())[:_MAX_REMEDIES]:
+                if title not in offered:
+                    offered.add(title)
+                    layout.addLayout(row(button(title, remedy, tip=problem.remedy), None))
+        if len(problems) > _MAX_PROBLEMS:
+            facts = [tr("… and {count:,} more", count=len(problems) - _MAX_PROBLEMS), *facts]
+        self.lines += facts
+        for fact in facts:
+            layout.addWidget(_text(fact, "quiet"))
+        layout.addStretch()
+        if earlier := self.takeWidget():
+            earlier.deleteLater()  # Not at once, since one of its buttons may be what has called us.
+        self.setWidget(holder(layout))
