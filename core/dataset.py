@@ -241,7 +241,7 @@ class Dataset:
 
     def _unlabelled_problem(self, row: int) -> Problem:
         place = self.still_unlabelled.item(row)
-        message = tr_lazy("No label names this image.")
+        message = tr_lazy("No label names this image.", place=place)  # By its place, a remedy opens the image.
         edit = self.placed.by_image.get(len(self.labels) + place)
         if edit and not edit.has_labels:
             message = join_texts(message, tr_lazy("Its edit gives it only a split."))

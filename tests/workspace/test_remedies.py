@@ -195,6 +195,31 @@ def test_an_unlabelled_image_opens_in_the_editor_unless_it_is_hidden(mending):
     assert mending.asked == [ImageRef(1, is_unlabelled=True), ImageRef(0, is_unlabelled=True)]
 
 
+@pytest.mark.parametrize(("code", "row"), [("label-blank", "x.jpg,"), ("label-conflict", "0.jpg,cat")])
+def test_the_editor_mends_a_label_and_the_edit_can_be_taken_back(mending, code, row):
+    write_photos(mending.images, ["x.jpg", *(f"{number}.jpg" for number in range(30))])
+    mending.open_rows(["filename,label", *(f"{n}.jpg,{'cat' if n % 2 else 'dog'}" for n in range(30)), row])
+    mending.offer(code)["Fix it in the editor"]()
+    mending.converting.editing.set_classes(mending.asked[0], ["Dog"])
+    mending.settle()
+    assert mending.count(code) == 0
+    mending.click("Merge into “dog”", "class-similar")
+    edited = next(edit for edit in ("class-changed", "sample-edited") if mending.count(edit))
+    mending.offer(edited)["Take back the edit"]()
+    mending.settle()
+    assert (mending.count(edited), mending.count(code)) == (0, 1)
+
+
+def test_an_edit_of_labels_that_have_changed_is_discarded(mending):
+    mending.open(["cat,1,2,30,20", "dog,1,2,30,20"], BOX_HEADER)
+    mending.converting.editing.relabel_boxes([0], [0], "dog")
+    mending.settle()
+    write(mending.folder / "labels.csv", f"{BOX_HEADER}\n0.jpg,cat,5,5,40,40\n1.jpg,dog,1,2,30,20")
+    mending.converting.preview.reload()
+    mending.settle()
+    mending.click("Discard stale edits", "edit-stale")
+
+
 def test_errors_have_remedies_and_the_files_are_worded_as_on_the_command_line(mending, tmp_path):
     word_for_window(True)
     write(mending.images / "1.jpg", encoded(photo(seed=0)))

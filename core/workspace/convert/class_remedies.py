@@ -101,9 +101,8 @@ def _merge(choices: Choices, view: DatasetView, suspects: Iterable[_Suspect]) ->
         """The likely class may itself look like a commoner one."""
         return final(likely[name]) if name in likely else name
 
-    classes = view.labels.classes
-    in_labels = {*classes.counts, *classes.own_ids, *(classes.label_map or ())}
-    renamed = {name: name for name in likely if name in in_labels} | dict(choices.values.rename_classes)
+    spellings = filter(view.dataset.class_table.is_spelling, likely)
+    renamed = {name: name for name in spellings} | dict(choices.values.rename_classes)
     sample_edits = choices.sample_edits
     for name in likely:
         sample_edits = sample_edits.rename_class(name, final(name))
