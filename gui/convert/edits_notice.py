@@ -14,6 +14,7 @@ from ...core.workspace.convert.workspace import ConvertWorkspace
 from ..desktop import show_in_folder
 from ..widgets.dialogs import ask
 from ..widgets.notices import Banner
+from .stale_edits_dialog import StaleEditsDialog
 
 Actions = dict[str, Callable[[], object]]
 
@@ -24,8 +25,8 @@ class _Notice(NamedTuple):
     actions: Actions
 
 
-def _saved_at(kept: KeptDataset) -> str:
-    return QDateTime.fromSecsSinceEpoch(int(kept.saved_at)).toString("yyyy-MM-dd HH:mm")
+def _edited_at(kept: KeptDataset) -> str:
+    return QDateTime.fromSecsSinceEpoch(int(kept.edited_at)).toString("yyyy-MM-dd HH:mm")
 
 
 class EditsNotice(Banner):
@@ -78,19 +79,34 @@ class EditsNotice(Banner):
         if self._preview.labels_are_outdated:
             message = tr("The labels have changed on disk. Until you reload, the ones shown here are converted.")
             yield _Notice(message, "warning", {tr("Reload"): self._preview.reload})
-        if keeper.came_back:
-            message = tr("{count:edit|edits} from earlier came back.", count=keeper.came_back)
-            yield _Notice(message, "info", {tr("Discard edits"): self._workspace.discard_edits})
+        view = self._preview.view
+        if view is not None and view.stale_edits:
+            yield self._about_stale(len(view.stale_edits))
+        elif keeper.came_back:
+            yield _Notice(self._came_back_text(), "info", {tr("Discard edits"): self._workspace.discard_edits})
         if rival := keeper.rival:
             yield self._about_rival(rival)
         elif elsewhere := keeper.elsewhere:
             yield self._about_elsewhere(elsewhere)
 
+    def _about_stale(self, count: int) -> _Notice:
+        message = tr("{count:edit does|edits do} not apply to the labels as they are now.", count=count)
+        if self._keeper.came_back:
+            message = f"{self._came_back_text()} {message}"
+        actions: Actions = {
+            tr("Show which…"): self._show_stale,
+            tr("Discard these"): self._workspace.editing.drop_stale_edits,
+        }
+        return _Notice(message, "warning", actions)
+
+    def _came_back_text(self) -> str:
+        return tr("{count:edit|edits} from earlier came back.", count=self._keeper.came_back)
+
     def _about_rival(self, kept: KeptDataset) -> _Notice:
         message = tr(
             "This dataset has another set of {count:edit|edits}, from {time}, which is not in use here.",
             count=kept.edit_count,
-            time=_saved_at(kept),
+            time=_edited_at(kept),
         )
         actions: Actions = {
             tr("Add it"): partial(self._keeper.add, kept),
@@ -112,11 +128,19 @@ class EditsNotice(Banner):
             actions[tr("Use them here")] = partial(self._keeper.add, kept)
         return _Notice(message, "info", actions)
 
+    def _show_stale(self) -> None:
+        if self._preview.view is None:
+            return
+        dialog = StaleEditsDialog(self, self._preview.view.stale_edits)
+        dialog.accepted.connect(lambda: self._workspace.editing.drop_stale_edits())
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
     def _delete(self, kept: KeptDataset) -> None:
         question = tr(
             "Delete the {count:edit|edits} from {time}? This cannot be undone.",
             count=kept.edit_count,
-            time=_saved_at(kept),
+            time=_edited_at(kept),
         )
         if ask(self, question, {"delete": tr("Delete")}, tr("Cancel")):
             self._keeper.delete(kept)

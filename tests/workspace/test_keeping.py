@@ -182,6 +182,17 @@ def test_two_windows_keep_both_their_edits_and_can_put_them_together(edited, win
     assert (sorted(job.leave_out), job.relabel) == (["0000.jpg", "0001.jpg"], {"0002.jpg": "fox"})
 
 
+def test_discarding_in_one_window_does_not_lose_what_another_still_shows(edited, windows):
+    one, other = windows(), windows()
+    one.read(*edited)
+    one.editing.leave_out([1])
+    other.read(*edited)
+    other.workspace.discard_edits()
+    other.workspace.close()
+    one.workspace.close()
+    assert windows().workspace.last_edited().edit_count == 2
+
+
 def test_where_two_sets_disagree_the_other_stays_until_it_is_deleted(edited, windows):
     one, other = windows(), windows()
     one.read(*edited)

@@ -19,7 +19,7 @@ DEFAULTS = Job(".")
 # These say how someone likes to work rather than what one dataset is. The first are remembered between runs.
 PREFERENCES = ("compression", "quality", "index", "workers")
 _WAYS_OF_WORKING = (*PREFERENCES, "check", "strict", "scheduler")
-_SAMPLE_EDITS = tuple(name for name in ("leave_out", "relabel", "edits") if hasattr(DEFAULTS, name))
+_SAMPLE_EDITS = ("leave_out", "relabel", "edits")
 # The edits that are options of the job.
 EDIT_OPTIONS = ("drop_classes", "rename_classes", "class_ids", "drop_duplicates")
 IMPORT_SETTINGS = tuple(

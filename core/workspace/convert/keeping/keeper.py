@@ -1,5 +1,7 @@
 """Saving the open dataset's edits as they are made, and knowing what the user should hear about kept edits."""
 
+import os
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,7 +14,7 @@ from ..draft import Draft
 from ..preview import Preview
 from . import merging
 from .dataset_key import DatasetKey
-from .kept_file import KeptDataset, kept_options
+from .kept_file import Contents, KeptDataset, kept_options
 from .sample_keys import SampleKeys
 from .store import EditStore
 
@@ -29,6 +31,7 @@ class Session:
     draft: Draft = field(default_factory=Draft)
     saved: Draft = field(default_factory=Draft)
     files: list[Path] = field(default_factory=list)
+    edited_at: float = field(default_factory=time.time)
     is_real: bool = False
     save_error: StudioError | None = None
     sample_keys: SampleKeys = field(default_factory=SampleKeys)
@@ -90,7 +93,7 @@ class EditKeeper:
     def leave(self) -> None:
         session = self.session
         session.draft = self._choices.draft
-        if self._key_timer.active or session.save_error:
+        if self._key_timer.active or session.save_error or self._were_taken_away():
             self._write()
         self._key_timer.stop()
         if session.files and not session.save_error and not _differ(session.draft, session.saved):
@@ -102,6 +105,7 @@ class EditKeeper:
         """Save the edits if they have changed."""
         if _differ(self._choices.draft, self.session.saved):
             self.came_back = 0
+            self.session.edited_at = time.time()
             self.save()
         else:
             self.changed.emit()
@@ -155,6 +159,14 @@ class EditKeeper:
     def _labels(self) -> Labels | None:
         return None if self._preview.view is None else self._preview.view.labels
 
+    def _were_taken_away(self) -> bool:
+        """Whether another window has opened edits that were made here, and has undone some of them."""
+        session = self.session
+        if not session.draft.steps.done or not session.files or os.path.exists(session.files[-1]):
+            return False
+        self._look_for_others()
+        return not any(merging.contains(theirs, session.draft) for _, theirs in self._others.values())
+
     def _write(self) -> None:
         session = self.session
         draft = self._choices.draft
@@ -162,10 +174,9 @@ class EditKeeper:
         session.save_error = None
         if not draft.edit_count and not session.files:
             return
+        keys = session.sample_keys.of(draft.sample_edits)
         try:
-            session.files = self.store.save(
-                session.key, draft, session.sample_keys.of(draft.sample_edits), session.files
-            )
+            session.files = self.store.save(Contents(session.key, draft, keys, session.edited_at), session.files)
         except StudioError as error:
             session.save_error = error
 

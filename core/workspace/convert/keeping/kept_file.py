@@ -7,7 +7,6 @@ as MessagePack, which is quick enough to be written whole at every edit.
 import json
 import os
 import sys
-import time
 from array import array
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -46,7 +45,7 @@ class _Header(Struct):
     dataset: DatasetKey
     job: dict[str, Any]  # As in a job file, with absolute paths.
     edit_count: int
-    saved_at: float
+    edited_at: float
     replaces: list[str]
     checksum: str  # Of all that follows the line.
 
@@ -61,6 +60,15 @@ class _Samples(Struct):
     keys: dict[int, str]
 
 
+class Contents(NamedTuple):
+    """What goes into a file. `sample_keys` names the edited samples."""
+
+    key: DatasetKey
+    draft: Draft
+    sample_keys: dict[int, str]
+    edited_at: float
+
+
 class KeptDataset(NamedTuple):
     """What a file says of itself. `replaces` are the files with earlier states of these edits, until they are deleted."""
 
@@ -68,7 +76,7 @@ class KeptDataset(NamedTuple):
     key: DatasetKey
     job: Job
     edit_count: int
-    saved_at: float
+    edited_at: float
     replaces: tuple[Path, ...]
 
     @property
@@ -114,17 +122,16 @@ class Encoder:
     def __init__(self) -> None:
         self._encoded: dict[int, tuple[object, msgspec.Raw]] = {}  # By the identity of the part, which is held too.
 
-    def encode(
-        self, key: DatasetKey, draft: Draft, keys: dict[int, str], replaces: Iterable[Path]
-    ) -> tuple[bytes, bytes]:
-        """The first line and the rest. `keys` names the edited samples. Raises UnicodeEncodeError."""
-        body = self._encode_samples(draft.sample_edits, keys)
+    def encode(self, contents: Contents, replaces: Iterable[Path]) -> tuple[bytes, bytes]:
+        """The first line and the rest. Raises UnicodeEncodeError."""
+        draft = contents.draft
+        body = self._encode_samples(draft.sample_edits, contents.sample_keys)
         header = _Header(
             version=VERSION,
-            dataset=key,
+            dataset=contents.key,
             job={"images": draft.values.images, "labels": draft.values.label_paths, **kept_options(draft)},
             edit_count=draft.edit_count,
-            saved_at=time.time(),
+            edited_at=contents.edited_at,
             replaces=[path.name for path in replaces],
             checksum=xxh3_64_hexdigest(body),
         )
@@ -153,8 +160,8 @@ class Encoder:
 
 
 def _joined(parts: list[dict[int, Value]]) -> dict[int, Value]:
-    whole: dict[int, Value] = {}
-    for part in parts:
+    whole = parts[0] if parts else {}
+    for part in parts[1:]:
         whole.update(part)
     return whole
 
@@ -176,7 +183,7 @@ def read_header(path: Path) -> KeptDataset:
         key=header.dataset,
         job=job_from_values(header.job, path.parent),
         edit_count=header.edit_count,
-        saved_at=header.saved_at,
+        edited_at=header.edited_at,
         replaces=tuple(path.with_name(name) for name in header.replaces),
     )
 

@@ -43,7 +43,4 @@ class SampleKeys:
 
     def of(self, edits: SampleEdits) -> dict[int, str]:
         keys = {edited: edits.keys.get(edited) or self._found.get(edited) for edited in _ids_to_name(edits)}
-        # The edit of an image without labels cannot even be applied without its key.
-        beyond = islice(edits.changed, _MAX_KEYS, None)
-        keys |= {edited: edits.keys.get(edited) for edited in beyond}
         return {edited: key for edited, key in keys.items() if key}

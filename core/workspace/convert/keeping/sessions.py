@@ -197,7 +197,7 @@ class Sessions:
         draft = self._keeper.store.load(kept)
         if draft is None:
             return None
-        return Session(key=kept.key, draft=draft, saved=draft, files=kept.files, is_real=True)
+        return Session(key=kept.key, draft=draft, saved=draft, files=kept.files, edited_at=kept.edited_at, is_real=True)
 
     def _enter(self, session: Session, draft: Draft, came_back: int = 0, reload: bool = True) -> None:
         is_other = session is not self._keeper.session

@@ -19,7 +19,7 @@ from ...events import MainLoop
 from ..draft import Draft
 from . import kept_file
 from .dataset_key import DatasetKey
-from .kept_file import KeptDataset, NewerVersion
+from .kept_file import Contents, KeptDataset, NewerVersion
 
 _SUFFIX = ".edits"
 Read = TypeVar("Read")
@@ -50,7 +50,7 @@ class EditStore:
         readable = [kept for kept in self._headers.values() if kept]
         replaced = {path for kept in readable for path in kept.replaces}
         latest = [kept for kept in readable if kept.edit_count and kept.path not in replaced]
-        return sorted(latest, key=lambda kept: kept.saved_at, reverse=True)
+        return sorted(latest, key=lambda kept: kept.edited_at, reverse=True)
 
     def load(self, kept: KeptDataset) -> Draft | None:
         """None if the file has gone or cannot be read. It is then no longer among the `datasets`."""
@@ -66,13 +66,13 @@ class EditStore:
             del self._newer[path]
             self._tell(tr_lazy("These edits need a newer TFRecord Studio. They are kept, but not used."), path)
 
-    def save(self, key: DatasetKey, draft: Draft, keys: dict[int, str], replaces: Iterable[Path]) -> list[Path]:
+    def save(self, contents: Contents, replaces: Iterable[Path]) -> list[Path]:
         """Write a file, which outlives this process from now on. Returns what the next one replaces. Raises StudioError."""
         earlier = [path for path in replaces if os.path.exists(path)]
         path = self.folder / f"{uuid4().hex}{_SUFFIX}"
         temporary = path.with_suffix(".partial")
         with as_studio_errors():
-            parts = self._encoder.encode(key, draft, keys, earlier)
+            parts = self._encoder.encode(contents, earlier)
             self.folder.mkdir(parents=True, exist_ok=True)
             try:
                 with temporary.open("xb") as file:
@@ -81,7 +81,7 @@ class EditStore:
             finally:
                 temporary.unlink(missing_ok=True)
         # A file without edits has only to hide the earlier ones until they have gone.
-        outdated = earlier if draft.edit_count else [*earlier, path]
+        outdated = earlier if contents.draft.edit_count else [*earlier, path]
         self._syncer.submit(self._sync, path, outdated)
         return [*earlier, path]
 
