@@ -157,7 +157,20 @@ def test_an_edit_whose_image_has_gone_is_still_named(edited, converting):
     write(labels, "0001.jpg,cat\n0002.jpg,dog\n")
     converting.read(images, labels)
     assert converting.workspace.whole_job().leave_out == ("0000.jpg",)
-    assert [problem.image for problem in converting.settle().problems if problem.code == "wrong-usage"] == ["0000.jpg"]
+    assert [stale.key for stale in converting.preview.view.stale_edits] == ["0000.jpg"]
+
+
+def test_a_box_edit_comes_back_but_is_not_applied_to_labels_that_have_changed(windows, tmp_path):
+    images = write_photos(tmp_path / "images", ["a.jpg", "b.jpg"])
+    header = "file,class,xmin,ymin,xmax,ymax\nb.jpg,cat,1,2,30,40\n"
+    labels = write(tmp_path / "l.csv", header + "a.jpg,cat,1,2,30,40\n")
+    first = windows()
+    first.pick(images, labels)
+    first.editing.relabel_boxes([0, 1], [0, 0], "fox")
+    write(labels, header + "a.jpg,dog,5,5,9,9\na.jpg,cat,1,2,30,40\n")
+    view = windows().read(images, labels)
+    assert [[box.name for box in view.sample(index).boxes] for index in range(2)] == [["fox"], ["dog", "cat"]]
+    assert [stale.key for stale in view.stale_edits] == ["a.jpg"]
 
 
 def test_two_windows_keep_both_their_edits_and_can_put_them_together(edited, windows):
