@@ -95,6 +95,8 @@ class Editor(SteppingPage):
         self.objects = ObjectsPanel(self.image)
         self.classes = ClassesPanel(self.image)
         self.details = SamplePanel(self.image)
+        for task_part in (self.text, self.objects, self.classes):
+            task_part.hide()  # Until `open`, as together they would make the window taller.
         side = column((self.objects, 1), (self.classes, 1), self.details)
         side.addStretch(0)  # Without a list, the details stay at the top.
         panel = holder(side)

@@ -1,7 +1,7 @@
 """The part of the side panel that every task has: what becomes of the image, its problems, and its split."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QInputDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QInputDialog, QPlainTextEdit, QSizePolicy, QWidget
 
 from ...core.model.causes import ACTIONS
 from ...core.model.language import N_, tr
@@ -32,7 +32,6 @@ class SamplePanel(QWidget):
         self.status = OneLine("strong")
         self.problems = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), tr("Problems"))
         self.problems.setFixedHeight((_PROBLEM_LINES + 1) * self.fontMetrics().height())
-        self.problems.setPlaceholderText(tr("No problems."))
         self.split = Choice(tr("Split"), self._choose_split, tr("Move this image to a split."), _SPLIT_CHARACTERS)
         self.split.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # After a click, D would choose a split that starts with d.
         self.leave_out = button(
@@ -46,6 +45,7 @@ class SamplePanel(QWidget):
         split_row = row(label(tr("Split"), "quiet"), (self.split, 1))
         buttons = row((self.leave_out, 1), (self.bring_back, 1), (self.restore, 1))
         self.setLayout(column(self.status, self.problems, split_row, buttons))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         image.changed.connect(self._follow)
 
     def _follow(self) -> None:
@@ -58,6 +58,7 @@ class SamplePanel(QWidget):
             facts.append(show_size(sample.size))
         self.status.say("  ·  ".join(facts))
         problems = "\n".join(f"{tr(ACTIONS[problem.action])}: {problem.message}" for problem in image.problems())
+        self.problems.setPlaceholderText(tr("No problems.") if image.is_checked else tr("Not checked yet."))
         if problems != self.problems.toPlainText():
             self.problems.setPlainText(problems)
 

@@ -18,7 +18,7 @@ _WHEEL_DELTA_PER_STEP = 120
 _MIN_FITTED_SCALE = 0.001
 _MIN_SHARE_OF_FITTED = 0.25
 _MAX_SCALE = 400
-_MAX_SMOOTHED_SCALE = 4  # Beyond it pixels stay square, so that they can be told apart.
+_MAX_SMOOTHED_SCALE = 4  # Zoomed in beyond it, pixels stay square, so that they can be told apart.
 _ALWAYS_IN_VIEW_PX = 40
 
 
@@ -179,6 +179,8 @@ class ZoomView(QWidget):
         on_screen = (frame.size() * ratio).toSize().expandedTo(QSize(1, 1))
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        edge = frame.adjusted(-1, -1, 1, 1).intersected(QRectF(self.rect()))
+        painter.fillRect(edge, self.palette().mid())  # A white image needs an edge to be seen.
         if on_screen.width() < image.width():
             # A painter shrinks by skipping pixels, which makes fine patterns shimmer. `scaled` averages them.
             if self._shrunk is None or self._shrunk.size() != on_screen:
@@ -187,7 +189,7 @@ class ZoomView(QWidget):
             self._shrunk.setDevicePixelRatio(ratio)
             painter.drawImage(QPointF((frame.topLeft() * ratio).toPoint()) / ratio, self._shrunk)
         else:
-            is_smoothed = frame.width() / image.width() < _MAX_SMOOTHED_SCALE
+            is_smoothed = self._is_fitted or frame.width() / image.width() < _MAX_SMOOTHED_SCALE
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, is_smoothed)
             painter.drawImage(frame, image)
         painter.restore()

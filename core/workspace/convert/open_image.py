@@ -109,6 +109,11 @@ class OpenImage:
         return None if view is None or self.ref is None else view.index_of(self.ref)
 
     @property
+    def is_checked(self) -> bool:
+        view = self._workspace.preview.view
+        return view is not None and view.checked is not None and self.index is not None
+
+    @property
     def planned_split(self) -> str | None:
         """The split that the last plan gave the image."""
         splits = self._workspace.preview.splits
