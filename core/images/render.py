@@ -23,11 +23,11 @@ _X = 0
 _Y = 1
 
 
-def _jpeg_reduction(transform: Transform) -> int:
+def _jpeg_reduction(transform: Transform, oversampling: int) -> int:
     """The factor by which a JPEG's sides can be divided while it is decoded."""
     source_width, source_height = transform.source_size
     scaled_width, scaled_height = transform.scaled_size
-    max_reduction = min(source_width / scaled_width, source_height / scaled_height) / _OVERSAMPLING
+    max_reduction = min(source_width / scaled_width, source_height / scaled_height) / oversampling
     for reduction in (8, 4, 2):
         if reduction <= max_reduction:
             return reduction
@@ -80,16 +80,22 @@ def _visible_span(transform: Transform, axis: int, decoded_length: int, reductio
 
 
 def render(
-    data: bytes, info: ImageInfo, transform: Transform, background: str | None = "white", levels: Levels | None = None
+    data: bytes,
+    info: ImageInfo,
+    transform: Transform,
+    background: str | None = "white",
+    levels: Levels | None = None,
+    quick: bool = False,
 ) -> Image.Image:
     """Decode an image file to grey or RGB, and apply `transform`. Transparent parts are flattened on `background`.
 
     `levels` apply to a 16-bit or float image. Raises ImageError, for a JPEG in just the cases that the full check would.
+    With `quick`, a JPEG is decoded no larger than it must be, which is good enough for looking at it.
     """
     canvas_width, canvas_height = transform.size
     scaled_width, scaled_height = transform.scaled_size
     visible_size = (min(canvas_width, scaled_width), min(canvas_height, scaled_height))
-    reduction = _jpeg_reduction(transform) if info.format == "jpeg" else 1
+    reduction = _jpeg_reduction(transform, 1 if quick else _OVERSAMPLING) if info.format == "jpeg" else 1
     with memory_for(*transform.source_size):
         image = _decode(data, info, reduction, background, levels)
         image = to_upright(image, transform.orientation)
