@@ -103,8 +103,6 @@ class SaveLabelsDialog(QDialog):
 
 
 def _show_result(banner: Banner, saved: SavedLabels) -> None:
-    if not isValid(banner):  # The window was built anew meanwhile.
-        return
     sentences = [
         tr("The labels of {count:image|images} were saved as {name}.", count=saved.samples, name=saved.path.name)
     ]
@@ -116,6 +114,9 @@ def _show_result(banner: Banner, saved: SavedLabels) -> None:
     if saved.needs_options:
         remarks.append("\n".join([tr("When you open them, choose these settings:"), *saved.settings()]))
         sentences.append(tr("Opening them takes import settings."))
+    if not isValid(banner):  # The window was built anew meanwhile.
+        tell(None, "\n\n".join([*sentences, *remarks]))
+        return
     actions: dict[str, Callable[[], object]] = {}
     if remarks:
         actions[tr("Details")] = partial(tell, banner, "\n\n".join([str(saved.path), *remarks]))
@@ -125,8 +126,8 @@ def _show_result(banner: Banner, saved: SavedLabels) -> None:
 
 def _show_failure(banner: Banner, error: StudioError) -> None:
     if not isValid(banner):
-        return
-    if isinstance(error, Cancelled):
+        tell(None, str(error))
+    elif isinstance(error, Cancelled):
         banner.say(tr("Saving the labels was cancelled."))
     else:
         banner.fail(error)

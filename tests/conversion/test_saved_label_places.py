@@ -58,6 +58,12 @@ def test_saved_labels_that_are_being_read_are_not_replaced(job, tmp_path):
         )
 
 
+def test_nothing_is_saved_where_a_yolo_set_with_lists_would_read_it(job, tmp_path):
+    check(job, save_labels=tmp_path / "fixed", save_format="yolo")
+    with pytest.raises(StudioError, match="would mix"):
+        check(Job(job.images, tmp_path / "fixed/data.yaml"), save_labels=tmp_path / "fixed/again", save_format="yolo")
+
+
 def test_earlier_saved_labels_are_replaced_whole_and_only_when_asked(job, tmp_path):
     folder = tmp_path / "fixed"
     folder.mkdir()

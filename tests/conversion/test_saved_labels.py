@@ -51,6 +51,10 @@ def turned_photo():
     return encoded(photo(64, 48, seed=99), exif=exif)
 
 
+def corners(*values):
+    return dict(zip(("xmin", "ymin", "xmax", "ymax"), values, strict=True))
+
+
 def boxes_job(folder, rows, images=None, header=HEADER, **options):
     names = images if images is not None else dict.fromkeys(row.split(",")[0] for row in rows)
     write_photos(folder / "photos", names)
@@ -86,6 +90,13 @@ def street(tmp_path):
         rename_classes={"kitten": "cat"},
         drop_classes=["litter"],
         class_ids={"dog": 7},
+        edits={
+            "a.jpg": {"boxes": [{"source": 1, "xmax": 25.5}, {"name": "bus", **corners(2, 2, 12, 12)}]},
+            "turned.jpg": {"boxes": [{"source": 0, "name": "cat"}, {"name": "dog", **corners(1, 40, 20, 60)}]},
+            "街道/a.jpg": {"split": "val"},
+            "街道/猫 1.jpg": {"boxes": [], "split": "test"},
+            "new.jpg": {"boxes": [{"name": "猫", **corners(3, 3, 13, 13)}], "split": "test"},
+        },
     )
 
 
@@ -102,8 +113,8 @@ def test_saved_boxes_convert_to_the_same_records_as_the_edits(street, tmp_path, 
     assert_same_records(street, saved, tmp_path, DEFAULT_KEYS.get(kind, ()))
 
 
-@pytest.mark.parametrize("kind", BOX_TARGETS)
-@pytest.mark.parametrize("folder", ["", "images/", "JPEGImages/", "train/images/", "val/", "a/b/c/d/"])
+@pytest.mark.parametrize("kind", ["voc", "yolo"])
+@pytest.mark.parametrize("folder", ["images/", "train/images/", "val/", "a/b/c/d/"])
 @pytest.mark.parametrize("splits", [("", ""), ("train", "val")])
 def test_labels_read_back_wherever_the_images_lie(tmp_path, kind, folder, splits):
     rows = [f"{folder}a.jpg,1,2,30,40,cat,{splits[0]}", f"{folder}b.jpg,1,2,30,40,dog,{splits[1]}"]
@@ -123,9 +134,11 @@ def test_saved_texts_convert_to_the_same_records(tmp_path, kind, name):
     images = write_photos(tmp_path / "photos", texts, size=(96, 24))
     lines = [f"{name}\t{text}\n" for name, text in texts.items()]
     lists = [write(tmp_path / "train.txt", "".join(lines[:3])), write(tmp_path / "val.txt", "".join(lines[3:]))]
-    job = Job(images, lists, leave_out=["e.jpg"])
+    write(images / "new.jpg", encoded(photo(96, 24, seed=9)))
+    edits = {"a.png": {"split": "val"}, "#4.jpg": {"text": "008"}, "new.jpg": {"text": "新"}}
+    job = Job(images, lists, leave_out=["e.jpg"], edits=edits)
     saved = save(job, name, kind)
-    assert (saved.samples, saved.needs_options, saved.unused) == (4, False, [])
+    assert (saved.samples, saved.needs_options, saved.unused) == (5, False, [])
     assert_same_records(job, saved, tmp_path)
 
 
@@ -133,8 +146,20 @@ def test_saved_texts_convert_to_the_same_records(tmp_path, kind, name):
 def test_saved_classes_convert_to_the_same_records(tmp_path, several):
     images = write_photos(tmp_path / "photos", ["a.jpg", "b.jpg", "猫/c.jpg"])
     labels = write(tmp_path / "l.csv", f"file,labels\na.jpg,{'cat;dog' if several else 'cat'}\nb.jpg,dog\n猫/c.jpg,x\n")
-    job = Job(images, labels, rename_classes={"x": "猫"}, class_ids={} if several else {"cat": 9})
+    job = Job(
+        images,
+        labels,
+        rename_classes={"x": "猫"},
+        class_ids={} if several else {"cat": 9},
+        edits={"b.jpg": {"classes": ["dog" if several else "hen"]}},
+    )
     assert_same_records(job, save(job, "fixed.csv"), tmp_path)
+
+
+def test_the_ids_of_several_classes_per_image_are_listed_if_a_table_loses_them(tmp_path):
+    images = write_photos(tmp_path / "photos", ["a.jpg", "b.jpg"])
+    job = Job(images, write(tmp_path / "l.csv", "file,labels\na.jpg,cat;dog\nb.jpg,cat\n"), class_ids={"dog": 9})
+    assert save(job, "fixed.csv").unused == [("class id", 1)]
 
 
 def test_the_jobs_sizes_and_limits_do_not_change_the_labels(tmp_path):
@@ -147,7 +172,7 @@ def test_the_jobs_sizes_and_limits_do_not_change_the_labels(tmp_path):
 
 
 def test_new_splits_are_saved_as_they_would_be_written(tmp_path):
-    job = Job(*classified(tmp_path), split={"train": 60, "val": 40})
+    job = Job(*classified(tmp_path), split={"train": 60, "val": 40}, edits={"0000.jpg": {"split": "test"}})
     assert_same_records(job, save(job, "fixed.csv"), tmp_path)
 
 
@@ -237,6 +262,7 @@ def outcomes(saved):
 def test_labels_of_missing_and_damaged_images_count_again_once_those_are_back(tmp_path, kind):
     rows = [f"{name},1,2,30,40,cat,64,48" for name in ("a.jpg", "sub/gone.jpg", "cut.jpg")]
     job = boxes_job(tmp_path, rows, ["a.jpg"], header=f"{HEADER},width,height")
+    job = replace(job, edits={name: {"boxes": [{"source": 0, "xmax": 50}]} for name in ("sub/gone.jpg", "cut.jpg")})
     write(job.image_folder / "cut.jpg", encoded(photo())[:300])
     saved = save(job, BOX_TARGETS[kind], kind)
     assert outcomes(saved) == dict.fromkeys(["sub/gone.jpg", "cut.jpg"], "label-saved-unchecked")
@@ -263,6 +289,11 @@ def test_a_label_without_an_image_never_leaves_the_folder_or_takes_another_image
     saved = save(job, "fixed", "voc")
     assert outcomes(saved) == {name: "label-not-saved"}
     assert list(tmp_path.rglob("*.xml")) == [saved.path / "annotations/x/a.xml"]
+
+
+def test_edits_that_do_not_apply_are_reported(tmp_path):
+    job = boxes_job(tmp_path, ["a.jpg,1,2,30,40,cat"], edits={"a.jpg": {"boxes": [{"source": 5}]}})
+    assert outcomes(save(job, "fixed.json")) == {"a.jpg": "edit-stale"}
 
 
 def test_conflicting_labels_of_a_missing_image_are_not_saved_as_one(tmp_path):

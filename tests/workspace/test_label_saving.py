@@ -26,7 +26,7 @@ def test_the_labels_on_show_are_saved_with_their_edits(converting, tmp_path):
     images, labels = classified(tmp_path, 4)
     converting.pick(images, labels)
     converting.editing.leave_out([0])
-    converting.choices.set(rename_classes={"dog": "wolf"})
+    converting.editing.rename("dog", "wolf")
     converting.settle()
     write(labels, "0000.jpg,changed on disk\n")
     assert (saving.why_not_now(), saving.formats()) == (None, {"csv": "CSV"})

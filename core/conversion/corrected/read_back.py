@@ -37,7 +37,7 @@ def read_back(
     Raises StudioError if it cannot read the labels, or gets any other images, classes, boxes or texts than `samples`.
     """
     labels = parse_labels(ReadOptions.of(Job(image_folder, **options)), progress)
-    expected = _Expected(samples)
+    expected = _Expected(samples.for_random_access())
     lost: Counter[str] = Counter()
     for index, resolved in enumerate(resolve(labels, Edits())):
         progress.report("compare-labels", index + 1, len(labels))

@@ -68,9 +68,10 @@ def _as_the_files_are(checked: CheckedDataset) -> CheckedDataset:
     return dataclasses.replace(checked, image_check=checked.image_check._replace(rules=rules))
 
 
-def _in_units(sample: Sample, fractions: bool) -> Sample | None:
-    """The sample with its boxes in fractions or in pixels. None if that takes a size which is not known."""
-    if not sample.boxes or sample.fractions == fractions:
+def _as_labelled(unfitted: Sample, fractions: bool) -> Sample | None:
+    """A sample without an image, ready to be written in fractions or in pixels. None if that takes an unknown size."""
+    sample = without_image(unfitted)
+    if sample is None or not sample.boxes or sample.fractions == fractions:
         return sample
     if sample.size is None:
         return None
@@ -95,7 +96,7 @@ class SavedSamples:
     def __init__(
         self, checked: CheckedDataset, save_format: SaveFormat, splits: Sequence[str | None], tells_splits_apart: bool
     ) -> None:
-        self._status = checked.sample_index.status
+        self._is_left_out = (checked.sample_index.status == Status.LEFT_OUT).tobytes()
         self._checked = _as_the_files_are(checked)
         self._dataset = checked.dataset
         self._format = save_format
@@ -104,7 +105,7 @@ class SavedSamples:
         self._image_stems: _Keys | None = None
         self._indices = array("i")
         self._identities = array("q")
-        self.samples = PackedList(Sample)
+        self.samples = PackedList(Sample, compressed=True)
         self.problems = ProblemList()
         self.left_out = 0
 
@@ -112,7 +113,7 @@ class SavedSamples:
         total = len(self._checked)
         for index in range(total):
             progress.report("edit", index + 1, total)
-            if self._status[index] == Status.LEFT_OUT:
+            if self._is_left_out[index]:
                 self.left_out += 1
             else:
                 self._add(index, self._checked[index])
@@ -123,7 +124,7 @@ class SavedSamples:
         if resolved.problems and resolved.status is not Status.WRITTEN:
             image_fault = next(filter(_is_image_fault, resolved.problems), None)
             if image_fault:
-                resolved = self._without_image(index)
+                resolved = self._by_labels_alone(index)
             if resolved.status is Status.LEFT_OUT:
                 self.left_out += 1
                 return
@@ -131,8 +132,7 @@ class SavedSamples:
                 fault = next(problem for problem in resolved.problems if problem.action == "skipped")
                 self._report(index, resolved.sample, "label-not-saved", fault.unworded)
                 return
-        sample = without_image(resolved.sample)
-        sample = sample and _in_units(sample, self._format.in_fractions)
+        sample = _as_labelled(resolved.sample, self._format.in_fractions) if image_fault else resolved.sample
         if sample is None:
             reason = tr_lazy("This format needs the image's size, which is not known.")
             self._report(index, resolved.sample, "label-not-saved", reason)
@@ -144,8 +144,8 @@ class SavedSamples:
             self.problems.extend(map(self._dataset.with_whole_path, filter(_is_about_shape, resolved.problems)))
             self._keep(index, sample)
 
-    def _without_image(self, index: int) -> ResolvedSample:
-        """The sample by its labels alone. A fault of the image would keep theirs from being reported."""
+    def _by_labels_alone(self, index: int) -> ResolvedSample:
+        """The sample as if its image were sound. A fault of the image keeps those of the labels from being reported."""
         rows = [
             replace(row, notes=tuple(note for note in row.notes if not note[0].startswith("image-")))
             for row in self._dataset.rows(index)
@@ -189,7 +189,7 @@ class SavedSamples:
             index = self._indices[position]
             reason = tr_lazy("The saved labels can hold this image only once, and have its first label.")
             self._report(index, self._dataset[index].sample, "label-not-saved", reason)
-        self.samples = self.samples.take(map(int, np.flatnonzero(is_first)))
+        self.samples = self.samples.take(map(int, np.flatnonzero(is_first)), compressed=True)
 
     def _report(self, index: int, sample: Sample, code: str, message: Text) -> None:
         problem = Problem(code, message, file=sample.file, line=sample.line, image=sample.name or None, index=index)

@@ -26,6 +26,7 @@ from ...model.problem import Problem
 from ...model.progress import Progress
 from ...model.sample import Sample
 from ...model.stage_options import WriteOptions
+from ...model.stale_edits import add_stale_problems
 from ...model.unused import UnusedField
 from ...output.stage import Stage
 from ..splitting import split_samples
@@ -48,6 +49,7 @@ def save_corrected_labels(job: Job, checked: CheckedDataset, target: Target, pro
     target.require_usable(job, source)
     target.require_apart_from(source)
     target.require_room(job.overwrite)
+    target.require_only_saved_labels()
 
     splits = _splits(job, checked)
     # A reader takes the files in a folder for one set only if they are named for the usual splits.
@@ -66,6 +68,7 @@ def save_corrected_labels(job: Job, checked: CheckedDataset, target: Target, pro
         own_images=OwnImages(source.image_folder, shared_stems(source) if target.format.has_file_per_image else ()),
         one_file=one_file,
     )
+    add_stale_problems(saved.problems, checked.dataset.stale_edits, set(checked.dataset.unmatched_ids))
     saved.problems.extend(_unfit_for_ultralytics(labels, target.format))
 
     with Stage(target.destination) as stage:
@@ -75,6 +78,7 @@ def save_corrected_labels(job: Job, checked: CheckedDataset, target: Target, pro
         options, lost = _verify(saved.samples, labels, target._replace(path=staged), source.image_folder, progress)
         progress.report("publish")
         target.require_room(job.overwrite)  # Another program may have taken the name meanwhile.
+        target.require_only_saved_labels()
         stage.publish(new=sorted(os.listdir(stage.new)), old=target.existing_names())
     return SavedLabels(
         path=target.path,
@@ -101,10 +105,14 @@ def remove_stage(target: Target) -> None:
 def _splits(job: Job, checked: CheckedDataset) -> list[str | None]:
     """Each sample's split as a conversion writes it. All are None if neither the labels nor the job have splits."""
     sample_index = checked.sample_index
-    if not job.split and not any(sample_index.split_names):
+    if not job.split and not any(sample_index.used_split_names):
         return [None] * len(checked)
-    own_names = [None if job.split else name for name in sample_index.split_names]
-    splits: list[str | None] = [own_names[number] or "train" for number in sample_index.split.tolist()]
+    # A sample that is not written has no place in new splits, unless an edit gives it one.
+    moved = set(checked.dataset.moved.tolist())
+    splits: list[str | None] = [
+        "train" if job.split and index not in moved else sample_index.split_names[number] or "train"
+        for index, number in enumerate(map(int, sample_index.split))
+    ]
     for name, indices in split_samples(sample_index, checked.dataset.moved, WriteOptions.of(job))[0].items():
         for index in map(int, indices):
             splits[index] = name

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from ...labels.splits import SPLIT_WORDS
 from ...model.errors import StudioError, UsageError, wrong_option_value
 from ...model.files import require_no_link_loop
-from ...model.inputs import dataset_inputs, inputs_among, named_inputs, require_not_input
+from ...model.inputs import dataset_inputs, named_inputs, require_not_input
 from ...model.job import Job
 from ...model.labels import Labels
-from ...model.language import tr_lazy
+from ...model.language import Message, tr_lazy
 from ...output.destination import Destination
 from ...tasks.spec import TaskSpec
 from .formats import SAVE_FORMATS, SaveFormat, formats_for
@@ -22,6 +23,17 @@ _OTHER_LABEL_SUFFIXES = (".tsv", ".xlsx", ".jsonl", ".yml")
 
 def _real(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.realpath(path))
+
+
+def _holds_other_files() -> Message:
+    return tr_lazy("This folder holds other files than saved labels. Choose a new or empty folder.")
+
+
+def _folders_with_listed_splits(labels: Labels) -> Iterator[Path]:
+    """The folder of a data.yaml whose splits are lists, since its label files are then looked for all over it."""
+    for path in labels.detected.labels.paths:
+        if path.is_file() and any(path.with_name(f"{word}.txt").is_file() for word in SPLIT_WORDS):
+            yield path.parent
 
 
 class Target(NamedTuple):
@@ -90,10 +102,13 @@ class Target(NamedTuple):
         if FORMATS[labels.detected.labels.format].file_suffix and not self.is_file:
             folders = {os.path.dirname(row.file) for row in labels.rows if row.file}
             self._require_outside(Path(labels.label_folder, folder) for folder in folders)
+            self._require_outside(_folders_with_listed_splits(labels))
         if self.is_file:
             require_not_input(self.path, dataset_inputs(labels))
-        elif inputs_among(self._files(), dataset_inputs(labels)):
-            raise self._holds_inputs()
+        elif self.existing_names():
+            prefix = os.path.join(_real(self.path), "")
+            if any(os.path.realpath(path).startswith(prefix) for path in dataset_inputs(labels)):
+                raise self._holds_inputs()
 
     def existing_names(self) -> list[str]:
         """What saving would replace, by its names in the destination's folder."""
@@ -108,25 +123,22 @@ class Target(NamedTuple):
             return
         if self.is_file == self.path.is_dir():
             message = tr_lazy("A folder has this name.") if self.is_file else tr_lazy("A file has this name.")
-        elif not self.is_file and not self._holds_only_saved_labels():
-            message = tr_lazy("This folder holds other files than saved labels. Choose a new or empty folder.")
+        elif not self.is_file and not (self.path / MARKER_NAME).is_file():
+            message = _holds_other_files()
         elif not may_replace:
             message = tr_lazy("The output exists. Replace it[[ (--overwrite)]], or choose another name.")
         else:
             return
         raise StudioError(message, "output-exists", self.path)
 
-    def _holds_only_saved_labels(self) -> bool:
-        has_marker = (self.path / MARKER_NAME).is_file()
-        return has_marker and all(file.suffix in _SAVED_SUFFIXES or file.name[0] == "." for file in self._files())
-
-    def _files(self) -> Iterator[Path]:
-        """The files in the folder. A link to a folder counts as one."""
-        for name in self.existing_names():
-            path = self.path / name
-            for inner in [path, *path.rglob("*")] if not path.is_symlink() else [path]:
-                if inner.is_symlink() or not inner.is_dir():
-                    yield inner
+    def require_only_saved_labels(self) -> None:
+        """Raises StudioError if the user has put other files, or links, into a folder that would be replaced."""
+        if self.is_file or not self.existing_names():
+            return
+        for folder, folder_names, file_names in os.walk(self.path):
+            has_link = any(os.path.islink(os.path.join(folder, name)) for name in folder_names)
+            if has_link or not all(name.endswith(_SAVED_SUFFIXES) or name[0] == "." for name in file_names):
+                raise StudioError(_holds_other_files(), "output-exists", self.path)
 
     def _holds_inputs(self) -> StudioError:
         message = tr_lazy("This folder holds images or labels that are read. Choose a new or empty folder.")

@@ -171,7 +171,7 @@ class LabelSaving:
         """The ending of a file, or none for a folder. Other tools want a file for each split, unless it is a table."""
         from ...conversion.corrected.formats import SAVE_FORMATS
 
-        has_splits = self._choices.values.split or any(self._checked().sample_index.split_names)
+        has_splits = self._choices.values.split or any(self._checked().sample_index.used_split_names)
         if has_splits and format_name != "csv":
             return ""
         return SAVE_FORMATS[format_name].suffix or ""
