@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QWidget
 from shiboken6 import isValid
 
 from ...core.model.errors import Cancelled, StudioError
@@ -115,7 +115,7 @@ def _show_result(banner: Banner, saved: SavedLabels) -> None:
         remarks.append("\n".join([tr("When you open them, choose these settings:"), *saved.settings()]))
         sentences.append(tr("Opening them takes import settings."))
     if not isValid(banner):  # The window was built anew meanwhile.
-        tell(None, "\n\n".join([*sentences, *remarks]))
+        tell(QApplication.activeWindow(), "\n\n".join([*sentences, *remarks]))
         return
     actions: dict[str, Callable[[], object]] = {}
     if remarks:
@@ -126,7 +126,7 @@ def _show_result(banner: Banner, saved: SavedLabels) -> None:
 
 def _show_failure(banner: Banner, error: StudioError) -> None:
     if not isValid(banner):
-        tell(None, str(error))
+        tell(QApplication.activeWindow(), str(error))
     elif isinstance(error, Cancelled):
         banner.say(tr("Saving the labels was cancelled."))
     else:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from ...labels.splits import SPLIT_WORDS
-from ...model.errors import StudioError, UsageError, wrong_option_value
+from ...model.errors import StudioError, UsageError
 from ...model.files import require_no_link_loop
 from ...model.inputs import dataset_inputs, named_inputs, require_not_input
 from ...model.job import Job
@@ -50,7 +50,7 @@ class Target(NamedTuple):
         if format_name is None:
             raise UsageError(f"Say in which format to save the labels (--save-format {'|'.join(SAVE_FORMATS)}).")
         if format_name not in SAVE_FORMATS:
-            raise wrong_option_value("--save-format", ", ".join(SAVE_FORMATS), format_name)
+            raise UsageError(f"--save-format takes {', '.join(SAVE_FORMATS)}, not “{format_name}”.")
         target = cls(path, format_name)
         if suffix in _OTHER_LABEL_SUFFIXES + _SAVED_SUFFIXES and not target.is_file:
             title = tr_lazy(target.format.title)
