@@ -95,7 +95,7 @@ class EditsNotice(Banner):
             message = f"{self._came_back_text()} {message}"
         actions: Actions = {
             tr("Show which…"): self._show_stale,
-            tr("Discard these"): self._workspace.editing.drop_stale_edits,
+            tr("Discard what does not apply"): self._workspace.editing.drop_stale_edits,
         }
         return _Notice(message, "warning", actions)
 

@@ -152,6 +152,14 @@ def test_new_keeps_the_edits_and_discarding_them_can_be_undone(edited, convertin
     assert kept_files() == []
 
 
+def test_an_edit_made_while_the_window_closes_is_kept(edited, windows):
+    window = windows()
+    window.read(*edited)
+    window.workspace.close()
+    window.choices.edit("Rename", rename_classes={"cat": "fox"})
+    assert [kept.edit_count for kept in windows().keeper.store.datasets()] == [2]
+
+
 def test_an_edit_whose_image_has_gone_is_still_named(edited, converting):
     images, labels = edited
     write(labels, "0001.jpg,cat\n0002.jpg,dog\n")

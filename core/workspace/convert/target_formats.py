@@ -6,6 +6,7 @@ from ...model.options import TARGET_FORMATS
 from .choices import Choices
 
 _RAW = "raw"
+_FIRST_TASK = "classification"  # Until there are labels.
 _TUTORIAL_SIZE = (227, 227)
 _INTERCHANGEABLE_TASKS = {"classification", "ocr"}  # A list of words also reads as a list of classes.
 
@@ -15,7 +16,7 @@ class TargetFormats:
 
     def __init__(self, choices: Choices) -> None:
         self._choices = choices
-        self._task = "classification"  # Until there are labels.
+        self._task = _FIRST_TASK
 
     @property
     def offered(self) -> dict[str, str]:
@@ -37,6 +38,9 @@ class TargetFormats:
         self._task = task
         if self.needs_size and task != TARGET_FORMATS[_RAW].task:
             self._choices.set(layout=None, resize=None)
+
+    def forget_task(self) -> None:
+        self._task = _FIRST_TASK
 
     def choose(self, layout: str) -> None:
         job = self._choices.values

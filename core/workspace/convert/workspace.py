@@ -99,6 +99,7 @@ class ConvertWorkspace:
     def new(self) -> None:
         """Empty the tab. The edits stay kept."""
         self._picking.forget_guess()
+        self.target_formats.forget_task()
         self._sessions.open_nothing()
 
     def discard_edits(self) -> None:

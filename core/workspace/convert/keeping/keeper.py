@@ -10,7 +10,7 @@ from ....model.labels import Labels
 from ....model.language import N_
 from ...events import Event, MainLoop, Timer
 from ..choices import Choices
-from ..draft import Draft
+from ..draft import EDIT_OPTIONS, Draft, values_of
 from ..preview import Preview
 from . import merging
 from .dataset_key import DatasetKey
@@ -37,13 +37,11 @@ class Session:
     sample_keys: SampleKeys = field(default_factory=SampleKeys)
 
 
-def _differ(one: Draft, other: Draft) -> bool:
-    """Whether a file of the one would not do for the other. Edits are replaced at each change, so identity tells."""
-    if not one.edit_count and not other.edit_count:
-        return False
+def _have_same_edits(one: Draft, other: Draft) -> bool:
+    """The edits of samples are replaced at each change, so identity tells, however many they are."""
     fields = ("left_out", "relabelled", "changed", "based_on")
     same_samples = all(getattr(one.sample_edits, name) is getattr(other.sample_edits, name) for name in fields)
-    return not same_samples or kept_options(one) != kept_options(other)
+    return same_samples and values_of(one.values, EDIT_OPTIONS) == values_of(other.values, EDIT_OPTIONS)
 
 
 class EditKeeper:
@@ -96,16 +94,20 @@ class EditKeeper:
         if self._key_timer.active or session.save_error or self._were_taken_away():
             self._write()
         self._key_timer.stop()
-        if session.files and not session.save_error and not _differ(session.draft, session.saved):
+        if session.files and not session.save_error:
             for kept, theirs in self._others.values():
                 if merging.contains(session.draft, theirs):
-                    self.store.delete_once_synced(kept, session.files[-1])
+                    self.store.delete_once_synced(kept.files, session.files[-1])
 
     def follow(self) -> None:
-        """Save the edits if they have changed."""
-        if _differ(self._choices.draft, self.session.saved):
+        """Save the edits if they, or the options that they depend on, have changed."""
+        draft = self._choices.draft
+        saved = self.session.saved
+        if not _have_same_edits(draft, saved) and (draft.edit_count or saved.edit_count):
             self.came_back = 0
             self.session.edited_at = time.time()
+            self.save()
+        elif draft.edit_count and kept_options(draft) != kept_options(saved):
             self.save()
         else:
             self.changed.emit()
@@ -153,7 +155,6 @@ class EditKeeper:
 
     def close(self) -> None:
         self.leave()
-        self.enter(Session())
         self.store.close()
 
     def _labels(self) -> Labels | None:
@@ -162,7 +163,8 @@ class EditKeeper:
     def _were_taken_away(self) -> bool:
         """Whether another window has opened edits that were made here, and has undone some of them."""
         session = self.session
-        if not session.draft.steps.done or not session.files or os.path.exists(session.files[-1]):
+        were_made_here = session.draft.edit_count and session.draft.steps.done
+        if not were_made_here or not session.files or os.path.exists(session.files[-1]):
             return False
         self._look_for_others()
         return not any(merging.contains(theirs, session.draft) for _, theirs in self._others.values())

@@ -39,6 +39,7 @@ class EditStore:
         self._newer: dict[Path, object] = {}  # With the image folder that each is about.
         self._encoder = kept_file.Encoder()
         self._syncer = ThreadPoolExecutor(1)
+        self._is_closed = False
 
     def datasets(self) -> list[KeptDataset]:
         """Every set of edits in its latest state, the newest first."""
@@ -82,7 +83,7 @@ class EditStore:
                 temporary.unlink(missing_ok=True)
         # A file without edits has only to hide the earlier ones until they have gone.
         outdated = earlier if contents.draft.edit_count else [*earlier, path]
-        self._syncer.submit(self._sync, path, outdated)
+        self.delete_once_synced(outdated, path)
         return [*earlier, path]
 
     def delete(self, kept: KeptDataset) -> None:
@@ -91,10 +92,14 @@ class EditStore:
             for path in kept.files:
                 path.unlink(missing_ok=True)
 
-    def delete_once_synced(self, kept: KeptDataset, successor: Path) -> None:
-        self._syncer.submit(self._sync, successor, kept.files)
+    def delete_once_synced(self, outdated: list[Path], successor: Path) -> None:
+        if self._is_closed:  # A field that loses its focus as the window closes can still make an edit.
+            self._sync(successor, outdated)
+        else:
+            self._syncer.submit(self._sync, successor, outdated)
 
     def close(self) -> None:
+        self._is_closed = True
         self._syncer.shutdown()
 
     def _paths(self) -> list[Path]:
@@ -134,7 +139,7 @@ class EditStore:
         self._report(StudioError(message, "file-error", path))
 
     def _sync(self, path: Path, outdated: list[Path]) -> None:
-        """This alone runs on a thread, since a disk can take long to answer."""
+        """This runs on a thread, since a disk can take long to answer."""
         try:
             with path.open("r+b") as file:
                 os.fsync(file.fileno())
