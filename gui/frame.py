@@ -14,6 +14,7 @@ from .widgets.browser import Browser
 from .widgets.context_menu import Commands, open_menu
 from .widgets.controls import column, holder, row, toggle
 from .widgets.counts_panel import CountsPanel
+from .widgets.message_line import MessageLine
 from .widgets.pages import Pages
 from .widgets.problems_page import ProblemsPage
 
@@ -24,7 +25,7 @@ _SPACING_PX = 5
 
 
 class Frame(QWidget):
-    """Lays out a tab, and links the parts that both tabs have. A subclass makes `counts`, `browser` and `problems`.
+    """Lays out a tab, and links the parts that both tabs have. A subclass makes the parts that are named below.
 
     `top_bar` has the pages' tabs and the buttons that fold the panels; `MainTabs` gives it its place. A large image can
     `cover` all but the foot.
@@ -33,6 +34,7 @@ class Frame(QWidget):
     counts: CountsPanel
     problems: ProblemsPage
     remedies: Remedies
+    messages: MessageLine
 
     def __init__(self) -> None:
         super().__init__()
@@ -53,7 +55,7 @@ class Frame(QWidget):
         browser.browsing.query_changed.connect(self._follow_query)
         self.pages.tab_chosen.connect(self._follow_tab)
 
-    def lay_out(self, sources: QWidget, middle: QWidget, *foot: QWidget) -> None:
+    def lay_out(self, sources: QWidget, middle: QWidget, foot: QWidget) -> None:
         """`sources` goes above the counts, and `middle` holds the pages."""
         side_layout = column(sources, (self.counts, 1))
         side_layout.addStretch()  # For when the counts are hidden.
@@ -63,7 +65,7 @@ class Frame(QWidget):
         self._panels.setStretchFactor(1, 1)
         self._panels.setSizes([_SIDE_PANEL_WIDTH_PX, 1])
         self._body.addWidget(self._panels)
-        layout = column((self._body, 1), *foot)
+        layout = column((self._body, 1), self.messages, foot)
         layout.setContentsMargins(_MARGIN_PX, _SPACING_PX, _MARGIN_PX, _SPACING_PX)
         layout.setSpacing(_SPACING_PX)
         self.setLayout(layout)
@@ -75,6 +77,7 @@ class Frame(QWidget):
         self.top_bar = holder(top_row)
 
         self.pages.bar.tabBarClicked.connect(self.uncover)
+        self.pages.currentChanged.connect(self._follow_page)
         self.counts.picked.connect(self._browser.show_dataset)
         self.counts.menu_asked.connect(self._open_count_menu)
         self.counts.other_asked.connect(self._show_cause)
@@ -117,6 +120,7 @@ class Frame(QWidget):
         self._large_page = page
         self._on_return = on_return
         self._body.setCurrentWidget(page)
+        self._follow_page()
 
     def uncover(self) -> None:
         if self._large_page:
@@ -125,8 +129,16 @@ class Frame(QWidget):
     def _show_panels(self, position: int) -> None:
         self._large_page = None
         self._body.setCurrentWidget(self._panels)
+        self._follow_page()
         if self._on_return:
             self._on_return(position)
+
+    def _follow_page(self) -> None:
+        """The hint and the inspector are about the grid."""
+        shows_grid = self._large_page is None and self.pages.currentWidget() is self._browser
+        self.messages.hint.setVisible(shows_grid)
+        self.inspector_switch.setEnabled(shows_grid)
+        self.side_panel_switch.setEnabled(self._large_page is None)
 
     def _show_browser(self) -> None:
         self.show_objects(self._browser.browsing.query.objects)

@@ -154,8 +154,8 @@ class Menus:
         _add(menu, tr("Go to a record"), self._on_tab(self._viewer, self._viewer.browser.focus_go_to), "Ctrl+G")
         _add(menu, tr("Larger thumbnails"), lambda: self._current_tab.browser.bar.step_size(1), _Key.ZoomIn)
         _add(menu, tr("Smaller thumbnails"), lambda: self._current_tab.browser.bar.step_size(-1), _Key.ZoomOut)
-        _add(menu, tr("Side panel"), lambda: self._current_tab.side_panel_switch.toggle(), "F8")
-        _add(menu, tr("Inspector"), lambda: self._current_tab.inspector_switch.toggle(), "F9")
+        _add(menu, tr("Side panel"), lambda: self._current_tab.side_panel_switch.click(), "F8")
+        _add(menu, tr("Inspector"), lambda: self._current_tab.inspector_switch.click(), "F9")
         menu.addSeparator()
         themes = {"light": tr("Light"), "dark": tr("Dark")}
         _add_choice(menu, tr("Theme"), themes, self._settings.theme, self._commands.choose_theme)

@@ -62,7 +62,7 @@ class ConvertTab(Frame):
 
         middle = holder(row((self.middle, 1), self.options))
         foot = holder(row((self.output, 1), self.run.convert_button))
-        self.lay_out(self.sources, middle, self.messages, foot)
+        self.lay_out(self.sources, middle, foot)
         self._connect()
         self._show_present_state()
 

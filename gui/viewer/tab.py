@@ -59,7 +59,7 @@ class ViewerTab(Frame):
         self.messages = MessageLine(self.saving.banner, self.banner, self.tensorflow_banner, status=status)
         sources = column(label(tr("Records"), "strong"), self.path, self.shapes)
         sources.setSpacing(CAPTION_SPACING)
-        self.lay_out(holder(sources), self._pane, self.messages, self._make_foot())
+        self.lay_out(holder(sources), self._pane, self._make_foot())
         self._connect()
         self._show_present_state()
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import conversion_speed
 import datumaro_speed
 import label_speed
+import review_speed
 import size
 from measuring import print_row, workload
 
@@ -19,6 +20,7 @@ PARTS = {
     "samples": lambda data, rounds: size.samples(data),
     "window": lambda data, rounds: size.window(data),
     "edits": lambda data, rounds: size.edits(data),
+    "review": lambda data, rounds: review_speed.main(data),
     "records": size.records,
 }
 

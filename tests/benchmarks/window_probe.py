@@ -1,6 +1,6 @@
 """Drives the real window in a process of its own, and prints what it measured as JSON.
 
-window_probe.py start | convert IMAGES LABELS OUTPUT | edit IMAGES LABELS | view RECORDS
+window_probe.py start | convert IMAGES LABELS OUTPUT | edit IMAGES LABELS | review IMAGES LABELS | view RECORDS
 """
 
 # ruff: noqa: E402
@@ -9,6 +9,7 @@ import json
 import random
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 gc.disable()  # As the launcher does.
@@ -20,6 +21,7 @@ from tfrecord_studio.gui.application import prepare_process
 from tfrecord_studio.gui.window import MainWindow
 
 EDITS_OF_EACH_KIND = 20
+EDITOR_STEPS = 60
 
 application = QApplication()
 prepare_process()
@@ -69,7 +71,7 @@ def milliseconds_to_show(action):
     before = preview.view
     started = time.perf_counter()
     action()
-    while preview.checking:
+    while preview.checking or window.convert.workspace.browsing.busy:
         application.processEvents()
     window.repaint()
     assert preview.view is not before and preview.view.checked.dataset is preview.view.dataset
@@ -83,7 +85,7 @@ def edit(images, labels):
     seconds_until(lambda: tab.preview.current)
     actions = {
         "leave_out_ms": page.leave_out.click,
-        "relabel_ms": lambda: page.change_class("other"),
+        "relabel_ms": lambda: page.commands.change_class("other"),
         "undo_ms": tab.choices.history.undo,
     }
     hidden = Path(labels).rename(f"{labels}.hidden")
@@ -101,6 +103,73 @@ def edit(images, labels):
         seconds_until(lambda: tab.preview.current)
     finally:
         hidden.rename(labels)
+
+
+def milliseconds_until(action, is_done):
+    """From the action until its result is there and the window has been painted."""
+    started = time.perf_counter()
+    action()
+    seconds_until(is_done)
+    window.repaint()
+    return (time.perf_counter() - started) * 1000
+
+
+def filter_and_sort(browsing):
+    """Each facet alone and then on top of the others, names, and every sort of all and of the filtered."""
+
+    def measure(key, action, *arguments):
+        figures.setdefault(key, []).append(milliseconds_until(lambda: action(*arguments), lambda: not browsing.busy))
+        seconds_until(
+            lambda: not window.convert.browser.grid.cells.count or window.convert.browser.grid.thumbnail_at(0)
+        )
+
+    def sort_every_way():
+        for key in browsing.sort_keys:
+            for descending in (False, True):
+                measure("sort_ms", browsing.set_sort, key, descending)
+
+    sort_every_way()
+    for text in ("7", "0123/", "_99", "no such name", ""):
+        measure("filter_ms", browsing.set_name, text)
+    for facet, listed in list(browsing.facets.items()):
+        if listed.values:
+            measure("filter_ms", browsing.toggle, facet, listed.values[listed.counts.index(max(listed.counts))])
+    measure("filter_ms", browsing.set_name, "1")
+    sort_every_way()
+    measure("filter_ms", browsing.clear)
+    measure("sort_ms", browsing.set_sort, "order")
+
+
+def step_through_editor(tab):
+    """The next image is asked for as soon as the last is there, which leaves little time to load it ahead."""
+    editor, browsing = tab.editor, tab.workspace.browsing
+    tab.browser.grid.go_to(0)
+    tab.edit_current()
+    seconds_until(lambda: editor.image.is_loaded)
+    for step in range(1, EDITOR_STEPS):
+        name = tab.preview.view.sample(step).name
+        is_shown = lambda name=name: editor.image.is_loaded and editor.image.sample.name == name  # noqa: E731
+        figures.setdefault("next_image_ms", []).append(milliseconds_until(lambda: editor.step(1), is_shown))
+        if step % 3 == 0:
+            move = partial(editor.image.reshape, {0: (5, 5, 50 + step, 60)}, "Move a box")
+            figures.setdefault("box_edit_ms", []).append(milliseconds_until(move, lambda: not tab.preview.checking))
+    editor.close_page()
+    seconds_until(lambda: tab.preview.current and not browsing.busy)
+    assert len(tab.preview.view.edited) == len(figures["box_edit_ms"])
+
+
+def review(images, labels):
+    tab, browsing = window.convert, window.convert.workspace.browsing
+    tab.workspace.choose(Path(images), [Path(labels)])
+    seconds_until(lambda: tab.preview.current and not browsing.busy)
+    # The names are prepared once, in the background. A search that comes before that waits for them.
+    figures["first_search_ms"] = milliseconds_until(lambda: browsing.set_name("5"), lambda: not browsing.busy)
+    browsing.clear()
+    for objects in (True, False):
+        switch = partial(tab.show_objects, objects)
+        figures.setdefault("filter_ms", []).append(milliseconds_until(switch, lambda: not browsing.busy))
+        filter_and_sort(browsing)
+    step_through_editor(tab)
 
 
 def view(records):
@@ -123,6 +192,6 @@ def view(records):
 heart = QTimer(interval=10, timerType=Qt.TimerType.PreciseTimer)
 heart.timeout.connect(beat)
 heart.start()
-{"start": lambda: None, "convert": convert, "edit": edit, "view": view}[sys.argv[1]](*sys.argv[2:])
+{"start": lambda: None, "convert": convert, "edit": edit, "review": review, "view": view}[sys.argv[1]](*sys.argv[2:])
 print(json.dumps(figures))
 window.close()

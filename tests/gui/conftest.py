@@ -3,6 +3,7 @@ import threading
 import psutil
 import pytest
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
 from tfrecord_studio.gui.window import MainWindow
@@ -15,11 +16,14 @@ class User:
 
     def __init__(self, qtbot):
         self.qtbot, self.answers, self.asked = qtbot, [], []
+        self._watcher = QTimer(interval=20)
+        self._watcher.timeout.connect(self._answer)
+        self.start()
+
+    def start(self):
         self.window = MainWindow()
         self.window.resize(1366, 700)
         self.window.show()
-        self._watcher = QTimer(interval=20)
-        self._watcher.timeout.connect(self._answer)
         self._watcher.start()
 
     def _answer(self):
@@ -61,6 +65,65 @@ class User:
             one for one in parent.findChildren(QWidget) if one.accessibleName() == text and one.isVisibleTo(parent)
         ]
         self.click(button)
+
+    def page_titles(self):
+        bar = self.window.current_tab.pages.bar
+        return [bar.tabText(tab) for tab in range(bar.count()) if bar.isTabVisible(tab)]
+
+    def open_page(self, title):
+        bar = self.window.current_tab.pages.bar
+        [tab] = [tab for tab in range(bar.count()) if bar.tabText(tab) == title and bar.isTabVisible(tab)]
+        self.qtbot.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(tab).center())
+        self.wait(lambda: not self.window.current_tab.workspace.browsing.busy)
+
+    def _count(self, facet, value):
+        """The list that has a count, and the count's place on it."""
+        counts = self.window.current_tab.counts
+        facets = counts.classes if facet == "class" else counts.others
+        rows = [facets.rows.row(number) for number in range(facets.rows.rowCount())]
+        cell = facets.rows.index([(row.facet, row.value) for row in rows].index((facet, value)))
+        self.qtbot.wait(10)
+        facets.scrollTo(cell)
+        return facets, facets.visualRect(cell).center()
+
+    def _tile(self, position):
+        grid = self.window.current_tab.browser.grid
+        return grid, grid.visualRect(grid.cells.cell_at(position)).center()
+
+    def _menu(self, view, place):
+        self.qtbot.mouseClick(view.viewport(), Qt.MouseButton.RightButton, pos=place)
+        event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, place, view.viewport().mapToGlobal(place))
+        QApplication.sendEvent(view.viewport(), event)
+        return QApplication.activePopupWidget()
+
+    def click_count(self, facet, value):
+        facets, place = self._count(facet, value)
+        self.qtbot.mouseClick(facets.viewport(), Qt.MouseButton.LeftButton, pos=place)
+        self.wait(lambda: not self.window.current_tab.workspace.browsing.busy)
+
+    def count_menu(self, facet, value):
+        return self._menu(*self._count(facet, value))
+
+    def tile_menu(self, position):
+        return self._menu(*self._tile(position))
+
+    def double_click_tile(self, position):
+        grid, place = self._tile(position)
+        self.qtbot.mouseClick(grid.viewport(), Qt.MouseButton.LeftButton, pos=place)
+        self.qtbot.mouseDClick(grid.viewport(), Qt.MouseButton.LeftButton, pos=place)
+
+    def choose(self, menu, *titles):
+        """Choose an entry of a menu, by the titles that lead to it."""
+        entries = menu.actions()
+        for title in titles:
+            [entry] = [entry for entry in entries if entry.text() == title]
+            if entry.menu():
+                entry.menu().aboutToShow.emit()
+                entries = entry.menu().actions()
+        assert entry.isEnabled()
+        if menu.isWindow():
+            menu.hide()
+        entry.trigger()
 
     def settle(self):
         self.wait(lambda: not self.convert.preview.working and not self.convert.workspace.browsing.busy)
