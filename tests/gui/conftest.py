@@ -168,7 +168,11 @@ def user(qtbot):
     driver = User(qtbot)
     yield driver
     driver.close()
-    qtbot.waitUntil(lambda: set(threading.enumerate()) <= threads)
+
+    def has_no_threads_left():
+        assert set(threading.enumerate()) <= threads
+
+    qtbot.waitUntil(has_no_threads_left)
     assert set(psutil.Process().children(recursive=True)) <= processes
     driver.window.deleteLater()
 

@@ -23,8 +23,10 @@ def boxes(user, tmp_path):
 
 def type_into_next_dialog(user, text):
     def answer():
-        dialog = QApplication.activeModalWidget() or QApplication.activePopupWidget()
-        if isinstance(dialog, QInputDialog):
+        dialog = QApplication.activeModalWidget()
+        if dialog is None:
+            QTimer.singleShot(10, answer)
+        elif isinstance(dialog, QInputDialog):
             dialog.setTextValue(text)
             dialog.accept()
         else:
