@@ -12,7 +12,7 @@ from ...core.workspace.browsing.facets import SORTS, describe_filter, value_titl
 from ...core.workspace.browsing.query import Sort
 from ..theme import icon
 from .chips import ActiveFilter, Chips
-from .controls import named, row, tab_through, tool
+from .controls import label, named, row, tab_through, tool
 
 _TYPING_PAUSE_MS = 150
 _MIN_SEARCH_WIDTH_PX = 110
@@ -41,6 +41,8 @@ class FilterBar(QWidget):
         self.search.returnPressed.connect(self._search)
 
         self.chips = Chips()
+        self._waiting = label(tr("Preparing the names…"), look="quiet")
+        self._waiting.setSizePolicy(self.chips.sizePolicy())
         self.clear_button = tool("clear-filters", tr("Clear filters"), self._clear)
         self.sort_button = QToolButton()
         self.sort_button.setStyleSheet(_SORT_STYLE)
@@ -51,7 +53,7 @@ class FilterBar(QWidget):
         self.sort_menu.aboutToShow.connect(self._fill_sort_menu)
         self.sort_button.setMenu(self.sort_menu)
 
-        self.setLayout(row((self.search, 2), (self.chips, 3), self.clear_button, self.sort_button))
+        self.setLayout(row((self.search, 2), (self.chips, 3), (self._waiting, 3), self.clear_button, self.sort_button))
         tab_through(self.search, *self.chips.chips, self.chips.more, self.clear_button, self.sort_button)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         browsing.query_changed.connect(self._refresh)
@@ -83,6 +85,8 @@ class FilterBar(QWidget):
         self.sort_button.setEnabled(has_index)
         self.clear_button.setEnabled(browsing.is_filtered)
         self.chips.show_filters(self._active_filters())
+        self.chips.setVisible(not browsing.waits_for_names)
+        self._waiting.setVisible(browsing.waits_for_names)
         self._show_sort()
 
     def _active_filters(self) -> list[ActiveFilter]:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from tfrecord_studio.core.model.errors import StudioError
 from tfrecord_studio.core.model.problem_list import ProblemList
 from tfrecord_studio.core.model.sample import Label
-from tfrecord_studio.core.workspace.browsing import column, columns, names
+from tfrecord_studio.core.workspace.browsing import column, columns, finder, name_order, name_search
 from tfrecord_studio.core.workspace.browsing.browsing import Browsing
 from tfrecord_studio.core.workspace.browsing.facets import value_title
 from tfrecord_studio.core.workspace.browsing.query import Span
@@ -318,7 +318,8 @@ def test_the_search_finds_names_and_texts_in_any_case(looking, needle, found):
 
 
 def test_the_search_and_the_order_of_names_follow_edits(looking, monkeypatch):
-    monkeypatch.setattr(names, "_BLOCK_SAMPLES", 4)
+    monkeypatch.setattr(name_search, "_BLOCK_SAMPLES", 4)
+    monkeypatch.setattr(name_order, "_RUN_SAMPLES", 3)
     chance = random.Random(1)
 
     def word():
@@ -337,17 +338,19 @@ def test_the_search_and_the_order_of_names_follow_edits(looking, monkeypatch):
 
 
 def test_many_names_are_prepared_by_a_child_while_other_filters_work(looking, monkeypatch):
-    monkeypatch.setattr(names, "MAX_PREPARED_HERE", 2)
+    monkeypatch.setattr(finder, "MAX_PREPARED_HERE", 2)
     looking.load(PETS)
     assert looking.toggle("class", "dog") == [0, 4]
     assert looking.find("G1") == [0]
+    looking.find("img")
+    assert looking.sort("name") == [4, 0]
 
 
 def test_names_are_found_even_if_the_child_dies(looking, monkeypatch):
-    def fail(_runner, *_arguments, done, failed):
+    def fail(_runner, *_arguments, failed, **_listeners):
         looking.loop.asyncio.call_soon(failed, StudioError("Killed"))
 
-    monkeypatch.setattr(names, "MAX_PREPARED_HERE", 2)
+    monkeypatch.setattr(finder, "MAX_PREPARED_HERE", 2)
     monkeypatch.setattr(Runner, "start", fail)
     looking.load(PETS)
     assert looking.find("G1") == [0, 2]

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from ...model.errors import StudioError
 from ...model.problem_list import ProblemList
 from ..events import Event, MainLoop
 from ..runner import Runner
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
     from .column import Numbers
     from .columns import Source
     from .finder import Answer, Finder
-    from .names import NameIndex, NamesAndTexts
+    from .name_order import Ranks
+    from .name_search import Block, NamesAndTexts
 
 
 class Browsing:
@@ -199,7 +201,7 @@ class Browsing:
         self._pending = None
         self.waits_for_names = False
         answer = done.result()
-        if self._finder.names is None and not self._name_runner.busy:
+        if self._finder.lacks_names and not self._name_runner.busy:
             self._prepare_names(self._finder, self._source.sample_index.names_and_texts)
         if answer is None:
             self.waits_for_names = True
@@ -219,17 +221,22 @@ class Browsing:
         """This starts before anyone asks for a name, so that the first search is as quick as the others."""
         from .names import NameIndex, prepare_names
 
-        def hand_over(make: Callable[[], NameIndex]) -> None:
-            self._thread.submit(lambda: setattr(finder, "names", make()))
+        blocks: list[Block] = []
+
+        def hand_over(ranks: Ranks | None) -> None:
+            finder.prepared_names.put(NameIndex(source, blocks, ranks))
             if self.busy:
                 self._ask()
 
-        self._name_runner.start(
-            prepare_names,
-            source,
-            done=lambda parts: hand_over(lambda: NameIndex(source, *parts)),
-            failed=lambda _error: hand_over(lambda: NameIndex(source, *prepare_names(source))),
-        )
+        def take_blocks(offered: list[Block]) -> None:
+            blocks.extend(offered)
+            hand_over(None)
+
+        def do_without_child(_error: StudioError) -> None:
+            finder.has_child = False
+            self._ask()
+
+        self._name_runner.start(prepare_names, source, offered=take_blocks, done=hand_over, failed=do_without_child)
 
 
 def _without_facet(filters: tuple[Filter, ...], facet: str) -> tuple[Filter, ...]:

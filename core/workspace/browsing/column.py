@@ -36,7 +36,9 @@ def compact(numbers: Sequence[int] | Numbers) -> Numbers:
 
 
 def stable_order(keys: Numbers, descending: bool = False) -> NDArray[np.int64]:
-    """The places of these keys of up to 32 bits, in the keys' order. Equal keys keep their own order, either way."""
+    """The places of these unsigned keys of up to 32 bits, in the keys' order. Equal keys keep their own order, either way."""
+    if keys.itemsize <= 2:  # NumPy sorts these by radix.
+        return np.argsort(~keys if descending else keys, kind="stable")
     # Sorting each key together with its place is several times as quick as a stable argsort.
     packed = keys.astype(np.uint64)
     if descending:
@@ -96,9 +98,9 @@ class Column:
         """The code of each item's first value, by which it is sorted."""
         if self.owners is None:
             return self.codes
-        firsts = np.full(self.size, len(self.values), np.uint32)
+        firsts = np.full(self.size, len(self.values), np.min_scalar_type(len(self.values)))
         for step in steps(len(self.codes)):
-            np.minimum.at(firsts, self.owners[step], self.codes[step].astype(np.uint32))
+            np.minimum.at(firsts, self.owners[step], self.codes[step].astype(firsts.dtype))
         return firsts
 
     def _sum(self, weights: Numbers | None) -> list[int]:

@@ -43,6 +43,7 @@ class Columns:
         self._index = source.sample_index
         self.has_boxes = bool(self._index.box_count.any())
         self.boxes = Boxes(self._index) if objects and self.has_boxes else None
+        self.item_count = len(self.boxes.samples if self.boxes else self._index)
         self.spans = kept_spans or size_spans(self._sizes)
         self.by_facet = {
             "class": self._classes(),
@@ -56,7 +57,7 @@ class Columns:
     def sort_keys(self, facet: str) -> Numbers:
         """A number of up to 32 bits for each item of a facet's column."""
         if facet == "boxes":
-            return self._index.box_count
+            return compact(self._index.box_count)
         if facet != "size":
             return self.by_facet[facet].first_codes()
         if self.boxes:

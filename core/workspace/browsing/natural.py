@@ -3,13 +3,12 @@
 import re
 
 _NUMBER = re.compile(r"([0-9]+)")
-_MAX_DIGITS = 99
 
 
 def natural_key(name: str) -> str:
-    """A text that sorts in the name's natural place. Each number is preceded by how many digits it has."""
+    """A text that sorts in the name's natural place."""
     parts = _NUMBER.split(name.casefold())
     for place in range(1, len(parts), 2):
         digits = parts[place].lstrip("0")
-        parts[place] = f"{min(len(digits), _MAX_DIGITS):02}{digits}"
+        parts[place] = "1" * len(digits) + "0" + digits  # A longer number starts with more ones.
     return "".join(parts)
