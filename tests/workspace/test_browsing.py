@@ -168,8 +168,14 @@ def test_the_status_does_not_repeat_a_problem(looking):
     looking.browsing.choose_only("problem", "left-out")
     assert looking.shown == [0]
     assert looking.browsing.query.filters == (("status", "left-out"),)
-    looking.load(PETS, ("image-missing", 4), ("image-cut", 2))
-    assert looking.rows("status") == [("Will be skipped", 2)]
+    looking.load(PETS, ("image-missing", 4), ("image-cut", 2), ("left-out", 0), edited=[0])
+    assert looking.rows("status") == [("Will be skipped", 2), ("Left out", 1)]
+
+
+def test_the_user_s_own_edits_are_no_problems(looking):
+    looking.load(STREET, ("sample-edited", 0), ("box-deleted", 0), ("box-left-out", 2), edited=[0])
+    assert looking.rows("problem") == [("Box of a class left out by you", 1)]
+    assert looking.rows("status") == [("Edited by you", 1)]
 
 
 def test_causes_are_listed_before_there_is_an_index(looking):
@@ -315,6 +321,15 @@ WORDS = [
 def test_the_search_finds_names_and_texts_in_any_case(looking, needle, found):
     looking.load(WORDS)
     assert looking.find(needle) == found
+
+
+def test_the_search_agrees_with_python_s_own(looking):
+    chance = random.Random(3)
+    words = ["".join(chance.choices("aab", k=chance.randrange(20))) for _ in range(50)]
+    looking.load([labelled(word) for word in words])
+    for _ in range(40):
+        needle = "".join(chance.choices("aab", k=chance.randint(1, 8)))
+        assert looking.find(needle) == [index for index, word in enumerate(words) if needle in word]
 
 
 def test_the_search_and_the_order_of_names_follow_edits(looking, monkeypatch):

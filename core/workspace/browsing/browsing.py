@@ -23,6 +23,11 @@ if TYPE_CHECKING:
     from .name_order import Ranks
     from .name_search import Block, NamesAndTexts
 
+_STATUS_OF_CAUSE = {
+    Filter("problem", "left-out"): Filter("status", "left-out"),
+    Filter("problem", "sample-edited"): Filter("status", "edited"),
+}
+
 
 class Browsing:
     """A query, and its latest answer. Every method returns at once, and a thread works out the answer.
@@ -116,9 +121,8 @@ class Browsing:
 
     def choose_only(self, facet: str, value: Value) -> None:
         """Make this the only filter, so that everything that has the value is shown."""
-        if (facet, value) == ("problem", "left-out"):
-            facet = "status"
-        self._change(filters=(Filter(facet, value),), name="", narrowing=None)
+        only = Filter(facet, value)
+        self._change(filters=(_STATUS_OF_CAUSE.get(only, only),), name="", narrowing=None)
 
     def set_name(self, text: str) -> None:
         self._change(name=text.strip())

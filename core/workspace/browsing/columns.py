@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...model.causes import EDIT_CODES
 from ...model.problem_list import ProblemList
 from ...model.ragged import Ragged
 from ...model.sample_index import SampleIndex
@@ -17,8 +18,6 @@ from .natural import natural_key
 from .query import ANY_PROBLEM, NO_SPLIT, Span
 from .spans import BOX_COUNT_SPANS, MAX_SIZE_PX, size_spans, span_column
 
-# These problems only tell of the user's own edits, which the status lists.
-CAUSES_THAT_ARE_EDITS = ("left-out", "class-changed")
 _USUAL_SPLITS = ("train", "val", "validation", "test")
 
 
@@ -102,7 +101,7 @@ class Columns:
         for code in sorted(problems.groups(), key=cause_rank):
             samples = problems.samples(code)
             samples = samples[samples < count]
-            if code in CAUSES_THAT_ARE_EDITS:
+            if code in EDIT_CODES:
                 edits[code] = samples
             else:
                 groups[code] = samples

@@ -3,11 +3,14 @@
 from bisect import insort
 from collections.abc import Collection, Mapping
 
-from ...model.causes import CAUSES
-from .columns import CAUSES_THAT_ARE_EDITS, Columns
+from ...model.causes import CAUSES, EDIT_CODES
+from .columns import Columns
 from .facets import Facet, cause_rank
 from .natural import natural_key
 from .query import ANY_PROBLEM, Value
+
+# The status lists the images that have these. A class that is left out is no image's own edit.
+_LISTED_AS_STATUS = frozenset(EDIT_CODES) - {"box-left-out"}
 
 
 def list_facet(columns: Columns, facet: str, counts: Mapping[Value, int], kept: Collection[Value]) -> Facet:
@@ -32,16 +35,24 @@ def list_facet(columns: Columns, facet: str, counts: Mapping[Value, int], kept: 
 def _needless(columns: Columns, facet: str, listed: set[Value]) -> set[Value]:
     """The values that would only repeat another row, or the number of all images."""
     if facet == "problem":
-        edits = set(CAUSES_THAT_ARE_EDITS)
-        causes = listed - edits - {ANY_PROBLEM}
-        return {*edits} if len(causes) > 1 else {*edits, ANY_PROBLEM}
+        causes = listed - {*EDIT_CODES, ANY_PROBLEM}
+        return {*_LISTED_AS_STATUS} if len(causes) > 1 else {*_LISTED_AS_STATUS, ANY_PROBLEM}
     if facet == "status":
-        totals = columns.by_facet["problem"].totals
-        skipping = [code for code, cause in CAUSES.items() if cause.action == "skipped" and code != "left-out"]
-        skipped = columns.by_facet["status"].totals["skipped"]
-        return {"skipped"} if any(totals.get(code) == skipped for code in skipping) else set()
+        return _needless_statuses(columns)
     if facet == "boxes":
         return set() if columns.has_boxes else set(listed)
     if facet in ("split", "size") and len(listed) == 1:
         return set(listed)
     return set()
+
+
+def _needless_statuses(columns: Columns) -> set[Value]:
+    needless: set[Value] = set()
+    statuses = columns.by_facet["status"]
+    totals = columns.by_facet["problem"].totals
+    skipping = [code for code, cause in CAUSES.items() if cause.action == "skipped" and code not in EDIT_CODES]
+    if any(totals.get(code) == statuses.totals["skipped"] for code in skipping):
+        needless.add("skipped")
+    if (statuses.having(["edited"]) == statuses.having(["left-out"])).all():
+        needless.add("edited")
+    return needless

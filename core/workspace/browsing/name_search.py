@@ -15,6 +15,7 @@ from .column import Mask
 NamesAndTexts = PackedList[tuple[str, str]]
 
 _BLOCK_SAMPLES = 8192
+_FEW_PLACES_PER_SAMPLE = 1
 _END = b"\xff"  # It never occurs in UTF-8, so no match runs on from one name or text into the next.
 
 
@@ -37,13 +38,21 @@ class Block(NamedTuple):
         return [content[start:end] for start, end in pairwise([*self.starts.tolist(), None])]
 
     def holding(self, needle: bytes) -> Mask:
+        """Whole arrays are compared while the needle may begin in many places, and then only those places."""
         letters = np.frombuffer(self._expanded(), np.uint8)
         begins_here = letters == needle[0]
-        for offset in range(1, len(needle)):
-            begins_here[:-offset] &= letters[offset:] == needle[offset]
-            if not begins_here.any():
-                return np.zeros(len(self.starts), bool)
-        holds: Mask = np.logical_or.reduceat(begins_here, self.starts)
+        compared = 1
+        while np.count_nonzero(begins_here) > _FEW_PLACES_PER_SAMPLE * len(self.starts):
+            if compared == len(needle):
+                holds: Mask = np.logical_or.reduceat(begins_here, self.starts)
+                return holds
+            begins_here[:-compared] &= letters[compared:] == needle[compared]
+            compared += 1
+        places = np.flatnonzero(begins_here)
+        for offset in reversed(range(compared, len(needle))):  # Names differ most at their ends.
+            places = places.compress(letters.take(places + offset, mode="clip") == needle[offset])
+        holds = np.zeros(len(self.starts), bool)
+        holds[self.starts.searchsorted(places, "right") - 1] = True
         return holds
 
     def _expanded(self) -> bytes:
