@@ -14,9 +14,10 @@ from ...core.model.problem import Problem
 from ...core.model.problem_list import ProblemGroup, ProblemList
 from ...core.workspace.remedies import Actions, Remedies
 from ..desktop import open_file, show_in_folder
+from .context_menu import open_menu
 from .controls import button, column, holder, label, named, page, row, swatch
 from .notices import OrHint
-from .remedy_buttons import RemedyButtons, open_menu
+from .remedy_buttons import RemedyButtons
 from .table import Table
 
 _ACTION_COLOURS = {"skipped": "#dc2626", "dropped": "#ea580c", "repaired": "#0891b2", "noted": "#8b93a3"}

@@ -1,7 +1,6 @@
-"""Remedies as a row of buttons, and as a context menu."""
+"""Remedies as a row of buttons."""
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from ...core.workspace.remedies import Actions
 from .controls import button, row
@@ -33,18 +32,3 @@ class RemedyButtons(QWidget):
         for place, new in enumerate(self.buttons):
             self._row.insertWidget(place, new)
         self.setVisible(bool(self.buttons))
-
-
-def open_menu(parent: QWidget, global_point: QPoint, *groups: Actions) -> None:
-    """Open a context menu with a line between its groups, unless all are empty."""
-    if not any(groups):
-        return
-    menu = QMenu(parent)
-    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    for actions in filter(None, groups):
-        if not menu.isEmpty():
-            menu.addSeparator()
-        for title, slot in actions.items():
-            entry = menu.addAction(title.replace("&", "&&"))  # Qt takes a single one for the mark of a shortcut.
-            entry.triggered.connect(lambda _=False, slot=slot: slot())
-    menu.popup(global_point)
