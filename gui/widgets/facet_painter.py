@@ -18,8 +18,8 @@ _CENTRED = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
 
 def tint(palette: QPalette) -> QColor:
-    """What lies behind a filter that is on."""
-    colour = QColor(palette.color(QPalette.ColorGroup.Active, QPalette.ColorRole.Highlight))
+    """What lies behind a filter that is on. Links have the accent colour, which a view's own highlight has not."""
+    colour = QColor(palette.link().color())
     colour.setAlpha(_TINT_ALPHA)
     return colour
 
@@ -64,7 +64,7 @@ def _paint_background(painter: QPainter, option: QStyleOptionViewItem, row: Row)
     elif option.state & QStyle.StateFlag.State_MouseOver and row.kind != "hint":
         painter.setBrush(option.palette.alternateBase())
     if option.state & QStyle.StateFlag.State_HasFocus:
-        painter.setPen(option.palette.highlight().color())
+        painter.setPen(option.palette.link().color())
     painter.drawRoundedRect(QRectF(option.rect).adjusted(0.5, 1.5, -0.5, -0.5), _RADIUS_PX, _RADIUS_PX)
 
 

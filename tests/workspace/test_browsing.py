@@ -169,6 +169,7 @@ def test_the_status_does_not_repeat_a_problem(looking):
     assert looking.shown == [0]
     assert looking.browsing.query.filters == (("status", "left-out"),)
     looking.load(PETS, ("image-missing", 4), ("image-cut", 2), ("left-out", 0), edited=[0])
+    assert looking.rows("problem") == [("Image not found", 1), ("Image cut short", 1)]
     assert looking.rows("status") == [("Will be skipped", 2), ("Left out", 1)]
 
 

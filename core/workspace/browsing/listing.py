@@ -36,7 +36,8 @@ def _needless(columns: Columns, facet: str, listed: set[Value]) -> set[Value]:
     """The values that would only repeat another row, or the number of all images."""
     if facet == "problem":
         causes = listed - {*EDIT_CODES, ANY_PROBLEM}
-        return {*_LISTED_AS_STATUS} if len(causes) > 1 else {*_LISTED_AS_STATUS, ANY_PROBLEM}
+        are_all_skipped = columns.by_facet[facet].totals[ANY_PROBLEM] == columns.by_facet["status"].totals["skipped"]
+        return {*_LISTED_AS_STATUS, ANY_PROBLEM} if len(causes) < 2 or are_all_skipped else {*_LISTED_AS_STATUS}
     if facet == "status":
         return _needless_statuses(columns)
     if facet == "boxes":
