@@ -68,9 +68,9 @@ class ClassTable:
             if name not in self.refusals
         }
         edited_names = {name: final_names.get(name) or self._edited_name(name) for name in edited}
-        self._assign_ids(given_ids, final_names.values())
-        self.new_names = sorted({*added, *filter(None, edited_names.values())} - self.ids.keys())
-        self._assign_new_ids()
+        self.new_names = self._assign_ids(
+            given_ids, final_names.values(), {*added, *filter(None, edited_names.values())}
+        )
         self._apply_chosen_ids()
         self.labels = {name: self.label(final_name) for name, final_name in final_names.items()}
         self.edited_labels = {name: self.label(final) if final else None for name, final in edited_names.items()}
@@ -85,12 +85,18 @@ class ClassTable:
         renamed = (old for old, new in self._edits.renamed.items() if new == final_name and not self._is_dropped(old))
         return next(renamed, final_name)
 
+    @property
+    def only_in_edits(self) -> set[str]:
+        """The spellings and final names that would be unknown without the edits of single samples."""
+        return {name for name in (*self.edited_labels, *self.new_names) if not self._is_in_labels(name)}
+
     def is_spelling(self, name: str) -> bool:
         """Whether the labels, their list of classes or an edit has a class of this spelling."""
+        return name in self.edited_labels or self._is_in_labels(name)
+
+    def _is_in_labels(self, name: str) -> bool:
         classes = self._classes
-        return any(
-            name in names for names in (classes.counts, classes.own_ids, classes.label_map or (), self.edited_labels)
-        )
+        return bool(classes.counts.get(name)) or name in classes.own_ids or name in (classes.label_map or ())
 
     def differing_edited(self, other: "ClassTable") -> set[str]:
         """The spellings in edits that the other table names otherwise, or drops otherwise."""
@@ -195,27 +201,27 @@ class ClassTable:
                     self.refusals[name] = ("class-odd", _same_id(name, commonest))
         return {names[0]: class_id for class_id, names in spellings_by_id.items()}
 
-    def _assign_ids(self, given_ids: Mapping[str, int], final_names: Collection[str]) -> None:
+    def _assign_ids(self, given_ids: Mapping[str, int], final_names: Collection[str], edited: set[str]) -> list[str]:
+        """Returns those of the `edited` names that are new. They come last, so that they renumber nothing."""
         shift = self._first_id if 0 in given_ids.values() else 0
         # A class that keeps its name keeps its id when another is merged into it, so those come first.
         for name in sorted(given_ids, key=lambda name: self._renamed(name) != name):
             if not self._is_dropped(name):
                 self.ids.setdefault(self._renamed(name), given_ids[name] + shift)
-        self._next_id = max(given_ids.values()) + shift + 1 if given_ids else self._first_id
-        for name in sorted(final_names):
-            if name not in self.ids:
-                self.ids[name] = self._next_id
-                self._next_id += 1
-
-    def _assign_new_ids(self) -> None:
-        """New classes come last, so that they renumber nothing, and pass over the ids that were chosen for others."""
+        label_names = sorted(set(final_names) - self.ids.keys())
+        new_names = sorted(edited.difference(self.ids, label_names))
+        # An id that was chosen for a new class is passed over, even if the labels have gained a class since.
         chosen = self._edits.ids
-        taken = {class_id for name, class_id in chosen.items() if name in self.ids or name in self.new_names}
-        for name in self.new_names:
-            while self._next_id in taken and name not in chosen:
-                self._next_id += 1
-            self.ids[name] = self._next_id
-            self._next_id += 1
+        taken = {chosen[name] for name in new_names if name in chosen}
+        next_id = max(given_ids.values()) + shift + 1 if given_ids else self._first_id
+        for names in (label_names, new_names):
+            for name in names:
+                while next_id in taken and name not in chosen:
+                    next_id += 1
+                self.ids[name] = next_id
+                next_id += 1
+            taken |= {class_id for name, class_id in chosen.items() if name in self.ids}
+        return new_names
 
     def _apply_chosen_ids(self) -> None:
         chosen = {name: class_id for name, class_id in self._edits.ids.items() if name in self.ids}

@@ -1,11 +1,11 @@
 """The edits of whole classes that the user can make in the Convert tab. Each is one step that can be undone."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from ...model.edits import SampleEdits
+from ...model.edits import Edits, SampleEdits
 from ...model.language import N_
 from .choices import Choices
 from .preview import Preview
@@ -103,25 +103,32 @@ class ClassEditing:
             sample_edits=self._choices.sample_edits.rename_class(old_name, name),
         )
 
-    def _ids_to_keep(self, sample_edits: SampleEdits, names: Iterable[str]) -> dict[str, int]:
-        """The job's chosen ids, for a step that gives these classes to samples.
+    def _options_after(self, sample_edits: SampleEdits, names: Iterable[str]) -> dict[str, Any]:
+        """The class options that must change in a step that gives the classes `names` to samples, or takes some away.
 
-        New classes are numbered by name, so an earlier one keeps its id only if that is chosen. It goes with its last use.
+        New classes are numbered by name, so an earlier one keeps its id only if that is chosen. And what was chosen for a class
+        that only edits have must go with its last use, or the job would name a class that nothing has.
         """
         from ...dataset import resolve
 
-        chosen = dict(self._choices.values.class_ids)
         view = self._preview.view
         if view is None:
-            return chosen
-        earlier_names = view.dataset.class_table.new_names
+            return {}
+        job = self._choices.values
+        table = view.dataset.class_table
+        class_ids = dict(job.class_ids)
         if new_names := {name.strip() for name in names if name} - view.classes.keys():
-            chosen |= {name: view.classes[name] for name in earlier_names if name > min(new_names)}
-        if chosen.keys().isdisjoint(earlier_names):
-            return chosen
-        edits = replace(self._choices.edits, samples=sample_edits, classes=replace(view.dataset.edits.classes, ids={}))
-        gone = set(earlier_names) - resolve(view.labels, edits).classes.keys()
-        return {name: class_id for name, class_id in chosen.items() if name not in gone}
+            class_ids |= {name: view.classes[name] for name in table.new_names if name > min(new_names)}
+        gone = table.only_in_edits & {*class_ids, *job.rename_classes, *job.drop_classes}
+        if gone:
+            edits = Edits(samples=sample_edits, classes=replace(view.dataset.edits.classes, ids={}))
+            gone -= resolve(view.labels, edits).class_table.only_in_edits
+        options = {
+            "class_ids": {name: class_id for name, class_id in class_ids.items() if name not in gone},
+            "rename_classes": {old: new for old, new in job.rename_classes.items() if old not in gone},
+            "drop_classes": tuple(name for name in job.drop_classes if name not in gone),
+        }
+        return {option: value for option, value in options.items() if value != getattr(job, option)}
 
     def _rows_named(self, name: str) -> list[ClassRow]:
         return [row for row in self.class_rows() if row.name == name]

@@ -50,15 +50,15 @@ class EditBatch:
             if labels.has_labels:
                 self._based_on[edit_id] = self._labels.summary(image).digest
 
-    def relabel(self, images: NDArray[np.int32], spelling: str) -> None:
-        """Put this class in place of those that the images' edits name, since those come before a relabelling."""
+    def relabel(self, images: NDArray[np.int32], spell: Callable[[], str]) -> None:
+        """Put the class that `spell` gives in place of those that the images' edits name, since those come before a relabelling."""
         placed = self._view.dataset.placed.by_image
         for image in np.intersect1d(images, np.fromiter(placed, np.int32, len(placed))).tolist():
             edit = placed[image]
             if edit.classes is not None:
-                self.set_labels(image, SampleEdit(classes=(spelling,)))
+                self.set_labels(image, SampleEdit(classes=(spell(),)))
             elif edit.boxes:
-                boxes = tuple(replace(box, name=spelling if box.source is None else None) for box in edit.boxes)
+                boxes = tuple(replace(box, name=spell() if box.source is None else None) for box in edit.boxes)
                 self.set_labels(image, SampleEdit(boxes=boxes))
 
     def move(self, images: ArrayLike, move: SampleEdit) -> Iterator[ProgressEvent]:

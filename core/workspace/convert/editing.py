@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import wraps
+from functools import partial, wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec
 
 from ...model.edits import SampleEdits
@@ -53,10 +53,22 @@ def _valid(edit: SampleEdit) -> SampleEdit:
     return edit
 
 
+def _valid_name(name: str) -> str:
+    _valid(SampleEdit(classes=(name.strip(),)))
+    return name.strip()
+
+
 def _spelling(view: DatasetView, name: str) -> str:
     """How an edit spells the class that is shown under this name."""
-    _valid(SampleEdit(classes=(name.strip(),)))
-    return view.dataset.class_table.spelling_of(name.strip())
+    name = _valid_name(name)
+    spelling = view.dataset.class_table.spelling_of(name)
+    written = view.dataset.edits.classes.renamed.get(spelling, spelling)
+    if written != name:
+        message = tr_lazy(
+            "“{name}” is renamed to “{new}”. Take that back, or choose another name.", name=name, new=written
+        )
+        raise UsageError(message)
+    return spelling
 
 
 class Editing(ClassEditing):
@@ -76,8 +88,8 @@ class Editing(ClassEditing):
     def relabel(self, view: DatasetView, indices: ArrayLike, name: str) -> None:
         """Give these samples, or all their boxes, another class."""
         batch = self._batch(view)
-        batch.relabel(view.dataset.images_of(indices), _spelling(view, name))
-        self._commit(N_("Change class"), batch.applied().relabel(view.ids_of(indices), name.strip()), [name])
+        batch.relabel(view.dataset.images_of(indices), partial(_spelling, view, name))
+        self._commit(N_("Change class"), batch.applied().relabel(view.ids_of(indices), _valid_name(name)), [name])
 
     @_sample_edit
     def restore(self, view: DatasetView, indices: ArrayLike) -> None:
@@ -93,7 +105,7 @@ class Editing(ClassEditing):
         self, view: DatasetView, ref: ImageRef, upright: UprightImage, boxes: Sequence[EditableBox], title: str
     ) -> None:
         """Replace an image's boxes. With none, it is written as a background image. `title` is marked with `N_`."""
-        edits = view.boxes(ref).edits_for(boxes, upright, view.rules.stored_frame)
+        edits = view.boxes(ref).edits_for(boxes, upright, view.rules.stored_frame, partial(_spelling, view))
         labels = SampleEdit() if edits is None else _valid(SampleEdit(boxes=edits))
         self._commit(title, self._with_labels(view, ref, labels), [box.name for box in boxes])
 
@@ -178,8 +190,4 @@ class Editing(ClassEditing):
 
     def _commit(self, title: str, sample_edits: SampleEdits, names: Iterable[str] = ()) -> None:
         """Make one step of it. `names` are the classes that it gives, of which some may be new."""
-        class_ids = self._ids_to_keep(sample_edits, names)
-        if class_ids == self._choices.values.class_ids:
-            self._choices.edit(title, sample_edits=sample_edits)
-        else:
-            self._choices.edit(title, sample_edits=sample_edits, class_ids=class_ids)
+        self._choices.edit(title, sample_edits=sample_edits, **self._options_after(sample_edits, names))

@@ -1,6 +1,6 @@
 """Between a sample's boxes as the editor has them, and the edit that makes them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from msgspec.structs import replace
 
@@ -49,9 +49,12 @@ class SampleBoxes:
         return tuple(edit for position, edit in enumerate(self._edits) if position not in positions)
 
     def edits_for(
-        self, boxes: Sequence[EditableBox], upright: UprightImage, stored_frame: bool
+        self, boxes: Sequence[EditableBox], upright: UprightImage, stored_frame: bool, spell: Callable[[str], str]
     ) -> tuple[BoxEdit, ...] | None:
-        """The edit that makes these boxes, and names no more than it must. None if they are the labels' own."""
+        """The edit that makes these boxes, and names no more than it must. None if they are the labels' own.
+
+        `spell` gives the spelling of a class that is shown under a name.
+        """
         sources = self._editable(self._unedited, upright, stored_frame)
         earlier = zip(self.editable(upright, stored_frame), self._edits, strict=True)
         spellings = {(box.source, box.name): edit.name for box, edit in earlier}
@@ -61,7 +64,7 @@ class SampleBoxes:
             if (box.source, box.name) in spellings:
                 name = spellings[box.source, box.name]
             else:
-                name = None if source and source.name == box.name else self._table.spelling_of(box.name.strip())
+                name = None if source and source.name == box.name else spell(box.name)
             edit = BoxEdit(source=box.source, name=name)
             if source is None or _rounded(source.corners) != _rounded(box.corners):
                 xmin, ymin, xmax, ymax = _rounded(box.corners)
