@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 
 import numpy as np
@@ -24,8 +24,8 @@ from .model.sample_edit import SampleEdit
 from .model.stale_edits import StaleEdit, add_stale_problems, stale_edits
 from .model.status import Status, status_of
 from .tasks import TASKS
-from .tasks.box_edits import keeps_unnamed_box
 from .tasks.contexts import ALWAYS_REPORTED, MergeContext
+from .tasks.notes import describe_edit, report_notes
 from .tasks.spec import TaskSpec
 
 
@@ -54,6 +54,7 @@ class Dataset:
     edits: Edits
     class_table: ClassTable
     placed: PlacedEdits
+    added: list[int]
     left_out: NDArray[np.bool_]
     new_classes: Mapping[int, str]
     unmatched_ids: list[int]
@@ -62,15 +63,16 @@ class Dataset:
         return len(self.left_out)
 
     def __getitem__(self, index: int) -> ResolvedSample:
-        return self.with_leaving_out(index, self.merge(index, self.rows(index)))
+        return self.finished(index, self.merge(index, self.rows(index)))
 
     def __iter__(self) -> Iterator[ResolvedSample]:
         for index, rows in enumerate(self.all_rows()):
-            yield self.with_leaving_out(index, self.merge(index, rows))
+            yield self.finished(index, self.merge(index, rows))
 
     @property
-    def added(self) -> list[int]:
-        return self.placed.added
+    def has_moves(self) -> bool:
+        """False if no edit has named a split so far."""
+        return len(self.placed.split_names) > 1
 
     @property
     def task(self) -> TaskSpec:
@@ -93,13 +95,17 @@ class Dataset:
     @cached_property
     def moved(self) -> NDArray[np.int32]:
         """The indices of the samples whose split an edit names."""
-        indices = self.indices_of([image for image, edit in self.placed.by_image.items() if edit.split])
+        indices = self.indices_of(np.flatnonzero(self.placed.splits) if self.has_moves else [])
         return indices[indices >= 0]
+
+    @cached_property
+    def _has_edited_labels(self) -> bool:
+        return bool(self.placed.by_image)
 
     def image_of(self, index: int) -> int:
         """The number of a sample's image."""
         own = len(self.labels)
-        return index if index < own else self.placed.added[index - own]
+        return index if index < own else self.added[index - own]
 
     def images_of(self, indices: ArrayLike) -> NDArray[np.int32]:
         images = np.array(indices, np.int32)
@@ -125,14 +131,14 @@ class Dataset:
         return chain(self.labels, map(self.labels.__getitem__, self.added))
 
     def edit_of(self, index: int) -> SampleEdit | None:
-        """What holds of a sample's edit."""
+        """The edit that replaces a sample's labels, if one does."""
         return self.placed.by_image.get(self.image_of(index))
 
     def merge(self, index: int, rows: list[LabelRow]) -> ResolvedSample:
-        """The sample that these rows make, under every edit but leaving it out."""
+        """The sample that these rows make, under every edit but leaving it out and moving it."""
         first = rows[0]
-        image = self.image_of(index) if self.placed.added else index
-        edit = self.placed.by_image.get(image)
+        image = self.image_of(index) if self.added else index
+        edit = self.placed.by_image.get(image) if self._has_edited_labels else None
         new_name = self.new_classes.get(image)
         if new_name and edit and edit.names_every_class:
             new_name = None
@@ -148,14 +154,13 @@ class Dataset:
             problems=[],
         )
         if edit:
-            context.report("sample-edited", _describe_edit(edit), first)
+            context.report("sample-edited", describe_edit(edit), first)
         for row in rows:
             if row.notes:
-                _report_notes(row, rows, context)
+                report_notes(row, rows, context)
         size = known_size(*first.declared_size) if first.declared_size else None
-        split = edit.split if edit and edit.split else first.split
-        sample = Sample(name=first.name, split=split, size=size, file=first.file, line=first.line)
-        if is_dropped and not (edit and edit.has_labels):
+        sample = Sample(name=first.name, split=first.split, size=size, file=first.file, line=first.line)
+        if is_dropped and not edit:
             self._report_dropped_class(rows, context)
         else:
             sample = self.task.merge(sample, rows, context)
@@ -172,8 +177,10 @@ class Dataset:
                     context.report("box-left-out", message, row)
         context.report("left-out", message, rows[0])
 
-    def with_leaving_out(self, index: int, resolved: ResolvedSample) -> ResolvedSample:
-        """The sample as it is, unless the user left it out. Then that is all there is to say about it."""
+    def finished(self, index: int, resolved: ResolvedSample) -> ResolvedSample:
+        """The sample in the split that the user moved it to. If they left it out, that is all there is to say about it."""
+        if self.has_moves and (split := self.placed.split_of(self.image_of(index))):
+            resolved = replace(resolved, sample=replace(resolved.sample, split=split))
         if not self.left_out[index]:
             return resolved
         others = [problem for problem in resolved.problems if problem.code == ALWAYS_REPORTED]
@@ -194,10 +201,10 @@ class Dataset:
     def changed_since(self, earlier: "Dataset") -> NDArray[np.int32]:
         """The sorted indices of the samples that `merge` makes otherwise than in an earlier dataset of the same labels.
 
-        Class ids do not count.
+        Class ids and splits do not count.
         """
-        images = _differing_keys(self.new_classes, earlier.new_classes)
-        images += _differing_keys(self.placed.by_image, earlier.placed.by_image)
+        images = [image for image, _ in self.new_classes.items() ^ earlier.new_classes.items()]
+        images += self.placed.by_image.changes_since(earlier.placed.by_image)
         if kept_in_only_one := self.class_table.ids.keys() ^ earlier.class_table.ids.keys():
             images += [image for image, name in self.new_classes.items() if name in kept_in_only_one]
         if spellings := self.class_table.differing_edited(earlier.class_table):
@@ -232,50 +239,27 @@ class Dataset:
         return problems
 
     def add_general_problems(self, problems: ProblemList) -> None:
-        """Add the images that no label names, and the edits that do not apply."""
+        """Add the samples that were moved, the images that no label names, and the edits that do not apply."""
+        moved = self.moved[~self.left_out[self.moved]]
+        problems.add_group("sample-edited", moved, partial(self._moved_problem, moved))
         no_samples = np.full(len(self.still_unlabelled), NO_SAMPLE, np.int32)
         problems.add_group("image-unlabelled", no_samples, self._unlabelled_problem)
         if self.labels.is_complete:
             problems.extend(self.class_table.problems())
             add_stale_problems(problems, self.stale_edits, set(self.unmatched_ids))
 
+    def _moved_problem(self, moved: NDArray[np.int32], row: int) -> Problem:
+        index = moved.item(row)
+        split = self.placed.split_of(self.image_of(index))
+        return self.problem(index, "sample-edited", tr_lazy("You moved it to the split “{name}”.", name=split))
+
     def _unlabelled_problem(self, row: int) -> Problem:
         place = self.still_unlabelled.item(row)
         message = tr_lazy("No label names this image.", place=place)  # By its place, a remedy opens the image.
-        edit = self.placed.by_image.get(len(self.labels) + place)
-        if edit and not edit.has_labels:
+        image = len(self.labels) + place
+        if self.placed.split_of(image) and image not in self.placed.by_image:
             message = join_texts(message, tr_lazy("Its edit gives it only a split."))
         return Problem("image-unlabelled", message, image=self.labels.unlabelled[place])
-
-
-def _differing_keys(ours: Mapping[int, object], theirs: Mapping[int, object]) -> list[int]:
-    differing = [key for key, value in ours.items() if theirs.get(key) != value]
-    return differing + [key for key in theirs if key not in ours]
-
-
-def _describe_edit(edit: SampleEdit) -> Text:
-    labels = None
-    if edit.boxes is not None:
-        labels = tr_lazy("You edited its boxes.") if edit.boxes else tr_lazy("You marked it as having no objects.")
-    elif edit.classes is not None:
-        labels = tr_lazy("You changed the class to “{name}”.", name=", ".join(edit.classes))
-    elif edit.text is not None:
-        labels = tr_lazy("You changed the text to “{text}”.", text=edit.text)
-    return join_texts(labels, edit.split and tr_lazy("You moved it to the split “{name}”.", name=edit.split))
-
-
-def _report_notes(row: LabelRow, rows: list[LabelRow], context: MergeContext) -> None:
-    """Report what was noted when the row was parsed, unless an edit has mended it."""
-    edit = context.edit if context.edit and context.edit.has_labels else None
-    is_relabelled = context.new_class or context.dropped_class
-    for code, message in row.notes:
-        if code == "name-matched" and row is not rows[0] and (code, message) in rows[0].notes:
-            continue
-        if code == "label-blank" and (edit or is_relabelled):
-            continue
-        if code == "class-unknown" and edit and (is_relabelled or not keeps_unnamed_box(rows, edit.boxes or ())):
-            continue
-        context.report("row-ignored" if edit and code == "row-unreadable" else code, message, row)
 
 
 def _indices_of(images: ArrayLike, own_count: int, added: list[int]) -> NDArray[np.int32]:
@@ -298,27 +282,31 @@ def _class_table(labels: Labels, edits: ClassEdits, given_names: set[str], edite
     return ClassTable(classes, edits, added, edited, TASKS[labels.task].first_class_id)
 
 
-def resolve(labels: Labels, edits: Edits) -> Dataset:
+def resolve(labels: Labels, edits: Edits, earlier: Dataset | None = None) -> Dataset:
     """Lay the edits over the labels.
 
     This is a pure function, and its work grows with the edits and the classes, not with the samples. Raises UsageError for
-    class ids that cannot be.
+    class ids that cannot be. An `earlier` dataset of the same labels only saves work.
     """
     samples = edits.samples
-    placed = place_edits(labels, samples.changed, samples.based_on)
+    placed = place_edits(labels, samples.changed, samples.based_on, None if earlier is None else earlier.placed)
+    added = placed.labelled[labels.slice_of_added]
+    edited_names = set(placed.class_uses)
+    if not labels.is_whole:  # All slices must agree on the classes.
+        edited_names.update(name for edit_id in placed.unplaced for name in samples.changed[edit_id].class_names)
     unmatched_ids = {sample_id for sample_id, reason in placed.unplaced.items() if reason is None}
 
     def find_samples(ids: NDArray[np.uint64]) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.intp]]:
         """The number, the index and the place in `ids` of each sample that answers to one."""
         images, counts = labels.ids.find(ids)
-        indices = _indices_of(images, len(labels), placed.added)
+        indices = _indices_of(images, len(labels), added)
         is_sample = indices >= 0
         places = np.repeat(np.arange(len(ids)), counts)[is_sample]
         unmatched_ids.update(np.delete(ids, places).tolist())
         return images[is_sample], indices[is_sample], places
 
     _, indices, _ = find_samples(np.asarray(samples.left_out, np.uint64))
-    left_out = np.zeros(len(labels) + len(placed.added), bool)
+    left_out = np.zeros(len(labels) + len(added), bool)
     left_out[indices] = True
 
     images, _, places = find_samples(np.fromiter(samples.relabelled, np.uint64, len(samples.relabelled)))
@@ -328,8 +316,9 @@ def resolve(labels: Labels, edits: Edits) -> Dataset:
     return Dataset(
         labels=labels,
         edits=edits,
-        class_table=_class_table(labels, edits.classes, set(samples.relabelled.values()), placed.class_names),
+        class_table=_class_table(labels, edits.classes, set(samples.relabelled.values()), edited_names),
         placed=placed,
+        added=added,
         left_out=left_out,
         new_classes=new_classes,
         unmatched_ids=list(unmatched_ids),

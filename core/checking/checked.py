@@ -25,7 +25,7 @@ class ImageCheck(NamedTuple):
     """What a check pass found, apart from the labels that it was made for.
 
     `images` has None for an image that was not opened. `sample_index` is the index as it would be if no sample were left
-    out. Leaving out is only a mask over that, which is why it is instant.
+    out or moved. Those edits are only masks over it, which is why they are instant.
     """
 
     rules: CheckRules
@@ -49,10 +49,10 @@ class CheckedDataset:
         return len(self.dataset)
 
     def __getitem__(self, index: int) -> ResolvedSample:
-        return self.dataset.with_leaving_out(index, self.check(index))
+        return self.dataset.finished(index, self.check(index))
 
     def check(self, index: int) -> ResolvedSample:
-        """One sample, as it would be if it were not left out."""
+        """One sample, as it would be if it were neither left out nor moved."""
         resolved = self.dataset.merge(index, self.dataset.rows(index))
         return check_sample(index, resolved, self.images[index], self.image_check.rules)
 
@@ -99,7 +99,21 @@ class CheckedDataset:
     def _index_with_copies(self) -> SampleIndex:
         status = self.image_check.sample_index.status.copy()
         status[self.dataset.left_out] = Status.LEFT_OUT
-        return replace(self.image_check.sample_index, status=status, class_ids=self.dataset.classes)
+        return self._with_moves(replace(self.image_check.sample_index, status=status, class_ids=self.dataset.classes))
+
+    def _with_moves(self, sample_index: SampleIndex) -> SampleIndex:
+        moved = self.dataset.moved
+        if not len(moved):
+            return sample_index
+        placed = self.dataset.placed
+        targets = placed.splits[self.dataset.images_of(moved)]
+        numbers = {name: number for number, name in enumerate(sample_index.split_names)}
+        renumbered = np.zeros(len(placed.split_names), np.uint32)
+        for target in np.flatnonzero(np.bincount(targets)).tolist():
+            renumbered[target] = numbers.setdefault(placed.split_names[target], len(numbers))
+        split = sample_index.split.copy()
+        split[moved] = renumbered[targets]
+        return replace(sample_index, split=split, split_names=list(numbers))
 
     @cached_property
     def _copies(self) -> Copies:

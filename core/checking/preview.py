@@ -27,7 +27,7 @@ def draw_upright(
     """A whole image, whatever size it will be stored in. Raises ImageError and OSError."""
     data, image = _read(images, name)
     transform = ResizeOptions().transform(image).for_thumbnail(max_side)
-    return render(data, image, transform, levels=levels), image
+    return render(data, image, transform, levels=levels, quick=True), image
 
 
 def draw_sample(

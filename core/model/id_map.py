@@ -43,7 +43,8 @@ class IdMap(Mapping[int, Value]):
     def buckets(self) -> tuple[Mapping[int, Value], ...]:
         return self._buckets
 
-    def get(self, key: int, default: Any = None) -> Any:
+    def get(self, key: int, default: Value | None = None) -> Value | None:  # type: ignore[override]
+        """A Mapping's own is slow for a key that it lacks."""
         return self._buckets[key % _BUCKETS].get(key, default)
 
     def values(self) -> ValuesView[Value]:
@@ -75,7 +76,11 @@ class IdMap(Mapping[int, Value]):
             buckets[key % _BUCKETS].pop(key, None)
         return IdMap(tuple(buckets))
 
-    def differing(self, other: "IdMap[Value]") -> list[int]:
-        """The keys that only one of the two has, or under which they have different values."""
-        pairs = zip(self._buckets, other._buckets, strict=True)
-        return list({key for ours, theirs in pairs if ours is not theirs for key, _ in ours.items() ^ theirs.items()})
+    def changes_since(self, earlier: "IdMap[Value]") -> dict[int, Value | None]:
+        """The values that are new or have changed, and None under each key that has gone."""
+        changes: dict[int, Value | None] = {}
+        for ours, theirs in zip(self._buckets, earlier._buckets, strict=True):
+            if ours is not theirs:
+                changes.update(dict.fromkeys(theirs.keys() - ours.keys()))
+                changes.update({key: value for key, value in ours.items() if theirs.get(key) != value})
+        return changes

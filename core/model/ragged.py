@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+_FEW_SAMPLES = 16
+
 
 class Ragged(NamedTuple):
     """Any number of values for each sample. A row is a sample's index and a value, and rows are sorted by sample."""
@@ -50,10 +52,24 @@ class Ragged(NamedTuple):
         new_samples = indices[new.samples]
         if np.array_equal(self.samples[old_rows], new_samples):
             return Ragged(self.samples, with_values(self.values, old_rows, new.values))
+        if len(indices) <= _FEW_SAMPLES:
+            return self._spliced(indices, Ragged(new_samples, new.values))
         samples = np.delete(self.samples, old_rows)
         values = np.delete(self.values, old_rows)
         places = samples.searchsorted(new_samples)
         return Ragged(np.insert(samples, places, new_samples), np.insert(values, places, new.values))
+
+    def _spliced(self, indices: NDArray[np.int32], new: "Ragged") -> "Ragged":
+        """Copies each column once, where deleting and inserting copy it twice, and through a mask."""
+        pieces = []
+        end = 0
+        for index in indices.tolist():
+            rows = self.rows_of(index)
+            pieces += [(self, slice(end, rows.start)), (new, new.rows_of(index))]
+            end = rows.stop
+        pieces.append((self, slice(end, None)))
+        samples = np.concatenate([column.samples[rows] for column, rows in pieces])
+        return Ragged(samples, np.concatenate([column.values[rows] for column, rows in pieces]))
 
 
 def with_values(column: NDArray[Any], rows: NDArray[Any], values: NDArray[Any]) -> NDArray[Any]:

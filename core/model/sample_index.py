@@ -197,7 +197,7 @@ class SampleIndex:
 
     @cached_property
     def used_split_names(self) -> list[str | None]:
-        """An edit that is undone leaves the name of its split behind in `split_names`."""
+        """Edits may have moved every sample out of one of `split_names`."""
         return [name for number, name in enumerate(self.split_names) if np.uint32(number) in self.split]
 
     def split_name(self, index: int) -> str | None:
@@ -212,12 +212,6 @@ class SampleIndex:
 
     def texts(self) -> Iterator[str]:
         return (text for _, text in self.names_and_texts)
-
-    def search(self, needle: str) -> Indices:
-        """The samples whose name or text holds `needle`, in any case."""
-        needle = needle.casefold()
-        found = (needle in name.casefold() or needle in text.casefold() for name, text in self.names_and_texts)
-        return np.flatnonzero(np.fromiter(found, bool, len(self)))
 
     def with_class(self, name: str) -> Indices:
         if name not in self.class_names:

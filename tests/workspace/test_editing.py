@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from PIL import Image
 
 from making import classified, encoded, photo, tf_records, write, write_photos
-from tfrecord_studio.core import convert, load_job, save_job
+from tfrecord_studio.core import Job, convert, load_job, save_job
 from tfrecord_studio.core.checking.check import check_dataset
 from tfrecord_studio.core.dataset import resolve
 from tfrecord_studio.core.model.edits import Edits
@@ -17,6 +17,7 @@ from tfrecord_studio.core.model.progress import Progress
 from tfrecord_studio.core.model.stage_options import TransformOptions
 from tfrecord_studio.core.model.status import Status
 from tfrecord_studio.core.workspace.convert import edit_follower
+from tfrecord_studio.core.workspace.convert.draft import Draft
 from tfrecord_studio.core.workspace.convert.editable import EditableBox, ImageRef
 
 HEADER = "file,class,xmin,ymin,xmax,ymax\n"
@@ -60,12 +61,38 @@ def test_the_editor_has_every_box_and_an_edit_names_only_what_changed(boxes):
     _, unnamed, cat, dog = sample.boxes
     set_boxes(boxes, ImageRef(0), [replace(unnamed, name="owl"), cat, replace(dog, corners=(5, 5, 19.00001, 9))])
     assert boxes.workspace.whole_job().edits["a.jpg"]["boxes"] == [
-        {"source": 1, "name": "owl"}, {"source": 2}, {"source": 3, "xmin": 5, "ymin": 5, "xmax": 19, "ymax": 9}
+        {"source": 1, "name": "owl"}, {"source": 2}, {"source": 3, "xmax": 19}
     ]  # fmt: skip
     assert boxes.preview.view.sample_index.class_counts == {"cat": 1, "dog": 2, "owl": 1}
     assert {row.name: row.uses for row in boxes.editing.class_rows()} == {"cat": 1, "dog": 2, "owl": 1}
     set_boxes(boxes, ImageRef(0), sample.boxes)
     assert not boxes.choices.sample_edits and not editable(boxes, ImageRef(0)).is_edited
+
+
+def test_a_reversed_box_stays_so_until_it_is_fixed(converting, tmp_path):
+    converting.pick(
+        write_photos(tmp_path / "in", ["a.jpg"]), write(tmp_path / "a.csv", HEADER + "a.jpg,cat,30,2,1,40\n")
+    )
+    (box,) = editable(converting, ImageRef(0)).boxes
+    set_boxes(converting, ImageRef(0), [replace(box, name="dog")])
+    assert (box.corners, box.is_reversed) == ((1, 2, 30, 40), True)
+    assert "box-swapped" in converting.preview.view.problems.groups()
+    set_boxes(converting, ImageRef(0), [replace(box, is_reversed=False)])
+    assert "box-swapped" not in converting.preview.view.problems.groups()
+
+
+def test_a_jobs_edit_is_changed_under_the_key_that_it_has(boxes):
+    edits = {"a.jpg@val": {"split": "test"}, "b.jpg@val": {"split": "x"}, "b.jpg": {"split": "y"}}
+    labels = write(boxes.choices.values.label_paths[0], "file,label,split\na.jpg,cat,val\nb.jpg,dog,val\n")
+    boxes.choices.take(Draft.of(Job(boxes.choices.values.images, labels, edits=edits)))
+    assert [edit.key for edit in boxes.settle().stale_edits] == ["b.jpg@val"]
+    boxes.editing.set_classes(ImageRef(0), ["dog"])
+    assert boxes.workspace.whole_job().edits == {
+        "a.jpg@val": {"classes": ["dog"], "split": "test"},
+        "b.jpg": {"split": "y"},
+    }
+    boxes.editing.restore([0, 1])
+    assert not boxes.choices.sample_edits
 
 
 def test_positions_count_the_boxes_that_are_written(boxes):
@@ -130,14 +157,14 @@ def test_a_labelled_image_becomes_a_sample_that_findings_know_and_undo_removes(c
     assert (list(view.problems.groups()), converting.preview.plan.problems) == (["image-unlabelled"], [])
 
 
-def test_a_text_edit_changes_search_caption_and_characters(converting, tmp_path):
+def test_a_text_edit_changes_the_caption_and_the_characters(converting, tmp_path):
     images, labels = classified(tmp_path, 2)
     converting.read(images, labels)
     converting.choices.set(task="ocr")
     converting.settle()
     converting.editing.set_text(ImageRef(0), "good")
     index = converting.preview.view.sample_index
-    assert (index.caption(0), index.search("GOO").tolist(), sorted(index.characters)) == ("good", [0], list("dgo"))
+    assert (index.caption(0), list(index.texts()), sorted(index.characters)) == ("good", ["good", "dog"], list("dgo"))
 
 
 def test_a_wrong_name_is_refused_and_makes_no_step(boxes):
@@ -244,7 +271,9 @@ def draw_at_random(converting, ref, name, pick):
     set_boxes(converting, ref, boxes)
     if name not in converting.choices.values.rename_classes:
         now = editable(converting, ref).boxes
-        assert [replace(box, id=None) for box in now] == [replace(box, id=None) for box in boxes]
+        assert [(box.corners, box.name, box.source) for box in now] == [
+            (box.corners, box.name, box.source) for box in boxes
+        ]
 
 
 class InThisProcess:
@@ -281,8 +310,8 @@ def test_random_edits_give_what_their_saved_job_gives(converting, tmp_path, tabl
     converting.choices.set(**options, output=tmp_path / "unused")
     converting.settle()
     errors = refusals(converting)
-    pick = random.Random(int(__import__("os").environ.get("SEED", 12)))
-    for step in range(int(__import__("os").environ.get("STEPS", 80))):
+    pick = random.Random(12)
+    for step in range(80):
         edit_at_random(converting, pick)
         view = followed(converting)
         assert converting.preview.error is None and all("is renamed to" in str(error) for error in errors)

@@ -122,7 +122,7 @@ class ClassEditing:
         gone = table.only_in_edits & {*class_ids, *job.rename_classes, *job.drop_classes}
         if gone:
             edits = Edits(samples=sample_edits, classes=replace(view.dataset.edits.classes, ids={}))
-            gone -= resolve(view.labels, edits).class_table.only_in_edits
+            gone -= resolve(view.labels, edits, view.dataset).class_table.only_in_edits
         options = {
             "class_ids": {name: class_id for name, class_id in class_ids.items() if name not in gone},
             "rename_classes": {old: new for old, new in job.rename_classes.items() if old not in gone},

@@ -11,7 +11,7 @@ def class_uses(dataset: Dataset) -> Counter[str]:
     """The labels or boxes of each class, by its spelling. Samples that are not written count too."""
     labels = dataset.labels
     uses = Counter(labels.classes.counts)
-    edits = {image: edit for image, edit in dataset.placed.by_image.items() if edit.has_labels}
+    edits = dataset.placed.by_image.as_dict()
     if not (edits or dataset.new_classes):
         return uses
 

@@ -102,12 +102,14 @@ class DatasetView:
         indices = self.dataset.indices_of([*self.dataset.placed.by_image, *self.dataset.new_classes])
         is_edited = self.dataset.left_out.copy()
         is_edited[indices[indices >= 0]] = True
+        is_edited[self.dataset.moved] = True
         return np.flatnonzero(is_edited)
 
     @cached_property
     def split_names(self) -> list[str]:
         """The splits that the labels or the edits name."""
-        names = {edit.split for edit in self.dataset.placed.by_image.values()}
+        placed = self.dataset.placed
+        names = {placed.split_names[number] for number in set(placed.splits[placed.splits > 0].tolist())}
         if self.sample_index is not None:
             names.update(self.sample_index.used_split_names)
         return sorted(filter(None, names), key=lambda name: (not name.startswith("train"), name))
@@ -141,7 +143,7 @@ class DatasetView:
     def sample(self, index: int) -> Sample:
         """The sample as it is or would be written. It is as it is labelled if its labels or its image rule that out."""
         sample = self._fitted(index, self._merged(index))
-        return without_image(sample) or sample
+        return self.dataset.finished(index, ResolvedSample(sample=without_image(sample) or sample)).sample
 
     def rows(self, index: int, limit: int) -> list[LabelRow]:
         """The first rows of the label files that make up a sample. An image that an edit has labelled has none."""
@@ -182,14 +184,16 @@ class DatasetView:
         image = self.image_of(ref)
         index = self.index_of(ref)
         edit = self.dataset.placed.by_image.get(image)
+        has_edited_labels = edit is not None or image in self.dataset.new_classes
         boxes = self.boxes(ref).editable(upright, self.rules.stored_frame) if self.task.has_boxes else ()
         if index is None:
             edit = edit or SampleEdit()
-            sample = Sample(name=self.labels.first_row(image).name, text=edit.text, split=edit.split)
+            sample = Sample(name=self.labels.first_row(image).name, text=edit.text)
             classes = edit.classes or ()
         else:
             sample = self._merged(index).sample
             classes = tuple(label.title for label in sample.classes)
+        split = self.dataset.placed.split_of(image)
         is_left_out = index is not None and bool(self.dataset.left_out[index])
         return EditableSample(
             name=sample.name,
@@ -197,9 +201,9 @@ class DatasetView:
             boxes=boxes,
             classes=classes,
             text=sample.text,
-            split=sample.split,
+            split=split or sample.split,
             status=None if index is None else self.status(index),
-            is_edited=is_left_out or image in self.dataset.placed.by_image or image in self.dataset.new_classes,
+            is_edited=bool(is_left_out or split or has_edited_labels),
             is_left_out=is_left_out,
         )
 

@@ -36,12 +36,16 @@ class UprightImage(NamedTuple):
 
 
 class EditableBox(Struct, frozen=True):
-    """A box in pixels of the upright image. `id` is None if its class is not written, and `source` if the box is new."""
+    """A box in pixels of the upright image. `id` is None if its class is not written, and `source` if the box is new.
+
+    The corners are always in order. `is_reversed` says that the labels have them the wrong way round.
+    """
 
     corners: Corners
     name: str
     id: int | None = None
     source: int | None = None
+    is_reversed: bool = False
 
 
 class EditableSample(Struct, frozen=True, kw_only=True):

@@ -197,7 +197,7 @@ class Preview:
 
         if self.view is None or self._labels is None:
             return
-        checked = CheckedDataset(resolve(self._labels, edits), image_check)
+        checked = CheckedDataset(resolve(self._labels, edits, self.view.dataset), image_check)
         self.view = replace(self.view, checked=checked, rules=image_check.rules)
         self._apply_edits()
 
@@ -211,7 +211,7 @@ class Preview:
         self._summariser.cancel()
         self._summary_timer.stop()
         try:
-            dataset = resolve(view.labels if self._labels is None else self._labels, self._edits)
+            dataset = resolve(view.labels if self._labels is None else self._labels, self._edits, view.dataset)
         except StudioError as error:
             self.edit_follower.cancel()
             self._edit_error = error

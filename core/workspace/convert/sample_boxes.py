@@ -19,6 +19,13 @@ def _rounded(corners: Corners) -> list[float]:
     return [round(float(corner), _DECIMALS) for corner in corners]
 
 
+def _changed_corners(source: EditableBox | None, box: EditableBox) -> Sequence[float | None]:
+    corners = _rounded(box.corners)
+    if source is None or (source.is_reversed and not box.is_reversed):
+        return corners
+    return [None if new == old else new for new, old in zip(corners, _rounded(source.corners), strict=True)]
+
+
 class SampleBoxes:
     """Every box of one image under the edits, also those that are not written. A *position* counts into them."""
 
@@ -65,11 +72,8 @@ class SampleBoxes:
                 name = spellings[box.source, box.name]
             else:
                 name = None if source and source.name == box.name else spell(box.name)
-            edit = BoxEdit(source=box.source, name=name)
-            if source is None or _rounded(source.corners) != _rounded(box.corners):
-                xmin, ymin, xmax, ymax = _rounded(box.corners)
-                edit = replace(edit, xmin=xmin, ymin=ymin, xmax=xmax, ymax=ymax)
-            edits.append(edit)
+            xmin, ymin, xmax, ymax = _changed_corners(source, box)
+            edits.append(BoxEdit(source=box.source, name=name, xmin=xmin, ymin=ymin, xmax=xmax, ymax=ymax))
         return None if edits and tuple(edits) == self._unedited else tuple(edits)
 
     def _editable(self, edits: Sequence[BoxEdit], upright: UprightImage, stored_frame: bool) -> tuple[EditableBox, ...]:
@@ -79,7 +83,13 @@ class SampleBoxes:
         for edit, row_box in zip(edits, edited_boxes(self._rows, edits), strict=True):
             corners = upright_corners(row_box.box, row_box.row.fractions, transform, stored_frame)
             label = self._label(row_box)
-            boxes.append(EditableBox(corners=corners, name=label.name or "", id=label.id, source=edit.source))
+            box = row_box.box
+            is_reversed = box.edited_corners is None and (box.xmin > box.xmax or box.ymin > box.ymax)
+            boxes.append(
+                EditableBox(
+                    corners=corners, name=label.name or "", id=label.id, source=edit.source, is_reversed=is_reversed
+                )
+            )
         return tuple(boxes)
 
     def _label(self, row_box: RowBox) -> Label:
