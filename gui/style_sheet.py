@@ -27,9 +27,9 @@ QPushButton[primary="true"] { background: $accent; border-color: $accent; color:
     padding: 7px 22px; }
 QPushButton[primary="true"]:focus, QPushButton[primary="true"]:hover { border-color: $text; }
 QPushButton:disabled, QComboBox:disabled, QLineEdit:disabled { background: $window; border-color: $line; color: $faint; }
-QCheckBox::indicator, QTableView::indicator { width: 14px; height: 14px; border: 1px solid $faint; border-radius: 4px;
+QCheckBox::indicator, QAbstractItemView::indicator { width: 14px; height: 14px; border: 1px solid $faint; border-radius: 4px;
     background: $base; }
-QCheckBox::indicator:checked, QTableView::indicator:checked { background: $accent; border-color: $accent;
+QCheckBox::indicator:checked, QAbstractItemView::indicator:checked { background: $accent; border-color: $accent;
     image: url("$icons/tick.svg"); }
 
 /* Tabs */

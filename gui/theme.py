@@ -5,13 +5,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from .. import resources
 from .style_sheet import STYLE_SHEET
 
 _ICON_FOLDER = Path(resources.__file__).with_name("icons")  # Style sheets need real paths.
+_ICON_SIDE_PX = 16
+_FADED_SIDE_PX = 2 * _ICON_SIDE_PX  # For dense screens.
+_DISABLED_OPACITY = 0.35
 
 
 class _Colours(NamedTuple):
@@ -67,7 +70,18 @@ def icon_path(name: str) -> str:
 
 @cache
 def icon(name: str) -> QIcon:
-    return QIcon(icon_path(name))
+    """Qt's own disabled look is a lighter grey, which in the dark theme stands out more than the enabled one."""
+    enabled = QIcon(icon_path(name))
+    faded = QPixmap(_FADED_SIDE_PX, _FADED_SIDE_PX)
+    faded.fill(Qt.GlobalColor.transparent)
+    with QPainter(faded) as painter:
+        painter.setOpacity(_DISABLED_OPACITY)
+        enabled.paint(painter, faded.rect())
+    enabled.addPixmap(
+        faded.scaled(_ICON_SIDE_PX, _ICON_SIDE_PX, mode=Qt.TransformationMode.SmoothTransformation), QIcon.Mode.Disabled
+    )
+    enabled.addPixmap(faded, QIcon.Mode.Disabled)
+    return enabled
 
 
 def apply_theme(choice: str) -> None:

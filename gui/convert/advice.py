@@ -47,6 +47,7 @@ class Advice(Banner):
     """Says the one thing most worth saying: an error, the likely cause of mass failure, or a guess to confirm."""
 
     import_settings_asked = Signal()
+    folder_asked = Signal()
     label_files_asked = Signal()
     rivals_asked = Signal()
 
@@ -168,6 +169,8 @@ class Advice(Banner):
     def _explain_failure(self, error: StudioError) -> None:
         problem = error.problem
         actions: Actions = {tr("Choose label files…"): self.label_files_asked.emit}
+        if not self._choices.values.image_folder.is_dir():
+            actions = {tr("Choose the image folder…"): self.folder_asked.emit}
         if problem.code == "labels-unreadable" and problem.file and Path(problem.file).is_file():
             actions = {tr("Open label file"): partial(open_file, problem.file), tr("Reload"): self._preview.reload}
         if isinstance(error, UnreadTable):

@@ -72,8 +72,9 @@ class Middle(QStackedWidget):
             self.show_rivals()
 
     def _show_hint(self) -> None:
-        has_job = self._workspace.choices.job is not None
-        if not has_job:
+        job = self._workspace.choices.job
+        needs_folder = job is None or not job.image_folder.is_dir()
+        if needs_folder:
             hint = tr(
                 "Choose or drop a folder of images, and its label file if it has one.\n"
                 "You will see the labels on the images before anything is written."
@@ -83,8 +84,8 @@ class Middle(QStackedWidget):
             hint = tr("Choose other labels, say where the label comes from, or change the import settings.")
         else:
             hint = tr("Reading the labels…")
-        self._first_steps.setVisible(not has_job)
-        self._next_steps.setVisible(has_job and self._preview.error is not None)
+        self._first_steps.setVisible(needs_folder)
+        self._next_steps.setVisible(not needs_folder and self._preview.error is not None)
         self._pane.show_hint(hint)
         self._leave_rivals()
         self._pages.bar.hide()

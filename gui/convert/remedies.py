@@ -11,7 +11,7 @@ from ...core.workspace.remedies import Actions
 class ConvertRemedies(QObject):
     """Called with a code and one problem, or None for all of them, it gives each button's title and slot.
 
-    `setting_asked` has the field of the job whose control is wanted, and `editor_asked` an `ImageRef`.
+    `setting_asked` has the field of the job whose control is wanted, and `editor_asked` a list of `ImageRef`.
     """
 
     setting_asked = Signal(str)

@@ -1,11 +1,13 @@
 """The Convert tab: sources and counts on the left, the preview in the middle, and the output at the foot."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from ...core.model.language import tr
 from ...core.model.problem import Problem
 from ...core.workspace.browsing.query import Value
+from ...core.workspace.browsing.tiles import Tiles
 from ...core.workspace.convert.editable import ImageRef
 from ...core.workspace.convert.workspace import ConvertWorkspace
 from ..editor.page import Editor, Stop
@@ -33,6 +35,11 @@ from .sources import Sources
 from .summary import problems_title
 
 _COPY_CODES = {"image-duplicate", "duplicate-conflict"}
+
+
+def _image_of(tiles: Tiles, tile: int) -> ImageRef:
+    number, _ = tiles.place_of(tile)
+    return ImageRef(number, is_unlabelled=tiles.are_other)
 
 
 class ConvertTab(Frame):
@@ -94,27 +101,23 @@ class ConvertTab(Frame):
         grid = self.browser.grid
 
         def stop_at(position: int) -> Stop:
-            number, box = tiles.place_of(tiles.tile_at(position))
-            return Stop(ImageRef(number, is_unlabelled=tiles.are_other), box)
+            tile = tiles.tile_at(position)
+            _, box = tiles.place_of(tile)
+            return Stop(_image_of(tiles, tile), box)
 
         if grid.current >= 0:
             self.cover(self.editor, partial(self.browser.return_to, tiles))
             self.editor.open(grid.cells.count, stop_at, grid.position)
 
-    def _edit_image(self, image: ImageRef) -> None:
-        """Open the editor on an image, among the tiles on show if it is one of them."""
-        if image.is_unlabelled:
-            self.browser.show_cause("image-unlabelled")
+    def _edit_images(self, images: Sequence[ImageRef]) -> None:
+        """Open the editor on these images. If that is just the current tile's, it steps through the other tiles too."""
         tiles = self.browser.tiles
-        grid = self.browser.grid
-        is_current = grid.current >= 0 and tiles.place_of(grid.current)[0] == image.number
-        if tiles.are_other == image.is_unlabelled and (
-            is_current or (not tiles.objects_of and grid.go_to(image.number))
-        ):
+        tile = self.browser.grid.current
+        if tile >= 0 and self.browser.isVisible() and list(images) == [_image_of(tiles, tile)]:
             self.edit_current()
         else:
             self.cover(self.editor)
-            self.editor.open(1, lambda _position: Stop(image), 0)
+            self.editor.open(len(images), lambda position: Stop(images[position]), 0)
 
     def _add_pages(self) -> None:
         self.browser = ImagesPage(self._settings, self.workspace, self.remedies)
@@ -138,9 +141,10 @@ class ConvertTab(Frame):
         self.options.toggled.connect(self.browser.make_room)
         self.banner.import_settings_asked.connect(partial(self._show_setting, "format"))
         self.banner.label_files_asked.connect(self.sources.labels.pick_files)
+        self.banner.folder_asked.connect(self.sources.images.pick_folder)
         self.banner.rivals_asked.connect(self.middle.show_rivals)
         self.remedies.setting_asked.connect(self._show_setting)
-        self.remedies.editor_asked.connect(self._edit_image)
+        self.remedies.editor_asked.connect(self._edit_images)
         self.browser.editor_asked.connect(self.edit_current)
         self.problems.line_asked.connect(self._show_line)
         self.statistics.cause_asked.connect(self.browser.show_cause)

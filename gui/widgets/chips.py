@@ -35,6 +35,7 @@ class Chip(QAbstractButton):
 
     def __init__(self, parent: QWidget, has_cross: bool) -> None:
         super().__init__(parent)
+        self.setAccessibleName(tr("Filters"))  # Until it stands for one.
         self.title = ""  # Not the button's text, in which "&" would make a shortcut.
         self._has_cross = has_cross
         self._right_margin_px = _CROSS_PX + _PADDING_PX // 2 + 1 if has_cross else _PADDING_PX

@@ -153,7 +153,7 @@ def test_boxes_on_a_turned_photo_are_read_as_stored(mending):
     offered = mending.offer("box-outside")
     offered["Fix it in the editor"]()
     offered["Box numbers…"]()
-    assert mending.asked == [ImageRef(0), "box_format"]
+    assert mending.asked == [[ImageRef(0)], "box_format"]
     mending.click("Boxes ignore EXIF rotation", "box-outside")
     mending.converting.choices.set(drop_classes=["dog", "cat"])
     mending.settle()
@@ -192,7 +192,8 @@ def test_an_unlabelled_image_opens_in_the_editor_unless_it_is_hidden(mending):
     assert mending.offer("image-unlabelled", 0) == {}
     mending.offer("image-unlabelled", 2)["Label it"]()
     mending.offer("image-unlabelled")["Label them"]()
-    assert mending.asked == [ImageRef(1, is_unlabelled=True), ImageRef(0, is_unlabelled=True)]
+    first, second = ImageRef(0, is_unlabelled=True), ImageRef(1, is_unlabelled=True)
+    assert mending.asked == [[second], [first, second]]
 
 
 @pytest.mark.parametrize(("code", "row"), [("label-blank", "x.jpg,"), ("label-conflict", "0.jpg,cat")])

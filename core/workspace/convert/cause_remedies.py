@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, SupportsInt
 
 from ...model.image_info import ImageInfo
 from ...model.language import N_, tr, values_in
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .dataset_view import DatasetView
 
 _NEW_SPLITS = {"train": 80.0, "val": 20.0}
+_MAX_IMAGES_TO_EDIT = 10_000  # More than anyone mends in one sitting. The remedy then offers the rest.
 _TABLE_FORMATS = ("table", "list")
 # Only another file can mend these. Leaving the images out says that they are known, and satisfies strict mode.
 _BAD_IMAGES = (
@@ -49,7 +50,7 @@ class CauseRemedies:
     code: str
     problem: Problem | None
     ask_setting: Callable[[str], object]
-    ask_editor: Callable[[ImageRef], object]
+    ask_editor: Callable[[Sequence[ImageRef]], object]
 
     def __post_init__(self) -> None:
         group = self.view.problems.groups()[self.code]
@@ -156,16 +157,24 @@ class CauseRemedies:
         index = self.example.index
         if index is None:
             return {}
-        title = tr("Fix it in the editor") if self.problem else tr("Fix them in the editor")
-        return {title: partial(self.ask_editor, self.view.ref_of(index))}
+        if self.problem:
+            return {tr("Fix it in the editor"): partial(self.ask_editor, [self.view.ref_of(index)])}
+        return {tr("Fix them in the editor"): self._edit_all}
+
+    def _edit_all(self) -> None:
+        samples = self.view.problems.samples(self.code)[:_MAX_IMAGES_TO_EDIT]
+        self.ask_editor([self.view.ref_of(index) for index in samples.tolist()])
 
     def _label_it(self) -> Actions:
         """Hidden images have this problem too, but no place among those that can be labelled."""
-        places = values_in(self.problem.unworded, "place") if self.problem else self.view.still_unlabelled[:1]
+        places = values_in(self.problem.unworded, "place") if self.problem else self.view.still_unlabelled
         if not len(places):
             return {}
         title = tr("Label it") if self.problem else tr("Label them")
-        return {title: partial(self.ask_editor, ImageRef(int(places[0]), is_unlabelled=True))}
+        return {title: partial(self._edit_unlabelled, places[:_MAX_IMAGES_TO_EDIT])}
+
+    def _edit_unlabelled(self, places: Iterable[SupportsInt]) -> None:
+        self.ask_editor([ImageRef(int(place), is_unlabelled=True) for place in places])
 
     def _other_folder(self) -> Actions:
         folder = self.view.labels.detected.better_folder

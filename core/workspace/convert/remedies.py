@@ -5,7 +5,7 @@ The remedies are listed at each selection, so listing them looks at one problem 
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -30,7 +30,7 @@ class DatasetRemedies:
         self,
         workspace: ConvertWorkspace,
         ask_setting: Callable[[str], object],
-        ask_editor: Callable[[ImageRef], object],
+        ask_editor: Callable[[Sequence[ImageRef]], object],
     ) -> None:
         self._workspace = workspace
         self._ask_setting = ask_setting
