@@ -13,11 +13,13 @@ from ...core.workspace.convert.box_geometry import INSIDE, Grip, Hit, Point
 from ...core.workspace.convert.open_image import OpenImage
 from ..widgets.controls import named
 from ..widgets.zoom_view import ZoomView
-from .box_painter import ShownBox, draw_boxes, draw_crosshair
+from .box_painter import BoxLayer, ShownBox, area_of, draw_crosshair
 
 _MARGIN_PX = 12  # Room to take hold of a box at the image's edge.
 _REACH_PX = 6
 _MIN_DRAG_PX = 4  # A hand that moves less meant a click.
+_SELECTED_ALPHA = 60
+_HOVERED_ALPHA = 35
 _Cursor = Qt.CursorShape
 
 
@@ -58,6 +60,7 @@ class Canvas(ZoomView):
         self.new_box: Corners | None = None
         self._open = image
         self._boxes = image.sample.boxes
+        self._unselected: BoxLayer | None = None
         self._drag: _Drag | None = None
         self._hovered: Hit | None = None
         self._mouse: QPointF | None = None
@@ -91,19 +94,30 @@ class Canvas(ZoomView):
 
     def reveal(self, position: int) -> None:
         """Bring a box into view, if zooming has hidden it."""
-        area = self._area(self._open.sample.boxes[position].corners)
+        area = self.transform.mapRect(area_of(self._boxes[position].corners))
         bounds = QRectF(self.rect())
         if not area.adjusted(-1, -1, 1, 1).intersects(bounds) and area.intersects(self.frame):
             self.pan(bounds.center() - area.center())
 
     def draw_labels(self, painter: QPainter) -> None:
-        bounds = QRectF(self.rect())
-        if not self.image and self._open.sample.size and self._boxes:
-            painter.fillRect(self.frame, self.palette().alternateBase())
-        if self._open.sample.size:
-            draw_boxes(painter, self._shown_boxes(), bounds)
+        if self._open.sample.size is None:
+            return
+        place = (self.transform, QRectF(self.rect()))
+        selected = self._open.selected
+        if self._unselected is None:  # It is kept, since it has most of the boxes and no drag changes it.
+            others = sorted(set(range(len(self._boxes))).difference(selected))
+            self._unselected = BoxLayer(map(self._shown, others))
+        self._unselected.draw(painter, *place)
+        if self._hovered and self._hovered.position not in selected:
+            BoxLayer([self._shown(self._hovered.position)]).draw(painter, *place, _HOVERED_ALPHA)
+        in_hand = [self._shown(position) for position in selected]
+        if self.new_box:
+            in_hand.append(ShownBox(area_of(self.new_box), "", self.palette().highlight().color().name()))
+        layer = BoxLayer(in_hand)
+        layer.draw(painter, *place, _SELECTED_ALPHA)
+        layer.draw_handles(painter, *place)
         if self.is_drawing and self._mouse is not None:
-            draw_crosshair(painter, self._mouse, bounds)
+            draw_crosshair(painter, self._mouse, QRectF(self.rect()))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position()
@@ -179,13 +193,13 @@ class Canvas(ZoomView):
 
     def _follow(self) -> None:
         """A drag ends if its boxes change under it, as by an undo."""
+        self._unselected = None
         if self._boxes != self._open.sample.boxes:
             self._boxes = self._open.sample.boxes
             self._drag = None
         if self.is_drawing and not self._open.can_shape:
             self.cancel()
-        if self._drag is None:
-            self._hover()
+        self._hover()
 
     def _find(self, search: Callable[..., Hit | None], point: QPointF) -> Hit | None:
         if self._open.sample.size is None:
@@ -193,8 +207,12 @@ class Canvas(ZoomView):
         return search(self._open.corners, self._open.selected, self.to_image(point), _REACH_PX / self.scale)
 
     def _hover(self) -> None:
-        mouse = None if self.is_drawing else self._mouse
-        self._hovered = None if mouse is None else self._find(box_geometry.held_at, mouse)
+        if self._drag:
+            self._hovered = self._drag.held
+        elif self.is_drawing or self._mouse is None:
+            self._hovered = None
+        else:
+            self._hovered = self._find(box_geometry.held_at, self._mouse)
         if self.is_drawing:
             self.setCursor(_Cursor.CrossCursor)
         elif self._hovered and self._open.can_shape:
@@ -229,25 +247,8 @@ class Canvas(ZoomView):
             self.box_drawn.emit(self.new_box)
             self.set_drawing(False)
 
-    def _area(self, corners: Corners) -> QRectF:
-        left, top, right, bottom = box_geometry.ordered(corners)
-        return QRectF(self.to_view(left, top), self.to_view(right, bottom))
-
-    def _shown_boxes(self) -> list[ShownBox]:
-        dragged = self._drag.corners if self._drag else {}
-        selected = set(self._open.selected)
-        shown = [
-            ShownBox(
-                area=self._area(dragged.get(position, box.corners)),
-                title=box.name or "?",
-                colour=self._open.colours.of(box.name, box.id),
-                is_faulty=self._open.fault_of(box) is not None,
-                is_selected=position in selected,
-                is_hovered=self._hovered is not None and self._hovered.position == position,
-            )
-            for position, box in enumerate(self._boxes)
-        ]
-        if self.new_box:
-            accent = self.palette().highlight().color().name()
-            shown.append(ShownBox(self._area(self.new_box), "", accent, is_selected=True))
-        return shown
+    def _shown(self, position: int) -> ShownBox:
+        box = self._boxes[position]
+        corners = self._drag.corners.get(position, box.corners) if self._drag else box.corners
+        colour = self._open.colours.of(box.name, box.id)
+        return ShownBox(area_of(corners), box.name or "?", colour, is_faulty=self._open.faults[position] is not None)

@@ -113,7 +113,7 @@ class Editor(SteppingPage):
         self._loader.shown.connect(self._select_box_of_stop)
         self.canvas.box_drawn.connect(self._name_new_box)
         self.canvas.drawing_changed.connect(self._show_state)
-        self.objects.picked.connect(self.canvas.reveal)
+        self.objects.table.picked.connect(self.canvas.reveal)
         for asker in (self.canvas, self.objects, self.classes):
             asker.class_asked.connect(self._ask_class)
         self.canvas.menu_asked.connect(self._show_menu)

@@ -1,7 +1,7 @@
 """A view of one image that can be zoomed and moved."""
 
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, Signal
-from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from ...core.model.language import tr
@@ -56,8 +56,10 @@ class ZoomView(QWidget):
         offset = (point - self._origin) / self.scale
         return offset.x(), offset.y()
 
-    def to_view(self, x: float, y: float) -> QPointF:
-        return self._origin + QPointF(x, y) * self.scale
+    @property
+    def transform(self) -> QTransform:
+        """From the pixels of the extent to the widget's."""
+        return QTransform(self.scale, 0, 0, self.scale, self._origin.x(), self._origin.y())
 
     def zoom_buttons(self) -> list[QToolButton]:
         """New buttons that zoom this view, for the caller to lay out."""

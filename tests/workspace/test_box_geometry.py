@@ -7,7 +7,8 @@ from tfrecord_studio.core.workspace.convert.box_geometry import INSIDE, Grip, Hi
 
 SIZE = (200, 100)
 anywhere = st.floats(-500, 500)
-any_box = st.tuples(anywhere, anywhere, anywhere, anywhere)
+spans = st.tuples(anywhere, anywhere).map(sorted)
+any_box = st.builds(lambda x, y: (x[0], y[0], x[1], y[1]), spans, spans)
 good_box = any_box.map(lambda box: geometry.mended(box, SIZE))
 distances = st.tuples(anywhere, anywhere)
 edges = st.sampled_from([-1, 0, 1])

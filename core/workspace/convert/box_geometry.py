@@ -1,4 +1,4 @@
-"""Finding, drawing, moving and resizing boxes. Everything is in pixels of the upright image.
+"""Finding, drawing, moving and resizing boxes. Everything is in pixels of the upright image, with corners in order.
 
 What the user changes lands on whole pixels and inside the image. What they do not change keeps its exact value.
 """
@@ -33,20 +33,13 @@ class Hit(NamedTuple):
     grip: Grip
 
 
-def ordered(corners: Corners) -> Corners:
-    left, top, right, bottom = corners
-    return min(left, right), min(top, bottom), max(left, right), max(top, bottom)
-
-
 def fault_of(corners: Corners, size: Size | None) -> str | None:
     """The code of the problem for which the check would drop or repair a box."""
-    left, top, right, bottom = ordered(corners)
+    left, top, right, bottom = corners
     if min(right - left, bottom - top) < _ROUNDING:
         return "box-empty"
     if size and min(right, bottom, size[0] - left, size[1] - top) < _ROUNDING:
         return "box-outside"
-    if corners != (left, top, right, bottom):
-        return "box-swapped"
     if size and max(-left, -top, right - size[0], bottom - size[1]) >= _ROUNDING:
         return "box-clipped"
     return None
@@ -61,7 +54,7 @@ def smallest_at(boxes: Sequence[Corners], selected: Collection[int], point: Poin
             hits.append(Hit(position, grip))
 
     def rank(hit: Hit) -> tuple[float, bool, int]:
-        left, top, right, bottom = ordered(boxes[hit.position])
+        left, top, right, bottom = boxes[hit.position]
         return round((right - left) * (bottom - top), _DECIMALS), hit.position not in selected, -hit.position
 
     return min(hits, key=rank, default=None)
@@ -85,7 +78,7 @@ def drawn(start: Point, end: Point, size: Size) -> Corners | None:
 
 def moved(boxes: Sequence[Corners], distance: Point, size: Size) -> list[Corners]:
     """The boxes moved together, as far as the image allows. One that sticks out goes no further out."""
-    lefts, tops, rights, bottoms = zip(*map(ordered, boxes), strict=True)
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     dx = _clamp(round(distance[0]), min(0, -min(lefts)), max(0, size[0] - max(rights)))
     dy = _clamp(round(distance[1]), min(0, -min(tops)), max(0, size[1] - max(bottoms)))
     return [
@@ -96,7 +89,7 @@ def moved(boxes: Sequence[Corners], distance: Point, size: Size) -> list[Corners
 
 def resized(corners: Corners, grip: Grip, distance: Point, size: Size) -> Corners:
     """The box with the held edges dragged. An edge that passes the opposite one turns the box over."""
-    left, top, right, bottom = ordered(corners)
+    left, top, right, bottom = corners
     left, right = _dragged((left, right), grip.x, distance[0], size[0])
     top, bottom = _dragged((top, bottom), grip.y, distance[1], size[1])
     return left, top, right, bottom
@@ -106,20 +99,18 @@ def with_coordinate(corners: Corners, which: int, value: float, size: Size | Non
     """The box with one of its four coordinates set, as near to `value` as keeps it inside and not empty."""
     limit = size[which % 2] if size else float("inf")
     opposite = corners[(which + 2) % 4]
-    low, high = 0.0, float(limit)
-    # An opposite edge that leaves no room in the image sets no bound, since it is still to be typed.
     if which < 2 and opposite > 0:
-        high = _clamp(opposite - MIN_SIDE, 0, limit)
+        value = min(value, opposite - MIN_SIDE)
     elif which >= 2 and opposite < limit:
-        low = _clamp(opposite + MIN_SIDE, 0, limit)
-    values = list(corners)
-    values[which] = _clamp(value, low, high)
-    return values[0], values[1], values[2], values[3]
+        value = max(value, opposite + MIN_SIDE)
+    low, high = sorted((_clamp(value, 0, limit), opposite))  # They change places only in a box outside the image.
+    left, top, right, bottom = corners
+    return (left, low, right, high) if which % 2 else (low, top, high, bottom)
 
 
 def mended(corners: Corners, size: Size) -> Corners:
     """The nearest box that has no fault."""
-    left, top, right, bottom = ordered(corners)
+    left, top, right, bottom = corners
     left, right = _mended_span((left, right), size[0])
     top, bottom = _mended_span((top, bottom), size[1])
     return left, top, right, bottom
@@ -141,7 +132,7 @@ def _shifted(value: float, distance: float) -> float:
 
 
 def _grip_at(corners: Corners, point: Point, reach: float) -> Grip | None:
-    left, top, right, bottom = ordered(corners)
+    left, top, right, bottom = corners
     x, y = point
     if not (left - reach <= x <= right + reach and top - reach <= y <= bottom + reach):
         return None

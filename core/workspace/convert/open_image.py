@@ -18,6 +18,7 @@ from . import box_geometry
 from .editable import EditableBox, EditableSample, ImageRef, UprightImage
 
 if TYPE_CHECKING:
+    from .dataset_view import DatasetView
     from .workspace import ConvertWorkspace
 
 _NOT_LOADED = UprightImage()
@@ -34,6 +35,7 @@ class _Draft(NamedTuple):
 
 class OpenImage:
     """One image at a time. `selected` has positions in `sample.boxes`, which is empty until the image has loaded.
+    For each box, `faults` has the code of the problem for which it is not written as it is, or None.
 
     Typing and nudging come many times a second, so they only make a draft. `save_draft` hands that to the workspace, as
     every other edit does first.
@@ -45,11 +47,14 @@ class OpenImage:
         self.stepped: Event[Step] = Event()  # An edit of this image has entered the history.
         self.ref: ImageRef | None = None
         self.sample = _NOTHING
+        self.faults: list[str | None] = []
         self.selected: tuple[int, ...] = ()
         self.last_class = ""
         self.colours = ClassColours()
         self._workspace = workspace
         self._upright = _NOT_LOADED
+        self._view: DatasetView | None = None  # That `sample` was read from.
+        self._read_for: tuple[ImageRef | None, UprightImage] | None = None
         self._draft: _Draft | None = None
         self._last_run: Hashable = None
         self._last_step: Step | None = None
@@ -67,6 +72,10 @@ class OpenImage:
     def can_shape(self) -> bool:
         """Whether boxes can be drawn and moved, which takes the image's size."""
         return self.can_edit and self.is_loaded and self.sample.size is not None
+
+    @property
+    def can_mend(self) -> bool:
+        return self.can_shape and any(self._fault_of_shape(self.sample.boxes[position]) for position in self.selected)
 
     @property
     def size(self) -> Size:
@@ -127,15 +136,6 @@ class OpenImage:
         index = self.index
         return [] if view is None or index is None else view.problems.about(index)
 
-    def fault_of(self, box: EditableBox) -> str | None:
-        """The code of the problem for which a box is not written as it is."""
-        view = self._workspace.preview.view
-        if not box.name:
-            return "box-unnamed"
-        if view is not None and view.dataset.edits.classes.drops(box.name):
-            return "box-left-out"
-        return box_geometry.fault_of(box.corners, self.sample.size)
-
     def show(self, ref: ImageRef | None, upright: UprightImage | None = None) -> None:
         """Take another image, or the same once it has loaded."""
         if ref != self.ref:
@@ -150,21 +150,8 @@ class OpenImage:
     def refresh(self) -> None:
         """Follow the workspace's view. The selection stays on the same boxes."""
         view = self._workspace.preview.view
-        before = self.sample.boxes
-        if view is None or self.ref is None:
-            self.sample = _NOTHING
-        else:
-            self.sample = view.editable(self.ref, self._upright)
-            self.colours = ClassColours(view.classes if view.sample_index is None else view.sample_index.class_ids)
-        if not self.is_loaded:
-            self.sample = replace(self.sample, boxes=())
-        if self._draft and self._draft.run == "text":
-            self.sample = replace(self.sample, text=self._draft.sample.text)
-        elif self._draft:
-            self.sample = replace(self.sample, boxes=self._draft.sample.boxes)
-        if len(before) != len(self.sample.boxes):
-            found = (self.position_of(before[position]) for position in self.selected)
-            self.selected = tuple(position for position in found if position is not None)
+        if view is not self._view or (self.ref, self._upright) != self._read_for:
+            self._read(view)
         self.changed.emit()
 
     def position_of(self, earlier: EditableBox) -> int | None:
@@ -188,7 +175,10 @@ class OpenImage:
         if self.can_shape and self.selected:
             originals = [self.sample.boxes[position] for position in self.selected]
             copies = box_geometry.copied([box.corners for box in originals], self.size)
-            boxes = [replace(box, corners=copy, source=None) for box, copy in zip(originals, copies, strict=True)]
+            boxes = [
+                replace(box, corners=copy, source=None, is_reversed=False)
+                for box, copy in zip(originals, copies, strict=True)
+            ]
             self._add(boxes, N_("Duplicate boxes"))
 
     def delete(self) -> None:
@@ -294,17 +284,52 @@ class OpenImage:
                 self.stepped.emit(self._last_step)
         self.refresh()
 
+    def _read(self, view: DatasetView | None) -> None:
+        self._view = None if self.ref is None else view
+        self._read_for = (self.ref, self._upright)
+        sample = _NOTHING
+        if view is not None and self.ref is not None:
+            sample = view.editable(self.ref, self._upright)
+            self.colours = ClassColours(view.classes if view.sample_index is None else view.sample_index.class_ids)
+        if not self.is_loaded:
+            sample = replace(sample, boxes=())
+        if self._draft:
+            sample = replace(sample, text=self._draft.sample.text, boxes=self._draft.sample.boxes)
+        before = self.sample.boxes
+        self._take(sample)
+        if len(before) != len(sample.boxes):
+            found = (self.position_of(before[position]) for position in self.selected)
+            self.selected = tuple(position for position in found if position is not None)
+
+    def _take(self, sample: EditableSample) -> None:
+        self.sample = sample
+        self.faults = [self._fault_of(box) for box in sample.boxes]
+
+    def _fault_of(self, box: EditableBox) -> str | None:
+        if not box.name:
+            return "box-unnamed"
+        if box.id is None and self._view is not None and self._view.dataset.edits.classes.drops(box.name):
+            return "box-left-out"
+        return self._fault_of_shape(box)
+
+    def _fault_of_shape(self, box: EditableBox) -> str | None:
+        return box_geometry.fault_of(box.corners, self.sample.size) or ("box-swapped" if box.is_reversed else None)
+
     def _take_draft(self, draft: _Draft) -> None:
         if self._draft and self._draft.run != draft.run:
             self.save_draft()
         self._draft = draft
-        self.sample = draft.sample
+        self._take(draft.sample)
+        self._read_for = None  # If the workspace refuses the draft, its own labels must come back.
         self.changed.emit()
         self.drafted.emit()
 
     def _with_corners(self, corners: Mapping[int, Corners]) -> tuple[EditableBox, ...]:
         boxes = enumerate(self.sample.boxes)
-        return tuple(replace(box, corners=corners[position]) if position in corners else box for position, box in boxes)
+        return tuple(
+            replace(box, corners=corners[position], is_reversed=False) if position in corners else box
+            for position, box in boxes
+        )
 
     def _add(self, boxes: Sequence[EditableBox], title: str) -> None:
         count = len(self.sample.boxes)

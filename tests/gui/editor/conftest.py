@@ -3,7 +3,7 @@
 from functools import partial
 
 import pytest
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMainWindow
@@ -110,8 +110,11 @@ class Labeller:
 
         QTimer.singleShot(0, self.window, reply)
 
+    def on_canvas(self, x, y):
+        return self.canvas.transform.map(QPointF(x, y))
+
     def at(self, x, y):
-        return self.canvas.mapTo(self.window, self.canvas.to_view(x, y).toPoint())
+        return self.canvas.mapTo(self.window, self.on_canvas(x, y).toPoint())
 
     def hover(self, x, y):
         QTest.mouseMove(self.window.windowHandle(), self.at(x, y))

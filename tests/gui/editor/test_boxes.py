@@ -138,7 +138,7 @@ def test_only_the_chosen_boxes_change_class_are_copied_or_deleted(user):
 
 
 def test_the_context_menu_acts_on_the_box_under_the_mouse(user):
-    point = user.canvas.to_view(60, 50).toPoint()
+    point = user.on_canvas(60, 50).toPoint()
     event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, user.canvas.mapToGlobal(point))
     QApplication.sendEvent(user.canvas, event)
     menu = QApplication.activePopupWidget()
@@ -170,7 +170,7 @@ def test_a_corner_that_is_being_typed_goes_to_its_own_image(user):
 
 def test_the_list_selects_boxes_and_leaves_the_other_keys_to_the_editor(user):
     table = user.editor.objects.table
-    user.push(table.viewport(), table.visualItemRect(table.item(0, 0)).center())
+    user.push(table.viewport(), table.visualRect(table.model().index(0, 0)).center())
     user.press("Down", "Down")
     assert (user.selected, user.step_count) == ((1,), 0)
     user.press("Del", "D")
@@ -179,8 +179,8 @@ def test_the_list_selects_boxes_and_leaves_the_other_keys_to_the_editor(user):
 
 def test_faulty_boxes_are_listed_with_their_problems_and_can_be_fixed(user):
     user.open("faulty.jpg")
-    table = user.editor.objects.table
-    faults = [table.item(row, 1).text().partition("⚠ ")[2] for row in range(table.rowCount())]
+    rows = user.editor.objects.table.model()
+    faults = [rows.index(row, 1).data().partition("⚠ ")[2] for row in range(rows.rowCount())]
     titles = ["without area", "outside the image", "corners reversed", "partly outside", "without a class"]
     assert faults == [*(f"Box {title}" for title in titles), ""]
     assert "has no area" in user.editor.details.problems.toPlainText()
@@ -217,7 +217,7 @@ def test_an_unlabelled_image_can_be_marked_as_empty(user):
 
 def test_zoom_keeps_the_point_under_the_mouse_and_outlasts_an_undo(user):
     user.press("Tab", "Right")
-    point = user.canvas.to_view(60, 50)
+    point = user.on_canvas(60, 50)
     control = Qt.KeyboardModifier.ControlModifier
     turn = (QPoint(), QPoint(0, 240), Qt.MouseButton.NoButton, control, Qt.ScrollPhase.NoScrollPhase, False)
     fitted = user.canvas.frame
@@ -232,7 +232,7 @@ def test_zoom_keeps_the_point_under_the_mouse_and_outlasts_an_undo(user):
 
 
 def test_dragging_the_background_pans(user):
-    target = user.canvas.to_view(150, 40)
+    target = user.on_canvas(150, 40)
     user.drag((170, 50), (150, 40))
     assert user.canvas.to_image(target) == pytest.approx((170, 50), abs=0.5)
 
@@ -243,7 +243,7 @@ def test_a_large_turned_image_is_shown_upright_and_sharpened_on_zooming(user):
     assert user.canvas.image.height() < 3000
     seen = user.canvas.grab().toImage()
     places = [(320, 620), (880, 1180), (280, 620), (880, 1220)]
-    assert [seen.pixelColor(user.canvas.to_view(*place).toPoint()).red() > 127 for place in places] == [1, 1, 0, 0]
+    assert [seen.pixelColor(user.on_canvas(*place).toPoint()).red() > 127 for place in places] == [1, 1, 0, 0]
     user.canvas.zoom(8)
     frame = user.canvas.frame
     user.wait(lambda: user.canvas.image.height() == 3000)
