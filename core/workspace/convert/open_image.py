@@ -1,28 +1,23 @@
-"""The image that is open in the editor: its labels, the selected boxes, and the edits that can be made of them."""
+"""The edits that can be made of the image that is open in the editor."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from ...model.colours import ClassColours
 from ...model.language import N_
-from ...model.problem import Problem
-from ...model.sample import Corners, Size
+from ...model.sample import Corners
 from ..events import Event
 from ..history import Step
 from . import box_geometry
 from .editable import EditableBox, EditableSample, ImageRef, UprightImage
+from .shown_image import ShownImage
 
 if TYPE_CHECKING:
-    from .dataset_view import DatasetView
     from .workspace import ConvertWorkspace
-
-_NOT_LOADED = UprightImage()
-_NOTHING = EditableSample(name="")
 
 
 class _Draft(NamedTuple):
@@ -33,139 +28,28 @@ class _Draft(NamedTuple):
     run: Hashable
 
 
-class OpenImage:
-    """One image at a time. `selected` has positions in `sample.boxes`, which is empty until the image has loaded.
-    For each box, `faults` has the code of the problem for which it is not written as it is, or None.
+class OpenImage(ShownImage):
+    """Each edit is one undo step, and does nothing unless `can_edit`.
 
     Typing and nudging come many times a second, so they only make a draft. `save_draft` hands that to the workspace, as
     every other edit does first.
     """
 
     def __init__(self, workspace: ConvertWorkspace) -> None:
-        self.changed: Event[()] = Event()
+        super().__init__(workspace)
         self.drafted: Event[()] = Event()
         self.stepped: Event[Step] = Event()  # An edit of this image has entered the history.
-        self.ref: ImageRef | None = None
-        self.sample = _NOTHING
-        self.faults: list[str | None] = []
-        self.selected: tuple[int, ...] = ()
         self.last_class = ""
-        self.colours = ClassColours()
-        self._workspace = workspace
-        self._upright = _NOT_LOADED
-        self._view: DatasetView | None = None  # That `sample` was read from.
-        self._read_for: tuple[ImageRef | None, UprightImage] | None = None
         self._draft: _Draft | None = None
         self._last_run: Hashable = None
         self._last_step: Step | None = None
 
-    @property
-    def is_loaded(self) -> bool:
-        return self._upright is not _NOT_LOADED
-
-    @property
-    def can_edit(self) -> bool:
-        is_busy = self._workspace.conversion.runner.busy or self._workspace.preview.edit_follower.making
-        return self.ref is not None and not is_busy
-
-    @property
-    def can_shape(self) -> bool:
-        """Whether boxes can be drawn and moved, which takes the image's size."""
-        return self.can_edit and self.is_loaded and self.sample.size is not None
-
-    @property
-    def can_mend(self) -> bool:
-        return self.can_shape and any(self._fault_of_shape(self.sample.boxes[position]) for position in self.selected)
-
-    @property
-    def size(self) -> Size:
-        """The image's size. Only for use while `can_shape`."""
-        return self.sample.size or (0, 0)
-
-    @property
-    def corners(self) -> list[Corners]:
-        return [box.corners for box in self.sample.boxes]
-
-    @property
-    def classes(self) -> dict[str, int]:
-        view = self._workspace.preview.view
-        return {} if view is None else view.classes
-
-    @property
-    def split_names(self) -> list[str]:
-        view = self._workspace.preview.view
-        return [] if view is None else view.split_names
-
-    @property
-    def has_boxes(self) -> bool:
-        view = self._workspace.preview.view
-        return view is not None and view.task.has_boxes
-
-    @property
-    def has_text(self) -> bool:
-        view = self._workspace.preview.view
-        return view is not None and view.task.has_text
-
-    @property
-    def is_multi_label(self) -> bool:
-        view = self._workspace.preview.view
-        return view is not None and view.labels.multi_label
-
-    @property
-    def index(self) -> int | None:
-        """The image's sample, unless it is unlabelled."""
-        view = self._workspace.preview.view
-        return None if view is None or self.ref is None else view.index_of(self.ref)
-
-    @property
-    def is_checked(self) -> bool:
-        view = self._workspace.preview.view
-        return view is not None and view.checked is not None and self.index is not None
-
-    @property
-    def planned_split(self) -> str | None:
-        """The split that the last plan gave the image."""
-        splits = self._workspace.preview.splits
-        index = self.index
-        if splits is None or index is None or splits.numbers[index] >= len(splits.names):
-            return None
-        return splits.names[splits.numbers.item(index)]
-
-    def problems(self) -> list[Problem]:
-        view = self._workspace.preview.view
-        index = self.index
-        return [] if view is None or index is None else view.problems.about(index)
-
     def show(self, ref: ImageRef | None, upright: UprightImage | None = None) -> None:
-        """Take another image, or the same once it has loaded."""
         if ref != self.ref:
             self.save_draft()
             self._draft = None
             self._last_run = None
-            self.selected = ()
-        self.ref = ref
-        self._upright = upright or _NOT_LOADED
-        self.refresh()
-
-    def refresh(self) -> None:
-        """Follow the workspace's view. The selection stays on the same boxes."""
-        view = self._workspace.preview.view
-        if view is not self._view or (self.ref, self._upright) != self._read_for:
-            self._read(view)
-        self.changed.emit()
-
-    def position_of(self, earlier: EditableBox) -> int | None:
-        """Where a box is now that the image had earlier."""
-        for position, box in enumerate(self.sample.boxes):
-            if box.source == earlier.source and (box.source is not None or box.corners == earlier.corners):
-                return position
-        return None
-
-    def select(self, positions: Iterable[int]) -> None:
-        selected = tuple(sorted(positions))
-        if selected != self.selected:
-            self.selected = selected
-            self.changed.emit()
+        super().show(ref, upright)
 
     def add_box(self, corners: Corners, name: str) -> None:
         self.last_class = name
@@ -241,33 +125,34 @@ class OpenImage:
         removes = toggles and self.is_multi_label and name in own
         names = others if removes else (*others, name)
         if self.ref and set(names) != set(own):
-            self.edit(partial(self._workspace.editing.set_classes, self.ref, names))
+            self._edit(partial(self._workspace.editing.set_classes, self.ref, names))
 
     def move_to_split(self, split: str | None) -> None:
         if self.ref:
-            self.edit(partial(self._workspace.editing.move_image, self.ref, split))
+            self._edit(partial(self._workspace.editing.move_image, self.ref, split))
 
     def set_left_out(self, is_left_out: bool) -> None:
         editing = self._workspace.editing
         if self.index is not None:
-            self.edit(partial(editing.leave_out if is_left_out else editing.bring_back, [self.index]))
+            self._edit(partial(editing.leave_out if is_left_out else editing.bring_back, [self.index]))
 
     def restore(self) -> None:
         if self.ref:
-            self.edit(partial(self._workspace.editing.restore_image, self.ref))
+            self._edit(partial(self._workspace.editing.restore_image, self.ref))
 
     def save_draft(self) -> None:
         draft = self._draft
         if draft and self.can_edit:
             self._draft = None
-            self.edit(draft.save, draft.run)
+            self._read_for = None  # If the workspace refuses the draft, its own labels must come back.
+            self._edit(draft.save, draft.run)
 
     def abandon(self) -> None:
         """Let go of the image and save nothing, since the labels have been replaced and `ref` may mean another."""
         self._draft = None
         self.show(None)
 
-    def edit(self, make: Callable[[], object], run: Hashable = None) -> None:
+    def _edit(self, make: Callable[[], object], run: Hashable = None) -> None:
         """Make one undo step. It is joined to the one before if both are of the same `run`."""
         if not self.can_edit:
             return
@@ -284,43 +169,17 @@ class OpenImage:
                 self.stepped.emit(self._last_step)
         self.refresh()
 
-    def _read(self, view: DatasetView | None) -> None:
-        self._view = None if self.ref is None else view
-        self._read_for = (self.ref, self._upright)
-        sample = _NOTHING
-        if view is not None and self.ref is not None:
-            sample = view.editable(self.ref, self._upright)
-            self.colours = ClassColours(view.classes if view.sample_index is None else view.sample_index.class_ids)
-        if not self.is_loaded:
-            sample = replace(sample, boxes=())
+    def _take(self, sample: EditableSample) -> None:
+        """A draft stays on show while the workspace's view changes."""
         if self._draft:
             sample = replace(sample, text=self._draft.sample.text, boxes=self._draft.sample.boxes)
-        before = self.sample.boxes
-        self._take(sample)
-        if len(before) != len(sample.boxes):
-            found = (self.position_of(before[position]) for position in self.selected)
-            self.selected = tuple(position for position in found if position is not None)
-
-    def _take(self, sample: EditableSample) -> None:
-        self.sample = sample
-        self.faults = [self._fault_of(box) for box in sample.boxes]
-
-    def _fault_of(self, box: EditableBox) -> str | None:
-        if not box.name:
-            return "box-unnamed"
-        if box.id is None and self._view is not None and self._view.dataset.edits.classes.drops(box.name):
-            return "box-left-out"
-        return self._fault_of_shape(box)
-
-    def _fault_of_shape(self, box: EditableBox) -> str | None:
-        return box_geometry.fault_of(box.corners, self.sample.size) or ("box-swapped" if box.is_reversed else None)
+        super()._take(sample)
 
     def _take_draft(self, draft: _Draft) -> None:
         if self._draft and self._draft.run != draft.run:
             self.save_draft()
         self._draft = draft
         self._take(draft.sample)
-        self._read_for = None  # If the workspace refuses the draft, its own labels must come back.
         self.changed.emit()
         self.drafted.emit()
 
@@ -338,4 +197,4 @@ class OpenImage:
 
     def _set_boxes(self, boxes: Sequence[EditableBox], title: str) -> None:
         if self.ref and self.is_loaded:
-            self.edit(partial(self._workspace.editing.set_boxes, self.ref, self._upright, boxes, title))
+            self._edit(partial(self._workspace.editing.set_boxes, self.ref, self._upright, boxes, title))
