@@ -74,11 +74,10 @@ class BoxLayer:
 
     def _adorned(self, to_view: QTransform, bounds: QRectF) -> list[ShownBox]:
         """The boxes in view, in the widget's pixels. Empty if there are too many."""
-        left, top, right, bottom = to_view.inverted()[0].mapRect(bounds).getCoords()
+        seen = to_view.inverted()[0].mapRect(bounds)
         in_view = []
         for box in self._boxes:
-            area = box.area
-            if area.right() >= left and area.left() <= right and area.bottom() >= top and area.top() <= bottom:
+            if box.area.adjusted(0, 0, 1, 1).intersects(seen):  # A box without an area would intersect nothing.
                 in_view.append(box)
                 if len(in_view) > _MAX_ADORNED:
                     return []
