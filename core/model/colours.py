@@ -1,4 +1,4 @@
-"""One colour per class, the same in the window and in reports."""
+"""One colour per class, the same in the window and in reports, and one for each thing that is done about a problem."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -11,6 +11,7 @@ PALETTE = (
     "#2c6bea", "#e1c300", "#a51e69", "#3c6900", "#00b4d2", "#ff8787", "#00e1b4", "#875a4b", "#96875a", "#877896",
     "#ff2da5", "#4bb400", "#a5c3ff", "#008769", "#0f6978", "#c378ff", "#782dc3", "#ffb478", "#e1b4d2", "#e1002d",
 )  # fmt: skip
+ACTION_COLOURS = {"skipped": "#e5484d", "dropped": "#f08c00", "repaired": "#30a46c", "noted": "#8b95a7"}
 _LUMINANCE_PER_CHANNEL = (0.2126, 0.7152, 0.0722)
 _EVEN_LUMINANCE = 0.179  # Here black and white have the same contrast ratio, of 4.58.
 

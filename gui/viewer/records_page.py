@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from ...core.workspace.viewer.record_set_view import RecordSetView
     from ...core.workspace.viewer.record_view import DrawnRecord, RecordView
 
-_INSPECTOR_WIDTH_PX = 420
+_INSPECTOR_WIDTH_PX = 440
 _IMAGE_AND_FEATURE_HEIGHTS = (5000, 5000)  # Only the ratio counts.
 _MIN_GO_TO_WIDTH_PX = 90
 _IMAGE_CHOICE_CHARACTERS = 10
@@ -148,7 +148,7 @@ class RecordsPage(Browser):
         box_rows = [(line, "", "") for line in self.record.box_lines()] if self.record else []
         feature_rows = self.record.feature_rows() if self.record else []
         rows = [*box_rows, *feature_rows]
-        widths = {tr("Key"): 26, tr("Type"): 10, tr("Value"): 10}
+        widths = {tr("Key"): 22, tr("Type"): 8, tr("Value"): 10}
         self.features.clearSpans()
         self.features.show_rows(widths, len(rows), rows.__getitem__)
         for index in range(len(box_rows)):

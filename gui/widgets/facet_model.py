@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
 from ...core.model.causes import ACTIONS, CAUSES
-from ...core.model.colours import ClassColours
+from ...core.model.colours import ACTION_COLOURS, ClassColours
 from ...core.model.language import tr
 from ...core.workspace.browsing.browsing import Browsing
 from ...core.workspace.browsing.facets import facet_title, value_title
@@ -18,7 +18,6 @@ AnyIndex = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 
 # These show against both themes.
-_ACTION_COLOURS = {"skipped": "#e5484d", "dropped": "#f08c00", "repaired": "#30a46c", "noted": "#8b95a7"}
 _HEADING = -1
 _HINT = -2
 
@@ -154,7 +153,7 @@ class FacetModel(QAbstractListModel):
         if facet == "class":
             return self._colours.of(str(value))
         if facet == "problem" and value in CAUSES:
-            return _ACTION_COLOURS[CAUSES[str(value)].action]
+            return ACTION_COLOURS[CAUSES[str(value)].action]
         return ""
 
     def _describe(self, row: Row) -> str:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QListWidget, QListWidgetItem, QWidget
 
 from ...core.model.causes import ACTIONS, CAUSES
+from ...core.model.colours import ACTION_COLOURS
 from ...core.model.language import tr
 from ...core.model.problem import Problem
 from ...core.model.problem_list import ProblemGroup, ProblemList
@@ -20,7 +21,6 @@ from .notices import OrHint
 from .remedy_buttons import RemedyButtons
 from .table import Table
 
-_ACTION_COLOURS = {"skipped": "#dc2626", "dropped": "#ea580c", "repaired": "#0891b2", "noted": "#8b93a3"}
 _CAUSES_WIDTH_PX = 300
 _LABEL_PLACE_WIDTH_CHARACTERS = 22
 _RECORD_PLACE_WIDTH_CHARACTERS = 44
@@ -39,7 +39,7 @@ class _Cause(NamedTuple):
     def list_item(self) -> QListWidgetItem:
         cause = CAUSES[self.code]
         text = f"{tr(cause.title)}\n{tr(ACTIONS[cause.action])}: {len(self.problems):,}"
-        return QListWidgetItem(swatch(_ACTION_COLOURS[cause.action]), text)
+        return QListWidgetItem(swatch(ACTION_COLOURS[cause.action]), text)
 
 
 def _cells(problems: ProblemGroup, index: int) -> tuple[str | None, ...]:

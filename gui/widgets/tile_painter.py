@@ -79,9 +79,11 @@ class TilePainter(QStyledItemDelegate):
             painter.drawImage(frame, thumbnail.image)
             painter.setOpacity(1)
         else:
-            _draw_hint(painter, palette, thumbnail.hint, frame, bounds)
+            painter.fillRect(frame, palette.alternateBase())
         if self.overlays:
             draw_labels_on_image(painter, thumbnail, frame, bounds)
+        if not thumbnail.image:
+            _draw_hint(painter, palette, thumbnail.hint, bounds)
         if thumbnail.badge:
             colour = _PROBLEM_BADGE_COLOUR if thumbnail.has_problem else _PLAIN_BADGE_COLOUR
             draw_tag(painter, thumbnail.badge, colour, bounds.right(), bounds.bottom(), bounds)
@@ -129,10 +131,11 @@ def _fit_frame(thumbnail: Thumbnail, space: QRectF) -> QRectF:
     return frame
 
 
-def _draw_hint(painter: QPainter, palette: QPalette, hint: str, frame: QRectF, bounds: QRectF) -> None:
-    painter.fillRect(frame, palette.alternateBase())
-    painter.setPen(palette.placeholderText().color())
+def _draw_hint(painter: QPainter, palette: QPalette, hint: str, bounds: QRectF) -> None:
+    """Say why there is no image, on a backing that keeps the words clear of the boxes."""
     text_area = bounds.adjusted(_HINT_PADDING_PX, 0, -_HINT_PADDING_PX, 0)
+    painter.fillRect(painter.boundingRect(text_area, _CENTRED_AND_WRAPPED, hint), palette.alternateBase())
+    painter.setPen(palette.placeholderText().color())
     painter.drawText(text_area, _CENTRED_AND_WRAPPED, hint)
 
 
