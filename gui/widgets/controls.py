@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from itertools import pairwise
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -196,6 +196,14 @@ class Choice(QComboBox):
             self.addItems(texts)
         self.setCurrentIndex(self._values.index(current) if current in self._values else 0)
         return self
+
+    def sizeHint(self) -> QSize:
+        """Qt measures the ink of a text, which is less than the room that it needs, above all with Chinese brackets."""
+        hint = super().sizeHint()
+        if self.sizeAdjustPolicy() == self.SizeAdjustPolicy.AdjustToContents:
+            widest = max(map(self.fontMetrics().horizontalAdvance, self._texts), default=0)
+            hint.setWidth(max(hint.width(), widest + _ARROW_AND_PADDING_PX + 1))
+        return hint
 
     def showPopup(self) -> None:
         """Open a list that is wide enough for its longest entry."""

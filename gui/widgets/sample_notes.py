@@ -21,7 +21,7 @@ _ZERO_WIDTH_SPACE = "\u200b"
 
 def _text(text: str, look: str = "") -> QWidget:
     """A label that wraps even within a long word, such as a path or a row of a table."""
-    words = text[:_MAX_LINE_CHARACTERS].split(" ")
+    words = text[:_MAX_LINE_CHARACTERS].replace("\t", "  ").split(" ")
     breakable = (_ZERO_WIDTH_SPACE.join(word) if len(word) > _WORD_CHARACTERS else word for word in words)
     control = label(" ".join(breakable), look, wrap=True)
     control.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)  # A copy would hold those spaces.
