@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QWidget
 
 from ...core.model.language import N_, tr
@@ -30,6 +31,9 @@ class _Coordinate(QDoubleSpinBox):
 
     def textFromValue(self, value: float) -> str:
         return without_zeros(value, _DECIMALS).replace(".", self.locale().decimalPoint()) if self.isEnabled() else ""
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # The wheel zooms, and must not change a box when the mouse has strayed here.
 
     def show_value(self, value: float | None) -> None:
         """None blanks and disables the field. What is being typed stays, unless the value has changed."""
@@ -71,6 +75,11 @@ class ObjectsPanel(QWidget):
         button_row = row((self.class_button, 1), *buttons[1:])
         self.setLayout(column(self._title, (self._pane, 1), self.empty_button, grid, button_row))
         image.changed.connect(self._follow)
+
+    def finish_typing(self) -> None:
+        for field in self.coordinates:
+            if field.hasFocus():
+                field.interpretText()
 
     def _follow(self) -> None:
         image = self._image

@@ -72,6 +72,7 @@ class Editor(SteppingPage):
 
     def save_pending(self) -> None:
         """Hand the workspace what has just been typed."""
+        self.objects.finish_typing()
         self.text.finish_typing()
 
     def event(self, event: QEvent) -> bool:
@@ -99,11 +100,11 @@ class Editor(SteppingPage):
             task_part.hide()  # Until `open`, as together they would make the window taller.
         side = column((self.objects, 1), (self.classes, 1), self.details)
         side.addStretch(0)  # Without a list, the details stay at the top.
-        panel = holder(side)
-        panel.setFixedWidth(_PANEL_WIDTH_PX)
+        self._panel = holder(side)
+        self._panel.setFixedWidth(_PANEL_WIDTH_PX)
         top_row = self._top_row(self.draw_button)
         top_row.addLayout(row(self.undo_button, self.redo_button))
-        self.setLayout(column(top_row, (row((column((self.canvas, 1), self.text), 1), panel), 1), self.hint))
+        self.setLayout(column(top_row, (row((column((self.canvas, 1), self.text), 1), self._panel), 1), self.hint))
 
     def _connect(self) -> None:
         self.image.changed.connect(self._show_state)
@@ -145,7 +146,7 @@ class Editor(SteppingPage):
 
     def _show_position(self) -> None:
         self.save_pending()
-        self.setFocus()  # Which also ends the typing of a corner, while that still means the old image's box.
+        self.setFocus()
         self.canvas.cancel()
         self._notice = ""
         if self._preview.view is not None and self._stops is not None:
@@ -222,7 +223,7 @@ class Editor(SteppingPage):
     def _name_new_box(self, corners: Corners) -> None:
         image = self.image
         offered = image.last_class or next((box.name for box in reversed(image.sample.boxes) if box.name), "")
-        name = ask_class(self, image.classes, offered)
+        name = self._pick_class(offered)
         if name:
             image.add_box(corners, name)
 
@@ -231,11 +232,15 @@ class Editor(SteppingPage):
         if not image.can_edit or (self.image.has_boxes and not image.selected):
             return
         own = [image.sample.boxes[position].name for position in image.selected] or image.sample.classes
-        name = ask_class(self, image.classes, own[0] if own and own[0] else image.last_class)
+        name = self._pick_class(own[0] if own and own[0] else image.last_class)
         if name and self.image.has_boxes:
             image.relabel(name)
         elif name:
             image.choose_class(name)
+
+    def _pick_class(self, offered: str) -> str | None:
+        """The picker stands over the side panel, so that the object can be seen."""
+        return ask_class(self, self.image.classes, offered, at=self._panel.mapToGlobal(QPoint()))
 
     def _show_menu(self, point: QPoint) -> None:
         bindings = [keys.FIT]

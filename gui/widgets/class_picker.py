@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QStringListModel, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QStringListModel, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QListView, QWidget
 
@@ -97,9 +97,16 @@ class ClassPicker(QDialog):
         self._ok.setEnabled(self.name is not None)
 
 
-def ask_class(parent: QWidget, classes: Mapping[str, int | None], current: str = "") -> str | None:
-    """Ask for one of `classes`, which has each name's id, or for a new name. None if cancelled."""
+def ask_class(
+    parent: QWidget, classes: Mapping[str, int | None], current: str = "", at: QPoint | None = None
+) -> str | None:
+    """Ask for one of `classes`, which has each name's id, or for a new name. None if cancelled.
+
+    `at` is a place on the screen for the dialog, which otherwise covers the middle of the window.
+    """
     picker = ClassPicker(parent, classes, current)
+    if at is not None:
+        picker.move(at)
     is_accepted = picker.exec()
     picker.deleteLater()
     return picker.name if is_accepted else None

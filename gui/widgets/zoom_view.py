@@ -1,6 +1,6 @@
 """A view of one image that can be zoomed and moved."""
 
-from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtCore import QMargins, QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
@@ -123,11 +123,8 @@ class ZoomView(QWidget):
             if self.image:
                 self._draw_image(painter, self.image)
             self.draw_labels(painter)
-            if not self.image:
-                padding = _HINT_PADDING_PX
-                text_area = bounds.adjusted(padding, padding, -padding, -padding)
-                painter.setPen(self.palette().placeholderText().color())
-                painter.drawText(text_area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.hint)
+            if not self.image and self.hint:
+                self._draw_hint(painter)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._is_fitted:
@@ -174,6 +171,15 @@ class ZoomView(QWidget):
         y = min(max(origin.y(), kept_y - size.height()), self.height() - kept_y)
         self._origin = QPointF(x, y)
         self.update()
+
+    def _draw_hint(self, painter: QPainter) -> None:
+        """On a backing, so that it can be read among boxes and tags."""
+        padding = QMargins() + _HINT_PADDING_PX
+        flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+        area = painter.boundingRect(self.rect() - padding, flags, self.hint)
+        painter.fillRect(area + padding / 2, self.palette().base())
+        painter.setPen(self.palette().placeholderText().color())
+        painter.drawText(self.rect() - padding, flags, self.hint)
 
     def _draw_image(self, painter: QPainter, image: QImage) -> None:
         frame = self.frame

@@ -38,4 +38,7 @@ class Stops:
         index = self._view.index_of(ref)
         if box is None or index is None:
             return None
-        return self._view.editable(ref, upright).boxes[self._view.editable_position(index, box)]
+        positions = self._view.editable_positions(index)
+        if box >= len(positions):  # The grid's tiles can lag behind an edit.
+            return None
+        return self._view.editable(ref, upright).boxes[positions[box]]

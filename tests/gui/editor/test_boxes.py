@@ -37,6 +37,11 @@ def street(folder):
     return images, write(folder / "labels.csv", ROWS)
 
 
+def yolo(folder):
+    write(folder / "labels" / "a.txt", "0 0.5123457 0.5 0.3333333 0.4444444\n")
+    return write_photos(folder / "images", ["a.jpg"], (200, 100)), folder / "labels"
+
+
 @pytest.fixture
 def user(labelling):
     labeller = labelling(street)
@@ -88,6 +93,15 @@ def test_resizing_keeps_the_exact_values_of_the_other_edges(user):
     assert user.boxes[0] == ("car", 20.25, 20.5, 150, 90.125)
     user.drag((20.25, 20.5), (5, 10))
     assert user.boxes[0] == ("car", 5, 10, 150, 90.125)
+
+
+def test_a_box_in_fractions_keeps_the_exact_values_of_the_other_edges(labelling):
+    user = labelling(yolo)
+    user.open()
+    [(_, left, top, right, bottom)] = user.boxes
+    user.drag((right, 50), (180, 50))
+    assert user.view.sample(0).boxes[0].corners == (left, top, 180, bottom)
+    assert left == pytest.approx(200 * (0.5123457 - 0.3333333 / 2), abs=1e-9)
 
 
 def test_the_cursor_says_what_a_drag_would_do(user):
@@ -264,9 +278,12 @@ def test_an_undo_of_a_step_from_the_grid_is_told(user):
 
 
 def test_stops_keep_their_boxes_when_an_earlier_one_is_deleted(user):
-    user.open_stops([Stop(ImageRef(0), 0), Stop(ImageRef(0), 1)])
+    user.open_stops([Stop(ImageRef(0), 0), Stop(ImageRef(0), 1), Stop(ImageRef(1), 7)])
     user.press("Del", "D")
     assert [user.boxes[position] for position in user.selected] == [DOG]
+    user.press("D")
+    user.loaded()
+    assert user.selected == ()
 
 
 def test_an_image_is_never_shown_with_the_boxes_of_another(user):
