@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QLabel, QSizePolicy, QWidget
 
 from ...core.model.language import tr
-from ..widgets.controls import Item, button, label, named, row, tool, tooltip
+from ..widgets.controls import SPACING, Item, button, label, named, row, tool, tooltip
 from ..widgets.zoom_view import ZoomView
 from . import keys
 from .keys import Binding, Commands
@@ -37,9 +37,10 @@ class OneLine(QLabel):
         self.setToolTip(tooltip(text))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        elided = self.fontMetrics().elidedText(self.text(), self._elide, self.width())
+        area = self.rect().adjusted(SPACING if self.property("tone") else 0, 0, 0, 0)
+        elided = self.fontMetrics().elidedText(self.text(), self._elide, area.width())
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, elided)
+            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, elided)
 
 
 def keep_focus_on_click(*buttons: QAbstractButton) -> None:
