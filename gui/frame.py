@@ -136,6 +136,7 @@ class Frame(QWidget):
     def _follow_page(self) -> None:
         """The hint and the inspector are about the grid."""
         shows_grid = self._large_page is None and self.pages.currentWidget() is self._browser
+        self._browser.set_covered(self._large_page is not None)
         self.messages.hint.setVisible(shows_grid)
         self.inspector_switch.setEnabled(shows_grid)
         self.side_panel_switch.setEnabled(self._large_page is None)

@@ -1,7 +1,7 @@
 """A list of problems that stays small and quick with millions of them."""
 
 from array import array
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
@@ -27,12 +27,20 @@ _MAX_ABOUT_ONE_SAMPLE = 50
 class Section(NamedTuple):
     """Problems that follow each other in a list, as two columns and a function that makes the problem of a row.
 
-    `codes` counts into CODES. `indices` has each problem's sample, or NO_SAMPLE.
+    `codes` counts into CODES. `indices` has each problem's sample, or NO_SAMPLE. If that is a NumPy array, it ascends.
     """
 
     codes: Any
     indices: Any
     problem_at: Callable[[int], Problem]
+
+    def rows_about(self, index: int) -> Sequence[int]:
+        if not isinstance(self.indices, array):
+            return range(bisect_left(self.indices, index), bisect_right(self.indices, index))
+        import numpy as np
+
+        rows: list[int] = np.flatnonzero(np.asarray(self.indices) == index).tolist()
+        return rows
 
 
 class ProblemGroup:
@@ -115,7 +123,7 @@ class ProblemList:
         self._forget_columns()
 
     def add_group(self, code: str, indices: "NDArray[Any]", problem_at: Callable[[int], Problem]) -> None:
-        """Add a section in which each of these samples has one problem, of this code."""
+        """Add a section in which each of these samples, which ascend, has one problem, of this code."""
         import numpy as np
 
         codes = np.full(len(indices), CODE_NUMBERS[code], np.uint8)
@@ -149,12 +157,9 @@ class ProblemList:
 
     def about(self, index: int) -> list[Problem]:
         """The first problems of one sample."""
-        import numpy as np
-
         problems: list[Problem] = []
         for section in self._sections:
-            rows = np.flatnonzero(np.asarray(section.indices) == index)
-            problems += map(section.problem_at, rows[:_MAX_ABOUT_ONE_SAMPLE].tolist())
+            problems += map(section.problem_at, section.rows_about(index)[:_MAX_ABOUT_ONE_SAMPLE])
         return problems[:_MAX_ABOUT_ONE_SAMPLE]
 
     @cached_property

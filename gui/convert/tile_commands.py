@@ -48,7 +48,10 @@ class TileCommands:
         if view is None or self._workspace.conversion.runner.busy or not self._grid.selected_count():
             return False
         # Just after an edit, the tiles still count the boxes that there were before it.
-        return not self.on_boxes or self._browser.tiles.objects_of is view.sample_index
+        is_current = (
+            self._browser.tiles.objects_of is view.sample_index and not self._workspace.preview.edit_follower.busy
+        )
+        return is_current or not self.on_boxes
 
     @property
     def can_edit_samples(self) -> bool:

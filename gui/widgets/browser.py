@@ -49,6 +49,7 @@ class Browser(QWidget):
         self._images = self._samples  # What the tiles' images are drawn from.
         self._sample_to_reveal: int | None = None
         self._has_proportions = False
+        self._is_covered = False
         self._wants_inspector = True
         self._has_room_for_inspector = True
 
@@ -83,6 +84,13 @@ class Browser(QWidget):
         """Let a panel of options take the inspector's place, or give it back."""
         self._has_room_for_inspector = not is_needed
         self.show_inspector(self._wants_inspector)
+
+    def set_covered(self, is_covered: bool) -> None:
+        """While a large image covers this page, the inspector does not follow the edits."""
+        was_covered = self._is_covered
+        self._is_covered = is_covered
+        if was_covered and not is_covered:
+            self._load_large(self.grid.current)
 
     def show_samples(self, source: ThumbnailSource, same_images: bool = False) -> None:
         """Draw the samples from this source. If each index still means the same image, the user's place is kept."""
@@ -203,6 +211,8 @@ class Browser(QWidget):
         self._pane.show_content(self.grid.cells.count > 0, hint)
 
     def _load_large(self, tile: int) -> None:
+        if self._is_covered:
+            return
         if tile < 0:
             self._large_loader.forget()
             self._show_large(-1, None)

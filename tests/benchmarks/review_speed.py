@@ -48,5 +48,7 @@ def main(data):
     print_row(
         "A million samples: longest stall while reviewing", f"{figures['stall_ms']:.0f} ms", "", "", "under 100 ms"
     )
+    waits = f"{figures['search_ready_s']:.1f} s, {figures['names_ready_s']:.1f} s"
+    print_row("A million samples: after the check, until names can be searched, and sorted", waits, "", "", "")
     memory = f"{figures['together_mb']:.0f} MB"
     print_row("A million samples: all processes while reviewing", memory, "", "", "under 1 GB")

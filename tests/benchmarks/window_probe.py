@@ -110,7 +110,7 @@ def milliseconds_until(action, is_done):
     started = time.perf_counter()
     action()
     seconds_until(is_done)
-    window.repaint()
+    application.processEvents()
     return (time.perf_counter() - started) * 1000
 
 
@@ -162,8 +162,11 @@ def review(images, labels):
     tab, browsing = window.convert, window.convert.workspace.browsing
     tab.workspace.choose(Path(images), [Path(labels)])
     seconds_until(lambda: tab.preview.current and not browsing.busy)
-    # The names are prepared once, in the background. A search that comes before that waits for them.
-    figures["first_search_ms"] = milliseconds_until(lambda: browsing.set_name("5"), lambda: not browsing.busy)
+    # The names are prepared once, in the background. A search or a sort that comes before that waits for them.
+    figures["search_ready_s"] = milliseconds_until(partial(browsing.set_name, "5"), lambda: not browsing.busy) / 1000
+    browsing.set_sort("name")
+    figures["names_ready_s"] = figures["search_ready_s"] + seconds_until(lambda: not browsing.busy)
+    browsing.set_sort("order")
     browsing.clear()
     for objects in (True, False):
         switch = partial(tab.show_objects, objects)

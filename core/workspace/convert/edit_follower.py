@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ...model.progress import ProgressEvent
@@ -16,25 +18,40 @@ if TYPE_CHECKING:
     from ...dataset import Dataset
 
 _SECONDS_AT_A_TIME = 0.03
+_MAX_SAMPLES_COUNTED_AT_ONCE = 100_000
+
+
+def _counted(checked: CheckedDataset) -> CheckedDataset:
+    """The dataset, once it has worked out its problems and counts. NumPy does that, and lets other threads run."""
+    checked.problems.groups()
+    return checked
 
 
 class EditFollower(Activity):
     """Calls `done` with the checked dataset under its new edits: at once for most, and step by step for a large one.
 
-    `made` is called after an edit that had to be made in steps.
+    `made` is called after an edit that had to be made in steps. The problems of a large dataset are counted on a thread.
     """
 
     def __init__(self, loop: MainLoop, done: Callable[[CheckedDataset], object], made: Callable[[], object]) -> None:
         super().__init__()
+        self._loop = loop
         self._done = done
         self._made = made
         self._recheck: Recheck | None = None
         self._next_step = Timer(loop, 0, self._step)
+        self._thread = ThreadPoolExecutor(1, "counting")
+        self._counting: Future[CheckedDataset] | None = None
         self._making: tuple[Iterator[ProgressEvent], Callable[[], object]] | None = None
         self._next_making_step = Timer(loop, 0, self._go_on_making)
 
     @property
     def busy(self) -> bool:
+        return self.takes_long or self._counting is not None
+
+    @property
+    def takes_long(self) -> bool:
+        """Whether the work is worth showing. Counting takes only a moment."""
         return self._recheck is not None or self.making
 
     @property
@@ -65,7 +82,7 @@ class EditFollower(Activity):
         recheck = Recheck(checked, dataset)
         finished = recheck.advance(_SECONDS_AT_A_TIME)
         if finished is not None:
-            self._done(finished)
+            self._count(finished)
             return
         self._recheck = recheck
         self._next_step.start()
@@ -73,8 +90,28 @@ class EditFollower(Activity):
 
     def cancel(self) -> None:
         self._next_step.stop()
-        if self._recheck:
+        if self._counting:
+            self._counting.cancel()
+        if self._recheck or self._counting:
             self._recheck = None
+            self._counting = None
+            self.busy_changed.emit()
+
+    def close(self) -> None:
+        self.cancel()
+        self._thread.shutdown()
+
+    def _count(self, checked: CheckedDataset) -> None:
+        if len(checked) <= _MAX_SAMPLES_COUNTED_AT_ONCE:
+            self._done(checked)
+            return
+        self._counting = self._thread.submit(_counted, checked)
+        self._counting.add_done_callback(lambda done: self._loop.call_soon_threadsafe(partial(self._take_count, done)))
+
+    def _take_count(self, done: Future[CheckedDataset]) -> None:
+        if done is self._counting:
+            self._counting = None
+            self._done(done.result())
             self.busy_changed.emit()
 
     def _take_steps(self, steps: Iterator[ProgressEvent]) -> bool:
@@ -107,4 +144,4 @@ class EditFollower(Activity):
             self._next_step.start()
         else:
             self.cancel()
-            self._done(finished)
+            self._count(finished)

@@ -70,6 +70,7 @@ class Preview:
         self._followed: Job | None = None
         self._edits = Edits()
         self._labels: Labels | None = None  # None while they must be parsed.
+        self._checked: CheckedDataset | None = None  # What edits are applied to. It is shown only once it is counted.
         self._edit_error: StudioError | None = None
 
     @property
@@ -130,6 +131,7 @@ class Preview:
         self._start_timer.stop()
         self._stop_watching()
         self.runner.close()
+        self.edit_follower.close()
         self._summariser.close()
 
     def _stop_work(self) -> None:
@@ -183,6 +185,7 @@ class Preview:
         if self.view is not None and labels.is_complete:  # Only the old labels know the samples that have gone.
             self._choices.remember_keys(self.view.labels.keys_of(dataset.unmatched_ids))
         self._edits = self._choices.edits
+        self._checked = None
         self.view = DatasetView.of(dataset, TransformOptions.of(self._choices.values), parsed.problems)
         self.plan = None
         self.splits = None
@@ -197,8 +200,7 @@ class Preview:
 
         if self.view is None or self._labels is None:
             return
-        checked = CheckedDataset(resolve(self._labels, edits, self.view.dataset), image_check)
-        self.view = replace(self.view, checked=checked, rules=image_check.rules)
+        self._checked = CheckedDataset(resolve(self._labels, edits, self.view.dataset), image_check)
         self._apply_edits()
 
     def _apply_edits(self) -> None:
@@ -222,14 +224,15 @@ class Preview:
         if dataset.added != view.dataset.added:
             self.splits = None  # They are of other samples.
         self.view = replace(view, dataset=dataset)
-        if view.checked is not None:
-            self.edit_follower.start(view.checked, dataset)
-        if view.checked is None or self.edit_follower.busy:
+        if self._checked is not None:
+            self.edit_follower.start(replace(self._checked, keeps_splits=not self._choices.values.split), dataset)
+        if self._checked is None or self.edit_follower.takes_long:
             self.view_changed.emit()
 
     def _take_edited(self, checked: CheckedDataset) -> None:
         if self.view is not None:
-            self.view = replace(self.view, checked=replace(checked, keeps_splits=not self._choices.values.split))
+            self._checked = checked
+            self.view = replace(self.view, checked=checked, rules=checked.image_check.rules)
             self._summarise_soon()
             self.view_changed.emit()
 
@@ -257,6 +260,7 @@ class Preview:
         self._stop_work()
         self._stop_watching()
         self._labels = None
+        self._checked = None
         self.view = None
         self.plan = None
         self.splits = None
