@@ -132,6 +132,8 @@ class Frame(QWidget):
         self._follow_page()
         if self._on_return:
             self._on_return(position)
+        elif page := self.pages.currentWidget():
+            page.setFocus()
 
     def _follow_page(self) -> None:
         """The hint and the inspector are about the grid."""

@@ -82,8 +82,8 @@ CAUSES = {
         "Validation scores will be too good. Leave one copy out, or make new splits[[ (--split)]]."),
     "split-changed": Cause("noted", "Splits differ from those given", "Look at each split's counts before you train."),
     # Boxes
-    "box-clipped": Cause("repaired", "Box partly outside", "If many are, check the box convention and the image sizes."),
-    "box-swapped": Cause("repaired", "Box corners reversed", "If many are, the columns may be x, y, width and height."),
+    "box-clipped": Cause("repaired", "Box partly outside", "If many boxes stick out, check the box convention and the image sizes."),
+    "box-swapped": Cause("repaired", "Box corners reversed", "If many boxes are reversed, the columns may be x, y, width and height."),
     "box-empty": Cause("dropped", "Box without area", "Draw the box again[[|| in the editor]], or check the box convention."),
     "box-outside": Cause("dropped", "Box outside the image",
         "Check the box convention and the image sizes[[||, or draw the box again in the editor]]."),

@@ -19,6 +19,7 @@ class Middle(QStackedWidget):
     folder_asked = Signal()
     demo_asked = Signal()
     label_files_asked = Signal()
+    label_folder_asked = Signal()
     import_settings_asked = Signal()
 
     def __init__(self, workspace: ConvertWorkspace, pages: Pages) -> None:
@@ -33,7 +34,8 @@ class Middle(QStackedWidget):
         self._first_steps = holder(column(row(None, choose_folder, demo, None), row(None, self._continue, None)))
         choose_labels = button(tr("Choose label files…"), self.label_files_asked.emit, primary=True)
         origin = button(tr("Say where the label comes from…"), self.import_settings_asked.emit)
-        self._next_steps = holder(row(choose_labels, origin))
+        choose_label_folder = button(tr("Choose a folder of labels…"), self.label_folder_asked.emit)
+        self._next_steps = holder(row(choose_labels, choose_label_folder, origin))
         title = tr("From labelled images to TFRecord files")
         self._pane = OrHint(pages, "", title, self._first_steps, self._next_steps)
         self.addWidget(self._pane)
@@ -81,7 +83,7 @@ class Middle(QStackedWidget):
             )
             self._offer_last_edited()
         elif self._preview.error:
-            hint = tr("Choose other labels, say where the label comes from, or change the import settings.")
+            hint = tr("Choose the labels for these images, or say where the label of each comes from.")
         else:
             hint = tr("Reading the labels…")
         self._first_steps.setVisible(needs_folder)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from ...core.model.causes import CAUSES, EDIT_CODES
 from ...core.model.labels import LabelSet
 from ...core.model.language import tr
 from ...core.model.options import FORMATS, TASKS
@@ -38,7 +39,8 @@ def summary_of(view: DatasetView) -> tuple[str, str]:
     if labels.detected.is_ambiguous:
         return source, counts[0]
     if view.task.has_boxes:
-        counts.append(tr("{count:box|boxes}", count=view.dataset.box_count))
+        box_count = labels.box_count if view.sample_index is None else len(view.sample_index.classes.values)
+        counts.append(tr("{count:box|boxes}", count=box_count))
     if view.task.has_classes:
         counts.append(tr("{count:class|classes}", count=len(view.classes)))
     return source, ", ".join(counts)
@@ -55,11 +57,16 @@ def unused_tip(unused: Sequence[UnusedField]) -> str:
 
 
 def problems_title(problems: ProblemList) -> str:
-    """The title of the Problems page. Notes change nothing that is written, so they are counted apart."""
-    notes = problems.count("noted")
+    """The title of the Problems page. Notes change nothing that is written, so they are counted apart.
+
+    The user's own edits are listed on the page, but are not counted, or fixing a label would raise the count.
+    """
+    found = {code: len(group) for code, group in problems.groups().items() if code not in EDIT_CODES}
+    notes = sum(count for code, count in found.items() if CAUSES[code].action == "noted")
+    faults = sum(found.values()) - notes
     counts = []
-    if len(problems) > notes:
-        counts.append(f"{len(problems) - notes:,}")
+    if faults:
+        counts.append(f"{faults:,}")
     if notes:
         counts.append(tr("{count:note|notes}", count=notes))
     return f"{tr('Problems')} ({' + '.join(counts)})" if counts else tr("Problems")

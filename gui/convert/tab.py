@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtGui import QKeySequence
+
 from ...core.model.language import tr
 from ...core.model.problem import Problem
 from ...core.workspace.browsing.query import Value
@@ -137,6 +139,7 @@ class ConvertTab(Frame):
     def _connect(self) -> None:
         self.middle.folder_asked.connect(self.sources.images.pick_folder)
         self.middle.label_files_asked.connect(self.sources.labels.pick_files)
+        self.middle.label_folder_asked.connect(self.sources.labels.pick_folder)
         self.middle.import_settings_asked.connect(partial(self._show_setting, "label_pattern"))
         self.options.toggled.connect(self.browser.make_room)
         self.banner.import_settings_asked.connect(partial(self._show_setting, "format"))
@@ -151,6 +154,7 @@ class ConvertTab(Frame):
         self.preview.labels_parsed.connect(self._show_labels)
         self.preview.view_changed.connect(self._show_view)
         self.preview.summarised.connect(self._show_summary)
+        self.choices.history.changed.connect(self._show_hint)
         self.preview.failed.connect(self._show_failure)
         self.workspace.conversion.runner.busy_changed.connect(self._lock_while_writing)
         self.run.clicked.connect(self.editor.save_pending)
@@ -186,8 +190,20 @@ class ConvertTab(Frame):
         self.counts.setVisible(not detected.is_ambiguous)
         if detected.tie and detected.is_ambiguous:
             self.banner.ask_for_reading(detected.tie)
-        hint = tr("Double-click an image to correct its labels. Click a count on the left to filter.")
-        self.messages.hint.setText("" if detected.is_ambiguous else hint)
+        self._show_hint()
+
+    def _show_hint(self) -> None:
+        """Say what to do first and, once there are edits, which was the last."""
+        view = self.preview.view
+        last_step = self.choices.history.next_undo
+        if view is None or view.labels.detected.is_ambiguous:
+            hint = ""
+        elif last_step:
+            undo_key = QKeySequence(QKeySequence.StandardKey.Undo).toString(QKeySequence.SequenceFormat.NativeText)
+            hint = tr("Last step: {step}. {key} undoes it.", step=tr(last_step.title), key=undo_key)
+        else:
+            hint = tr("Double-click an image to correct its labels. Click a count on the left to filter.")
+        self.messages.hint.setText(hint)
 
     def _show_view(self) -> None:
         view = self.preview.view
@@ -210,7 +226,7 @@ class ConvertTab(Frame):
     def _show_failure(self) -> None:
         self.browser.show_view(None)
         self.counts.hide()
-        self.messages.hint.clear()
+        self._show_hint()
         self.options.reading.recognise(None, self.preview.error)
         self.banner.refresh()  # Only now does it know the encodings to offer.
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QApplication, QMenu
 
 from ...core.model.language import tr
+from ...core.workspace.convert.sample_marks import has_edit_among
 from ...core.workspace.convert.workspace import ConvertWorkspace
 from ..desktop import show_in_folder
 from ..widgets.browser import Browser
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from ...core.workspace.convert.dataset_view import DatasetView
 
 _USUAL_SPLITS = ("train", "val", "test")
+_MAX_TILES_LOOKED_AT = 10_000
 
 
 class TileCommands:
@@ -66,7 +68,11 @@ class TileCommands:
 
     @property
     def can_restore(self) -> bool:
-        return self.can_edit_samples and bool(self._workspace.choices.sample_edits)
+        """Whether a selected image has an edit. Of a very large selection, it is enough that any image has one."""
+        view = self._view
+        if view is None or not self.can_edit_samples or not len(view.edited):
+            return False
+        return self._grid.selected_count() > _MAX_TILES_LOOKED_AT or has_edit_among(view, self._samples())
 
     @property
     def can_bring_back(self) -> bool:

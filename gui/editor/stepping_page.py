@@ -64,7 +64,7 @@ class SteppingPage(QWidget):
         self.position = 0
         self._view = view
         self._direction = 1
-        self.back_button = button(tr("Back to the grid"), self.close_page, "Esc", "back")
+        self.back_button = button(tr("Back"), self.close_page, "Esc", "back")
         self.previous_button = tool("previous", keys.with_keys(keys.PREVIOUS), lambda: self.step(-1))
         self.next_button = tool("next", keys.with_keys(keys.NEXT), lambda: self.step(1))
         self.counter = label(look="quiet")

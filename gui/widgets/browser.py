@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QLayout, QSplitter, QWidget
 
 from ...core.model.language import tr
@@ -64,9 +65,13 @@ class Browser(QWidget):
         self._splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=SPACING)
         self._splitter.addWidget(holder(grid_column))
         self.setLayout(row(self._splitter))
+        self.setFocusProxy(self.grid)
 
         self.grid.chosen.connect(self._load_large)
         self._large_loader.ready.connect(lambda _key, loaded: self._show_large(*loaded))
+        search = self.bar.filters.search
+        search.returnPressed.connect(self._pane.take_focus)
+        QShortcut(Qt.Key.Key_Down, search, self._pane.take_focus).setContext(Qt.ShortcutContext.WidgetShortcut)
         self.bar.other_closed.connect(self.show_dataset)
         browsing.shown_changed.connect(self._follow_browsing)
 
@@ -150,7 +155,7 @@ class Browser(QWidget):
             self.grid.go_to_position(position)  # The boxes have been numbered anew.
         else:
             self.grid.go_to(tiles.tile_at(position))
-        self.grid.setFocus()
+        self._pane.take_focus()
 
     def whole_images(self) -> Callable[[int, int], Thumbnail]:
         """A function that draws the whole image of the tile that now stands at a position, at a longest side."""
@@ -207,7 +212,12 @@ class Browser(QWidget):
     def _show_count(self) -> None:
         total = self.grid.source.size
         self.bar.show_count(self.grid.cells.count, total)
-        hint = tr("No image fits this filter.") if self.browsing.is_filtered else tr("There is nothing to show.")
+        if self.tiles.are_other:
+            hint = tr("None of these is left.")
+        elif self.browsing.is_filtered:
+            hint = tr("No image fits this filter.")
+        else:
+            hint = tr("There is nothing to show.")
         self._pane.show_content(self.grid.cells.count > 0, hint)
 
     def _load_large(self, tile: int) -> None:

@@ -127,6 +127,11 @@ class OrHint(QStackedWidget):
         self._hint_index = self.addWidget(holder(hint_layout))
         self._content_index = self.addWidget(content)
 
+    def take_focus(self) -> None:
+        """Give the keys to the content, or to the hint, which keeps them from a field that they would change."""
+        if page := self.currentWidget():
+            page.setFocus()
+
     def show_hint(self, hint: str | None = None) -> None:
         """Show this hint, or else the last one."""
         if hint is not None:

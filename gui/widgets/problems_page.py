@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QListWidget, QListWidgetItem, QWidget
 
-from ...core.model.causes import ACTIONS, CAUSES
+from ...core.model.causes import ACTIONS, CAUSES, EDIT_CODES
 from ...core.model.colours import ACTION_COLOURS
 from ...core.model.language import tr
 from ...core.model.problem import Problem
@@ -39,7 +39,7 @@ class _Cause(NamedTuple):
     def list_item(self) -> QListWidgetItem:
         cause = CAUSES[self.code]
         text = f"{tr(cause.title)}\n{tr(ACTIONS[cause.action])}: {len(self.problems):,}"
-        return QListWidgetItem(swatch(ACTION_COLOURS[cause.action]), text)
+        return QListWidgetItem(swatch(ACTION_COLOURS["noted" if self.code in EDIT_CODES else cause.action]), text)
 
 
 def _cells(problems: ProblemGroup, index: int) -> tuple[str | None, ...]:
@@ -72,6 +72,7 @@ class ProblemsPage(QWidget):
         self._chosen_code: str | None = None
 
         self.causes = named(QListWidget(), tr("Causes"))
+        self.setFocusProxy(self.causes)
         self.causes.setFixedWidth(_CAUSES_WIDTH_PX)
         self.causes.setWordWrap(True)
         self.causes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -138,7 +139,8 @@ class ProblemsPage(QWidget):
     def _fill(self) -> None:
         if self._waiting_problems is None:
             return
-        groups = self._waiting_problems.groups()
+        found = self._waiting_problems.groups()
+        groups = {code: found[code] for code in sorted(found, key=EDIT_CODES.__contains__)}  # The user's edits last.
         self._waiting_problems = None
         if self._chosen_code not in groups:
             self._chosen_code = None

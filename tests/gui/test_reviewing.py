@@ -70,6 +70,32 @@ def test_only_the_chosen_boxes_change_class_or_go_and_the_fixes_outlive_the_wind
     assert boxes[1].read_text() == BOXES
 
 
+def test_a_fix_is_no_problem_and_only_an_edited_image_can_be_restored(user, boxes):
+    tab = user.convert
+    grid = show_objects(user)
+    user.click(tab.browser.leave_out)
+    user.settle()
+    assert tab.pages.title_of(tab.problems) == "Problems (1 note)"
+    assert tab.sources.counts.text() == "3 images, 5 boxes, 2 classes"
+    assert tab.messages.hint.text().startswith("Last step: Delete")
+    user.open_page("Images")
+    assert tab.browser.restore.isEnabled()
+    user.qtbot.keyClick(grid, Qt.Key.Key_Right)
+    assert not tab.browser.restore.isEnabled()
+
+
+def test_a_large_dataset_counts_its_problems_on_a_thread_and_follows_quick_edits(user, tmp_path, monkeypatch):
+    monkeypatch.setattr("tfrecord_studio.core.workspace.convert.edit_follower._MAX_SAMPLES_COUNTED_AT_ONCE", 0)
+    user.pick(*classified(tmp_path, 4))
+    editing = user.convert.workspace.editing
+    editing.leave_out([0])
+    assert user.convert.preview.checking
+    editing.relabel([1], "bird")
+    assert list(user.settle().problems.groups()) == ["left-out", "class-changed"]
+    assert user.find("convertButton").text() == "Convert 3 of 4"
+    assert user.write().written == 3
+
+
 def test_a_double_click_edits_that_box_and_escape_returns_to_the_grid(user, boxes, tmp_path):
     grid = show_objects(user)
     user.click_count("class", "dog")

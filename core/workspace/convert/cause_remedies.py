@@ -173,7 +173,7 @@ class CauseRemedies:
         title = tr("Label it") if self.problem else tr("Label them")
         return {title: partial(self._edit_unlabelled, places[:_MAX_IMAGES_TO_EDIT])}
 
-    def _edit_unlabelled(self, places: Iterable[SupportsInt]) -> None:
+    def _edit_unlabelled(self, places: Iterable[str | SupportsInt]) -> None:
         self.ask_editor([ImageRef(int(place), is_unlabelled=True) for place in places])
 
     def _other_folder(self) -> Actions:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...model.causes import CAUSES, EDIT_CODES
@@ -9,6 +10,7 @@ from ...model.problem_list import CODES
 from ...model.status import Status
 
 if TYPE_CHECKING:
+    from ...model.sample_index import Indices
     from .dataset_view import DatasetView
 
 
@@ -20,10 +22,13 @@ class SampleMarks(NamedTuple):
     has_problem: bool
 
 
+def has_edit_among(view: DatasetView, indices: Sequence[int] | Indices) -> bool:
+    edited = view.edited
+    return bool((edited.searchsorted(indices, "left") != edited.searchsorted(indices, "right")).any())
+
+
 def marks_of(view: DatasetView, index: int) -> SampleMarks:
     status = view.status(index)
-    edited = view.edited
-    place = edited.searchsorted(edited.dtype.type(index))
     codes = []
     if view.sample_index is not None:
         rows = view.sample_index.problems
@@ -31,6 +36,6 @@ def marks_of(view: DatasetView, index: int) -> SampleMarks:
     has_fault = any(CAUSES[code].action != "noted" and code not in EDIT_CODES for code in codes)
     return SampleMarks(
         status=status,
-        is_edited=bool(place < len(edited) and edited[place] == index),
+        is_edited=has_edit_among(view, [index]),
         has_problem=status is Status.SKIPPED or (status is Status.WRITTEN and has_fault),
     )
