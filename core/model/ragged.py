@@ -22,7 +22,8 @@ class Ragged(NamedTuple):
 
     @classmethod
     def joined(cls, parts: Sequence["Ragged"], offsets: Sequence[int]) -> "Ragged":
-        samples = [part.samples + np.int32(offset) for part, offset in zip(parts, offsets, strict=True)]
+        pairs = zip(parts, offsets, strict=True)
+        samples = [part.samples + np.int32(offset) if offset else part.samples for part, offset in pairs]
         return cls(np.concatenate(samples), np.concatenate([part.values for part in parts]))
 
     def rows_of(self, index: int) -> slice:
