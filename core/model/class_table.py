@@ -214,9 +214,14 @@ class ClassTable:
         chosen = self._edits.ids
         taken = {chosen[name] for name in new_names if name in chosen}
         next_id = max(given_ids.values()) + shift + 1 if given_ids else self._first_id
+        passed_over = set()
         for names in (label_names, new_names):
             for name in names:
+                if name in chosen and chosen[name] in passed_over:  # It has had its turn, and must leave no gap.
+                    self.ids[name] = chosen[name]
+                    continue
                 while next_id in taken and name not in chosen:
+                    passed_over.add(next_id)
                     next_id += 1
                 self.ids[name] = next_id
                 next_id += 1

@@ -95,6 +95,13 @@ def test_two_jobs_cannot_mix_and_a_changed_input_is_not_resumed(words, tmp_path,
     assert shards(tmp_path / "out") == unbroken(words, tmp_path)
 
 
+def test_a_shard_whose_sample_has_since_been_edited_is_not_resumed(words, tmp_path, fault):
+    with stuck_in_the_last_shard(words, tmp_path, fault):
+        pass
+    job = write(tmp_path / "job.toml", 'version = 2\nimages = "images"\n[edits."0000.jpg"]\nclasses = ["dog"]\n')
+    assert run_json(*words, "--job", job, "--resume")[1]["resumed_shards"] == 1
+
+
 def test_a_worker_that_keeps_dying_fails_the_job_and_it_resumes(words, tmp_path, fault):
     fault("die", "0059.jpg")
     status, report = run_json(*words)

@@ -133,6 +133,18 @@ def test_a_new_class_renumbers_no_earlier_one_and_follows_a_rename(boxes):
     assert "wrong-usage" not in boxes.preview.view.problems.groups()
 
 
+def test_a_new_class_that_is_kept_again_yields_its_id_to_one_that_took_it(boxes):
+    boxes.editing.relabel_boxes([0], [0], "owl")
+    boxes.editing.relabel_boxes([0], [1], "emu")
+    boxes.editing.set_class_kept("owl", False)
+    boxes.editing.relabel_boxes([1], [0], "ant")
+    boxes.editing.set_class_kept("owl", True)
+    assert (boxes.preview.error, boxes.preview.view.classes) == (
+        None,
+        {"cat": 1, "dog": 2, "emu": 3, "ant": 4, "owl": 5},
+    )
+
+
 def test_a_labelled_image_becomes_a_sample_that_findings_know_and_undo_removes(converting, tmp_path):
     images, labels = classified(tmp_path, 2)
     write(images / "copy.jpg", (images / "0000.jpg").read_bytes())

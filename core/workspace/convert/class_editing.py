@@ -1,11 +1,13 @@
 """The edits of whole classes that the user can make in the Convert tab. Each is one step that can be undone."""
 
+import dataclasses
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from ...model.edits import Edits, SampleEdits
+from ...model.errors import UsageError
 from ...model.language import N_
 from .choices import Choices
 from .preview import Preview
@@ -77,7 +79,7 @@ class ClassEditing:
         names = {name for row in rows for name in (row.spelling, row.name)}
         others = tuple(name for name in self._choices.values.drop_classes if name not in names)
         dropped = others if keep else (*others, *(row.spelling for row in rows))
-        self._choices.edit(N_("Keep or leave out a class"), drop_classes=dropped)
+        self._edit(N_("Keep or leave out a class"), drop_classes=dropped)
 
     def _rename(self, rows: Sequence[ClassRow], name: str) -> None:
         view = self._preview.view
@@ -96,12 +98,36 @@ class ClassEditing:
             class_ids[name] = class_ids.pop(old_name)
         elif name != old_name and len(rows) == len(self._rows_named(old_name)):
             class_ids.pop(old_name, None)
-        self._choices.edit(
+        self._edit(
             N_("Rename a class"),
             rename_classes={old: new for old, new in renamed.items() if old != new},
             class_ids=class_ids,
             sample_edits=self._choices.sample_edits.rename_class(old_name, name),
         )
+
+    def _edit(self, title: str, **values: Any) -> None:
+        """Make a step that changes which classes there are. A chosen id that would then be another's is given up in it."""
+        class_ids = values.get("class_ids", self._choices.values.class_ids)
+        if class_ids and not self._has_distinct_ids(values):
+            fewer = ({name: class_ids[name] for name in class_ids if name != given_up} for given_up in class_ids)
+            values["class_ids"] = next(
+                (ids for ids in fewer if self._has_distinct_ids(values | {"class_ids": ids})), {}
+            )
+        self._choices.edit(title, **values)
+
+    def _has_distinct_ids(self, values: dict[str, Any]) -> bool:
+        from ...dataset import resolve
+
+        options = dict(values)
+        sample_edits = options.pop("sample_edits", self._choices.sample_edits)
+        view = self._preview.view
+        edits = replace(Edits.of(dataclasses.replace(self._choices.values, **options)), samples=sample_edits)
+        try:
+            if view is not None:
+                resolve(view.labels, edits, view.dataset)
+        except UsageError:
+            return False
+        return True
 
     def _options_after(self, sample_edits: SampleEdits, names: Iterable[str]) -> dict[str, Any]:
         """The class options that must change in a step that gives the classes `names` to samples, or takes some away.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial, wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec
 
@@ -180,7 +180,7 @@ class Editing(ClassEditing):
         samples: ArrayLike,
         positions: ArrayLike,
         change: Callable[[SampleBoxes, set[int]], tuple[BoxEdit, ...]],
-        names: Iterable[str] = (),
+        names: Sequence[str] = (),
     ) -> None:
         if view.lags_at(samples):  # The tiles on show are still those of other boxes.
             raise _too_early()
@@ -188,6 +188,7 @@ class Editing(ClassEditing):
         steps = batch.change_boxes(samples, positions, change)
         self._preview.edit_follower.make(steps, lambda: self._commit(title, batch.applied(), names))
 
-    def _commit(self, title: str, sample_edits: SampleEdits, names: Iterable[str] = ()) -> None:
+    def _commit(self, title: str, sample_edits: SampleEdits, names: Sequence[str] = ()) -> None:
         """Make one step of it. `names` are the classes that it gives, of which some may be new."""
-        self._choices.edit(title, sample_edits=sample_edits, **self._options_after(sample_edits, names))
+        edit = self._edit if names else self._choices.edit
+        edit(title, sample_edits=sample_edits, **self._options_after(sample_edits, names))
