@@ -216,9 +216,6 @@ class DatasetView:
         numbered = replace(merged, sample=replace(merged.sample, boxes=boxes))
         return [box.line or 0 for box in self._fitted(index, numbered).boxes]
 
-    def editable_position(self, index: int, position: int) -> int:
-        return self.editable_positions(index)[position]
-
     def draw(self, index: int, max_side: int) -> DrawnSample:
         if index >= len(self):  # A filter's result may still have a sample whose edit was undone.
             return DrawnSample(Sample(name=""))
