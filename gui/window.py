@@ -182,6 +182,7 @@ class MainWindow(QMainWindow):
         if set(files) != set(self._viewer_workspace.records.files):  # The user has opened others since.
             self._viewer_workspace.open_written(files)
         self.tabs.setCurrentWidget(self.viewer)
+        self.viewer.browser.setFocus()
 
     def _follow_system_theme(self) -> None:
         apply_theme(self.settings.theme)

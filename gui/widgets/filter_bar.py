@@ -15,7 +15,7 @@ from .chips import ActiveFilter, Chips
 from .controls import label, named, row, tab_through, tool
 
 _TYPING_PAUSE_MS = 150
-_MIN_SEARCH_WIDTH_PX = 110
+_MIN_SEARCH_WIDTH_PX = 150
 _MAX_SEARCH_WIDTH_PX = 260
 _MIN_WIDTH_PX = 300
 _WIDTH_PX = 480

@@ -88,7 +88,7 @@ def test_a_large_dataset_counts_its_problems_on_a_thread_and_follows_quick_edits
     monkeypatch.setattr("tfrecord_studio.core.workspace.convert.edit_follower._MAX_SAMPLES_COUNTED_AT_ONCE", 0)
     user.pick(*classified(tmp_path, 4))
     editing = user.convert.workspace.editing
-    editing.leave_out([0])
+    editing.leave_out([3])
     assert user.convert.preview.checking
     editing.relabel([1], "bird")
     assert list(user.settle().problems.groups()) == ["left-out", "class-changed"]
