@@ -56,11 +56,6 @@ class ProblemGroup:
     def __getitem__(self, number: int) -> Problem:
         return self._problems[int(self._positions[number])]
 
-    @property
-    def is_about_samples(self) -> bool:
-        """Whether the problems are those of single samples, as the first one is."""
-        return self._problems.sample_at(int(self._positions[0])) != NO_SAMPLE
-
     def first(self, count: int) -> list[Problem]:
         return [self[number] for number in range(min(count, len(self)))]
 
@@ -86,11 +81,6 @@ class ProblemList:
     def __iter__(self) -> Iterator[Problem]:
         for section in self._sections:
             yield from map(section.problem_at, range(len(section.codes)))
-
-    def sample_at(self, position: int) -> int:
-        """The index of a problem's sample, or NO_SAMPLE, without making the problem."""
-        section, row = self._locate(position)
-        return int(section.indices[row])
 
     def append(self, problem: Problem) -> None:
         if self._stored is None:

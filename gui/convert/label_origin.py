@@ -8,7 +8,8 @@ from ...core.model.labels import DetectedFormat
 from ...core.model.language import tr
 from ...core.workspace.convert.choices import Choices
 from ...core.workspace.convert.name_patterns import MAX_NUMBER, SEPARATORS, NameRule, NameRuleKind, recognise_pattern
-from ..widgets.controls import Choice, column, label, named, row, set_quietly, spinner
+from ..widgets.controls import column, label, named, row
+from ..widgets.value_boxes import Choice, set_quietly, spinner
 
 Origin = int | Literal["labels", "folders"] | NameRuleKind  # A number is the index of a column.
 

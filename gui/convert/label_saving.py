@@ -15,10 +15,11 @@ from ...core.model.language import tr
 from ...core.workspace.convert.label_saving import LabelSaving
 from ...core.workspace.convert.workspace import ConvertWorkspace
 from ..desktop import show_in_folder
-from ..widgets.controls import Choice, column, label, row, tool
+from ..widgets.controls import column, label, row, tool
 from ..widgets.dialogs import ask, tell
 from ..widgets.notices import Banner
 from ..widgets.path_field import PathField
+from ..widgets.value_boxes import Choice
 
 if TYPE_CHECKING:
     from ...core.workspace.convert.label_saving import SavedLabels

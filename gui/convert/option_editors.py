@@ -15,8 +15,9 @@ from ...core.model.option import parse_option, spell_option
 from ...core.model.options import OPTIONS
 from ...core.workspace.convert.choices import Choices
 from ...core.workspace.convert.shares import parse_shares, show_shares
-from ..widgets.controls import Choice, named, set_quietly, spinner, switch
+from ..widgets.controls import named, switch
 from ..widgets.path_field import PathField
+from ..widgets.value_boxes import Choice, set_quietly, spinner
 from .key_renames import KeyRenames
 
 # What an option means when it is left empty, where that is not "Automatic".

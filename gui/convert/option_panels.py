@@ -12,7 +12,8 @@ from ...core.model.language import N_, tr
 from ...core.model.options import ROLES
 from ...core.workspace.convert.applicable import idle_options
 from ...core.workspace.convert.workspace import ConvertWorkspace
-from ..widgets.controls import Choice, button, column, holder, label, row, tab_through, tool, tooltip
+from ..widgets.controls import button, column, holder, label, row, tab_through, tool, tooltip
+from ..widgets.value_boxes import Choice
 from .encoding_menu import EncodingMenu
 from .label_origin import LabelOrigin
 from .option_editors import OptionEditor

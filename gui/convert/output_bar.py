@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QWidget
 
 from ...core.model.language import tr
 from ...core.workspace.convert.workspace import ConvertWorkspace
-from ..widgets.controls import Choice, label, row
+from ..widgets.controls import label, row
 from ..widgets.path_field import PathField
+from ..widgets.value_boxes import Choice
 from .option_editors import OptionEditor
 
 

@@ -60,8 +60,8 @@ class RowsPage(QWidget):
         self._pane.show_content(len(view.labels.rows) > 0)
 
     def reveal(self, problem: Problem) -> None:
-        if self._view is None or problem.index is None:
-            return
+        if self._view is None or problem.index is None or problem.index >= len(self._view.labels):
+            return  # An image that only an edit has labelled has no row.
         labels = self._view.labels
         numbers = labels.row_numbers(problem.index)
         self.table.go_to(next((number for number in numbers if labels.rows[number].line == problem.line), numbers[0]))

@@ -8,8 +8,9 @@ from ...core.model.labels import LabelSet
 from ...core.model.language import tr
 from ...core.workspace.convert.workspace import ConvertWorkspace
 from ..widgets.clamped_label import ClampedLabel
-from ..widgets.controls import CAPTION_SPACING, Choice, column, holder, label, row
+from ..widgets.controls import CAPTION_SPACING, column, holder, label, row
 from ..widgets.path_field import PathField
+from ..widgets.value_boxes import Choice
 from .summary import labels_title, summary_of, unused_sentence, unused_tip
 
 

@@ -8,7 +8,8 @@ from ...core.model.language import N_, tr
 from ...core.model.sample import show_size
 from ...core.model.status import Status
 from ...core.workspace.convert.open_image import OpenImage
-from ..widgets.controls import Choice, button, column, label, named, row
+from ..widgets.controls import button, column, label, named, row
+from ..widgets.value_boxes import Choice
 from .stepping_page import OneLine, keep_focus_on_click
 
 _USUAL_SPLITS = ("train", "val", "test")

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLayout, QWidget
 
 from ...core.model.language import tr
-from ..widgets.controls import Choice, column, label, row
+from ..widgets.controls import column, label, row
 from ..widgets.path_field import PathField
+from ..widgets.value_boxes import Choice
 
 if TYPE_CHECKING:
     from ...core.workspace.viewer.record_view import KeyRole

@@ -16,12 +16,13 @@ from ..background import Background
 from ..settings import Settings
 from ..widgets.browser import Browser
 from ..widgets.context_menu import open_menu
-from ..widgets.controls import Choice, column, row, set_quietly, spinner, tool
+from ..widgets.controls import column, row, tool
 from ..widgets.dialogs import ask_save_path
 from ..widgets.image_view import LARGE_SIDE
 from ..widgets.sample_notes import SampleNotes
 from ..widgets.table import Table
 from ..widgets.thumbnails import Thumbnail, ThumbnailSource, mask_image, to_qimage
+from ..widgets.value_boxes import Choice, set_quietly, spinner
 
 if TYPE_CHECKING:
     from ...core.workspace.viewer.record_set_view import RecordSetView

@@ -13,11 +13,12 @@ from ...core.model.language import tr
 from ...core.model.load_options import NORMALIZATIONS
 from ...core.workspace.viewer.training import TrainingChoices
 from ...core.workspace.viewer.workspace import ViewerWorkspace
-from ..widgets.controls import Choice, button, column, label, named, page, row, switch
+from ..widgets.controls import button, column, label, named, page, row, switch
 from ..widgets.dialogs import ask_save_path
 from ..widgets.grid import Grid
 from ..widgets.notices import OrHint
 from ..widgets.thumbnails import Thumbnail, ThumbnailSource, to_qimage
+from ..widgets.value_boxes import Choice
 
 if TYPE_CHECKING:
     from ...core.workspace.viewer.batch_view import BatchView
