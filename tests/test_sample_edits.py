@@ -282,3 +282,14 @@ def test_the_command_applies_a_job_files_edits(job, tmp_path):
     assert "convert --job " in command_line(edited, path)
     with pytest.raises(UsageError, match=r"job\.toml.*“a\.jpg”"):
         load_job(write(path, path.read_text().replace("source", "sauce")))
+
+
+def test_where_labels_are_numbers_a_new_number_is_its_own_id(job):
+    edits = {"a.jpg": {"classes": ["3"]}, "new.jpg": {"classes": ["owl"]}}
+    _, records = written(job("file,label\na.jpg,0\nb.jpg,5\nc.jpg,0\n", edits, relabel={"c.jpg": "6"}))
+    assert [records[name]["image/class/label"] for name in NAMES] == [[3], [5], [6], [7]]
+
+
+def test_spaces_around_an_edited_class_make_no_second_class(job):
+    report, _ = written(job(CLASSES, {"b.jpg": {"classes": [" cat "]}}))
+    assert report.classes == {"cat": 0, "dog": 1}

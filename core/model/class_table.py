@@ -56,6 +56,7 @@ class ClassTable:
         self._edits = edits
         self._first_id = first_id
         self._names_of_numbers: dict[str, str] = {}
+        self._numbers_are_ids = False
 
         spellings = [name for name in classes.counts if not self._is_dropped(name)]
         if classes.label_map is not None:
@@ -199,6 +200,7 @@ class ClassTable:
             for name in rarer:
                 if self._renamed(name) == name:
                     self.refusals[name] = ("class-odd", _same_id(name, commonest))
+        self._numbers_are_ids = True
         return {names[0]: class_id for class_id, names in spellings_by_id.items()}
 
     def _assign_ids(self, given_ids: Mapping[str, int], final_names: Collection[str], edited: set[str]) -> list[str]:
@@ -210,12 +212,14 @@ class ClassTable:
                 self.ids.setdefault(self._renamed(name), given_ids[name] + shift)
         label_names = sorted(set(final_names) - self.ids.keys())
         new_names = sorted(edited.difference(self.ids, label_names))
+        next_id = max(given_ids.values()) + shift + 1 if given_ids else self._first_id
+        own_numbers = self._own_numbers(new_names, shift, range(next_id, next_id + len(label_names)))
+        self.ids |= own_numbers
         # An id that was chosen for a new class is passed over, even if the labels have gained a class since.
         chosen = self._edits.ids
-        taken = {chosen[name] for name in new_names if name in chosen}
-        next_id = max(given_ids.values()) + shift + 1 if given_ids else self._first_id
+        taken = {chosen[name] for name in new_names if name in chosen} | set(own_numbers.values())
         passed_over = set()
-        for names in (label_names, new_names):
+        for names in (label_names, [name for name in new_names if name not in own_numbers]):
             for name in names:
                 if name in chosen and chosen[name] in passed_over:  # It has had its turn, and must leave no gap.
                     self.ids[name] = chosen[name]
@@ -227,6 +231,20 @@ class ClassTable:
                 next_id += 1
             taken |= {class_id for name, class_id in chosen.items() if name in self.ids}
         return new_names
+
+    def _own_numbers(self, new_names: list[str], shift: int, reserved: range) -> dict[str, int]:
+        """Where labels are their own ids, so is a number that only edits have, unless another class has that id."""
+        numbers = filter(_NUMBER.fullmatch, new_names) if self._numbers_are_ids else ()
+        chosen = self._edits.ids
+        used = {*self.ids.values(), *reserved, *chosen.values()}
+        ids = {}
+        for name in numbers:
+            class_id = int(name) + shift
+            is_free = class_id >= self._first_id and class_id not in used and name not in chosen
+            if is_free or chosen.get(name) == class_id:
+                ids[name] = class_id
+                used.add(class_id)
+        return ids
 
     def _apply_chosen_ids(self) -> None:
         chosen = {name: class_id for name, class_id in self._edits.ids.items() if name in self.ids}

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from .errors import UsageError
 from .language import Text, tr_lazy
@@ -95,6 +96,13 @@ def _as_builtin(value: object) -> object:
     raise TypeError(f"Unexpected `{type(value).__name__}`")
 
 
+def _without_outer_spaces(edit: SampleEdit) -> SampleEdit:
+    """Class names lose theirs, as in a label file."""
+    classes = edit.classes and tuple(name.strip() for name in edit.classes)
+    boxes = edit.boxes and tuple(replace(box, name=box.name and box.name.strip()) for box in edit.boxes)
+    return replace(edit, classes=classes, boxes=boxes)
+
+
 def plain_edits(edits: object) -> dict[str, dict[str, Any]]:
     """A job's edits in the one form that jobs hold: dicts, lists and floats. Raises UsageError, naming the key."""
     if not isinstance(edits, Mapping) or not all(isinstance(key, str) and key for key in edits):
@@ -105,9 +113,9 @@ def plain_edits(edits: object) -> dict[str, dict[str, Any]]:
         try:
             edit = msgspec.convert(msgspec.to_builtins(values, enc_hook=_as_builtin), SampleEdit)
             reason = why_wrong(edit)
-            plain[key] = msgspec.msgpack.decode(msgspec.msgpack.encode(edit))
+            plain[key] = msgspec.msgpack.decode(msgspec.msgpack.encode(_without_outer_spaces(edit)))
         except (msgspec.ValidationError, TypeError, ValueError, OverflowError) as error:
-            reason = str(error)
+            reason = str(error).replace(" | null", "")  # A job file has no null.
         if reason:
             raise UsageError(tr_lazy("The edit of “{key}” is wrong. {reason}", key=key, reason=reason))
     return plain

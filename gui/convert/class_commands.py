@@ -36,9 +36,19 @@ class ClassCommands:
     def _rename(self, name: str) -> None:
         new_name = ask_text(self._parent, tr("The class's new name:"), name)
         if new_name:
-            self._editing.rename(name, new_name)
+            self._give_name(name, new_name)
 
     def _merge(self, name: str) -> None:
         other = ask_class(self._parent, self._others(name))
         if other:
-            self._editing.rename(name, other)
+            self._give_name(name, other)
+
+    def _give_name(self, name: str, new_name: str) -> None:
+        """A filter by the class follows it, or its images would leave the grid."""
+        self._editing.rename(name, new_name)
+        browsing = self._workspace.browsing
+        chosen = browsing.query.chosen("class")
+        if name in chosen and name != new_name:
+            browsing.toggle("class", name)
+            if new_name not in chosen:
+                browsing.toggle("class", new_name)

@@ -111,7 +111,7 @@ def _show_result(banner: Banner, saved: SavedLabels) -> None:
     if saved.not_saved:
         sentences.append(tr("Those of {count:image|images} could not be saved.", count=saved.not_saved))
     elif remarks:
-        sentences.append(tr("They differ in some details."))
+        sentences.append(tr("They lack some details of the original labels."))
     if saved.needs_options:
         remarks.append("\n".join([tr("When you open them, choose these settings:"), *saved.settings()]))
         sentences.append(tr("Opening them takes import settings."))

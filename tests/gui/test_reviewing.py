@@ -111,9 +111,11 @@ def test_a_double_click_edits_that_box_and_escape_returns_to_the_grid(user, boxe
 
 
 def test_a_class_is_renamed_merged_and_left_out_from_its_menu(user, boxes):
+    user.click_count("class", "dog")
     type_into_next_dialog(user, "R&D")
     user.choose(user.count_menu("class", "dog"), "Rename…")
     assert set(user.settle().classes) == {"cat", "R&D"}
+    assert user.convert.browser.grid.shown.tolist() == [0, 2]
     user.choose(user.count_menu("class", "R&D"), "Leave this class out")
     assert set(user.settle().classes) == {"cat"}
     user.convert.choices.history.undo()
