@@ -246,7 +246,7 @@ class Dataset:
         problems.add_group("image-unlabelled", no_samples, self._unlabelled_problem)
         if self.labels.is_complete:
             problems.extend(self.class_table.problems())
-            add_stale_problems(problems, self.stale_edits, set(self.unmatched_ids))
+            add_stale_problems(problems, self.labels, self.stale_edits, set(self.unmatched_ids))
 
     def _moved_problem(self, moved: NDArray[np.int32], row: int) -> Problem:
         index = moved.item(row)

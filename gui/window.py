@@ -196,6 +196,7 @@ class MainWindow(QMainWindow):
         self._stop_widgets()
         self._build()
         self.tabs.setCurrentIndex(tab_index)
+        self.current_tab.browser.setFocus()
 
     def _stop_widgets(self) -> None:
         """Stop the tabs' own timers and threads, such as those that draw thumbnails."""

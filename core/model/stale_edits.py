@@ -48,14 +48,18 @@ def stale_edits(
     return sorted(stale, key=lambda edit: (edit.key, edit.id))
 
 
-def add_stale_problems(problems: ProblemList, stale: Sequence[StaleEdit], unmatched_ids: Collection[int]) -> None:
+def add_stale_problems(
+    problems: ProblemList, labels: Labels, stale: Sequence[StaleEdit], unmatched_ids: Collection[int]
+) -> None:
     """An edit that names no image is wrong usage, like any option that names nothing."""
     for edit in stale:
         if edit.key and edit.id in unmatched_ids:
             problems.append(Problem("wrong-usage", edit.reason, image=edit.key))
         elif edit.key:
             message = tr_lazy("The edit of “{key}” is not applied. {reason}", key=edit.key, reason=edit.reason)
-            problems.append(Problem("edit-stale", message, image=edit.key))
+            images, _ = labels.ids.find([edit.id])
+            index = next((image for image in images.tolist() if image < len(labels)), None)
+            problems.append(Problem("edit-stale", message, image=edit.key, index=index))
     if nameless := sum(not edit.key for edit in stale):
         message = tr_lazy("{count:edited image is|edited images are} no longer in the labels.", count=nameless)
         problems.append(Problem("wrong-usage", message))

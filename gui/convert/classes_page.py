@@ -89,7 +89,8 @@ class ClassesPage(QWidget):
 
         def cells(number: int) -> tuple[object, ...]:
             row = class_rows[number]
-            written = [f"{split.class_counts.get(row.name, 0):,}" for split in splits]
+            is_merged_into_earlier = number > 0 and class_rows[number - 1].name == row.name
+            written = ["" if is_merged_into_earlier else f"{split.class_counts.get(row.name, 0):,}" for split in splits]
             return row.spelling, row.name, row.id, f"{row.uses:,}", *written
 
         widths = {tr("In the labels"): 26, tr("Written as"): 26, tr("Id"): 8, tr("Labelled"): 12}

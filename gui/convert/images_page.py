@@ -10,15 +10,16 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLayout, QMenu
 
-from ...core.model.causes import CAUSES
+from ...core.model.causes import CAUSES, EDIT_CODES
 from ...core.model.colours import ClassColours
 from ...core.model.language import N_, tr
-from ...core.model.problem import describe_place
+from ...core.model.problem import Problem, describe_place
 from ...core.model.sample import show_size
 from ...core.model.status import Status
 from ...core.workspace.convert.browsing import has_same_images
 from ...core.workspace.convert.sample_marks import marks_of
 from ...core.workspace.convert.workspace import ConvertWorkspace
+from ...core.workspace.remedies import Actions
 from ..settings import Settings
 from ..widgets.browser import Browser
 from ..widgets.clamped_label import ClampedLabel
@@ -62,7 +63,8 @@ class ImagesPage(Browser):
         super().__init__(settings, workspace.browsing, "previewGrid")
         self._view: DatasetView | None = None
         self.commands = TileCommands(workspace, self)
-        self.notes = SampleNotes(remedies)
+        self._remedies = remedies
+        self.notes = SampleNotes(self._further_remedies)
         self._name = ClampedLabel(look="strong")
         heading = row((self._name, 1), tool("folder", tr("Show in folder"), self.commands.show_in_folder))
         self.set_inspector(column(heading, (self.image, 5), self._make_buttons(), (self.notes, 4)), _INSPECTOR_WIDTH_PX)
@@ -121,6 +123,11 @@ class ImagesPage(Browser):
             row((self.edit, 1), (self.relabel, 1)),
             row((self.leave_out, 1), (self.bring_back, 1), (self.split, 1), self.restore),
         )
+
+    def _further_remedies(self, code: str, problem: Problem | None) -> Actions:
+        """The inspector's own buttons already take back the edits of a sample. Only a class that is left out needs more."""
+        is_about_class = code == "box-left-out" or (code == "left-out" and not self.commands.can_bring_back)
+        return self._remedies(code, problem) if is_about_class or code not in EDIT_CODES else {}
 
     def _open_menu(self, place: QPoint) -> None:
         menu: QMenu = context_menu(self, {tr("Edit…"): self.editor_asked.emit})

@@ -66,8 +66,8 @@ class ConvertTab(Frame):
         self.editor = Editor(workspace)
         self.output = OutputBar(workspace, self.options.writing_switch)
         self.run = RunControls(workspace, self.remedies, self)
-        banners = (self.run.result, self.saving.banner, self.edits_notice, self.banner)
-        self.messages = MessageLine(*banners, status=self.run.status)
+        replies = (self.run.result, self.saving.banner)
+        self.messages = MessageLine(replies, (self.edits_notice, self.banner), self.run.status)
 
         middle = holder(row((self.middle, 1), self.options))
         foot = holder(row((self.output, 1), self.run.convert_button))
@@ -86,6 +86,7 @@ class ConvertTab(Frame):
             self.options.show_panel(None)
             self.side_panel_switch.setChecked(True)
             self.workspace.new()
+            self.sources.images.setFocus()
 
     def open_paths(self, paths: list[Path]) -> None:
         if paths[0].suffix.lower() == ".toml":

@@ -41,7 +41,7 @@ class SamplePanel(QWidget):
             tr("Do not write this image. Your files stay as they are."),
         )
         self.bring_back = button(tr("Bring back"), lambda: image.set_left_out(False), tr("Write this image again."))
-        self.restore = button(tr("Restore"), image.restore, tr("Take back all your edits of this image."))
+        self.restore = button(tr("Take back the edits"), image.restore, tr("Take back all your edits of this image."))
         keep_focus_on_click(self.leave_out, self.bring_back, self.restore)
         split_row = row(label(tr("Split"), "quiet"), (self.split, 1))
         buttons = row((self.leave_out, 1), (self.bring_back, 1), (self.restore, 1))

@@ -56,7 +56,7 @@ class ViewerTab(Frame):
         self.saving = Saving(workspace, self.browser)
         self._cancel_button = button(tr("Cancel"), workspace.cancel)
         status = holder(row((ProgressLine(*workspace.runners), 1), self._cancel_button))
-        self.messages = MessageLine(self.saving.banner, self.banner, self.tensorflow_banner, status=status)
+        self.messages = MessageLine((self.saving.banner, self.tensorflow_banner), (self.banner,), status)
         sources = column(label(tr("Records"), "strong"), self.path, self.shapes)
         sources.setSpacing(CAPTION_SPACING)
         self.lay_out(holder(sources), self._pane, self._make_foot())

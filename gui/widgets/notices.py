@@ -104,7 +104,10 @@ class Banner(QFrame):
         for new_button in buttons:
             self._button_row.addWidget(new_button)
             new_button.show()  # Now, not when Qt next comes round to it.
-        tab_through(self._read_all, *buttons, *self._close_buttons)
+        all_buttons = (self._read_all, *buttons, *self._close_buttons)
+        tab_through(*all_buttons)
+        for one in all_buttons:  # Most hide the banner, and the focus would then fall on whatever control is next.
+            one.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
 
 class OrHint(QStackedWidget):

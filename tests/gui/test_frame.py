@@ -57,6 +57,15 @@ def test_the_newest_message_is_shown_and_the_others_can_be_reached(user):
     assert tab.messages.current is tab.saving.banner
 
 
+def test_a_remark_does_not_cover_a_graver_message(user):
+    tab = user.convert
+    tab.edits_notice.say("Three edits no longer apply.", "warning")
+    tab.banner.say("Some samples have no split.")
+    assert tab.messages.current is tab.edits_notice
+    tab.banner.say("That value is wrong.", "error")
+    assert tab.messages.current is tab.banner
+
+
 def test_a_message_that_is_cut_can_be_read_whole(user):
     banner = user.convert.banner
     banner.say(LONG_MESSAGE)

@@ -96,6 +96,14 @@ def test_a_large_dataset_counts_its_problems_on_a_thread_and_follows_quick_edits
     assert user.write().written == 3
 
 
+def test_filters_outlive_a_reload_that_finds_fewer_images(user, boxes):
+    user.click_count("class", "dog")
+    write(boxes[1], "".join(line for line in BOXES.splitlines(True) if not line.startswith("a.jpg")))
+    user.convert.reload()
+    assert len(user.settle()) == 2
+    assert user.convert.browser.grid.shown.tolist() == [1]
+
+
 def test_a_double_click_edits_that_box_and_escape_returns_to_the_grid(user, boxes, tmp_path):
     grid = show_objects(user)
     user.click_count("class", "dog")

@@ -40,6 +40,7 @@ class DatasetBrowsing(Browsing):
         if view is None:
             self.set_data(None, ProblemList(), same_images=False)
             return
+        query = self.query
         self.set_data(
             view.sample_index,
             view.problems,
@@ -47,3 +48,7 @@ class DatasetBrowsing(Browsing):
             edited=view.edited,
             same_images=has_same_images(view.labels, earlier),
         )
+        if earlier is not None and view.labels.is_same_set(earlier) and self.query != query:
+            self._change(
+                **vars(query)
+            )  # The labels were reloaded with more or fewer images, and the filters still hold.

@@ -109,7 +109,7 @@ class CauseRemedies:
                 title = tr("Take back the edit") if self.problem else tr("Take back these edits")
                 return {title: lambda: self.workspace.editing.restore(self._samples())}
             case "edit-stale" | "wrong-usage" if self.view.stale_edits:
-                return {tr("Discard stale edits"): self.workspace.editing.drop_stale_edits}
+                return self._editor() | {tr("Discard stale edits"): self.workspace.editing.drop_stale_edits}
             case "check-quick":
                 return option_change(self.workspace, N_("Run the full check"), check="full")
             case "guess-uncertain":
