@@ -90,10 +90,12 @@ class MainWindow(QMainWindow):
 
     def choose_theme(self, theme: str) -> None:
         self.settings.theme = theme
+        self.settings.save()
         apply_theme(theme)
 
     def choose_language(self, language: str) -> None:
         self.settings.language = language
+        self.settings.save()
         if self._is_converting:
             tell(self, tr("The language changes at the next start, since a conversion is running."))
         else:

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from making import by_name, codes, encoded, photo, run_json, tf_records, write, write_photos
-from tfrecord_studio.core import Job, Refused, UsageError, check, convert, load_job, save_job, verify
+from tfrecord_studio.core import Job, Refused, StudioError, UsageError, check, convert, load_job, save_job, verify
 from tfrecord_studio.core.model.job_file import NeedsJobFile, command_line
 
 NAMES = ["a.jpg", "b.jpg", "c.jpg", "new.jpg"]
@@ -293,3 +293,15 @@ def test_where_labels_are_numbers_a_new_number_is_its_own_id(job):
 def test_spaces_around_an_edited_class_make_no_second_class(job):
     report, _ = written(job(CLASSES, {"b.jpg": {"classes": [" cat "]}}))
     assert report.classes == {"cat": 0, "dog": 1}
+
+
+def test_box_edits_are_never_applied_to_the_corrected_labels_that_have_them_already(job, tmp_path):
+    edited = job(BOXES, {"a.jpg": {"boxes": [{"source": 1}]}})
+    convert(edited)
+    check(edited, save_labels=tmp_path / "corrected.csv")
+    with pytest.raises(StudioError, match="Name the labels") as refusal:
+        check(replace(edited, labels=()))
+    assert refusal.value.problem.code == "labels-ambiguous"
+    for labels in ("labels.csv", "corrected.csv"):
+        status, result = run_json("verify", edited.output, "--images", edited.images, "--labels", tmp_path / labels)
+        assert status == 0 and "edit-stale" not in json.dumps(result)

@@ -21,7 +21,6 @@ _SAMPLES_PER_PART = 256
 _SAMPLES_PER_UPDATE = 4096
 _IMAGES_PER_PROBE = 16
 _SECONDS_TO_WAIT = 0.005
-_PROBER = ThreadPoolExecutor(1)  # Decoding one large photo would hold up the window.
 
 
 class Recheck:
@@ -112,7 +111,9 @@ class Recheck:
         images = self._images.take(staying.tolist())
         for start in range(0, len(new), _IMAGES_PER_PROBE):
             names = [self._dataset.rows(index)[0].name for index in new[start : start + _IMAGES_PER_PROBE].tolist()]
-            probing = _PROBER.submit(self._probe, names)
+            thread = ThreadPoolExecutor(1)  # Decoding one large photo would hold up the window.
+            probing = thread.submit(self._probe, names)
+            thread.shutdown(wait=False)
             while wait([probing], _SECONDS_TO_WAIT).not_done:
                 yield True
             for image in probing.result():

@@ -15,6 +15,7 @@ from ..model.causes import CAUSES, EDIT_CODES
 from ..model.edits import Edits
 from ..model.errors import StudioError
 from ..model.job import Job
+from ..model.labels import Labels
 from ..model.language import tr_lazy
 from ..model.progress import Progress
 from ..model.stage_options import ReadOptions, TransformOptions, WriteOptions
@@ -32,8 +33,22 @@ def joined_cluster(job: Job, workers: Workers, *shared: Path) -> AbstractContext
     return join_cluster(workers, job.scheduler, [job.image_folder, *shared]) if job.scheduler else nullcontext()
 
 
+def _require_known_source(job: Job, labels: Labels) -> None:
+    """Raises StudioError if edits count the boxes of labels that the job does not name, and several sets fit."""
+    counts_boxes = any("source" in box for edit in job.edits.values() for box in edit.get("boxes", ()))
+    rivals = [other for other in labels.detected.alternatives if other.paths]
+    if counts_boxes and rivals and labels.detected.labels.paths and not job.label_paths:
+        message = tr_lazy(
+            "The edits count the boxes of one set of labels, but both {first} and {second} fit. Name the labels in the job.",
+            first=labels.detected.labels.paths[0].name,
+            second=rivals[0].paths[0].name,
+        )
+        raise StudioError(message, "labels-ambiguous")
+
+
 def _dataset(job: Job, progress: Progress) -> Dataset:
     labels = parse_labels(ReadOptions.of(job), progress, output=WriteOptions.of(job).output)
+    _require_known_source(job, labels)
     return resolve(labels, Edits.of(job))
 
 

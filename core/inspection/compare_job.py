@@ -33,7 +33,10 @@ def job_for_comparing(record_set: RecordSet, given: Job) -> Job:
         changes["charset"] = None
     for option, value in chosen_options(given):
         changes[option.field] = value
-    if given.edits:
+    own_labels = tuple(path for path in job.label_paths if path.exists())
+    labels = given.label_paths or own_labels
+    # An edit counts the boxes of the labels that it was made for. Others, such as corrected ones, may have it already.
+    are_other_labels = own_labels and {path.resolve() for path in labels} != {path.resolve() for path in own_labels}
+    if given.edits or are_other_labels:
         changes["edits"] = given.edits
-    labels = given.label_paths or [path for path in job.label_paths if path.exists()]
     return replace(job, images=given.images, labels=labels, **changes)

@@ -56,13 +56,15 @@ class ClassTable:
         self._edits = edits
         self._first_id = first_id
         self._names_of_numbers: dict[str, str] = {}
-        self._numbers_are_ids = False
 
         spellings = [name for name in classes.counts if not self._is_dropped(name)]
         if classes.label_map is not None:
             given_ids = self._ids_from_map(dict(classes.label_map), spellings)
         else:
             given_ids = dict(classes.own_ids) or self._ids_from_numbers(spellings)
+        self._numbers_are_ids = bool(given_ids) and all(
+            _NUMBER.fullmatch(name) and int(name) == class_id for name, class_id in given_ids.items()
+        )
         final_names = {
             name: self._renamed(self._names_of_numbers.get(name, name))
             for name in spellings
@@ -200,7 +202,6 @@ class ClassTable:
             for name in rarer:
                 if self._renamed(name) == name:
                     self.refusals[name] = ("class-odd", _same_id(name, commonest))
-        self._numbers_are_ids = True
         return {names[0]: class_id for class_id, names in spellings_by_id.items()}
 
     def _assign_ids(self, given_ids: Mapping[str, int], final_names: Collection[str], edited: set[str]) -> list[str]:

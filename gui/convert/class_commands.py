@@ -39,7 +39,7 @@ class ClassCommands:
             self._give_name(name, new_name)
 
     def _merge(self, name: str) -> None:
-        other = ask_class(self._parent, self._others(name))
+        other = ask_class(self._parent, self._others(name), title=tr("Merge “{name}” into", name=name))
         if other:
             self._give_name(name, other)
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication, QMenu
 
+from ...core.model.colours import ClassColours
 from ...core.model.language import tr
 from ...core.workspace.convert.sample_marks import has_edit_among
 from ...core.workspace.convert.workspace import ConvertWorkspace
@@ -15,6 +16,7 @@ from ..widgets.browser import Browser
 from ..widgets.class_picker import ask_class
 from ..widgets.context_menu import add_commands
 from ..widgets.dialogs import ask_text
+from .box_chooser import BoxChooser
 
 if TYPE_CHECKING:
     from ...core.model.sample_index import Indices
@@ -64,7 +66,11 @@ class TileCommands:
         view = self._view
         if view is None or not self._can_edit or not view.task.has_classes:
             return False
-        return not (self._browser.tiles.are_other and view.task.has_boxes)
+        if view.task.has_boxes:  # Which boxes are meant is asked from the checked index.
+            return (
+                not self._browser.tiles.are_other and view.checked is not None and view.checked.dataset is view.dataset
+            )
+        return True
 
     @property
     def can_restore(self) -> bool:
@@ -106,10 +112,12 @@ class TileCommands:
 
     def ask_class(self) -> None:
         view = self._view
-        if view is not None and self.can_change_class:
-            name = ask_class(self._browser, view.classes)
-            if name:
-                self.change_class(name)
+        if view is None or not self.can_change_class:
+            return
+        if view.task.has_boxes and not self.on_boxes:
+            self._ask_boxes_and_class(view)
+        elif name := ask_class(self._browser, view.classes):
+            self.change_class(name)
 
     def change_class(self, name: str) -> None:
         if not self.can_change_class:
@@ -169,6 +177,23 @@ class TileCommands:
         if self._browser.tiles.are_other:
             return view.labels.unlabelled[number]
         return view.sample(number).name if number < len(view) else None
+
+    def _ask_boxes_and_class(self, view: DatasetView) -> None:
+        """An image may hold several objects, and seldom are all of them wrong."""
+        from ...core.workspace.convert.box_choices import box_choices, together
+
+        choices = box_choices(view, self._samples())
+        chosen = choices
+        if len(choices) > 1:
+            filtered = self._workspace.browsing.query.chosen("class")
+            chooser = BoxChooser(self._browser, choices, ClassColours(view.classes), filtered)
+            chosen = chooser.chosen if chooser.exec() else []
+            chooser.deleteLater()
+        name = ask_class(self._browser, view.classes) if chosen else None
+        if name and len(chosen) == len(choices):
+            self.change_class(name)
+        elif name:
+            self._editing.relabel_boxes(*together(chosen), name)
 
     def _ask_split(self) -> None:
         name = ask_text(self._browser, tr("The new split's name:"))

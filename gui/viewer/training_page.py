@@ -80,6 +80,7 @@ class TrainingPage(QWidget):
         field = named(QLineEdit(), name, tip)
         field.setPlaceholderText(tr("Off"))
         field.setFixedWidth(_SIZE_FIELD_WIDTH_PX)
+        field.returnPressed.connect(partial(field.setModified, True))  # Enter applies any text, however it got there.
         field.editingFinished.connect(partial(self._choose_if_edited, field))
         return field
 

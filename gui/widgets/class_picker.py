@@ -98,13 +98,15 @@ class ClassPicker(QDialog):
 
 
 def ask_class(
-    parent: QWidget, classes: Mapping[str, int | None], current: str = "", at: QPoint | None = None
+    parent: QWidget, classes: Mapping[str, int | None], current: str = "", at: QPoint | None = None, title: str = ""
 ) -> str | None:
     """Ask for one of `classes`, which has each name's id, or for a new name. None if cancelled.
 
     `at` is a place on the screen for the dialog, which otherwise covers the middle of the window.
     """
     picker = ClassPicker(parent, classes, current)
+    if title:
+        picker.setWindowTitle(title)
     if at is not None:
         picker.move(at)
     is_accepted = picker.exec()

@@ -94,6 +94,15 @@ def test_a_folder_with_other_files_is_never_replaced(job, tmp_path, was_saved):
     assert contents(tmp_path) == before
 
 
+@pytest.mark.parametrize("name", ["labels/mine.txt", "classes.txt"])
+def test_saved_labels_that_the_user_has_added_to_or_changed_are_never_replaced(job, tmp_path, name):
+    check(job, save_labels=tmp_path / "mine", save_format="yolo")
+    write(tmp_path / "mine" / name, "mine")
+    with pytest.raises(StudioError, match="other files"):
+        check(replace(job, overwrite=True), save_labels=tmp_path / "mine", save_format="yolo")
+    assert (tmp_path / "mine" / name).read_text() == "mine"
+
+
 @pytest.mark.parametrize("stage", ["save-labels", "compare-labels"])
 def test_cancelling_leaves_the_earlier_labels_and_nothing_else(job, tmp_path, stage):
     check(job, save_labels=tmp_path / "fixed", save_format="voc")

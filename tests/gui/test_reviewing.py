@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication, QInputDialog
 
 from making import by_name, classified, tf_records, write, write_photos
 from tfrecord_studio.core import Job, convert
+from tfrecord_studio.gui.convert.box_chooser import BoxChooser
 
 BOXES = "file,xmin,ymin,xmax,ymax,class\n" + "".join(
     f"{name},2,2,20,20,cat\n{name},24,10,60,40,{second}\n"
@@ -21,10 +22,15 @@ def boxes(user, tmp_path):
     return images, labels
 
 
-def type_into_next_dialog(user, text):
+def type_into_next_dialog(user, text, rows=()):
     def answer():
         dialog = QApplication.activeModalWidget()
         if dialog is None:
+            QTimer.singleShot(10, answer)
+        elif isinstance(dialog, BoxChooser):
+            for number in rows:
+                dialog.list.item(number).setSelected(True)
+            dialog.accept()
             QTimer.singleShot(10, answer)
         elif isinstance(dialog, QInputDialog):
             dialog.setTextValue(text)
@@ -68,6 +74,34 @@ def test_only_the_chosen_boxes_change_class_or_go_and_the_fixes_outlive_the_wind
     user.settle()
     assert written_classes(user, tmp_path) == {"a.jpg": ["cat", "wolf"], "b.jpg": ["cat"], "c.jpg": ["cat", "wolf"]}
     assert boxes[1].read_text() == BOXES
+
+
+def test_the_folder_alone_brings_back_the_labels_that_were_edited_with_it(user, tmp_path):
+    images, labels = classified(tmp_path, 4)
+    labels = write(tmp_path / "far" / "away" / "labels.csv", labels.read_text())
+    user.pick(images, labels)
+    user.click(user.convert.browser.leave_out)
+    user.close()
+    user.window.deleteLater()
+    user.start()
+    user.pick(images)
+    assert (user.find("labelsPath").text(), user.find("convertButton").text()) == (str(labels), "Convert 3 of 4")
+
+
+def test_changing_the_class_of_images_asks_which_of_their_boxes(user, boxes, tmp_path):
+    grid = user.convert.browser.grid
+    type_into_next_dialog(user, "owl", rows=[1])  # The second of two cats.
+    user.choose(user.tile_menu(1), "Change class…")
+    user.settle()
+    grid.selectAll()
+    type_into_next_dialog(user, "wolf", rows=[1])  # Of cat, dog and owl.
+    user.click(user.convert.browser.relabel)
+    user.settle()
+    assert written_classes(user, tmp_path) == {
+        "a.jpg": ["cat", "wolf"],
+        "b.jpg": ["cat", "owl"],
+        "c.jpg": ["cat", "wolf"],
+    }
 
 
 def test_a_fix_is_no_problem_and_only_an_edited_image_can_be_restored(user, boxes):

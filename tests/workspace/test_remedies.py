@@ -201,7 +201,7 @@ def test_the_editor_mends_a_label_and_the_edit_can_be_taken_back(mending, code, 
     write_photos(mending.images, ["x.jpg", *(f"{number}.jpg" for number in range(30))])
     mending.open_rows(["filename,label", *(f"{n}.jpg,{'cat' if n % 2 else 'dog'}" for n in range(30)), row])
     mending.offer(code)["Fix it in the editor"]()
-    mending.converting.editing.set_classes(mending.asked[0], ["Dog"])
+    mending.converting.editing.set_classes(mending.asked[0][0], ["Dog"])
     mending.settle()
     assert mending.count(code) == 0
     mending.click("Merge into “dog”", "class-similar")

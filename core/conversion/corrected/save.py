@@ -34,7 +34,7 @@ from .formats import SaveFormat
 from .read_back import CLASS_ID, read_back
 from .result import SavedLabels
 from .samples import SavedSamples, shared_stems
-from .target import MARKER_NAME, Target
+from .target import MARKER_NAME, Target, fingerprint
 
 _WRITERS = {"coco": coco_files, "voc": voc_files, "yolo": yolo_files, "ocr": list_files, "csv": csv_files}
 _LABEL_MAP_NAME = "label_map.pbtxt"
@@ -68,7 +68,7 @@ def save_corrected_labels(job: Job, checked: CheckedDataset, target: Target, pro
         own_images=OwnImages(source.image_folder, shared_stems(source) if target.format.has_file_per_image else ()),
         one_file=one_file,
     )
-    add_stale_problems(saved.problems, checked.dataset.stale_edits, set(checked.dataset.unmatched_ids))
+    add_stale_problems(saved.problems, source, checked.dataset.stale_edits, set(checked.dataset.unmatched_ids))
     saved.problems.extend(_unfit_for_ultralytics(labels, target.format))
 
     with Stage(target.destination) as stage:
@@ -150,7 +150,7 @@ def _write(labels: ExportedLabels, target: Target, folder: Path, progress: Progr
     if target.format.needs_label_map and labels.class_ids:
         LabelFile(_LABEL_MAP_NAME, [format_pbtxt(labels.class_ids)]).write_into(folder)
     if not target.is_file:
-        LabelFile(MARKER_NAME, []).write_into(folder)
+        LabelFile(MARKER_NAME, [fingerprint(folder)]).write_into(folder)
 
 
 def _verify(

@@ -2,8 +2,11 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from hashlib import file_digest
 from pathlib import Path
 from typing import NamedTuple, Self
+
+from xxhash import xxh3_64
 
 from ...labels.splits import SPLIT_WORDS
 from ...model.errors import StudioError, UsageError
@@ -16,13 +19,28 @@ from ...output.destination import Destination
 from ...tasks.spec import TaskSpec
 from .formats import SAVE_FORMATS, SaveFormat, formats_for
 
-MARKER_NAME = ".saved-labels"  # An empty file in each folder that we have made. No other folder is ever replaced.
+MARKER_NAME = ".saved-labels"  # It has the fingerprint of a folder that we have made. No other is ever replaced.
+_NOT_THE_USERS = (MARKER_NAME, ".DS_Store", "Thumbs.db", "desktop.ini")
 _SAVED_SUFFIXES = (".json", ".xml", ".txt", ".csv", ".yaml", ".pbtxt")
 _OTHER_LABEL_SUFFIXES = (".tsv", ".xlsx", ".jsonl", ".yml")
 
 
 def _real(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.realpath(path))
+
+
+def fingerprint(root: Path, stage: Path | None = None) -> str:
+    """A hash of the names and contents of a folder's files, but for those in our `stage`."""
+    digest = xxh3_64()
+    for folder, folder_names, file_names in os.walk(root):
+        folder_names[:] = sorted(name for name in folder_names if Path(folder, name) != stage)
+        for name in [*folder_names, *sorted(name for name in file_names if name not in _NOT_THE_USERS)]:
+            path = Path(folder, name)
+            digest.update(os.fsencode(path.relative_to(root).as_posix()) + b"\0")
+            if path.is_file() and not path.is_symlink():
+                with path.open("rb") as file:
+                    digest.update(file_digest(file, xxh3_64).digest())  # type: ignore[arg-type] # It is like hashlib's.
+    return digest.hexdigest()
 
 
 def _holds_other_files() -> Message:
@@ -132,13 +150,11 @@ class Target(NamedTuple):
         raise StudioError(message, "output-exists", self.path)
 
     def require_only_saved_labels(self) -> None:
-        """Raises StudioError if the user has put other files, or links, into a folder that would be replaced."""
+        """Raises StudioError if the user has added or changed anything in a folder that would be replaced."""
         if self.is_file or not self.existing_names():
             return
-        for folder, folder_names, file_names in os.walk(self.path):
-            has_link = any(os.path.islink(os.path.join(folder, name)) for name in folder_names)
-            if has_link or not all(name.endswith(_SAVED_SUFFIXES) or name[0] == "." for name in file_names):
-                raise StudioError(_holds_other_files(), "output-exists", self.path)
+        if (self.path / MARKER_NAME).read_bytes() != fingerprint(self.path, self.destination.stage).encode():
+            raise StudioError(_holds_other_files(), "output-exists", self.path)
 
     def _holds_inputs(self) -> StudioError:
         message = tr_lazy("This folder holds images or labels that are read. Choose a new or empty folder.")

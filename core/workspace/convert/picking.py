@@ -50,7 +50,7 @@ class Picking:
         elif images and os.path.isdir(images) and self._are_of_another_folder(labels, images):
             labels = []
         if images and not labels:
-            labels = self._sessions.labels_picked_for(images)
+            labels = self._sessions.labels_picked_for(images) or self._labels_edited_with(images)
         self.choose(images, labels)
 
     def choose_labels(self, labels: list[Path], images: Path | None) -> None:
@@ -70,6 +70,14 @@ class Picking:
         else:
             job = self._choices.job
             self.choose_labels(labels, job.image_folder if job else None)
+
+    def _labels_edited_with(self, images: Path) -> list[Path]:
+        """The labels under the latest kept edits of this folder, unless it is open already."""
+        job = self._choices.job
+        if job and real_path(job.image_folder) == real_path(images):
+            return []
+        kept = next((kept for kept in self._store.datasets() if kept.key.images == real_path(images)), None)
+        return list(kept.labels) if kept and all(map(os.path.exists, kept.labels)) else []
 
     def _guess_folder(self, labels: list[Path]) -> Path:
         """The folder with which these labels were edited, since edits name images by their paths in it."""

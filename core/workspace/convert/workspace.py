@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -119,7 +120,12 @@ class ConvertWorkspace:
     def whole_job(self) -> Job:
         """The job with every edit in it, as it is saved."""
         view = self.preview.view
-        return self.choices.sample_edits.written_into(self.choices.values, None if view is None else view.labels)
+        job = self.choices.sample_edits.written_into(self.choices.values, None if view is None else view.labels)
+        if view is not None and job.edits and not job.label_paths and view.task.has_boxes:
+            # Edits count the boxes of these labels, and a later search might find others.
+            found = view.labels.detected.labels
+            return replace(job, labels=found.paths, format=found.format)
+        return job
 
     def save_report(self, path: Path, done: Callable[[Path], object], failed: Callable[[StudioError], object]) -> None:
         """Write the checked dataset as a web page."""
