@@ -39,7 +39,7 @@ def fingerprint(root: Path, stage: Path | None = None) -> str:
             digest.update(os.fsencode(path.relative_to(root).as_posix()) + b"\0")
             if path.is_file() and not path.is_symlink():
                 with path.open("rb") as file:
-                    digest.update(file_digest(file, xxh3_64).digest())  # type: ignore[arg-type] # It is like hashlib's.
+                    digest.update(file_digest(file, xxh3_64).digest())
     return digest.hexdigest()
 
 

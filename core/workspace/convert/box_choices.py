@@ -35,7 +35,7 @@ def box_choices(view: DatasetView, samples: Indices) -> list[BoxChoice]:
     numbers, starts = np.unique(rows.values[chosen_rows], return_index=True)
     choices = []
     for number, class_rows in zip(numbers.tolist(), np.split(chosen_rows, starts[1:]), strict=False):
-        owners = rows.samples[class_rows]
+        owners = rows.samples[class_rows].astype(np.int64)
         positions = class_rows - rows.samples.searchsorted(owners)
         choices.append(BoxChoice(view.sample_index.class_names[number], f"({len(owners):,})", owners, positions))
     return sorted(choices, key=lambda choice: choice.name)
