@@ -140,10 +140,16 @@ class ProblemList:
         """The sorted indices of the samples that have a problem of this code, or of any."""
         import numpy as np
 
-        indices = self._column([section.indices for section in self._sections], "int32")
-        if code is not None:
-            indices = indices[self._positions.get(code, [])]
-        return np.flatnonzero(np.bincount(indices[indices != NO_SAMPLE]))
+        parts = []
+        for section in self._sections:
+            indices = np.asarray(section.indices, np.int32)
+            is_wanted = indices != NO_SAMPLE
+            if code is not None:
+                is_wanted &= np.asarray(section.codes) == CODE_NUMBERS[code]
+            parts.append(indices if is_wanted.all() else indices[is_wanted])
+        samples = self._column(parts, "int64")
+        is_in_order = (samples[1:] > samples[:-1]).all()
+        return samples if is_in_order else np.flatnonzero(np.bincount(samples))
 
     def about(self, index: int) -> list[Problem]:
         """The first problems of one sample."""

@@ -105,6 +105,8 @@ def edits(data):
     for key, title in (("leave_out_ms", "leaving one out"), ("relabel_ms", "relabelling one"), ("undo_ms", "undoing")):
         times = f"{median(figures[key]):.0f} ms, at worst {max(figures[key]):.0f} ms"
         print_row(f"A million samples: {title}", times, "", "", "within 100 ms")
+    times = f"{median(figures['side_panel_ms']):.0f} ms, at worst {max(figures['side_panel_ms']):.0f} ms"
+    print_row("A million samples: any of these, until the side panel's counts follow", times, "", "", "")
     times = f"{figures['leave_out_all_ms']:.0f} ms, {figures['undo_all_ms']:.0f} ms"
     print_row("A million samples: leaving all out, and undoing that", times, "", "", "")
     print_row(

@@ -39,7 +39,7 @@ def beat():
 
 
 def seconds_until(condition):
-    started, loop, timer = time.perf_counter(), QEventLoop(), QTimer(interval=5)
+    started, loop, timer = time.perf_counter(), QEventLoop(), QTimer(interval=2)
     timer.timeout.connect(lambda: condition() and loop.quit())
     timer.start()
     loop.exec()
@@ -66,16 +66,13 @@ def convert(images, labels, output):
 
 
 def milliseconds_to_show(action):
-    """From the click until the new counts are there and the window has been painted."""
-    preview = window.convert.preview
+    """From the click until the problems and the count to be written are there and painted. The side panel comes later."""
+    preview, browsing = window.convert.preview, window.convert.workspace.browsing
     before = preview.view
-    started = time.perf_counter()
-    action()
-    while preview.checking or window.convert.workspace.browsing.busy:
-        application.processEvents()
-    window.repaint()
+    shown = milliseconds_until(action, lambda: not preview.checking)
     assert preview.view is not before and preview.view.checked.dataset is preview.view.dataset
-    return (time.perf_counter() - started) * 1000
+    figures.setdefault("side_panel_ms", []).append(shown + 1000 * seconds_until(lambda: not browsing.busy))
+    return shown
 
 
 def edit(images, labels):

@@ -15,6 +15,7 @@ Numbers = NDArray[Any]
 
 # NumPy widens indices and weights to 8 bytes. In steps, those copies stay small, and the GIL is never held for long.
 STEP_ROWS = 1 << 17
+_MAX_VALUES_COMPARED = 16  # Up to here, a comparison for each value is quicker than `bincount`.
 
 
 def steps(count: int) -> Iterator[slice]:
@@ -104,6 +105,10 @@ class Column:
         return firsts
 
     def _sum(self, weights: Numbers | None) -> list[int]:
+        if len(self.values) <= _MAX_VALUES_COMPARED and (weights is None or weights.dtype == bool):
+            chosen = weights if weights is None or self.owners is None else look_up(weights, self.owners)
+            hits = (self.codes == code for code in range(len(self.values)))
+            return [int(np.count_nonzero(hit if chosen is None else hit & chosen)) for hit in hits]
         sums = np.zeros(len(self.values) + 1)
         for step in steps(len(self.codes)):
             step_weights = None

@@ -1,6 +1,6 @@
 """The column of each facet, and the keys to sort by, for one state of the data."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -30,28 +30,61 @@ class Source(NamedTuple):
     edited: Sequence[int] | Numbers | None
 
 
+class MadeColumn(NamedTuple):
+    """A column, and all that it was made from."""
+
+    column: Column
+    inputs: tuple[object, ...]
+
+
+def _are_same(earlier: tuple[object, ...], inputs: tuple[object, ...]) -> bool:
+    """Arrays never change, and are compared by identity."""
+    return len(earlier) == len(inputs) and all(
+        old is new or (isinstance(old, list | tuple | int) and type(old) is type(new) and old == new)
+        for old, new in zip(earlier, inputs, strict=True)
+    )
+
+
 class Columns:
     """The facets of the images or, with `objects` and if there are any, of the boxes.
 
-    `kept_spans` are the sizes that were on offer before, for as long as one of them is chosen.
+    `kept_spans` are the sizes that were on offer before, for as long as one of them is chosen. An edit leaves most of an
+    index's arrays as they are, so a column is taken over from the `earlier` ones if it was made from the very same.
     """
 
-    def __init__(self, source: Source, objects: bool, kept_spans: Sequence[Span] | None) -> None:
+    def __init__(
+        self, source: Source, objects: bool, kept_spans: Sequence[Span] | None, earlier: Mapping[str, MadeColumn]
+    ) -> None:
         self.source = source
         self.objects = objects
         self._index = source.sample_index
         self.has_boxes = bool(self._index.box_count.any())
         self.boxes = Boxes(self._index) if objects and self.has_boxes else None
         self.item_count = len(self.boxes.samples if self.boxes else self._index)
-        self.spans = kept_spans or size_spans(self._sizes)
-        self.by_facet = {
-            "class": self._classes(),
-            "split": self._splits(),
-            "problem": self._problems(),
-            "status": self._statuses(),
-            "size": span_column(self._sizes, self.spans, of_boxes=self.boxes is not None),
-            "boxes": span_column(self._index.box_count, BOX_COUNT_SPANS),
+        self._kept_spans = kept_spans
+
+        index = self._index
+        of_boxes = self.boxes is not None
+        box_sizes = index.measured.get("box_sizes") if of_boxes else None
+        splits = source.splits or (index.split, index.split_names)
+        recipes: dict[str, tuple[Callable[[], Column], tuple[object, ...]]] = {
+            "class": (self._classes, (*index.classes, index.class_names, index.box_count, of_boxes)),
+            "split": (self._splits, (*splits, len(index))),
+            "problem": (self._problems, (source.problems, len(index))),
+            "status": (self._statuses, (index.status, source.edited)),
+            "size": (self._size_spans, (index.width, index.height, index.box_count, of_boxes, *(box_sizes or ()))),
+            "boxes": (self._box_counts, (index.box_count,)),
         }
+        self.made: dict[str, MadeColumn] = {}
+        for facet, (make, inputs) in recipes.items():
+            is_current = facet in earlier and _are_same(earlier[facet].inputs, inputs)
+            self.made[facet] = earlier[facet] if is_current else MadeColumn(make(), inputs)
+        self.by_facet = {facet: made.column for facet, made in self.made.items()}
+
+    @property
+    def spans(self) -> list[Span]:
+        """The sizes that are on offer."""
+        return [value for value in self.by_facet["size"].values if isinstance(value, Span)]
 
     def sort_keys(self, facet: str) -> Numbers:
         """A number of up to 32 bits for each item of a facet's column."""
@@ -70,6 +103,12 @@ class Columns:
         if self.boxes:
             return self.boxes.sizes()
         return np.maximum(self._index.width, self._index.height).clip(max=MAX_SIZE_PX).astype(np.uint16)
+
+    def _size_spans(self) -> Column:
+        return span_column(self._sizes, self._kept_spans or size_spans(self._sizes), of_boxes=self.boxes is not None)
+
+    def _box_counts(self) -> Column:
+        return span_column(self._index.box_count, BOX_COUNT_SPANS)
 
     def _classes(self) -> Column:
         names, codes_by_number = _in_natural_order(tuple(self._index.class_names))
@@ -100,7 +139,7 @@ class Columns:
         has_any = np.zeros(count, bool)
         for code in sorted(problems.groups(), key=cause_rank):
             samples = problems.samples(code)
-            samples = samples[samples < count]
+            samples = samples[: samples.searchsorted(count)]
             if code in EDIT_CODES:
                 edits[code] = samples
             else:

@@ -76,8 +76,7 @@ class Finder:
         if columns and columns.source is source and columns.objects == query.objects:
             return columns
         kept_spans = columns.spans if columns and columns.objects == query.objects and query.chosen("size") else None
-        self._columns = columns = None  # Two sets of columns need not be in memory at once.
-        self._columns = Columns(source, query.objects, kept_spans)
+        self._columns = Columns(source, query.objects, kept_spans, columns.made if columns else {})
         return self._columns
 
     def _further_masks(self, source: Source, query: Query) -> list[Mask]:
