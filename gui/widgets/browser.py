@@ -173,8 +173,9 @@ class Browser(QWidget):
         self.bar.filters.search.setFocus()
 
     def _follow_browsing(self, same_query: bool) -> None:
-        if self.tiles.are_other and same_query:
-            return
+        shows_all = self.tiles.are_samples and self.tiles.shown is None and self.browsing.shown is None
+        if same_query and (self.tiles.are_other or (shows_all and self._has_proportions)):
+            return  # Only the counts have changed.
         self._show_browsed(keeps_place=same_query)
         if self._sample_to_reveal is not None and not self.browsing.busy:
             self.grid.go_to(self._sample_to_reveal)
