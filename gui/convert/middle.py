@@ -45,7 +45,7 @@ class Middle(QStackedWidget):
         self._preview.labels_parsed.connect(self._show_labels)
         self._preview.view_changed.connect(lambda: self.rivals.setEnabled(True))
         self._preview.failed.connect(self._show_hint)
-        pages.bar.tabBarClicked.connect(self._leave_rivals)
+        pages.bar.tabBarClicked.connect(self.show_pages)
         self._show_labels()
 
     def show_rivals(self) -> None:
@@ -53,6 +53,12 @@ class Middle(QStackedWidget):
         if view is not None and view.labels.detected.tie:
             self.rivals.show_tie(view.labels.detected.tie, view.labels.image_folder)
             self.setCurrentWidget(self.rivals)
+
+    def show_pages(self) -> None:
+        """Leave the rivals, unless one of them must be chosen first."""
+        view = self._preview.view
+        if view is None or not view.labels.detected.is_ambiguous:
+            self._leave_rivals()
 
     def _leave_rivals(self) -> None:
         self.setCurrentWidget(self._pane)

@@ -142,6 +142,7 @@ class ConvertTab(Frame):
         self.middle.label_files_asked.connect(self.sources.labels.pick_files)
         self.middle.label_folder_asked.connect(self.sources.labels.pick_folder)
         self.middle.import_settings_asked.connect(partial(self._show_setting, "label_pattern"))
+        self.browser.wanted.connect(self.middle.show_pages)
         self.options.toggled.connect(self.browser.make_room)
         self.banner.import_settings_asked.connect(partial(self._show_setting, "format"))
         self.banner.label_files_asked.connect(self.sources.labels.pick_files)

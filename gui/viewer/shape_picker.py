@@ -22,6 +22,7 @@ _ICON_SIDE_PX = 44
 _DRAWN_SIDE_PX = 3 * _ICON_SIDE_PX  # Sharp on a dense screen too.
 _BUTTON_PADDING_PX = 12
 _BUTTONS_PER_ROW = 3
+_CAPTION_LINES = 2
 
 
 class ShapePicker(QWidget):
@@ -85,7 +86,7 @@ class ShapePicker(QWidget):
         shape_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         shape_button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         # The style sheet would let it be squeezed to one line.
-        shape_button.setFixedHeight(_ICON_SIDE_PX + self.fontMetrics().height() + _BUTTON_PADDING_PX)
+        shape_button.setFixedHeight(_ICON_SIDE_PX + _CAPTION_LINES * self.fontMetrics().height() + _BUTTON_PADDING_PX)
         shape_button.setCheckable(True)
         shape_button.setChecked(is_current)
         shape_button.clicked.connect(lambda: self.chosen.emit(drawn.shape))

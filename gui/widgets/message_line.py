@@ -16,6 +16,7 @@ _STATUS_WIDTH_CHARACTERS = 44
 _TEXT_LINES = 2
 _GRAVITY = {"info": 0, "good": 0, "warning": 1, "error": 2}
 _PADDING_PX = 6
+_BUTTON_PADDING_PX = 26
 _MIN_HEIGHT_PX = 34  # A banner's buttons need this much.
 
 
@@ -39,8 +40,7 @@ class MessageLine(QWidget):
         # A banner hides itself when it has nothing to say, so the stack must hide a page around it instead.
         self._pages = {banner: holder(row(banner)) for banner in banners}
         self._next = button(tr("Next message"), self._show_next, tr("Next message"))
-        self._next.setText("+1")
-        self._next.setFixedWidth(self._next.sizeHint().width())
+        self._next.setFixedWidth(self.fontMetrics().horizontalAdvance("+0") + _BUTTON_PADDING_PX)
         self._next.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         keeps_room = self._next.sizePolicy()
         keeps_room.setRetainSizeWhenHidden(True)  # Or it would take the place of a button that the mouse is over.

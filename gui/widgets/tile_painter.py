@@ -134,8 +134,9 @@ def _fit_frame(thumbnail: Thumbnail, space: QRectF) -> QRectF:
 def _draw_hint(painter: QPainter, palette: QPalette, hint: str, bounds: QRectF) -> None:
     """Say why there is no image, on a backing that keeps the words clear of the boxes."""
     text_area = bounds.adjusted(_HINT_PADDING_PX, 0, -_HINT_PADDING_PX, 0)
-    painter.fillRect(painter.boundingRect(text_area, _CENTRED_AND_WRAPPED, hint), palette.alternateBase())
     painter.setPen(palette.placeholderText().color())
+    words = painter.fontMetrics().boundingRect(text_area.toRect(), _CENTRED_AND_WRAPPED, hint)
+    painter.fillRect(words, palette.alternateBase())
     painter.drawText(text_area, _CENTRED_AND_WRAPPED, hint)
 
 
