@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -15,13 +15,12 @@ from .model.class_table import ClassTable
 from .model.edits import ClassEdits, Edits
 from .model.label_row import LabelRow
 from .model.labels import Labels
-from .model.language import Text, join_texts, tr_lazy
+from .model.language import Text, tr_lazy
 from .model.placed_edits import PlacedEdits, place_edits
 from .model.problem import Problem
-from .model.problem_list import NO_SAMPLE, ProblemList
 from .model.sample import Sample, known_size
 from .model.sample_edit import SampleEdit
-from .model.stale_edits import StaleEdit, add_stale_problems, stale_edits
+from .model.stale_edits import StaleEdit, stale_edits
 from .model.status import Status, status_of
 from .tasks import TASKS
 from .tasks.contexts import ALWAYS_REPORTED, MergeContext
@@ -229,37 +228,6 @@ class Dataset:
     @cached_property
     def stale_edits(self) -> list[StaleEdit]:
         return stale_edits(self.labels, self.edits.samples, self.placed, self.unmatched_ids)
-
-    def label_problems(self) -> ProblemList:
-        """Every problem that shows before an image is opened. This looks at each sample."""
-        problems = self.labels.problems.copy()
-        for resolved in self:
-            problems.extend(map(self.with_whole_path, resolved.problems))
-        self.add_general_problems(problems)
-        return problems
-
-    def add_general_problems(self, problems: ProblemList) -> None:
-        """Add the samples that were moved, the images that no label names, and the edits that do not apply."""
-        moved = self.moved[~self.left_out[self.moved]]
-        problems.add_group("sample-edited", moved, partial(self._moved_problem, moved))
-        no_samples = np.full(len(self.still_unlabelled), NO_SAMPLE, np.int32)
-        problems.add_group("image-unlabelled", no_samples, self._unlabelled_problem)
-        if self.labels.is_complete:
-            problems.extend(self.class_table.problems())
-            add_stale_problems(problems, self.labels, self.stale_edits, set(self.unmatched_ids))
-
-    def _moved_problem(self, moved: NDArray[np.int32], row: int) -> Problem:
-        index = moved.item(row)
-        split = self.placed.split_of(self.image_of(index))
-        return self.problem(index, "sample-edited", tr_lazy("You moved it to the split “{name}”.", name=split))
-
-    def _unlabelled_problem(self, row: int) -> Problem:
-        place = self.still_unlabelled.item(row)
-        message = tr_lazy("No label names this image.", place=place)  # By its place, a remedy opens the image.
-        image = len(self.labels) + place
-        if self.placed.split_of(image) and image not in self.placed.by_image:
-            message = join_texts(message, tr_lazy("Its edit gives it only a split."))
-        return Problem("image-unlabelled", message, image=self.labels.unlabelled[place])
 
 
 def _indices_of(images: ArrayLike, own_count: int, added: list[int]) -> NDArray[np.int32]:

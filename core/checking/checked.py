@@ -18,6 +18,7 @@ from ..model.sample_index import Indices, SampleIndex
 from ..model.status import Status
 from ..tasks.contexts import ALWAYS_REPORTED
 from .findings import Copies, class_problems
+from .label_problems import add_general_problems
 from .sample import CheckRules, check_sample
 
 
@@ -81,7 +82,7 @@ class CheckedDataset:
         problems.add_section(self._sample_problems())
         left_out = np.flatnonzero(dataset.left_out)
         problems.add_group("left-out", left_out, partial(_left_out_problem, dataset, left_out))
-        dataset.add_general_problems(problems)
+        add_general_problems(problems, dataset)
         self._copies.add_problems(problems, dropped=dataset.edits.drop_duplicates, leaks_matter=self.keeps_splits)
         problems.extend(class_problems(self.sample_index, expected=dataset.classes))
         if not self.image_check.decoded:

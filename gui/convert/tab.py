@@ -108,7 +108,7 @@ class ConvertTab(Frame):
             _, box = tiles.place_of(tile)
             return Stop(_image_of(tiles, tile), box)
 
-        if grid.current >= 0:
+        if self.browser.commands.has_current_tile:
             self.cover(self.editor, partial(self.browser.return_to, tiles))
             self.editor.open(grid.cells.count, stop_at, grid.position)
 

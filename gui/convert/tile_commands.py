@@ -47,9 +47,20 @@ class TileCommands:
         return self._browser.tiles.objects_of is not None
 
     @property
+    def has_current_tile(self) -> bool:
+        """Just after an image has got or lost its first label, the tiles may still count other samples than the view."""
+        view = self._view
+        return view is not None and len(view) == self._browser.sample_count and self._grid.current >= 0
+
+    @property
     def _can_edit(self) -> bool:
         view = self._view
-        if view is None or self._workspace.conversion.runner.busy or not self._grid.selected_count():
+        if (
+            view is None
+            or not self.has_current_tile
+            or self._workspace.conversion.runner.busy
+            or not self._grid.selected_count()
+        ):
             return False
         # Just after an edit, the tiles still count the boxes that there were before it.
         is_current = (
@@ -84,7 +95,7 @@ class TileCommands:
     def can_bring_back(self) -> bool:
         """Whether the current image is one that the user has left out."""
         view = self._view
-        if view is None or not self.can_edit_samples or self._grid.current < 0:
+        if view is None or not self.can_edit_samples:
             return False
         index, _ = self._browser.tiles.place_of(self._grid.current)
         return index < len(view) and bool(view.dataset.left_out[index])
@@ -171,7 +182,7 @@ class TileCommands:
 
     def _current_name(self) -> str | None:
         view = self._view
-        if view is None or self._grid.current < 0:
+        if view is None or not self.has_current_tile:
             return None
         number, _ = self._browser.tiles.place_of(self._grid.current)
         if self._browser.tiles.are_other:

@@ -75,6 +75,10 @@ class Browser(QWidget):
         self.bar.other_closed.connect(self.show_dataset)
         browsing.shown_changed.connect(self._follow_browsing)
 
+    @property
+    def sample_count(self) -> int:
+        return self._samples.size
+
     def set_inspector(self, layout: QLayout, width_px: int) -> None:
         self.inspector = holder(layout)
         self._splitter.addWidget(self.inspector)

@@ -4,6 +4,7 @@ import json
 
 from making import write, write_photos
 from tfrecord_studio.core import Job, check
+from tfrecord_studio.core.checking.label_problems import label_problems
 from tfrecord_studio.core.dataset import resolve
 from tfrecord_studio.core.labels.parse import parse_labels
 from tfrecord_studio.core.model.edits import Edits
@@ -29,7 +30,7 @@ class Read:
         self.samples = [resolved.sample for resolved in dataset if resolved.status is Status.WRITTEN]
         self.labels = {sample.name: label_of(sample, self.task) for sample in self.samples}
         self.splits = {sample.name: sample.split for sample in self.samples}
-        self.problems = [problem for problem in dataset.label_problems() if problem.code != "image-unlabelled"]
+        self.problems = [problem for problem in label_problems(dataset) if problem.code != "image-unlabelled"]
         self.codes = sorted(problem.code for problem in self.problems)
         self.unused = dict(labels.unused)
 

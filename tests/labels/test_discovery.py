@@ -5,6 +5,7 @@ from labels.project import coco, voc
 
 from making import write_photos
 from tfrecord_studio.core import convert
+from tfrecord_studio.core.checking.label_problems import label_problems
 from tfrecord_studio.core.labels import parse
 from tfrecord_studio.core.model.errors import StudioError, UsageError
 from tfrecord_studio.core.model.progress import Progress
@@ -143,7 +144,7 @@ UNLISTED = {"cat/.b.jpg": JPEG, "cat/download": JPEG, "cat/c.dat": b"GIF89a", ".
 
 
 def accounted_for(read):
-    problems = read.dataset.label_problems()
+    problems = label_problems(read.dataset)
     return sorted([*read.labels, *(problem.image or os.path.basename(problem.file) for problem in problems)])
 
 

@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from labels.project import Project, coco, voc
 
+from tfrecord_studio.core.checking.label_problems import label_problems
 from tfrecord_studio.core.model.errors import StudioError
 from tfrecord_studio.core.model.status import Status
 
@@ -297,4 +298,4 @@ def assert_accounted_for(project, labels):
     with suppress(StudioError):
         dataset = project.open(labels).dataset
         skipped = {index for index, resolved in enumerate(dataset) if resolved.status is not Status.WRITTEN}
-        assert skipped == {problem.index for problem in dataset.label_problems() if problem.action == "skipped"}
+        assert skipped == {problem.index for problem in label_problems(dataset) if problem.action == "skipped"}

@@ -52,11 +52,12 @@ class Summary(NamedTuple):
 
 def parse_and_check(job: Job, edits: Edits, progress: Progress) -> ImageCheck:
     """Offers ParsedLabels as soon as there are some to show, and then checks the images."""
+    from ...checking.label_problems import label_problems
     from ...dataset import resolve
     from ...labels.parse import parse_labels_for_preview
 
     def offer(labels: Labels) -> None:
-        progress.offer(ParsedLabels(labels, resolve(labels, edits).label_problems()))
+        progress.offer(ParsedLabels(labels, label_problems(resolve(labels, edits))))
 
     labels = parse_labels_for_preview(ReadOptions.of(job), progress, WriteOptions.of(job).output, offer)
     offer(labels)
