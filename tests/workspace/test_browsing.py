@@ -362,6 +362,17 @@ def test_many_names_are_prepared_by_a_child_while_other_filters_work(looking, mo
     assert looking.sort("name") == [4, 0]
 
 
+def test_while_memory_is_spared_names_are_prepared_only_when_asked_for(looking, monkeypatch):
+    started = []
+    start = Runner.start
+    monkeypatch.setattr(finder, "MAX_PREPARED_HERE", 2)
+    monkeypatch.setattr(Runner, "start", lambda *arguments, **listeners: started.append(start(*arguments, **listeners)))
+    looking.browsing.spare_memory(True)
+    looking.load(PETS)
+    assert looking.toggle("class", "dog") == [0, 4] and not started
+    assert looking.find("G1") == [0] and started
+
+
 def test_names_are_found_even_if_the_child_dies(looking, monkeypatch):
     def fail(_runner, *_arguments, failed, **_listeners):
         looking.loop.asyncio.call_soon(failed, StudioError("Killed"))

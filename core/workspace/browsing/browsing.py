@@ -57,6 +57,7 @@ class Browsing:
         self._shown_query = self.query
         self._kept: tuple[Filter, ...] = ()  # Their rows stay until the data changes, even if they are empty.
         self._pending: Future[Answer | None] | None = None
+        self._spares_memory = False
         self._is_closed = False
 
     @property
@@ -147,6 +148,12 @@ class Browsing:
         """Remove every filter. The sort stays."""
         self._change(filters=(), name="", narrowing=None)
 
+    def spare_memory(self, on: bool) -> None:
+        """While it is on, the names are prepared only if the query waits for them."""
+        self._spares_memory = on
+        if on and not self.waits_for_names:
+            self._name_runner.cancel()
+
     def close(self) -> None:
         self._is_closed = True
         self._pending = None
@@ -205,7 +212,8 @@ class Browsing:
         self._pending = None
         self.waits_for_names = False
         answer = done.result()
-        if self._finder.lacks_names and not self._name_runner.busy:
+        wants_names = answer is None or not self._spares_memory
+        if wants_names and self._finder.lacks_names and not self._name_runner.busy:
             self._prepare_names(self._finder, self._source.sample_index.names_and_texts)
         if answer is None:
             self.waits_for_names = True

@@ -170,6 +170,7 @@ class ConvertWorkspace:
         preview.view_changed.connect(conversion.forget_result)
         preview.summarised.connect(conversion.go_on)
         preview.failed.connect(conversion.go_on)
+        conversion.runner.busy_changed.connect(lambda: self.browsing.spare_memory(conversion.runner.busy))
         conversion.runner.progressed.connect(conversion.note_progress)
         self.label_saving.runner.progressed.connect(self.label_saving.note_progress)
         conversion.runner.busy_changed.connect(lambda: choices.history.set_locked(conversion.runner.busy))
