@@ -13,12 +13,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from .model.class_table import ClassTable
 from .model.edits import ClassEdits, Edits
+from .model.geometry import known_size
 from .model.label_row import LabelRow
 from .model.labels import Labels
 from .model.language import Text, tr_lazy
 from .model.placed_edits import PlacedEdits, place_edits
 from .model.problem import Problem
-from .model.sample import Sample, known_size
+from .model.sample import Sample
 from .model.sample_edit import SampleEdit
 from .model.stale_edits import StaleEdit, stale_edits
 from .model.status import Status, status_of

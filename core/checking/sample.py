@@ -7,12 +7,13 @@ from msgspec.structs import replace
 from ..dataset import Dataset, ResolvedSample
 from ..images.probe import describe_bad_image, describe_dropped_parts, describe_flaw
 from ..labels.label_map import read_charset
+from ..model.geometry import show_size
 from ..model.image_info import BadImage, ImageInfo, ProbedImage
 from ..model.language import tr_lazy
 from ..model.levels import Levels
 from ..model.problem import Problem
 from ..model.problem_list import CODE_NUMBERS
-from ..model.sample import Sample, show_size
+from ..model.sample import Sample
 from ..model.sample_index import IndexEntry
 from ..model.stage_options import TransformOptions
 from ..model.status import Status, status_of

@@ -9,11 +9,11 @@ from pathlib import Path
 from ..labels.label_map import format_charset, format_pbtxt, names_by_id
 from ..layouts.field import FieldOptions
 from ..model.files import whole_file
+from ..model.geometry import Size
 from ..model.load_options import DEFAULT_SHUFFLE, LoadOptions
 from ..model.manifest import Manifest
 from ..model.problem import Problem
 from ..model.progress import Progress
-from ..model.sample import Size
 from ..model.spreadsheet import escape_cell
 from ..model.stage_options import WriteOptions
 from ..schema.schema import Schema

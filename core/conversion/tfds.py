@@ -9,8 +9,8 @@ from typing import Any
 from ..labels.label_map import names_by_id, with_distinct_names
 from ..layouts.field import FeatureSpec
 from ..layouts.layout import describe_fields
+from ..model.geometry import Size
 from ..model.manifest import Manifest, Shard
-from ..model.sample import Size
 from ..schema.schema import Schema
 
 Json = dict[str, Any]

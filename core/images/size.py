@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..model.sample import Size
+from ..model.geometry import Size
 from .limits import ImageError
 
 _HEAD_BYTES = 1 << 18  # A camera's metadata comes before the size.

@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from ..model.geometry import show_corners
 from ..model.language import Text, tr_lazy
-from ..model.sample import DEFAULT_CLASS, Box, show_corners
+from ..model.sample import DEFAULT_CLASS, Box
 from ..recordset.record import Record
 from .record_checks import unequal_lists
 

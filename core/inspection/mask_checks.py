@@ -10,9 +10,9 @@ from ..images.pixels import decode_with_pillow, open_with_pillow
 from ..images.probe import describe_bad_image
 from ..layouts.field import values_of
 from ..layouts.image_fields import MaskField
+from ..model.geometry import Size, show_size
 from ..model.image_info import BadImage
 from ..model.language import Text, join_texts, tr_lazy
-from ..model.sample import Size, show_size
 from ..records.example import Feature, Features
 from ..schema.image_keys import is_text
 from ..schema.stored import StoredImage, stored_image

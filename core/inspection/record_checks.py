@@ -11,9 +11,10 @@ from ..layouts.box_field import BoxField
 from ..layouts.class_field import VECTOR_FORMS
 from ..layouts.field import values_of
 from ..layouts.image_fields import MaskField
+from ..model.geometry import Corners, Size, show_corners, show_size
 from ..model.image_info import BadImage, ImageInfo, ProbedImage
 from ..model.language import N_, Text, join_texts, tr_lazy
-from ..model.sample import Corners, Sample, Size, show_corners, show_size
+from ..model.sample import Sample
 from ..records.example import Features
 from ..recordset.record import ImageSlot, Record
 from ..schema.record_image import RecordImage

@@ -10,8 +10,9 @@ from statistics import median
 from typing import NamedTuple
 
 from ..model.causes import CAUSES
+from ..model.geometry import Size
 from ..model.label_row import LabelRow
-from ..model.sample import Box, Size
+from ..model.sample import Box
 from .image_sizes import ImageSizes
 from .values import is_number
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 
 from ..images.size import read_size
-from ..model.sample import Size
+from ..model.geometry import Size
 from .context import ParseContext
 from .sampling import most
 

@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from itertools import chain, repeat
 
-from ..model.sample import Box, Corners, Sample, Size
+from ..model.geometry import Corners, Size
+from ..model.sample import Box, Sample
 from ..records.example import Feature, Features
 from .box_target import box_target
 from .class_field import ClassField, decode_label

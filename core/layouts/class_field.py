@@ -8,7 +8,8 @@ from typing import Literal, Self
 
 from msgspec.structs import replace
 
-from ..model.sample import Label, Size
+from ..model.geometry import Size
+from ..model.sample import Label
 from ..records.example import Feature, Features
 from .class_target import AT_MOST_ONE_ID, FIRST_ID, ids_of_vector_or_list, multi_hot, require_whole
 from .field import (

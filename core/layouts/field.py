@@ -6,7 +6,8 @@ from typing import Any, Literal, Self, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..model.sample import Sample, Size
+from ..model.geometry import Size
+from ..model.sample import Sample
 from ..records.example import Features
 from .target_code import TargetCode, feature_code
 

@@ -3,7 +3,8 @@
 from hashlib import sha256
 
 from ..images.dimensions import CHANNEL_COUNTS, Dimensions, dimensions_of
-from ..model.sample import Sample, Size
+from ..model.geometry import Size
+from ..model.sample import Sample
 from ..records.example import Feature, Features
 from .field import Attributes, ClassNames, Content, FeatureSpec, Field, text_of, values_of, with_keys
 

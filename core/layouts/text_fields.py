@@ -5,7 +5,8 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from ..model.sample import Sample, Size
+from ..model.geometry import Size
+from ..model.sample import Sample
 from ..records.example import Feature, Features
 from .field import Attributes, ClassNames, Content, FeatureSpec, Field, FieldOptions, text_of, values_of
 from .target_code import PADDED_BATCH, TargetCode, feature_code

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..model.sample import Size
+from ..model.geometry import Size
 from ..records.example import Features
 from .field import Attributes, ClassNames, FeatureSpec, Field, values_of
 

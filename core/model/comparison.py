@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
+from .geometry import show_corners
 from .language import Text, join_texts, tr_lazy
-from .sample import Box, Label, Sample, show_corners
+from .sample import Box, Label, Sample
 
 _FLOAT32_PRECISION = 1e-6
 

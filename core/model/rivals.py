@@ -6,10 +6,11 @@ from typing import Any
 from msgspec import Struct
 
 from .errors import StudioError
+from .geometry import show_corners
 from .language import Text, join_texts, tr_lazy
 from .option import spell_option
 from .options import OPTIONS
-from .sample import Sample, show_corners
+from .sample import Sample
 
 _MAX_BOXES_SHOWN = 2
 

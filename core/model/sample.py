@@ -2,9 +2,8 @@
 
 from msgspec import Struct
 
-Corners = tuple[float, float, float, float]  # Left, top, right, bottom.
-SomeCorners = tuple[float | None, float | None, float | None, float | None]
-Size = tuple[int, int]  # Width, height.
+from .geometry import Corners, Size, SomeCorners
+
 # The attributes of Sample that hold a label as a plain value, which is compared and shown as it is.
 PLAIN_LABELS = ("text", "target")
 DEFAULT_CLASS = "object"  # Of all boxes, where none has a class.
@@ -121,16 +120,3 @@ class Sample(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
             return box.corners
         width, height = self.size
         return box.xmin / width, box.ymin / height, box.xmax / width, box.ymax / height
-
-
-def known_size(width: int, height: int) -> Size | None:
-    """The size that a file states, or None if no image can have it."""
-    return (width, height) if width > 0 and height > 0 else None
-
-
-def show_corners(corners: Corners) -> str:
-    return "({:.6g}, {:.6g}, {:.6g}, {:.6g})".format(*corners)
-
-
-def show_size(size: Size) -> str:
-    return "{}×{}".format(*size)

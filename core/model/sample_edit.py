@@ -9,8 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from .errors import UsageError
+from .geometry import SomeCorners
 from .language import Text, tr_lazy
-from .sample import SomeCorners
 
 _MAX_PIXEL = 1e9  # Far outside any image, and far from where areas overflow.
 

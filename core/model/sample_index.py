@@ -12,9 +12,10 @@ from msgspec import Struct
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
+from .geometry import Size
 from .packed import PackedList
 from .ragged import Ragged
-from .sample import Sample, Size
+from .sample import Sample
 from .status import Status
 
 Indices = NDArray[np.int64]

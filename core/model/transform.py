@@ -5,9 +5,9 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from .geometry import Corners, Size
 from .image_info import ImageInfo
 from .levels import Levels
-from .sample import Corners, Size
 
 
 class Transform(Struct, frozen=True, kw_only=True, gc=False):

@@ -22,8 +22,8 @@ from ..images.raw import (
 )
 from ..images.render import render
 from ..layouts.field import text_of
+from ..model.geometry import Size
 from ..model.image_info import BadImage
-from ..model.sample import Size
 from ..model.transform import ResizeOptions
 from ..records.example import Features
 from .schema import Schema

@@ -11,7 +11,8 @@ from ..layouts.class_field import ClassField
 from ..layouts.field import Attributes, ClassNames, FeatureSpec, Field, find_field
 from ..layouts.image_fields import ImageField, MaskField, ShapeField
 from ..layouts.target_code import NO_TARGET, TargetCode
-from ..model.sample import Sample, Size
+from ..model.geometry import Size
+from ..model.sample import Sample
 from ..records.example import Features
 from ..tasks.spec import TaskSpec
 

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from ..model.geometry import Corners, show_corners
 from ..model.language import N_, Text, tr_lazy
-from ..model.sample import Box, Corners, Sample, show_corners
+from ..model.sample import Box, Sample
 from ..model.transform import Transform
 
 _ROUNDING_PX = 0.01

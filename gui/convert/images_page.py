@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QLayout, QMenu
 
 from ...core.model.causes import CAUSES, EDIT_CODES
 from ...core.model.colours import ClassColours
+from ...core.model.geometry import show_size
 from ...core.model.language import N_, tr
 from ...core.model.problem import Problem, describe_place
-from ...core.model.sample import show_size
 from ...core.model.status import Status
 from ...core.workspace.convert.browsing import has_same_images
 from ...core.workspace.convert.sample_marks import marks_of

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
+from ...core.model.geometry import show_corners
 from ...core.model.language import tr
 from ...core.model.problem import Problem, describe_place
-from ...core.model.sample import show_corners
 from ...core.model.status import Status
 from ..widgets.browser import Browser
 from ..widgets.controls import page

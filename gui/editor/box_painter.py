@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from ...core.model.colours import text_colour_on
-from ...core.model.sample import Corners
+from ...core.model.geometry import Corners
 from ..widgets.overlays import draw_tag
 
 _LINE_PX = 2

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter
 
+from ...core.model.geometry import Corners
 from ...core.model.language import N_, tr
-from ...core.model.sample import Corners
 from ...core.workspace.convert import box_geometry
 from ...core.workspace.convert.box_geometry import INSIDE, Grip, Hit, Point
 from ...core.workspace.convert.open_image import OpenImage

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 
+from ...core.model.geometry import Corners
 from ...core.model.language import tr
-from ...core.model.sample import Corners
 from ...core.workspace.convert.editable import UprightImage
 from ...core.workspace.convert.open_image import OpenImage
 from ...core.workspace.convert.stops import Stop, Stops

@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QPlainTextEdit, QSizePolicy, QWidget
 
 from ...core.model.causes import ACTIONS
+from ...core.model.geometry import show_size
 from ...core.model.language import N_, tr
-from ...core.model.sample import show_size
 from ...core.model.status import Status
 from ...core.workspace.convert.open_image import OpenImage
 from ..widgets.controls import button, column, label, named, row

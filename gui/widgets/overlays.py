@@ -9,7 +9,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from ...core.model.colours import text_colour_on
-from ...core.model.sample import Box, Corners
+from ...core.model.geometry import Corners
+from ...core.model.sample import Box
 from .thumbnails import Thumbnail
 
 _MAX_BOXES = 500

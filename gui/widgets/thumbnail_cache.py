@@ -8,7 +8,7 @@ from functools import partial
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QWidget
 
-from ...core.model.sample import Size
+from ...core.model.geometry import Size
 from ..background import Background
 from .thumbnails import Thumbnail, ThumbnailSource
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from ...core.model.colours import ClassColours
-from ...core.model.sample import Box, Sample, Size
+from ...core.model.geometry import Size
+from ...core.model.sample import Box, Sample
 
 if TYPE_CHECKING:  # These are imported late, so that the window opens sooner.
     import numpy as np

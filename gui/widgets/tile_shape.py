@@ -3,8 +3,8 @@
 from math import sqrt
 from typing import NamedTuple
 
+from ...core.model.geometry import Size
 from ...core.model.proportions import PHOTO_PROPORTIONS, typical_proportions
-from ...core.model.sample import Size
 from .thumbnails import Thumbnail
 
 INSET_PX = 6  # Between a cell's edge and what it shows. The outline of a selected tile is drawn in it.

@@ -4,8 +4,8 @@ from PySide6.QtCore import QMargins, QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
+from ...core.model.geometry import Size
 from ...core.model.language import tr
-from ...core.model.sample import Size
 from .controls import tool
 from .thumbnails import PLACEHOLDER_SIZE
 

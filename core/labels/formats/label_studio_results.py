@@ -9,9 +9,10 @@ from typing import Any
 
 from msgspec import Struct
 
+from ...model.geometry import Size
 from ...model.label_row import LabelRow
 from ...model.language import Text, tr_lazy
-from ...model.sample import Box, Size
+from ...model.sample import Box
 from ..fields import has_information, other_fields
 from ..rows import Point, add_bounding_box, note_ignored_shape, rotate_rectangle
 from ..values import parse_dimension, parse_name, parse_number

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...model.sample import show_corners
+from ...model.geometry import show_corners
 from ...model.sample_index import Indices
 from .dataset_view import DatasetView
 

@@ -6,7 +6,7 @@ What the user changes lands on whole pixels and inside the image. What they do n
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from ...model.sample import Corners, Size
+from ...model.geometry import Corners, Size
 
 Point = tuple[float, float]
 Span = tuple[float, float]  # A box along one axis.

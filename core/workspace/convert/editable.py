@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
-from ...model.sample import Corners, Size
+from ...model.geometry import Corners, Size
 from ...model.status import Status
 
 if TYPE_CHECKING:  # Pillow is imported late, so that the window opens sooner.

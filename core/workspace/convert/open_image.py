@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
+from ...model.geometry import Corners
 from ...model.language import N_
-from ...model.sample import Corners
 from ..events import Event
 from ..history import Step
 from . import box_geometry

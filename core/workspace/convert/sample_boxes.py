@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection, Sequence
 from msgspec.structs import replace
 
 from ...dataset import Dataset
-from ...model.sample import Corners, Label
+from ...model.geometry import Corners
+from ...model.sample import Label
 from ...model.sample_edit import BoxEdit
 from ...model.transform import Transform
 from ...tasks.box_edits import RowBox, edited_boxes

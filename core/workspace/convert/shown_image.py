@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from ...model.colours import ClassColours
+from ...model.geometry import Corners, Size
 from ...model.problem import Problem
-from ...model.sample import Corners, Size
 from ..events import Event
 from . import box_geometry
 from .editable import EditableBox, EditableSample, ImageRef, UprightImage
