@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from .model.class_table import ClassTable
 from .model.edits import ClassEdits, Edits
 from .model.geometry import known_size
+from .model.label_details import Colour, LabelDetails
 from .model.label_row import LabelRow
 from .model.labels import Labels
 from .model.language import Text, tr_lazy
@@ -82,6 +83,16 @@ class Dataset:
     def classes(self) -> dict[str, int]:
         """Each class's final name and its id."""
         return self.class_table.ids if self.task.has_classes else {}
+
+    @cached_property
+    def details(self) -> LabelDetails:
+        """The labels' details, with the classes under their final names."""
+        colours: dict[str, tuple[Colour, ...]] = {}
+        for spelling, own_colours in self.labels.details.mask_colours.items():
+            name = self.edits.classes.renamed.get(spelling, spelling)
+            if name in self.classes and not self.edits.classes.drops(spelling):
+                colours[name] = colours.get(name, ()) + own_colours
+        return replace(self.labels.details, mask_colours=colours)
 
     @cached_property
     def box_count(self) -> int:
@@ -248,7 +259,7 @@ def _class_table(labels: Labels, edits: ClassEdits, given_names: set[str], edite
     classes = labels.classes
     if dropped:  # A class that only edits use is a class all the same, so leaving it out is no mistake.
         classes = replace(classes, counts={**dict.fromkeys(dropped, 0), **classes.counts})
-    return ClassTable(classes, edits, added, edited, TASKS[labels.task].first_class_id)
+    return ClassTable(classes, edits, added, edited, classes.first_id)
 
 
 def resolve(labels: Labels, edits: Edits, earlier: Dataset | None = None) -> Dataset:

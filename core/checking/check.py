@@ -19,7 +19,7 @@ from ..processes.pool import FEW_IMAGES, Workers
 from .cache import ImageInfoCache
 from .checked import CheckedDataset, ImageCheck
 from .sample import CheckRules
-from .unit import CheckResult, CheckUnit, check_unit, new_image_list
+from .unit import CheckResult, CheckUnit, cache_keys, check_unit, new_image_list
 
 _FEW_BYTES = 12_000_000
 _UNIT_BYTES = 3_000_000
@@ -59,7 +59,7 @@ def _units(
                 not is_left_out and (not resolved.problems or resolved.status is Status.WRITTEN)
                 for resolved, is_left_out in zip(samples, left_out, strict=True)
             )
-        cached = {} if cache.empty else cache.get([resolved.sample.name for resolved in samples])
+        cached = {} if cache.empty else cache.get([key for resolved in samples for key in cache_keys(resolved.sample)])
         yield blank._replace(first=first, samples=PackedList(ResolvedSample, samples), probed=probed, cached=cached)
 
 

@@ -1,12 +1,15 @@
 """A dataset's images, drawn as they will be stored."""
 
+from pathlib import Path
+
+from msgspec.structs import replace
 from PIL import Image
 
 from ..images.limits import ImageError
 from ..images.probe import probe_image
 from ..images.render import render
-from ..images.source import ImageSource
-from ..model.image_info import BadImage, ImageInfo
+from ..images.source import ImageSource, open_images
+from ..model.image_info import BadImage, ImageInfo, ProbedImage
 from ..model.levels import Levels
 from ..model.sample import Sample
 from ..model.transform import ResizeOptions
@@ -19,6 +22,15 @@ def _read(images: ImageSource, name: str) -> tuple[bytes, ImageInfo]:
     if isinstance(image, BadImage):
         raise ImageError(image.code)
     return data, image
+
+
+def _probe_quickly(images: ImageSource, name: str) -> ProbedImage:
+    try:
+        return _read(images, name)[1]
+    except ImageError as error:
+        return BadImage(error.code)
+    except OSError as error:
+        return BadImage("image-unreadable", error.strerror or "")
 
 
 def draw_upright(
@@ -35,6 +47,9 @@ def draw_sample(
 ) -> tuple[Image.Image, Sample]:
     """The image of a sample that is not checked yet, and the sample fitted to it. Raises ImageError and OSError."""
     data, image = _read(images, sample.name)
+    if sample.target_image:
+        file = sample.target_image.file
+        image = replace(image, target=_probe_quickly(open_images(Path(file.folder)), file.name))
     fitted, context = fit_to_image(0, sample, image, rules)
     transform = context.transform.for_thumbnail(max_side)
     return render(data, image, transform, levels=rules.resizing.levels), fitted

@@ -5,12 +5,13 @@ from typing import NamedTuple, Self
 from msgspec.structs import replace
 
 from ..dataset import Dataset, ResolvedSample
-from ..images.probe import describe_bad_image, describe_dropped_parts, describe_flaw
+from ..images.changes import image_changes
+from ..images.probe import describe_bad_image
 from ..labels.label_map import read_charset
 from ..model.geometry import show_size
 from ..model.image_info import BadImage, ImageInfo, ProbedImage
+from ..model.label_details import NO_DETAILS, LabelDetails
 from ..model.language import tr_lazy
-from ..model.levels import Levels
 from ..model.problem import Problem
 from ..model.problem_list import CODE_NUMBERS
 from ..model.sample import Sample
@@ -30,6 +31,7 @@ class CheckRules(NamedTuple):
     stored_frame: bool = False
     charset: frozenset[str] | None = None
     max_text_length: int | None = None
+    details: LabelDetails = NO_DETAILS
 
     @classmethod
     def of(cls, dataset: Dataset, options: TransformOptions) -> Self:
@@ -40,6 +42,7 @@ class CheckRules(NamedTuple):
             stored_frame=options.stored_frame,
             charset=frozenset(read_charset(options.charset)) if options.charset else None,
             max_text_length=options.pad_text,
+            details=dataset.labels.details,
         )
 
 
@@ -49,26 +52,16 @@ def fit_to_image(index: int, sample: Sample, image: ImageInfo, rules: CheckRules
         index=index,
         sample=sample,
         transform=rules.resizing.transform(image),
+        resizing=rules.resizing,
         stored_frame=rules.stored_frame,
+        details=rules.details,
+        target_info=image.target,
         charset=rules.charset,
         max_text_length=rules.max_text_length,
         problems=[],
     )
     fitted = TASKS[rules.task].check(sample, context)
     return replace(fitted, size=context.transform.size), context
-
-
-def _report_changes(image: ImageInfo, levels: Levels | None, context: CheckContext) -> None:
-    """Report how the stored image differs from its file."""
-    if image.flaw:
-        context.report("image-converted", describe_flaw(image, levels))
-    if image.orientation != 1:
-        message = tr_lazy("Stored upright (EXIF orientation {orientation}).", orientation=image.orientation)
-        context.report("image-turned", message)
-    if image.value_range and (loss := image.value_range.describe_loss(levels)):
-        context.report("depth-lost", loss)
-    if dropped := describe_dropped_parts(image):
-        context.report("image-partial", dropped)
 
 
 def check_sample(index: int, resolved: ResolvedSample, image: ProbedImage | None, rules: CheckRules) -> ResolvedSample:
@@ -92,7 +85,8 @@ def check_sample(index: int, resolved: ResolvedSample, image: ProbedImage | None
         context.report("size-differs", message)
     is_changed = image.flaw or image.orientation != 1 or image.is_animated
     if is_changed and status_of(context.problems) is Status.WRITTEN:
-        _report_changes(image, rules.resizing.levels, context)
+        for note in image_changes(image, rules.resizing.levels):
+            context.report(*note)
     return replace(resolved, sample=fitted, problems=(*resolved.problems, *context.problems))
 
 
@@ -100,9 +94,8 @@ def index_entry(checked: ResolvedSample, image: ProbedImage | None) -> IndexEntr
     entry = IndexEntry(sample=checked.sample)
     if isinstance(image, ImageInfo):
         value_range = image.value_range.whole if image.value_range else ()
-        entry = IndexEntry(
-            sample=checked.sample, digest=image.digest, file_bytes=image.file_bytes, value_range=value_range
-        )
+        file_bytes = image.file_bytes + (image.target.file_bytes if isinstance(image.target, ImageInfo) else 0)
+        entry = IndexEntry(sample=checked.sample, digest=image.digest, file_bytes=file_bytes, value_range=value_range)
     if checked.problems:
         codes = [CODE_NUMBERS[problem.code] for problem in checked.problems]
         entry = replace(entry, status=checked.status, problems=codes)

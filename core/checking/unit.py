@@ -2,15 +2,17 @@
 
 import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import msgpack
+from msgspec.structs import replace
 
 from ..dataset import ResolvedSample
 from ..images import jpeg
 from ..images.limits import ImageError
 from ..images.probe import probe_image
-from ..images.source import ImageSource, Stamp
+from ..images.source import ImageSource, Stamp, open_images
 from ..model.image_info import BadImage, ImageInfo, ProbedImage
 from ..model.packed import PackedList
 from ..model.sample import Sample
@@ -76,14 +78,32 @@ def _probe_by_shrinking(data: bytes, resizing: ResizeOptions, spool: str) -> Pro
 
 
 def probe_file(unit: CheckUnit, name: str, to_cache: list[tuple[str, bytes]]) -> ProbedImage:
+    return _probe(unit, unit.images, name, name, to_cache)
+
+
+def cache_keys(sample: Sample) -> list[str]:
+    """The names under which the cache has the sample's files."""
+    return [sample.name, sample.target_image.file.path] if sample.target_image else [sample.name]
+
+
+def _probe_sample(unit: CheckUnit, sample: Sample, to_cache: list[tuple[str, bytes]]) -> ProbedImage:
+    image = probe_file(unit, sample.name, to_cache)
+    if sample.target_image is None or isinstance(image, BadImage):
+        return image
+    file = sample.target_image.file
+    target = _probe(unit._replace(spool=None), open_images(Path(file.folder)), file.name, file.path, to_cache)
+    return replace(image, target=target)
+
+
+def _probe(unit: CheckUnit, images: ImageSource, name: str, key: str, to_cache: list[tuple[str, bytes]]) -> ProbedImage:
     if unit.crashed:
         return BadImage("image-crashed")
     try:
-        if name in unit.cached:
-            cached_stamp, cached_image = _decode_cached(unit.cached[name])
-            if cached_stamp == unit.images.stamp(name):
+        if key in unit.cached:
+            cached_stamp, cached_image = _decode_cached(unit.cached[key])
+            if cached_stamp == images.stamp(name):
                 return cached_image
-        data, stamp = unit.images.read(name)
+        data, stamp = images.read(name)
     except FileNotFoundError:
         return BadImage("image-missing")
     except OSError as error:
@@ -96,7 +116,7 @@ def probe_file(unit: CheckUnit, name: str, to_cache: list[tuple[str, bytes]]) ->
         image = _probe_by_shrinking(data, unit.rules.resizing, unit.spool)
     else:
         image = probe_image(data, measure=True)
-    to_cache.append((name, msgpack.encode((stamp, image))))
+    to_cache.append((key, msgpack.encode((stamp, image))))
     return image
 
 
@@ -106,7 +126,7 @@ def check_unit(unit: CheckUnit) -> CheckResult:
     entries = []
     to_cache: list[tuple[str, bytes]] = []
     for number, resolved in enumerate(unit.samples):
-        image = probe_file(unit, resolved.sample.name, to_cache) if unit.probed[number] else None
+        image = _probe_sample(unit, resolved.sample, to_cache) if unit.probed[number] else None
         checked = check_sample(unit.first + number, resolved, image, unit.rules)
         samples.append(checked.sample)
         images.append(image)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from msgspec import structs
+from msgspec import UNSET, structs
 
 from ..checking.check import CheckOutcome
 from ..labels.label_map import read_charset, read_label_map
@@ -48,6 +48,7 @@ def _field_options(outcome: CheckOutcome, transform: TransformOptions, options: 
         multi_label=outcome.checked.dataset.labels.multi_label,
         charset=charset,
         pad_text=transform.pad_text,
+        details=outcome.checked.dataset.details,
     )
 
 
@@ -126,6 +127,7 @@ class _Output:
             classes=checked.dataset.classes,
             shards=shards,
             companions=[],
+            details=checked.dataset.details or UNSET,
         )
         shared_size = checked.sample_index.shared_size()
         sidecars = sidecar_files(manifest, self._field_options, WriteOptions.of(self._job), shared_size)

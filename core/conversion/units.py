@@ -11,6 +11,7 @@ from xxhash import xxh3_64_intdigest
 from ..images.limits import ImageError
 from ..images.probe import digest_of, probe_image
 from ..images.source import ImageSource
+from ..images.unchanged import read_checked_image
 from ..layouts.encoder import RecordEncoder
 from ..model.errors import StudioError
 from ..model.image_info import ImageInfo
@@ -73,13 +74,7 @@ def _raw_bytes(sample: Sample) -> int:
 def _stored_image(unit: WriteUnit, name: str, image: ImageInfo) -> bytes:
     """The bytes that go into the record. Raises StudioError if the file is no longer the one that was checked."""
     resizing = unit.settings.resizing
-    try:
-        data = unit.source.read(name).data
-    except (FileNotFoundError, ImageError):
-        data = b""
-    if digest_of(data) != image.digest:
-        message = tr_lazy("The image has changed since it was checked.")
-        raise StudioError(message, "source-changed", unit.source.locate(name))
+    data = read_checked_image(unit.source, name, image.digest)
     if resizing.keeps_bytes(image):
         return data
     spooled = Path(unit.scratch, image.digest.hex())

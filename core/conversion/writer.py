@@ -125,6 +125,7 @@ class WritePass:
     def _chunk_offsets(self, shard: PlannedShard) -> list[int] | None:
         """Where each chunk starts and the last one ends, if that can be known and is worth knowing."""
         is_worth_it = shard.estimated_bytes >= _MIN_BYTES_TO_MEASURE * len(shard.samples)
+        is_worth_it &= self._settings.encoder.is_measurable
         if not (is_worth_it and self._on_one_machine and self._settings.compression == "none"):
             return None
         offsets = [0]

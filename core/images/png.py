@@ -88,6 +88,23 @@ def is_deep(data: bytes) -> bool:
     return data[_BIT_DEPTH_OFFSET] == 16
 
 
+def as_plain_grey(data: bytes) -> bytes | None:
+    """An 8-bit grey or palette PNG as a grey one of the same numbers, without decoding it. None for any other file."""
+    try:
+        chunks = _read_chunks(data) if data.startswith(SIGNATURE) else []
+    except ImageError:
+        return None
+    kinds = [chunk.kind for chunk in chunks]
+    if kinds[:1] != [b"IHDR"] or b"eXIf" in kinds or len(chunks[0].raw) != _CHUNK_FRAME_BYTES + _HEADER.size:
+        return None
+    width, height, bit_depth, colour_type, *methods = _HEADER.unpack(chunks[0].raw[8:-4])
+    if bit_depth != 8 or colour_type not in (_GREY, _PALETTE):
+        return None
+    header = b"IHDR" + _HEADER.pack(width, height, bit_depth, _GREY, *methods)
+    pixels = [chunk.raw for chunk in chunks if chunk.kind in (b"IDAT", b"IEND")]
+    return b"".join([SIGNATURE, _HEADER.size.to_bytes(4), header, zlib.crc32(header).to_bytes(4), *pixels])
+
+
 def _read_header(kinds: list[bytes], bodies: dict[bytes, memoryview]) -> _Header:
     """The header. Raises ImageError if it, the palette or the order of the chunks breaks the format's rules."""
     if kinds[0] != b"IHDR" or kinds.count(b"IHDR") > 1 or len(bodies[b"IHDR"]) != _HEADER.size:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from ..model.encodings import GUESSED_ENCODING, SAMPLE_SETTING, decode_text, excerpt, is_unicode
 from ..model.errors import StudioError
+from ..model.label_details import NO_DETAILS, LabelDetails
 from ..model.label_row import LabelRow
 from ..model.language import Text, tr_lazy
 from ..model.problem import Problem
@@ -54,6 +55,8 @@ class ParseContext:
     multi_label: bool = False  # Whether some row has several classes.
     own_ids: dict[str, int] = field(default_factory=dict)  # The class ids that the label files give, by class name.
     settings: dict[str, Any] = field(default_factory=dict)  # The values used, guessed or not, by option name.
+    details: LabelDetails = NO_DETAILS
+    offers: set[str] = field(default_factory=set)  # As in DetectedFormat.
     column_titles: list[str] = field(default_factory=list)
     notes: list[Problem] = field(default_factory=list)  # Problems that belong to no row.
     stamps: dict[str, tuple[int, int]] = field(default_factory=dict)  # The `stamp` of each file read, by path.

@@ -6,6 +6,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ..model.errors import StudioError, UsageError
 from ..model.files import printable
 from ..model.labels import DetectedFormat, FileStamp, LabelClasses, Labels
@@ -111,7 +113,9 @@ def _parse(
         column_titles=context.column_titles,
         better_folder=better_folder,
         tie=collector.tie,
+        offers=frozenset(context.offers),
     )
+    classes = _classes(context, collector, sources, output) if task.has_classes else LabelClasses()
     return Labels(
         task=task.name,
         detected=detected,
@@ -121,10 +125,11 @@ def _parse(
         row_starts=samples.row_starts,
         ids=samples.ids,
         has_image=samples.has_image,
-        classes=_classes(context, collector, sources, output) if task.has_classes else LabelClasses(),
+        classes=replace(classes, first_id=task.first_id_among(TASKS[context.task])),
+        details=context.details,
         class_samples=samples.class_samples,
         box_count=samples.box_count if task.has_boxes else 0,
-        multi_label=task.has_classes and not task.has_boxes and (collector.rows_add_up or context.multi_label),
+        multi_label=task.row_labels == {"classes"} and (collector.rows_add_up or context.multi_label),
         rows_add_up=collector.rows_add_up,
         problems=problems,
         unused=samples.unused,

@@ -9,18 +9,23 @@ from ..model.label_row import LabelRow
 from ..model.unused import UnusedField
 from ..tasks.spec import TaskSpec
 
+# The attributes of a row that hold labels, each with its name as an unused field and its value without one.
+_ROW_LABELS = {
+    "boxes": ("boxes", ()),
+    "text": ("text", None),
+    "classes": ("classes", ()),
+    "target": ("values", None),
+    "mask": ("mask", None),
+    "target_image": ("target image", None),
+}
+
 
 def drop_labels_of_other_tasks(row: LabelRow, task: TaskSpec) -> None:
     """Take off a row what the task does not write, and name it as unused."""
-    if row.boxes and not task.has_boxes:
-        row.unused += ("boxes",)
-        row.boxes = ()
-    if row.text and not task.has_text:
-        row.unused += ("text",)
-        row.text = None
-    if row.classes and (task.has_boxes or not task.has_classes):
-        row.unused += ("classes",)
-        row.classes = ()
+    for attribute, (name, blank) in _ROW_LABELS.items():
+        if attribute not in task.row_labels and getattr(row, attribute):
+            row.unused += (name,)
+            setattr(row, attribute, blank)
 
 
 class UnusedTally:

@@ -38,6 +38,10 @@ class RecordEncoder(Struct, frozen=True, kw_only=True):
         image_key = next(field.image_key for field in fields if isinstance(field, ImageField))
         return cls(fields=fields, image_key=image_key)
 
+    @property
+    def is_measurable(self) -> bool:
+        return all(field.is_measurable for field in self.fields)
+
     def head(self, sample: Sample, image: bytes, image_format: str, source_id: int, image_bytes: int) -> bytes:
         """A record's payload up to its image. Its length is the same if `image` is left empty."""
         content = Content(sample, image, image_format, source_id)

@@ -1,12 +1,13 @@
 """What a field is: a part of a record that encodes, decodes and describes itself, as a feature of TFDS does."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, ClassVar, Literal, Self, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ..model.geometry import Size
+from ..model.label_details import NO_DETAILS, LabelDetails
 from ..model.sample import Sample
 from ..records.example import Features
 from .target_code import TargetCode, feature_code
@@ -39,6 +40,7 @@ class FieldOptions(Struct, frozen=True, kw_only=True):
     multi_label: bool = False
     charset: Mapping[str, int] = {}
     pad_text: int | None = None
+    details: LabelDetails = NO_DETAILS
 
 
 class Content(Struct, frozen=True, gc=False):
@@ -56,6 +58,8 @@ class Field(Struct, frozen=True):
     Its keys are the attributes whose names end in "key", and an empty one is not in the records. An attribute called
     ROLE_key holds the key for that role of --key.
     """
+
+    is_measurable: ClassVar[bool] = True  # Whether encoding is so cheap that it may be done only to learn the size.
 
     def describe(self) -> list[FeatureSpec]:
         raise NotImplementedError

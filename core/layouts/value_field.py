@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..model.geometry import Size
-from ..records.example import Features
-from .field import Attributes, ClassNames, FeatureSpec, Field, values_of
+from ..records.example import Feature, Features
+from .field import Attributes, ClassNames, Content, FeatureSpec, Field, values_of
 
 MAX_LABEL_NUMBERS = 1000  # More numbers under one key are a mask or an embedding.
 
@@ -15,12 +15,15 @@ def decode_values(numbers: list[float]) -> tuple[float, ...]:
 
 
 class ValueField(Field, frozen=True, kw_only=True):
-    """One float or several. No layout writes this field."""
+    """One float or several."""
 
     label_key: str
 
     def describe(self) -> list[FeatureSpec]:
         return [FeatureSpec(key=self.label_key, dtype="float32", is_list=True, is_target=True)]
+
+    def encode(self, content: Content, features: Features) -> None:
+        features[self.label_key] = Feature("float", list(content.sample.target or ()))
 
     def decode(self, features: Features, size: Size | None, class_names: ClassNames) -> Attributes:
         return {"target": decode_values(values_of(features, self.label_key, "float", "int64")) or None}

@@ -9,6 +9,7 @@ from .errors import UsageError
 from .label_row import Note
 from .labels import LabelClasses
 from .language import Text, join_texts, tr_lazy
+from .masks import IGNORE
 from .problem import Problem
 from .sample import Label
 
@@ -109,11 +110,13 @@ class ClassTable:
         return {name for name in ours.keys() & theirs.keys() if ours[name] != theirs[name]}
 
     def differing_spellings(self, other: "ClassTable") -> list[str]:
-        """The spellings that the other table names otherwise, or refuses or drops otherwise. Ids do not count."""
+        """The spellings that the other table names otherwise, or refuses or drops otherwise. Of an id, it counts only
+        whether a mask can hold it.
+        """
 
-        def outcome(table: ClassTable, spelling: str) -> str | Note | None:
+        def outcome(table: ClassTable, spelling: str) -> tuple[str | None, bool] | Note | None:
             label = table.labels.get(spelling)
-            return label.name if label else table.refusals.get(spelling)
+            return (label.name, (label.id or 0) < IGNORE) if label else table.refusals.get(spelling)
 
         return [name for name in self._classes.counts if outcome(self, name) != outcome(other, name)]
 

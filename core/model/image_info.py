@@ -12,7 +12,7 @@ class ImageInfo(Struct, frozen=True, kw_only=True, array_like=True, gc=False, ta
     the file cannot be stored as it is, and is empty if it can. `digest` is the file's 128-bit XXH3.
 
     Only a 16-bit or float image has a `value_range`. A TIFF with bands that are neither colour nor alpha has `kept_bands`:
-    how many make its colours, and how many it has.
+    how many make its colours, and how many it has. The first image of a pair has what probing its `target` found.
     """
 
     format: str
@@ -27,6 +27,7 @@ class ImageInfo(Struct, frozen=True, kw_only=True, array_like=True, gc=False, ta
     value_range: ValueRange | None = None
     kept_bands: tuple[int, int] | None = None
     has_more_pages: bool = False
+    target: "ImageInfo | BadImage | None" = None
 
     @property
     def size(self) -> tuple[int, int]:

@@ -90,6 +90,11 @@ class Job:
     _: KW_ONLY
     levels: Levels | None = None
     edits: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    masks: bool = False
+    keypoints: bool = False
+    target_columns: Sequence[str] = ()
+    keep_columns: Sequence[str] = ()
+    group_column: str | None = None
 
     def __post_init__(self) -> None:
         normalised: dict[str, Any] = {
@@ -185,6 +190,10 @@ def _validate_job(job: Job) -> None:
         _validate_encoding(job.encoding)
     if job.resize and job.max_side:
         raise UsageError(tr_lazy("Choose either a size[[ (--resize)]] or a longest side[[ (--max-side)]]."))
+    if job.group_pattern and job.group_column:
+        raise UsageError(
+            tr_lazy("Groups come either from a pattern[[ (--group-pattern)]] or from a column[[ (--group-column)]].")
+        )
     if job.resize:
         _validate_size(job.resize)
     if job.single_file and (job.shards or 1) > 1:

@@ -19,7 +19,9 @@ from .options import OPTIONS, READING, WRITING
 
 JOB_VERSION = 2
 # A job is saved as the lowest version that has its keys, so that older releases open it.
-_KEY_VERSIONS = {"levels": 2, "edits": 2}
+_KEY_VERSIONS = dict.fromkeys(
+    ["levels", "edits", "masks", "keypoints", "target_columns", "keep_columns", "group_column"], 2
+)
 _MAX_BYTES_TRIED = 10_000_000  # A larger file is not parsed only to learn whether it is a job file.
 # What a job file must hold for each kind of option. The other kinds are strings.
 _VALUE_TYPES: dict[Kind, Any] = {

@@ -13,6 +13,7 @@ from msgspec import Struct, field, msgpack
 from xxhash import xxh3_64_intdigest
 
 from .errors import StudioError
+from .label_details import LabelDetails
 from .label_row import LabelRow
 from .packed import PackedList
 from .problem_list import ProblemList
@@ -38,7 +39,8 @@ class DetectedFormat(Struct, frozen=True):
     """Which labels were read, and how.
 
     `settings` has the guessed value of each reading option. `better_folder` is an image folder with which more of the
-    labels would work. `tie` has the rival readings, if the data does not clearly favour one.
+    labels would work. `tie` has the rival readings, if the data does not clearly favour one. `offers` has "masks" and
+    "keypoints" if the labels' objects have those, whether the job writes them or not.
     """
 
     labels: LabelSet
@@ -47,6 +49,7 @@ class DetectedFormat(Struct, frozen=True):
     column_titles: Sequence[str] = ()
     better_folder: str | None = None
     tie: Tie | None = None
+    offers: frozenset[str] = frozenset()
 
     @property
     def is_ambiguous(self) -> bool:
@@ -76,6 +79,7 @@ class LabelClasses(Struct, frozen=True):
     own_ids: Mapping[str, int] = {}
     label_map: Mapping[str, int] | None = None
     nearby_maps: Mapping[str, Mapping[str, int]] = {}
+    first_id: int = 0
 
 
 class LabelSummary(Struct, frozen=True, gc=False):
@@ -115,6 +119,7 @@ class Labels(Struct, frozen=True, eq=False):
     ids: SampleIds  # By image number.
     has_image: bytes  # For each sample, 1 if its image was found.
     classes: LabelClasses
+    details: LabelDetails
     class_samples: Mapping[str, "NDArray[np.int32]"]  # The samples that use each class, as the labels spell it.
     box_count: int
     multi_label: bool  # Whether an image may have several classes.

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from .errors import DECODE_ERRORS, StudioError
 from .files import is_plain_name
 from .job_file import require_value_types
+from .label_details import LabelDetails
 from .language import tr_lazy
 
 MANIFEST_VERSION = 1
@@ -43,6 +44,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     classes: dict[str, int]
     shards: list[Shard]
     companions: list[str]
+    details: LabelDetails | UnsetType = UNSET
 
     def to_bytes(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self)) + b"\n"

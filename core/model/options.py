@@ -16,12 +16,24 @@ class TargetFormat(NamedTuple):
 
 
 # The titles of tasks, layouts and formats are here because the window must open without importing their code.
-TASKS = {"classification": N_("Classification"), "detection": N_("Detection"), "ocr": N_("OCR")}
+TASKS = {
+    "classification": N_("Classification"),
+    "detection": N_("Detection"),
+    "ocr": N_("OCR"),
+    "segmentation": N_("Segmentation"),
+    "regression": N_("Regression"),
+    "pairs": N_("Image pairs"),
+    "unlabelled": N_("Unlabelled images"),
+}
 TARGET_FORMATS = {
     "classification": TargetFormat("classification", N_("Keras and tf.data")),
     "raw": TargetFormat("classification", N_("Tutorial code (img_raw, label)")),
     "detection": TargetFormat("detection", N_("Object Detection API")),
     "ocr": TargetFormat("ocr", N_("OCR (ASTER, attention_ocr)")),
+    "segmentation": TargetFormat("segmentation", N_("Class masks (DeepLab, Model Garden)")),
+    "regression": TargetFormat("regression", N_("Keras and tf.data, with values")),
+    "pairs": TargetFormat("pairs", N_("Keras and tf.data, with target images")),
+    "unlabelled": TargetFormat("unlabelled", N_("Keras and tf.data, images alone")),
 }
 FORMATS = {
     "table": N_("Table"),
@@ -40,6 +52,9 @@ FORMATS = {
     "dota": "DOTA",
     "visdrone": "VisDrone",
     "via": "VGG Image Annotator",
+    "masks": N_("Mask images"),
+    "pairs": N_("Target images"),
+    "none": N_("No labels"),
 }
 # What a column of a table can hold.
 ROLES = {
@@ -47,6 +62,7 @@ ROLES = {
     "image": N_("Image"),
     "class": N_("Class"),
     "text": N_("Text"),
+    "value": N_("A number to predict"),
     "split": N_("Split"),
     "x1": N_("Left, or centre x"),
     "y1": N_("Top, or centre y"),
@@ -78,6 +94,16 @@ READING = (
         title="Format",
         help="The kind of label file. Recognised [[when left out||automatically, unless you choose]].",
         choices=FORMATS,
+    ),
+    Option(
+        field="masks", flag="--masks", kind="switch",
+        title="Write each object's mask",
+        help="Detection: also write a mask for each box, from its polygons or run-length encoding.",
+    ),
+    Option(
+        field="keypoints", flag="--keypoints", kind="switch",
+        title="Write keypoints",
+        help="Detection: also write each object's keypoints.",
     ),
     Option(
         field="encoding", flag="--encoding", kind="text", metavar="NAME",
@@ -113,6 +139,21 @@ READING = (
         choices=ROLES,
     ),
     Option(
+        field="target_columns", flag="--target-column", kind="names", metavar="NAME",
+        title="Columns to predict",
+        help="Regression: a column that holds a number to predict. Several give a list of numbers, in their order.",
+    ),
+    Option(
+        field="keep_columns", flag="--keep-column", kind="names", metavar="NAME",
+        title="Keep columns",
+        help="Carry a further column into the records, under meta/ and its name.",
+    ),
+    Option(
+        field="group_column", flag="--group-column", kind="text", metavar="NAME",
+        title="Group column",
+        help="Rows with the same value in this column, such as a patient or a video, stay in one split.",
+    ),
+    Option(
         field="box_format", flag="--box-format", kind="choice",
         title="Box numbers",
         help="What the numbers of a box mean, in a table or on a YOLO line.",
@@ -131,8 +172,8 @@ READING = (
     ),
     Option(
         field="stored_frame", flag="--stored-frame", kind="switch",
-        title="Boxes ignore EXIF rotation",
-        help="The boxes were drawn on photos as they are stored, not turned upright.",
+        title="Labels ignore EXIF rotation",
+        help="The boxes, masks or keypoints were drawn on photos as they are stored, not turned upright.",
     ),
     Option(
         field="levels", flag="--levels", kind="range", metavar="LOW:HIGH",
@@ -152,7 +193,7 @@ READING = (
     Option(
         field="label_map", flag="--label-map", kind="file", metavar="FILE",
         title="Label map",
-        help="Class names and ids to use: a .pbtxt file, or a name per line.",
+        help="Class names and ids to use: a .pbtxt file, or a name per line. For masks in colours, each name with its colour.",
     ),
     Option(
         field="drop_classes", flag="--drop-class", kind="names", metavar="NAME",
@@ -217,7 +258,7 @@ WRITING = (
     Option(
         field="resize", flag="--resize", kind="size", metavar="WxH",
         title="Resize to",
-        help="Resize every image to this size, such as 227x227. Boxes are adjusted to match.",
+        help="Resize every image to this size, such as 227x227. Boxes, masks and keypoints follow.",
     ),
     Option(
         field="fit", flag="--fit", kind="choice",

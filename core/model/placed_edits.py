@@ -43,6 +43,8 @@ class PlacedEdits(Struct, frozen=True, kw_only=True, eq=False):
 def _why_unfit(labels: Labels, image: int, edit: SampleEdit, based_on: int | None) -> Text | None:
     for name in ("boxes", "classes", "text"):
         if name != labels.edited_field and getattr(edit, name) is not None:
+            if not labels.edited_field:
+                return tr_lazy("It has “{field}”, but the labels of this task cannot be edited.", field=name)
             return tr_lazy("It has “{field}”, but this task takes “{ours}”.", field=name, ours=labels.edited_field)
     if edit.classes and not labels.multi_label and len(set(edit.classes)) > 1:
         return tr_lazy("It has several classes, but these labels have one class for each image.")

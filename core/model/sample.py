@@ -3,6 +3,10 @@
 from msgspec import Struct
 
 from .geometry import Corners, Size, SomeCorners
+from .keypoints import Keypoint
+from .masks import ClassMask, ObjectMask
+from .source_file import TargetImage
+from .transform import Transform
 
 # The attributes of Sample that hold a label as a plain value, which is compared and shown as it is.
 PLAIN_LABELS = ("text", "target")
@@ -28,12 +32,12 @@ class Label(Struct, frozen=True, array_like=True, gc=False):
         return _title(self.name, self.id)
 
 
-class Box(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
+class Box(Struct, frozen=True, kw_only=True, array_like=True, omit_defaults=True, gc=False):
     """An object's bounding box, with its class.
 
     Corners count from the top left, in pixels unless the sample says `fractions`. `line` is its line in the label file.
     `edited_corners` are those that an edit names, in pixels of the upright image. They replace the others when the box is
-    fitted to its image, since only then are the two in one unit.
+    fitted to its image, since only then are the two in one unit. No edit moves its `mask` or its `keypoints`.
     """
 
     xmin: float
@@ -47,6 +51,8 @@ class Box(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     is_crowd: bool | None = None
     area: float | None = None
     edited_corners: SomeCorners | None = None
+    mask: ObjectMask | None = None
+    keypoints: tuple[Keypoint, ...] = ()
 
     @property
     def is_redrawn(self) -> bool:
@@ -62,11 +68,13 @@ class Box(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
         return _title(self.name, self.id)
 
 
-class Sample(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
-    """One image with its classes, boxes, text or values.
+class Sample(Struct, frozen=True, kw_only=True, array_like=True, omit_defaults=True, gc=False):
+    """One image with its classes, boxes, text, values, mask or target image.
 
-    `target` holds a label that is a measurement, such as an age. `size` is None while it is unknown. `file` and
-    `line` say where the labels stand.
+    `target` holds a label that is a measurement, such as an age. The `classes` of a sample with a `mask` are those in it.
+    Masks stay as they were drawn, and `transform` takes them into the record once the sample is fitted to its image.
+    `size` is None while it is unknown. `file` and `line` say where the labels stand. `meta` has the cells of each kept
+    column, and samples with the same `group` stay in one split.
     """
 
     name: str
@@ -79,6 +87,11 @@ class Sample(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     file: str | None = None
     line: int | None = None
     target: tuple[float, ...] | None = None
+    mask: ClassMask | None = None
+    transform: Transform | None = None
+    target_image: TargetImage | None = None
+    meta: tuple[tuple[str, ...], ...] = ()
+    group: str | None = None
 
     @property
     def width(self) -> int:

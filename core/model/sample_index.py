@@ -8,11 +8,12 @@ from itertools import compress
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, msgpack
 from numpy.typing import NDArray
-from xxhash import xxh3_64_intdigest
+from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
 from .geometry import Size
+from .masks import MaskFile
 from .packed import PackedList
 from .ragged import Ragged
 from .sample import Sample
@@ -57,6 +58,12 @@ def _label_hash(sample: Sample) -> int:
     parts = [str(sample.plain_label)]
     for label in sample.classes:
         parts.append(label.title)
+    if isinstance(sample.mask, MaskFile):
+        parts.append(sample.mask.digest.hex())
+    elif sample.mask:
+        parts.append(xxh3_64_hexdigest(msgpack.encode(sample.mask)))
+    if sample.target_image and sample.target_image.info:
+        parts.append(sample.target_image.info.digest.hex())
     for box in sample.boxes:
         parts.append(f"{box.xmin:.1f} {box.ymin:.1f} {box.xmax:.1f} {box.ymax:.1f} {box.title}")
     return xxh3_64_intdigest("\0".join(sorted(parts)).encode())

@@ -9,6 +9,8 @@ from msgspec import Struct
 from .job import Job
 from .transform import ResizeOptions
 
+_LAYOUTS_THAT_SETTLE_THE_TASK = ("ocr", "segmentation", "regression", "pairs", "unlabelled")
+
 
 def _values_from(job: Job, part: type[Struct], **given: Any) -> dict[str, Any]:
     """A value for each field of `part`: the one given, or else the job's of the same name."""
@@ -45,11 +47,16 @@ class ReadOptions(Struct, frozen=True):
     label_map: Path | None
     start: int
     count: int | None
+    masks: bool
+    keypoints: bool
+    target_columns: tuple[str, ...]
+    keep_columns: tuple[str, ...]
+    group_column: str | None
 
     @classmethod
     def of(cls, job: Job) -> Self:
-        # A list of words also reads as a list of classes, so the OCR layout settles the task.
-        task = job.task or ("ocr" if job.layout == "ocr" else None)
+        # One file can serve several tasks, so a layout that only one of them has settles which.
+        task = job.task or (job.layout if job.layout in _LAYOUTS_THAT_SETTLE_THE_TASK else None)
         return cls(**_values_from(job, cls, task=task))
 
 
@@ -77,6 +84,7 @@ class WriteOptions(Struct, frozen=True):
     seed: int
     split: Mapping[str, float]
     group_pattern: str | None
+    group_column: str | None
     shards: int | None
     compression: str
     index: bool

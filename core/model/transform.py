@@ -10,7 +10,7 @@ from .image_info import ImageInfo
 from .levels import Levels
 
 
-class Transform(Struct, frozen=True, kw_only=True, gc=False):
+class Transform(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     """Where each pixel of a source image lands.
 
     The stored pixels are turned upright by their EXIF `orientation`, which gives `source_size`. They are then scaled to
@@ -36,6 +36,16 @@ class Transform(Struct, frozen=True, kw_only=True, gc=False):
     def transposes(self) -> bool:
         """Whether turning upright swaps rows and columns. It does so before it mirrors."""
         return self.orientation > 4
+
+    @property
+    def stored_size(self) -> Size:
+        """The size of the pixels before they are turned."""
+        width, height = self.source_size
+        return (height, width) if self.transposes else (width, height)
+
+    @property
+    def changes_nothing(self) -> bool:
+        return self.orientation == 1 and self.source_size == self.scaled_size == self.size
 
     @property
     def mirrors_x(self) -> bool:
@@ -67,6 +77,11 @@ class Transform(Struct, frozen=True, kw_only=True, gc=False):
             top, bottom = height - bottom, height - top
         return left, top, right, bottom
 
+    def to_stored_frame(self, corners: Corners) -> Corners:
+        """The reverse of `upright`."""
+        orientation = {6: 8, 8: 6}.get(self.orientation, self.orientation)  # The other turns undo themselves.
+        return replace(self, source_size=self.stored_size, orientation=orientation).upright(corners)
+
     def onto_canvas(self, corners: Corners) -> Corners:
         """A box on the visible part of the upright source, as a box on the canvas."""
         left, top, right, bottom = corners
@@ -77,6 +92,23 @@ class Transform(Struct, frozen=True, kw_only=True, gc=False):
             max(0.0, top * scale_y + self.top),
             min(self.size[0], right * scale_x + self.left),
             min(self.size[1], bottom * scale_y + self.top),
+        )
+
+    def for_counterpart(self, image: ImageInfo) -> "Transform":
+        """The same view of an image that shows the same at another resolution. It stays that much larger or smaller."""
+        x_ratio = image.width / self.source_size[0]
+        y_ratio = image.height / self.source_size[1]
+
+        def times_ratio(size: Size) -> Size:
+            return max(1, round(size[0] * x_ratio)), max(1, round(size[1] * y_ratio))
+
+        return Transform(
+            source_size=image.size,
+            scaled_size=times_ratio(self.scaled_size),
+            size=times_ratio(self.size),
+            left=round(self.left * x_ratio),
+            top=round(self.top * y_ratio),
+            orientation=image.orientation,
         )
 
     def for_thumbnail(self, max_side: int | None) -> "Transform":

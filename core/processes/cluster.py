@@ -14,7 +14,7 @@ from .pool import Workers
 
 _SECONDS_TO_CONNECT = 5
 # A shard's bytes depend on these.
-_LIBRARIES = ("tfrecord-studio", "pillow", "simplejpeg", "protobuf", "zlib-ng")
+_LIBRARIES = ("tfrecord-studio", "pillow", "simplejpeg", "protobuf", "zlib-ng", "imagecodecs", "pycocotools")
 
 
 def library_versions() -> dict[str, str]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from ..images.raw import shared_shapes, usual_pixel_type
 from ..layouts.field import Field, FieldOptions
 from ..model.errors import UsageError
+from ..model.label_details import NO_DETAILS
 from ..model.manifest import Manifest
 from ..records.example import Feature, Features
 from ..tasks import DEFAULT_TASK, LAYOUTS, TASKS
@@ -47,6 +48,7 @@ def _written_schema(records: Sequence[Features], manifest: Manifest) -> Schema |
         rename_keys=manifest.options.get("rename_keys") or {},
         multi_label=manifest.multi_label,
         pad_text=manifest.options.get("pad_text"),
+        details=manifest.details or NO_DETAILS,
     )
     try:
         fields = LAYOUTS[manifest.layout].fields_for(options)

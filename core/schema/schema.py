@@ -10,6 +10,8 @@ from ..layouts.box_field import BoxField
 from ..layouts.class_field import ClassField
 from ..layouts.field import Attributes, ClassNames, FeatureSpec, Field, find_field
 from ..layouts.image_fields import ImageField, MaskField, ShapeField
+from ..layouts.layout import describe_fields
+from ..layouts.object_field import ObjectField
 from ..layouts.target_code import NO_TARGET, TargetCode
 from ..model.geometry import Size
 from ..model.sample import Sample
@@ -70,6 +72,15 @@ class Schema:
         return find_field(self.fields, MaskField)
 
     @cached_property
+    def object_fields(self) -> list[ObjectField]:
+        """The fields that add something to each box."""
+        return [part for part in self.fields if isinstance(part, ObjectField)]
+
+    @cached_property
+    def _target_extensions(self) -> list[ObjectField]:
+        return self.object_fields if isinstance(self.label, BoxField) else []
+
+    @cached_property
     def label(self) -> Field | None:
         """The field with the task's labels. Records may hold others too, as ImageNet's hold boxes."""
         return find_field(self.fields, self.task.label_field) if self.task.label_field else None
@@ -81,12 +92,15 @@ class Schema:
 
     def target_features(self) -> tuple[FeatureSpec, ...]:
         """The features that the training target is made from."""
-        specs = self.label.describe() if self.label else []
+        specs = describe_fields([self.label, *self._target_extensions]) if self.label else []
         return tuple(spec for spec in specs if spec.is_target)
 
     def target_code(self, records: Sequence[Features] = ()) -> TargetCode:
         """The code for the training target of a file that starts with these records."""
-        return self.label.target_code(self.class_names, records) if self.label else NO_TARGET
+        target = self.label.target_code(self.class_names, records) if self.label else NO_TARGET
+        for part in self._target_extensions:
+            target = part.extend_target(target, records)
+        return target
 
     def keys_by_role(self) -> dict[str, str]:
         """The key for each role that has one."""
@@ -98,4 +112,6 @@ class Schema:
         attributes: Attributes = {"name": "", "size": size}
         for part in self._sample_fields:
             attributes |= part.decode(features, size, self.class_names)
+        for object_field in self.object_fields:
+            attributes["boxes"] = object_field.attach(attributes.get("boxes", ()), features, size)
         return Sample(**attributes)

@@ -1,6 +1,6 @@
 """The tasks. Each is one module with a TaskSpec, and one line here."""
 
-from . import classification, detection, ocr
+from . import classification, detection, ocr, pairs, regression, segmentation, unlabelled
 from .spec import TaskSpec
 
 TASKS: dict[str, TaskSpec] = {
@@ -9,6 +9,10 @@ TASKS: dict[str, TaskSpec] = {
         classification.Classification(),
         detection.Detection(),
         ocr.Ocr(),
+        segmentation.Segmentation(),
+        regression.Regression(),
+        pairs.Pairs(),
+        unlabelled.Unlabelled(),
     )
 }
 DEFAULT_TASK = TASKS[classification.Classification.name]  # Of records that no other task recognises.

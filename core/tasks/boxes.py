@@ -91,8 +91,17 @@ def without_image(sample: Sample) -> Sample | None:
     return replace(sample, boxes=boxes, fractions=False)
 
 
-def fit_boxes(sample: Sample, transform: Transform, stored_frame: bool, report: Report) -> tuple[Box, ...]:
-    """The sample's boxes as they are written. Each that is mended or dropped is reported."""
+def fit_boxes(
+    sample: Sample,
+    transform: Transform,
+    stored_frame: bool,
+    report: Report,
+    fit_parts: Callable[[Box], Box] | None = None,
+) -> tuple[Box, ...]:
+    """The sample's boxes as they are written. Each that is mended or dropped is reported.
+
+    `fit_parts` is given each box that is kept, as it is labelled, to fit its mask and its keypoints.
+    """
     width, height = transform.source_size
     min_x, min_y, max_x, max_y = transform.visible
     rounding = _ROUNDING_PX
@@ -104,6 +113,7 @@ def fit_boxes(sample: Sample, transform: Transform, stored_frame: bool, report: 
 
     fitted = []
     for box in sample.boxes:
+        labelled = box
         if box.edited_corners is None:
             left, top, right, bottom = _in_source_pixels(box, sample.fractions, transform, stored_frame)
         else:
@@ -128,6 +138,8 @@ def fit_boxes(sample: Sample, transform: Transform, stored_frame: bool, report: 
         if area is not None:
             share_inside = inside_width * inside_height / ((right - left) * (bottom - top))
             area = area * transform.scale_x * transform.scale_y * share_inside
+        if fit_parts:
+            box = fit_parts(labelled)
         xmin, ymin, xmax, ymax = transform.onto_canvas(inside)
-        fitted.append(replace(box, xmin=xmin, ymin=ymin, xmax=xmax, ymax=ymax, area=area))
+        fitted.append(replace(box, xmin=xmin, ymin=ymin, xmax=xmax, ymax=ymax, area=area, edited_corners=None))
     return tuple(fitted)

@@ -9,7 +9,7 @@ from ..layouts.field import Field, find_field
 from ..layouts.image_fields import FILE_NAME, IMAGE_FILE, IMAGE_SIZE, IMAGE_SIZE_AND_CHANNELS, ImageField
 from ..layouts.layout import Layout
 from ..model.label_row import LabelRow
-from ..model.language import tr_lazy
+from ..model.language import Text, tr_lazy
 from ..model.sample import Label, Sample
 from .contexts import MergeContext
 from .spec import TaskSpec
@@ -87,8 +87,13 @@ class Classification(TaskSpec):
     name = "classification"
     layouts = (_ENCODED_LAYOUT, _RAW_LAYOUT)
     label_field = ClassField
+    row_labels = frozenset({"classes"})
     edited_field = "classes"
     has_classes = True
+
+    def why_unfit(self, parsed_as: TaskSpec) -> Text | None:
+        has_names = parsed_as.row_labels in ({"classes"}, {"text"}, {"boxes"})
+        return None if has_names else tr_lazy("These labels give no class to a whole image.")
 
     def adopt(self, row: LabelRow) -> None:
         if row.classes:

@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..model.causes import CAUSES
 from ..model.class_table import ClassTable
+from ..model.image_info import ProbedImage
+from ..model.label_details import LabelDetails
 from ..model.label_row import LabelRow
 from ..model.language import Text, join_texts, tr_lazy
 from ..model.problem import Problem, describe_place
 from ..model.sample import Label, Sample
 from ..model.sample_edit import SampleEdit
-from ..model.transform import Transform
+from ..model.transform import ResizeOptions, Transform
 
 # Once a sample is ruled out, its other problems are not worth a word; but an unreadable row may be another image's.
 ALWAYS_REPORTED = "row-unreadable"
@@ -67,10 +70,18 @@ class CheckContext(Struct, kw_only=True, gc=False):
     index: int
     sample: Sample
     transform: Transform
+    resizing: ResizeOptions
     stored_frame: bool
+    details: LabelDetails
+    target_info: ProbedImage | None  # Of the second image of a pair.
     charset: frozenset[str] | None
     max_text_length: int | None
     problems: list[Problem]
+
+    @property
+    def label_transform(self) -> Transform:
+        """The transform from the image as its labels were drawn on it."""
+        return self.transform if self.stored_frame else replace(self.transform, orientation=1)
 
     def report(self, code: str, message: Text, line: int | None = None) -> None:
         sample = self.sample

@@ -43,12 +43,15 @@ class Ocr(TaskSpec):
     name = "ocr"
     layouts = (_LAYOUT,)
     label_field = TextField
+    row_labels = frozenset({"text"})
     edited_field = "text"
     measurements = (Measurement("text_length", N_("Text length"), _text_length),)
     has_text = True
 
     def why_unfit(self, parsed_as: TaskSpec) -> Text | None:
-        return tr_lazy("These labels have boxes, not texts.") if parsed_as.has_boxes else None
+        if parsed_as.has_boxes:
+            return tr_lazy("These labels have boxes, not texts.")
+        return None if parsed_as.row_labels in ({"text"}, {"classes"}) else tr_lazy("These labels have no texts.")
 
     def adopt(self, row: LabelRow) -> None:
         if row.text is None and row.classes:

@@ -19,6 +19,7 @@ class TaskSpec(ABC):
     name: ClassVar[str]
     layouts: ClassVar[tuple[Layout, ...]]  # The first is the default.
     label_field: ClassVar[type[Field] | None] = None  # It holds the labels, and makes the training target.
+    row_labels: ClassVar[frozenset[str]] = frozenset()  # The attributes of a LabelRow that its labels come from.
     edited_field: ClassVar[str] = ""  # The field of a SampleEdit that replaces its labels.
     measurements: ClassVar[tuple[Measurement, ...]] = ()
     has_classes: ClassVar[bool] = False
@@ -29,6 +30,10 @@ class TaskSpec(ABC):
     def why_unfit(self, parsed_as: "TaskSpec") -> Text | None:
         """Why labels that were parsed for another task cannot serve this one; None if they can."""
         return None
+
+    def first_id_among(self, parsed_as: "TaskSpec") -> int:
+        """The lowest class id, for labels that were parsed for that task."""
+        return self.first_class_id
 
     def adopt(self, row: LabelRow) -> None:  # noqa: B027 (most rows need nothing)
         """Move the label of a row that was parsed for another task to where this task wants it."""

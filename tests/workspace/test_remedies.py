@@ -154,7 +154,7 @@ def test_boxes_on_a_turned_photo_are_read_as_stored(mending):
     offered["Fix it in the editor"]()
     offered["Box numbers…"]()
     assert mending.asked == [[ImageRef(0)], "box_format"]
-    mending.click("Boxes ignore EXIF rotation", "box-outside")
+    mending.click("Labels ignore EXIF rotation", "box-outside")
     mending.converting.choices.set(drop_classes=["dog", "cat"])
     mending.settle()
     mending.click("Keep “dog”", "left-out", 1, left=1)

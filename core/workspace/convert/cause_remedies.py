@@ -200,7 +200,7 @@ class CauseRemedies:
         return option_change(self.workspace, N_("Several classes per image"), multi_label=True)
 
     def _ignore_rotation(self) -> Actions:
-        return option_change(self.workspace, N_("Boxes ignore EXIF rotation"), stored_frame=True)
+        return option_change(self.workspace, N_("Labels ignore EXIF rotation"), stored_frame=True)
 
     def _box_reading(self) -> Actions:
         """Many wrong boxes mostly have one cause: their numbers mean something else."""

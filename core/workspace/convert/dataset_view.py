@@ -63,7 +63,12 @@ class DatasetView:
     @classmethod
     def of(cls, dataset: Dataset, options: TransformOptions, label_problems: ProblemList) -> "DatasetView":
         """The view of a dataset that is not checked yet."""
-        rules = CheckRules(task=dataset.task.name, resizing=options.resizing, stored_frame=options.stored_frame)
+        rules = CheckRules(
+            task=dataset.task.name,
+            resizing=options.resizing,
+            stored_frame=options.stored_frame,
+            details=dataset.labels.details,
+        )
         return cls(dataset=dataset, checked=None, label_problems=label_problems, rules=rules)
 
     def __len__(self) -> int:
