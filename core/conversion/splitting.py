@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 from ..model.errors import UsageError
 from ..model.language import tr_lazy
 from ..model.problem import Problem
-from ..model.sample_index import Indices, SampleIndex
+from ..model.sample_index import NO_GROUP, Indices, SampleIndex
 from ..model.stage_options import WriteOptions
 
 Splits = dict[str, Indices]  # The sorted indices of each split's samples.
-_NO_GROUP = 0
 
 
 def split_samples(
@@ -42,6 +41,8 @@ def split_samples(
             notes.append(tr_lazy("The group pattern does not fit {count:name|names}.", count=unmatched))
     else:
         splits, undeclared = _declared_splits(sample_index)
+        if options.group_column and len(splits) == 1:
+            notes.append(tr_lazy("The group column changes nothing until there are several splits[[ (--split)]]."))
         if undeclared and set(splits) != {"train"}:
             notes.append(tr_lazy("{count:sample has|samples have} no split, and will be in train.", count=undeclared))
     empty = [name for name, samples in splits.items() if not len(samples)]
@@ -69,7 +70,7 @@ def _pattern_groups(sample_index: SampleIndex, pattern: str) -> NDArray[np.int64
     """A number for each sample, which is equal where the pattern finds the same group in the name."""
     search = re.compile(pattern).search
     matches = (search(name) for name, _ in sample_index.names_and_texts)
-    groups = (hash(match[1]) if match and match[1] else _NO_GROUP for match in matches)
+    groups = (hash(match[1]) if match and match[1] else NO_GROUP for match in matches)
     return np.fromiter(groups, np.int64, len(sample_index))
 
 
@@ -122,13 +123,11 @@ def _deal(sizes: Indices, strata: Indices, fractions: list[float]) -> Iterator[i
 def _groups(sample_index: SampleIndex, written: Indices, pattern: str | None) -> tuple[Indices, int]:
     """The group of each written sample, and how many of them the pattern does not fit."""
     keys: list[NDArray[Any]] = [sample_index.image_group[written]]
-    unmatched = 0
-    if pattern:
-        by_pattern = _pattern_groups(sample_index, pattern)[written]
-        has_no_group = by_pattern == _NO_GROUP
-        keys.append(np.where(has_no_group, np.arange(len(written)), by_pattern))
-        unmatched = int(has_no_group.sum())
-    return _connected_groups(keys), unmatched
+    named = (_pattern_groups(sample_index, pattern) if pattern else sample_index.group.view(np.int64))[written]
+    has_no_group = named == NO_GROUP
+    if not has_no_group.all():
+        keys.append(np.where(has_no_group, np.arange(len(written)), named))
+    return _connected_groups(keys), int(has_no_group.sum()) if pattern else 0
 
 
 def _with_moved(

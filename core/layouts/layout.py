@@ -7,6 +7,7 @@ from msgspec import Struct
 from ..model.errors import UsageError
 from ..model.language import tr_lazy
 from .field import FeatureSpec, Field, FieldOptions
+from .meta_field import MetaField
 
 
 def describe_fields(fields: Iterable[Field]) -> list[FeatureSpec]:
@@ -14,7 +15,7 @@ def describe_fields(fields: Iterable[Field]) -> list[FeatureSpec]:
 
 
 class Layout(Struct, frozen=True, kw_only=True):
-    """The fields that each record gets."""
+    """The fields that each record gets. Kept columns go with every layout."""
 
     name: str
     fields: tuple[Field, ...]
@@ -26,6 +27,8 @@ class Layout(Struct, frozen=True, kw_only=True):
         """
         configured = [field.configured(options) for field in self.fields]
         fields = [field for field in configured if field]
+        if options.details.meta:
+            fields.append(MetaField.of(options.details.meta))
         keys = {spec.key for spec in describe_fields(fields)}
         for key in options.rename_keys:
             if key not in keys:

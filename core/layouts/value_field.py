@@ -9,9 +9,13 @@ from .field import Attributes, ClassNames, Content, FeatureSpec, Field, values_o
 MAX_LABEL_NUMBERS = 1000  # More numbers under one key are a mask or an embedding.
 
 
+def as_float32(number: float) -> float:
+    """The number as a record holds it, in its fewest digits. Without this, 0.23 would come back as 0.23000000417."""
+    return float(str(np.float32(number)))
+
+
 def decode_values(numbers: list[float]) -> tuple[float, ...]:
-    """Stored numbers in their fewest digits. A record holds float32, so 0.23 comes back as 0.23000000417."""
-    return tuple(float(str(np.float32(number))) for number in numbers[:MAX_LABEL_NUMBERS])
+    return tuple(map(as_float32, numbers[:MAX_LABEL_NUMBERS]))
 
 
 class ValueField(Field, frozen=True, kw_only=True):

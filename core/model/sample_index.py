@@ -21,6 +21,7 @@ from .status import Status
 
 Indices = NDArray[np.int64]
 Name = TypeVar("Name")
+NO_GROUP = 0
 _UNKNOWN_IMAGE = 0
 
 
@@ -69,6 +70,11 @@ def _label_hash(sample: Sample) -> int:
     return xxh3_64_intdigest("\0".join(sorted(parts)).encode())
 
 
+def _group_hash(sample: Sample) -> int:
+    """P1 and p1 are one group, since parting them could leak and joining them cannot."""
+    return xxh3_64_intdigest(sample.group.casefold().encode()) if sample.group else NO_GROUP
+
+
 @dataclass(frozen=True, eq=False)
 class SampleIndex:
     """A column for each thing that is known about every sample, or about every record. It never changes.
@@ -84,6 +90,7 @@ class SampleIndex:
     box_count: NDArray[np.uint32]
     image_hash: NDArray[np.uint64]
     label_hash: NDArray[np.uint64]
+    group: NDArray[np.uint64]  # A hash of the cell in the group column.
     split: NDArray[np.uint32]
     split_names: Sequence[str | None]
     classes: Ragged
@@ -123,6 +130,7 @@ class SampleIndex:
             box_count=np.array([len(sample.boxes) for sample in samples], np.uint32),
             image_hash=np.array([int.from_bytes(entry.digest[:8]) for entry in entries], np.uint64),
             label_hash=np.array([_label_hash(sample) for sample in samples], np.uint64),
+            group=np.array([_group_hash(sample) for sample in samples], np.uint64),
             split=np.array(splits, np.uint32),
             split_names=list(split_numbers),
             classes=Ragged.of(classes, np.int32),
@@ -211,6 +219,11 @@ class SampleIndex:
     def split_name(self, index: int) -> str | None:
         return self.split_names[int(self.split[index])]
 
+    def written_splits(self) -> NDArray[np.uint32]:
+        """Like `split`, but a sample without one is in train, as it will be written."""
+        names = [name or "train" for name in self.split_names]
+        return np.array([names.index(name) for name in names], np.uint32).take(self.split)
+
     def caption(self, index: int) -> str:
         """The sample's text or values, or its distinct class names."""
         numbers = self.classes.values[self.classes.rows_of(index)].tolist()
@@ -252,15 +265,25 @@ class SampleIndex:
         if not len(orphans):
             return firsts
         originals = firsts.copy()
-        originals[orphans] = orphans[_first_equal(firsts[orphans])]
+        originals[orphans] = orphans[first_equal(firsts[orphans])]
         return originals
 
 
-COLUMNS_PER_SAMPLE = ("status", "width", "height", "file_bytes", "box_count", "image_hash", "label_hash", "split")
+COLUMNS_PER_SAMPLE = (
+    "status",
+    "width",
+    "height",
+    "file_bytes",
+    "box_count",
+    "image_hash",
+    "label_hash",
+    "group",
+    "split",
+)
 RAGGED_COLUMNS = ("classes", "problems", "value_ranges")
 
 
-def _first_equal(values: NDArray[Any]) -> Indices:
+def first_equal(values: NDArray[Any]) -> Indices:
     """For each value, the position of its first occurrence."""
     _, firsts, inverse = np.unique(values, return_index=True, return_inverse=True)
     return firsts[inverse]
@@ -268,7 +291,7 @@ def _first_equal(values: NDArray[Any]) -> Indices:
 
 def image_groups(hashes: NDArray[np.uint64]) -> Indices:
     """For each sample, the first one with the same image. One whose image is unknown is alone."""
-    groups = _first_equal(hashes)
+    groups = first_equal(hashes)
     unknown = np.flatnonzero(hashes == _UNKNOWN_IMAGE)
     groups[unknown] = unknown
     return groups

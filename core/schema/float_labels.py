@@ -1,4 +1,4 @@
-"""The tasks of other people's records whose label is a float. No conversion writes these, so they are not in TASKS."""
+"""Other people's records whose class ids are floats. No conversion writes these, so their task is not in TASKS."""
 
 import math
 from collections.abc import Iterable, Sequence
