@@ -176,6 +176,8 @@ CAUSES = {
         "Training stops with a shape error, or learns wrong places. Write the records again."),
     "mask-colour": Cause("noted", "Mask in colours",
         "TensorFlow decodes colours, not class ids. Store masks as grey PNG without a palette."),
+    "keypoint-out-of-range": Cause("noted", "Keypoint outside 0 to 1",
+        "Readers expect fractions of the image's width and height. Write the records again."),
     "tensorflow-refused": Cause("noted", "TensorFlow cannot read this", "Training will stop here. See the audit for the cause."),
     "record-differs": Cause("noted", "Record differs from its label", "Convert again, or check the reading options."),
     "record-missing": Cause("noted", "Labelled image without a record", "Its writer skipped it. Convert again."),
