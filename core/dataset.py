@@ -26,6 +26,7 @@ from .model.stale_edits import StaleEdit, stale_edits
 from .model.status import Status, status_of
 from .tasks import TASKS
 from .tasks.contexts import ALWAYS_REPORTED, MergeContext
+from .tasks.kept_columns import with_kept_columns
 from .tasks.notes import describe_edit, report_notes
 from .tasks.spec import TaskSpec
 
@@ -175,6 +176,8 @@ class Dataset:
             self._report_dropped_class(rows, context)
         else:
             sample = self.task.merge(sample, rows, context)
+        if first.meta or first.group is not None:
+            sample = with_kept_columns(sample, rows, context)
         if context.new_class:
             context.report("class-changed", tr_lazy("You changed the class to “{name}”.", name=new_name), first)
         return ResolvedSample(sample=sample, declared_size=first.declared_size, problems=tuple(context.problems))

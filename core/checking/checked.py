@@ -18,6 +18,7 @@ from ..model.sample_index import Indices, SampleIndex
 from ..model.status import Status
 from ..tasks.contexts import ALWAYS_REPORTED
 from .findings import Copies, class_problems
+from .group_leaks import add_group_leaks
 from .label_problems import add_general_problems
 from .sample import CheckRules, check_sample
 
@@ -84,6 +85,8 @@ class CheckedDataset:
         problems.add_group("left-out", left_out, partial(_left_out_problem, dataset, left_out))
         add_general_problems(problems, dataset)
         self._copies.add_problems(problems, dropped=dataset.edits.drop_duplicates, leaks_matter=self.keeps_splits)
+        if self.keeps_splits:
+            add_group_leaks(problems, dataset, self.sample_index)
         problems.extend(class_problems(self.sample_index, expected=dataset.classes))
         if not self.image_check.decoded:
             problems.append(Problem("check-quick", tr_lazy("Only the images' headers and end markers were checked.")))

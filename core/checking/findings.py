@@ -38,13 +38,7 @@ class Copies:
             self._add(problems, "image-duplicate", self.is_copy & ~conflicts, self._same_bytes)
         self._add(problems, "duplicate-conflict", conflicts, self._other_labels)
         if leaks_matter and not dropped and len(self._sample_index.split_names) > 1:
-            self._add(problems, "split-leak", self._differ_in(self._split_numbers()), self._other_split)
-
-    def _split_numbers(self) -> NDArray[np.uint32]:
-        """A number for each sample's split. A sample without one is in train."""
-        names = [name or "train" for name in self._sample_index.split_names]
-        numbers = np.array([names.index(name) for name in names], np.uint32)
-        return numbers.take(self._sample_index.split)
+            self._add(problems, "split-leak", self._differ_in(self._sample_index.written_splits()), self._other_split)
 
     def _differ_in(self, column: NDArray[Any]) -> NDArray[np.bool_]:
         """Whether each sample is a copy that has another value than its original."""

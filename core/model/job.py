@@ -190,6 +190,8 @@ def _validate_job(job: Job) -> None:
         _validate_encoding(job.encoding)
     if job.resize and job.max_side:
         raise UsageError(tr_lazy("Choose either a size[[ (--resize)]] or a longest side[[ (--max-side)]]."))
+    if job.target_columns and job.task not in (None, "regression"):
+        raise UsageError(tr_lazy("Columns to predict[[ (--target-column)]] are only for regression."))
     if job.group_pattern and job.group_column:
         raise UsageError(
             tr_lazy("Groups come either from a pattern[[ (--group-pattern)]] or from a column[[ (--group-column)]].")

@@ -56,6 +56,8 @@ def describe_label(sample: Sample) -> Text:
         return tr_lazy("the box {box}", box=", ".join(boxes))
     if sample.text is not None:
         return tr_lazy("the text “{text}”", text=sample.text)
+    if sample.target:
+        return tr_lazy("the value {value}", value=sample.caption)
     names = ", ".join(f"“{label.title}”" for label in sample.classes)
     if len(sample.classes) > 1:
         return tr_lazy("the classes {names}", names=names)

@@ -57,6 +57,8 @@ class ReadOptions(Struct, frozen=True):
     def of(cls, job: Job) -> Self:
         # One file can serve several tasks, so a layout that only one of them has settles which.
         task = job.task or (job.layout if job.layout in _LAYOUTS_THAT_SETTLE_THE_TASK else None)
+        if job.target_columns:
+            task = task or "regression"
         return cls(**_values_from(job, cls, task=task))
 
 
