@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..dataset import Dataset, ResolvedSample
+from ..images.cache import ImageInfoCache
 from ..images.source import ImageSource, open_images
 from ..model.labels import Labels
 from ..model.packed import PackedList
@@ -16,7 +17,6 @@ from ..model.sample_index import SampleIndex
 from ..model.stage_options import TransformOptions
 from ..model.status import Status
 from ..processes.pool import FEW_IMAGES, Workers
-from .cache import ImageInfoCache
 from .checked import CheckedDataset, ImageCheck
 from .sample import CheckRules
 from .unit import CheckResult, CheckUnit, cache_keys, check_unit, new_image_list

@@ -4,11 +4,11 @@ from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
-from ..checking.cache import ImageInfoCache
 from ..checking.check import CheckOutcome, check_dataset
 from ..checking.checked import CheckedDataset
 from ..checking.diagnosis import likely_cause
 from ..dataset import Dataset, resolve
+from ..images.cache import ImageInfoCache
 from ..images.source import open_images
 from ..labels.parse import parse_labels
 from ..model.causes import CAUSES, EDIT_CODES
@@ -36,7 +36,7 @@ def joined_cluster(job: Job, workers: Workers, *shared: Path) -> AbstractContext
 def _require_known_source(job: Job, labels: Labels) -> None:
     """Raises StudioError if edits count the boxes of labels that the job does not name, and several sets fit."""
     counts_boxes = any("source" in box for edit in job.edits.values() for box in edit.get("boxes", ()))
-    rivals = [other for other in labels.detected.alternatives if other.paths]
+    rivals = [other for other in labels.detected.alternatives if other.paths and other.format not in ("masks", "pairs")]
     if counts_boxes and rivals and labels.detected.labels.paths and not job.label_paths:
         message = tr_lazy(
             "The edits count the boxes of one set of labels, but both {first} and {second} fit. Name the labels in the job.",

@@ -14,6 +14,7 @@ from ..model.label_details import NO_DETAILS, LabelDetails
 from ..model.label_row import LabelRow
 from ..model.language import Text, tr_lazy
 from ..model.problem import Problem
+from ..model.progress import Progress
 from ..model.stage_options import ReadOptions
 from .documents import parse_json
 from .encoding import Guess, SetEncodings, guess_encoding, sample_file, sample_set
@@ -57,6 +58,8 @@ class ParseContext:
     settings: dict[str, Any] = field(default_factory=dict)  # The values used, guessed or not, by option name.
     details: LabelDetails = NO_DETAILS
     offers: set[str] = field(default_factory=set)  # As in DetectedFormat.
+    sources: Sequence[Source] = ()  # All that are being read, once they are chosen.
+    progress: Progress = field(default_factory=Progress)  # For a reader that has long work to do before its first row.
     column_titles: list[str] = field(default_factory=list)
     notes: list[Problem] = field(default_factory=list)  # Problems that belong to no row.
     stamps: dict[str, tuple[int, int]] = field(default_factory=dict)  # The `stamp` of each file read, by path.

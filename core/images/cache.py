@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 
 from xxhash import xxh3_64_hexdigest, xxh32_intdigest
 
-from ..images.source import ImageSource
 from ..model.folders import cache_folder
+from .source import ImageSource
 
 _VERSION = 5  # Raise it when the same bytes can be probed otherwise, or the entries change their form.
 _PREFIX = "verdicts"  # Every release uses it, and so clears away the old files of the others.
@@ -34,8 +34,9 @@ class ImageInfoCache:
     SQLite does not notice a changed byte within a value, so each has a checksum, and one that fails it is absent.
     """
 
-    def __init__(self, images: ImageSource) -> None:
-        source_hash = xxh3_64_hexdigest(os.fsencode(images.locate("")))
+    def __init__(self, images: ImageSource, kind: str = "") -> None:
+        """Each `kind` of finding about a source has a database of its own."""
+        source_hash = xxh3_64_hexdigest(os.fsencode(images.locate("") + kind))
         self._path = cache_folder() / f"{_PREFIX}-{_VERSION}-{source_hash}.sqlite"
         self._database: sqlite3.Connection | None = None
         self.empty = True
