@@ -9,13 +9,13 @@ from ..images.limits import ImageError
 from ..images.pixels import decode_with_pillow, open_with_pillow
 from ..images.probe import describe_bad_image
 from ..layouts.field import values_of
-from ..layouts.image_fields import MaskField
+from ..layouts.mask_fields import ClassMaskField, ObjectMaskField
+from ..layouts.stored import StoredImage, stored_image
 from ..model.geometry import Size, show_size
 from ..model.image_info import BadImage
 from ..model.language import Text, join_texts, tr_lazy
 from ..records.example import Feature, Features
 from ..schema.image_keys import is_text
-from ..schema.stored import StoredImage, stored_image
 
 Finding = tuple[str, Text]  # A problem's code and its message.
 _PNG_START = png.SIGNATURE + b"\0\0\0\rIHDR"
@@ -104,27 +104,27 @@ def _first_findings(
     return []
 
 
-def mask_findings(field: MaskField, features: Features, size: Size) -> list[Finding]:
-    """What is wrong with the masks of an image of this size."""
-    class_key = field.class_mask_key
-    instances_key = field.instance_masks_key
-    findings = _first_findings(
-        class_key, features.get(class_key), size, holds_classes=True, are_files=field.class_masks_are_files
-    )
-    if instances_key not in features:
-        return findings
-    findings += _first_findings(instances_key, features.get(instances_key), size, holds_classes=False)
-    float_count = len(values_of(features, instances_key, "float"))
+def class_mask_findings(field: ClassMaskField, features: Features, size: Size) -> list[Finding]:
+    """What is wrong with the class mask of an image of this size."""
+    key = field.class_mask_key
+    return _first_findings(key, features.get(key), size, holds_classes=True, are_files=field.are_files)
+
+
+def object_mask_findings(field: ObjectMaskField, features: Features, size: Size) -> list[Finding]:
+    """What is wrong with the masks of the objects in an image of this size."""
+    key = field.instance_masks_key
+    findings = _first_findings(key, features.get(key), size, holds_classes=False)
+    float_count = len(values_of(features, key, "float"))
     if float_count % (size[0] * size[1]):
-        findings.append(_other_length(instances_key, float_count, size))
+        findings.append(_other_length(key, float_count, size))
     return findings
 
 
-def instance_mask_count(field: MaskField, features: Features, size: Size | None) -> int | None:
+def instance_mask_count(field: ObjectMaskField, features: Features, size: Size | None) -> int | None:
     """How many objects have a mask; None if that cannot be told, or if the file's objects have none."""
     feature = features.get(field.instance_masks_key)
     if feature is None or not feature.values:
-        return 0 if field.objects_have_masks else None
+        return 0 if field.is_filled else None
     if feature.kind == "bytes":
         is_one_stack = len(feature.values) == 1 and stored_image(feature).form != "encoded"
         return None if is_one_stack else len(feature.values)

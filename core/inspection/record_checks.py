@@ -10,7 +10,7 @@ from ..images.probe import describe_bad_image, digest_of, probe_image
 from ..layouts.box_field import BoxField
 from ..layouts.class_field import VECTOR_FORMS
 from ..layouts.field import values_of
-from ..layouts.image_fields import MaskField
+from ..layouts.mask_fields import ClassMaskField, ObjectMaskField
 from ..model.geometry import Corners, Size, show_corners, show_size
 from ..model.image_info import BadImage, ImageInfo, ProbedImage
 from ..model.language import N_, Text, join_texts, tr_lazy
@@ -19,7 +19,8 @@ from ..records.example import Features
 from ..recordset.record import ImageSlot, Record
 from ..schema.record_image import RecordImage
 from ..schema.roles import mask_roles
-from .mask_checks import Finding, instance_mask_count, mask_findings
+from ..schema.schema import Schema
+from .mask_checks import Finding, class_mask_findings, instance_mask_count, object_mask_findings
 
 _ROUNDING = 1e-4
 _READ_BY_TENSORFLOW = ("jpeg", "png", "gif", "bmp", "webp")
@@ -140,7 +141,7 @@ def _is_in_range(box: Corners) -> bool:
     return low <= left <= high and low <= top <= high and low <= right <= high and low <= bottom <= high
 
 
-def unequal_lists(field: BoxField, masks: MaskField | None, features: Features, size: Size | None) -> str | None:
+def unequal_lists(field: BoxField, masks: ObjectMaskField | None, features: Features, size: Size | None) -> str | None:
     """The length of each list that has a value for each box; None if they agree."""
     counts = _box_counts(field, features)
     if masks and (mask_count := instance_mask_count(masks, features, size)) is not None:
@@ -163,7 +164,9 @@ def odd_vector(record: Record) -> Text | None:
     return tr_lazy("“{key}” has {value} at position {position:,}.", key=field.label_key, value=value, position=position)
 
 
-def _box_findings(field: BoxField, masks: MaskField | None, features: Features, size: Size | None) -> Iterator[Finding]:
+def _box_findings(
+    field: BoxField, masks: ObjectMaskField | None, features: Features, size: Size | None
+) -> Iterator[Finding]:
     if lengths := unequal_lists(field, masks, features, size):
         yield "lists-unequal", lengths
     boxes = field.stored_corners(features)
@@ -179,6 +182,17 @@ def _box_findings(field: BoxField, masks: MaskField | None, features: Features, 
         yield "class-id-zero", tr_lazy("A box has the class id 0.")
 
 
+def _mask_findings(schema: Schema, features: Features, size: Size) -> list[Finding]:
+    class_mask = schema.class_mask
+    object_masks = schema.object_masks
+    if not (class_mask or object_masks) and (late_keys := features.keys() - schema.seen_keys):
+        keys = mask_roles(frozenset(late_keys))
+        class_mask = ClassMaskField(class_mask_key=keys["class_mask"], are_files=False)
+        object_masks = ObjectMaskField.from_roles(keys)
+    findings = class_mask_findings(class_mask, features, size) if class_mask else []
+    return findings + (object_mask_findings(object_masks, features, size) if object_masks else [])
+
+
 def check_record(record: Record) -> tuple[Sample, bytes, list[Finding]]:
     """A record's sample, the digest of its image if it has exactly one, and all that is wrong with it."""
     schema = record.schema
@@ -187,12 +201,9 @@ def check_record(record: Record) -> tuple[Sample, bytes, list[Finding]]:
     features = record.packed_features
     sample = schema.decode(features, size)
     if schema.boxes:
-        findings += _box_findings(schema.boxes, schema.masks, features, sample.size)
-    masks = schema.masks
-    if masks is None and (late_keys := features.keys() - schema.seen_keys):
-        masks = MaskField.from_roles(mask_roles(frozenset(late_keys)))
-    if masks and sample.size:
-        findings += mask_findings(masks, features, sample.size)
+        findings += _box_findings(schema.boxes, schema.object_masks, features, sample.size)
+    if sample.size:
+        findings += _mask_findings(schema, features, sample.size)
     if message := odd_vector(record):
         findings.append(("vector-odd", message))
     for key, feature in features.items():

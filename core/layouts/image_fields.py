@@ -1,4 +1,4 @@
-"""The fields about a record's image: its bytes, shape, name and masks, and the bookkeeping that some readers want."""
+"""The fields about a record's image: its bytes, shape and name, and the bookkeeping that some readers want."""
 
 from hashlib import sha256
 
@@ -117,25 +117,6 @@ class NameField(Field, frozen=True, kw_only=True):
 
     def decode(self, features: Features, size: Size | None, class_names: ClassNames) -> Attributes:
         return {"name": text_of(features, self.name_key) or ""}
-
-
-class MaskField(Field, frozen=True, kw_only=True):
-    """A class mask, or a mask for each object, which the viewer draws over the image. No layout writes one.
-
-    Some writers add the key for objects' masks to every record, and leave it empty. `objects_have_masks` is false then.
-    `class_masks_are_files` says that most class masks are image files, so that any other is a broken one.
-    """
-
-    class_mask_key: str = ""
-    instance_masks_key: str = ""
-    objects_have_masks: bool = False
-    class_masks_are_files: bool = False
-
-    def describe(self) -> list[FeatureSpec]:
-        return with_keys(
-            FeatureSpec(key=self.class_mask_key, dtype="string", holds="image", channels=1),
-            FeatureSpec(key=self.instance_masks_key, dtype="string", is_list=True, holds="image", channels=1),
-        )
 
 
 class ConstantField(Field, frozen=True, kw_only=True):

@@ -34,10 +34,11 @@ class KeypointField(ObjectField, frozen=True, kw_only=True):
     skeleton: Skeleton = Skeleton(names=())
 
     def describe(self) -> list[FeatureSpec]:
+        is_target = bool(self.skeleton.names)  # Some writers add the keys to every record, and leave them empty.
         return with_keys(
-            FeatureSpec(key=self.keypoint_x_key, dtype="float32", is_list=True, is_target=True),
-            FeatureSpec(key=self.keypoint_y_key, dtype="float32", is_list=True, is_target=True),
-            FeatureSpec(key=self.keypoint_visibility_key, dtype="int64", is_list=True, is_target=True),
+            FeatureSpec(key=self.keypoint_x_key, dtype="float32", is_list=True, is_target=is_target),
+            FeatureSpec(key=self.keypoint_y_key, dtype="float32", is_list=True, is_target=is_target),
+            FeatureSpec(key=self.keypoint_visibility_key, dtype="int64", is_list=True, is_target=is_target),
             FeatureSpec(key=self.keypoint_text_key, dtype="string", is_list=True),
             FeatureSpec(key=self.keypoint_count_key, dtype="int64", is_list=True),
         )
@@ -84,7 +85,7 @@ class KeypointField(ObjectField, frozen=True, kw_only=True):
 
     def extend_target(self, target: TargetCode, records: Sequence[Features]) -> TargetCode:
         keys = (self.keypoint_y_key, self.keypoint_x_key, self.keypoint_visibility_key)
-        return with_keypoints(target, *keys, self.skeleton)
+        return with_keypoints(target, *keys, self.skeleton) if self.skeleton.names else target
 
     def _texts(self, boxes: Sequence[Box]) -> list[bytes]:
         return [name.encode() for name in self.skeleton.names] * len(boxes)

@@ -1,18 +1,20 @@
 """The fields with masks: one of classes for the whole image, or one for each object."""
 
 from collections.abc import Sequence
-from typing import ClassVar, Self
+from typing import ClassVar, Literal, Self
 
 from msgspec.structs import replace
 
 from ..images import png
+from ..images.limits import ImageError
 from ..model.geometry import Size
-from ..model.masks import StoredMask
-from ..model.sample import Box, Sample
+from ..model.masks import BACKGROUND, IGNORE, StoredMask
+from ..model.sample import Box, Label, Sample
 from ..records.example import Feature, Features
 from .field import Attributes, ClassNames, Content, FeatureSpec, Field, FieldOptions, values_of, with_keys
 from .mask_target import class_mask_target, with_object_masks
 from .object_field import ObjectField
+from .stored_masks import stored_mask, stored_object_masks
 from .target_code import TargetCode
 
 # The code for pixels is imported where it is used, since a conversion without masks needs none of it.
@@ -24,10 +26,18 @@ def _is_plain_grey(data: bytes) -> bool:
 
 
 class ClassMaskField(Field, frozen=True, kw_only=True):
-    """Each pixel's class id, as a grey PNG of the image's size."""
+    """Each pixel's class id, as a grey PNG of the image's size.
+
+    Other people's masks may have palettes or be raw, so the first records tell the rest. If most masks `are_files`, any
+    other is a broken one. `is_readable` is false if they are something else altogether, such as paths. In a set that
+    `is_black_and_white`, 255 is a class and not IGNORE.
+    """
 
     class_mask_key: str
     mask_format_key: str = ""
+    are_files: bool = True
+    is_readable: bool = True
+    is_black_and_white: bool = False
 
     is_measurable: ClassVar[bool] = False
 
@@ -44,8 +54,21 @@ class ClassMaskField(Field, frozen=True, kw_only=True):
         features[self.mask_format_key] = Feature("bytes", [b"png"])
 
     def decode(self, features: Features, size: Size | None, class_names: ClassNames) -> Attributes:
-        masks = values_of(features, self.class_mask_key, "bytes")
-        return {"mask": StoredMask(masks[0]) if masks and masks[0] else None}
+        return {"mask": stored_mask(features.get(self.class_mask_key), size) if self.is_readable else None}
+
+    def classes_in(self, mask: StoredMask, class_names: ClassNames) -> tuple[Label, ...]:
+        """The classes whose pixels are in a mask; none if it is broken. Where classes have names, a 0 without one is none."""
+        from ..images.mask_counts import pixel_counts
+
+        try:
+            values = set(pixel_counts(mask))
+        except ImageError:  # The audit reports it.
+            return ()
+        if not self.is_black_and_white:
+            values.discard(IGNORE)
+        if class_names and BACKGROUND not in class_names:
+            values.discard(BACKGROUND)
+        return tuple(Label(class_names.get(value), value) for value in sorted(values))
 
     def differing_key(self, features: Features, sample: Sample) -> str | None:
         from ..images.masks import class_mask, copied_class_mask, holds_pixels
@@ -61,15 +84,22 @@ class ClassMaskField(Field, frozen=True, kw_only=True):
 
 
 class ObjectMaskField(ObjectField, frozen=True, kw_only=True):
-    """A grey PNG of 0 and 1 for each box, of the image's size."""
+    """A grey PNG of 0 and 1 for each box, of the image's size.
+
+    Other people's may be one flat list of floats, as `dtype` says. Some writers add the key to every record and leave it
+    empty; `is_filled` is false then.
+    """
 
     instance_masks_key: str
+    dtype: str = "string"
+    is_filled: bool = True
 
     is_measurable: ClassVar[bool] = False
 
     def describe(self) -> list[FeatureSpec]:
         key = self.instance_masks_key
-        return [FeatureSpec(key=key, dtype="string", is_list=True, holds="image", channels=1, is_target=True)]
+        holds: Literal["image"] | None = "image" if self.dtype == "string" else None
+        return [FeatureSpec(key=key, dtype=self.dtype, is_list=True, holds=holds, channels=1, is_target=self.is_filled)]
 
     def configured(self, options: FieldOptions) -> Self | None:
         return self if options.details.masks else None
@@ -83,8 +113,8 @@ class ObjectMaskField(ObjectField, frozen=True, kw_only=True):
         features[self.instance_masks_key] = Feature("bytes", masks)
 
     def attach(self, boxes: tuple[Box, ...], features: Features, size: Size | None) -> tuple[Box, ...]:
-        masks = values_of(features, self.instance_masks_key, "bytes")
-        with_masks = [replace(box, mask=StoredMask(data)) for box, data in zip(boxes, masks, strict=False)]
+        masks = stored_object_masks(features.get(self.instance_masks_key), size)
+        with_masks = [replace(box, mask=mask) for box, mask in zip(boxes, masks, strict=False)]
         return (*with_masks, *boxes[len(with_masks) :])
 
     def differing_key(self, features: Features, sample: Sample) -> str | None:
@@ -98,4 +128,4 @@ class ObjectMaskField(ObjectField, frozen=True, kw_only=True):
         return None if is_right else self.instance_masks_key
 
     def extend_target(self, target: TargetCode, records: Sequence[Features]) -> TargetCode:
-        return with_object_masks(target, self.instance_masks_key, records)
+        return with_object_masks(target, self.instance_masks_key, records) if self.is_filled else target

@@ -100,7 +100,7 @@ class Opener:
     def _infer_schema(self, path: Path, compression: str, manifest: Manifest | None) -> Schema:
         schema = infer_schema(first_records(path, compression, self._progress), self._overrides, manifest)
         keys = schema.keys_by_role()
-        id_keys = [keys[role] for role in ("box_label", "label") if role in keys]
+        id_keys = [keys[role] for role in ("box_label", "label", "class_mask") if role in keys]
         if manifest or schema.class_names or not id_keys:
             return schema
         return replace(schema, class_names=names_beside(path, id_keys))

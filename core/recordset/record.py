@@ -10,6 +10,8 @@ from msgspec.structs import replace
 from PIL import Image
 
 from ..images.limits import ImageError
+from ..layouts.field import find_field, text_of
+from ..layouts.image_fields import NameField
 from ..model.language import Text
 from ..model.problem import Problem
 from ..model.sample import PLAIN_LABELS, Box, Sample
@@ -89,6 +91,18 @@ class Record:
     def image(self) -> RecordImage:
         """The main image, whose stored form may be "absent"."""
         return RecordImage(self.schema, self.packed_features)
+
+    @cached_property
+    def target_image(self) -> RecordImage | None:
+        """The second image of a pair, whose stored form may be "absent". None if the records are no pairs."""
+        field = self.schema.target_image
+        return RecordImage(self.schema, self.packed_features, field.target_image_key) if field else None
+
+    @property
+    def name(self) -> str:
+        """Its sample's name, without the cost of its labels."""
+        field = find_field(self.schema.fields, NameField)
+        return (text_of(self.packed_features, field.name_key) or "") if field else ""
 
     @cached_property
     def image_header(self) -> ImageHeader | None:

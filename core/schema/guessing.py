@@ -9,13 +9,14 @@ from msgspec.structs import replace
 from ..layouts.box_field import BoxField, look_like_pixels
 from ..layouts.class_field import CONTROL_BYTE, INTEGER_DTYPES, ClassField, LabelForm, looks_like_integer
 from ..layouts.field import Field, values_of
-from ..layouts.image_fields import ImageField, MaskField, NameField, ShapeField
+from ..layouts.image_fields import ImageField, NameField, ShapeField
+from ..layouts.pair_field import TargetImageField
 from ..layouts.text_fields import TextField
 from ..layouts.value_field import ValueField
 from ..records.example import Features
 from .image_keys import holds_raw_pixels
-from .roles import usual_kind
-from .stored import stored_image
+from .mask_guessing import class_mask_field, keypoint_field, object_mask_field
+from .roles import VALUES_KEY, usual_kind
 
 _MIN_SHARE_OF_ONE_HOT_PAIRS = 0.9
 _FLOAT32_ONE = b"\0\0\x80\x3f"
@@ -29,7 +30,9 @@ def _number_dtype(records: Sequence[Features], key: str, default: str) -> str:
 def _holds_values(records: Sequence[Features], key: str) -> bool:
     """Whether the labels are measurements. A NaN says nothing either way."""
     numbers = (number for features in records for number in values_of(features, key, "float") if math.isfinite(number))
-    return _number_dtype(records, key, "int64") == "float32" and any(number % 1 for number in numbers)
+    return _number_dtype(records, key, "int64") == "float32" and (
+        key == VALUES_KEY or any(number % 1 for number in numbers)
+    )
 
 
 def _are_vectors(vectors: list[list[float]], label_count: int) -> bool:
@@ -101,18 +104,6 @@ def _box_field(records: Sequence[Features], keys: Mapping[str, str], classes: Cl
     )
 
 
-def _mask_field(records: Sequence[Features], keys: Mapping[str, str]) -> MaskField | None:
-    field = MaskField.from_roles(keys)
-    if not (field.class_mask_key or field.instance_masks_key):
-        return None
-    masks = (values_of(features, field.instance_masks_key, "bytes", "float") for features in records)
-    class_masks = (stored_image(features.get(field.class_mask_key)) for features in records)
-    forms = Counter(stored.form for stored in class_masks)
-    return replace(
-        field, objects_have_masks=any(map(any, masks)), class_masks_are_files=forms["encoded"] > forms["raw"]
-    )
-
-
 def guess_fields(records: Sequence[Features], keys: Mapping[str, str], image_keys: list[str]) -> list[Field]:
     """The fields for `keys`, which has every role. `image_keys` are all the keys that hold images."""
     shape = ShapeField.from_roles(keys)
@@ -126,14 +117,18 @@ def guess_fields(records: Sequence[Features], keys: Mapping[str, str], image_key
         shape = replace(shape, depth_key="")
     values = ValueField.from_roles(keys) if _holds_values(records, keys["label"]) else None
     classes = _class_field(records, {**keys, "label": ""} if values else keys)
+    boxes = _box_field(records, keys, classes)
     fields = [
         image,
         shape,
         NameField.from_roles(keys) if keys["name"] else None,
         values,
         classes,
-        _box_field(records, keys, classes),
+        boxes,
         TextField.from_roles(keys) if keys["text"] else None,
-        _mask_field(records, keys),
+        class_mask_field(records, keys, image, shape),
+        object_mask_field(records, keys),
+        keypoint_field(records, keys, boxes),
+        TargetImageField.from_roles(keys) if keys["target_image"] else None,
     ]
     return [field for field in fields if field]

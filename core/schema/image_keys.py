@@ -11,9 +11,9 @@ from ..images.pixels import decode_with_pillow
 from ..images.raw import VALUE_BYTES, has_rows
 from ..layouts.field import values_of
 from ..layouts.image_fields import IMAGE_FILE, ShapeField
+from ..layouts.stored import StoredImage, stored_image
 from ..records.example import Feature, Features
 from .roles import SHAPE_KEY, Columns
-from .stored import StoredImage, stored_image
 
 _IMAGE_NAME = re.compile(r"im(a?g|$)|pixel|pic|photo|frame|rgb|raw|volume|voxel|^(data|x|features?)$", re.IGNORECASE)
 _NAME_FOR_NUMBERS = re.compile(r"ima?g|pixel", re.IGNORECASE)

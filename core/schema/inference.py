@@ -5,7 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..images.raw import shared_shapes, usual_pixel_type
-from ..layouts.field import Field, FieldOptions
+from ..layouts.class_field import ClassField
+from ..layouts.field import Field, FieldOptions, find_field
+from ..layouts.layout import describe_fields
+from ..layouts.mask_fields import ClassMaskField
+from ..layouts.stored import stored_image
 from ..model.errors import UsageError
 from ..model.label_details import NO_DETAILS
 from ..model.manifest import Manifest
@@ -15,7 +19,7 @@ from .float_labels import FLOAT_CLASSIFICATION, REGRESSION, has_float_ids
 from .guessing import guess_fields
 from .image_keys import find_class_mask, find_image_keys
 from .record_image import RecordImage
-from .roles import guess_roles, settle_roles
+from .roles import guess_roles, settle_roles, target_roles
 from .schema import Schema, SchemaOverrides
 
 _MAX_GUESSED_SHAPES = 24
@@ -37,6 +41,8 @@ def infer_schema(records: Sequence[Features], overrides: SchemaOverrides, manife
         class_names = {class_id: name for name, class_id in manifest.classes.items()}
     seen_keys = tuple(sorted(set().union(*records)))
     schema = replace(schema, class_names=class_names, chosen_shape=overrides.raw_shape, seen_keys=seen_keys)
+    if written and manifest:
+        schema = replace(schema, written_details=manifest.details or NO_DETAILS)
     return _with_raw_shapes(schema, records) if schema.image.raw else schema
 
 
@@ -72,6 +78,8 @@ def _find_fields(records: Sequence[Features], chosen: Mapping[str, str], written
         found = guess_roles(columns, image_keys, chosen)
         free_keys = [key for key in image_keys if key not in (*found.values(), *chosen.values())]
         found["class_mask"] = found["class_mask"] or find_class_mask(columns, free_keys)
+        files = [key for key in free_keys if stored_image(columns[key][0]).form == "encoded"]
+        found |= target_roles({**found, **chosen}, files, columns)
         keys = settle_roles(found, chosen, columns)
         return guess_fields(records, keys, image_keys)
 
@@ -79,7 +87,13 @@ def _find_fields(records: Sequence[Features], chosen: Mapping[str, str], written
     keys = settle_roles(unchosen, chosen, columns)
     kept = [field for field in written.fields if _has_these_keys(field, keys)]
     guessed = guess_fields(records, keys, image_keys)
-    return kept + [field for field in guessed if not any(isinstance(other, type(field)) for other in kept)]
+    return kept + [field for field in guessed if not any(_overlap(field, other) for other in kept)]
+
+
+def _overlap(guessed: Field, written: Field) -> bool:
+    """Whether they are of one kind, or read one key in two ways, as whole values might be taken for class ids."""
+    keys = [spec.key for spec in describe_fields([guessed, written])]
+    return isinstance(written, type(guessed)) or (isinstance(guessed, ClassField) and len(set(keys)) < len(keys))
 
 
 def _has_these_keys(field: Field, keys: Mapping[str, str]) -> bool:
@@ -91,8 +105,12 @@ def _with_nearest_layout(fields: list[Field], written: Schema | None) -> Schema:
         return replace(written, fields=tuple(fields))
     other_tasks = [task for task in TASKS.values() if task is not DEFAULT_TASK]
     classification = FLOAT_CLASSIFICATION if has_float_ids(fields) else DEFAULT_TASK
+    masks = find_field(fields, ClassMaskField)
+    # Beside the image's own class, as in TFDS's pets, a mask is only drawn.
+    mask_is_label = masks and masks.is_readable and not find_field(fields, ClassField)
+    deciding = [field for field in fields if mask_is_label or field is not masks]
     for task in [REGRESSION, *other_tasks, classification]:
-        if layout := task.nearest_layout(fields):
+        if layout := task.nearest_layout(deciding):
             return Schema(task=task, layout=layout.name, fields=tuple(fields))
     return Schema(task=DEFAULT_TASK, layout=None, fields=tuple(fields))
 

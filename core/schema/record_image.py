@@ -22,12 +22,12 @@ from ..images.raw import (
 )
 from ..images.render import render
 from ..layouts.field import text_of
+from ..layouts.stored import StoredImage, stored_image
 from ..model.geometry import Size
 from ..model.image_info import BadImage
 from ..model.transform import ResizeOptions
 from ..records.example import Features
 from .schema import Schema
-from .stored import StoredImage, stored_image
 
 
 class ImageHeader(NamedTuple):

@@ -28,15 +28,24 @@ KEY_ROLES = {
     "box_text": N_("Box class names"),
     "class_mask": N_("Class mask"),
     "instance_masks": N_("Instance masks"),
+    "keypoint_x": N_("Keypoint x"),
+    "keypoint_y": N_("Keypoint y"),
+    "keypoint_visibility": N_("Keypoint visibility"),
+    "keypoint_text": N_("Keypoint names"),
+    "target_image": N_("Target image"),
 }
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
 _MASK_ROLES = ("class_mask", "instance_masks")
+_LABEL_ROLES = ("label", "label_text", "text", "xmin", "bbox", "class_mask")
+_TARGET_IMAGE_KEY = re.compile(r"image/target/encoded|target([/_](image|img))?|(image|img)[/_]target", re.IGNORECASE)
+VALUES_KEY = "image/target"  # Its floats are values, even if they are whole.
 SHAPE_KEY = r"(.*[/_])?shape"
 
 # For each role: the kinds of feature that can have it, and patterns for its key, the best first.
 _CONVENTIONS: dict[str, tuple[str, str]] = {
     "name": ("bytes", r"image/filename (.*[/_])?file_?name (image|img)[/_](name|path|uri) (file_?)?path name"),
-    "label": ("int64 float", r"image/class/label labels? (image|train|test|val)[/_]labels? class(_?id)? label_?id target y category"),
+    "label": ("int64 float", r"image/class/label labels? (image|train|test|val)[/_]labels? class(_?id)? label_?id target y category "
+        + VALUES_KEY),
     "label_text": ("bytes", r"image/class/text (label|class)[/_]?(text|name) labels? class image/label category"),
     "text": ("bytes", r"image/transcript image/text transcript(ion)? text"),
     "height": ("int64", r"image/height (.*[/_])?height rows h"),
@@ -51,6 +60,11 @@ _CONVENTIONS: dict[str, tuple[str, str]] = {
     "box_text": ("bytes", r"image/object/class/text image/object/bbox/label_text (.*/)?(class(es)?|labels?)(_?(text|name)s?)?"),
     "instance_masks": ("bytes float", r"image/object/mask"),
     "class_mask": ("bytes", r"image/segmentation/class/encoded segmentation(_mask)? (image/)?mask(_raw)?"),
+    "keypoint_x": ("float", r"(.*/)?keypoints?[/_]x"),
+    "keypoint_y": ("float", r"(.*/)?keypoints?[/_]y"),
+    "keypoint_visibility": ("int64", r"(.*/)?keypoints?[/_](visibility|v)"),
+    "keypoint_text": ("bytes", r"(.*/)?keypoints?[/_](text|names?)"),
+    "keypoint_count": ("int64", r"image/object/keypoint/num"),
 }  # fmt: skip
 # The Object Detection API's optional keys are assumed, because the first records need not have them.
 _OPTIONAL_KEYS = {role: f"image/object/{role}" for role in ("difficult", "is_crowd", "area")}
@@ -92,6 +106,18 @@ def guess_roles(columns: Columns, image_keys: list[str], chosen: Mapping[str, st
     return {"image": image_key, **keys}
 
 
+def target_roles(found: Mapping[str, str], free_image_keys: list[str], columns: Columns) -> dict[str, str]:
+    """The keys of a target image and of what is stated about it. Beside any other label, it is just a further image."""
+    key = found.get("target_image")
+    if key is None and not any(found.get(role) for role in _LABEL_ROLES):
+        key = next(filter(_TARGET_IMAGE_KEY.fullmatch, free_image_keys), None)
+    if not key:
+        return {}
+    stem = key.removesuffix("/encoded")
+    stated = {f"target_{name}": f"{stem}/{name}" for name in ("format", "height", "width")}
+    return {"target_image": key} | {role: stated_key for role, stated_key in stated.items() if stated_key in columns}
+
+
 def settle_roles(found: Mapping[str, str], chosen: Mapping[str, str], columns: Columns) -> dict[str, str]:
     """Every role's key, or "": the user's choices over those `found`, with boxes either whole or absent."""
     keys = dict.fromkeys([*KEY_ROLES, *_CONVENTIONS], "") | _OPTIONAL_KEYS | dict(found)
@@ -101,7 +127,7 @@ def settle_roles(found: Mapping[str, str], chosen: Mapping[str, str], columns: C
     if not all(keys[corner] for corner in _CORNERS):
         keys |= dict.fromkeys(_CORNERS, "")
         chose_boxes = any(role in chosen for role in (*_CORNERS, "bbox"))
-        has_labels = any(keys[role] for role in ("label", "text", "class_mask", "bbox"))
+        has_labels = any(keys[role] for role in ("label", "text", "class_mask", "bbox", "target_image"))
         # The Object Detection API's writers may leave the box keys out of an image without boxes.
         if "image/source_id" in columns and not chose_boxes and not has_labels:
             keys |= {role: _CONVENTIONS[role][1].split()[0] for role in (*_CORNERS, "box_label", "box_text")}

@@ -6,14 +6,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec.structs import replace
+
 from ..layouts.box_field import BoxField
 from ..layouts.class_field import ClassField
 from ..layouts.field import Attributes, ClassNames, FeatureSpec, Field, find_field
-from ..layouts.image_fields import ImageField, MaskField, ShapeField
+from ..layouts.image_fields import ImageField, ShapeField
+from ..layouts.keypoint_field import KeypointField
 from ..layouts.layout import describe_fields
+from ..layouts.mask_fields import ClassMaskField, ObjectMaskField
 from ..layouts.object_field import ObjectField
+from ..layouts.pair_field import TargetImageField
 from ..layouts.target_code import NO_TARGET, TargetCode
 from ..model.geometry import Size
+from ..model.label_details import NO_DETAILS, LabelDetails
+from ..model.masks import StoredMask
 from ..model.sample import Sample
 from ..records.example import Features
 from ..tasks.spec import TaskSpec
@@ -37,7 +44,7 @@ class Schema:
 
     `layout` names the nearest of our layouts, if any is near. `guessed_shapes` are for raw pixels whose record states no
     shape, the likeliest first, and `chosen_shape` is the user's. `pixel_type` is the usual one among raw pixels whose
-    record states their size. `seen_keys` are all the keys of the first records.
+    record states their size. `seen_keys` are all the keys of the first records. `written_details` are the manifest's.
     """
 
     task: TaskSpec
@@ -48,6 +55,7 @@ class Schema:
     chosen_shape: "RawShape | None" = None
     pixel_type: "PixelType | None" = None
     seen_keys: tuple[str, ...] = ()
+    written_details: LabelDetails = NO_DETAILS
 
     @cached_property
     def image(self) -> ImageField:
@@ -68,8 +76,27 @@ class Schema:
         return find_field(self.fields, BoxField)
 
     @cached_property
-    def masks(self) -> MaskField | None:
-        return find_field(self.fields, MaskField)
+    def class_mask(self) -> ClassMaskField | None:
+        return find_field(self.fields, ClassMaskField)
+
+    @cached_property
+    def object_masks(self) -> ObjectMaskField | None:
+        return find_field(self.fields, ObjectMaskField)
+
+    @cached_property
+    def keypoints(self) -> KeypointField | None:
+        return find_field(self.fields, KeypointField)
+
+    @cached_property
+    def target_image(self) -> TargetImageField | None:
+        return find_field(self.fields, TargetImageField)
+
+    @cached_property
+    def details(self) -> LabelDetails:
+        """What holds for all records: what their manifest says, and what their fields tell."""
+        has_masks = bool(self.boxes and self.object_masks and self.object_masks.is_filled)
+        skeleton = self.keypoints.skeleton if self.keypoints and self.keypoints.skeleton.names else None
+        return replace(self.written_details, masks=has_masks, skeleton=skeleton)
 
     @cached_property
     def object_fields(self) -> list[ObjectField]:
@@ -107,11 +134,17 @@ class Schema:
         return {role: key for part in self.fields for role, key in part.keys_by_role().items() if key}
 
     def decode(self, features: Features, size: Size | None) -> Sample:
-        """A record's sample. `size` is the image's real one; without it, the stated one is believed."""
+        """A record's sample. `size` is the image's real one; without it, the stated one is believed.
+
+        The class mask of a segmentation is decoded for its classes, which takes far longer than all else.
+        """
         size = size or self.shape.stated_size(features)
         attributes: Attributes = {"name": "", "size": size}
         for part in self._sample_fields:
             attributes |= part.decode(features, size, self.class_names)
         for object_field in self.object_fields:
             attributes["boxes"] = object_field.attach(attributes.get("boxes", ()), features, size)
+        mask = attributes.get("mask")
+        if isinstance(mask, StoredMask) and isinstance(self.label, ClassMaskField):
+            attributes["classes"] = self.label.classes_in(mask, self.class_names)
         return Sample(**attributes)

@@ -21,7 +21,7 @@ from ..widgets.dialogs import ask_save_path
 from ..widgets.image_view import LARGE_SIDE
 from ..widgets.sample_notes import SampleNotes
 from ..widgets.table import Table
-from ..widgets.thumbnails import Thumbnail, ThumbnailSource, mask_image, to_qimage
+from ..widgets.thumbnails import Thumbnail, ThumbnailSource, to_qimage
 from ..widgets.value_boxes import Choice, set_quietly, spinner
 
 if TYPE_CHECKING:
@@ -37,8 +37,7 @@ _NOTES_LINES = 4
 
 def _thumbnail(drawn: DrawnRecord, colours: ClassColours) -> Thumbnail:
     image = to_qimage(drawn.image) if drawn.image else None
-    mask = None if drawn.mask is None else mask_image(drawn.mask, drawn.mask_objects, colours)
-    return Thumbnail(sample=drawn.sample, image=image, mask=mask, hint=drawn.hint, colours=colours)
+    return Thumbnail(sample=drawn.sample, image=image, hint=drawn.hint, colours=colours)
 
 
 def _record_thumbnail(view: RecordSetView, colours: ClassColours, index: int, side: int) -> Thumbnail:

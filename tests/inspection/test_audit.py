@@ -11,7 +11,6 @@ from making import codes, encoded, photo, run_json
 from tfrecord_studio.core import StudioError, export, inspect, open_records, repair, verify
 from tfrecord_studio.core.inspection import audit
 from tfrecord_studio.core.inspection.statistics import charts_of
-from tfrecord_studio.core.recordset.masks import mask_of
 
 NO_IDS = np.array([], int)
 FAULTS = {
@@ -196,7 +195,6 @@ def test_no_mixture_of_keys_and_values_is_a_surprise(tmp_path_factory, from_dete
     for record in opened:
         json.dumps(record.to_json(), allow_nan=False)
         if picture := record.picture(32):
-            mask_of(record)
             assert max(picture.size) <= 32
     assert inspect(opened).records == repair(opened, folder / "b").records == len(records)
     with suppress(StudioError):

@@ -9,7 +9,7 @@ from records.foreign import detection, feature, jpeg, write_records
 
 from making import codes, encoded, photo, write
 from tfrecord_studio.core import UsageError, inspect, open_records
-from tfrecord_studio.core.recordset.masks import mask_of
+from tfrecord_studio.core.images.masks import class_mask
 
 JPEG = jpeg()
 BOX = {"xmin": 16, "ymin": 12, "xmax": 32, "ymax": 36}
@@ -149,17 +149,18 @@ def png(values):
 @pytest.mark.parametrize(
     ("more", "expected"),
     [
-        ({"image/segmentation/class/encoded": png(mask(3, 255)), "image/segmentation/class/format": "png"}, mask(3, 0)),
+        (
+            {"image/segmentation/class/encoded": png(mask(3, 255)), "image/segmentation/class/format": "png"},
+            mask(3, 255),
+        ),
         ({"segmentation_mask": png(mask(1, 2))}, mask(1, 2)),
         ({"mask_raw": mask(0, 2).tobytes()}, mask(0, 2)),
-        ({"image/object/mask": [png(mask(1, 0)), png(mask(0, 255))]}, mask(1, 2)),
-        ({"image/object/mask": np.stack([mask(0, 1), mask(1, 0)]).ravel().astype(float)}, mask(2, 1)),
     ],
-    ids=["deeplab", "tfds", "raw", "png instances", "float instances"],
+    ids=["deeplab", "tfds", "raw"],
 )
 def test_a_mask_is_an_overlay_and_not_a_second_image(tmp_path, more, expected):
     record = opened_with(tmp_path, IMAGE | more)[0]
-    assert np.array_equal(mask_of(record), expected)
+    assert np.array_equal(class_mask(record.sample), expected)
     assert record.image_slots() == [("image/encoded", 0)]
 
 

@@ -1,5 +1,6 @@
 """A set of records, in the forms in which the window shows it."""
 
+from ...layouts.mask_fields import ClassMaskField
 from ...layouts.value_field import ValueField
 from ...model.errors import StudioError
 from ...model.files import show_bytes
@@ -45,10 +46,11 @@ class RecordSetView:
         schema = self.record_set.schema
         if isinstance(schema.label, ValueField):
             return tr("Images with values")
+        if isinstance(schema.label, ClassMaskField):
+            return tr("Images with masks")
         file_schemas = [file.schema for file in self.record_set.files if file.records]
         has_labels = any(file_schema.label for file_schema in file_schemas)
         # The nearest of our layouts is "classification" for any image without boxes or text, which may mislead.
         if schema.task.label_field and not schema.image.raw and not has_labels:
-            has_masks = any(file_schema.masks and file_schema.masks.class_mask_key for file_schema in file_schemas)
-            return tr("Images with masks") if has_masks else tr("Images; no labels recognised")
+            return tr("Images; no labels recognised")
         return tr(OPTIONS["layout"].choices[layout])

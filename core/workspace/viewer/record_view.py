@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from PIL import Image
 
 from ...images.limits import ImageError
 from ...model.files import safe_name, show_bytes, write_whole
 from ...model.inputs import require_not_input
+from ...model.keypoints import Skeleton
 from ...model.language import tr
-from ...model.sample import Box, Sample
+from ...model.sample import Sample
 from ...records.example import Feature
-from ...recordset.masks import Mask, mask_of
 from ...recordset.record import ImageSlot, plain_value
 from ...recordset.record_set import RecordSet
 from ...schema.roles import KEY_ROLES
@@ -28,20 +30,33 @@ _MAX_KEYS_IN_HINT = 4
 _PIXEL_DIGITS = 1
 _FRACTION_DIGITS = 3
 _SUFFIXES = {"raw": "png", "jpeg": "jpg"}  # Any other format's suffix is its name.
-_BOX_ROLES = ("xmin", "ymin", "xmax", "ymax", "bbox", "box_label", "box_text", "instance_masks")
+_BOX_ROLES = (
+    "xmin",
+    "ymin",
+    "xmax",
+    "ymax",
+    "bbox",
+    "box_label",
+    "box_text",
+    "instance_masks",
+    "keypoint_x",
+    "keypoint_y",
+    "keypoint_visibility",
+    "keypoint_text",
+)
 
 
 class DrawnRecord(NamedTuple):
     """A record's sample and image. Without an image, `hint` says why; `record` is None if it could not be read.
 
-    A value of the `mask` is a class id or, if there are `mask_objects`, the number of one of them, counted from 1.
+    `target` is the second image of a pair, if that can be decoded. `skeleton` joins the keypoints of each box.
     """
 
     sample: Sample
     record: RecordView | None = None
     image: Image.Image | None = None
-    mask: Mask | None = None
-    mask_objects: Sequence[Box] = ()
+    target: Image.Image | None = None
+    skeleton: Skeleton | None = None
     hint: str = ""
 
 
@@ -117,13 +132,14 @@ class RecordView:
             image = record_image.draw(max_side)
         except ImageError:
             return DrawnRecord(sample=self.sample, record=self, hint=tr("Image cannot be decoded"))
-        drawn = DrawnRecord(sample=self.sample, record=self, image=image)
-        mask_field = record.schema.masks
-        if mask_field is None or (mask := mask_of(record)) is None:
-            return drawn
-        step = max(1, max(mask.shape) // max_side)
-        objects = () if mask_field.class_mask_key else self.sample.boxes
-        return drawn._replace(mask=mask[::step, ::step], mask_objects=objects)
+        if slot and slot[0] != record.schema.image.image_key:  # The masks are the main image's.
+            boxes = tuple(replace(box, mask=None, keypoints=()) for box in self.sample.boxes)
+            return DrawnRecord(sample=replace(self.sample, mask=None, boxes=boxes), record=self, image=image)
+        target = None
+        with suppress(ImageError):  # The image is still worth showing, and the audit reports its target.
+            target = record.target_image.draw(max_side) if record.target_image else None
+        skeleton = record.schema.details.skeleton
+        return DrawnRecord(sample=self.sample, record=self, image=image, target=target, skeleton=skeleton)
 
     def shape_guesses(self, max_side: int) -> ShapeGuesses:
         """Its raw pixels, drawn in the shapes that they may have."""
