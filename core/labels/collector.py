@@ -27,6 +27,7 @@ from .competition import choose_reading
 from .context import ParseContext, Source
 from .formats import FORMATS
 from .matching import Match
+from .object_parts import ObjectParts
 from .splits import name_after_files, split_of_folders
 from .unused import UnusedTally, drop_labels_of_other_tasks
 
@@ -85,6 +86,7 @@ class LabelCollector:
         self._row_box_counts = array("i")
         self._class_samples: dict[str, array[int]] = defaultdict(lambda: array("i"))
         self._unused = UnusedTally()
+        self._parts = ObjectParts(context)
         self._name_ids = array("Q")
         self._split_ids = array("Q")
         self._has_image = bytearray()
@@ -122,6 +124,7 @@ class LabelCollector:
             context.options = job_options
         if len(tasks) > 1 and not context.options.task:
             raise UsageError(tr_lazy("The label files seem to be for different tasks. Choose one[[ (--task)]]."))
+        self._parts.finish()
         self._name_classless_boxes()
         self._take_boxes_as_fractions()
 
@@ -264,6 +267,8 @@ class LabelCollector:
         if self._pattern or chosen_task:
             task.adopt(row)
         drop_labels_of_other_tasks(row, task)
+        if row.boxes:
+            self._parts.settle(row)
 
         sample = self._sample_of(row, match.image)
         if row.unused:

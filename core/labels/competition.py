@@ -16,6 +16,7 @@ from .context import ParseContext, Reading, Source
 from .evidence import Trial, score
 from .formats import FORMATS
 from .image_sizes import ImageSizes
+from .object_parts import without_parts
 from .sampling import sample_evenly
 
 _CLEAR_LEAD = 3  # In the points of `evidence`. A reading that is this far behind is no rival.
@@ -124,6 +125,7 @@ def _try_reading(context: ParseContext, source: Source, reading: Reading) -> Tri
         rows.extend(islice(FORMATS[sampled_source.format].rows(trial_context, sampled_source), _TRIAL_ROWS))
     rows_by_image: dict[str, list[LabelRow]] = {}
     for row in rows:
+        row.boxes = tuple(map(without_parts, row.boxes))  # Readings are compared and shown by their boxes.
         image = _image_of(context, source, row)
         if image:
             rows_by_image.setdefault(image, []).append(row)

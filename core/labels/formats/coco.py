@@ -14,13 +14,15 @@ from ...model.language import N_, join_texts, tr_lazy
 from ...model.sample import Box
 from ..context import LabelFormat, ParseContext, Source
 from ..fields import other_fields
+from ..object_parts import keeps_masks
 from ..rows import note_malformed, note_unknown_class
 from ..splits import split_name
 from ..text import unreadable
 from ..typed_items import ItemDecoder
 from ..values import MALFORMED_ERRORS, explain_malformed, parse_dimension
-from .coco_annotations import Annotation, add_unused, parse_object
+from .coco_annotations import Annotation, PosedAnnotation, add_unused, parse_object
 from .coco_categories import Category, Id, category_key, name_classes, normalise_id
+from .coco_parts import PartsParser
 from .json_format import JsonFormat
 from .label_studio_names import ImageFinder
 
@@ -55,10 +57,15 @@ class _OwnImage(_Image, gc=False):
 
 
 class _Entry(Struct, gc=False):
-    """An image's row, and its boxes while they are collected. Each is named by its `category_key` until all are known."""
+    """An image's row, and its boxes while they are collected. Each is named by its `category_key` until all are known.
+
+    Annotations whose masks or keypoints are written wait `unparsed`, with their positions, until the row is given.
+    Parsed, all of them together would take several times the memory of the file.
+    """
 
     row: LabelRow
     boxes: list[Box] = []
+    unparsed: list[tuple[int, Annotation]] = []
 
 
 class _Document(Struct):
@@ -92,11 +99,12 @@ def _read(context: ParseContext, source: Source) -> Iterator[LabelRow]:
     info = document.info if isinstance(document.info, dict) else {}
     image_type = _OwnImage if info.get("description") == OWN_DESCRIPTION else _Image
     entries, entry_by_id = _read_images(path, document.images, image_type)
-    used_keys, strays = _read_annotations(path, document.annotations, entry_by_id)
+    used_keys, strays = _read_annotations(context, path, document.annotations, entry_by_id)
     class_names = name_classes(context, path, document.categories or [], used_keys)
+    parts = PartsParser(context, path, document.categories or [])
     del document, entry_by_id  # The items keep the whole file in memory.
 
-    rows: Iterable[LabelRow] = (_with_named_boxes(entry, class_names) for entry in entries)
+    rows: Iterable[LabelRow] = _finished_rows(context, entries, parts, class_names)
     if info.get("contributor") == "Label Studio":
         rows = list(rows)
         ImageFinder(context.matcher).rename(rows)
@@ -144,13 +152,15 @@ def _image_row(image: _Image, unused: tuple[str, ...]) -> LabelRow:
 
 
 def _read_annotations(
-    path: Path, items: list[Raw], entry_by_id: dict[Id, _Entry]
+    context: ParseContext, path: Path, items: list[Raw], entry_by_id: dict[Id, _Entry]
 ) -> tuple[set[str], dict[Id, list[int]]]:
     """Give the entries their boxes.
 
     Returns the keys in use, and the positions of the annotations whose image id has no entry.
     """
-    decode = ItemDecoder(Annotation, _is_bookkeeping).decode
+    options = context.options
+    has_parts = options.keypoints or keeps_masks(options)
+    decode = ItemDecoder(PosedAnnotation if options.keypoints else Annotation, _is_bookkeeping).decode
     used_keys = set()
     strays = defaultdict(list)
     for index, item in enumerate(items):
@@ -169,7 +179,9 @@ def _read_annotations(
         row = entry.row
         if unused:
             add_unused(row, unused)
-        if is_object:
+        if is_object and has_parts:
+            entry.unparsed.append((index, annotation))
+        elif is_object:
             try:  # Not `fill_row`, which would format a location for every annotation.
                 entry.boxes.append(parse_object(row, annotation, key))
             except MALFORMED_ERRORS as error:
@@ -177,6 +189,26 @@ def _read_annotations(
     if items and not used_keys:
         raise _COCO.refusal(path)
     return used_keys, strays
+
+
+def _finished_rows(
+    context: ParseContext, entries: list[_Entry], parts: PartsParser, class_names: dict[str, str]
+) -> Iterator[LabelRow]:
+    """Each entry's row. The list is emptied on the way, to free what has been given."""
+    entries.reverse()
+    while entries:
+        entry = entries.pop()
+        row = entry.row
+        for index, annotation in entry.unparsed:
+            try:
+                entry.boxes.append(parts.parse_object(row, annotation, category_key(annotation.category_id)))
+            except MALFORMED_ERRORS as error:
+                note_malformed(row, error, location=f"annotations[{index}]")
+        if "segmentation" in row.unused:
+            context.offers.add("masks")
+        if "keypoints" in row.unused:
+            context.offers.add("keypoints")
+        yield _with_named_boxes(entry, class_names)
 
 
 def _with_named_boxes(entry: _Entry, class_names: dict[str, str]) -> LabelRow:

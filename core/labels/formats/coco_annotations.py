@@ -19,13 +19,13 @@ _BOX_VALUES = 4
 _NUMBER_TYPES = (int, float)
 _MAX_PLAIN_AREA = 1e9  # Plain areas and boxes skip `parse_number`, which is slow for millions of them.
 _NOTHING = Raw(b"[]")
-_Pixels = Annotated[float, Meta(gt=-(2**31), lt=2**31)]
-_decode_plain_bbox = msgspec.json.Decoder(tuple[_Pixels, _Pixels, _Pixels, _Pixels]).decode
+Pixels = Annotated[float, Meta(gt=-(2**31), lt=2**31)]
+_decode_plain_bbox = msgspec.json.Decoder(tuple[Pixels, Pixels, Pixels, Pixels]).decode
 _CVAT_BOOKKEEPING = frozenset(("keyframe",))
 
 
 class Annotation(Struct, gc=False):
-    """An item of "annotations". Polygons are most of a COCO file, and stay unparsed unless the box is missing."""
+    """An item of "annotations". Polygons are most of a COCO file, and stay unparsed unless they are needed."""
 
     image_id: Id = None
     category_id: Id = None
@@ -39,6 +39,12 @@ class Annotation(Struct, gc=False):
     def has_shape(self) -> bool:
         """Whether it has a box or a segmentation, be that usable or not."""
         return self.bbox != _NOTHING or self.segmentation != _NOTHING
+
+
+class PosedAnnotation(Annotation, gc=False):
+    """An annotation whose keypoints are written. Otherwise they are among its unused fields."""
+
+    keypoints: Raw = _NOTHING
 
 
 def add_unused(row: LabelRow, names: tuple[str, ...]) -> None:
@@ -65,11 +71,11 @@ def parse_object(row: LabelRow, annotation: Annotation, key: str) -> Box:
     except msgspec.ValidationError:
         values = msgspec.json.decode(annotation.bbox)
         if not values:
-            box = _box_around(row, tr_lazy("polygon"), _polygon_points(annotation.segmentation))
+            box = box_around(row, tr_lazy("polygon"), _polygon_points(annotation.segmentation))
             return replace(box, name=key, is_crowd=is_crowd, area=area)
         x, y, width, height = _parse_bbox(values)
     if degrees:
-        box = _box_around(row, tr_lazy("turned box"), rotate_about_centre((x, y, x + width, y + height), degrees))
+        box = box_around(row, tr_lazy("turned box"), rotate_about_centre((x, y, x + width, y + height), degrees))
         return replace(box, name=key, is_crowd=is_crowd, area=area)
     return Box(xmin=x, ymin=y, xmax=x + width, ymax=y + height, name=key, is_crowd=is_crowd, area=area)
 
@@ -81,7 +87,7 @@ def _parse_bbox(values: Any) -> list[float]:
     return [parse_number(value) for value in values]
 
 
-def _box_around(row: LabelRow, shape: Text, points: list[Point]) -> Box:
+def box_around(row: LabelRow, shape: Text, points: list[Point]) -> Box:
     """The bounding box of a shape, which is noted on the row but not added to it."""
     scratch = LabelRow()
     add_bounding_box(scratch, shape, points, class_name="")

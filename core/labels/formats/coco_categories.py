@@ -25,6 +25,9 @@ class Category(Struct):
     id: int | float | str
     name: str | int | float | None = None
     supercategory: Any = None
+    keypoints: Any = None
+    skeleton: Any = None
+    flip_idx: Any = None  # Not COCO's own. It is as in YOLO, for points whose names do not tell their sides.
 
 
 def normalise_id(value: Id) -> Id:
