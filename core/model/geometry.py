@@ -10,6 +10,12 @@ def known_size(width: int, height: int) -> Size | None:
     return (width, height) if width > 0 and height > 0 else None
 
 
+def have_same_proportions(image: Size, target: Size) -> bool:
+    """Whether one could be the other scaled, with the smaller one's sides rounded either way."""
+    (small_width, small_height), (width, height) = sorted((image, target))
+    return abs(small_width / width - small_height / height) < 1 / width + 1 / height
+
+
 def show_corners(corners: Corners) -> str:
     return "({:.6g}, {:.6g}, {:.6g}, {:.6g})".format(*corners)
 

@@ -26,6 +26,10 @@ class Keypoint(Struct, frozen=True, array_like=True, gc=False):
 NO_KEYPOINT = Keypoint()
 
 
+def labelled_count(keypoints: Sequence[Keypoint]) -> int:
+    return sum(point.visibility != UNLABELLED for point in keypoints)
+
+
 class Skeleton(Struct, frozen=True, kw_only=True):
     """The keypoints that every object of a dataset has.
 

@@ -12,6 +12,7 @@ from ..layouts.image_fields import FILE_NAME, IMAGE_FILE, IMAGE_SIZE, Sha256Fiel
 from ..layouts.keypoint_field import KeypointField
 from ..layouts.layout import Layout
 from ..layouts.mask_fields import ObjectMaskField
+from ..model.keypoints import labelled_count
 from ..model.label_row import LabelRow
 from ..model.language import N_, Text, tr_lazy
 from ..model.sample import Sample
@@ -71,6 +72,10 @@ def _box_sizes(sample: Sample) -> list[float]:
     return sizes
 
 
+def _keypoint_counts(sample: Sample) -> list[float]:
+    return [labelled_count(box.keypoints) for box in sample.boxes if box.keypoints]
+
+
 class Detection(TaskSpec):
     name = "detection"
     layouts = (_LAYOUT,)
@@ -86,6 +91,7 @@ class Detection(TaskSpec):
             edges=(0, 2, 5, 10, 20, 30, 40, 60, 80, 100),
             unit="%",
         ),
+        Measurement("keypoints", N_("Labelled keypoints per object"), _keypoint_counts),
     )
     has_classes = True
     has_boxes = True

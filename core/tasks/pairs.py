@@ -10,7 +10,7 @@ from ..layouts.field import Field, find_field
 from ..layouts.image_fields import FILE_NAME, IMAGE_FILE, IMAGE_SIZE
 from ..layouts.layout import Layout
 from ..layouts.pair_field import TargetImageField
-from ..model.geometry import show_size
+from ..model.geometry import have_same_proportions, show_size
 from ..model.image_info import BadImage, ImageInfo
 from ..model.job import MAX_PIXELS
 from ..model.label_row import LabelRow
@@ -36,18 +36,12 @@ _LAYOUT = Layout(
 )
 
 
-def _have_same_proportions(image: tuple[int, int], target: tuple[int, int]) -> bool:
-    """Whether one could be the other scaled, with the smaller one's sides rounded either way."""
-    (small_width, small_height), (width, height) = sorted((image, target))
-    return abs(small_width / width - small_height / height) < 1 / width + 1 / height
-
-
 def _fit_target(target: TargetImage, info: ImageInfo, context: CheckContext) -> TargetImage:
     def report(code: str, message: Text) -> None:
         context.report(code, join_texts(tr_lazy("Target image {name}:", name=target.file.name), message))
 
     image_size = context.transform.source_size
-    if not _have_same_proportions(image_size, info.size):
+    if not have_same_proportions(image_size, info.size):
         message = tr_lazy(
             "It is {target}; the image is {image}.", target=show_size(info.size), image=show_size(image_size)
         )
