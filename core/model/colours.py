@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import lru_cache
 from heapq import nsmallest
+from typing import NamedTuple
 from zlib import crc32
 
 # Found by a search for the largest CIEDE2000 distances among colours that stand out from both themes' backgrounds. The
@@ -14,6 +15,15 @@ PALETTE = (
 ACTION_COLOURS = {"skipped": "#e5484d", "dropped": "#f08c00", "repaired": "#30a46c", "noted": "#8b95a7"}
 _LUMINANCE_PER_CHANNEL = (0.2126, 0.7152, 0.0722)
 _EVEN_LUMINANCE = 0.179  # Here black and white have the same contrast ratio, of 4.58.
+
+
+class LegendEntry(NamedTuple):
+    """A value of a class mask, and its share of the pixels. Without a `colour` it is not drawn, or striped if it is ignored."""
+
+    title: str
+    share: float
+    colour: str | None = None
+    is_ignored: bool = False
 
 
 def class_colour(title: str, class_id: int | None = None) -> str:

@@ -1,7 +1,7 @@
 """The banner that tells what has become of the user's edits, and of the labels under them."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -11,12 +11,11 @@ from PySide6.QtCore import QDateTime
 from ...core.model.language import tr
 from ...core.workspace.convert.keeping.kept_file import KeptDataset
 from ...core.workspace.convert.workspace import ConvertWorkspace
+from ...core.workspace.remedies import Actions
 from ..desktop import show_in_folder
 from ..widgets.dialogs import ask
 from ..widgets.notices import Banner
 from .stale_edits_dialog import StaleEditsDialog
-
-Actions = dict[str, Callable[[], object]]
 
 
 class _Notice(NamedTuple):

@@ -19,6 +19,7 @@ from ...core.model.status import Status
 from ...core.workspace.convert.browsing import has_same_images
 from ...core.workspace.convert.sample_marks import marks_of
 from ...core.workspace.convert.workspace import ConvertWorkspace
+from ...core.workspace.label_facts import label_facts
 from ...core.workspace.remedies import Actions
 from ..settings import Settings
 from ..widgets.browser import Browser
@@ -26,32 +27,27 @@ from ..widgets.clamped_label import ClampedLabel
 from ..widgets.context_menu import context_menu
 from ..widgets.controls import button, column, menu_button, row, tool
 from ..widgets.sample_notes import SampleNotes
-from ..widgets.thumbnails import Thumbnail, ThumbnailSource, to_qimage
+from ..widgets.thumbnails import Thumbnail, ThumbnailSource, thumbnail_of
 from .remedies import ConvertRemedies
 from .tile_commands import TileCommands
 
 if TYPE_CHECKING:
-    from ...core.workspace.convert.dataset_view import DatasetView, DrawnSample
+    from ...core.workspace.convert.dataset_view import DatasetView
 
 _MAX_ROWS_SHOWN = 20
 _INSPECTOR_WIDTH_PX = 290
 _BADGES = {Status.SKIPPED: N_("Skipped"), Status.LEFT_OUT: N_("Left out")}
 
 
-def _thumbnail(drawn: DrawnSample, colours: ClassColours) -> Thumbnail:
-    image = to_qimage(drawn.image) if drawn.image else None
-    return Thumbnail(sample=drawn.sample, image=image, hint=drawn.hint, colours=colours)
-
-
 def _sample_thumbnail(view: DatasetView, colours: ClassColours, index: int, side: int) -> Thumbnail:
     marks = marks_of(view, index)
     badge = tr(_BADGES[marks.status]) if marks.status in _BADGES else ""
-    thumbnail = _thumbnail(view.draw(index, side), colours)
+    thumbnail = thumbnail_of(view.draw(index, side), colours)
     return replace(thumbnail, badge=badge, is_edited=marks.is_edited, has_problem=marks.has_problem)
 
 
 def _unlabelled_thumbnail(view: DatasetView, colours: ClassColours, number: int, side: int) -> Thumbnail:
-    return _thumbnail(view.draw_unlabelled(number, side), colours)
+    return thumbnail_of(view.draw_unlabelled(number, side), colours)
 
 
 class ImagesPage(Browser):
@@ -126,11 +122,13 @@ class ImagesPage(Browser):
 
     def _further_remedies(self, code: str, problem: Problem | None) -> Actions:
         """The inspector's own buttons already take back the edits of a sample. Only a class that is left out needs more."""
-        is_about_class = code == "box-left-out" or (code == "left-out" and not self.commands.can_bring_back)
+        is_about_class = code in ("box-left-out", "pixels-left-out") or (
+            code == "left-out" and not self.commands.can_bring_back
+        )
         return self._remedies(code, problem) if is_about_class or code not in EDIT_CODES else {}
 
     def _open_menu(self, place: QPoint) -> None:
-        menu: QMenu = context_menu(self, {tr("Edit…"): self.editor_asked.emit})
+        menu: QMenu = context_menu(self, {self.commands.edit_title: self.editor_asked.emit})
         self.commands.fill_menu(menu)
         menu.popup(place)
 
@@ -145,20 +143,22 @@ class ImagesPage(Browser):
         if self.tiles.are_other or number >= len(view):
             self.notes.show_notes([], facts)
             return
+        facts += label_facts(sample, view.labels.details)
         for source in view.rows(number, _MAX_ROWS_SHOWN):
             place = str(describe_place(source.file, source.line))
             if place:
                 facts.append(f"{place}: {source.source_text}" if source.source_text else place)
-        self.notes.show_notes(view.problems.about(number), facts)
+        self.notes.show_notes(view.problems.about(number), facts, thumbnail.legend)
 
     def _show_selection(self) -> None:
         commands = self.commands
         count = self.grid.selected_count()
         name = self.image.thumbnail.sample.name.rpartition("/")[2] if self.image.thumbnail else ""
         self._name.setText(tr("{count:,} selected", count=count) if count > 1 else name)
+        self.edit.setText(commands.edit_title)
         self.edit.setEnabled(self.grid.current >= 0)
         self.relabel.setText(commands.change_class_title)
-        self.relabel.setVisible(self._view is None or self._view.task.has_classes)
+        self.relabel.setVisible(commands.task_changes_classes)
         self.relabel.setEnabled(commands.can_change_class)
         self.leave_out.setText(commands.leave_out_title)
         self.leave_out.setEnabled(commands.can_edit_samples)

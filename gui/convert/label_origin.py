@@ -13,7 +13,7 @@ from ..widgets.value_boxes import Choice, set_quietly, spinner
 
 Origin = int | Literal["labels", "folders"] | NameRuleKind  # A number is the index of a column.
 
-_LABEL_ROLES = ("class", "text")
+_LABEL_ROLES = ("class", "text", "value")
 _SPARE_ROLES = ("ignore", "id")  # A column with such a role could hold the label instead.
 _KIND_WIDTH_CHARACTERS = 19
 _MAX_TITLE_CHARACTERS = 30
@@ -50,10 +50,10 @@ class LabelOrigin(QWidget):
         choices.options_changed.connect(self._refresh)
         self._refresh()
 
-    def recognise(self, detected: DetectedFormat | None, has_boxes: bool) -> None:
+    def recognise(self, detected: DetectedFormat | None, has_plain_labels: bool) -> None:
         """Offer the origins that these labels have. None means that no labels could be read."""
         self._detected = detected
-        is_fixed = has_boxes and self._label_column is None  # Only a table offers a box another class.
+        is_fixed = not has_plain_labels and self._label_column is None  # Only a table offers a box another class.
         self.setVisible(not is_fixed or bool(self._choices.values.label_pattern))
         self._refresh()
 
@@ -120,7 +120,7 @@ class LabelOrigin(QWidget):
 
     def _roles_with_label_in(self, column: int) -> list[str]:
         """The columns' roles, with the label moved to this column and its old column ignored."""
-        label_role = "text" if "text" in self._roles else "class"
+        label_role = next(role for role in self._roles if role in _LABEL_ROLES)
         roles = ["ignore" if role == label_role else role for role in self._roles]
         roles[column] = label_role
         return roles

@@ -1,6 +1,6 @@
 """A control for each kind of option, kept in step with the choices."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt
@@ -14,6 +14,7 @@ from ...core.model.language import N_, tr
 from ...core.model.option import parse_option, spell_option
 from ...core.model.options import OPTIONS
 from ...core.workspace.convert.choices import Choices
+from ...core.workspace.convert.consequences import NAMING_COLUMNS
 from ...core.workspace.convert.shares import parse_shares, show_shares
 from ..widgets.controls import named, switch
 from ..widgets.path_field import PathField
@@ -81,6 +82,7 @@ class OptionEditor:
         self._choices = choices
         self._default = getattr(Job("."), field)
         self._guess: Any = None
+        self._columns: Sequence[str] = ()
         self._control = self._make_control(characters)
         self.widget = self._control.widget
         choices.options_changed.connect(self.refresh)
@@ -92,6 +94,11 @@ class OptionEditor:
     def show_guess(self, guess: object) -> None:
         """Show what “Automatic” has turned out to mean. While the option is set, there is no guess to show."""
         self._guess = guess if self._value is None else None
+        self.refresh()
+
+    def offer_columns(self, names: Sequence[str]) -> None:
+        """Give an option that names columns those to choose from."""
+        self._columns = names
         self.refresh()
 
     @property
@@ -144,6 +151,10 @@ class OptionEditor:
             case "pairs":
                 renames = KeyRenames(self.title, self._tip, self._set)
                 return _Control(renames, renames.show_renames)
+            case "names":
+                return self._columns_box(characters)
+            case _ if self.option.field in NAMING_COLUMNS:
+                return self._column_box(characters)
             case _ if self.option.field in _PRESETS:
                 return self._editable_combo_box(characters)
             case _:
@@ -161,6 +172,29 @@ class OptionEditor:
             if self._default is None:
                 titles = {None: self._unset_title()} | titles
             box.offer(titles, value)
+
+        return _Control(box, show)
+
+    def _column_box(self, characters: int) -> _Control:
+        box = Choice(self.title, self._set, self._tip, characters)
+
+        def show(chosen: str | None) -> None:
+            box.offer({None: tr("None")} | {name: name for name in (*self._columns, chosen) if name}, chosen)
+
+        return _Control(box, show)
+
+    def _columns_box(self, characters: int) -> _Control:
+        """Picking a column ticks it, or takes its tick away. The first entry names the ticked ones in their order."""
+
+        def toggle(name: str | None) -> None:
+            others = [other for other in self._value if other != name]
+            self._set(others if name is None or name in self._value else [*others, name])
+
+        box = Choice(self.title, toggle, self._tip, characters)
+
+        def show(chosen: Sequence[str]) -> None:
+            titles = {name: f"✓ {name}" if name in chosen else name for name in (*self._columns, *chosen)}
+            box.offer({None: ", ".join(chosen) or tr("None")} | titles)
 
         return _Control(box, show)
 

@@ -10,7 +10,9 @@ from ...core.model.errors import StudioError
 from ...core.model.labels import DetectedFormat, LabelSet, UnreadTable
 from ...core.model.language import N_, tr
 from ...core.model.options import ROLES
-from ...core.workspace.convert.applicable import idle_options
+from ...core.workspace.convert.applicable import has_plain_labels, idle_options
+from ...core.workspace.convert.consequences import NAMING_COLUMNS
+from ...core.workspace.convert.offers import column_names
 from ...core.workspace.convert.workspace import ConvertWorkspace
 from ..widgets.controls import button, column, holder, label, row, tab_through, tool, tooltip
 from ..widgets.value_boxes import Choice
@@ -21,6 +23,11 @@ from .option_editors import OptionEditor
 _FORMAT_FIELDS = ("format", "encoding")
 _TABLE_FIELDS = ("separator", "header_line", "sheet")
 _READING_FIELDS = (
+    "masks",
+    "keypoints",
+    "target_columns",
+    "keep_columns",
+    "group_column",
     "box_format",
     "box_units",
     "label_map",
@@ -54,12 +61,15 @@ _WIDE_FIELDS = (
     "format",
     "box_format",
     "box_units",
+    "target_columns",
+    "keep_columns",
+    "group_column",
     "group_pattern",
     "rename_keys",
 )  # Their choices need the panel's whole width.
 
 _TABLE_FORMATS = ("table", "list")
-_REPEATABLE_ROLES = ("ignore", "class", "onehot", "point")  # Any other role belongs to one column at most.
+_REPEATABLE_ROLES = ("ignore", "class", "onehot", "point", "value")  # Any other role belongs to one column at most.
 _MAX_COLUMNS_SHOWN = 60
 
 _PANEL_WIDTH_CHARACTERS = 42
@@ -106,8 +116,7 @@ class OptionPanel(QScrollArea):
         control.setFocus()
 
     def _hide_idle_options(self) -> None:
-        view = self._preview.view
-        idle = idle_options(self._choices.values, None if view is None else view.task)
+        idle = idle_options(self._choices.values, self._preview.view)
         for field, (form, rows) in self._form_rows.items():
             for number in rows:
                 form.setRowVisible(number, field not in idle)
@@ -180,7 +189,11 @@ class ReadingPanel(OptionPanel):
 
         A table that gave no labels still shows its columns, so that they can be given other roles.
         """
-        self.origin.recognise(detected, self._preview.view is not None and self._preview.view.task.has_boxes)
+        view = self._preview.view
+        self.origin.recognise(detected, view is None or has_plain_labels(view.task))
+        if view is not None:
+            for field in NAMING_COLUMNS:
+                self.editors[field].offer_columns(column_names(view.labels))
         self.editors["task"].show_guess(None)
         if isinstance(error, UnreadTable):
             detected = error.detected
@@ -195,8 +208,8 @@ class ReadingPanel(OptionPanel):
                 self._show_columns(DetectedFormat(LabelSet("table")))
             return
         guesses = {**detected.settings, "format": detected.labels.format}
-        if self._preview.view is not None:
-            guesses["task"] = self._preview.view.task.name
+        if view is not None:
+            guesses["task"] = view.task.name
         for field, editor in self.editors.items():
             editor.show_guess(guesses.get(field))
         self._table_section.setVisible(detected.labels.format in _TABLE_FORMATS)

@@ -6,13 +6,14 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
+from ...core.model.colours import ClassColours
 from ...core.model.language import tr
 from ...core.model.rivals import Rival, Tie, describe_label
 from ...core.workspace.convert.workspace import ConvertWorkspace
 from ..background import Background
 from ..widgets.controls import button, column, holder, label, named, row
 from ..widgets.image_view import ImageView
-from ..widgets.thumbnails import Thumbnail, to_qimage
+from ..widgets.thumbnails import Thumbnail, thumbnail_of
 
 _IMAGE_SIDE_PX = 600
 _MIN_ROW_HEIGHT_PX = 100
@@ -23,12 +24,8 @@ def _thumbnails(image_folder: Path, tie: Tie) -> list[Thumbnail]:
     """The images of the first rival, then those of the second, and so on."""
     from ...core.workspace.convert.rival_images import draw_rivals
 
-    thumbnails = []
-    for drawn_samples in draw_rivals(image_folder, tie, _IMAGE_SIDE_PX):
-        for drawn in drawn_samples:
-            image = to_qimage(drawn.image) if drawn.image else None
-            thumbnails.append(Thumbnail(sample=drawn.sample, image=image, hint=drawn.hint))
-    return thumbnails
+    rows = draw_rivals(image_folder, tie, _IMAGE_SIDE_PX)
+    return [thumbnail_of(drawn, ClassColours()) for drawn_samples in rows for drawn in drawn_samples]
 
 
 class RivalsPage(QScrollArea):

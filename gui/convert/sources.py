@@ -1,14 +1,16 @@
 """The top of the side panel: the two picks, and what was recognised in them."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
 from ...core.model.labels import LabelSet
 from ...core.model.language import tr
+from ...core.workspace.convert.offers import OFFERS, Offer, offers_for
 from ...core.workspace.convert.workspace import ConvertWorkspace
 from ..widgets.clamped_label import ClampedLabel
-from ..widgets.controls import CAPTION_SPACING, column, holder, label, row
+from ..widgets.controls import CAPTION_SPACING, column, holder, label, row, switch
 from ..widgets.path_field import PathField
 from ..widgets.value_boxes import Choice
 from .summary import labels_title, summary_of, unused_sentence, unused_tip
@@ -27,7 +29,11 @@ class Sources(QWidget):
         self.counts = ClampedLabel(look="quiet")
         self.unused = ClampedLabel(look="quiet")
         self.other_labels = Choice(tr("Other labels"), self._switch_labels, tr("These labels fit the images too."), 6)
-        recognised = column(self.kind, self.counts, self.unused, row((import_settings, 1), (self.other_labels, 1)))
+        self.offers = {
+            kind: switch(tr(title), partial(self._toggle_offer, kind), tr(tip)) for kind, (title, tip) in OFFERS.items()
+        }
+        buttons = row((import_settings, 1), (self.other_labels, 1))
+        recognised = column(self.kind, self.counts, self.unused, *self.offers.values(), buttons)
         recognised.setSpacing(CAPTION_SPACING)
         self._recognised = holder(recognised)
         captions = (label(tr("Image folder"), "strong"), label(tr("Labels"), "strong"))
@@ -40,6 +46,7 @@ class Sources(QWidget):
         workspace.choices.options_changed.connect(self._show_paths)
         for event in (workspace.preview.view_changed, workspace.preview.failed):
             event.connect(self._show_recognised)
+        workspace.choices.options_changed.connect(self._show_offers)
         self._show_paths()
         self._show_recognised()
 
@@ -52,6 +59,20 @@ class Sources(QWidget):
     def _switch_labels(self, labels: LabelSet | None) -> None:
         if labels:
             self._workspace.switch_labels(labels)
+
+    def _present_offers(self) -> dict[str, Offer]:
+        view = self._workspace.preview.view
+        return {} if view is None else offers_for(view.labels, self._workspace.choices.values)
+
+    def _toggle_offer(self, kind: str, _is_ticked: bool) -> None:
+        title, _ = OFFERS[kind]
+        self._workspace.choices.edit(title, **self._present_offers()[kind].toggle)
+
+    def _show_offers(self) -> None:
+        offers = self._present_offers()
+        for kind, box in self.offers.items():
+            box.setVisible(kind in offers)
+            box.setChecked(kind in offers and offers[kind].is_taken)
 
     def _show_paths(self) -> None:
         choices = self._workspace.choices
@@ -70,6 +91,7 @@ class Sources(QWidget):
         self.unused.setText(unused_sentence(unused))
         self.unused.set_tip(unused_tip(unused))
         self.unused.setVisible(bool(unused))
+        self._show_offers()
 
         alternatives = () if view is None else view.labels.detected.alternatives
         self.other_labels.offer({None: tr("Other labels")} | {labels: labels_title(labels) for labels in alternatives})

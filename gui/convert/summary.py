@@ -43,6 +43,8 @@ def summary_of(view: DatasetView) -> tuple[str, str]:
         counts.append(tr("{count:box|boxes}", count=box_count))
     if view.task.has_classes:
         counts.append(tr("{count:class|classes}", count=len(view.classes)))
+    if labels.details.target_names:
+        counts.append(tr("values: {names}", names=", ".join(labels.details.target_names)))
     return source, ", ".join(counts)
 
 

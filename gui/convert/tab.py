@@ -203,8 +203,10 @@ class ConvertTab(Frame):
         elif last_step:
             undo_key = QKeySequence(QKeySequence.StandardKey.Undo).toString(QKeySequence.SequenceFormat.NativeText)
             hint = tr("Last step: {step}. {key} undoes it.", step=tr(last_step.title), key=undo_key)
-        else:
+        elif view.task.edited_field:
             hint = tr("Double-click an image to correct its labels. Click a count on the left to filter.")
+        else:
+            hint = tr("Double-click an image to see it large. Click a count on the left to filter.")
         self.messages.hint.setText(hint)
 
     def _show_view(self) -> None:

@@ -73,9 +73,19 @@ class TileCommands:
         return self._can_edit and not self._browser.tiles.are_other
 
     @property
+    def task_changes_classes(self) -> bool:
+        """The classes of a mask's pixels are changed only as whole classes."""
+        view = self._view
+        return view is None or (view.task.has_classes and bool(view.task.edited_field))
+
+    @property
+    def edit_title(self) -> str:
+        return tr("Edit…") if self._view is None or self._view.task.edited_field else tr("Show it large")
+
+    @property
     def can_change_class(self) -> bool:
         view = self._view
-        if view is None or not self._can_edit or not view.task.has_classes:
+        if view is None or not self._can_edit or not self.task_changes_classes:
             return False
         if view.task.has_boxes:  # Which boxes are meant is asked from the checked index.
             return (

@@ -12,6 +12,9 @@ from ...core.workspace.convert import box_geometry
 from ...core.workspace.convert.box_geometry import INSIDE, Grip, Hit, Point
 from ...core.workspace.convert.open_image import OpenImage
 from ..widgets.controls import named
+from ..widgets.keypoint_painter import draw_keypoints
+from ..widgets.overlays import draw_mask, draw_overlays
+from ..widgets.thumbnails import Thumbnail
 from ..widgets.zoom_view import ZoomView
 from .box_painter import BoxLayer, ShownBox, area_of, draw_crosshair
 
@@ -45,7 +48,8 @@ def _cursor_for(grip: Grip) -> Qt.CursorShape:
 class Canvas(ZoomView):
     """Shows an open image. A drag changes only what is drawn here, until the button is released.
 
-    `new_box` is the box that is being drawn. It stays on show while `box_drawn` asks for its class.
+    `new_box` is the box that is being drawn. It stays on show while `box_drawn` asks for its class. `fixed` has the labels
+    that cannot be edited, such as masks.
     """
 
     box_drawn = Signal(object)
@@ -58,6 +62,8 @@ class Canvas(ZoomView):
         named(self, tr("Image"))
         self.is_drawing = False
         self.new_box: Corners | None = None
+        self.fixed: Thumbnail | None = None
+        self._shows_labels = True
         self._open = image
         self._boxes = image.sample.boxes
         self._unselected: BoxLayer | None = None
@@ -68,6 +74,15 @@ class Canvas(ZoomView):
         self.fit_margins.setHeight(_MARGIN_PX)
         self.setMouseTracking(True)
         image.changed.connect(self._follow)
+
+    def show_fixed(self, fixed: Thumbnail | None) -> None:
+        self.fixed = fixed
+        self.update()
+
+    def show_labels(self, on: bool) -> None:
+        """Boxes stay on show, since the mouse would still move them."""
+        self._shows_labels = on
+        self.update()
 
     def set_drawing(self, on: bool) -> None:
         """While it is on, the next drag draws a box."""
@@ -102,6 +117,8 @@ class Canvas(ZoomView):
     def draw_labels(self, painter: QPainter) -> None:
         if self._open.sample.size is None:
             return
+        if self.fixed and self._shows_labels:
+            self._draw_fixed(painter, self.fixed)
         place = (self.transform, QRectF(self.rect()))
         selected = self._open.selected
         if self._unselected is None:  # It is kept, since it has most of the boxes and no drag changes it.
@@ -190,6 +207,13 @@ class Canvas(ZoomView):
         self._open.select([position])
         self.reveal(position)
         return True
+
+    def _draw_fixed(self, painter: QPainter, fixed: Thumbnail) -> None:
+        if self._open.has_boxes:
+            draw_mask(painter, fixed, self.frame)
+            draw_keypoints(painter, fixed, self.frame)
+        else:
+            draw_overlays(painter, fixed, self.frame, QRectF(self.rect()))
 
     def _follow(self) -> None:
         """A drag ends if its boxes change under it, as by an undo."""

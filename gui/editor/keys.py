@@ -86,14 +86,20 @@ def editor_keys() -> list[tuple[str, str]]:
     ]
 
 
+def looking_hint() -> str:
+    return tr("A, D: previous, next image  ·  Wheel: zoom  ·  Drag: move  ·  Ctrl+F: fit  ·  Esc: back")
+
+
 def hint_for(image: OpenImage, is_drawing: bool) -> str:
     """The keys that matter most at this moment, in one line."""
     if not image.can_edit:
         return tr("Nothing can be changed until the work in progress has ended.")
     if image.has_text:
         return tr("Enter: save and go on  ·  Page Up, Page Down: previous, next image  ·  Esc: back")
-    if not image.has_boxes:
+    if image.has_own_classes:
         return tr("1 to 9: choose a class  ·  Enter: find or make a class  ·  A, D: previous, next image  ·  Esc: back")
+    if not image.has_boxes:
+        return looking_hint()
     if is_drawing:
         return tr("Drag across the object  ·  Enter: a box in the middle  ·  Esc: cancel")
     if image.selected:

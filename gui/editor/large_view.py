@@ -9,6 +9,7 @@ from ..background import Background
 from ..widgets.controls import column, switch
 from ..widgets.image_view import ImageView
 from ..widgets.thumbnails import Thumbnail
+from .keys import looking_hint
 from .prefetcher import Prefetcher
 from .stepping_page import SteppingPage, keep_focus_on_click
 
@@ -29,7 +30,7 @@ class LargeView(SteppingPage):
         self._sharpener.ready.connect(lambda _key, thumbnail: self._show_sharper(thumbnail))
         overlays = switch(tr("Overlays"), self._switch_overlays, tr("Draw classes, boxes, masks and text."), True)
         keep_focus_on_click(overlays)
-        self.hint.say(tr("A, D: previous, next image  ·  Wheel: zoom  ·  Drag: move  ·  Ctrl+F: fit  ·  Esc: back"))
+        self.hint.setText(looking_hint())
         self.setLayout(column(self._top_row(overlays), (image, 1), self.hint))
 
     def open(self, count: int, thumbnail_at: ThumbnailAt, position: int) -> None:
@@ -49,7 +50,7 @@ class LargeView(SteppingPage):
         if position == self.position:
             thumbnail = self._thumbnails.get(position) or Thumbnail(Sample(name=""), hint=tr("Loading…"))
             self._may_be_sharper = True
-            self.name.say(thumbnail.sample.name)
+            self.name.setText(thumbnail.sample.name)
             self.image.show_thumbnail(thumbnail)
 
     def _is_loaded(self, position: int) -> bool:

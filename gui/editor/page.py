@@ -14,7 +14,7 @@ from ...core.workspace.convert.stops import Stop, Stops
 from ...core.workspace.convert.undo_watcher import UndoWatcher
 from ...core.workspace.convert.workspace import ConvertWorkspace
 from ..widgets.class_picker import ask_class
-from ..widgets.controls import button, column, holder, row, tool
+from ..widgets.controls import button, column, holder, row, switch, tool
 from . import keys
 from .canvas import Canvas
 from .classes_panel import ClassesPanel
@@ -65,7 +65,8 @@ class Editor(SteppingPage):
         self._stops = Stops(view, stop_at)
         self.draw_button.setVisible(self.image.has_boxes)
         self.objects.setVisible(self.image.has_boxes)
-        self.classes.setVisible(view.task.has_classes and not self.image.has_boxes)
+        self.classes.setVisible(self.image.has_own_classes)
+        self.overlays.setVisible(view.has_fixed_labels)
         self.text.setVisible(self.image.has_text)
         self.canvas.setFocusProxy(self.text if self.image.has_text else None)  # type: ignore[arg-type] # None removes it.
         self._begin(count, position)
@@ -91,7 +92,8 @@ class Editor(SteppingPage):
         self.draw_button.setCheckable(True)
         self.undo_button = tool("step-undo", keys.with_keys(keys.UNDO), partial(self._travel, self._history.undo))
         self.redo_button = tool("step-redo", keys.with_keys(keys.REDO), partial(self._travel, self._history.redo))
-        keep_focus_on_click(self.draw_button, self.undo_button, self.redo_button)
+        self.overlays = switch(tr("Overlays"), self.canvas.show_labels, tr("Draw masks, keypoints and values."), True)
+        keep_focus_on_click(self.overlays, self.draw_button, self.undo_button, self.redo_button)
         self.text = TextField(self.image)
         self.objects = ObjectsPanel(self.image)
         self.classes = ClassesPanel(self.image)
@@ -102,7 +104,7 @@ class Editor(SteppingPage):
         side.addStretch(0)  # Without a list, the details stay at the top.
         self._panel = holder(side)
         self._panel.setFixedWidth(_PANEL_WIDTH_PX)
-        top_row = self._top_row(self.draw_button)
+        top_row = self._top_row(self.overlays, self.draw_button)
         top_row.addLayout(row(self.undo_button, self.redo_button))
         self.setLayout(column(top_row, (row((column((self.canvas, 1), self.text), 1), self._panel), 1), self.hint))
 
@@ -139,7 +141,7 @@ class Editor(SteppingPage):
             commands[keys.DUPLICATE] = image.duplicate
             commands[keys.DELETE] = image.delete
             commands[keys.ENTER] = self.canvas.draw_in_middle if self.canvas.is_drawing else self.setFocus
-        else:
+        elif self.image.has_own_classes:
             commands[keys.CHANGE_CLASS] = commands[keys.ENTER] = self._ask_class
             commands |= {digit: partial(self.classes.choose_number, number) for number, digit in enumerate(keys.DIGITS)}
         return commands
@@ -179,12 +181,13 @@ class Editor(SteppingPage):
         self.close_page()
 
     def _show_state(self) -> None:
-        self.name.say(self.image.sample.name)
+        self.name.setText(self.image.sample.name)
         self.draw_button.setEnabled(self.image.can_shape)
         self.draw_button.setChecked(self.canvas.is_drawing)
         self.undo_button.setEnabled(self._history.next_undo is not None)
         self.redo_button.setEnabled(self._history.next_redo is not None)
-        self.hint.say(self._notice or keys.hint_for(self.image, self.canvas.is_drawing), is_warning=bool(self._notice))
+        self.hint.setText(self._notice or keys.hint_for(self.image, self.canvas.is_drawing))
+        self.hint.set_tone("warning" if self._notice else None)
 
     def _save_soon(self) -> None:
         """While labels are being parsed, the editor can be closed at any moment, and so does not wait."""

@@ -3,14 +3,15 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QPlainTextEdit, QSizePolicy, QWidget
 
-from ...core.model.causes import ACTIONS
 from ...core.model.geometry import show_size
 from ...core.model.language import N_, tr
 from ...core.model.status import Status
 from ...core.workspace.convert.open_image import OpenImage
+from ..widgets.clamped_label import ClampedLabel
 from ..widgets.controls import button, column, label, named, row
+from ..widgets.sample_notes import problem_line
 from ..widgets.value_boxes import Choice
-from .stepping_page import OneLine, keep_focus_on_click
+from .stepping_page import keep_focus_on_click
 
 _USUAL_SPLITS = ("train", "val", "test")
 _NEW_SPLIT = object()
@@ -30,7 +31,7 @@ class SamplePanel(QWidget):
     def __init__(self, image: OpenImage) -> None:
         super().__init__()
         self._image = image
-        self.status = OneLine("strong")
+        self.status = ClampedLabel(look="strong")
         self.problems = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), tr("Problems"))
         self.problems.setFixedHeight((_PROBLEM_LINES + 1) * self.fontMetrics().height())
         self.split = Choice(tr("Split"), self._choose_split, tr("Move this image to a split."), _SPLIT_CHARACTERS)
@@ -57,8 +58,8 @@ class SamplePanel(QWidget):
             facts.append(tr("Edited"))
         if sample.size:
             facts.append(show_size(sample.size))
-        self.status.say("  ·  ".join(facts))
-        problems = "\n".join(f"{tr(ACTIONS[problem.action])}: {problem.message}" for problem in image.problems())
+        self.status.setText("  ·  ".join(facts))
+        problems = "\n".join(map(problem_line, image.problems()))
         self.problems.setPlaceholderText(tr("No problems.") if image.is_checked else tr("Not checked yet."))
         if problems != self.problems.toPlainText():
             self.problems.setPlainText(problems)

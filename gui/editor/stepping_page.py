@@ -3,11 +3,12 @@
 import math
 
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QLabel, QSizePolicy, QWidget
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QWidget
 
 from ...core.model.language import tr
-from ..widgets.controls import SPACING, Item, button, label, named, row, tool, tooltip
+from ..widgets.clamped_label import ClampedLabel
+from ..widgets.controls import Item, button, label, named, row, tool, tooltip
 from ..widgets.zoom_view import ZoomView
 from . import keys
 from .keys import Binding, Commands
@@ -16,31 +17,6 @@ _NEIGHBOURS = (0, 1, 2, -1)  # In the direction of the last step, and in the ord
 _MAX_LOADED_SIDE_PX = 2560  # Four such images take 80 MB.
 _MAX_SHARP_PIXELS = 16_000_000  # These take 64 MB.
 _MS_BEFORE_SHARPENING = 150
-
-
-class OneLine(QLabel):
-    """A line of plain text that never widens the window. What does not fit is elided, and is in the tooltip."""
-
-    def __init__(self, look: str, elide: Qt.TextElideMode = Qt.TextElideMode.ElideRight) -> None:
-        super().__init__()
-        self._elide = elide
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setProperty("look", look)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-
-    def say(self, text: str, is_warning: bool = False) -> None:
-        tone = "warning" if is_warning else None
-        if tone != self.property("tone"):
-            self.setProperty("tone", tone)
-            self.style().polish(self)  # The style sheet does not notice a changed property by itself.
-        self.setText(text.replace("\n", " "))
-        self.setToolTip(tooltip(text))
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        area = self.rect().adjusted(SPACING if self.property("tone") else 0, 0, 0, 0)
-        elided = self.fontMetrics().elidedText(self.text(), self._elide, area.width())
-        with QPainter(self) as painter:
-            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, elided)
 
 
 def keep_focus_on_click(*buttons: QAbstractButton) -> None:
@@ -68,8 +44,8 @@ class SteppingPage(QWidget):
         self.previous_button = tool("previous", keys.with_keys(keys.PREVIOUS), lambda: self.step(-1))
         self.next_button = tool("next", keys.with_keys(keys.NEXT), lambda: self.step(1))
         self.counter = label(look="quiet")
-        self.name = named(OneLine("strong", Qt.TextElideMode.ElideMiddle), tr("Image"))
-        self.hint = OneLine("quiet")
+        self.name = named(ClampedLabel(look="strong", elide=Qt.TextElideMode.ElideMiddle), tr("Image"))
+        self.hint = ClampedLabel(look="quiet")
         self._sharpen_timer = QTimer(self, singleShot=True, interval=_MS_BEFORE_SHARPENING)
         self._sharpen_timer.timeout.connect(self._sharpen_if_blurred)
         view.zoomed.connect(self._sharpen_timer.start)

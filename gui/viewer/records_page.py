@@ -9,24 +9,27 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QApplication, QBoxLayout, QSplitter
 
 from ...core.model.colours import ClassColours
+from ...core.model.label_details import NO_DETAILS
 from ...core.model.language import tr
+from ...core.workspace.label_facts import label_facts
 from ...core.workspace.remedies import Remedies
 from ...core.workspace.viewer.workspace import ViewerWorkspace
 from ..background import Background
 from ..settings import Settings
 from ..widgets.browser import Browser
+from ..widgets.composing import composed
 from ..widgets.context_menu import open_menu
 from ..widgets.controls import column, row, tool
 from ..widgets.dialogs import ask_save_path
 from ..widgets.image_view import LARGE_SIDE
 from ..widgets.sample_notes import SampleNotes
 from ..widgets.table import Table
-from ..widgets.thumbnails import Thumbnail, ThumbnailSource, to_qimage
+from ..widgets.thumbnails import Thumbnail, ThumbnailSource, thumbnail_of
 from ..widgets.value_boxes import Choice, set_quietly, spinner
 
 if TYPE_CHECKING:
     from ...core.workspace.viewer.record_set_view import RecordSetView
-    from ...core.workspace.viewer.record_view import DrawnRecord, RecordView
+    from ...core.workspace.viewer.record_view import RecordView
 
 _INSPECTOR_WIDTH_PX = 440
 _IMAGE_AND_FEATURE_HEIGHTS = (5000, 5000)  # Only the ratio counts.
@@ -35,14 +38,9 @@ _IMAGE_CHOICE_CHARACTERS = 10
 _NOTES_LINES = 4
 
 
-def _thumbnail(drawn: DrawnRecord, colours: ClassColours) -> Thumbnail:
-    image = to_qimage(drawn.image) if drawn.image else None
-    return Thumbnail(sample=drawn.sample, image=image, hint=drawn.hint, colours=colours)
-
-
 def _record_thumbnail(view: RecordSetView, colours: ClassColours, index: int, side: int) -> Thumbnail:
     drawn = view.draw(index, side)
-    thumbnail = _thumbnail(drawn, colours)
+    thumbnail = thumbnail_of(drawn, colours)
     if side == LARGE_SIDE:  # The grid keeps many thumbnails, which must not each hold a whole record.
         thumbnail.payload = drawn.record
     return thumbnail
@@ -135,7 +133,7 @@ class RecordsPage(Browser):
         self._image_loader.forget()
         self.record = thumbnail.payload if thumbnail else None
         self._show_features()
-        self._show_notes()
+        self._show_notes(thumbnail)
         image_titles = self.record.image_titles() if self.record else {}
         self.image_choice.offer(image_titles)
         self.image_choice.setVisible(len(image_titles) > 1)
@@ -154,14 +152,15 @@ class RecordsPage(Browser):
         for index in range(len(box_rows)):
             self.features.setSpan(index, 0, 1, len(widths))
 
-    def _show_notes(self) -> None:
+    def _show_notes(self, thumbnail: Thumbnail | None) -> None:
         """Say where the record is, and what is wrong with it."""
-        if self.record is None:
+        if self.record is None or thumbnail is None:
             self.notes.show_notes([], [])
-        else:
-            self.notes.show_notes(self._records.problems.about(self.record.index), [self.record.place])
+            return
+        facts = [*label_facts(thumbnail.sample, NO_DETAILS), self.record.place]  # Its features have the rest.
+        self.notes.show_notes(self._records.problems.about(self.record.index), facts, thumbnail.legend)
 
     def _load_image(self, slot: tuple[str, int]) -> None:
         record = self.record
         if record:
-            self._image_loader.replace(lambda: _thumbnail(record.draw(LARGE_SIDE, slot), self._colours))
+            self._image_loader.replace(lambda: composed(thumbnail_of(record.draw(LARGE_SIDE, slot), self._colours)))

@@ -17,6 +17,7 @@ from ...core.workspace.browsing.browsing import Browsing
 from ...core.workspace.browsing.tiles import Tiles
 from ..background import Background
 from ..settings import Settings
+from .composing import composed
 from .controls import SPACING, column, holder, row
 from .grid import Grid
 from .grid_bar import GridBar
@@ -168,7 +169,7 @@ class Browser(QWidget):
 
         def whole_image(position: int, max_side_px: int) -> Thumbnail:
             number, box = tiles.place_of(tiles.tile_at(position))
-            return replace(draw(number, max_side_px), focus=box)
+            return replace(composed(draw(number, max_side_px)), focus=box)
 
         return whole_image
 

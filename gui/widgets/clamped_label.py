@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QRect, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QTextLayout, QTextOption
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
-from .controls import tooltip
+from .controls import SPACING, tooltip
 
 _MIN_WIDTH_PX = 40
 _MAX_CHARACTERS = 2000
@@ -13,9 +13,10 @@ _MAX_CHARACTERS = 2000
 class ClampedLabel(QLabel):
     """Plain text on at most so many `lines`. What does not fit is elided, and the tooltip then has the whole text."""
 
-    def __init__(self, lines: int = 1, look: str = "") -> None:
+    def __init__(self, lines: int = 1, look: str = "", elide: Qt.TextElideMode = Qt.TextElideMode.ElideRight) -> None:
         super().__init__()
         self._line_count = lines
+        self._elide = elide
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setProperty("look", look)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -28,6 +29,12 @@ class ClampedLabel(QLabel):
     def set_tip(self, text: str) -> None:
         """A tooltip that holds whether or not the text is cut."""
         self._own_tip = text
+
+    def set_tone(self, tone: str | None) -> None:
+        """Give it a banner's background, such as "warning", or with None none."""
+        if tone != self.property("tone"):
+            self.setProperty("tone", tone)
+            self.style().polish(self)  # The style sheet does not notice a changed property by itself.
 
     def sizeHint(self) -> QSize:
         return QSize(_MIN_WIDTH_PX, self._line_count * self.fontMetrics().height())
@@ -47,7 +54,9 @@ class ClampedLabel(QLabel):
         top = (self.height() - len(lines) * line_height) // 2
         with QPainter(self) as painter:
             for number, line in enumerate(lines):
-                area = QRect(0, top + number * line_height, self.width(), line_height)
+                area = QRect(
+                    SPACING if self.property("tone") else 0, top + number * line_height, self.width(), line_height
+                )
                 painter.drawText(area, self.alignment() | Qt.TextFlag.TextDontClip, line)
 
     def _fit_lines(self) -> tuple[list[str], bool]:
@@ -58,7 +67,7 @@ class ClampedLabel(QLabel):
             return [line.rstrip() for line in lines], False
         *whole_lines, _ = lines[: self._line_count]
         rest = "".join(lines[self._line_count - 1 :])
-        last_line = self.fontMetrics().elidedText(rest, Qt.TextElideMode.ElideRight, self.width())
+        last_line = self.fontMetrics().elidedText(rest, self._elide, self.width())
         return [*(line.rstrip() for line in whole_lines), last_line], last_line != rest
 
     def _wrapped(self, paragraph: str) -> list[str]:

@@ -28,12 +28,10 @@ class FacetList(QTableView):
     picked = Signal()
     menu_asked = Signal(str, object, QPoint)
     other_asked = Signal(str)
-    has_rows_changed = Signal(bool)
 
     def __init__(self, browsing: Browsing, facet_keys: Sequence[str]) -> None:
         super().__init__()
         self._browsing = browsing
-        self._has_rows = False
         self._current: Row | None = None
         self.rows = FacetModel(browsing, facet_keys, self)
         self.setModel(self.rows)
@@ -57,14 +55,9 @@ class FacetList(QTableView):
         self.clicked.connect(self._act)
         self.selectionModel().currentChanged.connect(self._note_current)
         self.rows.modelReset.connect(self._find_current)
-        browsing.facets_changed.connect(self._refresh)
+        browsing.facets_changed.connect(self.rows.refresh)
         browsing.query_changed.connect(self.viewport().update)
-        self._refresh()
-
-    @property
-    def has_rows(self) -> bool:
-        """Whether there is anything to list. That no problems were found counts as something."""
-        return self._has_rows
+        self.rows.refresh()
 
     def sizeHint(self) -> QSize:
         return QSize(_WIDTH_PX, self.rows.rowCount() * self.verticalHeader().defaultSectionSize())
@@ -106,12 +99,6 @@ class FacetList(QTableView):
         elif row.kind == "filter":
             self._browsing.toggle(row.facet, row.value)
             self.picked.emit()
-
-    def _refresh(self) -> None:
-        self.rows.refresh()
-        if self.rows.has_rows != self._has_rows:
-            self._has_rows = self.rows.has_rows
-            self.has_rows_changed.emit(self._has_rows)
 
     def _note_current(self, index: QModelIndex) -> None:
         self._current = self.rows.row(index.row()) if index.isValid() else None

@@ -49,11 +49,6 @@ class FacetModel(QAbstractListModel):
         self._places: list[tuple[str, int]] = []  # A facet, and a place among its values or _HEADING or _HINT.
         self._layout: list[object] = []  # What the places were made from.
 
-    @property
-    def has_rows(self) -> bool:
-        is_sound = "problem" in self._facet_keys and self._browsing.shown_index is not None
-        return is_sound or any(map(self._values, self._facet_keys))
-
     def refresh(self) -> None:
         """Follow the counts and the filters. The model is reset only if other rows are listed."""
         self._facets = self._browsing.facets

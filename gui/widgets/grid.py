@@ -29,6 +29,7 @@ class Grid(TileView):
         super().__init__()
         self._side_px = side_px
         self._proportions = PHOTO_PROPORTIONS
+        self._has_pairs = False
         self._estimate: ProportionsEstimate | None = None
         self._cache = ThumbnailCache(self, on_loaded=self._show_loaded)
         self._set_cells(GridModel(self, self._cache))
@@ -78,6 +79,7 @@ class Grid(TileView):
             if not same_images:
                 self._estimate = ProportionsEstimate()
                 self._painter.has_texts = False
+                self._has_pairs = False
         count = source.size if shown is None else len(shown)
         with QSignalBlocker(self):
             if not same_images:
@@ -152,7 +154,7 @@ class Grid(TileView):
         layout = lay_out_tiles(
             self.viewport().width(),
             self._side_px,
-            self._proportions,
+            self._proportions * (2 if self._has_pairs else 1),
             lines_px=self._painter.lines_px,
             has_texts=self._painter.has_texts,
         )
@@ -200,6 +202,9 @@ class Grid(TileView):
                 self.viewport().update(self.visualRect(self.cells.cell_at(position)))
         if thumbnail.sample.plain_label is not None and not self._painter.has_texts:
             self._painter.has_texts = True
+            self._fit_tiles()
+        if thumbnail.is_pair and not self._has_pairs:
+            self._has_pairs = True
             self._fit_tiles()
         if self._estimate and (proportions := self._estimate.add(thumbnail, len(in_sight))):
             self.set_proportions(proportions)

@@ -10,10 +10,11 @@ from threading import Lock
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import structs
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QImage
 
 from ...core.model.sample import Box, Sample
+from .composing import composed
 from .thumbnails import Thumbnail, ThumbnailSource
 
 if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
@@ -92,7 +93,7 @@ class _DrawnImages:
         while self._kept and (kept_bytes > room or len(self._kept) >= _MAX_KEPT_IMAGES):
             _, oldest = self._kept.popitem(last=False)
             kept_bytes -= oldest.thumbnail.memory_bytes
-        drawn = _Drawn(replace(self._draw(index, side_px), mask=None, payload=None), side_px)
+        drawn = _Drawn(replace(self._draw(index, side_px), payload=None), side_px)
         self._kept[index] = drawn
         return drawn
 
@@ -142,15 +143,37 @@ def _object_thumbnail(whole: Thumbnail, place: int, max_side_px: int) -> Thumbna
     classes = sample.classes[place : place + 1]
     sample = structs.replace(sample, classes=classes, boxes=(box,) if box else (), text=None, target=None)
     focus = 0 if box else None
-    if not whole.image:
+    whole_image = whole.image
+    if not whole_image:
         return replace(whole, sample=sample, focus=focus)
-    crop = _crop_area(whole.image, sample, box).toAlignedRect().intersected(whole.image.rect())
+    crop = _crop_area(whole_image, sample, box).toAlignedRect().intersected(whole_image.rect())
+    whole = composed(replace(whole, sample=sample))
+    sample = whole.sample
     if box:
-        area = _box_area(whole.image, sample, box).translated(-crop.left(), -crop.top())
-        moved = structs.replace(box, xmin=area.left(), ymin=area.top(), xmax=area.right(), ymax=area.bottom())
+        moved = _box_in_crop(whole_image, sample, sample.boxes[0], crop)
         sample = structs.replace(sample, boxes=(moved,), size=(crop.width(), crop.height()), fractions=False)
-    image = whole.image.copy(crop)
-    if _longer_side(image) > max_side_px:
-        smooth = Qt.TransformationMode.SmoothTransformation
-        image = image.scaled(max_side_px, max_side_px, Qt.AspectRatioMode.KeepAspectRatio, smooth)
-    return replace(whole, sample=sample, image=image, focus=focus)
+    mask = _cut(whole.mask, crop, max_side_px) if whole.mask else None
+    return replace(whole, sample=sample, image=_cut(whole_image, crop, max_side_px), mask=mask, focus=focus)
+
+
+def _box_in_crop(image: QImage, sample: Sample, box: Box, crop: QRect) -> Box:
+    """The box and its keypoints in the pixels of a part of the image."""
+    area = _box_area(image, sample, box).translated(-crop.left(), -crop.top())
+    width, height = (1, 1) if sample.fractions or not sample.size else sample.size
+    keypoints = tuple(
+        structs.replace(
+            point, x=point.x / width * image.width() - crop.left(), y=point.y / height * image.height() - crop.top()
+        )
+        for point in box.keypoints
+    )
+    return structs.replace(
+        box, xmin=area.left(), ymin=area.top(), xmax=area.right(), ymax=area.bottom(), keypoints=keypoints
+    )
+
+
+def _cut(image: QImage, crop: QRect, max_side_px: int) -> QImage:
+    part = image.copy(crop)
+    if _longer_side(part) <= max_side_px:
+        return part
+    smooth = Qt.TransformationMode.SmoothTransformation
+    return part.scaled(max_side_px, max_side_px, Qt.AspectRatioMode.KeepAspectRatio, smooth)

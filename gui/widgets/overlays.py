@@ -1,4 +1,4 @@
-"""Drawing a sample's mask, boxes, classes and text on its image.
+"""Drawing a sample's masks, boxes, keypoints, classes and text on its image.
 
 Throughout, `frame` is where the image is drawn, and `bounds` is the area that tags must stay within.
 """
@@ -10,11 +10,14 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from ...core.model.colours import text_colour_on
 from ...core.model.geometry import Corners
+from ...core.model.language import tr
 from ...core.model.sample import Box
+from .keypoint_painter import draw_keypoints
 from .thumbnails import Thumbnail
 
 _MAX_BOXES = 500
 _MAX_CLASS_TAGS = 10
+_MIN_LEGEND_BOUNDS_PX = 600  # In a smaller view, the classes of a mask would bury it.
 _MAX_TAG_CHARACTERS = 200
 _MAX_TAGGED_SHARE = 0.13  # Of the image. Any more, and the tags of boxes would bury it.
 _TAG_PADDING_PX = 8  # Left and right together.
@@ -50,15 +53,40 @@ def draw_overlays(painter: QPainter, thumbnail: Thumbnail, frame: QRectF, bounds
 
 
 def draw_labels_on_image(painter: QPainter, thumbnail: Thumbnail, frame: QRectF, bounds: QRectF) -> None:
-    """Draw the mask, the boxes, and the classes at the top left."""
+    """Draw the masks, the keypoints, the boxes, and the classes at the top left."""
     sample = thumbnail.sample
-    if thumbnail.mask:
-        painter.drawImage(frame, thumbnail.mask)
+    draw_mask(painter, thumbnail, frame)
     if sample.boxes and (thumbnail.image or sample.fractions or sample.size):
         _draw_boxes(painter, thumbnail, frame, bounds)
+        draw_keypoints(painter, thumbnail, frame)
+    is_large = bounds.width() >= _MIN_LEGEND_BOUNDS_PX
+    if thumbnail.is_pair and is_large:
+        draw_tag(painter, tr("Image"), _TEXT_TAG_COLOUR, frame.left(), frame.top(), bounds)
+        draw_tag(painter, tr("Target image"), _TEXT_TAG_COLOUR, frame.center().x(), frame.top(), bounds)
+    in_mask = {entry.title for entry in thumbnail.legend}
+    labels = [label for label in sample.classes if label.title not in in_mask][:_MAX_CLASS_TAGS]
+    tags = [(label.title, thumbnail.colours.of(label.title, label.id)) for label in labels]
+    if is_large:
+        tags += [(entry.title, entry.colour) for entry in thumbnail.legend if entry.colour]
+    _draw_class_tags(painter, tags, frame, bounds)
+    if thumbnail.image and thumbnail.hint:  # It is about a mask or a target image.
+        draw_tag(painter, thumbnail.hint, _TEXT_TAG_COLOUR, frame.left(), frame.center().y(), bounds)
+
+
+def draw_mask(painter: QPainter, thumbnail: Thumbnail, frame: QRectF) -> None:
+    """An enlarged mask keeps its square pixels, since smoothing would move its edges."""
+    if thumbnail.mask:
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, frame.width() < 2 * thumbnail.mask.width())
+        painter.drawImage(frame, thumbnail.mask)
+        painter.restore()
+
+
+def _draw_class_tags(painter: QPainter, tags: list[tuple[str, str]], frame: QRectF, bounds: QRectF) -> None:
+    """Draw each title on its colour, one below the other."""
     top = frame.top()
-    for label in sample.classes[:_MAX_CLASS_TAGS]:
-        tag = draw_tag(painter, label.title, thumbnail.colours.of(label.title, label.id), frame.left(), top, bounds)
+    for title, colour in tags:
+        tag = draw_tag(painter, title, colour, frame.left(), top, bounds)
         top = tag.bottom() + 1
         if top + tag.height() > bounds.bottom():
             break

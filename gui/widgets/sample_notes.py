@@ -1,11 +1,13 @@
 """What the inspector says about one image: its problems, each with its remedies, and plain facts."""
 
+import html
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from ...core.model.causes import ACTIONS
+from ...core.model.causes import ACTIONS, EDIT_CODES
+from ...core.model.colours import LegendEntry
 from ...core.model.language import tr
 from ...core.model.problem import Problem
 from ...core.workspace.remedies import Remedies
@@ -14,6 +16,7 @@ from .controls import button, column, holder, label, named, row
 _MAX_PROBLEMS = 8
 _MAX_REMEDIES = 3
 _MAX_LINE_CHARACTERS = 400
+_MIN_SHARE_SHOWN = 0.01
 _SPACING_PX = 4
 _WORD_CHARACTERS = 24
 _ZERO_WIDTH_SPACE = "\u200b"
@@ -28,6 +31,31 @@ def _text(text: str, look: str = "") -> QWidget:
     return control
 
 
+def problem_line(problem: Problem) -> str:
+    """What is done about a problem, and what it is. What the user has done needs no heading."""
+    if problem.code in EDIT_CODES:
+        return str(problem.message)
+    return f"{tr(ACTIONS[problem.action])}: {problem.message}"
+
+
+def _legend_words(entry: LegendEntry) -> str:
+    share = "<1%" if entry.share < _MIN_SHARE_SHOWN else f"{entry.share:.0%}"
+    return f"{entry.title[:_WORD_CHARACTERS]} ({share})"
+
+
+def _legend_label(legend: Sequence[LegendEntry]) -> QWidget:
+    """Each class of a mask after its colour. A line breaks only between two classes."""
+    parts = []
+    for entry in legend:
+        mark = "▨" if entry.is_ignored else "□"
+        if entry.colour:
+            mark = f'<span style="color: {entry.colour}">■</span>'
+        parts.append(f"<nobr>{mark} {html.escape(_legend_words(entry))}</nobr>")
+    control = label(" &nbsp; ".join(parts), wrap=True)
+    control.setTextFormat(Qt.TextFormat.RichText)
+    return named(control, tr("Legend"), tr("The classes in the mask, each with its share of the pixels."))
+
+
 class SampleNotes(QScrollArea):
     """`remedies` gives the buttons for a problem, from its code and the problem itself. `lines` has the texts on show."""
 
@@ -40,13 +68,13 @@ class SampleNotes(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
-    def show_notes(self, problems: Sequence[Problem], facts: Sequence[str]) -> None:
+    def show_notes(self, problems: Sequence[Problem], facts: Sequence[str], legend: Sequence[LegendEntry] = ()) -> None:
         layout = column()
         layout.setSpacing(_SPACING_PX)
         self.lines = []
         offered: set[str] = set()
         for problem in problems[:_MAX_PROBLEMS]:
-            self.lines.append(f"{tr(ACTIONS[problem.action])}: {problem.message}")
+            self.lines.append(problem_line(problem))
             layout.addWidget(_text(self.lines[-1], "" if problem.action == "noted" else "strong"))
             for title, remedy in list(self._remedies(problem.code, problem).items())[:_MAX_REMEDIES]:
                 if title not in offered:
@@ -54,6 +82,9 @@ class SampleNotes(QScrollArea):
                     layout.addLayout(row(button(title, remedy, tip=problem.remedy), None))
         if len(problems) > _MAX_PROBLEMS:
             facts = [tr("… and {count:,} more", count=len(problems) - _MAX_PROBLEMS), *facts]
+        if legend:
+            self.lines.append(", ".join(map(_legend_words, legend)))
+            layout.addWidget(_legend_label(legend))
         self.lines += facts
         for fact in facts:
             layout.addWidget(_text(fact, "quiet"))

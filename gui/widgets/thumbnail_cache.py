@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from ...core.model.geometry import Size
 from ..background import Background
+from .composing import composed
 from .thumbnails import Thumbnail, ThumbnailSource
 
 _MAX_BYTES = 64_000_000  # At a device pixel ratio of 1.
@@ -90,6 +91,12 @@ class ThumbnailCache:
 def _load(source: ThumbnailSource, index: int, size: QSize) -> Thumbnail:
     """The thumbnail, no larger than `size`. A source only limits the longer side, which a tile may not have room for."""
     thumbnail = source.thumbnail(index, max(size.width(), size.height()))
+    if not thumbnail.target:  # Masks are painted at the final size. A pair has its shape only once it is composed.
+        thumbnail = _shrunk(thumbnail, size)
+    return _shrunk(composed(thumbnail), size)
+
+
+def _shrunk(thumbnail: Thumbnail, size: QSize) -> Thumbnail:
     image = thumbnail.image
     if not image or (image.width() <= size.width() and image.height() <= size.height()):
         return thumbnail

@@ -1,27 +1,24 @@
 """An image with its labels, in the form in which Qt draws it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtGui import QImage, QPainter
 
-from ...core.model.colours import ClassColours
+from ...core.model.colours import ClassColours, LegendEntry
 from ...core.model.geometry import Size
-from ...core.model.sample import Box, Sample
+from ...core.model.keypoints import Skeleton
+from ...core.model.sample import Sample
 
-if TYPE_CHECKING:  # These are imported late, so that the window opens sooner.
-    import numpy as np
-    from numpy.typing import NDArray
+if TYPE_CHECKING:  # Pillow is imported late, so that the window opens sooner.
     from PIL import Image
 
 PLACEHOLDER_SIZE = (4, 3)
 _STRIP_ROWS = 256
 _SAMPLE_BYTES = 2000
 _BOX_BYTES = 200
-_MAX_MASK_VALUE = 255
-_MASK_ARGB = 0x88FFFFFF  # Keeps a colour, and makes it about half transparent.
-_TRANSPARENT = 0
+_KEYPOINT_BYTES = 100
 
 
 @dataclass
@@ -30,6 +27,9 @@ class Thumbnail:
 
     `hint` says why there is no image, and `badge` why the sample is not written, such as "Left out". `focus` is the
     place of the box to stress among the sample's boxes. `payload` is whatever else a detail pane needs.
+
+    A source leaves the masks in the sample, and gives a pair's second image as `target`. From those, `composed` makes the
+    `mask` with its `legend`, or an image that `is_pair`.
     """
 
     sample: Sample
@@ -42,6 +42,10 @@ class Thumbnail:
     focus: int | None = None
     colours: ClassColours = field(default_factory=ClassColours)
     payload: Any = None
+    skeleton: Skeleton | None = None
+    target: QImage | None = None
+    legend: tuple[LegendEntry, ...] = ()
+    is_pair: bool = False
 
     @property
     def size(self) -> Size:
@@ -56,7 +60,8 @@ class Thumbnail:
     def memory_bytes(self) -> int:
         """An estimate of the memory that it takes."""
         pixel_bytes = sum(image.sizeInBytes() for image in (self.image, self.mask) if image)
-        return pixel_bytes + _SAMPLE_BYTES + _BOX_BYTES * len(self.sample.boxes)
+        box_bytes = sum(_BOX_BYTES + _KEYPOINT_BYTES * len(box.keypoints) for box in self.sample.boxes)
+        return pixel_bytes + _SAMPLE_BYTES + box_bytes
 
 
 class ThumbnailSource(NamedTuple):
@@ -64,6 +69,32 @@ class ThumbnailSource(NamedTuple):
 
     size: int = 0
     thumbnail: Callable[[int, int], Thumbnail] = lambda index, max_side_px: Thumbnail(Sample(name=""))
+
+
+class Drawn(Protocol):
+    """A sample as either workspace draws it."""
+
+    @property
+    def sample(self) -> Sample: ...
+    @property
+    def image(self) -> "Image.Image | None": ...
+    @property
+    def hint(self) -> str: ...
+    @property
+    def target(self) -> "Image.Image | None": ...
+    @property
+    def skeleton(self) -> Skeleton | None: ...
+
+
+def thumbnail_of(drawn: Drawn, colours: ClassColours) -> Thumbnail:
+    return Thumbnail(
+        sample=drawn.sample,
+        image=to_qimage(drawn.image) if drawn.image else None,
+        hint=drawn.hint,
+        colours=colours,
+        skeleton=drawn.skeleton,
+        target=to_qimage(drawn.target) if drawn.target else None,
+    )
 
 
 def to_qimage(image: "Image.Image") -> QImage:
@@ -79,18 +110,3 @@ def to_qimage(image: "Image.Image") -> QImage:
             bytes_per_line = 3 * strip.width
             painter.drawImage(0, top, QImage(data, *strip.size, bytes_per_line, QImage.Format.Format_RGB888))
     return copy
-
-
-def mask_image(mask: "NDArray[np.uint8]", objects: Sequence[Box] = (), colours: ClassColours | None = None) -> QImage:
-    """A translucent image of a mask, in the colours of its classes.
-
-    A value of 0 is clear. Any other is a class id or, given `objects`, the number of one of them, counted from 1.
-    """
-    colours = colours or ClassColours()
-    table = [colours.of(box.title, box.id) for box in objects[:_MAX_MASK_VALUE]]
-    table += [colours.of("", class_id) for class_id in range(len(table) + 1, _MAX_MASK_VALUE + 1)]
-    height, width = mask.shape
-    data = mask.tobytes()
-    view = QImage(data, width, height, width, QImage.Format.Format_Indexed8)
-    view.setColorTable([_TRANSPARENT] + [QColor(colour).rgb() & _MASK_ARGB for colour in table])
-    return view.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)

@@ -55,7 +55,7 @@ class ProportionsEstimate:
         """The estimate, or None while there is too little to go by."""
         self._arrived += 1
         if thumbnail.image:
-            self._widths.append(thumbnail.image.width())
+            self._widths.append(thumbnail.image.width() // (2 if thumbnail.is_pair else 1))
             self._heights.append(thumbnail.image.height())
         if not self._widths or self._arrived < min(tiles_in_sight, _THUMBNAILS_PER_ESTIMATE):
             return None

@@ -105,11 +105,8 @@ def test_a_cause_about_no_sample_is_passed_on_and_is_no_filter(panel):
 
 def test_hints_stand_where_there_is_nothing(panel):
     assert titles(panel.others) == ["Problems", "Not counted yet"]
-    assert not panel.others.has_rows
-    with panel.qtbot.waitSignal(panel.others.has_rows_changed):
-        panel.load([labelled("a.jpg", text="word")])
+    panel.load([labelled("a.jpg", text="word")])
     assert titles(panel.others) == ["Problems", "No problems were found"]
-    assert not panel.classes.has_rows
 
 
 def test_a_class_name_is_never_markup(panel):

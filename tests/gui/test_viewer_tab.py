@@ -1,19 +1,14 @@
 import json
 
-import numpy as np
 import psutil
 import pytest
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from making import classified, encoded, photo, tf_records, write
 from tfrecord_studio.core import Job, convert, open_records
-from tfrecord_studio.core.model.colours import class_colour
-from tfrecord_studio.core.model.sample import Box
 from tfrecord_studio.core.records.example import Feature, encode_example
 from tfrecord_studio.core.records.framing import frame
-from tfrecord_studio.gui.widgets.thumbnails import mask_image
 
 
 def foreign(path, records):
@@ -159,9 +154,3 @@ def test_a_file_that_is_no_label_map_is_refused_in_the_banner(user, records, tmp
     )
     user.viewer._load_label_map()
     assert user.viewer.banner.text and not user.window.settings.record_choices
-
-
-def test_an_instance_mask_has_its_class_colour(qapp):
-    image = mask_image(np.array([[0, 1]], np.uint8), [Box(xmin=0, ymin=0, xmax=1, ymax=1, name="cat", id=3)])
-    assert image.pixelColor(0, 0).alpha() == 0
-    assert image.pixelColor(1, 0).hue() == pytest.approx(QColor(class_colour("cat", 3)).hue(), abs=2)

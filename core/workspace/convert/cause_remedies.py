@@ -38,6 +38,12 @@ _BAD_IMAGES = (
     "image-crashed",
     "image-partial",
     "name-matched",
+    "mask-missing",
+    "mask-unusable",
+    "mask-smoothed",
+    "target-missing",
+    "target-unusable",
+    "target-proportions",
 )
 
 
@@ -66,7 +72,7 @@ class CauseRemedies:
             case "image-missing" | "image-outside" | "image-ambiguous":
                 return self._other_folder() | self._leave_out() | self._table_setting("columns")
             case "image-turned":
-                return self._ignore_rotation() if self.view.task.has_boxes else {}
+                return self._ignore_rotation() if "boxes" in self.view.task.row_labels else {}
             case "depth-lost":
                 return self._own_range() | self._setting("levels")
             case "image-unlabelled":
@@ -93,7 +99,7 @@ class CauseRemedies:
                 return merging | class_remedies.leaving_out(*about_classes) | self._editor()
             case "class-similar":
                 return class_remedies.merging(*about_classes)
-            case "class-vanished":
+            case "class-vanished" | "class-id-large":
                 return class_remedies.leaving_out(*about_classes)
             case "label-map-differs":
                 return option_change(self.workspace, N_("Use that label map"), label_map=Path(self.example.file or ""))
@@ -101,9 +107,19 @@ class CauseRemedies:
                 return self._editor() | self._box_reading() | self._leave_out()
             case "row-repeated" | "box-unnamed" | "shape-ignored":
                 return self._editor() if self.view.task.has_boxes else {}
+            case "mask-misfit" | "keypoint-outside":
+                return self._rotation_if_turned() | self._leave_out()
+            case "mask-colour-unknown":
+                return self._setting("label_map") | self._leave_out()
+            case "value-odd":
+                return self._leave_out() | self._table_setting("columns")
+            case "column-differs" | "group-blank":
+                return self._setting("group_column" if self.choices.values.group_column else "keep_columns")
+            case "group-leak":
+                return self._new_splits()
             case "left-out":
                 return self._bring_back() | class_remedies.keeping(self.choices, self.view, self.problem)
-            case "box-left-out":
+            case "box-left-out" | "pixels-left-out":
                 return class_remedies.keeping(self.choices, self.view, self.problem)
             case "class-changed" | "sample-edited" | "box-deleted":
                 title = tr("Take back the edit") if self.problem else tr("Take back these edits")
@@ -155,7 +171,7 @@ class CauseRemedies:
 
     def _editor(self) -> Actions:
         index = self.example.index
-        if index is None:
+        if index is None or not self.view.task.edited_field:
             return {}
         if self.problem:
             return {tr("Fix it in the editor"): partial(self.ask_editor, [self.view.ref_of(index)])}
@@ -168,7 +184,7 @@ class CauseRemedies:
     def _label_it(self) -> Actions:
         """Hidden images have this problem too, but no place among those that can be labelled."""
         places = values_in(self.problem.unworded, "place") if self.problem else self.view.still_unlabelled
-        if not len(places):
+        if not len(places) or not self.view.task.edited_field:
             return {}
         title = tr("Label it") if self.problem else tr("Label them")
         return {title: partial(self._edit_unlabelled, places[:_MAX_IMAGES_TO_EDIT])}
@@ -202,14 +218,18 @@ class CauseRemedies:
     def _ignore_rotation(self) -> Actions:
         return option_change(self.workspace, N_("Labels ignore EXIF rotation"), stored_frame=True)
 
+    def _rotation_if_turned(self) -> Actions:
+        checked = self.view.checked
+        image = None if checked is None or self.example.index is None else checked.images[self.example.index]
+        return self._ignore_rotation() if isinstance(image, ImageInfo) and image.orientation != 1 else {}
+
     def _box_reading(self) -> Actions:
         """Many wrong boxes mostly have one cause: their numbers mean something else."""
         if not self.view.task.has_boxes:
             return {}
-        checked = self.view.checked
-        image = None if checked is None or self.example.index is None else checked.images[self.example.index]
-        actions = self._ignore_rotation() if isinstance(image, ImageInfo) and image.orientation != 1 else {}
-        return actions | (self._setting("box_format") if self.format in (*_TABLE_FORMATS, "yolo") else {})
+        return self._rotation_if_turned() | (
+            self._setting("box_format") if self.format in (*_TABLE_FORMATS, "yolo") else {}
+        )
 
     def _leave_out_of_a_split(self) -> Actions:
         """A button for each of the example's two splits. It leaves out that split's copies of the leaked images."""

@@ -14,6 +14,7 @@ from ...model.errors import StudioError, UsageError
 from ...model.job import Job
 from ..events import Event
 from ..history import History, Step, Values
+from .consequences import with_consequences
 from .draft import DEFAULTS, PREFERENCES, Draft
 
 
@@ -68,11 +69,12 @@ class Choices:
         return {name: getattr(self.values, name) for name in PREFERENCES}
 
     def set(self, **options: Any) -> None:
-        """Change options. A value that a job cannot have is not taken, and `refused` says why."""
-        self._apply(options)
+        """Change options, and unset those that contradict them. A wrong value is not taken, and `refused` says why."""
+        self._apply(with_consequences(self.values, options))
 
     def edit(self, title: str, **values: Any) -> None:
         """Change options or `sample_edits` as one step that can be undone. `title` is marked with `N_`."""
+        values = with_consequences(self.values, values)
         before = {name: self.sample_edits if name == "sample_edits" else getattr(self.values, name) for name in values}
         if before != values:
             self.history.do(Step(title, before, values))

@@ -1,6 +1,8 @@
 """A dataset at one moment, in the forms in which the window shows it."""
 
+import dataclasses
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -17,8 +19,11 @@ from ...checking.sample import CheckRules, check_sample
 from ...dataset import Dataset, ResolvedSample
 from ...images.limits import ImageError
 from ...images.source import open_images
+from ...images.targets import draw_target
 from ...model.causes import CAUSES
-from ...model.image_info import BadImage, ProbedImage
+from ...model.errors import StudioError
+from ...model.image_info import BadImage, ImageInfo, ProbedImage
+from ...model.keypoints import Skeleton
 from ...model.label_row import LabelRow
 from ...model.labels import Labels
 from ...model.language import tr
@@ -28,9 +33,11 @@ from ...model.sample import Sample
 from ...model.sample_edit import SampleEdit
 from ...model.sample_ids import id_of
 from ...model.sample_index import SampleIndex
+from ...model.source_file import TargetImage
 from ...model.stage_options import TransformOptions
 from ...model.stale_edits import StaleEdit
 from ...model.status import Status
+from ...model.transform import ResizeOptions
 from ...tasks.boxes import without_image
 from ...tasks.spec import TaskSpec
 from .class_uses import class_uses
@@ -41,11 +48,13 @@ _DRAWING_ERRORS = (ImageError, OSError, ValueError)  # The last is for a null ch
 
 
 class DrawnSample(NamedTuple):
-    """A sample with its image as that will be stored. Without an image, `hint` says why there is none."""
+    """A sample with its image as that will be stored. `hint` says why there is none, or no `target` in a pair."""
 
     sample: Sample
     image: Image.Image | None = None
     hint: str = ""
+    target: Image.Image | None = None
+    skeleton: Skeleton | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +94,12 @@ class DatasetView:
     @property
     def classes(self) -> dict[str, int]:
         return self.dataset.classes
+
+    @property
+    def has_fixed_labels(self) -> bool:
+        """Whether samples have labels that no edit changes, such as masks, keypoints or values."""
+        details = self.labels.details
+        return bool(details.masks or details.skeleton or (self.task.row_labels and not self.task.edited_field))
 
     @property
     def problems(self) -> ProblemList:
@@ -244,13 +259,24 @@ class DatasetView:
             return UprightImage(hint=_hint(error))
         return UprightImage(image, info.size, orientation=info.orientation)
 
+    def draw_upright_labels(self, ref: ImageRef, max_side: int) -> DrawnSample:
+        """An image with its labels fitted to it as `draw_upright` gives it, whatever size it will be stored in."""
+        index = self.index_of(ref)
+        if index is None:
+            return DrawnSample(Sample(name=""))
+        rules = self.rules._replace(resizing=ResizeOptions(levels=self.rules.resizing.levels))
+        return dataclasses.replace(self, rules=rules).draw(index, max_side)
+
     def _draw(self, sample: Sample, probed: ProbedImage | None, max_side: int) -> DrawnSample:
         try:
             _require_usable(probed)
+            if isinstance(probed, ImageInfo) and isinstance(probed.target, BadImage):
+                sample = replace(sample, target_image=None)
             image, fitted = draw_sample(open_images(self.labels.image_folder), sample, self.rules, max_side)
         except _DRAWING_ERRORS as error:
             return DrawnSample(sample, hint=_hint(error))
-        return DrawnSample(fitted, image)
+        drawn = DrawnSample(fitted, image, skeleton=self.rules.details.skeleton)
+        return _with_target(drawn, fitted.target_image, max_side) if fitted.target_image else drawn
 
     def _merged(self, index: int) -> ResolvedSample:
         return self.dataset.merge(index, self.dataset.rows(index))
@@ -263,6 +289,12 @@ class DatasetView:
             return None
         checked_index = self.checked.dataset.index_of(self.dataset.image_of(index))
         return None if checked_index is None else self.checked.images[checked_index]
+
+
+def _with_target(drawn: DrawnSample, target: TargetImage, max_side: int) -> DrawnSample:
+    with suppress(StudioError, *_DRAWING_ERRORS):  # The check says what is wrong with it.
+        return drawn._replace(target=draw_target(target, max_side))
+    return drawn._replace(hint=tr(CAUSES["target-unusable"].title))
 
 
 def _require_usable(probed: ProbedImage | None) -> None:

@@ -87,6 +87,8 @@ class Draft(Struct, frozen=True):
         """This earlier draft, with the user's present ways of working and what they have just chosen about writing."""
         resumed = self.with_options(values_of(present.values, _WAYS_OF_WORKING))
         just_chosen = chosen_values(present.values, _ABOUT_WRITING)
+        if "group_pattern" in just_chosen:
+            resumed = resumed.with_options({"group_column": None})
         try:
             return resumed.with_options(just_chosen)
         except UsageError:  # They contradict the earlier ones, as one file does shards.

@@ -42,6 +42,10 @@ class ShownImage:
         self._read_for: tuple[ImageRef | None, UprightImage] | None = None
 
     @property
+    def view(self) -> DatasetView | None:
+        return self._workspace.preview.view
+
+    @property
     def is_loaded(self) -> bool:
         return self._upright is not _NOT_LOADED
 
@@ -87,6 +91,11 @@ class ShownImage:
     def has_text(self) -> bool:
         view = self._workspace.preview.view
         return view is not None and view.task.has_text
+
+    @property
+    def has_own_classes(self) -> bool:
+        """Whether the whole image is given classes, as against its boxes or its pixels."""
+        return self.view is not None and self.view.task.edited_field == "classes"
 
     @property
     def is_multi_label(self) -> bool:

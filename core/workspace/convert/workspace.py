@@ -82,6 +82,12 @@ class ConvertWorkspace:
     def choose_reading(self, rival: Rival) -> None:
         self.choices.edit(N_("Choose a reading"), **rival.options)
 
+    def go_without_labels(self) -> None:
+        """Take every image as it is, also where labels were picked that cannot be read."""
+        if self.choices.values.label_paths:
+            self._sessions.open(self.choices.values.image_folder, [])
+        self.choices.edit(N_("Convert without labels"), task="unlabelled", format="none")
+
     def open_job(self, job: Job) -> None:
         """Show just what the job says. Other edits of its dataset stay kept, and are offered."""
         self._picking.forget_guess()
