@@ -1,0 +1,128 @@
+"""A sample's masks as one translucent layer to lay over its image, with a legend."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from ..images.limits import ImageError
+from ..images.mask_files import Mask
+from ..images.masks import class_mask, object_mask
+from ..model.colours import PALETTE, ClassColours, LegendEntry
+from ..model.errors import StudioError
+from ..model.geometry import Size
+from ..model.language import tr
+from ..model.masks import BACKGROUND, IGNORE, ClassMask, ObjectMask, StoredMask
+from ..model.sample import Sample
+
+# A layer's pixels are places in this table of "#aarrggbb". Edges are opaque, so that neighbours of one class are told apart.
+COLOUR_TABLE = (
+    "#00000000",
+    "#b0ffffff",
+    "#b0000000",
+    *(f"#80{colour[1:]}" for colour in PALETTE),
+    *(f"#ff{colour[1:]}" for colour in PALETTE),
+)
+_CLEAR, _LIGHT_STRIPE, _DARK_STRIPE, _FIRST_FILL = range(4)
+_FILL_TO_EDGE = len(PALETTE)
+# Class 0 stays clear, unless its name says that it is something, such as the sky.
+_BACKGROUND_TITLES = ("0", "background", "bg", "背景")
+_SIDE_PER_EDGE_PX = 500
+_STRIPES_PER_SIDE = 110
+_MIN_STRIPE_PX = 2
+_MAX_OBJECTS = 500
+
+
+class MaskLayer(NamedTuple):
+    """`pixels` is None if there is nothing to draw. `hint` says why, if a mask could not be read."""
+
+    pixels: Mask | None = None
+    legend: tuple[LegendEntry, ...] = ()
+    hint: str = ""
+
+
+def paint_masks(sample: Sample, size: Size, colours: ClassColours) -> MaskLayer:
+    """The class mask, or else the objects' masks, for the sample's image at this size."""
+    try:
+        values = class_mask(sample, size) if _has_place(sample.mask, sample) else None
+        if values is None:
+            return MaskLayer(_paint_objects(sample, size, colours))
+    except (ImageError, StudioError, OSError):  # The check or the audit says what is wrong with it.
+        return MaskLayer(hint=tr("Mask cannot be read"))
+    return _paint_classes(values, sample, colours)
+
+
+def _has_place(mask: ClassMask | ObjectMask | None, sample: Sample) -> bool:
+    """Whether there is a mask, and it is known where on the image it lies. For one that does not fit, it is not."""
+    return isinstance(mask, StoredMask) or (mask is not None and sample.transform is not None)
+
+
+def _fill_of(colour: str) -> int:
+    return _FIRST_FILL + PALETTE.index(colour)
+
+
+def _edges(values: NDArray[Any], longer_side: int) -> NDArray[np.bool_]:
+    """The pixels that lie near one of another value."""
+    step = 1 + longer_side // _SIDE_PER_EDGE_PX
+    edges = np.zeros(values.shape, np.bool_)
+    for lines, edge_lines in ((values, edges), (values.T, edges.T)):
+        differs = lines[step:] != lines[:-step]
+        edge_lines[step:] |= differs
+        edge_lines[:-step] |= differs
+    return edges
+
+
+def _stripes(height: int, width: int) -> Mask:
+    """Diagonal stripes, which no class has."""
+    stripe_px = max(_MIN_STRIPE_PX, max(height, width) // _STRIPES_PER_SIDE)
+    line = np.where(np.arange(height + width - 1) // stripe_px % 2, _DARK_STRIPE, _LIGHT_STRIPE).astype(np.uint8)
+    return np.lib.stride_tricks.sliding_window_view(line, width)
+
+
+def _legend(values: Mask, sample: Sample, colours: ClassColours) -> Iterator[tuple[int, LegendEntry]]:
+    """Each value with its entry, also that of a class which is too small to be seen at this size."""
+    counts = Image.fromarray(values).histogram()
+    present = {value for value, count in enumerate(counts) if count}
+    titles = {label.id: label.title for label in sample.classes if label.id in range(len(counts))}
+    if not present - {BACKGROUND, IGNORE} <= titles.keys():  # Those classes are the whole image's.
+        titles = {}
+    for value, count in enumerate(counts):
+        title = titles.get(value)
+        share = count / values.size
+        if not count and title is None:
+            continue
+        if value == IGNORE and title is None:  # In masks of black and white, it is a class.
+            yield value, LegendEntry(tr("Ignored"), share, is_ignored=True)
+        elif value == BACKGROUND and (title is None or title.strip("_").lower() in _BACKGROUND_TITLES):
+            yield value, LegendEntry(title or tr("Background"), share)
+        else:
+            yield value, LegendEntry(title or str(value), share, colours.of(title or str(value), value))
+
+
+def _paint_classes(values: Mask, sample: Sample, colours: ClassColours) -> MaskLayer:
+    legend = dict(_legend(values, sample, colours))
+    fills = np.full(IGNORE + 1, _CLEAR, np.uint8)
+    for value, entry in legend.items():
+        if entry.colour:
+            fills[value] = _fill_of(entry.colour)
+    pixels = fills[values]
+    pixels[_edges(values, max(values.shape)) & (pixels != _CLEAR)] += _FILL_TO_EDGE
+    if any(entry.is_ignored for entry in legend.values()):
+        np.copyto(pixels, _stripes(*values.shape), where=values == IGNORE)
+    return MaskLayer(pixels, tuple(legend.values()))
+
+
+def _paint_objects(sample: Sample, size: Size, colours: ClassColours) -> Mask | None:
+    """Later objects cover earlier ones."""
+    masked = [(box, box.mask) for box in sample.boxes[:_MAX_OBJECTS] if box.mask and _has_place(box.mask, sample)]
+    if not masked:
+        return None
+    owners = np.zeros(size[::-1], np.uint16)
+    for number, (_, mask) in enumerate(masked, 1):
+        np.copyto(owners, number, where=object_mask(mask, sample, size).view(np.bool_))
+    fills = np.array([_CLEAR, *(_fill_of(colours.of(box.title, box.id)) for box, _ in masked)], np.uint8)
+    pixels: Mask = fills[owners]
+    pixels[_edges(owners, max(size)) & (pixels != _CLEAR)] += _FILL_TO_EDGE
+    return pixels
