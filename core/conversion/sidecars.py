@@ -8,10 +8,12 @@ from pathlib import Path
 
 from ..labels.label_map import format_charset, format_pbtxt, names_by_id
 from ..layouts.field import FieldOptions
+from ..layouts.mask_fields import ClassMaskField
 from ..model.files import whole_file
 from ..model.geometry import Size
 from ..model.load_options import DEFAULT_SHUFFLE, LoadOptions
 from ..model.manifest import Manifest
+from ..model.masks import BACKGROUND
 from ..model.problem import Problem
 from ..model.progress import Progress
 from ..model.spreadsheet import escape_cell
@@ -24,6 +26,7 @@ from ..training.reader_code import reader_code
 from .tfds import MAX_LISTED_ID, tfds_files
 
 _COLUMNS = ("action", "code", "file", "line", "image", "message", "remedy")
+_BACKGROUND_NAME = "background"
 _DEFAULT_TRAINING_SIZE = (224, 224)
 
 
@@ -46,6 +49,10 @@ def _class_list(task: TaskSpec, classes: dict[str, int], options: FieldOptions) 
         return {"charset.txt": format_charset(options.charset, numbered=bool(options.pad_text))}
     if not task.has_classes:
         return {}
+    if task.label_field is ClassMaskField and BACKGROUND not in classes.values():
+        classes = {
+            _BACKGROUND_NAME: BACKGROUND
+        } | classes  # Shapes are painted on it. A class of that name keeps its id.
     if task.has_boxes or max(classes.values(), default=0) > MAX_LISTED_ID:
         return {"label_map.pbtxt": format_pbtxt(classes)}
     return {"classes.txt": "".join(f"{name}\n" for name in names_by_id(classes))}

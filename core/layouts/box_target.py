@@ -11,23 +11,30 @@ clipped = tf.clip_by_value(moved, 0.0, 1.0)
 area, full_area = (tf.reduce_prod(boxes[:, 2:] - boxes[:, :2], axis=1) for boxes in (clipped, moved))
 # A box that is mostly cut away is dropped, unless it fills much of the crop.
 kept = area > {_MIN_BOX_SHARE} * tf.minimum(full_area, 1.0)
-target = {{"boxes": tf.boolean_mask(clipped, kept), "classes": tf.boolean_mask(target["classes"], kept)}}"""
+target = {{name: tf.boolean_mask(values, kept) for name, values in {{**target, "boxes": clipped}}.items()}}"""
 
 _FLIP = """\
 ymin, xmin, ymax, xmax = tf.unstack(target["boxes"], axis=1)
 target = {**target, "boxes": tf.stack([ymin, 1 - xmax, ymax, 1 - xmin], axis=1)}"""
 
 _BATCH_ANY_SIZE = """\
-def fit_boxes_to_padding(images, target, sizes):
+def fit_to_padding(images, target, sizes):
     shares = tf.cast(sizes / tf.shape(images)[1:3], tf.float32)
-    return images, {**target, "boxes": target["boxes"] * tf.tile(shares, [1, 2])[:, None]}
+    return images, {{**target, {fitted}}}
 
 dataset = dataset.map(lambda image, target: (image, target, tf.shape(image)[:2]))
-return dataset.padded_batch(batch_size).map(fit_boxes_to_padding)"""
+return dataset.padded_batch(batch_size).map(fit_to_padding)"""
+
+_FITTED_BOXES = '"boxes": target["boxes"] * tf.tile(shares, [1, 2])[:, None]'
 
 _SHOW = """\
 for name, values in target.items():
     print(name, values.shape, values.dtype.name)"""
+
+
+def batch_with_padding(*fitted: str) -> str:
+    """Lines that batch images of any size. `fitted` are further entries of the target, scaled by each image's `shares`."""
+    return _BATCH_ANY_SIZE.format(fitted=", ".join([_FITTED_BOXES, *fitted]))
 
 
 def box_target(corner_keys: list[str], class_key: str, *, dtype: str, in_pixels: bool) -> TargetCode:
@@ -49,6 +56,6 @@ def box_target(corner_keys: list[str], class_key: str, *, dtype: str, in_pixels:
         crop=_CROP,
         flip=_FLIP,
         batch=PADDED_BATCH,
-        batch_any_size=_BATCH_ANY_SIZE,
+        batch_any_size=batch_with_padding(),
         show=_SHOW,
     )

@@ -7,6 +7,7 @@ from msgspec import Struct
 from ..layouts.field import FeatureSpec
 from ..layouts.image_fields import ImageField, ShapeField
 from ..layouts.target_code import TargetCode
+from ..model.language import tr
 from ..model.load_options import LoadOptions, Size
 
 
@@ -70,15 +71,26 @@ class ImageSpec(Struct, frozen=True, kw_only=True):
 class DatasetInfo(Struct, frozen=True, kw_only=True):
     """The files of a set, and how their records become images and targets.
 
-    `seen_sizes` are the heights and widths of the first images. `record_count` is known only from a manifest.
+    `left_out_keys` would be in the target if the first records filled them properly. `seen_sizes` are the heights and
+    widths of the first images. `record_count` is known only from a manifest.
     """
 
     files: tuple[InputFile, ...]
     image: ImageSpec
     target: TargetCode
     target_features: tuple[FeatureSpec, ...]
+    left_out_keys: tuple[str, ...] = ()
     seen_sizes: frozenset[Size] = frozenset()
     record_count: int | None = None
+
+    def describe_left_out(self) -> str:
+        """Why the target lacks the `left_out_keys`; empty if there are none."""
+        if not self.left_out_keys:
+            return ""
+        return tr(
+            "The target has nothing from {keys}, whose values cannot be used or do not fit their images and boxes.",
+            keys=", ".join(self.left_out_keys),
+        )
 
     def has_one_size(self, load_options: LoadOptions) -> bool:
         """Whether all images are sure to have the same size when they are batched."""

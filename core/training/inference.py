@@ -18,6 +18,7 @@ from ..recordset.record_set import RecordFile
 from ..schema.record_image import RecordImage
 from ..schema.schema import Schema
 from .dataset_info import DatasetInfo, ImageSpec, InputFile, PixelFormat
+from .loadable import without_unloadable
 
 _MAX_SUGGESTED_SHAPES = 3
 _KINDS = {"string": "bytes", "float32": "float", "int64": "int64"}  # By TensorFlow's name for the type.
@@ -187,14 +188,15 @@ def infer_dataset_info(files: list[RecordFile]) -> DatasetInfo:
     """How to read these files, going by the first that has records. Raises StudioError if they cannot be trained on."""
     files = [file for file in files if file.path.stat().st_size] or files
     first, records = _first_with_records(files)
-    schema = first.schema
+    schema = without_unloadable(first.schema, records)
     image = infer_image_spec(first, records)
     _require_same_keys(files, first)
     if holds_several_images(schema.image.image_key, records):
         raise UsageError(tr_lazy("These records hold several images each, and training takes one."), file=first.path)
     if image.pixel_format.is_volume:
         raise UsageError(tr_lazy("These records hold volumes, and training takes flat images."), file=first.path)
-    _require_one_type([*image.features(), *schema.target_features()], first, records)
+    target_features = schema.target_features()
+    _require_one_type([*image.features(), *target_features], first, records)
     if schema.image.raw:
         _require_whole_pixels(image, schema, records)
     seen_sizes = {image.size} if image.size else _image_sizes(schema, records)
@@ -205,7 +207,8 @@ def infer_dataset_info(files: list[RecordFile]) -> DatasetInfo:
         files=tuple(InputFile(str(file.path), file.compression, file.split) for file in files),
         image=image,
         target=schema.target_code(records),
-        target_features=schema.target_features(),
+        target_features=target_features,
+        left_out_keys=tuple(spec.key for spec in first.schema.target_features() if spec not in target_features),
         seen_sizes=frozenset(seen_sizes),
         record_count=_written_record_count(files),
     )

@@ -50,6 +50,14 @@ def _warn_of_changed_files(info: DatasetInfo, files: list[RecordFile]) -> None:
         warnings.warn(message, stacklevel=_CALLER_STACK_LEVEL)
 
 
+def _warn_about_target(info: DatasetInfo, augment: Augment, files: list[RecordFile]) -> None:
+    if info.left_out_keys:
+        warnings.warn(info.describe_left_out(), stacklevel=_CALLER_STACK_LEVEL)
+    if augment.flip and info.target.flip is None and any(file.schema.details.skeleton for file in files):
+        message = tr("No image is flipped, because the records do not say which keypoints are left and right.")
+        warnings.warn(message, stacklevel=_CALLER_STACK_LEVEL)
+
+
 def load_dataset(
     records: Records,
     *,
@@ -68,8 +76,11 @@ def load_dataset(
     `size` is (height, width), and `raw_shape` (height, width, channels) for raw pixels whose record states none.
     `shuffle` is a buffer size; `epochs=None` repeats for ever. Images are resized, cropped, flipped, changed in
     brightness and contrast, and then normalised ("unit", "centered" or "standardize"); they are uint8 until then.
-    The target is an int64 id (multi-hot if multi-label), a string for OCR, or {"boxes": [N, 4] as ymin, xmin, ymax,
-    xmax from 0 to 1, "classes": [N]}. Raises StudioError, before any step, for files or arguments that cannot work.
+
+    The target is an int64 id (multi-hot if multi-label), a string for OCR, [K] float32 values, an [H, W, 1] uint8 class
+    mask, a second image, or {"boxes": [N, 4] as ymin, xmin, ymax, xmax from 0 to 1, "classes": [N]}. Where the records
+    have them, that also holds "masks" [N, H, W], "keypoints" [N, K, 2] as y and x, and "visibility" [N, K]. Unlabelled
+    records give images alone. Raises StudioError, before any step, for files or arguments that cannot work.
     """
     load_options = LoadOptions(
         size=size,
@@ -85,6 +96,7 @@ def load_dataset(
     if not raw_shape:
         _warn_of_guessed_shape(info, files)
     _warn_of_changed_files(info, files)
+    _warn_about_target(info, load_options.augment, files)
     from .pipeline import build_dataset
 
     return build_dataset(info, load_options)

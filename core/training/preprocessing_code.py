@@ -8,16 +8,12 @@ from collections.abc import Iterable
 from textwrap import indent
 
 from ..layouts.field import FeatureSpec
-from ..layouts.target_code import TargetCode, feature_code, literal
+from ..layouts.target_code import TargetCode, feature_code, from_base64, literal
 from ..model.language import N_
 from ..model.load_options import Augment, LoadOptions, Size
 from .dataset_info import DatasetInfo, ImageSpec
 
 _CROP_TOO_LARGE = N_("The crop is larger than an image. Choose a size.")
-
-_FROM_BASE64 = r"""text = tf.strings.regex_replace({data}, r"^data:[^,]*,|\s", "")
-web_safe = tf.strings.regex_replace(tf.strings.regex_replace(text, "[+]", "-"), "/", "_")
-data = tf.io.decode_base64(web_safe)"""
 
 # A seed for each record, rather than a generator that they share, keeps parallel work repeatable.
 _RANDOM_NUMBERS = """\
@@ -32,10 +28,12 @@ with tf.control_dependencies([fits]):  # Or the slice may fail first, with a mes
 corner = tf.minimum(tf.cast(random * tf.cast(room + 1, tf.float32), tf.int32), room)
 image = tf.slice(image, [corner[0], corner[1], 0], [*size, image.shape[2]])"""
 
+_FLIP_IMAGE = "image = tf.reverse(image, [1])"
+
 _NORMALIZED = {
-    "unit": "image / 255",
-    "centered": "image / 255 - 0.5",
-    "standardize": "tf.image.per_image_standardization(image)",
+    "unit": "{name} / 255",
+    "centered": "{name} / 255 - 0.5",
+    "standardize": "tf.image.per_image_standardization({name})",
 }
 
 
@@ -95,7 +93,7 @@ def _decode_image(image: ImageSpec) -> list[str]:
     data = feature_code(image.field.image_key)
     lines = []
     if image.wrapper == "base64":
-        lines.append(_FROM_BASE64.format(data=data))
+        lines.append(from_base64(data))
         data = "data"
     if image.field.raw:
         return lines + _decode_raw(image, data)
@@ -105,47 +103,60 @@ def _decode_image(image: ImageSpec) -> list[str]:
     return lines
 
 
+def _element(target: TargetCode) -> str:
+    """The variables that make up one element of the dataset."""
+    return "image, target" if target.decode else "image"
+
+
 def _change_geometry(target: TargetCode, load_options: LoadOptions) -> tuple[list[str], list[str]]:
     """The lines that resize, crop and flip, and the functions that they call."""
     augment = load_options.augment
+    element = _element(target)
     lines = []
     functions = []
     if load_options.size:
         lines += [f"image = tf.image.resize(image, [{_size_code(load_options.size)}])", target.resize]
     if augment.crop:
-        lines.append(f"image, target = crop(image, target, [{_size_code(augment.crop)}], random[:2])")
-        functions.append(
-            _function("crop(image, target, size, random)", _CROP_IMAGE, target.crop, "return image, target")
-        )
+        lines.append(f"{element} = crop({element}, [{_size_code(augment.crop)}], random[:2])")
+        functions.append(_function(f"crop({element}, size, random)", _CROP_IMAGE, target.crop, f"return {element}"))
     if augment.flip and target.flip is not None:
-        lines.append("image, target = tf.cond(random[2] < 0.5, lambda: flip(image, target), lambda: (image, target))")
-        functions.append(_function("flip(image, target)", target.flip, "return tf.reverse(image, [1]), target"))
+        lines.append(f"{element} = tf.cond(random[2] < 0.5, lambda: flip({element}), lambda: ({element}))")
+        functions.append(_function(f"flip({element})", _FLIP_IMAGE, target.flip, f"return {element}"))
     return lines, functions
 
 
-def _jitter_colours(augment: Augment) -> list[str]:
+def _jitter_colours(name: str, augment: Augment) -> list[str]:
     lines = []
     if augment.brightness:
-        lines.append(f"image += (2 * random[3] - 1) * {float(augment.brightness)}  # Brightness.")
+        lines.append(f"{name} += (2 * random[3] - 1) * {float(augment.brightness)}  # Brightness.")
     if augment.contrast:
         low, high = map(float, augment.contrast)
-        lines.append(f"image = tf.image.adjust_contrast(image, {low} + random[4] * ({high} - {low}))")
+        lines.append(f"{name} = tf.image.adjust_contrast({name}, {low} + random[4] * ({high} - {low}))")
     if lines:
-        lines.append("image = tf.clip_by_value(image, 0.0, 255.0)")
+        lines.append(f"{name} = tf.clip_by_value({name}, 0.0, 255.0)")
     return lines
 
 
-def _change_values(image: ImageSpec, load_options: LoadOptions) -> list[str]:
-    """The lines that change brightness and contrast, and normalise or go back to the decoded type."""
-    lines = _jitter_colours(load_options.augment)
+def _change_values(name: str, decoded_dtype: str, load_options: LoadOptions, *, is_resampled: bool) -> list[str]:
+    """The lines that change an image's brightness and contrast, and normalise it or go back to the decoded type."""
+    lines = _jitter_colours(name, load_options.augment)
     if load_options.normalize:
-        lines.append(f"image = {_NORMALIZED[load_options.normalize]}")
-    if image.decoded_dtype == "float32":
+        lines.append(f"{name} = {_NORMALIZED[load_options.normalize].format(name=name)}")
+    if decoded_dtype == "float32":
         return lines
-    if lines and not load_options.size:  # Resizing gives floats already.
-        lines.insert(0, "image = tf.cast(image, tf.float32)")
-    if (lines or load_options.size) and not load_options.normalize:
-        lines.append("image = tf.cast(image + 0.5, tf.uint8)  # Rounded to the nearest level.")
+    if lines and not is_resampled:  # Resampling gives floats already.
+        lines.insert(0, f"{name} = tf.cast({name}, tf.float32)")
+    if (lines or is_resampled) and not load_options.normalize:
+        lines.append(f"{name} = tf.cast({name} + 0.5, tf.uint8)  # Rounded to the nearest level.")
+    return lines
+
+
+def _change_all_values(info: DatasetInfo, load_options: LoadOptions) -> list[str]:
+    is_resized = bool(load_options.size)
+    lines = _change_values("image", info.image.decoded_dtype, load_options, is_resampled=is_resized)
+    if info.target.is_image:
+        is_resampled = is_resized or bool(load_options.augment.crop)
+        lines += _change_values("target", "uint8", load_options, is_resampled=is_resampled)
     return lines
 
 
@@ -168,15 +179,21 @@ def preprocessing_code(info: DatasetInfo, load_options: LoadOptions) -> str:
         info.target.decode,
         _RANDOM_NUMBERS if load_options.augments else "",
         *geometry,
-        *_change_values(info.image, load_options),
-        "return image, target",
+        *_change_all_values(info, load_options),
+        f"return {_element(info.target)}",
     )
     features = _features([*info.image.features(), *info.target_features])
     make_batches = _function("make_batches(dataset, batch_size)", _batch(info, load_options))
-    return "\n\n\n".join([features, parse, *geometry_functions, make_batches])
+    return "\n\n\n".join([features, parse, *info.target.definitions, *geometry_functions, make_batches])
 
 
 def image_decoding_code(image: ImageSpec) -> str:
     """Code that defines FEATURES and `decode_image(features)`, with the lines that `parse` decodes an image with."""
     decode_image = _function("decode_image(features)", *_decode_image(image), "return image")
     return "\n\n\n".join([_features(image.features()), decode_image])
+
+
+def file_decoding_code(is_base64: bool) -> str:
+    """Code that defines `decode_file(data)`, which decodes any image file."""
+    unwrap = from_base64("data") if is_base64 else ""
+    return _function("decode_file(data)", unwrap, "return tf.io.decode_image(data, expand_animations=False)")

@@ -11,6 +11,7 @@ from .preprocessing_code import indented, preprocessing_code
 _DEFAULT_SPLIT = "train"
 _DEFAULT_BATCH_SIZE = 32
 _MAX_NAMES_IN_A_LINE = 2
+_SHOW_IMAGES = 'print("images", images.shape, images.dtype.name)'
 
 _SCRIPT = '''\
 """Reads these records with TensorFlow alone. Run it to see one batch, or import load()."""
@@ -36,9 +37,8 @@ def load(split={split}, batch_size={batch_size}, shuffle={shuffle}):
 
 
 if __name__ == "__main__":
-    images, target = next(iter(load()))
-    print("images", images.shape, images.dtype.name)
-{show_target}
+    {batch} = next(iter(load()))
+{show}
 '''
 
 
@@ -92,5 +92,6 @@ def reader_code(info: DatasetInfo, load_options: LoadOptions, folder: Path | Non
         batch_size=load_options.batch_size or _DEFAULT_BATCH_SIZE,
         shuffle=load_options.shuffle,
         reading=indented(_read_files(compressions)),
-        show_target=indented([info.target.show]),
+        batch="images, target" if info.target.decode else "images",
+        show=indented([_SHOW_IMAGES, info.target.show]),
     )

@@ -14,3 +14,11 @@ def ours(tmp_path_factory):
         return converted(tmp_path_factory.mktemp("ours") / AWKWARD_FOLDER, kind, **options)
 
     return output
+
+
+@pytest.fixture(scope="session")
+def shaped(tmp_path_factory):
+    """The same for `shaped_sets.SHAPED`."""
+    from training.shaped_sets import convert_shaped
+
+    return cache(lambda name: convert_shaped(tmp_path_factory.mktemp("shaped"), name))

@@ -177,6 +177,7 @@ class Training:
             normalize=options.normalize,
             class_names=self._class_names(),
             has_classes=view is None or view.record_set.schema.task.has_classes,
+            skeleton=view.record_set.schema.details.skeleton if view else None,
         )
         self._finish_loading(batch, None)
 
