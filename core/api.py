@@ -160,13 +160,13 @@ def verify(
 def export(
     records: "Records | RecordSet",
     output: PathLike,
-    format: str = "csv",
+    format: str | None = "csv",
     *,
     indices: Iterable[int] | None = None,
     progress: OnProgress = None,
     cancel: Event | None = None,
 ) -> "RecordReport":
-    """Image files and labels (csv, coco, voc, yolo or folders), in a new or empty folder."""
+    """Image files and labels, in a new or empty folder. With `format` None, it is the one that holds the most."""
     from .inspection.export import export_records
 
     with _reporting(progress, cancel) as reporter:

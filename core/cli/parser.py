@@ -199,7 +199,9 @@ def _define_export(parser: ArgumentParser) -> None:
     _add_record_range(parser)
     parser.add_argument("-o", "--output", required=True, metavar="FOLDER", help="A new or empty folder.")
     parser.add_argument(
-        "--format", default="csv", choices=("csv", "coco", "voc", "yolo", "folders"), help="Default: csv."
+        "--format",
+        choices=("csv", "coco", "voc", "yolo", "folders", "masks", "pairs", "none"),
+        help="Default: csv, unless another holds more of the labels.",
     )
     parser.add_argument("--class", dest="class_name", metavar="NAME", help="Only the records that have this class.")
     _add_json(parser)

@@ -25,10 +25,11 @@ from ..recordset.record_set import RecordSet
 from ..tasks.boxes import fit_boxes
 from .class_ids import ClassIds, labels_of
 from .export_boxes import boxes_have_no_class_key, has_corners, usable_boxes
-from .export_formats import EXPORT_FORMATS, ExportFormat, formats_for
-from .export_images import ExportedImage, read_images
+from .export_formats import EXPORT_FORMATS, ExportFormat, details_of, formats_for
+from .export_images import ExportedImage, read_images, read_label_image
 from .export_labels import ExportedLabels
 from .export_names import FileNames, split_name
+from .export_parts import is_box_of_mask, keys_of_exported_parts, with_exported_parts
 from .export_unused import UnusedFeatures
 from .record_checks import odd_vector
 from .report import CountedFile, RecordReport
@@ -51,6 +52,7 @@ class _Exporter:
         self._folder = folder
         self._image_folder = folder if export_format.class_folder else folder / "images"
         self._format = export_format
+        self._details = export_format.holds(details_of(records))
         self._report = report
         self._has_splits = len({file.split or "train" for file in records.files if file.records}) > 1
         self._names = FileNames(export_format.reserved_folder)
@@ -82,22 +84,26 @@ class _Exporter:
         if not sample.boxes and has_corners(record):  # The image would teach a model that nothing is there.
             self._note(record, "export-skipped", tr_lazy("None of its boxes is left."))
             return
+        sample = with_exported_parts(record, sample, self._details, partial(self._note, record))
 
         split = self._split_of(record)
         folders = self._folders_for(record, folders, split)
+        names = []
         for number, image in enumerate(images or [ExportedImage(b"", extension or "jpg")]):
             numbered_stem = f"{stem}_{number:03}" if len(images) > 1 else stem
             name = self._names.reserve(folders, numbered_stem, image.extension)
             if image.data:
                 _write_new_file(self._image_folder / name, image.data)
-            self._samples.append(replace(sample, name=name, split=split))
+            self._samples.append(replace(sample, name=name, split=split, mask=None))
+            names.append(name)
+        label_images = self._write_label_image(record, names[0])
 
         kept_part = stored_name.rpartition("/")[2] if self._format.class_folder else stored_name
         if not images:
             self._note(record, "picture-absent", tr_lazy("Only its labels are exported."))
         elif len(images) == 1 and not name.endswith(kept_part):
             self._note_renamed(record, sample.name, name)
-        self._account_for(record, labels, images)
+        self._account_for(record, sample, labels, images + label_images)
 
     def finish(self) -> None:
         """Write the label files, and complete the report."""
@@ -106,7 +112,9 @@ class _Exporter:
         # TFDS counts from 0, also where no exported box has that id.
         is_tfds = boxes and boxes.box_label_key.startswith("objects/")
         first_id = 0 if is_tfds or 0 in class_ids.values() else 1
-        labels = ExportedLabels(task=self._task, samples=self._samples, class_ids=class_ids, first_id=first_id)
+        labels = ExportedLabels(
+            task=self._task, samples=self._samples, class_ids=class_ids, first_id=first_id, details=self._details
+        )
         for file in self._format.label_files(labels):
             file.write_into(self._folder)
         if class_ids:
@@ -114,6 +122,20 @@ class _Exporter:
         self._report.problems.extend(self._class_ids.conflicts())
         self._report.unused = self._unused.fields()
         self._report.records = self.record_count
+
+    def _write_label_image(self, record: Record, image_name: str) -> list[ExportedImage]:
+        """Write the record's class mask or target image, if it has one, at its image's path in another folder."""
+        try:
+            found = read_label_image(record)
+        except ImageError:
+            self._note(record, "export-incomplete", tr_lazy("Its mask or target image cannot be decoded."))
+            return []
+        if found is None:
+            return []
+        folder, image = found
+        stem = image_name.rpartition(".")[0]
+        _write_new_file(self._folder / folder / f"{stem}.{image.extension}", image.data)
+        return [image]
 
     def _with_mended_boxes(self, record: Record, sample: Sample) -> Sample:
         size = (sample.width, sample.height)
@@ -137,8 +159,10 @@ class _Exporter:
             self._note_renamed(record, sample.caption, class_folder)
         return [*split_folder, class_folder]
 
-    def _account_for(self, record: Record, labels: tuple[Label | Box, ...], images: list[ExportedImage]) -> None:
-        """Count an exported record, with its classes and what it leaves behind."""
+    def _account_for(
+        self, record: Record, sample: Sample, labels: tuple[Label | Box, ...], images: list[ExportedImage]
+    ) -> None:
+        """Count a record that is exported as `sample`, with its classes and what it leaves behind."""
         self._class_ids.add(labels, record.index)
         if labels and self._task.has_boxes and not self._has_default_class and boxes_have_no_class_key(record):
             self._has_default_class = True
@@ -152,7 +176,10 @@ class _Exporter:
         if not all(map(self._class_ids.keeps, labels)):
             id_role = "box_label" if self._task.has_boxes else "label"
             lost_keys.append(record.schema.keys_by_role().get(id_role, ""))
-        self._unused.add(record, [image.key for image in images], lost_keys)
+        boxes = record.schema.boxes
+        if self._format.masks_replace_boxes and boxes and not all(is_box_of_mask(box, sample) for box in sample.boxes):
+            lost_keys += boxes.corner_keys
+        self._unused.add(record, [*(image.key for image in images), *keys_of_exported_parts(record, sample)], lost_keys)
         self.record_count += 1
 
     def _note(self, record: Record, code: str, message: Text) -> None:
@@ -162,8 +189,11 @@ class _Exporter:
         self._note(record, "export-renamed", tr_lazy("“{name}” became “{new}”.", name=name, new=new_name))
 
 
-def _require_fitting_format(records: RecordSet, format_name: str) -> None:
-    fitting = formats_for(records.schema.task)
+def _chosen_format(records: RecordSet, format_name: str | None) -> ExportFormat:
+    """Any records can be exported as "csv", which is the API's default. A table of nothing but names is left out."""
+    fitting = formats_for(records)
+    if format_name is None or (format_name == "csv" and "csv" not in fitting):
+        format_name = fitting[0]
     if format_name not in (fitting if len(records) else EXPORT_FORMATS):
         message = tr_lazy(
             "These records can be exported as {formats}, not as {format}.",
@@ -171,6 +201,7 @@ def _require_fitting_format(records: RecordSet, format_name: str) -> None:
             format=format_name,
         )
         raise UsageError(message)
+    return EXPORT_FORMATS[format_name]
 
 
 def _require_empty(output: Path, stage_folder: Path) -> None:
@@ -182,10 +213,10 @@ def _require_empty(output: Path, stage_folder: Path) -> None:
 
 
 def export_records(
-    records: RecordSet, output: Path, format_name: str, indices: Iterable[int] | None, progress: Progress
+    records: RecordSet, output: Path, format_name: str | None, indices: Iterable[int] | None, progress: Progress
 ) -> RecordReport:
     """Write the images and labels of all records, or of some. `output` must be new or empty, and is filled at once."""
-    _require_fitting_format(records, format_name)
+    export_format = _chosen_format(records, format_name)
     require_no_link_loop(output)
     destination = Destination(output.resolve(), single_file=False)
     _require_empty(output, destination.stage)
@@ -194,7 +225,7 @@ def export_records(
     with Stage(destination) as stage:
         _require_empty(output, destination.stage)  # Another job may have published before we had the lock.
         clear_stage(stage)
-        exporter = _Exporter(records, stage.new, EXPORT_FORMATS[format_name], report)
+        exporter = _Exporter(records, stage.new, export_format, report)
         for done, record in enumerate(records if indices is None else map(records.__getitem__, chosen), 1):
             exporter.add(record)
             progress.report("export", done, len(chosen))

@@ -5,9 +5,16 @@ import math
 from collections.abc import Iterable, Iterator
 
 from ..labels.formats.coco import OWN_DESCRIPTION
+from ..model.keypoints import UNLABELLED, Skeleton, flip_of
+from ..model.label_details import LabelDetails
+from ..model.masks import Polygons, Rle
 from ..model.sample import Box, Sample
 from ..tasks.boxes import round_pixels
-from .export_labels import ExportedLabels, LabelFile
+from .export_labels import ExportedLabels, LabelFile, all_keypoints
+
+
+def held_by_coco(details: LabelDetails) -> LabelDetails:
+    return LabelDetails(masks=details.masks, skeleton=details.skeleton)
 
 
 def coco_files(labels: ExportedLabels) -> Iterator[LabelFile]:
@@ -21,8 +28,10 @@ def _document(labels: ExportedLabels, split: str | None) -> Iterator[str]:
     def numbered_samples() -> Iterator[tuple[int, Sample]]:
         return enumerate(labels.samples if labels.one_file else labels.in_split(split), 1)
 
+    skeleton = _skeleton(labels.details.skeleton) if labels.details.skeleton else {}
     categories = (
-        {"id": class_id, "name": name, "supercategory": "none"} for name, class_id in labels.class_ids.items()
+        {"id": class_id, "name": name, "supercategory": "none", **skeleton}
+        for name, class_id in labels.class_ids.items()
     )
     yield f'{{"info": {json.dumps({"description": OWN_DESCRIPTION})}, "licenses": [], "images": '
     yield from _array(_image(labels, image_id, sample) for image_id, sample in numbered_samples())
@@ -42,6 +51,17 @@ def _array(items: Iterable[dict[str, object]]) -> Iterator[str]:
     yield "]"
 
 
+def _skeleton(skeleton: Skeleton) -> dict[str, object]:
+    """COCO counts the points from 1. It has no place for their sides, so YOLO's is added where the names do not tell."""
+    fields: dict[str, object] = {
+        "keypoints": skeleton.names,
+        "skeleton": [[start + 1, end + 1] for start, end in skeleton.edges],
+    }
+    if skeleton.flip and skeleton.flip != flip_of(skeleton.names):
+        fields["flip_idx"] = skeleton.flip
+    return fields
+
+
 def _image(labels: ExportedLabels, image_id: int, sample: Sample) -> dict[str, object]:
     image = {"id": image_id, "file_name": sample.name, "width": sample.width, "height": sample.height}
     if labels.own_images and sample.split:
@@ -50,6 +70,7 @@ def _image(labels: ExportedLabels, image_id: int, sample: Sample) -> dict[str, o
 
 
 def _annotations(labels: ExportedLabels, numbered_samples: Iterable[tuple[int, Sample]]) -> Iterator[dict[str, object]]:
+    skeleton = labels.details.skeleton
     boxes = ((image_id, box) for image_id, sample in numbered_samples for box in sample.boxes)
     for annotation_id, (image_id, box) in enumerate(boxes, 1):  # COCOeval takes 0 for "no match".
         yield {
@@ -57,6 +78,7 @@ def _annotations(labels: ExportedLabels, numbered_samples: Iterable[tuple[int, S
             "image_id": image_id,
             "category_id": labels.class_ids[box.title],
             **_geometry(box),
+            **(_keypoints(box, skeleton) if skeleton else {}),
             "iscrowd": 1 if box.is_crowd else 0,
         }
 
@@ -66,5 +88,42 @@ def _geometry(box: Box) -> dict[str, object]:
     left, top, right, bottom = map(round_pixels, box.corners)
     width = round_pixels(right - left)
     height = round_pixels(bottom - top)
-    area = box.area if box.area and 0 < box.area < math.inf else width * height
-    return {"bbox": [left, top, width, height], "area": area, "segmentation": []}
+    area = box.area if box.area and 0 < box.area < math.inf else _mask_area(box) or width * height
+    return {"bbox": [left, top, width, height], "area": area, "segmentation": _segmentation(box)}
+
+
+def _mask_area(box: Box) -> float:
+    if isinstance(box.mask, Polygons):
+        return round_pixels(sum(map(_area_inside, box.mask.outlines)))
+    if isinstance(box.mask, Rle):
+        from pycocotools import mask as coco  # Late, since the window imports this module.
+
+        from ..images.shapes import as_coco_rle
+
+        return int(coco.area(as_coco_rle(box.mask, box.mask.size)))
+    return 0
+
+
+def _area_inside(outline: tuple[float, ...]) -> float:
+    """By the shoelace formula."""
+    xs = outline[::2]
+    ys = outline[1::2]
+    return abs(sum(xs[place - 1] * ys[place] - xs[place] * ys[place - 1] for place in range(len(xs)))) / 2
+
+
+def _segmentation(box: Box) -> object:
+    """Polygons are not rounded, since the least change may move their edge over a pixel."""
+    if isinstance(box.mask, Rle):
+        width, height = box.mask.size
+        return {"size": [height, width], "counts": box.mask.counts.decode("ascii")}
+    return box.mask.outlines if isinstance(box.mask, Polygons) else []
+
+
+def _keypoints(box: Box, skeleton: Skeleton) -> dict[str, object]:
+    points = all_keypoints(box, skeleton)
+    return {
+        "keypoints": [
+            value for point in points for value in (round_pixels(point.x), round_pixels(point.y), point.visibility)
+        ],
+        "num_keypoints": sum(point.visibility != UNLABELLED for point in points),
+    }

@@ -2,8 +2,15 @@
 
 from typing import NamedTuple
 
+from PIL import Image
+
+from ..images.mask_files import encode_mask
+from ..images.masks import class_mask
 from ..images.pixels import decode_with_pillow, open_with_pillow
 from ..images.render import encode
+from ..layouts.mask_fields import ClassMaskField
+from ..layouts.pair_field import TargetImageField
+from ..model.masks import StoredMask
 from ..recordset.image_source import RecordImages
 from ..recordset.record import Record
 
@@ -28,6 +35,11 @@ class ExportedImage(NamedTuple):
     is_reduced: bool = False
 
 
+def _extensions_of(header: Image.Image) -> tuple[str, ...]:
+    image_format = header.format or ""
+    return _EXTENSIONS.get(image_format, (image_format.lower(),))
+
+
 def read_images(
     source: RecordImages, record: Record, stored_extension: str, allowed_extensions: tuple[str, ...] | None
 ) -> list[ExportedImage]:
@@ -44,8 +56,7 @@ def read_images(
         header = open_with_pillow(data)
         if sample.boxes and key != record.schema.image.image_key and header.size != sample.size:
             continue
-        image_format = header.format or ""
-        extensions = _EXTENSIONS.get(image_format, (image_format.lower(),))
+        extensions = _extensions_of(header)
         if allowed_extensions:
             extensions = tuple(extension for extension in extensions if extension in allowed_extensions)
         if not extensions:
@@ -55,3 +66,21 @@ def read_images(
         is_reduced = record.image_in((key, number)).loses_in_drawing()
         images.append(ExportedImage(data=data, extension=extension, key=key, is_reduced=is_reduced))
     return images
+
+
+def read_label_image(record: Record) -> tuple[str, ExportedImage] | None:
+    """The class mask or target image that is a record's label, with the name of its folder. Raises ImageError."""
+    field = record.schema.label
+    mask = record.sample.mask
+    target = record.target_image
+    if isinstance(field, ClassMaskField) and isinstance(mask, StoredMask):
+        pixels = class_mask(record.sample) if mask.raw_size else None
+        return "masks", _as_file(mask.data if pixels is None else encode_mask(pixels), field.class_mask_key)
+    if isinstance(field, TargetImageField) and target and target.stored.form != "absent":
+        data = encode(target.draw(), "png") if target.stored.form == "raw" else target.stored.data
+        return "targets", _as_file(data, field.target_image_key)._replace(is_reduced=target.loses_in_drawing())
+    return None
+
+
+def _as_file(data: bytes, key: str) -> ExportedImage:
+    return ExportedImage(data=data, extension=_extensions_of(open_with_pillow(data))[0], key=key)

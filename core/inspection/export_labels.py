@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..labels.name_index import lookup_key
-from ..model.sample import Sample
+from ..model.keypoints import NO_KEYPOINT, Keypoint, Skeleton
+from ..model.label_details import NO_DETAILS, LabelDetails
+from ..model.sample import Box, Sample
 from ..tasks.spec import TaskSpec
 
 
@@ -24,6 +26,7 @@ class ExportedLabels(NamedTuple):
 
     A sample's name is its image's path under the export's images/, or else in the folder of `own_images`. `first_id` is
     the id from which the classes count, 0 or 1. `one_file` keeps a format from giving each split a file.
+    `details` says which masks, keypoints and kept columns to write. Those are in pixels of the sample's own size.
     """
 
     task: TaskSpec
@@ -32,6 +35,7 @@ class ExportedLabels(NamedTuple):
     first_id: int = 1
     own_images: OwnImages | None = None
     one_file: bool = False
+    details: LabelDetails = NO_DETAILS
 
     def splits(self) -> list[str | None]:
         """The splits in the order in which they first occur."""
@@ -46,6 +50,11 @@ class ExportedLabels(NamedTuple):
             return name
         stem, dot, extension = name.rpartition(".")
         return stem if dot and "/" not in extension else name
+
+
+def all_keypoints(box: Box, skeleton: Skeleton) -> tuple[Keypoint, ...]:
+    """One for each point of the skeleton, as every reader demands, also if the box has fewer."""
+    return box.keypoints + (NO_KEYPOINT,) * (len(skeleton.names) - len(box.keypoints))
 
 
 class LabelFile(NamedTuple):

@@ -1,10 +1,11 @@
 """Labels with a line for each image or box: a CSV file, and a list of OCR texts."""
 
 import csv
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import zip_longest
 from typing import Any
 
+from ..model.label_details import LabelDetails
 from ..model.sample import Sample
 from ..model.spreadsheet import escape_cell
 from .class_ids import labels_of
@@ -21,8 +22,12 @@ class _Echo:
         return text
 
 
+def held_by_csv(details: LabelDetails) -> LabelDetails:
+    return LabelDetails(target_names=details.target_names, meta=details.meta)
+
+
 def csv_files(labels: ExportedLabels) -> Iterator[LabelFile]:
-    yield LabelFile("labels.csv", _csv_lines(labels))
+    yield LabelFile("labels.csv", Table(labels).lines())
 
 
 def list_files(labels: ExportedLabels) -> Iterator[LabelFile]:
@@ -38,20 +43,53 @@ def _list_line(sample: Sample) -> str:
     return f"{sample.name}\t{sample.text}\n"
 
 
-def _csv_lines(labels: ExportedLabels) -> Iterator[str]:
-    task = labels.task
-    columns = task.csv_columns(labels.samples)
-    further_columns = _further_columns(labels) if labels.own_images else {}
-    split_column = ["split"] if any(sample.split for sample in labels.samples) else []
-    format_row = csv.writer(_Echo()).writerow
-    yield _BYTE_ORDER_MARK + format_row(["filename", *columns, *further_columns, *split_column])
-    for sample in labels.samples:
-        split_cell = [sample.split] if split_column else []
-        row_labels = labels_of(sample, task) if further_columns else ()
-        for cells, label in zip_longest(task.csv_rows(sample), row_labels):
-            blanks = [""] * (len(columns) - len(cells))
-            further_cells = [cell_of(label) if label else "" for cell_of in further_columns.values()]
-            yield format_row(map(escape_cell, [sample.name, *cells, *blanks, *further_cells, *split_cell]))
+class Table:
+    """The CSV file of some labels. Its `titles` end in `kept_titles`, which are those of the kept columns."""
+
+    def __init__(self, labels: ExportedLabels) -> None:
+        self._labels = labels
+        self._further_columns = _further_columns(labels) if labels.own_images else {}
+        self._has_splits = any(sample.split for sample in labels.samples)
+        split_title = ["split"] if self._has_splits else []
+        self.label_titles = labels.task.csv_columns(labels.samples)
+        if len(labels.details.target_names) == len(self.label_titles):
+            self.label_titles = _unlike(labels.details.target_names, ["filename", *split_title], prefix="target/")
+        own_titles = ["filename", *self.label_titles, *self._further_columns, *split_title]
+        self.kept_titles = _unlike(labels.details.meta, own_titles, prefix="meta/")
+        self.titles = own_titles + self.kept_titles
+
+    def lines(self) -> Iterator[str]:
+        format_row = csv.writer(_Echo()).writerow
+        yield _BYTE_ORDER_MARK + format_row(map(escape_cell, self.titles))
+        for sample in self._labels.samples:
+            for row in self._rows(sample):
+                yield format_row(map(escape_cell, row))
+
+    def _rows(self, sample: Sample) -> Iterator[list[object]]:
+        task = self._labels.task
+        split_cell = [sample.split] if self._has_splits else []
+        row_labels = labels_of(sample, task) if self._further_columns else ()
+        rows = task.csv_rows(sample)
+        if not task.has_boxes:  # The label is repeated for each value of a kept column.
+            rows *= max([1, *map(len, sample.meta)])
+            row_labels *= len(rows)
+        for number, (cells, label) in enumerate(zip_longest(rows, row_labels)):
+            blanks = [""] * (len(self.label_titles) - len(cells))
+            further_cells = [cell_of(label) if label else "" for cell_of in self._further_columns.values()]
+            kept_cells = [_kept_cell(values, number) for values in sample.meta] or [""] * len(self.kept_titles)
+            yield [sample.name, *cells, *blanks, *further_cells, *split_cell, *kept_cells]
+
+
+def _unlike(names: Iterable[str], taken: list[str], prefix: str) -> list[str]:
+    """The user's names as titles. One that the table has already gets a prefix."""
+    return [f"{prefix}{name}" if name.casefold() in map(str.casefold, taken) else name for name in names]
+
+
+def _kept_cell(values: tuple[str, ...], row_number: int) -> str:
+    """One value is the whole image's, and so stands in each of its rows."""
+    if len(values) == 1:
+        return values[0]
+    return values[row_number] if row_number < len(values) else ""
 
 
 def _further_columns(labels: ExportedLabels) -> _FurtherColumns:

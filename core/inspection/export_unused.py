@@ -1,6 +1,7 @@
 """Finding the features that an export leaves behind.
 
-No format says what it holds. A feature is in the export if changing it changes what the format writes.
+No format says what it holds. A feature is in the export if changing it changes what the format writes. Images,
+masks and keypoints are not tried: whoever writes them names their keys.
 """
 
 import math
@@ -124,12 +125,12 @@ class UnusedFeatures:
         self._zero_counts: Counter[str] = Counter()
         self._keys_with_numbers: set[str] = set()  # Their 0 is a number like any other, and not an unset flag.
 
-    def add(self, record: Record, image_keys: Collection[str], lost_keys: Collection[str]) -> None:
-        """Count an exported record. The images under `image_keys` were written, and `lost_keys` are known not to be."""
+    def add(self, record: Record, written_keys: Collection[str], lost_keys: Collection[str]) -> None:
+        """Count an exported record. It is known that `written_keys` are in the export, and that `lost_keys` are not."""
         for key, feature in record.packed_features.items():
             if key in lost_keys:
                 self._counts[key] += 1
-            elif feature.values and key not in image_keys and not self._is_accounted_for(key, record):
+            elif feature.values and key not in written_keys and not self._is_accounted_for(key, record):
                 self._count(key, record)
 
     def fields(self) -> list[UnusedField]:
@@ -166,15 +167,18 @@ class UnusedFeatures:
             return False
         changed_features = record.packed_features | {key: _changed(record.packed_features[key], sample)}
         changed_sample = schema.decode(changed_features, sample.size)
-        return self._trial_export(changed_sample) != self._trial_export(sample)
+        return self._trial_export(changed_sample, schema) != self._trial_export(sample, schema)
 
-    def _trial_export(self, sample: Sample) -> tuple[object, ...]:
+    def _trial_export(self, sample: Sample, schema: Schema) -> tuple[object, ...]:
         """All that the format writes for a sample. An id is tied to its name, because the label map keeps it by name."""
         classes = tuple(replace(label, name=f"{label.id} {label.name}") for label in sample.classes)
-        boxes = tuple(replace(box, name=f"{box.id} {box.name}") for box in sample.boxes)
-        trial = replace(sample, name="trial.jpg", classes=classes, boxes=boxes)
+        boxes = tuple(replace(box, name=f"{box.id} {box.name}", mask=None, keypoints=()) for box in sample.boxes)
+        details = self._format.holds(schema.details)
+        trial = replace(
+            sample, name="trial.jpg", classes=classes, boxes=boxes, meta=sample.meta if details.meta else ()
+        )
         class_ids = {label.title: class_id for class_id, label in enumerate(labels_of(trial, self._task), 1)}
-        label_files = self._format.label_files(ExportedLabels(self._task, [trial], class_ids))
+        label_files = self._format.label_files(ExportedLabels(self._task, [trial], class_ids, details=details))
         files = [(file.path, "".join(file.pieces)) for file in label_files]
         folder = self._format.class_folder(trial) if self._format.class_folder else None
         return sample.name, folder, files

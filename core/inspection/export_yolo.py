@@ -1,9 +1,14 @@
 """Labels as Ultralytics reads them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import cycle
 
+from ..model.keypoints import Skeleton
+from ..model.label_details import LabelDetails
+from ..model.masks import Polygons, Rle
 from ..model.sample import Box, Sample
-from .export_labels import ExportedLabels, LabelFile
+from .export_labels import ExportedLabels, LabelFile, all_keypoints
+from .export_outline import outline_of
 
 MAX_YOLO_CLASS_ID = 100_000  # Every lower id needs a name too.
 YOLO_IMAGE_EXTENSIONS = ("bmp", "jpeg", "jpg", "png", "tif", "tiff", "webp")
@@ -18,6 +23,11 @@ _ABOUT_OWN_IMAGES = (
 )
 
 
+def held_by_yolo(details: LabelDetails) -> LabelDetails:
+    """A line has either a box with keypoints, or a polygon."""
+    return LabelDetails(skeleton=details.skeleton) if details.skeleton else LabelDetails(masks=details.masks)
+
+
 def yolo_files(labels: ExportedLabels) -> Iterator[LabelFile]:
     """A text file for each image, data.yaml and classes.txt. A class's number is its id, counted from 0.
 
@@ -26,7 +36,7 @@ def yolo_files(labels: ExportedLabels) -> Iterator[LabelFile]:
     """
     numbers = {name: class_id - labels.first_id for name, class_id in labels.class_ids.items()}
     for sample in labels.samples:
-        lines = [_box_line(sample, box, numbers[box.title]) for box in sample.boxes]
+        lines = [_line(sample, box, numbers[box.title], labels.details) for box in sample.boxes]
         before, _, after = _image_path(labels.label_stem(sample.name)).rpartition("/images/")
         yield LabelFile(f"{before}/labels/{after}.txt", lines)
     places = {}
@@ -38,7 +48,7 @@ def yolo_files(labels: ExportedLabels) -> Iterator[LabelFile]:
             places[split] = f"images/{split}" if split else "images"
     names = _names_without_gaps(numbers)
     heading = f"# {_ABOUT_OWN_IMAGES}\n" if labels.own_images else ""
-    yield LabelFile("data.yaml", [heading, _data_yaml(places, names)])
+    yield LabelFile("data.yaml", [heading, _data_yaml(places, names, labels.details.skeleton)])
     yield LabelFile("classes.txt", [" ".join(name.splitlines()) + "\n" for name in names])
 
 
@@ -48,11 +58,28 @@ def _image_path(name: str) -> str:
     return path if "/images/" in path else f"./images/{name}"
 
 
-def _box_line(sample: Sample, box: Box, class_number: int) -> str:
-    left, top, right, bottom = sample.normalised(box)
-    centre_and_size = ((left + right) / 2, (top + bottom) / 2, right - left, bottom - top)
-    values = " ".join(f"{value:.8f}" for value in centre_and_size)
-    return f"{class_number} {values}\n"
+def _line(sample: Sample, box: Box, class_number: int, details: LabelDetails) -> str:
+    if details.masks:
+        words = _fractions(sample, _outline(sample, box))
+    else:
+        left, top, right, bottom = sample.normalised(box)
+        centre_and_size = ((left + right) / 2, (top + bottom) / 2, right - left, bottom - top)
+        words = [f"{value:.8f}" for value in centre_and_size]
+    for point in all_keypoints(box, details.skeleton) if details.skeleton else ():
+        words += [*_fractions(sample, (point.x, point.y)), str(point.visibility)]
+    return f"{class_number} {' '.join(words)}\n"
+
+
+def _outline(sample: Sample, box: Box) -> Sequence[float]:
+    """Ultralytics takes no box among polygons, so an object without a pixel gets its rectangle."""
+    outline = outline_of(box.mask) if isinstance(box.mask, Polygons | Rle) else []
+    return outline or Polygons.of_rectangle(box.corners).outlines[0]
+
+
+def _fractions(sample: Sample, coordinates: Sequence[float]) -> list[str]:
+    """x, y, x, y and so on, inside the image. Ultralytics passes over an image with a point outside."""
+    size = sample.size if sample.size and not sample.fractions else (1, 1)
+    return [f"{min(max(0, value / side), 1):.8f}" for value, side in zip(coordinates, cycle(size))]
 
 
 def _names_without_gaps(numbers: dict[str, int]) -> list[str]:
@@ -64,14 +91,25 @@ def _names_without_gaps(numbers: dict[str, int]) -> list[str]:
     return names
 
 
-def _data_yaml(places: Mapping[str | None, str], names: list[str]) -> str:
+def _data_yaml(places: Mapping[str | None, str], names: list[str], skeleton: Skeleton | None) -> str:
     """`places` has each split's folder or list. There is no `path`, so that they are found from the file itself."""
     import yaml
 
     places_by_key, comments = _places_by_key(places)
     entries = {key: paths[0] if len(paths) == 1 else list(paths) for key, paths in places_by_key.items()}
     document = yaml.safe_dump({**entries, "nc": len(names), "names": names}, allow_unicode=True, sort_keys=False)
+    if skeleton:
+        pose = _pose_entries(skeleton, len(names))
+        document += yaml.safe_dump(pose, allow_unicode=True, sort_keys=False, default_flow_style=None)
     return "".join(f"# {comment}\n" for comment in comments) + document
+
+
+def _pose_entries(skeleton: Skeleton, class_count: int) -> dict[str, object]:
+    entries: dict[str, object] = {"kpt_shape": [len(skeleton.names), 3]}
+    if skeleton.flip:
+        entries["flip_idx"] = list(skeleton.flip)
+    entries["kpt_names"] = {number: list(skeleton.names) for number in range(class_count)}
+    return entries
 
 
 def _places_by_key(places: Mapping[str | None, str]) -> tuple[dict[str, list[str]], list[str]]:

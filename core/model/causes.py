@@ -184,6 +184,7 @@ CAUSES = {
     "record-extra": Cause("noted", "Record without a label", "Check that these are the labels it was made from."),
     "records-doubled": Cause("noted", "Copy saved among its originals", "Move the copy, or the files that it replaces."),
     "export-skipped": Cause("skipped", "Record not exported", "Choose its keys or raw shape, or another export format."),
+    "export-incomplete": Cause("dropped", "Mask or target image not exported", "Write the record again from its source."),
     "export-renamed": Cause("noted", "Exported under another name", "Nothing to do; the labels use the new name."),
     "export-default-class": Cause("noted", "Boxes exported under a default class",
         "If a key holds their classes, choose it[[ (--key box_label=KEY)]]."),

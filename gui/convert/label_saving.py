@@ -56,6 +56,7 @@ class SaveLabelsDialog(QDialog):
         self.path.setMinimumWidth(_MIN_PATH_WIDTH_PX)
         self._suggestion = saving.suggested_path(self.format.value)
         self.path.show_paths([self._suggestion])
+        self.warning = label(look="strong", wrap=True)
         self.fault = label(wrap=True)
         self.fault.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         self.path.edit.textChanged.connect(self.fault.clear)
@@ -67,7 +68,10 @@ class SaveLabelsDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         hint = tr("Saves the labels with all your edits. Your own files are not changed, and no image is copied.")
-        self.setLayout(column(label(hint, "quiet", wrap=True), form, self.fault, buttons, margin=_MARGIN_PX))
+        self.setLayout(
+            column(label(hint, "quiet", wrap=True), form, self.warning, self.fault, buttons, margin=_MARGIN_PX)
+        )
+        self._warn_of_losses()
 
     def accept(self) -> None:
         paths = self.path.paths
@@ -91,6 +95,12 @@ class SaveLabelsDialog(QDialog):
         else:
             self.path.show_paths([self._saving.with_ending(typed, format_name)])
         self.fault.clear()
+        self._warn_of_losses()
+
+    def _warn_of_losses(self) -> None:
+        warning = self._saving.warning(self.format.value)
+        self.warning.setText(warning)
+        self.warning.setVisible(bool(warning))
 
     def _pick_folder(self) -> None:
         start = self.path.paths[0].parent if self.path.paths else self._suggestion.parent

@@ -5,13 +5,12 @@ import pytest
 import tensorflow as tf
 from records.foreign import detection, feature, jpeg, write_records
 
-from making import classified, encoded, photo, write
+from making import classified, photo, write
 from tfrecord_studio.core import Job, convert, export
 from tfrecord_studio.core.inspection.export_formats import EXPORT_FORMATS, ExportFormat
 from tfrecord_studio.core.inspection.export_labels import LabelFile
 
 BOX_FORMATS = ["csv", "coco", "voc", "yolo"]
-MASK = encoded(photo().convert("1"), "PNG")
 DIFFICULT, CROWD, AREA = (f"image/object/{name}" for name in ("difficult", "is_crowd", "area"))
 CORNER_KEYS = [f"image/object/bbox/{corner}" for corner in ("xmin", "ymin", "xmax", "ymax")]
 
@@ -36,8 +35,8 @@ def test_a_format_lists_the_flags_that_it_has_no_place_for(tmp_path, kind, keys)
 
 
 @pytest.mark.parametrize("kind", BOX_FORMATS)
-def test_masks_and_unknown_features_are_counted_in_the_exported_records(tmp_path, kind):
-    more = {"image/object/mask": MASK, "image/class/label": 5, "image/source_id": "scan-x", "thumb": jpeg(size=(8, 8))}
+def test_unknown_features_are_counted_in_the_exported_records(tmp_path, kind):
+    more = {"image/class/label": 5, "image/source_id": "scan-x", "thumb": jpeg(size=(8, 8))}
     records = [detection(seed=n, more=more | {"age": n, "site": ["", "north"][n % 2]}) for n in range(5)]
     assert unused(tmp_path, records, kind, indices=[0, 1, 2]) == dict.fromkeys([*more, "age"], 3) | {"site": 1}
 

@@ -3,8 +3,14 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from ...inspection.export_yolo import MAX_YOLO_CLASS_ID, YOLO_IMAGE_EXTENSIONS
-from ...model.language import N_
+from ...inspection.export_coco import held_by_coco
+from ...inspection.export_rows import held_by_csv
+from ...inspection.export_yolo import MAX_YOLO_CLASS_ID, YOLO_IMAGE_EXTENSIONS, held_by_yolo
+from ...layouts.mask_fields import ClassMaskField
+from ...layouts.pair_field import TargetImageField
+from ...model.label_details import NO_DETAILS, LabelDetails
+from ...model.labels import Labels
+from ...model.language import N_, Text, tr_lazy
 from ...tasks.spec import TaskSpec
 
 
@@ -13,6 +19,7 @@ class SaveFormat(NamedTuple):
 
     A path that ends in `suffix` is one file, and any other is a folder. A format without one has a file for each image.
     `splits` says where a sample's split stands: with the sample, in the name of its file, or in a list of images.
+    `holds` gives those of a dataset's details that it has a place for.
     """
 
     name: str
@@ -21,6 +28,7 @@ class SaveFormat(NamedTuple):
     fits: Callable[[TaskSpec], bool]
     splits: Literal["in-sample", "by-file", "listed"]
     suffix: str | None = None
+    holds: Callable[[LabelDetails], LabelDetails] = lambda details: NO_DETAILS
     in_fractions: bool = False
     is_plain_text: bool = False  # Nothing is quoted, so that a line break would end a label.
     needs_label_map: bool = False  # It has no class ids.
@@ -44,6 +52,7 @@ _FORMATS = (
         fits=_has_boxes,
         splits="in-sample",
         suffix=".json",
+        holds=held_by_coco,
     ),
     SaveFormat(
         name="voc",
@@ -59,6 +68,7 @@ _FORMATS = (
         read_as="yolo",
         fits=_has_boxes,
         splits="listed",
+        holds=held_by_yolo,
         in_fractions=True,
         max_class_id=MAX_YOLO_CLASS_ID,
         image_extensions=YOLO_IMAGE_EXTENSIONS,
@@ -79,12 +89,50 @@ _FORMATS = (
         fits=lambda task: True,
         splits="in-sample",
         suffix=".csv",
+        holds=held_by_csv,
     ),
 )
 SAVE_FORMATS = {save_format.name: save_format for save_format in _FORMATS}
 
 
-def formats_for(task: TaskSpec, source_format: str) -> list[SaveFormat]:
-    """The formats that can hold a task's labels. That of the labels' own files comes first."""
-    fitting = [save_format for save_format in _FORMATS if save_format.fits(task)]
-    return sorted(fitting, key=lambda save_format: save_format.read_as != source_format)
+def why_not_savable(task: TaskSpec) -> Text | None:
+    """Why no format can hold a task's labels; None if one can."""
+    if task.label_field is None:
+        return tr_lazy("There are no labels to save. To keep your edits, save the job[[ (--save-job)]].")
+    if task.label_field in (ClassMaskField, TargetImageField):
+        return tr_lazy(
+            "Class masks and target images cannot be saved as a label file. To keep your edits, save the job"
+            "[[ (--save-job)]]. To get the corrected images as files, convert, and then export the records."
+        )
+    return None
+
+
+def formats_for(task: TaskSpec, source_format: str = "", details: LabelDetails = NO_DETAILS) -> list[SaveFormat]:
+    """The formats that can hold a task's labels. Those that hold most of the `details` come first, then the labels' own."""
+
+    def rank(save_format: SaveFormat) -> tuple[int, bool, bool]:
+        held = save_format.holds(details)
+        return -sum(map(bool, (held.masks, held.skeleton))), not held.meta, save_format.read_as != source_format
+
+    return sorted((save_format for save_format in _FORMATS if save_format.fits(task)), key=rank)
+
+
+def lost_shapes(labels: Labels, save_format: SaveFormat) -> list[Text]:
+    """A sentence each for the labels' masks and keypoints, if they would not be saved, with the way to keep them."""
+    details = labels.details
+    held = save_format.holds(details)
+    title = tr_lazy(save_format.title)
+    sentences: list[Text] = []
+    if details.masks and not held.masks:
+        sentences.append(tr_lazy("The masks are lost in {format}. COCO keeps them.", format=title))
+    elif "masks" in labels.detected.offers and not details.masks:
+        sentences.append(
+            tr_lazy(
+                "The masks are lost, and only their boxes are saved. To keep them, choose “Write each object's mask”[[ (--masks)]]."
+            )
+        )
+    if details.skeleton and not held.skeleton:
+        sentences.append(tr_lazy("The keypoints are lost in {format}. COCO and YOLO keep them.", format=title))
+    elif "keypoints" in labels.detected.offers and not details.skeleton:
+        sentences.append(tr_lazy("The keypoints are lost. To keep them, choose “Write keypoints”[[ (--keypoints)]]."))
+    return sentences

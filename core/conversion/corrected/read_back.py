@@ -16,11 +16,13 @@ from ...labels.splits import same_split
 from ...model.edits import Edits
 from ...model.errors import StudioError
 from ...model.job import Job
+from ...model.label_details import LabelDetails
 from ...model.language import tr_lazy
 from ...model.packed import PackedList
 from ...model.progress import Progress
 from ...model.sample import Box, Sample
 from ...model.stage_options import ReadOptions
+from .lost_parts import lost_parts
 from .samples import stem_key
 
 CLASS_ID = "class id"
@@ -30,11 +32,16 @@ _AREA_TOLERANCE = 1e-3
 
 
 def read_back(
-    samples: PackedList[Sample], image_folder: Path, options: Mapping[str, Any], progress: Progress
+    samples: PackedList[Sample],
+    details: LabelDetails,
+    image_folder: Path,
+    options: Mapping[str, Any],
+    progress: Progress,
 ) -> Counter[str]:
     """For each field that a job with these options does not get back, the number of samples that lose it.
 
-    Raises StudioError if it cannot read the labels, or gets any other images, classes, boxes or texts than `samples`.
+    `details` are those of the `samples`. Raises StudioError if it cannot read the labels, or gets any other images,
+    classes, boxes, texts or values.
     """
     labels = parse_labels(ReadOptions.of(Job(image_folder, **options)), progress)
     expected = _Expected(samples.for_random_access())
@@ -48,6 +55,8 @@ def read_back(
         if saved is None:
             raise _difference(found.name)
         lost.update(_lost_fields(saved, found))
+        if details:
+            lost.update(lost_parts(saved, details, found, labels.details))
     if missing := expected.first_left():
         raise _difference(missing.name)
     return lost
@@ -113,7 +122,11 @@ def _as_read(text: str) -> str:
 def _have_same_labels(saved: Sample, found: Sample) -> bool:
     if len(saved.boxes) != len(found.boxes) or list(map(_as_read, _words(saved))) != _words(found):
         return False
+    if saved.target != found.target:
+        return False
     for saved_box, found_box in zip(saved.boxes, found.boxes, strict=True):
+        if found.fractions and found_box.mask:  # YOLO has only the polygon. `lost_parts` compares its bounds.
+            continue
         corners = saved.normalised(saved_box) if found.fractions else saved_box.corners
         if math.dist(corners, found_box.corners) > (_TOLERANCE_FRACTION if found.fractions else _TOLERANCE_PX):
             return False

@@ -25,6 +25,7 @@ from ...model.status import Status
 from ...model.transform import ResizeOptions
 from ...tasks.boxes import without_image
 from .formats import SaveFormat
+from .parts import with_cells_of_rows, with_parts_in_pixels, with_upright_masks
 
 # Besides a dropped box, these say that a saved box is not the shape that was labelled.
 _CHANGED_SHAPES = ("shape-boxed", "shape-ignored", "box-clipped")
@@ -71,6 +72,11 @@ def _as_the_files_are(checked: CheckedDataset) -> CheckedDataset:
 def _as_labelled(unfitted: Sample, fractions: bool) -> Sample | None:
     """A sample without an image, ready to be written in fractions or in pixels. None if that takes an unknown size."""
     sample = without_image(unfitted)
+    has_parts = any(box.mask or box.keypoints for box in unfitted.boxes)
+    if sample and has_parts and unfitted.fractions and not (sample.fractions and fractions):
+        if sample.size is None:
+            return None
+        sample = replace(sample, boxes=tuple(with_parts_in_pixels(box, sample.size) for box in sample.boxes))
     if sample is None or not sample.boxes or sample.fractions == fractions:
         return sample
     if sample.size is None:
@@ -90,11 +96,16 @@ class SavedSamples:
 
     A sample whose image is missing or damaged is saved as it is labelled. One whose labels are at fault is not, since
     saving it would hide the fault. `splits` has each sample's split. `tells_splits_apart` says whether the format can
-    hold one image in two of them.
+    hold one image in two of them. With `adds_group`, the group is saved as one more kept column.
     """
 
     def __init__(
-        self, checked: CheckedDataset, save_format: SaveFormat, splits: Sequence[str | None], tells_splits_apart: bool
+        self,
+        checked: CheckedDataset,
+        save_format: SaveFormat,
+        splits: Sequence[str | None],
+        tells_splits_apart: bool,
+        adds_group: bool,
     ) -> None:
         self._is_left_out = (checked.sample_index.status == Status.LEFT_OUT).tobytes()
         self._checked = _as_the_files_are(checked)
@@ -102,6 +113,7 @@ class SavedSamples:
         self._format = save_format
         self._splits = splits
         self._tells_splits_apart = tells_splits_apart
+        self._adds_group = adds_group
         self._image_stems: _Keys | None = None
         self._indices = array("i")
         self._identities = array("q")
@@ -175,6 +187,9 @@ class SavedSamples:
 
     def _keep(self, index: int, sample: Sample) -> None:
         split = self._splits[index]
+        if self._adds_group or sample.meta:
+            sample = with_cells_of_rows(sample, self._dataset.rows(index), self._adds_group)
+        sample = with_upright_masks(sample)
         self.samples.append(replace(sample, split=split, file=None, line=None))
         self._indices.append(index)
         self._identities.append(hash((sample.name, split if self._tells_splits_apart else None)))

@@ -1,11 +1,11 @@
 """Saving corrected labels, from start to end: write them in a stage, read them back, and publish them."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
+
+from msgspec.structs import replace
 
 from ...checking.checked import CheckedDataset
 from ...inspection.export_coco import coco_files
@@ -14,30 +14,28 @@ from ...inspection.export_rows import csv_files, list_files
 from ...inspection.export_voc import voc_files
 from ...inspection.export_yolo import yolo_files
 from ...inspection.staging import clear_stage
-from ...labels.formats.header import role_of_title
 from ...labels.label_map import format_pbtxt
 from ...labels.name_index import lookup_key
 from ...labels.splits import SPLIT_WORDS
-from ...model.errors import Cancelled, StudioError
+from ...model.errors import StudioError
 from ...model.job import Job
+from ...model.label_details import LabelDetails
 from ...model.language import join_texts, tr_lazy
-from ...model.packed import PackedList
 from ...model.problem import Problem
 from ...model.progress import Progress
-from ...model.sample import Sample
 from ...model.stage_options import WriteOptions
 from ...model.stale_edits import add_stale_problems
 from ...model.unused import UnusedField
 from ...output.stage import Stage
 from ..splitting import split_samples
-from .formats import SaveFormat
-from .read_back import CLASS_ID, read_back
+from .formats import SaveFormat, lost_shapes
+from .read_back import read_back
+from .reading_options import LABEL_MAP_NAME, find_options, options_for_details
 from .result import SavedLabels
 from .samples import SavedSamples, shared_stems
 from .target import MARKER_NAME, Target, fingerprint
 
 _WRITERS = {"coco": coco_files, "voc": voc_files, "yolo": yolo_files, "ocr": list_files, "csv": csv_files}
-_LABEL_MAP_NAME = "label_map.pbtxt"
 _PIECES_PER_REPORT = 2000
 
 
@@ -55,7 +53,8 @@ def save_corrected_labels(job: Job, checked: CheckedDataset, target: Target, pro
     # A reader takes the files in a folder for one set only if they are named for the usual splits.
     one_file = target.is_file or not set(splits) <= {None, *SPLIT_WORDS.values()}
     tells_splits_apart = target.format.splits == "in-sample" or (target.format.splits == "by-file" and not one_file)
-    saved = SavedSamples(checked, target.format, splits, tells_splits_apart)
+    details = _with_group_column(source.details, job.group_column)
+    saved = SavedSamples(checked, target.format, splits, tells_splits_apart, adds_group=details != source.details)
     saved.collect(progress)
     if not len(saved.samples):
         reason = saved.problems[0].describe() if len(saved.problems) else None
@@ -67,6 +66,7 @@ def save_corrected_labels(job: Job, checked: CheckedDataset, target: Target, pro
         first_id=checked.dataset.task.first_class_id,
         own_images=OwnImages(source.image_folder, shared_stems(source) if target.format.has_file_per_image else ()),
         one_file=one_file,
+        details=target.format.holds(details),
     )
     add_stale_problems(saved.problems, source, checked.dataset.stale_edits, set(checked.dataset.unmatched_ids))
     saved.problems.extend(_unfit_for_ultralytics(labels, target.format))
@@ -75,7 +75,9 @@ def save_corrected_labels(job: Job, checked: CheckedDataset, target: Target, pro
         clear_stage(stage)
         staged = stage.new / target.path.name if target.is_file else stage.new
         _write(labels, target, stage.new, progress)
-        options, lost = _verify(saved.samples, labels, target._replace(path=staged), source.image_folder, progress)
+        read = partial(read_back, saved.samples, details, source.image_folder, progress=progress)
+        asked = options_for_details(labels, job, source.details)
+        options, lost = find_options(read, asked, labels, target._replace(path=staged), progress)
         progress.report("publish")
         target.require_room(job.overwrite)  # Another program may have taken the name meanwhile.
         target.require_only_saved_labels()
@@ -88,6 +90,7 @@ def save_corrected_labels(job: Job, checked: CheckedDataset, target: Target, pro
         not_saved=len(checked) - len(saved.samples) - saved.left_out,
         unused=[*(UnusedField(name, count) for name, count in sorted(lost.items())), *source.unused],
         problems=saved.problems,
+        lost_shapes=lost_shapes(source, target.format),
         options={
             name: target.path / value.relative_to(staged) if isinstance(value, Path) else value
             for name, value in options.items()
@@ -119,6 +122,13 @@ def _splits(job: Job, checked: CheckedDataset) -> list[str | None]:
     return splits
 
 
+def _with_group_column(details: LabelDetails, title: str | None) -> LabelDetails:
+    """No record holds the group, but the labels must keep it for the next time that they are split."""
+    if title is None or title.casefold() in map(str.casefold, details.meta):
+        return details
+    return replace(details, meta={**details.meta, title: "string"})
+
+
 def _class_ids(class_ids: Mapping[str, int], save_format: SaveFormat) -> Mapping[str, int]:
     """The ids, or new ones in the same order if the format cannot hold them."""
     if save_format.max_class_id is None or max(class_ids.values(), default=0) <= save_format.max_class_id:
@@ -148,49 +158,6 @@ def _write(labels: ExportedLabels, target: Target, folder: Path, progress: Progr
     for file in _WRITERS[target.format_name](labels):
         LabelFile(target.path.name if target.is_file else file.path, reporting(file)).write_into(folder)
     if target.format.needs_label_map and labels.class_ids:
-        LabelFile(_LABEL_MAP_NAME, [format_pbtxt(labels.class_ids)]).write_into(folder)
+        LabelFile(LABEL_MAP_NAME, [format_pbtxt(labels.class_ids)]).write_into(folder)
     if not target.is_file:
         LabelFile(MARKER_NAME, [fingerprint(folder)]).write_into(folder)
-
-
-def _verify(
-    samples: PackedList[Sample], labels: ExportedLabels, staged: Target, image_folder: Path, progress: Progress
-) -> tuple[dict[str, Any], Counter[str]]:
-    """The job fields with which the labels read back, and what they lose. Raises StudioError if there are none.
-
-    Their path is enough, unless a reader would guess wrongly, as when it takes words that repeat for classes.
-    """
-    options: dict[str, Any] = {"labels": staged.path}
-    with suppress(StudioError):
-        lost = read_back(samples, image_folder, options, progress)
-        if not (lost[CLASS_ID] and staged.format.needs_label_map):
-            return options, lost
-    progress.stop_if_cancelled()
-    options = _options_without_guessing(labels, staged)
-    try:
-        return options, read_back(samples, image_folder, options, progress)
-    except Cancelled:
-        raise
-    except StudioError as error:
-        message = tr_lazy(
-            "Nothing was saved, because these labels do not read back from {format}. Choose another format.",
-            format=tr_lazy(staged.format.title),
-        )
-        raise StudioError(join_texts(message, error.problem.unworded)) from error
-
-
-def _options_without_guessing(labels: ExportedLabels, staged: Target) -> dict[str, Any]:
-    options: dict[str, Any] = {"labels": staged.path}
-    match staged.format_name:
-        case "voc" if labels.class_ids:
-            options["label_map"] = staged.path / _LABEL_MAP_NAME
-        case "yolo":
-            options["labels"] = staged.path / "data.yaml"
-        case "ocr":
-            options |= {"format": "list", "task": labels.task.name, "columns": ("image", "text")}
-        case "csv":
-            (table,) = csv_files(labels)
-            titles = next(iter(table.pieces)).strip().split(",")
-            roles = tuple(role_of_title(title.rstrip("0123456789")) for title in titles)
-            options |= {"task": labels.task.name, "separator": "comma", "columns": roles}
-    return options

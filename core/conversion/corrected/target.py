@@ -17,7 +17,7 @@ from ...model.labels import Labels
 from ...model.language import Message, tr_lazy
 from ...output.destination import Destination
 from ...tasks.spec import TaskSpec
-from .formats import SAVE_FORMATS, SaveFormat, formats_for
+from .formats import SAVE_FORMATS, SaveFormat, formats_for, why_not_savable
 
 MARKER_NAME = ".saved-labels"  # It has the fingerprint of a folder that we have made. No other is ever replaced.
 _NOT_THE_USERS = (MARKER_NAME, ".DS_Store", "Thumbs.db", "desktop.ini")
@@ -93,8 +93,10 @@ class Target(NamedTuple):
 
     def require_fit(self, task: TaskSpec) -> None:
         """Raises UsageError if the format cannot hold the task's labels."""
+        if reason := why_not_savable(task):
+            raise UsageError(reason)
         if not self.format.fits(task):
-            names = ", ".join(one.name for one in formats_for(task, source_format=""))
+            names = ", ".join(one.name for one in formats_for(task))
             raise UsageError(f"Labels for {task.name} can be saved as {names}, not as {self.format_name}.")
 
     def require_usable(self, job: Job, labels: Labels | None = None) -> None:

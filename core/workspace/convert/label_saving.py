@@ -64,6 +64,8 @@ class LabelSaving:
 
     def why_not_now(self) -> str | None:
         """What must happen before labels can be saved. None if they can."""
+        from ...conversion.corrected.formats import why_not_savable
+
         view = self._preview.view
         if self.busy:
             return tr("The labels are still being saved.")
@@ -73,16 +75,25 @@ class LabelSaving:
             return tr("The labels can be saved once the check has ended.")
         if view.labels.detected.is_ambiguous:
             return tr("First choose how the labels are read.")
+        if reason := why_not_savable(view.checked.dataset.task):
+            return str(reason)
         if self._preview.error and view.checked.dataset.edits != self._choices.edits:
             return str(self._preview.error)
         return None
 
     def formats(self) -> dict[str, str]:
-        """The title of each format that fits the task, by the format's name. The labels' own comes first."""
+        """The title of each format that fits the task, by the format's name. The best comes first."""
         from ...conversion.corrected.formats import formats_for
 
         dataset = self._checked().dataset
-        return {one.name: tr(one.title) for one in formats_for(dataset.task, dataset.labels.detected.labels.format)}
+        formats = formats_for(dataset.task, dataset.labels.detected.labels.format, dataset.labels.details)
+        return {one.name: tr(one.title) for one in formats}
+
+    def warning(self, format_name: str) -> str:
+        """What to know before saving in a format: that masks or keypoints would be lost. Empty if they would not."""
+        from ...conversion.corrected.formats import SAVE_FORMATS, lost_shapes
+
+        return "\n".join(map(str, lost_shapes(self._checked().dataset.labels, SAVE_FORMATS[format_name])))
 
     def suggested_path(self, format_name: str, folder: Path | None = None) -> Path:
         """An unused path in `folder`. Without one it is beside the labels, or else as near them as it may be."""

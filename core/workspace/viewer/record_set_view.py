@@ -37,7 +37,7 @@ class RecordSetView:
         """The title of each format that can hold these records' labels, by the format's name."""
         from ...inspection.export_formats import formats_for
 
-        return {name: tr(FORMATS.get(name, "CSV")) for name in formats_for(self.record_set.schema.task)}
+        return {name: tr(FORMATS.get(name, "CSV")) for name in formats_for(self.record_set)}
 
     def _describe_content(self) -> str:
         layout = self.record_set.layout
