@@ -1,4 +1,4 @@
-"""Counting an image's colours, for a guess that must be quick."""
+"""A glance at an image's pixels, for a guess that must be quick."""
 
 from pathlib import Path
 
@@ -6,7 +6,9 @@ from .limits import ImageError
 
 _MAX_FILE_BYTES = 30_000_000
 _MAX_PIXELS = 30_000_000
-_SIMPLE_FORMATS = ("PNG", "BMP", "GIF")  # Other decoders run only in workers, where a crash costs one image.
+_SIMPLE_FORMATS = ("PNG", "BMP", "GIF")
+_THUMBNAIL_SIZE = (12, 12)
+_MIN_CORRELATION = 0.8
 
 
 def count_colours(path: Path, limit: int) -> int:
@@ -14,14 +16,41 @@ def count_colours(path: Path, limit: int) -> int:
     from . import pixels
 
     try:
-        if not path.is_file() or path.stat().st_size > _MAX_FILE_BYTES:
-            return 0
-        image = pixels.open_with_pillow(path.read_bytes())
+        image = pixels.open_with_pillow(read_if_small(path))
         if image.format not in _SIMPLE_FORMATS or image.width * image.height > _MAX_PIXELS:
             return 0
         pixels.load(image)
-    except (OSError, ImageError):
+    except ImageError:
         return 0
     countable = image.convert("I") if image.mode.startswith("I;") else image  # Pillow cannot count 16-bit values.
     colours = countable.getcolors(limit)
     return len(colours) if colours else limit + 1
+
+
+def show_same_scene(first: Path, second: Path) -> bool:
+    """Whether two images are alike when both are shrunk, as a noisy or blurred photo and its original are."""
+    import numpy as np
+    from PIL import Image
+
+    from . import pixels
+
+    thumbnails = []
+    for path in (first, second):
+        try:
+            image = pixels.open_with_pillow(read_if_small(path))
+            image.draft("L", _THUMBNAIL_SIZE)
+            thumbnail = pixels.load(image).convert("L").resize(_THUMBNAIL_SIZE, Image.Resampling.BOX)
+        except (ImageError, ValueError):  # Some modes cannot be made grey.
+            return False
+        thumbnails.append(np.asarray(thumbnail).ravel())
+    if not all(np.ptp(thumbnail) for thumbnail in thumbnails):
+        return False
+    return bool(np.corrcoef(thumbnails)[0, 1] >= _MIN_CORRELATION)
+
+
+def read_if_small(path: Path) -> bytes:
+    """A file's bytes, or none if it is large or cannot be read. Whoever needs it will say what is wrong."""
+    try:
+        return path.read_bytes() if path.is_file() and path.stat().st_size <= _MAX_FILE_BYTES else b""
+    except OSError:
+        return b""

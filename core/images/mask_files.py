@@ -15,8 +15,35 @@ _RUN_LENGTH_STRATEGY = 3  # Of zlib. For flat areas it is both quicker and small
 
 def open_mask(data: bytes) -> Image.Image:
     """A mask file, decoded and upright. Raises ImageError."""
-    image = decode_with_pillow(data)
-    return to_upright(image, exif_orientation(image))
+    return as_mask(decode_with_pillow(data))
+
+
+def as_mask(image: Image.Image) -> Image.Image:
+    """A decoded file upright, in one band or in RGB."""
+    orientation = exif_orientation(image)
+    if image.mode in ("RGBA", "LA"):
+        image = _without_alpha(image)
+    elif image.mode == "1" or (image.mode == "P" and image.format != "PNG" and _has_only_greys(image)):
+        image = image.convert("L")  # GIF and BMP have no other way than a palette to hold grey levels.
+    elif len(image.getbands()) > 1 and image.mode != "RGB":
+        image = image.convert("RGB")
+    return to_upright(image, orientation)
+
+
+def _has_only_greys(image: Image.Image) -> bool:
+    colours = np.array([colour for _, colour in image.convert("RGB").getcolors() or ()])
+    return bool((colours == colours[:, :1]).all())
+
+
+def _without_alpha(image: Image.Image) -> Image.Image:
+    """What is transparent is background. If nothing else is painted than black, the opaque part is the mask."""
+    colours = image.convert(image.mode.removesuffix("A"))
+    alpha = np.asarray(image.getchannel("A"))
+    if alpha.min() == alpha.max():
+        return colours
+    painted = Image.new(colours.mode, image.size)
+    painted.paste(colours, mask=Image.fromarray(alpha > alpha.max() // 2))
+    return painted if painted.getbbox() else Image.fromarray(alpha)
 
 
 def pixel_values(image: Image.Image, *, is_coloured: bool = False, threshold: int | None = None) -> NDArray[Any]:
@@ -27,8 +54,6 @@ def pixel_values(image: Image.Image, *, is_coloured: bool = False, threshold: in
         red, green, blue = np.moveaxis(np.asarray(image.convert("RGB")), -1, 0)
         packed: NDArray[np.uint32] = red.astype(np.uint32) << 16 | green.astype(np.uint32) << 8 | blue
         return packed
-    if image.mode == "1":
-        image = image.convert("L")
     return np.asarray(image.getchannel(0) if len(image.getbands()) > 1 else image)
 
 

@@ -6,20 +6,22 @@ from ..model.errors import StudioError
 from ..model.labels import LabelSet
 from ..model.language import join_texts, tr_lazy
 from ..model.stage_options import ReadOptions
+from ..tasks import TASKS
 from .candidates import GENERIC_FORMATS, Choice, choices_among, count_labelled_images, group_label_files, sniff_format
 from .context import ParseContext, Source
 from .documents import YAML_SUFFIXES
 from .formats import FORMATS
 from .formats.folders import has_class_folders
-from .image_pairs import find_pair
 from .listing import Listing, has_image_suffix
 from .passed_over import Odds, PassedOver, as_error, as_notes, as_problems, examine, mention, refusal
 from .ranking import fitting_first
-from .search import explain_mask_folder, list_folder, require_no_pairs, search
+from .search import search
 from .splits import SPLIT_WORDS
+from .target_files import TARGET_FORMATS
+from .target_search import list_folder, named_targets, wanted_format, with_targets
 from .text import peek_text, unreadable
 
-_FORMATS_WITHOUT_FILES = ("folders", "filename")
+_FORMATS_WITHOUT_FILES = ("folders", "filename", "none")
 _MAX_DARKNET_FILES = 1_000_000
 _MAX_LIST_COLUMNS = 2  # The image and its label.
 
@@ -40,6 +42,8 @@ def find_choices(context: ParseContext) -> list[Choice]:
         return _choices_at_given_paths(context)
     if options.label_pattern and not options.format:
         return [[Source("filename", root)]]
+    if options.task and not TASKS[options.task].row_labels and not options.format:
+        return [[Source("none", root)]]
     return search(context)
 
 
@@ -57,6 +61,8 @@ def _choices_at_given_paths(context: ParseContext) -> list[Choice]:
 def _choices_at(context: ParseContext, path: Path) -> list[Choice]:
     """The choices at a file or folder that the job names. Raises StudioError if there is none."""
     if path.is_file():
+        if context.options.format in TARGET_FORMATS or has_image_suffix(path.name):
+            raise unreadable(path, tr_lazy("For masks or target images, choose their folder as the labels."))
         source = _source_for_file(context, path)
         darknet_labels = _yolo_labels_beside(context, source) if _is_darknet_list(context, source) else None
         return [darknet_labels or [source]]
@@ -64,24 +70,20 @@ def _choices_at(context: ParseContext, path: Path) -> list[Choice]:
         raise unreadable(path, tr_lazy("There is no such file or folder."))
     listing = list_folder(context, path)
     choices, passed_over = choices_among(context, group_label_files(listing))
+    choices = with_targets(context, fitting_first(context, choices), named_targets(context, listing))
     if choices:
         context.notes += as_notes(as_problems(passed_over, Odds.CERTAIN))
-        return fitting_first(context, choices)
-    if listing is context.listing:
-        require_no_pairs(listing)
-        if has_class_folders(listing):
-            context.notes += as_notes(as_problems(passed_over, Odds.LIKELY))
-            return [[Source("folders", path)]]
-    raise _why_no_labels(context, listing, passed_over)
+        return choices
+    if listing is context.listing and has_class_folders(listing) and not wanted_format(context.options):
+        context.notes += as_notes(as_problems(passed_over, Odds.LIKELY))
+        return [[Source("folders", path)]]
+    raise _why_no_labels(listing, passed_over)
 
 
-def _why_no_labels(context: ParseContext, listing: Listing, passed_over: list[PassedOver]) -> StudioError:
+def _why_no_labels(listing: Listing, passed_over: list[PassedOver]) -> StudioError:
     """The error for a folder that the job names, and in which nothing is read."""
     if likely_labels := as_problems(passed_over, Odds.LIKELY):
         return as_error(likely_labels)
-    is_outside = not listing.root.is_relative_to(context.listing.root)
-    if pair := find_pair(context.listing, listing, are_labels=is_outside):
-        return unreadable(listing.root, explain_mask_folder(pair))
     if passed_over and all(file.cause for file in passed_over):
         return as_error(as_problems(passed_over, Odds.POSSIBLE))
     return unreadable(

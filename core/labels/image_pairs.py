@@ -1,31 +1,26 @@
 """Telling images with masks, and pairs of images, from class folders."""
 
-import posixpath
-import re
 from collections import defaultdict
-from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from ..images.colours import count_colours
+from ..images.colours import count_colours, show_same_scene
 from ..images.size import read_size
 from .listing import Listing
-from .sampling import sample_evenly
-
-_TARGET_WORDS = frozenset((
-    "mask", "masks", "seg", "segs", "segmentation", "segmentations", "segmentationclass", "segmentationobject",
-    "annotation", "annotations", "ann", "anns", "label", "labels", "gt", "gts", "gtfine", "groundtruth", "truth",
-    "trimap", "trimaps", "matte", "mattes", "target", "targets", "hr", "掩码", "掩膜", "标注", "标签",
-))  # fmt: skip
-_INPUT_WORDS = frozenset((
-    "image", "images", "img", "imgs", "jpegimages", "leftimg", "rgb", "frames", "input", "inputs", "lr", "noisy",
-    "图片", "图像", "原图",
-))  # fmt: skip
-_WORD = re.compile(r"[^\W\d_]+")
-_MASK_ENDING = re.compile(
-    r"[-_. ](masks?|seg|segmentation|labels?|gt|gtfine_[a-z]+|matte|trimap|anno|target|l)(_?\d)?$", re.IGNORECASE
+from .sampling import most, sample_evenly
+from .target_names import (
+    DEGRADED_WORDS,
+    INPUT_WORDS,
+    RESTORED_WORDS,
+    TARGET_WORDS,
+    is_named_for_targets,
+    stem_of,
+    target_mark,
+    without_image_mark,
+    without_target_mark,
+    words_in,
 )
-_IMAGE_ENDINGS = ("", "_img", "_image", "_input", "_sat", "_leftImg8bit")
+
 _MASK_SUFFIXES = (".png", ".bmp", ".gif")
 _SAMPLE_IMAGES = 60
 _SAMPLE_DECODED = 12
@@ -41,10 +36,11 @@ class Pair(NamedTuple):
     image: Path
     target: Path
 
-
-def is_named_for_targets(folder_name: str) -> bool:
-    """Whether a folder's name suggests masks, or the target images of pairs."""
-    return not _TARGET_WORDS.isdisjoint(_words(folder_name))
+    def own_words(self) -> tuple[frozenset[str], frozenset[str]]:
+        """The words that only the image's path has, and those that only the target's has."""
+        image_words = words_in(" ".join(part for part in self.image.parts if part not in self.target.parts))
+        target_words = words_in(" ".join(part for part in self.target.parts if part not in self.image.parts))
+        return image_words - target_words, target_words - image_words
 
 
 def find_pair(images: Listing, targets: Listing, *, are_labels: bool = False) -> Pair | None:
@@ -55,11 +51,11 @@ def find_pair(images: Listing, targets: Listing, *, are_labels: bool = False) ->
     """
     sample = sample_evenly(targets.images, _SAMPLE_IMAGES)
     suspects = [name for name in sample if are_labels or _could_be_target(f"{targets.root.name}/{name}")]
-    twins_by_stem = _images_by_stem(images, {_stem_of_image(name) for name in suspects})
+    twins_by_stem = _images_by_stem(images, {stem for name in suspects for stem in _stems_of_image(name)})
     pairs_by_target = []
     for name in suspects:
         target = targets.root / name
-        twins = (images.root / twin for twin in twins_by_stem.get(_stem_of_image(name), ()))
+        twins = (images.root / twin for stem in _stems_of_image(name) for twin in twins_by_stem.get(stem, ()))
         pairs_by_target.append([Pair(twin, target) for twin in twins if twin != target])
     pairs_by_target = list(filter(None, pairs_by_target))
     if not pairs_by_target or len(pairs_by_target) < _MIN_SHARE * len(sample):
@@ -71,46 +67,51 @@ def find_pair(images: Listing, targets: Listing, *, are_labels: bool = False) ->
     if are_labels:
         return pairs_by_target[0][0]
     decoded = sample_evenly(pairs_by_target, _SAMPLE_DECODED)
+    if restored := _restored_pair(decoded):
+        return restored
     masked_pairs = list(filter(None, map(_pair_with_mask, decoded)))
     share = len(masked_pairs) / len(decoded) * len(pairs_by_target) / len(sample)
     return masked_pairs[0] if share >= _MIN_SHARE else None
-
-
-def _words(text: str) -> set[str]:
-    return set(_WORD.findall(text.lower()))
 
 
 def _could_be_target(name: str) -> bool:
     return name.lower().endswith(_MASK_SUFFIXES) or is_named_for_targets(name)
 
 
-def _stem_of_image(target_name: str) -> str:
-    """The stem that the image of this mask would have."""
-    stem = posixpath.basename(target_name).rpartition(".")[0]
-    return _MASK_ENDING.sub("", stem)
+def _stems_of_image(target_name: str) -> list[str]:
+    """The stems that the image of this target could have."""
+    stem = stem_of(target_name)
+    return list(dict.fromkeys([without_target_mark(stem), stem]))
 
 
 def _images_by_stem(listing: Listing, stems: set[str]) -> dict[str, list[str]]:
-    """The images that have each of these stems, alone or before an ending such as _img."""
-    stems_by_spelling = defaultdict(list)  # 1_img may be a stem of its own, and also a spelling of 1.
-    for stem, ending in product(stems, _IMAGE_ENDINGS):
-        stems_by_spelling[stem + ending].append(stem)
+    """The images that have each of these stems, alone or with a mark such as _img."""
     images = defaultdict(list)
     for name in listing.images if stems else ():
-        spelling = name[name.rfind("/") + 1 : name.rfind(".")]
-        for stem in stems_by_spelling.get(spelling, ()):
-            images[stem].append(name)
+        stem = stem_of(name)
+        for spelling in stems.intersection((stem, without_image_mark(stem))):
+            images[spelling].append(name)
     return {stem: list(sample_evenly(names, _MAX_TWINS)) for stem, names in images.items()}
 
 
 def _is_named_as_pair(pair: Pair) -> bool:
     """Whether the parts in which the two paths differ call one an image and the other its mask or target."""
-    image_words = _words(" ".join(part for part in pair.image.parts if part not in pair.target.parts))
-    target_words = _words(" ".join(part for part in pair.target.parts if part not in pair.image.parts))
-    has_ending = _MASK_ENDING.search(pair.target.stem) and not _MASK_ENDING.search(pair.image.stem)
-    is_mask_file = has_ending and pair.target.suffix.lower() in _MASK_SUFFIXES
-    is_input = (image_words - target_words) & _INPUT_WORDS
-    return bool((target_words - image_words) & _TARGET_WORDS and (is_input or is_mask_file))
+    image_words, target_words = pair.own_words()
+    has_mark = target_mark(stem_of(pair.target.name)) and not target_mark(stem_of(pair.image.name))
+    is_mask_file = has_mark and pair.target.suffix.lower() in _MASK_SUFFIXES
+    return bool(target_words & TARGET_WORDS and (image_words & INPUT_WORDS or is_mask_file))
+
+
+def _restored_pair(pairs_by_target: list[list[Pair]]) -> Pair | None:
+    """An example, if folders such as noisy and clean show the same scenes. Otherwise they are classes."""
+    named = []
+    for pairs in pairs_by_target:
+        for pair in pairs:
+            image_words, target_words = pair.own_words()
+            if image_words & (DEGRADED_WORDS | INPUT_WORDS) and target_words & RESTORED_WORDS:
+                named.append(pair)
+                break
+    return named[0] if most(show_same_scene(*pair) for pair in named) else None
 
 
 def _pair_with_mask(pairs: list[Pair]) -> Pair | None:

@@ -1,5 +1,6 @@
 """One walk over a folder: its images, and the other files that might be labels."""
 
+import copy
 import os
 import re
 from collections.abc import Iterator
@@ -81,6 +82,12 @@ class Listing:
             self._add_files(folder, names)
             if progress:
                 progress.report("read")
+
+    def as_incomplete(self) -> "Listing":
+        """The same files, for a parse that is to give only its first rows."""
+        listing = copy.copy(self)
+        listing.complete = False
+        return listing
 
     def _add_files(self, folder: str, names: list[str]) -> None:
         other_names = []

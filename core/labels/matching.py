@@ -75,6 +75,8 @@ class Matcher:
 
     def find_for_label_file(self, label_file: str, declared: str | None) -> Match:
         """The image named like the label file; failing that, the one whose name the file declares."""
+        if has_image_suffix(label_file):  # A mask or a target image, which `pairing` has given its image or none.
+            return Match(self._image_by_name.get(declared or "", _NO_IMAGE))
         *folders, stem = os.path.splitext(label_file)[0].replace("\\", "/").split("/")
         declared = (declared or "").replace("\\", "/")
         declared_base_name = declared.rpartition("/")[2]

@@ -18,7 +18,7 @@ from ..model.problem_list import ProblemList
 from ..model.progress import Progress
 from ..model.stage_options import ReadOptions
 from ..tasks import TASKS
-from .candidates import GENERIC_FORMATS
+from .candidates import GENERIC_FORMATS, Choice
 from .collector import CollectedSamples, LabelCollector
 from .context import ParseContext, Source, stamp
 from .discovery import describe, find_choices
@@ -26,10 +26,12 @@ from .doubts import doubt_about_classes, require_image_names
 from .label_map import read_label_map
 from .listing import Listing, files_in
 from .matching import Matcher
+from .target_files import TARGET_FORMATS, targets_among_images
 from .unlisted import unlisted_images
 
 _FIRST_FILES = 20_000
 _FIRST_ROWS = 300
+_MANY_MASKS = 1000
 _NAMES_TRIED_ELSEWHERE = 20
 _PARSED_WHOLE = ("coco", "cvat", "label-studio", "createml", "via")
 
@@ -41,7 +43,8 @@ def parse_labels(
 
     Label maps in and beside `output` are kept with the others nearby. `keep_source_text` keeps each row as it is written.
     """
-    labels = _parse(options, _list_images(options, progress), progress, output, keep_source_text)
+    context, choices = _find_labels(options, _list_images(options, progress), progress)
+    labels = _parse(context, choices, output, keep_source_text)
     labels.detected.require_one_reading()
     return labels
 
@@ -53,14 +56,21 @@ def parse_labels_for_preview(
 
     Ambiguous labels are no error here: they come in their likeliest reading, so that the rivals can be shown.
     """
-    listing = _list_images(options, progress, _FIRST_FILES)
-    if not listing.complete:
+
+    def offer_first_rows(part: Listing) -> None:
         try:
-            offer(_parse(options, listing, progress, output, keep_source_text=True))
+            offer(_parse(*_find_labels(options, part, progress), output, keep_source_text=True))
         except StudioError:  # A part of the folder proves nothing; the whole will tell.
             progress.stop_if_cancelled()
+
+    listing = _list_images(options, progress, _FIRST_FILES)
+    if not listing.complete:
+        offer_first_rows(listing)
         listing = _list_images(options, progress)
-    return _parse(options, listing, progress, output, keep_source_text=True)
+    context, choices = _find_labels(options, listing, progress)
+    if sum(len(source.files) for source in choices[0] if source.format == "masks") > _MANY_MASKS:
+        offer_first_rows(listing.as_incomplete())  # Decoding them all takes a while.
+    return _parse(context, choices, output, keep_source_text=True)
 
 
 def _list_images(options: ReadOptions, progress: Progress, limit: int | None = None) -> Listing:
@@ -75,11 +85,17 @@ def _list_images(options: ReadOptions, progress: Progress, limit: int | None = N
     return Listing(options.image_folder, progress, limit)
 
 
-def _parse(
-    options: ReadOptions, listing: Listing, progress: Progress, output: Path | None, keep_source_text: bool
-) -> Labels:
-    context = ParseContext(options, listing, Matcher(listing))
-    sources, *alternatives = find_choices(context)
+def _find_labels(options: ReadOptions, listing: Listing, progress: Progress) -> tuple[ParseContext, list[Choice]]:
+    context = ParseContext(options, listing, Matcher(listing), progress=progress)
+    return context, find_choices(context)
+
+
+def _parse(context: ParseContext, choices: list[Choice], output: Path | None, keep_source_text: bool) -> Labels:
+    options = context.options
+    listing = context.listing
+    progress = context.progress
+    sources, *alternatives = choices
+    context.sources = sources
     if not listing.complete and sources[0].format in _PARSED_WHOLE:
         raise StudioError("This format has no first rows to show.")
     collector = LabelCollector(context, sources, keep_source_text)
@@ -88,7 +104,7 @@ def _parse(
     if reason := task.why_unfit(TASKS[context.task]):
         raise UsageError(reason)
 
-    unlabelled = PackedList(str, collector.unlabelled() if listing.complete else ())
+    unlabelled = PackedList(str, _unlabelled(context, collector, choices) if listing.complete else ())
     samples = collector.samples(options.start, options.count, unlabelled)
     progress.stop_if_cancelled()
     better_folder = _better_folder(context, collector, samples)
@@ -143,11 +159,20 @@ def _parse(
     )
 
 
+def _unlabelled(context: ParseContext, collector: LabelCollector, choices: list[Choice]) -> Iterable[str]:
+    """The images that no row names. Masks and target images are not among them, be they read or not."""
+    sources = [source for choice in choices for source in choice if source.format in TARGET_FORMATS]
+    if not sources:
+        return collector.unlabelled()
+    targets = targets_among_images(context, sources)
+    return (name for name in collector.unlabelled() if name not in targets)
+
+
 def _classes(
     context: ParseContext, collector: LabelCollector, sources: list[Source], output: Path | None
 ) -> LabelClasses:
     counts = collector.class_counts
-    if context.options.label_map:
+    if context.options.label_map and sources[0].format != "masks":  # The reader of masks has applied it.
         label_map = read_label_map(context.options.label_map, counts, context=context)
         return LabelClasses(counts=counts, label_map=label_map)
     folders = {Path(collector.folder), *(source.path.parent for source in sources)}
@@ -190,6 +215,8 @@ def _better_folder(context: ParseContext, collector: LabelCollector, samples: Co
     folders = set(context.matcher.outside_folders)
     if collector.found and folders:
         folders.add(str(context.listing.root))
+    elif context.sources[0].format in TARGET_FORMATS:  # The masks themselves would pass for their images.
+        return None
     elif not collector.found and not folders and context.listing.complete and collector.folder:
         folders = _folders_near_labels(_first_names(samples), Path(collector.folder))
     on_one_drive = len({Path(folder).drive for folder in folders}) == 1

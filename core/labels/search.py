@@ -18,12 +18,14 @@ from .candidates import (
 )
 from .context import ParseContext, Source
 from .formats.folders import has_class_folders, has_images_in_subfolders
-from .image_pairs import Pair, find_pair, is_named_for_targets
 from .listing import Listing, files_in
 from .passed_over import Odds, PassedOver, as_error, as_notes, as_problems, certain_labels, mention
 from .ranking import fits_at_a_glance, fitting_first, overlap
 from .signatures import BINARY_SUFFIXES
 from .splits import same_split, split_in
+from .target_names import is_named_for_targets
+from .target_search import list_folder, unnamed_targets, wanted_format, with_targets
+from .target_files import TARGET_FORMATS
 
 _USUAL_LABEL_FOLDERS = ("annotations", "labels", "label", "xml", "标注", "标签")
 # As label_2 (KITTI), labelTxt-v1.5 (DOTA), train_gts and ch4_training_localization_transcription_gt (ICDAR).
@@ -31,8 +33,6 @@ _OTHER_LABEL_FOLDER = re.compile(
     r"(.*[-_ ])?(label(s|txt)?|ann(o|otation)?s?|xmls?|gt(s|fine)?|ground[-_ ]?truths?)([-_ ]?(v?[\d.]+|train|val|test))?",
     re.IGNORECASE,
 )
-_MAX_PREVIEW_FILES = 20_000
-_MAX_MASKS_LISTED = 2000
 # A table or list beside the image folder is about its images if it labels this share of up to this many.
 _MIN_LABELLED_SHARE = 0.8
 _MAX_IMAGES_EXPECTED = 100
@@ -44,11 +44,15 @@ def search(context: ParseContext) -> list[Choice]:
     Raises StudioError if there is none, or if the folders seem to be no classes.
     """
     listing = context.listing
-    folders_as_classes = [] if context.options.format else [[Source("folders", listing.root)]]
+    folders_as_classes = [] if context.options.format or wanted_format(context.options) else [[Source("folders", listing.root)]]
     class_folders = folders_as_classes if has_class_folders(listing) else []
     choices, passed_over = _find(context, class_folders)
     other_files = [source.path for choice in choices[1:] for source in choice if source.path.is_file()]
     passed_over += certain_labels(context, other_files)
+    choices = with_targets(context, choices, unnamed_targets(context, _sibling_folders(context)))
+    if choices and choices[0][0].format in TARGET_FORMATS:
+        context.notes += as_notes(as_problems(passed_over, Odds.CERTAIN))
+        return choices
     if choices and choices[0][0].format != "folders":
         likely_labels = as_problems(passed_over, Odds.LIKELY)
         if likely_labels and not overlap(context, choices[0]).image_count:  # Then those are the likelier labels.
@@ -56,12 +60,9 @@ def search(context: ParseContext) -> list[Choice]:
         context.notes += as_notes(as_problems(passed_over, Odds.CERTAIN))
         return choices
 
-    passed_over += _masks_beside(context)
     likely_labels = as_problems(passed_over, Odds.LIKELY)
     if not choices and likely_labels:
         raise as_error(likely_labels)
-    if not context.options.format:
-        require_no_pairs(listing)
     if choices:
         context.notes += as_notes(likely_labels)
         _note_labels_that_fit_too(context, choices[1:])
@@ -77,7 +78,8 @@ def search(context: ParseContext) -> list[Choice]:
 def _note_labels_that_fit_too(context: ParseContext, others: list[Choice]) -> None:
     """Note what a labelling tool saved for these images, if the class folders are taken instead."""
     for choice in others:
-        if choice[0].format not in GENERIC_FORMATS and fits_at_a_glance(context, choice):
+        label_format = choice[0].format
+        if label_format in TARGET_FORMATS or (label_format not in GENERIC_FORMATS and fits_at_a_glance(context, choice)):
             path = choice[0].path
             message = tr_lazy(
                 "The folders' names are taken as the classes, but {name} fits these images too.", name=path.name
@@ -112,14 +114,6 @@ def _labels_most_images(context: ParseContext, choices: list[Choice]) -> bool:
     labelled = sum(count_labelled_images(context, source) for source in tables)
     expected = min(len(context.listing.images), _MAX_IMAGES_EXPECTED)
     return labelled >= _MIN_LABELLED_SHARE * expected
-
-
-def list_folder(context: ParseContext, folder: Path) -> Listing:
-    """A folder's listing, which is cut short if that of the images is."""
-    if folder == context.listing.root:
-        return context.listing
-    limit = None if context.listing.complete else _MAX_PREVIEW_FILES
-    return Listing(folder, limit=limit)
 
 
 def _find_nearby(context: ParseContext) -> Findings:
@@ -174,41 +168,12 @@ def _sibling_folders(context: ParseContext) -> list[Path]:
     return siblings
 
 
-def _masks_beside(context: ParseContext) -> list[PassedOver]:
-    masks = []
-    for folder in _sibling_folders(context):
-        if pair := find_pair(context.listing, Listing(folder, limit=_MAX_MASKS_LISTED)):
-            masks.append(PassedOver(folder, Odds.CERTAIN, explain_mask_folder(pair)))
-    return masks
-
-
-def explain_mask_folder(pair: Pair) -> Text:
-    return tr_lazy(
-        "This folder seems to hold masks, or the targets of image pairs: {target} goes with {image}. "
-        "Those are not written. Give labels that are classes, boxes or texts.",
-        target=f"{pair.target.parent.name}/{pair.target.name}",
-        image=f"{pair.image.parent.name}/{pair.image.name}",
-    )
-
-
-def require_no_pairs(listing: Listing) -> None:
-    """Raise StudioError if the folders that would be classes seem to hold images and their masks."""
-    pair = find_pair(listing, listing)
-    if pair:
-        message = tr_lazy(
-            "These seem to be images with masks, or image pairs, which are not written: {target} goes with {image}. "
-            "[[To take the folders as classes anyway, give --format folders.||You can take the folders as classes anyway.]]",
-            target=pair.target.relative_to(listing.root).as_posix(),
-            image=pair.image.relative_to(listing.root).as_posix(),
-        )
-        raise StudioError(message, "labels-ambiguous", listing.root)
-
-
 def _nothing_found(listing: Listing, passed_over: Text | None) -> StudioError:
     if not listing.images:
         return StudioError(tr_lazy("There are no images in {folder}.", folder=listing.root), "nothing-to-write")
     message = tr_lazy(
-        "No labels were found in or beside {folder}. Choose a label file, or take the label from the file names.",
+        "No labels were found in or beside {folder}. Choose a label file or a folder of masks, take the label from the "
+        "file names, or convert the images without labels[[ (--task unlabelled)]].",
         folder=listing.root,
     )
     return StudioError(join_texts(message, passed_over), "nothing-to-write")

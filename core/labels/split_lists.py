@@ -33,6 +33,12 @@ def with_listed_splits(context: ParseContext, rows: Iterable[LabelRow], lists: d
     return _ListedSplits(context, lists).assign(rows)
 
 
+def listed_stems(context: ParseContext, lists: dict[str, Path]) -> set[str]:
+    """Every name in the lists, without its folder and extension."""
+    names = (text.strip().replace("\\", "/") for path in lists.values() for _, text in context.lines(path))
+    return {_without_image_suffix(name.rpartition("/")[2]) for name in names}
+
+
 def note_unlisted(row: LabelRow) -> None:
     row.note("split-changed", tr_lazy("No split's list names this image, so it goes into train."))
 
@@ -63,7 +69,7 @@ class _ListedSplits:
 
     def assign(self, rows: Iterable[LabelRow]) -> Iterator[LabelRow]:
         for row in rows:
-            if self._first_by_stem and not row.split:
+            if self._first_by_stem and row.file and not row.split:
                 row.split = self._split_of(row)
                 if not row.split and len(self._lists) > 1:
                     note_unlisted(row)

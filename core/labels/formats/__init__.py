@@ -11,6 +11,7 @@ from . import (
     label_studio,
     labelme,
     lists,
+    masks,
     table,
     via,
     visdrone,
@@ -37,5 +38,8 @@ FORMATS = {
         table.FORMAT,
         folders.FOLDERS,
         folders.FILE_NAMES,
+        folders.NO_LABELS,
+        masks.MASKS,
+        masks.PAIRS,
     )
 }

@@ -1,4 +1,4 @@
-"""Labels that need no file: the folder that an image is in, or a part of its name."""
+"""Labels that need no file: the folder that an image is in, a part of its name, or none at all."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -92,14 +92,27 @@ def _read_file_names(context: ParseContext, source: Source) -> Iterator[LabelRow
     if not context.options.label_pattern:
         raise UsageError(tr_lazy("Say which part of the file name is the label[[ (--label-pattern)]]."))
     context.task = "classification"
+    return _bare_rows(context)
+
+
+def _read_no_labels(context: ParseContext, source: Source) -> Iterator[LabelRow]:
+    context.task = "unlabelled"
+    if context.options.task not in (None, context.task):
+        raise UsageError(tr_lazy("This task needs labels. Choose them, or convert the images without labels."))
+    return _bare_rows(context)
+
+
+def _bare_rows(context: ParseContext) -> Iterator[LabelRow]:
     for name in _image_names(context):
         folders = name.split("/")[:-1]
         yield LabelRow(name=name, source_text=name, split=split_of_folders(folders))
 
 
-def _sniff_nothing(path: Path, head: str) -> bool:
+def sniff_nothing(path: Path, head: str) -> bool:
+    """For a format that is no text file."""
     return False
 
 
-FOLDERS = LabelFormat(name="folders", sniff=_sniff_nothing, read=_read_folders)
-FILE_NAMES = LabelFormat(name="filename", sniff=_sniff_nothing, read=_read_file_names)
+FOLDERS = LabelFormat(name="folders", sniff=sniff_nothing, read=_read_folders)
+FILE_NAMES = LabelFormat(name="filename", sniff=sniff_nothing, read=_read_file_names)
+NO_LABELS = LabelFormat(name="none", sniff=sniff_nothing, read=_read_no_labels)
