@@ -26,7 +26,7 @@ class Decoded(NamedTuple):
     is_animated: bool = False
 
 
-def is_lossy(image_format: str, compression: object, data: bytes) -> bool:
+def is_lossy_format(image_format: str, compression: object, data: bytes) -> bool:
     if image_format == "webp":
         return b"VP8L" not in data[:_WEBP_HEADER_BYTES]  # The chunk that holds lossless data.
     return image_format in ("avif", "heif") or "jpeg" in str(compression)
@@ -69,7 +69,7 @@ def decode_opened(data: bytes, image: ImageFile) -> Decoded:
     if white := deep_netpbm_white(image):
         return Decoded(decode_deep_netpbm(data, image, white), image_format)
     orientation = exif_orientation(image)
-    is_lossy = is_lossy(image_format, image.info.get("compression"), data)
+    is_lossy = is_lossy_format(image_format, image.info.get("compression"), data)
     load(image)
     if image_format == "tiff":  # Loading turned it upright, as it does no other format.
         return Decoded(_with_all_bits(to_stored_frame(image, orientation)), image_format, orientation, is_lossy)

@@ -14,7 +14,7 @@ from ..model.image_info import BadImage
 from ..model.label_details import Colour
 from ..model.language import Text, tr_lazy
 from . import png
-from .decode import is_lossy
+from .decode import is_lossy_format
 from .limits import ImageError, memory_for
 from .mask_edges import distinct_values, is_smoothed, two_levels
 from .mask_files import as_mask, pixel_values
@@ -88,7 +88,7 @@ def _examine_plain_png(data: bytes) -> MaskContent | BadMask | None:
 def _examine_any(data: bytes) -> MaskContent | BadMask:
     file = open_with_pillow(data)
     file_format = (file.format or "").lower()
-    lossy = file_format in ("jpeg", "mpo") or is_lossy(file_format, file.info.get("compression"), data)
+    lossy = file_format in ("jpeg", "mpo") or is_lossy_format(file_format, file.info.get("compression"), data)
     if len(file.getbands()) > 1 and _has_16_bits(file, data):  # Pillow would keep only the high byte of each id.
         return BadMask("mask-unusable", tr_lazy("It has several channels of 16 bits."))
     with memory_for(*file.size):
@@ -135,7 +135,9 @@ def _content(
     if can_be_blended and (lossy or len(values) > _MAX_VALUES or is_smoothed(image, pixels, values, is_coloured)):
         return _blended_content(data, image, lossy)
     if len(values) > _MAX_VALUES:
-        return BadMask("mask-unusable", tr_lazy("It has {count:value|values}, too many for classes.", count=len(values)))
+        return BadMask(
+            "mask-unusable", tr_lazy("It has {count:value|values}, too many for classes.", count=len(values))
+        )
     numbers = tuple(map(int, values))
     if is_coloured:
         colours = tuple((number >> 16, number >> 8 & 0xFF, number & 0xFF) for number in numbers)

@@ -93,7 +93,7 @@ def two_levels(image: Image.Image, is_lossy: bool) -> TwoLevels | None:
         # Without JPEG's noise, areas of 0, 1 and 2 are classes of their own.
         if not is_lossy and np.count_nonzero(distances) > _MAX_NEAR_LEVEL_SHARE * smaller_side:
             return None
-        blended_count += np.count_nonzero(np.abs(pixels[side] - level).max(axis=1) > _SAME_LEVEL)
+        blended_count += int((np.abs(pixels[side] - level).max(axis=1) > _SAME_LEVEL).sum())
         red, green, blue = np.broadcast_to(level, 3).tolist()
         levels.append((red, green, blue))
     if blended_count > _MAX_BLENDED_SHARE * grey.size:

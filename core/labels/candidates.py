@@ -74,7 +74,7 @@ def count_labelled_images(context: ParseContext, source: Source) -> int:
 
 def _try_table(context: ParseContext, source: Source) -> int | StudioError:
     """That count, or why the rows cannot be read. It may be some other file, which nobody asked us to read."""
-    trial_context = context.for_trial({"label_pattern": None})
+    trial_context = context.for_trial({"label_pattern": None, "keep_columns": (), "group_column": None})
     try:
         rows = islice(FORMATS[source.format].rows(trial_context, source), ROWS_TO_TRY)
         return sum(1 for row in rows if _has_label(row) and context.matcher.knows(row.name))
@@ -83,7 +83,7 @@ def _try_table(context: ParseContext, source: Source) -> int | StudioError:
 
 
 def _has_label(row: LabelRow) -> bool:
-    return any(row.classes) or bool(row.text or row.boxes)
+    return any(row.classes) or bool(row.text or row.boxes or row.target)
 
 
 def group_label_files(listing: Listing) -> list[FileGroup]:

@@ -117,11 +117,16 @@ def _detect_format(context: ParseContext, path: Path) -> str:
     ):
         return "table"  # Its numbers only look like those of one image's boxes.
     has_table_options = options.separator or options.header_line or len(options.columns) > _MAX_LIST_COLUMNS
-    if format_name == "list" and has_table_options:
+    names_columns = options.target_columns or options.keep_columns or options.group_column
+    if format_name == "list" and (has_table_options or (names_columns and not _is_json(options, path))):
         format_name = "table"
     if format_name == "table" and _is_ocr_list(options, path):
         format_name = "list"
     return format_name
+
+
+def _is_json(options: ReadOptions, path: Path) -> bool:
+    return peek_text(path, options.encoding).lstrip().startswith(("[", "{"))
 
 
 def _is_ocr_list(options: ReadOptions, path: Path) -> bool:

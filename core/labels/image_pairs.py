@@ -1,6 +1,7 @@
 """Telling images with masks, and pairs of images, from class folders."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -102,7 +103,7 @@ def _is_named_as_pair(pair: Pair) -> bool:
     return bool(target_words & TARGET_WORDS and (image_words & INPUT_WORDS or is_mask_file))
 
 
-def _restored_pair(pairs_by_target: list[list[Pair]]) -> Pair | None:
+def _restored_pair(pairs_by_target: Iterable[list[Pair]]) -> Pair | None:
     """An example, if folders such as noisy and clean show the same scenes. Otherwise they are classes."""
     named = []
     for pairs in pairs_by_target:

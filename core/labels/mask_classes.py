@@ -53,7 +53,9 @@ def choose_rule(masks: Sequence[MaskContent], legends: Iterable[Legend]) -> Mask
     rule = _own_rule(masks)
     for legend in legends:
         named_rule = _with_legend(rule, masks, legend)
-        fits = (all(class_id in (*named_rule.names, IGNORE) for class_id in named_rule.class_ids(mask)) for mask in masks)
+        fits = (
+            all(class_id in (*named_rule.names, IGNORE) for class_id in named_rule.class_ids(mask)) for mask in masks
+        )
         orders_colours = rule.goes_by_colour and not rule.is_binary and not legend.ids
         if legend.is_given or (not orders_colours and most(fits, min_share=0.5)):
             return named_rule
@@ -111,6 +113,8 @@ def _binary_ids(masks: Sequence[MaskContent]) -> dict[Colour, int] | None:
 def _with_legend(rule: MaskRule, masks: Sequence[MaskContent], legend: Legend) -> MaskRule:
     if legend.ids and _goes_by_legend_colours(rule, masks, legend):
         return _by_legend_colours(rule, masks, legend)
+    if rule.is_binary and IGNORE in legend.names:  # It names the white as the files have it.
+        legend = legend._replace(names={1: legend.names[IGNORE]} | legend.names)
     values = {class_id for mask in masks for class_id in rule.class_ids(mask)} - {None, IGNORE}
     first_name = legend.names.get(0, "").strip("_ ").lower()
     lacks_background = max(filter(None, values), default=0) == len(legend.names) and first_name not in _BACKGROUND_NAMES

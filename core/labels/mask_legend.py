@@ -16,7 +16,9 @@ from .label_map import read_label_map, with_distinct_names
 from .listing import files_in
 from .text import unreadable
 
-_MAP_NAME = re.compile(r"label.?(map|colou?r|name)|class|colou?r.?map|^labels$|^codes$|^palette$|id2label", re.IGNORECASE)
+_MAP_NAME = re.compile(
+    r"label.?(map|colou?r|name)|class|colou?r.?map|^labels$|^codes$|^palette$|id2label", re.IGNORECASE
+)
 _MAP_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".pbtxt", ".names")
 _MAX_NEARBY_BYTES = 1_000_000
 _RGB = r"[(\[]?(?P<r>\d{1,3})[,;\s]+(?P<g>\d{1,3})[,;\s]+(?P<b>\d{1,3})[)\]]?"

@@ -106,17 +106,23 @@ class MaskSet:
             message = tr_lazy("Class {number} has no name in the list of classes.", number=ids[unknown[0]])
             row.note("class-unknown", message)
         elif legend:
-            message = tr_lazy("It has colours that {name} does not name: {colours}.", name=legend.path.name, colours=shown)
+            message = tr_lazy(
+                "It has colours that {name} does not name: {colours}.", name=legend.path.name, colours=shown
+            )
             row.note("mask-colour-unknown", message)
         else:
-            message = tr_lazy("It is of another kind than the other masks, which have none of {colours}.", colours=shown)
+            message = tr_lazy(
+                "It is of another kind than the other masks, which have none of {colours}.", colours=shown
+            )
             row.note("mask-colour-unknown", message)
 
     def _note_guesses(self, masks: Sequence[MaskContent]) -> None:
         context = self._context
         rule = self._rule
-        if rule.is_binary and self._names.keys() <= {0, 1}:
-            context.note("mask-binary", tr_lazy("The masks have two levels, which are stored as 0 and 1."), self._folder)
+        if rule.is_binary and set(rule.ids.values()) == {0, 1}:
+            context.note(
+                "mask-binary", tr_lazy("The masks have two levels, which are stored as 0 and 1."), self._folder
+            )
         if rule.legend:
             self._note_legend(rule.legend.path)
         if not rule.goes_by_colour and not rule.legend:

@@ -1,8 +1,8 @@
 """Giving each mask or target image its image, by their names and folders."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -98,14 +98,16 @@ class _ImageIndex:
     """
 
     def __init__(self, root: Path, images: list[str], targets: dict[Path, list[str]]) -> None:
-        self._shared_depth = len(os.path.commonprefix([root.parts, *(path.parts for path in targets)]))
+        levels = zip(root.parts, *(path.parts for path in targets), strict=False)
+        self._shared_depth = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
         image_places = self._places(root, images)
-        target_places = {}
+        target_places: dict[tuple[Path, str], list[str]] = {}
         for path, names in targets.items():
             target_places |= self._places(path, names)
         shared = set().union(*image_places.values()) & set().union(*target_places.values())
         self._place = {
-            key: tuple(part for part in place if part in shared) for key, place in (image_places | target_places).items()
+            key: tuple(part for part in place if part in shared)
+            for key, place in (image_places | target_places).items()
         }
         self._exact: dict[tuple[str, _Place], list[str]] = defaultdict(list)
         self._unmarked: dict[tuple[str, _Place], list[str]] = defaultdict(list)

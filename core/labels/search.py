@@ -23,9 +23,9 @@ from .passed_over import Odds, PassedOver, as_error, as_notes, as_problems, cert
 from .ranking import fits_at_a_glance, fitting_first, overlap
 from .signatures import BINARY_SUFFIXES
 from .splits import same_split, split_in
+from .target_files import TARGET_FORMATS
 from .target_names import is_named_for_targets
 from .target_search import list_folder, unnamed_targets, wanted_format, with_targets
-from .target_files import TARGET_FORMATS
 
 _USUAL_LABEL_FOLDERS = ("annotations", "labels", "label", "xml", "标注", "标签")
 # As label_2 (KITTI), labelTxt-v1.5 (DOTA), train_gts and ch4_training_localization_transcription_gt (ICDAR).
@@ -44,7 +44,9 @@ def search(context: ParseContext) -> list[Choice]:
     Raises StudioError if there is none, or if the folders seem to be no classes.
     """
     listing = context.listing
-    folders_as_classes = [] if context.options.format or wanted_format(context.options) else [[Source("folders", listing.root)]]
+    folders_as_classes = (
+        [] if context.options.format or wanted_format(context.options) else [[Source("folders", listing.root)]]
+    )
     class_folders = folders_as_classes if has_class_folders(listing) else []
     choices, passed_over = _find(context, class_folders)
     other_files = [source.path for choice in choices[1:] for source in choice if source.path.is_file()]
@@ -79,7 +81,9 @@ def _note_labels_that_fit_too(context: ParseContext, others: list[Choice]) -> No
     """Note what a labelling tool saved for these images, if the class folders are taken instead."""
     for choice in others:
         label_format = choice[0].format
-        if label_format in TARGET_FORMATS or (label_format not in GENERIC_FORMATS and fits_at_a_glance(context, choice)):
+        if label_format in TARGET_FORMATS or (
+            label_format not in GENERIC_FORMATS and fits_at_a_glance(context, choice)
+        ):
             path = choice[0].path
             message = tr_lazy(
                 "The folders' names are taken as the classes, but {name} fits these images too.", name=path.name
