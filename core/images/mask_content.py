@@ -165,7 +165,9 @@ def _blended_content(data: bytes, image: Image.Image, lossy: bool) -> MaskConten
             threshold=levels.threshold,
         )
     if lossy:
-        message = tr_lazy("JPEG or a like compression has changed its values, and it has not just two clear levels.")
+        message = tr_lazy(
+            "Lossy compression, such as JPEG, has changed its values. Only two clear levels could be restored."
+        )
     else:
         message = tr_lazy("Its edges are smoothed, and it has more than two levels.")
     return BadMask("mask-smoothed", message)

@@ -58,7 +58,10 @@ class MaskSet:
             self._note_unknown(row, content, unknown, ids)
             return
         if content.kind is Kind.BLENDED:
-            row.note("mask-thresholded", tr_lazy("Grey levels from {level} on are one class.", level=content.threshold))
+            row.note(
+                "mask-thresholded",
+                tr_lazy("It was cut into two levels, at the grey level {level}.", level=content.threshold),
+            )
         classes = {
             value: self._names[class_id]
             for value, class_id in zip(content.values, ids, strict=True)

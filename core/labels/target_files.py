@@ -98,7 +98,7 @@ def note_targets_passed_over(context: ParseContext) -> None:
     paths += map(Path, other_kinds(context))
     if paths:
         message = tr_lazy(
-            "{count:file|files} like this one are not read, as they seem to be other masks or targets than the chosen ones.",
+            "Not read: {count:file|files} like this one, which seem to be further masks or target images.",
             count=len(set(paths)),
         )
         context.note("labels-passed-over", message, paths[0])
