@@ -125,6 +125,8 @@ class _Exporter:
 
     def _write_label_image(self, record: Record, image_name: str) -> list[ExportedImage]:
         """Write the record's class mask or target image, if it has one, at its image's path in another folder."""
+        if self._format.class_folder:  # That folder would be taken for a class.
+            return []
         try:
             found = read_label_image(record)
         except ImageError:

@@ -8,8 +8,6 @@ from ..images.mask_files import encode_mask
 from ..images.masks import class_mask
 from ..images.pixels import decode_with_pillow, open_with_pillow
 from ..images.render import encode
-from ..layouts.mask_fields import ClassMaskField
-from ..layouts.pair_field import TargetImageField
 from ..model.masks import StoredMask
 from ..recordset.image_source import RecordImages
 from ..recordset.record import Record
@@ -69,16 +67,18 @@ def read_images(
 
 
 def read_label_image(record: Record) -> tuple[str, ExportedImage] | None:
-    """The class mask or target image that is a record's label, with the name of its folder. Raises ImageError."""
-    field = record.schema.label
+    """A record's class mask or target image, with the name of its folder. Raises ImageError."""
+    schema = record.schema
     mask = record.sample.mask
     target = record.target_image
-    if isinstance(field, ClassMaskField) and isinstance(mask, StoredMask):
+    if schema.class_mask and isinstance(mask, StoredMask):
         pixels = class_mask(record.sample) if mask.raw_size else None
-        return "masks", _as_file(mask.data if pixels is None else encode_mask(pixels), field.class_mask_key)
-    if isinstance(field, TargetImageField) and target and target.stored.form != "absent":
+        return "masks", _as_file(mask.data if pixels is None else encode_mask(pixels), schema.class_mask.class_mask_key)
+    if schema.target_image and target and target.stored.form != "absent":
         data = encode(target.draw(), "png") if target.stored.form == "raw" else target.stored.data
-        return "targets", _as_file(data, field.target_image_key)._replace(is_reduced=target.loses_in_drawing())
+        return "targets", _as_file(data, schema.target_image.target_image_key)._replace(
+            is_reduced=target.loses_in_drawing()
+        )
     return None
 
 

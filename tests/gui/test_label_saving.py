@@ -1,6 +1,7 @@
 """The dialog that saves corrected labels, and what the banner says afterwards."""
 
 import pytest
+from making_masks import coco_object, write_coco
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QPushButton
 
@@ -46,6 +47,21 @@ def test_the_dialog_suggests_paths_and_stays_open_until_one_will_do(workspace, b
         dialog.accept()
         assert dialog.result() == bool(answer)
     assert dialog.overwrite
+
+
+def test_the_dialog_warns_before_masks_are_lost(workspace, banner, qtbot, tmp_path):
+    workspace.choose(
+        tmp_path / "photos", [write_coco(tmp_path / "shapes.json", [coco_object(1, 2, 30, 40)], ["a.jpg"])]
+    )
+    qtbot.waitUntil(lambda: workspace.preview.current, timeout=PATIENCE_MS)
+    assert "Write each object's mask" in SaveLabelsDialog(banner, workspace.label_saving).warning.text()
+
+    workspace.choices.set(masks=True)
+    qtbot.waitUntil(lambda: workspace.preview.current, timeout=PATIENCE_MS)
+    dialog = SaveLabelsDialog(banner, workspace.label_saving)
+    assert (dialog.format.value, dialog.warning.text()) == ("coco", "")
+    dialog.format.pick("voc")
+    assert dialog.warning.text() == "The masks are lost in Pascal VOC. COCO keeps them."
 
 
 def test_the_banner_says_what_was_saved_and_what_was_not(workspace, banner, qtbot, tmp_path, monkeypatch):

@@ -11,7 +11,7 @@ from records.foreign import detection, write_records
 
 from making import codes, tf_records, write_photos
 from tfrecord_studio.core import Job, convert, export
-from tfrecord_studio.core.cli.main import main
+from tfrecord_studio.core.cli.main import run
 from tfrecord_studio.core.images.shapes import encode_rle, rasterise
 from tfrecord_studio.core.inspection.export_outline import outline_of
 from tfrecord_studio.core.model.masks import Polygons
@@ -65,7 +65,7 @@ def test_converting_the_export_gives_the_same_objects(tmp_path, kind, options):
 
 def test_the_command_chooses_coco_and_pycocotools_gets_every_pixel_and_point(tmp_path):
     records = our_records(tmp_path, masks=True, keypoints=True)
-    assert main(["export", str(records), "-o", str(tmp_path / "out")]) == 0
+    assert run(["export", str(records), "-o", str(tmp_path / "out")]) == 0
     coco = COCO(tmp_path / "out/instances.json")
     masks = [mask for record in tf_records(records) for mask in tf_object_masks(record)]
     annotations = coco.loadAnns([1, 2])

@@ -79,6 +79,15 @@ def test_a_mask_keeps_to_its_image_when_that_is_renamed_and_a_broken_one_is_list
     assert ("export-incomplete" in codes(report), dict(report.unused)) == (True, {CLASS_MASK: 1})
 
 
+def test_a_mask_beside_an_images_class_is_exported_too(tmp_path):
+    records = [{"image": jpeg(n), "label": n % 2, "segmentation_mask": mask_png(blocks())} for n in range(4)]
+    path = write_records(tmp_path / "a", records)
+    assert export(path, tmp_path / "out").unused == []
+    assert len(files_in(tmp_path / "out/masks")) == 4
+    assert convert(Job(tmp_path / "out", output=tmp_path / "again")).task == "classification"
+    assert export(path, tmp_path / "folders", "folders").unused == [("segmentation_mask", 4)]
+
+
 def test_pairs_come_back(tmp_path):
     for number in range(4):
         write(tmp_path / "large" / f"{number}.png", encoded(photo(128, 96, number), "PNG"))
