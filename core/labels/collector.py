@@ -217,7 +217,7 @@ class LabelCollector:
         self._rows = PackedList(LabelRow, map(_in_fractions, self._rows))
 
     def _take_rows(self, rows: Iterator[LabelRow], source: Source, split: str, progress: Progress) -> None:
-        has_file = source.format not in ("folders", "filename")
+        has_file = source.format not in ("folders", "filename", "none")
         source_file = str(source.path).removeprefix(self._folder_prefix) if has_file else None
         source_folder = str(source.path.parent if has_file else source.path)
         last_matched = None

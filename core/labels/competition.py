@@ -46,7 +46,7 @@ class _Candidate(NamedTuple):
     @property
     def labels(self) -> list[object]:
         """What would be written, to tell if two readings differ."""
-        return [(row.name, row.classes, row.text, row.boxes, row.fractions) for row in self.trial.rows]
+        return [(row.name, row.classes, row.text, row.target, row.boxes, row.fractions) for row in self.trial.rows]
 
 
 def choose_reading(context: ParseContext, source: Source, preferred: Mapping[str, Any]) -> Outcome:
@@ -182,6 +182,7 @@ def _samples(trial: Trial) -> dict[str, Sample]:
             classes=tuple(Label(class_name) for class_name in class_names),
             boxes=tuple(replace(box, line=None) for row in rows for box in row.boxes),
             text=rows[0].text,
+            target=rows[0].target,
             fractions=any(row.fractions for row in rows),
         )
     return samples

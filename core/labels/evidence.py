@@ -115,7 +115,7 @@ def _points_against_repeated_images(trial: Trial) -> float:
     """An image has one class or one text, and so one row."""
     if trial.rows_add_up:
         return 0
-    row_counts = Counter((row.name, row.split) for row in trial.rows if row.classes or row.text)
+    row_counts = Counter((row.name, row.split) for row in trial.rows if row.classes or row.text or row.target)
     repeated_count = sum(count > 1 for count in row_counts.values())
     return _points_for_misfits(repeated_count, len(row_counts))
 

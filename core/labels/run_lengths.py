@@ -24,7 +24,7 @@ _CONTINUES = 0x20
 _MAX_CHARACTERS = 6
 
 
-def require_mask_size(size: Size) -> None:
+def _require_usable_size(size: Size) -> None:
     if min(size) <= 0 or size[0] * size[1] > MAX_PIXELS:
         raise BadValue(tr_lazy("A mask cannot be {size} pixels.", size=show_size(size)))
 
@@ -34,7 +34,7 @@ def _damaged(size: Size) -> BadValue:
 
 
 def _require_whole_image(runs: NDArray[Any], size: Size) -> None:
-    require_mask_size(size)
+    _require_usable_size(size)
     if runs.sum() != size[0] * size[1] or runs.min() < 0 or (runs % 1).any():
         raise _damaged(size)
 
@@ -79,9 +79,11 @@ def corners_of_rle(rle: Rle) -> Corners:
     return left, top, left + width, top + height
 
 
-def rle_of_patch(patch: NDArray[Any], left: int, top: int, size: Size) -> Rle:
-    """A mask of this size that is empty but for a patch, which is cut to fit. The time follows the patch's size."""
-    require_mask_size(size)
+def rle_of_patch(patch: NDArray[Any], left: int, top: int, size: Size | None) -> Rle:
+    """A mask of an image's declared size that is empty but for a patch, which is cut to fit. Raises BadValue."""
+    if not size or not all(size):
+        raise BadValue(tr_lazy("A mask needs the width and the height of its image, which the file does not give."))
+    _require_usable_size(size)
     width, height = size
     inside = patch[max(0, -top) : max(0, height - top), max(0, -left) : max(0, width - left)] != 0
     columns, rows = np.diff(inside.T, prepend=False, append=False).nonzero()

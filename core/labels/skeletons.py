@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from ..model.coco_person import COCO_PERSON
-from ..model.keypoints import HIDDEN, NO_KEYPOINT, UNLABELLED, VISIBLE, Keypoint, Skeleton, flip_of
+from ..model.keypoints import HIDDEN, NO_KEYPOINT, UNLABELLED, VISIBLE, Keypoint, Skeleton
+from ..model.known_skeletons import COCO_SKELETON, skeleton_named
 from ..model.language import tr_lazy
 from .context import ParseContext
 from .values import BadValue, parse_name
@@ -91,11 +91,10 @@ def named_skeleton(
     names: tuple[str, ...], edges: tuple[tuple[int, int], ...] = (), flip: tuple[int, ...] | None = None
 ) -> Skeleton:
     """A skeleton with what its names imply, where the labels do not say."""
-    if names == COCO_PERSON.names:
-        edges = edges or COCO_PERSON.edges
+    implied = skeleton_named(names)
     if len(names) == 1:
         flip = (0,)
-    return Skeleton(names=names, edges=edges, flip=flip or flip_of(names))
+    return Skeleton(names=names, edges=edges or implied.edges, flip=flip or implied.flip)
 
 
 def unnamed_skeleton(
@@ -104,13 +103,13 @@ def unnamed_skeleton(
     """A skeleton of numbered points, or COCO's if it looks like that. Some animals have 17 points in another order."""
     if count > MAX_KEYPOINTS:
         raise BadValue(tr_lazy("An object can have at most {count} keypoints.", count=MAX_KEYPOINTS))
-    if flip == COCO_PERSON.flip:
-        return COCO_PERSON
-    if not flip and count == len(COCO_PERSON.names) and _MAYBE_A_PERSON.fullmatch(class_name):
+    if flip == COCO_SKELETON.flip:
+        return COCO_SKELETON
+    if not flip and count == len(COCO_SKELETON.names) and _MAYBE_A_PERSON.fullmatch(class_name):
         message = tr_lazy("The 17 keypoints have no names, and are taken as those of a person in COCO.")
         if not context.details.skeleton:
             context.note("guess-uncertain", message, path)
-        return COCO_PERSON
+        return COCO_SKELETON
     return named_skeleton(tuple(map(str, range(count))), flip=flip)
 
 

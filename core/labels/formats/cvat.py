@@ -6,21 +6,28 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+import numpy as np
+
 from ...model.label_row import LabelRow
 from ...model.language import tr_lazy
 from ...model.sample import Box
+from ...model.stage_options import ReadOptions
 from ..context import LabelFormat, ParseContext, Source
+from ..object_parts import keeps_masks, paints_shapes
 from ..rows import MAX_SOURCE_CHARACTERS, add_bounding_box, fill_row, note_ignored_shape, rotate_about_centre
+from ..run_lengths import parse_runs, rle_of_patch
 from ..splits import split_name
 from ..text import unreadable
-from ..values import parse_dimension, parse_number
+from ..values import is_number, parse_dimension, parse_number
 from ..xml_documents import root_tag
 from ..xml_fields import XmlFields, read_xml
-from .ellipses import turned_ellipse_extremes
+from .ellipses import add_ellipse, turned_axes
+from .shape_groups import join_groups
 
 _BOOKKEEPING = frozenset(("id", "meta", "source", "z_order", "task_id", "job_id", "keyframe"))
 _TYPICAL_TAG = re.compile(r"<(\w+:)?(meta|image|track)[\s>/]", re.IGNORECASE)
 _NO_SUBSET = "default"
+_NO_GROUP = "0"
 
 
 def _sniff(path: Path, head: str) -> bool:
@@ -36,6 +43,8 @@ def _read(context: ParseContext, source: Source) -> Iterator[LabelRow]:
     if shape_kinds == {"tag"} or context.options.task == "classification":  # A <tag> is a class of the whole image.
         context.task = "classification"
         context.multi_label = any(len(image.findall("tag")) > 1 for image in images)
+    if "mask" in shape_kinds:
+        context.offers.add("masks")  # Also if none can be read, so that each says why.
     tags_are_classes = context.task == "classification" and "tag" in shape_kinds
     shared_names = _names_in_several_subsets(images)
     for image in root.children("image"):
@@ -45,7 +54,7 @@ def _read(context: ParseContext, source: Source) -> Iterator[LabelRow]:
             row.source_text = ", ".join(row.classes)
             yield row
         else:
-            yield from _rows_for_shapes(image, row) or [row]
+            yield from _rows_for_shapes(image, row, context.options) or [row]
 
 
 def _names_in_several_subsets(images: list[Element]) -> set[str]:
@@ -71,10 +80,14 @@ def _row_for_image(image: XmlFields, shared_names: set[str]) -> LabelRow:
     )
 
 
-def _rows_for_shapes(image: XmlFields, image_row: LabelRow) -> list[LabelRow]:
-    """A row for each of an image's shapes. Its tags stay unused."""
+def _rows_for_shapes(image: XmlFields, image_row: LabelRow, options: ReadOptions) -> list[LabelRow]:
+    """A row for each of an image's shapes or, with object masks, for each group of them. Its tags stay unused."""
+    readers = _READERS_WITH_MASKS if keeps_masks(options) else _SHAPE_READERS
+    shapes = list(image.children_except("tag"))
+    if paints_shapes(options):
+        shapes.sort(key=_layer)
     rows = []
-    for shape in image.children_except("tag"):
+    for shape in shapes:
         kind = shape.element.tag
         attributes = " ".join(map("=".join, shape.element.items()))
         row = LabelRow(
@@ -84,14 +97,25 @@ def _rows_for_shapes(image: XmlFields, image_row: LabelRow) -> list[LabelRow]:
             split=image_row.split,
             declared_size=image_row.declared_size,
         )
-        add_shape = _SHAPE_READERS.get(kind)
+        add_shape = readers.get(kind)
         if add_shape:
             fill_row(row, add_shape, shape, shape.attribute("label"))
         else:
             note_ignored_shape(row, kind)
             shape.ignore_all()
         rows.append(row)
-    return rows
+    return join_groups(rows, map(_group, shapes)) if options.masks else rows
+
+
+def _layer(shape: XmlFields) -> float:
+    """A shape covers those of lower layers."""
+    z_order = shape.attribute("z_order")
+    return parse_number(z_order) if is_number(z_order) else 0
+
+
+def _group(shape: XmlFields) -> str:
+    group = shape.attribute("group_id")
+    return "" if group == _NO_GROUP else group
 
 
 def _add_box(row: LabelRow, shape: XmlFields, class_name: str) -> None:
@@ -113,15 +137,26 @@ def _add_polygon(row: LabelRow, shape: XmlFields, class_name: str) -> None:
 def _add_ellipse(row: LabelRow, shape: XmlFields, class_name: str) -> None:
     radians = math.radians(_rotation_degrees(shape))
     centre_x, centre_y, radius_x, radius_y = map(parse_number, shape.attributes("cx", "cy", "rx", "ry"))
-    corners = turned_ellipse_extremes((centre_x, centre_y), radius_x, radius_y, radians)
-    add_bounding_box(row, tr_lazy("ellipse"), corners, class_name)
+    add_ellipse(row, tr_lazy("ellipse"), (centre_x, centre_y), turned_axes(radius_x, radius_y, radians), class_name)
 
 
-def _add_mask(row: LabelRow, shape: XmlFields, class_name: str) -> None:
+def _add_box_of_mask(row: LabelRow, shape: XmlFields, class_name: str) -> None:
     degrees = _rotation_degrees(shape)
     left, top, width, height = map(parse_number, shape.attributes("left", "top", "width", "height"))
     corners = rotate_about_centre((left, top, left + width, top + height), degrees)
     add_bounding_box(row, tr_lazy("mask"), corners, class_name)
+
+
+def _add_mask(row: LabelRow, shape: XmlFields, class_name: str) -> None:
+    """Add a mask, whose runs go along the rows of the rectangle around it."""
+    left, top, width, height = (
+        round(parse_number(text)) for text in shape.attributes("left", "top", "width", "height")
+    )
+    (text,) = shape.attributes("rle")
+    runs = parse_runs(text.replace(",", " ").split(), (width, height))
+    patch = np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(height, width)
+    mask = rle_of_patch(patch, left, top, row.declared_size)
+    add_bounding_box(row, tr_lazy("mask"), [(left, top), (left + width, top + height)], class_name, mask)
 
 
 def _rotation_degrees(shape: XmlFields) -> float:
@@ -129,6 +164,7 @@ def _rotation_degrees(shape: XmlFields) -> float:
     return parse_number(rotation) if rotation else 0
 
 
-_SHAPE_READERS = {"box": _add_box, "polygon": _add_polygon, "ellipse": _add_ellipse, "mask": _add_mask}
+_SHAPE_READERS = {"box": _add_box, "polygon": _add_polygon, "ellipse": _add_ellipse, "mask": _add_box_of_mask}
+_READERS_WITH_MASKS = _SHAPE_READERS | {"mask": _add_mask}
 
 FORMAT = LabelFormat(name="cvat", sniff=_sniff, read=_read)

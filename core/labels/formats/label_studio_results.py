@@ -16,7 +16,7 @@ from ...model.sample import Box
 from ..fields import has_information, other_fields
 from ..rows import Point, add_bounding_box, note_ignored_shape, rotate_rectangle
 from ..values import parse_dimension, parse_name, parse_number
-from .ellipses import ellipse_extremes
+from .ellipses import Axes, add_ellipse
 
 Result = dict[str, Any]
 
@@ -135,7 +135,7 @@ def _add_region(row: LabelRow, region: Result, labels: list[Result]) -> None:
         if shape == "rectangle":
             _add_rectangle(row, value, class_name, size)
         elif shape == "ellipse":
-            add_bounding_box(row, tr_lazy("ellipse"), _ellipse_corners(value, size), class_name)
+            add_ellipse(row, tr_lazy("ellipse"), *_parse_ellipse(value, size), class_name)
         else:
             points = [(parse_number(x) / 100, parse_number(y) / 100) for x, y in value["points"]]
             add_bounding_box(row, tr_lazy("polygon"), points, class_name)
@@ -158,8 +158,8 @@ def _add_rectangle(row: LabelRow, value: dict[str, Any], class_name: str, image_
     add_bounding_box(row, tr_lazy("turned box"), points, class_name)
 
 
-def _ellipse_corners(value: dict[str, Any], image_size: Size) -> list[Point]:
-    """The corners, in fractions, of the box around an ellipse. It rotates about its centre (x, y), and in pixels."""
+def _parse_ellipse(value: dict[str, Any], image_size: Size) -> tuple[Point, Axes]:
+    """An ellipse's centre and axes, in fractions. It rotates about its centre (x, y), and in pixels."""
     centre = (parse_number(value["x"]) / 100, parse_number(value["y"]) / 100)
     radius_x = parse_number(value["radiusX"]) / 100
     radius_y = parse_number(value["radiusY"]) / 100
@@ -168,7 +168,7 @@ def _ellipse_corners(value: dict[str, Any], image_size: Size) -> list[Point]:
     aspect = image_width / image_height
     first_axis = (radius_x * math.cos(radians), radius_x * math.sin(radians) * aspect)
     second_axis = (-radius_y * math.sin(radians) / aspect, radius_y * math.cos(radians))
-    return ellipse_extremes(centre, first_axis, second_axis)
+    return centre, (first_axis, second_axis)
 
 
 def _require_size(image_size: Size) -> Size:

@@ -9,6 +9,7 @@ from typing import Any
 
 from ...model.label_row import LabelRow
 from ...model.language import tr_lazy
+from ...tasks import TASKS
 from ..context import LabelFormat, ParseContext, Source
 from ..fields import Fields
 from ..rows import MAX_SOURCE_CHARACTERS, fill_row
@@ -41,7 +42,7 @@ def _read(context: ParseContext, source: Source) -> Iterator[LabelRow]:
     project = read_project(context, source.path)
     file_attributes, region_attributes = _all_attributes(project.entries)
     of_files = _ranked_names(file_attributes)
-    wants_boxes = context.options.task in (None, "detection")
+    wants_boxes = context.options.task is None or "boxes" in TASKS[context.options.task].row_labels
     has_boxes = bool(region_attributes) and (wants_boxes or not of_files)
     if has_boxes:
         candidates = [name for name in _ranked_names(region_attributes) if not _FREE_TEXT_NAME.fullmatch(name)]

@@ -8,7 +8,7 @@ from ...model.language import tr_lazy
 from ...model.sample import Box
 from ..rows import Point, add_bounding_box, note_ignored_shape
 from ..values import BadValue, parse_name, parse_number
-from .ellipses import ellipse_extremes, turned_ellipse_extremes
+from .ellipses import add_ellipse, turned_axes
 
 
 def add_shape(row: LabelRow, shape: Mapping[str, Any], class_name: str) -> None:
@@ -23,11 +23,15 @@ def add_shape(row: LabelRow, shape: Mapping[str, Any], class_name: str) -> None:
     elif kind == "polygon":
         add_bounding_box(row, tr_lazy("polygon"), _points(shape), class_name)
     elif kind == "circle":
-        add_bounding_box(row, tr_lazy("circle"), _extremes_of_circle(*_numbers(shape, "cx", "cy", "r")), class_name)
+        centre_x, centre_y, radius = _numbers(shape, "cx", "cy", "r")
+        add_ellipse(row, tr_lazy("circle"), (centre_x, centre_y), turned_axes(radius, radius), class_name)
     elif kind == "extreme circle":
-        add_bounding_box(row, tr_lazy("circle"), _extremes_of_circle_through(*_points(shape)), class_name)
+        centre, radius = _circle_through(*_points(shape))
+        add_ellipse(row, tr_lazy("circle"), centre, turned_axes(radius, radius), class_name)
     elif kind == "ellipse":
-        add_bounding_box(row, tr_lazy("ellipse"), _extremes_of_ellipse(shape), class_name)
+        centre_x, centre_y, radius_x, radius_y = _numbers(shape, "cx", "cy", "rx", "ry")
+        axes = turned_axes(radius_x, radius_y, radians=parse_number(shape.get("theta") or 0))
+        add_ellipse(row, tr_lazy("ellipse"), (centre_x, centre_y), axes, class_name)
     else:
         note_ignored_shape(row, kind)
 
@@ -42,17 +46,8 @@ def _points(shape: Mapping[str, Any]) -> list[Point]:
     return list(zip(xs, ys, strict=True))
 
 
-def _extremes_of_circle(centre_x: float, centre_y: float, radius: float) -> list[Point]:
-    return ellipse_extremes((centre_x, centre_y), (radius, 0), (0, radius))
-
-
-def _extremes_of_ellipse(shape: Mapping[str, Any]) -> list[Point]:
-    centre_x, centre_y, radius_x, radius_y = _numbers(shape, "cx", "cy", "rx", "ry")
-    radians = parse_number(shape.get("theta") or 0)
-    return turned_ellipse_extremes((centre_x, centre_y), radius_x, radius_y, radians)
-
-
-def _extremes_of_circle_through(first: Point, second: Point, third: Point) -> list[Point]:
+def _circle_through(first: Point, second: Point, third: Point) -> tuple[Point, float]:
+    """Its centre and its radius."""
     origin = complex(*first)
     a = complex(*second) - origin
     b = complex(*third) - origin
@@ -61,4 +56,4 @@ def _extremes_of_circle_through(first: Point, second: Point, third: Point) -> li
         raise BadValue(tr_lazy("The three points of a circle lie on one line."))
     to_centre = (abs(a) ** 2 * b - abs(b) ** 2 * a) / (2j * cross_product)
     centre = origin + to_centre
-    return _extremes_of_circle(centre.real, centre.imag, abs(to_centre))
+    return (centre.real, centre.imag), abs(to_centre)

@@ -11,6 +11,7 @@ from ...model.label_row import LabelRow
 from ...model.language import tr_lazy
 from ...model.sample import Box
 from ..context import LabelFormat, ParseContext, Source
+from ..object_parts import keeps_masks
 from ..rows import MAX_SOURCE_CHARACTERS, add_bounding_box, fill_row, rotate_about_centre
 from ..split_lists import find_split_lists, with_listed_splits
 from ..text import unreadable
@@ -51,6 +52,8 @@ def _read_file(context: ParseContext, path: Path) -> Iterator[LabelRow]:
     is_from_labelimg = _is_from_labelimg(root)
     for fields in objects:
         row = fill_row(LabelRow(name=name, line=fields.line, declared_size=size), _add_object, fields)
+        if row.boxes and fields.element.find("polygon") is not None:
+            fill_row(row, _take_outline, fields, context)
         if is_from_labelimg and _touches_edge(row):
             fields.text("truncated")  # labelImg sets it by itself, so it says no more than the box does.
         yield row
@@ -96,6 +99,18 @@ def _add_object(row: LabelRow, fields: XmlFields) -> None:
             return
         add_bounding_box(row, tr_lazy("turned box"), rotate_about_centre((xmin, ymin, xmax, ymax), degrees), class_name)
     row.boxes = (replace(row.boxes[0], difficult=difficult),)
+
+
+def _take_outline(row: LabelRow, fields: XmlFields, context: ParseContext) -> None:
+    """Make a <polygon> beside an object's <bndbox> its mask. Roboflow writes both."""
+    if fields.element.find("bndbox") is None or fields.element.find("polygon/*") is None:
+        return
+    context.offers.add("masks")
+    polygon = fields.child("polygon") if keeps_masks(context.options) else None
+    if polygon:
+        outlined = LabelRow()
+        _add_polygon(outlined, polygon, class_name="")
+        row.boxes = (replace(row.boxes[0], mask=outlined.boxes[0].mask),)
 
 
 def _add_other_shape(row: LabelRow, fields: XmlFields, class_name: str) -> None:

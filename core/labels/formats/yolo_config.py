@@ -1,6 +1,5 @@
 """What describes a YOLO set: the class names in classes.txt, obj.names or data.yaml, and the splits in data.yaml."""
 
-import math
 import os
 import re
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from ..label_map import read_label_map, with_distinct_names
 from ..listing import files_in
 from ..text import peek_text, unreadable
 from ..values import MALFORMED_ERRORS, explain_malformed, parse_name
+from .yolo_lines import KeypointShape
 
 # Text files that are among the labels and are none.
 NON_LABEL_FILE = re.compile(
@@ -51,7 +51,9 @@ class YoloConfig:
     split_paths: tuple[SplitPath, ...] = ()
     found_every_split: bool = False
     has_keypoints: bool = False
-    keypoint_values: int | None = None  # How many values of a line are keypoints, if that is known.
+    keypoint_shape: KeypointShape | None = None
+    keypoint_names: Any = None  # This and the next are unchecked, since the boxes do not depend on them.
+    flip_idx: Any = None
 
     def report(self, context: ParseContext) -> None:
         """Record that the labels depend on the files, and note where they contradict themselves."""
@@ -134,7 +136,9 @@ def _read_yaml(context: ParseContext, source: Source, path: Path) -> YoloConfig:
         split_paths=tuple(filter(None, found)),
         found_every_split=bool(found) and all(found),
         has_keypoints="kpt_shape" in document,
-        keypoint_values=_keypoint_values(document),
+        keypoint_shape=_keypoint_shape(document),
+        keypoint_names=document.get("kpt_names"),
+        flip_idx=document.get("flip_idx"),
     )
 
 
@@ -143,9 +147,11 @@ def _class_count(document: dict[str, Any]) -> int | None:
     return min(int(count), _MAX_CLASSES) if isinstance(count, str) and count.isdecimal() else None
 
 
-def _keypoint_values(document: dict[str, Any]) -> int | None:
+def _keypoint_shape(document: dict[str, Any]) -> KeypointShape | None:
     with suppress(*MALFORMED_ERRORS):  # The boxes do not depend on it.
-        return math.prod(map(int, document["kpt_shape"]))
+        points, dimensions = map(int, document["kpt_shape"])
+        if points > 0 and dimensions in (2, 3):
+            return KeypointShape(points, dimensions)
     return None
 
 

@@ -4,9 +4,11 @@ After the class comes a polygon, or a box with or without keypoints. A detector 
 track's id. Nothing in the line says which it is, so the set's lines are looked at together.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import combinations, pairwise
+from typing import NamedTuple
 
 from ..rows import Point
 from ..sampling import most
@@ -25,6 +27,17 @@ _VISIBILITIES = {0, 1, 2}
 _MAX_POINTS_TRACED = 30
 _MIN_AREA = 1e-9
 _MIN_TRIANGLES_TO_DOUBT = 4
+
+
+class KeypointShape(NamedTuple):
+    """How many keypoints follow each box, and whether each has 2 values or, with its visibility, 3."""
+
+    points: int
+    dimensions: int
+
+    @property
+    def values(self) -> int:
+        return self.points * self.dimensions
 
 
 def parse_readable_lines(lines: Sequence[str]) -> list[Values]:
@@ -92,6 +105,15 @@ def possible_box_formats(lines: Sequence[Values]) -> list[str]:
     return ["polygon"]
 
 
+def guess_keypoint_shape(lines: Sequence[Values]) -> KeypointShape | None:
+    """The shape that fits the most lines, if they can be boxes with keypoints. Of equals, it has the most points."""
+    counts = Counter(shape for values in lines for shape in _keypoint_shapes(values))
+    if not counts:
+        return None
+    shape = max(counts, key=lambda shape: (counts[shape], shape.points))
+    return shape if 2 * counts[shape] > sum(len(values) > BOX_VALUES for values in lines) else None
+
+
 def _is_track(value: float) -> bool:
     return value >= 1 and value.is_integer()
 
@@ -117,21 +139,42 @@ def _is_tracked_box(values: Values) -> bool:
 
 
 def _is_box_with_keypoints(values: Values) -> bool:
-    """Whether the values after a box are pairs or triples that lie in it. A confidence and a track may follow."""
-    if not _starts_with_box(values):
-        return False
+    return _starts_with_box(values) and bool(_shapes_inside_box(values))
+
+
+def _keypoint_shapes(values: Values) -> set[KeypointShape]:
+    """What the values after a box can be. Visibilities tell triples wherever their points lie."""
+    extras = values[BOX_VALUES:]
+    if not extras or min(values[2:BOX_VALUES]) <= 0:
+        return set()
+    if _has_visibilities(values) and any(extras[2::3]):
+        return {KeypointShape(len(extras) // 3, 3)}
+    return {
+        shape
+        for shape in _shapes_inside_box(values)
+        if shape.dimensions == 2 or _can_be_visibilities(extras[2 : shape.values : 3])
+    }
+
+
+def _can_be_visibilities(values: Values) -> bool:
+    return _VISIBILITIES.issuperset(values) or all(0 <= value <= 1 for value in values)
+
+
+def _shapes_inside_box(values: Values) -> list[KeypointShape]:
+    """The ways to take the values after a box as pairs or triples that lie in it. A confidence and a track may follow."""
     centre_x, centre_y, width, height = values[:BOX_VALUES]
 
     def is_inside(x: float, y: float) -> bool:
         is_unlabelled = x <= 0 and y <= 0
         return is_unlabelled or max(abs(x - centre_x) / width, abs(y - centre_y) / height) <= _KEYPOINT_REACH
 
+    shapes = []
     for last_count in (0, 1, 2) if _is_track(values[-1]) else (0, 1):
         keypoints = values[BOX_VALUES : len(values) - last_count]
         for step in (2, 3):
             if len(keypoints) % step == 0 and most(map(is_inside, keypoints[::step], keypoints[1::step])):
-                return True
-    return False
+                shapes.append(KeypointShape(len(keypoints) // step, step))
+    return shapes
 
 
 def _is_outline(values: Values) -> bool:
