@@ -20,7 +20,8 @@ if TYPE_CHECKING:  # These are imported late, so that a command starts sooner.
     from ..conversion.report import Report, WrittenFile
     from ..inspection.report import CountedFile, KeySummary, RecordReport
     from ..inspection.statistics import Chart
-    from ..model.labels import DetectedFormat
+    from ..model.label_details import LabelDetails
+    from ..model.labels import DetectedFormat, Labels
     from ..model.sample_index import SampleIndex
 
 _MAX_PROBLEMS_PER_CAUSE = 5
@@ -64,7 +65,11 @@ def report_lines(report: Report, statistics: bool) -> Iterator[str]:
     if checked is not None:
         yield from _format_lines(checked.dataset.labels.detected, report.task)
     yield from _count_lines(report)
+    if checked is not None:
+        yield from _detail_lines(checked.dataset.labels.details)
     yield from _unused_lines(report.unused)
+    if checked is not None and checked.dataset.task.has_boxes:
+        yield from _offer_lines(checked.dataset.labels)
     yield from _file_lines(report.files)
     if report.resumed_shards:
         yield f"Shards kept from the interrupted run: {report.resumed_shards:,}"
@@ -152,6 +157,28 @@ def _count_lines(report: Report) -> Iterator[str]:
     if report._plan and len(report._plan.splits) > 1:
         splits = [f"{split.name} {split.samples:,}" for split in report._plan.splits]
         yield "Splits: " + ", ".join(splits)
+
+
+def _detail_lines(details: LabelDetails) -> Iterator[str]:
+    """What the records hold besides images, classes and boxes."""
+    if details.masks:
+        yield "Masks: one for each box"
+    if details.skeleton:
+        names = list(details.skeleton.names)
+        yield f"Keypoints: {len(names):,} for each box ({', '.join(_shortened(names))})"
+    if details.target_names:
+        yield "Values: " + ", ".join(_shortened(list(details.target_names)))
+    if details.meta:
+        yield "Kept columns: " + ", ".join(_shortened([f"{name} ({dtype})" for name, dtype in details.meta.items()]))
+
+
+def _offer_lines(labels: Labels) -> Iterator[str]:
+    """The flags that would write what else the labels' objects have."""
+    offers = labels.detected.offers
+    if "masks" in offers and not labels.details.masks:
+        yield "The objects have masks. --masks writes one for each box, and --task segmentation one for each image."
+    if "keypoints" in offers and not labels.details.skeleton:
+        yield "The objects have keypoints. --keypoints writes them."
 
 
 def _feature_lines(features: Mapping[str, KeySummary]) -> Iterator[str]:

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from ..checking.check import CheckOutcome, check_dataset
 from ..dataset import resolve
 from ..labels.parse import parse_labels
-from ..model.comparison import differences
+from ..layouts.mask_fields import ClassMaskField
+from ..model.comparison import EXACT, differences
 from ..model.edits import Edits
 from ..model.job import Job
 from ..model.language import Text, tr_lazy
@@ -22,8 +23,10 @@ from ..model.progress import Progress
 from ..model.sample import Box, Label, Sample
 from ..model.stage_options import ReadOptions, TransformOptions
 from ..processes.pool import Workers
+from ..recordset.record import Record
 from ..recordset.record_set import RecordSet
 from .compare_job import job_for_comparing
+from .compare_parts import column_differences, mask_differences
 from .pairing import Pairing
 
 _BOX_TOLERANCE_PX = 0.51  # Some writers round their boxes to whole pixels.
@@ -104,6 +107,12 @@ def _with_repaired_boxes(sample: Sample) -> Sample:
     return replace(sample, boxes=tuple(boxes))
 
 
+def _without_masks(sample: Sample) -> Sample:
+    """Every record's sample is kept, and their masks would not fit in memory."""
+    boxes = tuple(replace(box, mask=None) if box.mask else box for box in sample.boxes)
+    return replace(sample, mask=None, boxes=boxes)
+
+
 class _Comparer:
     """Pairs each record with a sample of the dataset, and collects their `differences`.
 
@@ -135,7 +144,7 @@ class _Comparer:
     def _pair_records(self) -> None:
         """Find each record's sample. Reports the records that have none, or that hold another image."""
         for record in self._record_set:
-            self._record_samples.append(record.sample)
+            self._record_samples.append(_without_masks(record.sample))
             sample_index = self._pairing.entry_of(record)
             if sample_index is None:
                 message = tr_lazy("No label belongs to this record.")
@@ -162,9 +171,14 @@ class _Comparer:
     def _guess_class_names(self) -> _ClassNames:
         """The name for each bare class id in the records, which may number named classes their own way.
 
-        An id means the name that it is most often paired with. Nothing is guessed if the labels give the ids themselves.
+        An id means the name that it is most often paired with. Nothing is guessed if the labels give the ids themselves,
+        as masks do.
         """
-        if self._job.label_map or any(name.isdecimal() for name in self._dataset.classes):
+        if (
+            self._job.label_map
+            or isinstance(self._record_set.schema.label, ClassMaskField)
+            or any(name.isdecimal() for name in self._dataset.classes)
+        ):
             return {}
         votes: Counter[tuple[int | None, str]] = Counter()
         for sample_index, record_indices in self._records_of_sample.items():
@@ -199,15 +213,25 @@ class _Comparer:
             yield tr_lazy("{count} records hold this image.", count=len(record_indices))
         expected = self._expected_samples[sample_index]
         found = self._joined_sample(record_indices)
-        if self._manifest:
-            yield from differences(expected, found)
-            return
-        if names:
-            found = _with_names(found, names)
-        found = _with_repaired_boxes(found)
-        known_sides_px = [side for side in (expected.width, expected.height, found.width, found.height) if side]
-        tolerance = min(_BOX_TOLERANCE_PX / min(known_sides_px), _MAX_BOX_TOLERANCE)
-        yield from differences(expected, found, by_id=bool(self._job.label_map), tolerance=tolerance)
+        by_id = True
+        tolerance = EXACT
+        if not self._manifest:
+            found = _with_repaired_boxes(_with_names(found, names) if names else found)
+            known_sides_px = [side for side in (expected.width, expected.height, found.width, found.height) if side]
+            by_id = bool(self._job.label_map)
+            tolerance = min(_BOX_TOLERANCE_PX / min(known_sides_px), _MAX_BOX_TOLERANCE)
+        yield from differences(expected, found, by_id, tolerance)
+        if expected.mask or expected.target_image or expected.meta or self._dataset.labels.details.masks:
+            for index in record_indices:
+                yield from self._part_differences(expected, self._record_set[index], tolerance)
+
+    def _part_differences(self, expected: Sample, record: Record, tolerance: float) -> Iterator[Text]:
+        """The differences for which the record must be read again."""
+        found = record.sample if self._manifest else _with_repaired_boxes(record.sample)
+        yield from mask_differences(expected, found, self._manifest is not None, tolerance)
+        yield from column_differences(expected, record, self._dataset.labels.details.meta, self._job.rename_keys)
+        if expected.target_image and not self._pairing.same_target(record, expected.target_image):
+            yield tr_lazy("The record holds another target image.")
 
     def _report(
         self, code: str, message: Text, sample_index: int | None = None, record_index: int | None = None

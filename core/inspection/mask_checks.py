@@ -1,13 +1,12 @@
-"""What is wrong with a record's masks. A whole file is not decoded, because that would double an audit's time."""
+"""What is wrong with a record's masks."""
 
-import struct
 from collections.abc import Iterator
 from itertools import pairwise
 
 from ..images import png
 from ..images.limits import ImageError
-from ..images.pixels import decode_with_pillow, open_with_pillow
-from ..images.probe import describe_bad_image
+from ..images.pixels import open_with_pillow
+from ..images.probe import describe_bad_image, probe_image
 from ..layouts.field import values_of
 from ..layouts.mask_fields import ClassMaskField, ObjectMaskField
 from ..layouts.stored import StoredImage, stored_image
@@ -19,8 +18,7 @@ from ..schema.image_keys import is_text
 
 Finding = tuple[str, Text]  # A problem's code and its message.
 _PNG_START = png.SIGNATURE + b"\0\0\0\rIHDR"
-_PNG_END = b"IEND\xaeB`\x82"
-_PNG_HEADER = struct.Struct(">16xIIxB")  # Width, height and colour type.
+_PNG_COLOUR_TYPE_OFFSET = 25
 _PNG_MODES = {2: "RGB", 3: "P", 6: "RGBA"}  # Pillow's names for the colour types that are not grey.
 _GREY_MODES = ("1", "L", "LA", "I", "I;16", "I;16B", "F")
 _RGB_CHANNELS = 3
@@ -28,14 +26,13 @@ _MAX_RAW_CLASSES = 64  # Bytes with more different values are compressed, or are
 
 
 def _size_and_mode(data: bytes) -> tuple[Size, str]:
-    """A mask file's size, and Pillow's name for what its pixels are. Raises ImageError."""
-    # Pillow takes longer to open a PNG than the audit does for the rest of a small record.
-    is_png = data.startswith(_PNG_START)
-    if is_png and data.endswith(_PNG_END) and len(data) >= _PNG_HEADER.size:
-        width, height, colour_type = _PNG_HEADER.unpack_from(data)
-        return (width, height), _PNG_MODES.get(colour_type, "L")
-    image = decode_with_pillow(data) if is_png else open_with_pillow(data)  # Such a PNG may be cut short.
-    return image.size, image.mode
+    """A mask file's size, and Pillow's name for what its pixels are. Raises ImageError, wherever the file is damaged."""
+    info = probe_image(data)
+    if isinstance(info, BadImage):
+        raise ImageError(info.code)
+    if data.startswith(_PNG_START):  # Pillow takes longer to open one than the audit does for a small record.
+        return info.stored_size, _PNG_MODES.get(data[_PNG_COLOUR_TYPE_OFFSET], "L")
+    return info.stored_size, open_with_pillow(data).mode
 
 
 def _other_size(key: str, mask_size: str, size: Size) -> Finding:

@@ -10,13 +10,16 @@ from PIL import Image
 
 from ..checking.check import CheckOutcome
 from ..checking.preview import draw_sample
+from ..images.limits import ImageError
 from ..images.probe import digest_of
 from ..images.source import open_images
+from ..images.targets import draw_target
 from ..model.comparison import differences
 from ..model.image_info import ImageInfo
 from ..model.packed import PackedList
 from ..model.progress import Progress
 from ..model.sample import Sample
+from ..model.source_file import TargetImage
 from ..recordset.record import Record
 
 Miniature = NDArray[np.float32]  # An image shrunk to a few RGB pixels, by which images are compared.
@@ -65,7 +68,7 @@ class Pairing:
 
     def entry_of(self, record: Record) -> int | None:
         """The index of the sample that a record was made from, if there is one."""
-        name = record.sample.name.replace("\\", "/")
+        name = record.name.replace("\\", "/")
         found = self._by_name.get(name) or self._by_base_name.get(name.rpartition("/")[2], [])
         if len(found) != 1 and not self._ours:
             same_image = self._by_digest.get(digest_of(record.image.stored.data)) or self._alike(record)
@@ -91,6 +94,22 @@ class Pairing:
         if not image:
             return False
         return bool(_distances(self._source(index)[None], image, self._maybe_bgr(record))[0] <= _SAME_WITHIN_LEVELS)
+
+    def same_target(self, record: Record, target: TargetImage) -> bool:
+        """Whether a record holds this checked target image."""
+        found = record.target_image
+        if found is None or target.info is None or target.transform is None:
+            return False
+        if digest_of(found.stored.data) == target.info.digest:
+            return True
+        if self._ours and not target.info.flaw and target.transform.changes_nothing:  # It was stored byte for byte.
+            return False
+        try:
+            image = found.draw(_DRAWN_SIDE)
+        except ImageError:
+            return False
+        source = _miniature(draw_target(target, _DRAWN_SIDE))
+        return bool(_distances(source[None], image, self._maybe_bgr(record))[0] <= _SAME_WITHIN_LEVELS)
 
     def _maybe_bgr(self, record: Record) -> bool:
         return record.image.stored.form == "raw" and not self._ours

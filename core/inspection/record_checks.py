@@ -3,115 +3,25 @@
 import math
 from collections.abc import Iterator
 
-import numpy as np
-from numpy.typing import ArrayLike
-
-from ..images.probe import describe_bad_image, digest_of, probe_image
+from ..images.probe import digest_of
 from ..layouts.box_field import BoxField
 from ..layouts.class_field import VECTOR_FORMS
 from ..layouts.field import values_of
 from ..layouts.mask_fields import ClassMaskField, ObjectMaskField
-from ..model.geometry import Corners, Size, show_corners, show_size
-from ..model.image_info import BadImage, ImageInfo, ProbedImage
-from ..model.language import N_, Text, join_texts, tr_lazy
+from ..model.geometry import Corners, Size, show_corners
+from ..model.language import Text, tr_lazy
 from ..model.sample import Sample
 from ..records.example import Features
-from ..recordset.record import ImageSlot, Record
-from ..schema.record_image import RecordImage
+from ..recordset.record import Record
 from ..schema.roles import mask_roles
 from ..schema.schema import Schema
+from .image_checks import check_images, not_finite, target_findings
+from .keypoint_checks import keypoint_findings
 from .mask_checks import Finding, class_mask_findings, instance_mask_count, object_mask_findings
 
 _ROUNDING = 1e-4
-_READ_BY_TENSORFLOW = ("jpeg", "png", "gif", "bmp", "webp")
 # The Object Detection API's further lists with a value for each box, which we do not decode.
 _OTHER_BOX_KEYS = [f"image/object/{name}" for name in ("group_of", "weight", "truncated", "view")]
-_MAX_IMAGE_FINDINGS = 3  # A record may hold a whole film.
-_OTHER_CHANNELS = {
-    1: N_("The image is grey ({shape})."),
-    3: N_("The image is RGB ({shape})."),
-    4: N_("The image is RGBA ({shape})."),
-}
-
-
-def wrong_length(image: RecordImage) -> Text | None:
-    """How raw pixels differ from the shape that is expected, and why, if that can be told. None if they fill it."""
-    shape = image.expected_shape()
-    found_bytes = len(image.stored.data)
-    if shape is None or shape.size == found_bytes:
-        return None
-    message = tr_lazy(
-        "It has {found:,} bytes of pixels; {shape} needs {needed:,}.", found=found_bytes, shape=shape, needed=shape.size
-    )
-    if image.shape_before_stripping():
-        return join_texts(message, tr_lazy("Its trailing zeros were stripped, as NumPy's string arrays do."))
-    if other := image.shape_with_other_channels():
-        cause = tr_lazy(_OTHER_CHANNELS[other.channels], shape=other)
-        return join_texts(cause, message, tr_lazy("Padding cannot mend that; write the record again."))
-    return message
-
-
-def _raw_findings(key: str, image: RecordImage) -> list[Finding]:
-    if message := wrong_length(image):
-        return [("raw-length", message)]
-    shape = image.expected_shape()
-    stored = image.stored
-    # A list is checked as every float feature is.
-    if shape and shape.dtype.startswith("float") and stored.wrapper != "numbers":
-        values = np.frombuffer(stored.data, shape.dtype)
-        if not np.isfinite(values).all():
-            return [_not_finite(key, values)]
-    return []
-
-
-def _not_finite(key: str, values: ArrayLike) -> Finding:
-    numbers = np.asarray(values)
-    position = int(np.argmin(np.isfinite(numbers)))
-    value = str(numbers[position])
-    return "value-not-finite", tr_lazy(
-        "“{key}” has {value} at position {position:,}.", key=key, value=value, position=position
-    )
-
-
-def _why_undecodable(key: str, info: ProbedImage) -> Text | None:
-    if isinstance(info, BadImage):
-        return join_texts(key, describe_bad_image(info), separator=": ")
-    if info.format not in _READ_BY_TENSORFLOW:
-        return tr_lazy("{key}: TensorFlow has no decoder for {format}.", key=key, format=info.format.upper())
-    return None
-
-
-def _check_images(record: Record, slots: list[ImageSlot]) -> tuple[Size | None, list[Finding]]:
-    """The main image's size as TensorFlow decodes it, if it can, and what is wrong with the record's images."""
-    main_key = record.schema.image.image_key
-    main_image = record.image.stored
-    if not main_key or (main_image.form == "absent" and not record.is_example):
-        return None, []
-    if main_image.form == "absent":
-        return None, [("picture-absent", tr_lazy("“{key}” is empty or missing, so the image is absent.", key=main_key))]
-    if main_image.form == "raw":
-        header = record.image.header()
-        return header.size if header else None, _raw_findings(main_key, record.image)
-
-    size = None
-    findings: list[Finding] = []
-    for key, number in slots:
-        is_main = key == main_key and number == 0
-        stored = main_image if is_main else record.image_in((key, number)).stored
-        if stored.form != "encoded":
-            continue
-        info = probe_image(stored.data)
-        if reason := _why_undecodable(key, info):
-            findings.append(("picture-undecodable", reason))
-        if is_main and isinstance(info, ImageInfo):
-            size = info.stored_size  # TensorFlow does not turn it upright.
-    stated = record.schema.shape.stated_size(record.packed_features)
-    if size and stated and stated != size:
-        message = tr_lazy(
-            "The record says {declared}; its image is {real}.", declared=show_size(stated), real=show_size(size)
-        )
-        findings.append(("size-differs", message))
-    return size, findings[:_MAX_IMAGE_FINDINGS]
 
 
 def _box_counts(field: BoxField, features: Features) -> dict[str, float]:
@@ -197,11 +107,15 @@ def check_record(record: Record) -> tuple[Sample, bytes, list[Finding]]:
     """A record's sample, the digest of its image if it has exactly one, and all that is wrong with it."""
     schema = record.schema
     slots = record.image_slots()
-    size, findings = _check_images(record, slots)
+    size, findings = check_images(record, slots)
     features = record.packed_features
     sample = schema.decode(features, size)
     if schema.boxes:
         findings += _box_findings(schema.boxes, schema.object_masks, features, sample.size)
+    if schema.keypoints:
+        findings += keypoint_findings(schema.keypoints, features, len(sample.boxes))
+    if schema.target_image:
+        findings += target_findings(record, size)
     if sample.size:
         findings += _mask_findings(schema, features, sample.size)
     if message := odd_vector(record):
@@ -209,7 +123,7 @@ def check_record(record: Record) -> tuple[Sample, bytes, list[Finding]]:
     for key, feature in features.items():
         # No sum of finite float32 values overflows a Python float.
         if feature.kind == "float" and not math.isfinite(sum(feature.values)):
-            findings.append(_not_finite(key, feature.values))
+            findings.append(not_finite(key, feature.values))
     if not record.is_example:
         message = tr_lazy("Its {count:byte is|bytes are} no tf.train.Example.", count=len(record.payload))
         findings.append(("record-not-example", message))

@@ -18,7 +18,7 @@ from ..recordset.record import Record
 from ..recordset.record_set import RecordSet
 from .class_ids import ClassIds, labels_of
 from .copy_place import lies_among_inputs
-from .record_checks import wrong_length
+from .image_checks import wrong_length
 from .report import CountedFile, RecordReport
 from .staging import clear_stage
 
@@ -35,7 +35,7 @@ def _repaired_payload(record: Record, report: RecordReport) -> bytes:
     pixels = stored.data
     shape = record.image.shape_before_stripping()
     if not shape or stored.wrapper or len(record.packed_features[field.image_key].values) != 1:
-        report.problems.append(record.problem("raw-length", fault, record.sample.name))
+        report.problems.append(record.problem("raw-length", fault, record.name))
         return record.payload
     message = tr_lazy("{count:zero byte was|zero bytes were} added.", count=shape.size - len(pixels))
     report.problems.append(record.problem("raw-padded", message))

@@ -58,7 +58,7 @@ class KeypointField(ObjectField, frozen=True, kw_only=True):
         features[self.keypoint_count_key] = Feature("int64", list(map(_labelled_count, boxes)))
 
     def attach(self, boxes: tuple[Box, ...], features: Features, size: Size | None) -> tuple[Box, ...]:
-        points = self._stored_points(features, size)
+        points = self.stored_points(features, size)
         count = len(self.skeleton.names)
         if not count or len(points) != count * len(boxes):
             return boxes
@@ -69,7 +69,7 @@ class KeypointField(ObjectField, frozen=True, kw_only=True):
 
     def differing_key(self, features: Features, sample: Sample) -> str | None:
         written = [point for box in sample.boxes for point in box.keypoints]
-        found = self._stored_points(features, sample.size)
+        found = self.stored_points(features, sample.size)
         if not len(found) == len(written) == len(sample.boxes) * len(self.skeleton.names):
             return self.keypoint_x_key
         tolerance_px = _FLOAT32_ERROR * max(sample.size or (1, 1))
@@ -90,7 +90,7 @@ class KeypointField(ObjectField, frozen=True, kw_only=True):
     def _texts(self, boxes: Sequence[Box]) -> list[bytes]:
         return [name.encode() for name in self.skeleton.names] * len(boxes)
 
-    def _stored_points(self, features: Features, size: Size | None) -> list[Keypoint]:
+    def stored_points(self, features: Features, size: Size | None) -> list[Keypoint]:
         """All the record's points, in pixels if the size is known. Some writers mark an absent one with NaN."""
         width, height = size or (1, 1)
         rows = zip(

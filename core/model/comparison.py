@@ -1,14 +1,17 @@
 """How the labels in a record differ from those of its source."""
 
 import math
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from .geometry import show_corners
+from .keypoints import Keypoint
 from .language import Text, join_texts, tr_lazy
 from .sample import Box, Label, Sample
 
 _FLOAT32_PRECISION = 1e-6
+EXACT = 1e-6  # The tolerance that allows for nothing but float32.
 
 
 def _same_class(expected: Label | Box, found: Label | Box, by_id: bool) -> bool:
@@ -39,7 +42,31 @@ def _are_same_values(labels: Sequence[Label], values: Sequence[float]) -> bool:
     return len(numbers) == len(values) and all(map(partial(math.isclose, rel_tol=_FLOAT32_PRECISION), numbers, values))
 
 
-def _box_differences(expected: Sample, found: Sample, by_id: bool, tolerance: float) -> Iterator[Text]:
+def _other_label(wanted: str, found: str) -> Text:
+    return tr_lazy("The label is “{found}”, not “{wanted}”.", found=found, wanted=wanted)
+
+
+def _value_differences(values: Sequence[float], found: Sample) -> Iterator[Text]:
+    """Values are compared as float32 holds them. Another writer may have stored whole ones as class ids."""
+    is_same = (
+        array("f", values) == array("f", found.target) if found.target else _are_same_values(found.classes, values)
+    )
+    if not is_same:  # A caption rounds, and might hide the difference.
+        yield _other_label(", ".join(map(str, values)), ", ".join(map(str, found.target or ())) or found.caption)
+
+
+def _mask_class_differences(expected: Sample, found: Sample) -> Iterator[Text]:
+    """Pixel values that stand for another class. Which classes occur is a matter of the pixels."""
+    names = {label.id: label.name for label in found.classes if label.name}
+    for label in expected.classes:
+        if names.get(label.id, label.name) != label.name and not label.title.isdecimal():
+            yield _other_class([label], [Label(names[label.id], label.id)])
+
+
+def matched_boxes(
+    expected: Sample, found: Sample, by_id: bool, tolerance: float
+) -> Iterator[tuple[Box | None, Box | None]]:
+    """Each expected box with the found one in its place, if any, and then the found boxes that are left over."""
     unmatched = [(box, found.normalised(box)) for box in found.boxes]
     for box in expected.boxes:
         corners = expected.normalised(box)
@@ -51,30 +78,68 @@ def _box_differences(expected: Sample, found: Sample, by_id: bool, tolerance: fl
                 match = candidate
                 break
             match = match or candidate
-        if match is None:
+        if match:
+            unmatched.remove(match)
+        yield box, match[0] if match else None
+    for box, _ in unmatched:
+        yield None, box
+
+
+def _as_fractions(point: Keypoint, sample: Sample) -> tuple[float, float]:
+    width, height = sample.size if sample.size and not sample.fractions else (1, 1)
+    return point.x / width, point.y / height
+
+
+def _keypoint_difference(box: Box, expected: Sample, match: Box, found: Sample, tolerance: float) -> Text | None:
+    """The first keypoint that differs, counted from 1."""
+    if len(box.keypoints) != len(match.keypoints):
+        return tr_lazy(
+            "It has {found:keypoint|keypoints}, not {wanted}.", found=len(match.keypoints), wanted=len(box.keypoints)
+        )
+    for number, (ours, theirs) in enumerate(zip(box.keypoints, match.keypoints, strict=True), 1):
+        distance = math.dist(_as_fractions(ours, expected), _as_fractions(theirs, found))
+        if ours.visibility != theirs.visibility or distance > 2 * tolerance:
+            wanted, stored = (f"({point.x:g}, {point.y:g}, {point.visibility})" for point in (ours, theirs))
+            return tr_lazy("Keypoint {number} is {found}, not {wanted}.", number=number, found=stored, wanted=wanted)
+    return None
+
+
+def _box_differences(expected: Sample, found: Sample, by_id: bool, tolerance: float) -> Iterator[Text]:
+    for box, match in matched_boxes(expected, found, by_id, tolerance):
+        if box and match:
+            if not _same_class(box, match, by_id):
+                yield join_texts(show_corners(box.corners), _other_class([box], [match]), separator=": ")
+            if box.keypoints and (difference := _keypoint_difference(box, expected, match, found, tolerance)):
+                yield join_texts(show_corners(box.corners), difference, separator=": ")
+        elif box:
             yield tr_lazy(
                 "The box {box} of {label} is not in the record.", box=show_corners(box.corners), label=_show(box)
             )
-            continue
-        unmatched.remove(match)
-        if not _same_class(box, match[0], by_id):
-            yield join_texts(show_corners(box.corners), _other_class([box], [match[0]]), separator=": ")
-    for box, _ in unmatched:
-        yield tr_lazy(
-            "The record's box {box} of {label} is not in the labels.", box=show_corners(box.corners), label=_show(box)
-        )
+        elif match:
+            yield tr_lazy(
+                "The record's box {box} of {label} is not in the labels.",
+                box=show_corners(match.corners),
+                label=_show(match),
+            )
 
 
-def differences(expected: Sample, found: Sample, by_id: bool = True, tolerance: float = 1e-6) -> Iterator[Text]:
-    """Each way in which `found` differs. Boxes match in any order, within `tolerance` of the image's sides."""
-    if expected.plain_label is not None:
+def differences(expected: Sample, found: Sample, by_id: bool = True, tolerance: float = EXACT) -> Iterator[Text]:
+    """Each way in which `found` differs, short of the pixels of masks and images.
+
+    Boxes match in any order. They and their keypoints must agree within `tolerance` of the image's sides.
+    """
+    if expected.target:
+        yield from _value_differences(expected.target, found)
+    elif expected.plain_label is not None:
         if expected.plain_label != found.plain_label:
-            yield tr_lazy("The label is “{found}”, not “{wanted}”.", found=found.caption, wanted=expected.caption)
+            yield _other_label(expected.caption, found.caption)
+    elif expected.mask:
+        yield from _mask_class_differences(expected, found)
     elif not expected.classes:
         yield from _box_differences(expected, found, by_id, tolerance)
     elif found.target:
         if not _are_same_values(expected.classes, found.target):
-            yield tr_lazy("The label is “{found}”, not “{wanted}”.", found=found.caption, wanted=expected.caption)
+            yield _other_label(expected.caption, found.caption)
     elif expected.classes != found.classes:
         shared = all(any(_same_class(ours, theirs, by_id) for theirs in found.classes) for ours in expected.classes)
         if not shared or len(expected.classes) != len(found.classes):

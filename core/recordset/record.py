@@ -13,11 +13,13 @@ from ..images.limits import ImageError
 from ..layouts.field import find_field, text_of
 from ..layouts.image_fields import NameField
 from ..model.language import Text
+from ..model.masks import StoredMask
 from ..model.problem import Problem
-from ..model.sample import PLAIN_LABELS, Box, Sample
+from ..model.sample import PLAIN_LABELS, Sample
 from ..records.example import Feature, Features, decode_example
 from ..schema.record_image import ImageHeader, RecordImage
 from ..schema.schema import Schema
+from .sample_json import box_json, header_json, mask_json
 
 ImageSlot = tuple[str, int]  # A key, and a position in its list.
 MAX_VALUES_SHOWN = 1000
@@ -36,11 +38,6 @@ def plain_value(value: Any) -> Any:
         if "\ufffd" not in text and not any(character < " " for character in text if character not in "\t\r\n"):
             return text
     return {"bytes": len(value)}
-
-
-def _box_json(box: Box) -> dict[str, Any]:
-    xmin, ymin, xmax, ymax = (round(value, 4) for value in box.corners)
-    return {"xmin": xmin, "ymin": ymin, "xmax": xmax, "ymax": ymax, "id": box.id, "name": box.name}
 
 
 def _plain_labels_json(sample: Sample) -> dict[str, Any]:
@@ -143,16 +140,22 @@ class Record:
 
     def to_json(self) -> dict[str, Any]:
         sample = self.sample
-        header = self.image_header
+        skeleton = self.schema.details.skeleton
+        optional: dict[str, Any] = {}
+        if isinstance(sample.mask, StoredMask):
+            optional["mask"] = mask_json(sample.mask)
+        if self.target_image:
+            optional["target_image"] = header_json(self.target_image.header())
         return {
             "index": self.index,
             "file": str(self.file),
             "record": self.number,
             "name": sample.name or None,
-            "image": {"format": header.format, "width": header.size[0], "height": header.size[1]} if header else None,
+            "image": header_json(self.image_header),
             "classes": [{"id": label.id, "name": label.name} for label in sample.classes],
-            "boxes": list(map(_box_json, sample.boxes)),
+            "boxes": [box_json(box, skeleton) for box in sample.boxes],
             **_plain_labels_json(sample),
+            **optional,
             "features": {
                 key: self._feature_json(key, feature) for key, feature in sorted(self.packed_features.items())
             },

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -10,15 +10,18 @@ from ..layouts.box_field import BoxField, look_like_pixels
 from ..layouts.class_field import CONTROL_BYTE, INTEGER_DTYPES, ClassField, LabelForm, looks_like_integer
 from ..layouts.field import Field, values_of
 from ..layouts.image_fields import ImageField, NameField, ShapeField
+from ..layouts.meta_field import META_PREFIX, MetaField
 from ..layouts.pair_field import TargetImageField
 from ..layouts.text_fields import TextField
 from ..layouts.value_field import ValueField
+from ..model.label_details import MetaType
 from ..records.example import Features
 from .image_keys import holds_raw_pixels
 from .mask_guessing import class_mask_field, keypoint_field, object_mask_field
 from .roles import VALUES_KEY, usual_kind
 
 _MIN_SHARE_OF_ONE_HOT_PAIRS = 0.9
+_META_TYPES: dict[str, MetaType] = {"int64": "int64", "float": "float32", "bytes": "string"}
 _FLOAT32_ONE = b"\0\0\x80\x3f"
 
 
@@ -104,6 +107,16 @@ def _box_field(records: Sequence[Features], keys: Mapping[str, str], classes: Cl
     )
 
 
+def _meta_field(records: Sequence[Features], taken: Collection[str]) -> MetaField | None:
+    """The kept columns of records that have lost their manifest, as a repaired copy has."""
+    keys = sorted({key for features in records for key in features if key.startswith(META_PREFIX)}.difference(taken))
+    dtypes: dict[str, MetaType] = {}
+    for key in keys:
+        kind = usual_kind(features[key] for features in records if key in features)
+        dtypes[key.removeprefix(META_PREFIX)] = _META_TYPES[kind or "bytes"]
+    return MetaField.of(dtypes) if dtypes else None
+
+
 def guess_fields(records: Sequence[Features], keys: Mapping[str, str], image_keys: list[str]) -> list[Field]:
     """The fields for `keys`, which has every role. `image_keys` are all the keys that hold images."""
     shape = ShapeField.from_roles(keys)
@@ -130,5 +143,6 @@ def guess_fields(records: Sequence[Features], keys: Mapping[str, str], image_key
         object_mask_field(records, keys),
         keypoint_field(records, keys, boxes),
         TargetImageField.from_roles(keys) if keys["target_image"] else None,
+        _meta_field(records, taken=[*keys.values(), *image_keys]),
     ]
     return [field for field in fields if field]

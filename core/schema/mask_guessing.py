@@ -15,7 +15,8 @@ from ..layouts.keypoint_field import KeypointField
 from ..layouts.mask_fields import ClassMaskField, ObjectMaskField
 from ..layouts.stored import stored_image
 from ..layouts.stored_masks import stored_mask
-from ..model.known_skeletons import skeleton_named
+from ..model.coco_person import COCO_PERSON
+from ..model.keypoints import Skeleton, flip_of
 from ..model.masks import BACKGROUND, IGNORE
 from ..records.example import Features
 from ..tasks import DEFAULT_TASK
@@ -67,6 +68,12 @@ def object_mask_field(records: Sequence[Features], keys: Mapping[str, str]) -> O
     )
 
 
+def _skeleton_named(names: tuple[str, ...]) -> Skeleton:
+    """No record says which points are joined, so only COCO's have edges."""
+    is_coco = tuple(name.lower().replace(" ", "_") for name in names) == COCO_PERSON.names
+    return Skeleton(names=names, edges=COCO_PERSON.edges if is_coco else (), flip=flip_of(names))
+
+
 def keypoint_field(
     records: Sequence[Features], keys: Mapping[str, str], boxes: BoxField | None
 ) -> KeypointField | None:
@@ -88,4 +95,4 @@ def keypoint_field(
     if not skeletons:
         return field
     [(usual_names, _)] = skeletons.most_common(1)
-    return replace(field, skeleton=skeleton_named(usual_names))
+    return replace(field, skeleton=_skeleton_named(usual_names))

@@ -15,6 +15,7 @@ from ..layouts.image_fields import ImageField, ShapeField
 from ..layouts.keypoint_field import KeypointField
 from ..layouts.layout import describe_fields
 from ..layouts.mask_fields import ClassMaskField, ObjectMaskField
+from ..layouts.meta_field import META_PREFIX, MetaField
 from ..layouts.object_field import ObjectField
 from ..layouts.pair_field import TargetImageField
 from ..layouts.target_code import NO_TARGET, TargetCode
@@ -96,7 +97,12 @@ class Schema:
         """What holds for all records: what their manifest says, and what their fields tell."""
         has_masks = bool(self.boxes and self.object_masks and self.object_masks.is_filled)
         skeleton = self.keypoints.skeleton if self.keypoints and self.keypoints.skeleton.names else None
-        return replace(self.written_details, masks=has_masks, skeleton=skeleton)
+        meta = self.written_details.meta
+        if not meta and (columns := find_field(self.fields, MetaField)):
+            meta = {
+                key.removeprefix(META_PREFIX): dtype for key, dtype in zip(columns.keys, columns.dtypes, strict=True)
+            }
+        return replace(self.written_details, masks=has_masks, skeleton=skeleton, meta=meta)
 
     @cached_property
     def object_fields(self) -> list[ObjectField]:
