@@ -8,7 +8,7 @@ from typing import Self
 from msgspec.structs import replace
 
 from ..model.geometry import Size
-from ..model.keypoints import NO_KEYPOINT, UNLABELLED, VISIBLE, Keypoint, Skeleton
+from ..model.keypoints import NO_KEYPOINT, VISIBLE, Keypoint, Skeleton, labelled_count
 from ..model.sample import Box, Sample
 from ..records.example import Feature, Features
 from .field import Content, FeatureSpec, FieldOptions, values_of, with_keys
@@ -17,10 +17,6 @@ from .object_field import ObjectField
 from .target_code import TargetCode
 
 _FLOAT32_ERROR = 1e-6
-
-
-def _labelled_count(box: Box) -> int:
-    return sum(point.visibility != UNLABELLED for point in box.keypoints)
 
 
 class KeypointField(ObjectField, frozen=True, kw_only=True):
@@ -55,7 +51,7 @@ class KeypointField(ObjectField, frozen=True, kw_only=True):
         features[self.keypoint_y_key] = Feature("float", [point.y / height for point in points])
         features[self.keypoint_visibility_key] = Feature("int64", [point.visibility for point in points])
         features[self.keypoint_text_key] = Feature("bytes", self._texts(boxes))
-        features[self.keypoint_count_key] = Feature("int64", list(map(_labelled_count, boxes)))
+        features[self.keypoint_count_key] = Feature("int64", [labelled_count(box.keypoints) for box in boxes])
 
     def attach(self, boxes: tuple[Box, ...], features: Features, size: Size | None) -> tuple[Box, ...]:
         points = self.stored_points(features, size)
@@ -81,7 +77,7 @@ class KeypointField(ObjectField, frozen=True, kw_only=True):
         if list(values_of(features, self.keypoint_text_key, "bytes")) != self._texts(sample.boxes):
             return self.keypoint_text_key
         counts = list(values_of(features, self.keypoint_count_key, "int64"))
-        return None if counts == list(map(_labelled_count, sample.boxes)) else self.keypoint_count_key
+        return None if counts == [labelled_count(box.keypoints) for box in sample.boxes] else self.keypoint_count_key
 
     def extend_target(self, target: TargetCode, records: Sequence[Features]) -> TargetCode:
         keys = (self.keypoint_y_key, self.keypoint_x_key, self.keypoint_visibility_key)

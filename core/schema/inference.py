@@ -78,7 +78,7 @@ def _find_fields(records: Sequence[Features], chosen: Mapping[str, str], written
         found = guess_roles(columns, image_keys, chosen)
         free_keys = [key for key in image_keys if key not in (*found.values(), *chosen.values())]
         found["class_mask"] = found["class_mask"] or find_class_mask(columns, free_keys)
-        files = [key for key in free_keys if stored_image(columns[key][0]).form == "encoded"]
+        files = [key for key in free_keys if any(stored_image(one).form == "encoded" for one in columns[key])]
         found |= target_roles({**found, **chosen}, files, columns)
         keys = settle_roles(found, chosen, columns)
         return guess_fields(records, keys, image_keys)

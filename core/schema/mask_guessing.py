@@ -68,12 +68,6 @@ def object_mask_field(records: Sequence[Features], keys: Mapping[str, str]) -> O
     )
 
 
-def _skeleton_named(names: tuple[str, ...]) -> Skeleton:
-    """No record says which points are joined, so only COCO's have edges."""
-    is_coco = tuple(name.lower().replace(" ", "_") for name in names) == COCO_PERSON.names
-    return Skeleton(names=names, edges=COCO_PERSON.edges if is_coco else (), flip=flip_of(names))
-
-
 def keypoint_field(
     records: Sequence[Features], keys: Mapping[str, str], boxes: BoxField | None
 ) -> KeypointField | None:
@@ -95,4 +89,6 @@ def keypoint_field(
     if not skeletons:
         return field
     [(usual_names, _)] = skeletons.most_common(1)
-    return replace(field, skeleton=_skeleton_named(usual_names))
+    edges = COCO_PERSON.edges if usual_names == COCO_PERSON.names else ()  # No record says which points are joined.
+    flip = flip_of(usual_names) if len(usual_names) > 1 else (0,)
+    return replace(field, skeleton=Skeleton(names=usual_names, edges=edges, flip=flip))

@@ -115,7 +115,9 @@ def target_roles(found: Mapping[str, str], free_image_keys: list[str], columns: 
         return {}
     stem = key.removesuffix("/encoded")
     stated = {f"target_{name}": f"{stem}/{name}" for name in ("format", "height", "width")}
-    return {"target_image": key} | {role: stated_key for role, stated_key in stated.items() if stated_key in columns}
+    keys = {role: stated_key for role, stated_key in stated.items() if stated_key in columns}
+    not_the_images = {role: "" for role in ("height", "width") if found.get(role) in keys.values()}
+    return {"target_image": key} | keys | not_the_images
 
 
 def settle_roles(found: Mapping[str, str], chosen: Mapping[str, str], columns: Columns) -> dict[str, str]:

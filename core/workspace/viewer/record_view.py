@@ -12,13 +12,15 @@ from msgspec.structs import replace
 from PIL import Image
 
 from ...images.limits import ImageError
+from ...images.masks import object_mask
+from ...layouts.stored_masks import stored_object_masks
 from ...model.files import safe_name, show_bytes, write_whole
 from ...model.inputs import require_not_input
 from ...model.keypoints import Skeleton
 from ...model.language import tr
-from ...model.sample import Sample
+from ...model.sample import Box, Sample
 from ...records.example import Feature
-from ...recordset.record import ImageSlot, plain_value
+from ...recordset.record import ImageSlot, Record, plain_value
 from ...recordset.record_set import RecordSet
 from ...schema.roles import KEY_ROLES
 from .shape_guesses import ShapeGuesses, guess_raw_shapes
@@ -104,6 +106,22 @@ def _feature_row(key: str, feature: Feature) -> FeatureRow:
     return FeatureRow(key, type_text, values)
 
 
+def _boxes_of_surplus_masks(record: Record) -> list[Box]:
+    """A box around each object's mask that has none, since masks are drawn with their boxes."""
+    field = record.schema.object_masks
+    sample = record.sample
+    if field is None or sample.size is None:
+        return []
+    masks = stored_object_masks(record.packed_features.get(field.instance_masks_key), sample.size)
+    boxes = []
+    for mask in filter(None, masks[len(sample.boxes) : _MAX_BOXES_SHOWN]):
+        with suppress(ImageError):  # The audit reports it.
+            if corners := Image.fromarray(object_mask(mask, sample, sample.size)).getbbox():
+                left, top, right, bottom = corners
+                boxes.append(Box(xmin=left, ymin=top, xmax=right, ymax=bottom, mask=mask))
+    return boxes
+
+
 class RecordView:
     """The record with this `index`, which is read when the view is made. That raises StudioError or OSError."""
 
@@ -139,7 +157,8 @@ class RecordView:
         with suppress(ImageError):  # The image is still worth showing, and the audit reports its target.
             target = record.target_image.draw(max_side) if record.target_image else None
         skeleton = record.schema.details.skeleton
-        return DrawnRecord(sample=self.sample, record=self, image=image, target=target, skeleton=skeleton)
+        sample = replace(self.sample, boxes=(*self.sample.boxes, *_boxes_of_surplus_masks(record)))
+        return DrawnRecord(sample=sample, record=self, image=image, target=target, skeleton=skeleton)
 
     def shape_guesses(self, max_side: int) -> ShapeGuesses:
         """Its raw pixels, drawn in the shapes that they may have."""
