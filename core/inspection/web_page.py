@@ -1,64 +1,36 @@
 """A check, a conversion or an audit as one self-contained web page."""
 
-import base64
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
 import jinja2
-import numpy as np
-from PIL import Image
 
 from ..checking.checked import CheckedDataset
 from ..checking.preview import draw_sample
-from ..images.limits import ImageError
-from ..images.render import encode
 from ..images.source import open_images
+from ..images.targets import draw_target
 from ..model.causes import ACTIONS
-from ..model.colours import PALETTE, ClassColours, text_colour_on
+from ..model.colours import PALETTE, ClassColours
 from ..model.errors import StudioError
 from ..model.files import require_no_link_loop, write_whole
 from ..model.inputs import dataset_inputs, require_not_input
 from ..model.job import PathLike
 from ..model.language import current_language, tr, tr_lazy
 from ..model.problem_list import ProblemList
-from ..model.sample import Box, Sample
 from ..model.sample_index import SampleIndex
 from ..model.unused import UnusedField
 from ..recordset.inputs import record_inputs
 from ..recordset.record_set import RecordSet
 from .report import RecordReport
 from .statistics import Chart, charts_of
+from .web_thumbnails import SIDE_PX, Drawn, Thumbnail, thumbnails_of
 
-_MAX_THUMBNAILS = 24
-_THUMBNAIL_SIDE_PX = 320
-_THUMBNAIL_QUALITY = 80
 _MAX_PROBLEMS_PER_CAUSE = 200
 _MAX_FILES_NAMED = 3
 _GENERATOR_TAG = b'<meta name="generator" content="tfrecord-studio">'
 _GENERATOR_TAG_WITHIN_BYTES = 500
-
-# Gives the small image, if there is one, and the labels of the sample at an index.
-_DrawSample = Callable[[int], tuple[Image.Image | None, Sample]]
-
-
-class _Overlay(NamedTuple):
-    """A box on a thumbnail. The template unpacks the fields in this order."""
-
-    corners_percent: list[float]
-    title: str
-    colour: str
-    text_colour: str
-
-
-class _Thumbnail(NamedTuple):
-    """An image on the page. `jpeg` is in Base64."""
-
-    jpeg: str
-    sample: Sample
-    boxes: list[_Overlay]
 
 
 class _Page(NamedTuple):
@@ -69,7 +41,7 @@ class _Page(NamedTuple):
     figures: dict[str, str]
     problems: ProblemList
     sample_index: SampleIndex
-    thumbnails: list[_Thumbnail]
+    thumbnails: list[Thumbnail]
     unused: Sequence[UnusedField]
 
 
@@ -91,9 +63,11 @@ def write_dataset_report(path: Path, checked: CheckedDataset, splits: Mapping[st
     """Write the page for a check, or for a conversion if `converted`. `splits` has each split's number of samples."""
     labels = checked.dataset.labels
 
-    def draw(index: int) -> tuple[Image.Image, Sample]:
+    def draw(index: int) -> Drawn:
         sample = checked.dataset[index].sample
-        return draw_sample(open_images(labels.image_folder), sample, checked.image_check.rules, _THUMBNAIL_SIDE_PX)
+        image, fitted = draw_sample(open_images(labels.image_folder), sample, checked.image_check.rules, SIDE_PX)
+        target = draw_target(fitted.target_image, SIDE_PX) if fitted.target_image else None
+        return Drawn(image, fitted, target, labels.details.skeleton)
 
     sources = (labels.image_folder, *labels.detected.labels.paths)
     page = _Page(
@@ -102,7 +76,7 @@ def write_dataset_report(path: Path, checked: CheckedDataset, splits: Mapping[st
         figures=_dataset_figures(checked, splits, converted),
         problems=checked.problems,
         sample_index=checked.sample_index,
-        thumbnails=_thumbnails(checked.sample_index, draw),
+        thumbnails=thumbnails_of(checked.sample_index, draw),
         unused=labels.unused,
     )
     _write_page(path, page, dataset_inputs(labels))
@@ -111,9 +85,10 @@ def write_dataset_report(path: Path, checked: CheckedDataset, splits: Mapping[st
 def write_records_report(path: Path, record_set: RecordSet, report: RecordReport) -> None:
     """Write the page for an audit of records."""
 
-    def draw(index: int) -> tuple[Image.Image | None, Sample]:
+    def draw(index: int) -> Drawn:
         record = record_set[index]
-        return record.picture(_THUMBNAIL_SIDE_PX), record.sample
+        target = record.target_image.draw(SIDE_PX) if record.target_image else None
+        return Drawn(record.image.draw(SIDE_PX), record.sample, target, record.schema.details.skeleton)
 
     subject = ", ".join(file.path.name for file in record_set.files[:_MAX_FILES_NAMED])
     if len(record_set.files) > _MAX_FILES_NAMED:
@@ -131,7 +106,7 @@ def write_records_report(path: Path, record_set: RecordSet, report: RecordReport
         figures=figures,
         problems=report.problems,
         sample_index=sample_index,
-        thumbnails=_thumbnails(sample_index, draw),
+        thumbnails=thumbnails_of(sample_index, draw),
         unused=report.unused,
     )
     _write_page(path, page, record_inputs(record_set))
@@ -153,34 +128,9 @@ def _dataset_figures(checked: CheckedDataset, splits: Mapping[str, int], convert
         figures[tr("Classes")] = f"{len(dataset.classes):,}"
     if dataset.box_count:
         figures[tr("Boxes")] = f"{checked.sample_index.written_boxes():,} / {dataset.box_count:,}"
+    if skeleton := dataset.labels.details.skeleton:
+        figures[tr("Keypoints per box")] = f"{len(skeleton.names):,}"
     return figures
-
-
-def _thumbnails(sample_index: SampleIndex, draw: _DrawSample) -> list[_Thumbnail]:
-    """Thumbnails of written samples, taken at even steps."""
-    written = np.flatnonzero(sample_index.written)
-    step = max(1, len(written) // _MAX_THUMBNAILS)
-    chosen = written[::step][:_MAX_THUMBNAILS]
-    colours = ClassColours(sample_index.class_ids)
-    thumbnails = []
-    for index in chosen.tolist():
-        with suppress(ImageError, OSError):  # An image that cannot be drawn is among the problems.
-            image, sample = draw(index)
-            if image is not None:
-                thumbnails.append(_thumbnail(image, sample, colours))
-    return thumbnails
-
-
-def _thumbnail(image: Image.Image, sample: Sample, colours: ClassColours) -> _Thumbnail:
-    jpeg = encode(image, "jpeg", _THUMBNAIL_QUALITY)
-    overlays = [_overlay(sample, box, colours.of(box.title, box.id)) for box in sample.boxes]
-    return _Thumbnail(jpeg=base64.b64encode(jpeg).decode(), sample=sample, boxes=overlays)
-
-
-def _overlay(sample: Sample, box: Box, colour: str) -> _Overlay:
-    clipped = [min(1, max(0, fraction)) for fraction in sample.normalised(box)]
-    percentages = [100 * fraction for fraction in clipped]
-    return _Overlay(corners_percent=percentages, title=box.title, colour=colour, text_colour=text_colour_on(colour))
 
 
 def _template() -> jinja2.Template:

@@ -80,7 +80,9 @@ class ClassMaskField(Field, frozen=True, kw_only=True):
         return None if is_right else self.class_mask_key
 
     def target_code(self, class_names: ClassNames, records: Sequence[Features]) -> TargetCode:
-        return class_mask_target(self.class_mask_key, records)
+        return class_mask_target(
+            self.class_mask_key, records, padding=BACKGROUND if self.is_black_and_white else IGNORE
+        )
 
 
 class ObjectMaskField(ObjectField, frozen=True, kw_only=True):

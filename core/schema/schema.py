@@ -18,7 +18,7 @@ from ..layouts.mask_fields import ClassMaskField, ObjectMaskField
 from ..layouts.meta_field import META_PREFIX, MetaField
 from ..layouts.object_field import ObjectField
 from ..layouts.pair_field import TargetImageField
-from ..layouts.target_code import NO_TARGET, TargetCode
+from ..layouts.target_code import IMAGES_ALONE, NO_TARGET, TargetCode
 from ..model.geometry import Size
 from ..model.label_details import NO_DETAILS, LabelDetails
 from ..model.masks import StoredMask
@@ -130,6 +130,8 @@ class Schema:
 
     def target_code(self, records: Sequence[Features] = ()) -> TargetCode:
         """The code for the training target of a file that starts with these records."""
+        if self.task.label_field is None:
+            return IMAGES_ALONE
         target = self.label.target_code(self.class_names, records) if self.label else NO_TARGET
         for part in self._target_extensions:
             target = part.extend_target(target, records)
