@@ -13,7 +13,6 @@ from ..model.progress import Progress
 from ..model.sample_index import IndexEntry, SampleIndex
 from ..processes.pool import Workers
 from ..recordset.record_set import Batch, RecordSet
-from ..schema.float_labels import VALUES
 from ..tasks import MEASUREMENTS
 from .key_types import add_type_problems, records_by_type
 from .record_checks import check_record
@@ -50,7 +49,7 @@ def audit_batch(batch: Batch) -> _BatchResult:
                 classes.setdefault((label.id, label.name), record.index)
         sample = replace(sample, split=batch.file.split)
         entries.append(IndexEntry(sample=sample, digest=digest, file_bytes=len(record.payload)))
-    return _BatchResult(SampleIndex.of(entries, (*MEASUREMENTS, VALUES)), problems, keys, classes)
+    return _BatchResult(SampleIndex.of(entries, MEASUREMENTS), problems, keys, classes)
 
 
 def audit(records: RecordSet, progress: Progress) -> RecordReport:

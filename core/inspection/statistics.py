@@ -1,7 +1,7 @@
 """Charts of a dataset or of records, and the samples behind each bar."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,22 +10,27 @@ import numpy as np
 from ..model.language import N_, Text, join_texts, tr_lazy
 from ..model.ragged import Ragged
 from ..model.sample_index import Indices, SampleIndex
-from ..schema.float_labels import VALUES
 from ..tasks import MEASUREMENTS
+from ..tasks.regression import VALUES, default_value_names
 
 MAX_BARS = 200
 _BINS = 12
+_MAX_VALUE_CHARTS = 12
 _IMAGE_SIZES = N_("Image size (longer side, pixels)")
 
 
 class Chart(NamedTuple):
-    """A bar chart. A bar is a class, a character, or the range from one of `edges` up to the next."""
+    """A bar chart. A bar is a class, a character, or the range from one of `edges` up to the next.
+
+    `place` says which of each sample's values it counts, in a regression.
+    """
 
     key: str
     heading: Text
     labels: list[str]
     counts: list[int]
     edges: Sequence[float] = ()
+    place: int | None = None
 
     @property
     def title(self) -> str:
@@ -39,7 +44,7 @@ class Chart(NamedTuple):
         if self.key == "classes":
             samples = sample_index.with_class(self.labels[bar])
             return samples[sample_index.written[samples]]
-        rows = _written_values(sample_index, self.key)
+        rows = _written_values(sample_index, self.key) if self.place is None else _values_at(sample_index, self.place)
         in_bar = (self.edges[bar] <= rows.values) & (rows.values < self.edges[bar + 1])
         return np.flatnonzero(np.bincount(rows.samples[in_bar]))
 
@@ -70,17 +75,46 @@ def _histogram(sample_index: SampleIndex, key: str, title: str, edges: Sequence[
     return Chart(key=key, heading=tr_lazy(title), labels=labels, counts=counts, edges=edges)
 
 
-def _value_histogram(sample_index: SampleIndex) -> Chart:
-    """The labels that are measurements, in bars of equal width from the lowest to the highest."""
-    values = _written_values(sample_index, VALUES.key).values
+def _values_at(sample_index: SampleIndex, place: int) -> Ragged:
+    """The value in this place of each written sample's list, if it is finite."""
+    rows = _written_values(sample_index, VALUES.key)
+    places = np.arange(len(rows.samples)) - rows.samples.searchsorted(rows.samples)
+    chosen = (places == place) & np.isfinite(rows.values)
+    return Ragged(rows.samples[chosen], rows.values[chosen])
+
+
+def _value_histograms(sample_index: SampleIndex) -> Iterator[Chart]:
+    """A chart for each of a regression's first values, since an angle and a speed have no scale in common."""
+    count = int(np.bincount(sample_index.measured[VALUES.key].samples).max(initial=0))
+    names = sample_index.value_names
+    for place in range(min(count, _MAX_VALUE_CHARTS)):
+        heading: Text = tr_lazy(VALUES.title)
+        if count > 1 or names not in ((), default_value_names(1)):
+            heading = join_texts(heading, names[place] if place < len(names) else str(place + 1), separator=": ")
+        key = f"{VALUES.key}_{place + 1}" if count > 1 else VALUES.key
+        yield _value_histogram(sample_index, key, heading, place)
+
+
+def _value_histogram(sample_index: SampleIndex, key: str, heading: Text, place: int) -> Chart:
+    """Bars of equal width from the lowest value to the highest."""
+    values = _values_at(sample_index, place).values
     if not len(values):
-        return Chart(VALUES.key, tr_lazy(VALUES.title), [], [])
+        return Chart(key, heading, [], [])
     evenly_spaced = np.linspace(float(values.min()), float(values.max()), _BINS + 1)
     *starts, highest = np.unique(evenly_spaced.astype(values.dtype)).tolist()
     starts = starts or [highest]
-    labels = [f"{low:.4g} – {high:.4g}" for low, high in pairwise([*starts, highest])]
+    labels = [f"{low} – {high}" for low, high in pairwise(_show_edges([*starts, highest]))]
     counts = np.bincount(np.searchsorted(starts, values, side="right") - 1, minlength=len(starts)).tolist()
-    return Chart(key=VALUES.key, heading=tr_lazy(VALUES.title), labels=labels, counts=counts, edges=[*starts, math.inf])
+    return Chart(key=key, heading=heading, labels=labels, counts=counts, edges=[*starts, math.inf], place=place)
+
+
+def _show_edges(edges: list[float]) -> list[str]:
+    """With four digits, or as many as it takes to tell them apart."""
+    for digits in range(4, 10):
+        shown = [f"{edge:.{digits}g}" for edge in edges]
+        if len(set(shown)) == len(set(edges)):
+            break
+    return shown
 
 
 def _ranking(key: str, heading: Text, counts: Mapping[str, int]) -> Chart:
@@ -101,10 +135,10 @@ def charts_of(sample_index: SampleIndex) -> list[Chart]:
         _histogram(sample_index, "image_sizes", _IMAGE_SIZES),
     ]
     for kind in MEASUREMENTS:
-        if kind.key in sample_index.measured:
+        if kind is not VALUES and kind.key in sample_index.measured:
             charts.append(_histogram(sample_index, kind.key, kind.title, kind.edges, kind.unit))
     if VALUES.key in sample_index.measured:
-        charts.insert(0, _value_histogram(sample_index))
+        charts[:0] = _value_histograms(sample_index)
     charts.append(_ranking("characters", tr_lazy("Characters"), sample_index.characters))
     return [chart for chart in charts if chart.counts]
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -19,6 +20,7 @@ from ..model.stage_options import ReadOptions
 from .documents import parse_json
 from .encoding import Guess, SetEncodings, guess_encoding, sample_file, sample_set
 from .fields import Fields, Ledger, column_name
+from .kept import KeptColumns
 from .listing import Listing
 from .matching import Matcher
 from .text import read_lines, require_label_size
@@ -68,6 +70,10 @@ class ParseContext:
     _guess_in_set: Callable[[Path], Guess] | None = None  # While a set with a file per image is being read.
     _noted_encodings: set[str] = field(default_factory=set)
     _remembered: dict[object, Any] = field(default_factory=dict)
+
+    @cached_property
+    def kept(self) -> KeptColumns:
+        return KeptColumns(self.options)
 
     def for_trial(self, options: Mapping[str, Any]) -> "ParseContext":
         """A context in which to try a reading with these options. What is learnt there does not come back here."""
@@ -204,6 +210,20 @@ def _unreadable_row(message: Text, line: int | None = None) -> LabelRow:
     return row
 
 
+def _with_kept_columns(context: ParseContext, source: Source, rows: Iterable[LabelRow]) -> Iterator[LabelRow]:
+    """Raises UsageError at the end, if no row has had one of the job's columns."""
+    kept = context.kept
+    for row in rows:
+        kept.fill_from_items(row, context.ledger.items)
+        types = kept.types
+        if types != context.details.meta:  # At once, since a preview takes only the first rows.
+            context.details = replace(context.details, meta=types)
+        yield row
+    kept.require_found(source.path)
+    if message := kept.rounding():
+        context.note("guess-uncertain", message, source.path)
+
+
 class Reading(NamedTuple):
     """One way in which a format could read a source.
 
@@ -238,7 +258,8 @@ class LabelFormat(NamedTuple):
     def rows(self, context: ParseContext, source: Source) -> Iterator[LabelRow]:
         """The rows that `read` gives, each with the fields that it left unused."""
         open_items = context.ledger.items
-        for row in self.read(context, source):
+        rows = self.read(context, source)
+        for row in _with_kept_columns(context, source, rows) if context.kept.is_asked else rows:
             if open_items:
                 row.unused += context.ledger.settle()
             yield row

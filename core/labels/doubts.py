@@ -11,13 +11,13 @@ from .evidence import are_mostly_decimals
 from .formats.class_columns import is_id_title, support_of_title
 from .formats.columns import NUMBER_SERIES
 from .formats.header import role_of_title
+from .formats.value_columns import leave_gaps
 from .listing import has_image_suffix
 from .sampling import most
 from .text import unreadable
 
 _MISSING_MARKS = {"nan", "null", "n/a", "#n/a", "-", "?"}
 _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,9}")
-_MAX_ID_PER_CLASS = 1.5
 _MIN_IMAGES = 20
 _MAX_SHARE_OF_CLASSES = 0.9
 _CLASSES_LOOKED_AT = 1000
@@ -39,7 +39,9 @@ def doubt_about_classes(
     is_large = sum(class_counts.values()) >= _MIN_IMAGES
     if are_mostly_decimals(names) or most(map(NUMBER_SERIES.search, names)) or _are_amounts(context, names):
         return tr_lazy(
-            "The labels are numbers such as {example}. Each is written as a class, not as a value.", example=example
+            "The labels are numbers such as {example}. Each is written as a class. "
+            "To write them as values, choose [[--task regression||the task “Regression”]].",
+            example=example,
         )
     mark = next((name for name in names if name.lower() in _MISSING_MARKS), None)
     if mark and not any(map(str.isdecimal, names)):  # Among numbers it has a problem of its own.
@@ -68,7 +70,7 @@ def _are_amounts(context: ParseContext, names: list[str]) -> bool:
     title = context.column_titles[roles.index("class")]
     if support_of_title(title) > 0 or is_id_title(title) or not all(map(_WHOLE_NUMBER.fullmatch, names)):
         return False
-    return max(map(int, names)) > _MAX_ID_PER_CLASS * len(names) or support_of_title(title) < 0
+    return leave_gaps(names) or support_of_title(title) < 0
 
 
 def require_image_names(context: ParseContext, path: Path, names: list[str]) -> None:

@@ -63,6 +63,9 @@ class Item(Protocol):
 
     def unused_names(self) -> Iterable[str]: ...
 
+    def take(self, name: str) -> list[object]:
+        """The values of the fields with this name, which then count as used."""
+
 
 class Ledger:
     """The items that a reader has looked into since it gave its last row. They are about that row's image."""
@@ -126,6 +129,10 @@ class Fields(dict[str, Any]):
         if not self._used:
             self._ledger.items.append(self)
         self._used += names
+
+    def take(self, name: str) -> list[object]:
+        self._used.append(name)
+        return [self.peek(name)] if name in self else []
 
     def unused_names(self) -> list[str]:
         return list(other_fields(self, set(self._used)))

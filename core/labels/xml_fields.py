@@ -87,6 +87,18 @@ class XmlFields:
                         return value
         return ""
 
+    def take(self, name: str) -> list[object]:
+        """The values of the attribute, the children and the user's fields with this name."""
+        values: list[object] = [self.attribute(name)] if name in self._unused_attributes else []
+        for child in self.element:
+            if child.tag in _USER_FIELD_TAGS:
+                fields = [(value, field) for field_name, value, field in _user_fields(child) if field_name == name]
+            else:
+                fields = [(" ".join(" ".join(child.itertext()).split()), child)] if child.tag == name else []
+            values += [value for value, _ in fields]
+            self._used_children += [field for _, field in fields]
+        return values
+
     def ignore_all(self) -> None:
         """Say that the element as a whole is accounted for in another way."""
         self._unused_attributes.clear()

@@ -7,6 +7,7 @@ from ..records.example import Feature, Features
 from .field import Attributes, ClassNames, Content, FeatureSpec, Field, values_of
 
 MAX_LABEL_NUMBERS = 1000  # More numbers under one key are a mask or an embedding.
+MAX_FLOAT32 = float(np.finfo(np.float32).max)
 
 
 def as_float32(number: float) -> float:

@@ -16,7 +16,8 @@ class LabelRow(Struct, kw_only=True, array_like=True, omit_defaults=True, gc=Fal
     `source_text` is the row as it stands in the file, and `declared_size` is the image's size as the row states it, right
     or wrong. A note whose code means "skipped" rules the image out. Only formats with a file per image set `file`; the
     image is then the one named like the file, and `name` is only what the file declares. `unused` names the row's columns or
-    fields that hold something and are not written. `meta` has its cell in each kept column, and `group` that in the group column.
+    fields that hold something and are not written. `meta` has its cells in each kept column, and `group` those in the
+    group column: none for a blank, and several if the row stands for several objects.
     """
 
     name: str = ""
@@ -34,8 +35,8 @@ class LabelRow(Struct, kw_only=True, array_like=True, omit_defaults=True, gc=Fal
     target: tuple[float, ...] | None = None
     mask: MaskFile | None = None
     target_image: SourceFile | None = None
-    meta: tuple[str, ...] = ()
-    group: str | None = None
+    meta: tuple[tuple[str, ...], ...] = ()
+    group: tuple[str, ...] | None = None
 
     def note(self, code: str, message: Text) -> None:
         self.notes += ((code, message),)

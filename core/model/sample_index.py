@@ -103,6 +103,7 @@ class SampleIndex:
     image_group: Indices  # The first sample whose image has the same bytes; see `joined`.
     # The lowest and the highest value of each 16-bit or float image.
     value_ranges: Ragged = Ragged.of([], np.float64)  # noqa: RUF009 (it never changes)
+    value_names: Sequence[str] = ()  # Of a regression's values, where they are known.
 
     @classmethod
     def of(cls, entries: Sequence[IndexEntry], measurements: Iterable[Measurement] = ()) -> "SampleIndex":

@@ -15,7 +15,8 @@ from ..model.label_details import NO_DETAILS
 from ..model.manifest import Manifest
 from ..records.example import Feature, Features
 from ..tasks import DEFAULT_TASK, LAYOUTS, TASKS
-from .float_labels import FLOAT_CLASSIFICATION, REGRESSION, has_float_ids
+from ..tasks.regression import Regression
+from .float_labels import FLOAT_CLASSIFICATION, has_float_ids
 from .guessing import guess_fields
 from .image_keys import find_class_mask, find_image_keys
 from .record_image import RecordImage
@@ -109,7 +110,7 @@ def _with_nearest_layout(fields: list[Field], written: Schema | None) -> Schema:
     # Beside the image's own class, as in TFDS's pets, a mask is only drawn.
     mask_is_label = masks and masks.is_readable and not find_field(fields, ClassField)
     deciding = [field for field in fields if mask_is_label or field is not masks]
-    for task in [REGRESSION, *other_tasks, classification]:
+    for task in [TASKS[Regression.name], *other_tasks, classification]:
         if layout := task.nearest_layout(deciding):
             return Schema(task=task, layout=layout.name, fields=tuple(fields))
     return Schema(task=DEFAULT_TASK, layout=None, fields=tuple(fields))

@@ -113,7 +113,7 @@ def _go_together(first: Column, second: Column) -> bool:
 
 def support_of_title(title: str) -> float:
     """How much a title speaks for or against being the class. It is 0 for one that we do not know."""
-    words = _words_of(title)
+    words = words_of(title)
     if _LABEL_WORDS.search(words) or words in ("name", "名称", "dx") or role_of_title(title) == "class":
         return _FOR_LABEL_TITLE
     if is_id_title(title):
@@ -124,8 +124,9 @@ def support_of_title(title: str) -> float:
 
 
 def is_id_title(title: str) -> bool:
-    return bool(_ID_WORDS.search(_words_of(title)))
+    return bool(_ID_WORDS.search(words_of(title)))
 
 
-def _words_of(title: str) -> str:
+def words_of(title: str) -> str:
+    """A title as words in lower case: "patientId" gives "patient id"."""
     return _WORD_BOUNDARY.sub(" ", title).strip().lower()

@@ -16,6 +16,7 @@ from .table_sample import TableSample
 # Titles of a role that, among one-hot columns, are more likely the name of a class.
 _ALSO_CLASS_NAMES = {"text", "type", "object", "word", "caption", "picture", "photo", "frame", "tag"}
 _NUMBERED_CLASS_TITLE = re.compile(r"(label|class|tag|标签|类别)\d+")
+_LABEL_ROLES = ("class", "text", "id")
 _ZERO_BASED_BOX_TITLES = ("x0", "y0", "x1", "y1")
 _BOX_COLUMNS = len(BOX_ROLES)
 _ROWS_MEASURED = 5
@@ -39,14 +40,16 @@ class _RoleAssigner:
         self._matcher = context.matcher
         self._sizes = ImageSizes.shared(context, table.path)
         self._columns = table.columns
-        self._points = points
+        self._passed_over = [*points, *table.columns.with_role("value")]
 
     def assign_by_titles(self) -> None:
-        columns = [column for column in self._columns.all if column not in self._points]
+        columns = [column for column in self._columns.all if column not in self._passed_over]
         flag_columns = [column for column in columns if column.holds_flags()]
         for column in sorted(columns, key=lambda column: rank_of_title(column.title)):
             title = column.normalised_title
             role = role_of_title(column.title)
+            if column.is_kept and role in _LABEL_ROLES:
+                continue
             if role == "split" and title != "split" and not column.holds_splits():
                 continue  # A column called "dataset" may just say where the image came from.
             if title in _ALSO_CLASS_NAMES and len(flag_columns) > 1 and column in flag_columns:
@@ -56,7 +59,8 @@ class _RoleAssigner:
             if role and not self._columns.has(role):
                 column.role = role
         for column in self._columns.with_role("ignore"):
-            if _NUMBERED_CLASS_TITLE.fullmatch(column.normalised_title) and column not in flag_columns:
+            is_numbered_class = _NUMBERED_CLASS_TITLE.fullmatch(column.normalised_title)
+            if is_numbered_class and column not in flag_columns and not column.is_kept:
                 column.role = "class"
 
     def settle_box_cells(self) -> None:
@@ -72,7 +76,7 @@ class _RoleAssigner:
     def complete_titled_box(self) -> None:
         """Settle the titles whose meaning depends on the other titles of the box."""
         columns = self._columns
-        by_title = {column.normalised_title: column for column in columns.all if column not in self._points}
+        by_title = {column.normalised_title: column for column in columns.all if column not in self._passed_over}
         if all(title in by_title for title in _ZERO_BASED_BOX_TITLES) and "x2" not in by_title:
             for title, role in zip(_ZERO_BASED_BOX_TITLES, BOX_ROLES, strict=True):
                 by_title[title].role = role

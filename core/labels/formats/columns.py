@@ -31,12 +31,16 @@ _SIZE_TITLES = ("width", "height", "depth")
 
 @dataclass(eq=False)
 class Column:
-    """One column. `cells` are those of the first rows, and `role` is a value of the option `columns`."""
+    """One column. `cells` are those of the first rows, and `role` is a value of the option `columns`.
+
+    One that `is_kept` is a kept column or the group column, and is never guessed to be the label.
+    """
 
     index: int
     title: str
     cells: list[str]
     role: str
+    is_kept: bool = False
 
     @cached_property
     def normalised_title(self) -> str:
@@ -135,8 +139,16 @@ class Columns:
         return unused
 
     def unassigned(self) -> list[Column]:
-        """The columns that have no role and are not blank."""
-        return [column for column in self.with_role("ignore") if any(column.cells)]
+        """The columns that have no role, and are neither blank nor kept."""
+        return [column for column in self.with_role("ignore") if any(column.cells) and not column.is_kept]
+
+    def named(self, name: str) -> list[Column]:
+        """The columns that a user means by a name. Case, punctuation and a unit count only where they must."""
+        exact = [column for column in self.all if column.name == name]
+        in_any_case = [column for column in self.all if column.name.casefold() == name.strip().casefold()]
+        loose_name = normalise_title(name)
+        loose = [column for column in self.all if loose_name and normalise_title(column.name) == loose_name]
+        return exact or in_any_case or loose
 
     def box(self) -> list[Column]:
         """The box's columns: four, one that holds all four numbers, or none."""

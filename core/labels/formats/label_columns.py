@@ -1,4 +1,4 @@
-"""Which columns of a table could hold its labels: one-hot classes, or each possible box with each possible class."""
+"""Which columns of a table could hold its labels: one-hot classes, values, or each possible box with each possible class."""
 
 from ...model.language import tr_lazy
 from ..context import ParseContext
@@ -9,8 +9,10 @@ from .column_roles import assign_plain_roles
 from .columns import FLAG_VALUES, Column, Columns, RoleGuess
 from .point_columns import find_point_columns
 from .table_sample import TableSample
+from .value_columns import asked_value_guesses, settles_labels, with_plain_values
 
 _FOR_CLASS_BESIDE_FLAGS = -1.5  # In the points of `evidence`.
+_FOR_VALUES_THAT_COULD_BE_A_BOX = -3
 _MIN_SURE_ONE_HOT_COLUMNS = 3
 _MIN_SURE_ONE_HOT_ROWS = 8
 
@@ -19,6 +21,8 @@ def guess_roles(context: ParseContext, table: TableSample) -> list[RoleGuess]:
     """The ways to give a table's columns their roles. Raises StudioError if its labels are of a kind that is not read."""
     points = find_point_columns(table.columns)
     assign_plain_roles(context, table, points)
+    if context.options.task == "regression":
+        return asked_value_guesses(table.columns, points)
     one_hot = _with_one_hot_classes(table.columns)
     if one_hot:
         return [RoleGuess(one_hot), *_rivals_of_one_hot(one_hot, points)]
@@ -29,9 +33,15 @@ def guess_roles(context: ParseContext, table: TableSample) -> list[RoleGuess]:
 
     guesses = []
     for box_guess in box_guesses(table, points, task):
-        for guess in class_guesses(box_guess.columns, points):
-            guesses.append(box_guess._replace(columns=guess.columns, support=box_guess.support + guess.support))
-    labelled = [guess for guess in guesses if guess.columns.has("class", "text", "x1", "box")]
+        label_guesses = list(class_guesses(box_guess.columns, points))
+        if not settles_labels(context.options) and not box_guess.columns.has("x1", "box", "point"):
+            label_guesses = with_plain_values(box_guess.columns, label_guesses)
+        for guess in label_guesses:
+            support = box_guess.support + guess.support
+            if box_guess.support < 0 and guess.columns.has("value"):
+                support += _FOR_VALUES_THAT_COULD_BE_A_BOX
+            guesses.append(RoleGuess(guess.columns, support, box_guess.needs_consent))
+    labelled = [guess for guess in guesses if guess.columns.has("class", "text", "value", "x1", "box")]
     if not labelled and not context.options.label_pattern:
         _refuse_other_labels(table, points)
     return labelled or guesses
@@ -59,7 +69,8 @@ def _refuse_other_labels(table: TableSample, points: list[Column]) -> None:
     """Raises StudioError if a table without classes, texts or boxes holds labels of another kind."""
     if points:
         message = tr_lazy(
-            "The columns “{first}” to “{last}” seem to be landmarks or another series of numbers, which are not written. "
+            "The columns “{first}” to “{last}” seem to be landmarks or another series of numbers. "
+            "To write them as values, choose [[--task regression||the task “Regression”]]. "
             "If they are a polygon's points or include a box, name the columns' roles[[ (--columns)]].",
             first=points[0].name,
             last=points[-1].name,
@@ -79,6 +90,7 @@ def _refuse_other_labels(table: TableSample, points: list[Column]) -> None:
 def _with_one_hot_classes(columns: Columns) -> Columns | None:
     """The columns with a class for each titled column of flags, if that is what they are."""
     others = [column for column in columns.all if column.role not in ("image", "split") and any(column.cells)]
+    others = [column for column in others if not column.is_kept]
     flag_columns = [column for column in others if column.normalised_title and column.holds_flags()]
     if len(flag_columns) < 2:
         return None

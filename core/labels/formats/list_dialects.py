@@ -1,4 +1,4 @@
-"""The dialects of a list, which differ in the label after the image's name: a class id, a text, or boxes."""
+"""The dialects of a list, which differ in the label after the image's name: a class id, a text, values or boxes."""
 
 import re
 from collections.abc import Callable
@@ -22,6 +22,7 @@ from ..text import unreadable
 from ..values import parse_number
 from .list_lines import are_spaced_characters, split_line
 from .list_readings import class_id_readings, label_readings
+from .value_rows import list_value_parser
 
 TextParser = Callable[[LabelRow, str], None]  # Fills a row from a line, or from the label in it.
 SAMPLE_LINES = 1000
@@ -56,6 +57,8 @@ def choose_dialect(context: ParseContext, path: Path, sample: list[tuple[str, st
     """The parser for a list's labels, which is for texts unless their form or the options say otherwise. Sets the task."""
     options = context.options
     labels = [label for _, label in sample]
+    if options.task == "regression" or "value" in options.columns:
+        return list_value_parser(context, path, [] if options.label_pattern else labels)
     if _are_paddle_boxes(labels):
         context.task = "detection"
         return partial(_add_paddle_boxes, context)

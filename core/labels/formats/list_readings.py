@@ -1,7 +1,8 @@
-"""The ways in which the words or numbers after a list's names could be meant: as a text, as classes, or as columns."""
+"""The ways in which the words or numbers after a list's names could be meant: as a text, classes, values or columns."""
 
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import mode
 
 from ...model.language import tr_lazy
 from ..context import ParseContext, Reading
@@ -10,6 +11,8 @@ from ..sampling import most
 from ..splits import SPLIT_WORDS
 from ..values import is_number
 from .class_lists import MIN_SUPPORT_TO_OFFER, support_for_lists
+from .value_columns import are_fractions, settles_labels
+from .value_rows import split_values
 
 # In the points of `evidence`.
 _FOR_WORDS_AS_TEXT = 4  # Most lists of words are made for OCR.
@@ -31,6 +34,10 @@ def as_classes() -> Reading:
     return Reading(tr_lazy("One class per image"), {"task": "classification"})
 
 
+def as_values() -> Reading:
+    return Reading(tr_lazy("Numbers to predict"), {"task": "regression"})
+
+
 def class_id_readings(context: ParseContext, path: Path, sample: list[tuple[str, str]]) -> list[Reading]:
     """For whole numbers. They are classes, unless they hardly repeat and the images are lines of text."""
     labels = [label for _, label in sample]
@@ -43,6 +50,8 @@ def class_id_readings(context: ParseContext, path: Path, sample: list[tuple[str,
 def label_readings(context: ParseContext, path: Path, sample: list[tuple[str, str]]) -> list[Reading]:
     """For any other labels. `sample` has the name and the label of the first lines."""
     labels = [label for _, label in sample if label]
+    if not settles_labels(context.options) and _are_values(labels) and not _are_word_crops(context, path, sample):
+        return [as_values()]
     are_numbers = most(all(map(is_number, label.split())) for label in labels)
     columns = list(_column_readings(sample, are_numbers))
     if not (are_numbers or columns or _repeat(labels)):
@@ -62,6 +71,16 @@ def label_readings(context: ParseContext, path: Path, sample: list[tuple[str, st
         # Equally many values on every line are more often columns.
         readings.append(Reading(tr_lazy("Several classes per image"), options, min(support, 0) if columns else support))
     return readings
+
+
+def _are_values(labels: list[str]) -> bool:
+    """Whether each label is equally many numbers, and no column of them could be a class id."""
+    rows = list(map(split_values, labels))
+    usual_count = mode(map(len, rows)) if rows else 0
+    usual_rows = [row for row in rows if len(row) == usual_count]
+    return 2 * len(usual_rows) > len(rows) and all(
+        are_fractions(list(cells)) for cells in zip(*usual_rows, strict=True)
+    )
 
 
 def _repeat(labels: list[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Lists with an image per line: Caffe's class ids, OCR texts in their many dialects, and boxes."""
+"""Lists with an image per line: Caffe's class ids, OCR texts in their many dialects, values and boxes."""
 
 import re
 from collections.abc import Iterator
@@ -16,6 +16,8 @@ from . import json_items
 from .header import is_header
 from .list_dialects import SAMPLE_LINES, TextParser, choose_dialect, dialect_readings
 from .list_lines import IMAGE_PATH_PATTERN, are_spaced_characters, is_comment, split_line
+from .list_readings import as_values
+from .value_columns import are_fractions, settles_labels
 
 _QUOTED_LINE = re.compile(rf'(?P<name>{IMAGE_PATH_PATTERN}),\s+"(?P<text>.*)"')  # ICDAR's: word_1.png, "Tiredness"
 # PaddleOCR gives one text to several images so: ["a.jpg", "b.jpg"], a tab, and the text.
@@ -24,6 +26,7 @@ _QUOTED_NAME = re.compile(r'"([^"]+)"')
 _ESCAPED_CHARACTER = re.compile(r'\\(["\\])')
 _CELL_SEPARATOR = re.compile(r"\s*[\t,;|]\s*")
 _LONE_NUMBER = re.compile(r"(?<!\S)-?\d[\d.]*(?!\S)")
+_JSON_FRACTION = re.compile(r'"\s*:[\s\[]*-?\d+\.\d')
 _LINES_TO_SNIFF = 200
 _MAX_HEADER_LINE = 20
 _BOX_VALUES = 4
@@ -85,12 +88,23 @@ def _has_spaced_name_in_cell(name: str, line: str) -> bool:
 
 
 def _readings(context: ParseContext, source: Source) -> list[Reading]:
-    if json_items.is_array(peek_text(source.path, context.options.encoding)):
-        return []
+    head = peek_text(source.path, context.options.encoding)
+    if json_items.is_array(head):
+        return _json_readings(context, source, head)
     sample = _first_lines(context, source.path)
-    if _are_json_lines(sample) or _are_quoted_lines(sample):
+    if _are_json_lines(sample):
+        return _json_readings(context, source, head)
+    if _are_quoted_lines(sample):
         return []
     return dialect_readings(context, source.path, [split_line(text) for text in sample])
+
+
+def _json_readings(context: ParseContext, source: Source, head: str) -> list[Reading]:
+    """Values, if the labels are fractions. The `head` spares most files a second parse."""
+    if settles_labels(context.options) or not _JSON_FRACTION.search(head):
+        return []
+    labels = [name for row in islice(_read(context, source), SAMPLE_LINES) for name in row.classes]
+    return [as_values()] if are_fractions(labels) else []
 
 
 def _read(context: ParseContext, source: Source) -> Iterator[LabelRow]:
@@ -126,7 +140,7 @@ def _are_quoted_lines(sample: list[str]) -> bool:
 def _choose_line_parser(context: ParseContext, path: Path) -> TextParser:
     sample = _first_lines(context, path)
     if _are_json_lines(sample):
-        return partial(json_items.add_line, context)
+        return partial(json_items.add_line, context, path)
     if _are_quoted_lines(sample):
         return _add_quoted_line
     add_label = choose_dialect(context, path, [split_line(text) for text in sample])

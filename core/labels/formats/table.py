@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ...model.errors import StudioError
+from ...model.errors import StudioError, UsageError
 from ...model.label_row import LabelRow
 from ...model.labels import DetectedFormat, LabelSet, UnreadTable
 from ...model.language import tr_lazy
@@ -41,6 +41,8 @@ def _read(context: ParseContext, source: Source) -> Iterator[LabelRow]:
     table = TableSample(context, path, first_rows)
     try:
         add_cells = _row_parser(context, table).add_cells
+    except UsageError:
+        raise
     except StudioError as error:
         raise _with_columns(error, context, table) from error
     _report_structure(context, table)

@@ -20,6 +20,7 @@ _SUPPORT_FOR_PLURAL_TITLE = {"tags": 5, "labels": 1.5, "classes": 1.5, "categori
 _SUPPORT_FOR_ROWS_ADDING_UP = 4
 _SUPPORT_FOR_TEXTS = -1
 
+_MAX_VALUES_NAMED = 4
 _MIN_TEXTS = 6
 _MIN_SHARE_OF_DISTINCT_TEXTS = 0.6
 _MIN_CORRELATION = 0.6
@@ -110,6 +111,10 @@ def _describe_roles(columns: Columns) -> Text:
     parts: list[Text] = []
     for column in columns.with_role("class", "text")[:1]:
         parts.append(tr_lazy("Label in {column}", column=column.shown_name))
+    if value_columns := columns.with_role("value"):
+        names = [column.shown_name for column in value_columns[:_MAX_VALUES_NAMED]]
+        ending = "…" if len(value_columns) > _MAX_VALUES_NAMED else None
+        parts.append(tr_lazy("Numbers to predict in {columns}", columns=join_texts(*names, ending, separator=", ")))
     if columns.has("onehot"):
         parts.append(tr_lazy("A class in each column, marked 0 or 1"))
     shape = columns.box() or columns.with_role("point")

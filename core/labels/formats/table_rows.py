@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import compress
 from operator import itemgetter
 from pathlib import Path
@@ -23,6 +23,7 @@ from .class_lists import separators_in, split_classes
 from .columns import BOX_ROLES, FLAG_VALUES, SIGN_VALUES, Columns, boxes_in
 from .table_readings import PLURAL_TITLES
 from .table_sample import TableSample
+from .value_rows import table_value_parser
 
 _OPEN_IMAGES_CLASS_FILE = re.compile(r"class.descriptions.*\.csv")
 _BOX_NUMBERS = len(BOX_ROLES)
@@ -38,6 +39,8 @@ class RowParser:
 
     def __init__(self, context: ParseContext, options: ReadOptions, table: TableSample) -> None:
         columns = table.columns
+        named = table.named_columns([*context.kept.names, *options.target_columns])
+        self._named_indices = dict(zip(named, columns.use(list(named.values())), strict=True))
         image_index = columns.use_first("image")
         has_partial_box = columns.has(*BOX_ROLES) and not columns.box()
         if image_index is None or has_partial_box or len(columns.with_role("point")) % 2:
@@ -53,12 +56,15 @@ class RowParser:
 
         self._box_indices: list[int] = []
         self._text_index: int | None = None
+        self._add_values: Callable[[LabelRow, list[str]], None] | None = None
         self._class_indices: list[int] = []
         self._class_separator: re.Pattern[str] | None = None
         self._confidence_index: int | None = None
         has_classes = columns.has("class", "onehot")
         has_boxes = columns.box() or columns.has("point")
-        if has_boxes and not (options.task == "classification" and has_classes):
+        if options.task == "regression" or (columns.has("value") and not options.task):
+            self._add_values = table_value_parser(context, table)
+        elif has_boxes and not (options.task == "classification" and has_classes):
             context.task = "detection"
             self._prepare_classes(table)
             self._prepare_boxes(options, table)
@@ -129,6 +135,8 @@ class RowParser:
         if self._unused_names:
             unused_cells = self._unused_cells(cells)
             row.unused = self._unused_names if all(unused_cells) else tuple(compress(self._unused_names, unused_cells))
+        if self._named_indices:
+            self._context.kept.fill(row, {name: cells[index] for name, index in self._named_indices.items()})
         if self._split_index is not None:
             row.split = split_name(cells[self._split_index])
         if self._width_index is not None and self._height_index is not None and cells[self._width_index]:
@@ -138,6 +146,8 @@ class RowParser:
 
         if self._text_index is not None:
             row.text = cells[self._text_index]
+        elif self._add_values:
+            self._add_values(row, cells)
         elif self._confidence_index is not None and _ZERO.fullmatch(cells[self._confidence_index]):
             row.note("row-ignored", tr_lazy("Confidence 0 says that the class is absent."))
         elif self._box_indices:

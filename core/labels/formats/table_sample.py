@@ -1,10 +1,14 @@
 """The first rows of a table: its header, its columns and how it writes numbers."""
 
 from collections import Counter
+from collections.abc import Iterable
 from itertools import zip_longest
 from pathlib import Path
 
+from ...model.errors import UsageError
+from ...model.language import tr_lazy
 from ..context import ParseContext
+from ..kept import no_such_column
 from .columns import BOX_ROLES, Column, Columns
 from .header import find_header
 from .numerals import NumberParser, is_numeral
@@ -32,6 +36,26 @@ class TableSample:
         distinct_cells = {cell for cells in data_rows for cell in cells}
         self.numbers = NumberParser(distinct_cells, context.settings.get("separator"))
         self.columns = self._make_columns(data_rows, context.options.columns)
+        for name in context.kept.names:
+            for column in self.columns.named(name):
+                column.is_kept = True
+        if context.options.target_columns:
+            self.columns.change_role("value", "ignore")
+        for name in context.options.target_columns:
+            for column in self.columns.named(name):
+                column.role = "value"
+
+    def named_columns(self, names: Iterable[str]) -> dict[str, Column]:
+        """The column of each name. Raises UsageError unless there is exactly one."""
+        by_name = {}
+        for name in names:
+            columns = self.columns.named(name)
+            if not columns:
+                raise no_such_column(name, [column.name for column in self.columns.all], self.path)
+            if len(columns) > 1:
+                raise UsageError(tr_lazy("Several columns are called “{name}”. Rename one.", name=name), file=self.path)
+            by_name[name] = columns[0]
+        return by_name
 
     def _make_columns(self, data_rows: list[list[str]], roles: tuple[str, ...]) -> Columns:
         count = max(len(self.header.titles), len(roles))
