@@ -233,10 +233,9 @@ def test_labels_that_are_as_long_as_their_images_are_wide_are_texts(project):
     assert project.add({"labels.csv": text}).open("labels.csv").task == "ocr"
 
 
-@pytest.mark.parametrize("form, words", [("0.{}1", "not as a value"), ("id{}", "class of its own")])
-def test_classes_that_are_values_or_ids_are_noted(read, form, words):
-    result = read(lines("file,label", lambda name, n: f"{name},{form.format(n)}"))
-    assert words in result.problem("guess-uncertain").message
+def test_classes_that_are_ids_are_noted(read):
+    result = read(lines("file,label", lambda name, n: f"{name},id{n}"))
+    assert "class of its own" in result.problem("guess-uncertain").message
 
 
 def test_a_few_words_on_photos_are_classes_and_on_word_crops_texts(read):
@@ -260,13 +259,22 @@ def test_single_characters_on_square_images_are_a_question(rivals):
     "header, form",
     [
         ("#Image CLASS-ID SPECIES BREED ID\n#ID: 1:37 Class ids", lambda name, n: f"{name[:-4]} {26 + n // 10} 2 17"),
-        ("", lambda name, n: f"{name} 0.{37 + n}"),
         ("", lambda name, n: f"{name} 5 5 4 {n % 7} 8"),
     ],
 )
 def test_numbers_on_photos_are_never_texts_unasked(rivals, read, header, form):
     assert "classification" in {task for task, _ in rivals(lines(header, form), "labels.txt")}
     assert read(lines(header, form), "labels.txt", WORD_CROP).task == "ocr"
+
+
+def test_fractions_are_values_on_photos_and_texts_on_word_crops(project, read):
+    text = lines("", lambda name, n: f"{name} 0.{37 + n}")
+    assert read(text, "labels.txt").task == "regression"
+    assert read(text, "labels.txt", WORD_CROP).task == "ocr"
+    for number, name in enumerate(NAMES):
+        write_photos(project.images, [name], (60 + 15 * (number % 6), 32))
+    meters = lines("file,label", lambda name, n: f"{name},{n + 10}.5{'1' * (n % 6)}")
+    assert project.add({"labels.csv": meters}).open("labels.csv").task == "ocr"
 
 
 def test_a_list_can_have_several_class_ids_per_image(read):

@@ -57,6 +57,11 @@ def _variants(context: ParseContext, table: TableSample, columns: Columns) -> It
             yield Reading(title, {"box_format": box_format}, supports[box_format])
         return
     yield Reading("")
+    value_columns = columns.with_role("value")
+    are_guessed = len(value_columns) == 1 and not (options.task or options.columns)
+    if are_guessed and _are_transcriptions(context, table, columns, value_columns[0]):  # As of a meter's display.
+        roles = tuple("text" if column.role == "value" else column.role for column in columns.all)
+        yield Reading(tr_lazy("The text in the image"), {"columns": roles}, _SUPPORT_FOR_TEXTS)
     class_columns = columns.with_role("class")
     is_settled = options.columns or options.multi_label or options.task == "ocr"
     if is_settled or len(class_columns) != 1 or columns.has("x1", "box", "point"):
