@@ -44,6 +44,8 @@ def _is_bookkeeping(key: str, schema: Schema) -> bool:
     keys = [spec.key for field in fields for spec in field.describe()]
     if schema.image.raw:  # Its pixels are read by these.
         keys += schema.shape.keys_by_role().values()
+    if target := schema.target_image:
+        keys += [target.target_format_key, target.target_height_key, target.target_width_key]
     return key in keys or key == schema.image.format_key or bool(_BOOKKEEPING_KEY.fullmatch(key))
 
 
