@@ -15,8 +15,7 @@ from ..layouts.keypoint_field import KeypointField
 from ..layouts.mask_fields import ClassMaskField, ObjectMaskField
 from ..layouts.stored import stored_image
 from ..layouts.stored_masks import stored_mask
-from ..model.coco_person import COCO_PERSON
-from ..model.keypoints import Skeleton, flip_of
+from ..model.known_skeletons import skeleton_named
 from ..model.masks import BACKGROUND, IGNORE
 from ..records.example import Features
 from ..tasks import DEFAULT_TASK
@@ -89,6 +88,4 @@ def keypoint_field(
     if not skeletons:
         return field
     [(usual_names, _)] = skeletons.most_common(1)
-    edges = COCO_PERSON.edges if usual_names == COCO_PERSON.names else ()  # No record says which points are joined.
-    flip = flip_of(usual_names) if len(usual_names) > 1 else (0,)
-    return replace(field, skeleton=Skeleton(names=usual_names, edges=edges, flip=flip))
+    return replace(field, skeleton=skeleton_named(usual_names))

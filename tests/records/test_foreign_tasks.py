@@ -10,7 +10,7 @@ from records.foreign import detection, jpeg, write_records
 from making import write
 from tfrecord_studio.core import open_records
 from tfrecord_studio.core.images.masks import class_mask, object_mask
-from tfrecord_studio.core.model.coco_person import COCO_PERSON
+from tfrecord_studio.core.model.known_skeletons import COCO_SKELETON
 from tfrecord_studio.core.workspace.viewer.record_view import RecordView
 
 OBJECT_MASKS = "image/object/mask"
@@ -129,8 +129,8 @@ def test_keypoints_are_shown_in_pixels_with_their_names(tmp_path):
 
 
 def test_cocos_names_bring_its_edges(tmp_path):
-    points = keypoints([0.5] * 17, [0.5] * 17, text=list(COCO_PERSON.names))
-    assert opened_with(tmp_path, detection(more=points)).schema.details.skeleton == COCO_PERSON
+    points = keypoints([0.5] * 17, [0.5] * 17, text=list(COCO_SKELETON.names))
+    assert opened_with(tmp_path, detection(more=points)).schema.details.skeleton == COCO_SKELETON
 
 
 def test_the_user_can_name_the_keys_of_keypoints(tmp_path):
