@@ -103,7 +103,11 @@ class CheckedDataset:
     def _index_with_copies(self) -> SampleIndex:
         status = self.image_check.sample_index.status.copy()
         status[self.dataset.left_out] = Status.LEFT_OUT
-        return self._with_moves(replace(self.image_check.sample_index, status=status, class_ids=self.dataset.classes))
+        value_names = self.dataset.labels.details.target_names
+        sample_index = replace(
+            self.image_check.sample_index, status=status, class_ids=self.dataset.classes, value_names=value_names
+        )
+        return self._with_moves(sample_index)
 
     def _with_moves(self, sample_index: SampleIndex) -> SampleIndex:
         moved = self.dataset.moved
