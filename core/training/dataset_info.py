@@ -7,7 +7,7 @@ from msgspec import Struct
 from ..layouts.field import FeatureSpec
 from ..layouts.image_fields import ImageField, ShapeField
 from ..layouts.target_code import TargetCode
-from ..model.language import tr
+from ..model.language import Text, tr_lazy
 from ..model.load_options import LoadOptions, Size
 
 
@@ -83,11 +83,11 @@ class DatasetInfo(Struct, frozen=True, kw_only=True):
     seen_sizes: frozenset[Size] = frozenset()
     record_count: int | None = None
 
-    def describe_left_out(self) -> str:
-        """Why the target lacks the `left_out_keys`; empty if there are none."""
+    def describe_left_out(self) -> Text | None:
+        """Why the target lacks the `left_out_keys`; None if there are none."""
         if not self.left_out_keys:
-            return ""
-        return tr(
+            return None
+        return tr_lazy(
             "The target has nothing from {keys}, whose values cannot be used or do not fit their images and boxes.",
             keys=", ".join(self.left_out_keys),
         )

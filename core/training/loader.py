@@ -52,7 +52,7 @@ def _warn_of_changed_files(info: DatasetInfo, files: list[RecordFile]) -> None:
 
 def _warn_about_target(info: DatasetInfo, augment: Augment, files: list[RecordFile]) -> None:
     if info.left_out_keys:
-        warnings.warn(info.describe_left_out(), stacklevel=_CALLER_STACK_LEVEL)
+        warnings.warn(str(info.describe_left_out()), stacklevel=_CALLER_STACK_LEVEL)
     if augment.flip and info.target.flip is None and any(file.schema.details.skeleton for file in files):
         message = tr("No image is flipped, because the records do not say which keypoints are left and right.")
         warnings.warn(message, stacklevel=_CALLER_STACK_LEVEL)

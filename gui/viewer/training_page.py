@@ -9,6 +9,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QFontDatabase, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QBoxLayout, QLineEdit, QPlainTextEdit, QWidget
 
+from ...core.model.colours import ClassColours
 from ...core.model.language import tr
 from ...core.model.load_options import NORMALIZATIONS
 from ...core.workspace.viewer.training import TrainingChoices
@@ -27,8 +28,15 @@ _THUMBNAIL_SIDE_PX = 135
 _SIZE_FIELD_WIDTH_PX = 90
 
 
-def _thumbnail(batch: BatchView, index: int, side: int) -> Thumbnail:
-    return Thumbnail(batch.sample(index), to_qimage(batch.draw(index, side)))
+def _thumbnail(batch: BatchView, colours: ClassColours, index: int, side: int) -> Thumbnail:
+    target = batch.draw_target(index, side)
+    return Thumbnail(
+        batch.sample(index),
+        to_qimage(batch.draw(index, side)),
+        target=to_qimage(target) if target else None,
+        skeleton=batch.skeleton,
+        colours=colours,
+    )
 
 
 class TrainingPage(QWidget):
@@ -67,7 +75,7 @@ class TrainingPage(QWidget):
         self.crop = self._size_field(
             tr("Random crop"), tr("Cut out a piece of this width x height, at a random place.")
         )
-        self.flip = switch(tr("Flip"), choose, tr("Mirror half of the images. Boxes follow; text is never flipped."))
+        self.flip = switch(tr("Flip"), choose)
         self.brightness = switch(tr("Brightness"), choose, tr("Up to 63 levels brighter or darker."))
         self.contrast = switch(tr("Contrast"), choose, tr("From 0.2 to 1.8 times the contrast."))
         self.normalize = Choice(tr("Values"), choose, tr("The range of the numbers that the model gets."))
@@ -116,10 +124,16 @@ class TrainingPage(QWidget):
         self.crop.setText(choices.crop)
         self.flip.setChecked(choices.flip)
         self.flip.setEnabled(self._training.can_flip)
+        named(self.flip, tr("Flip"), self._flip_tip())
         self.brightness.setChecked(choices.brightness)
         self.contrast.setChecked(choices.contrast)
         normalizations = {name: tr(title) for name, title in NORMALIZATIONS.items()}
         self.normalize.offer({None: tr("0 to 255")} | normalizations, choices.normalize)
+
+    def _flip_tip(self) -> str:
+        if self._training.can_flip:
+            return tr("Mirror half of the images, with their boxes, masks and keypoints.")
+        return tr("Text is never mirrored, and neither are keypoints whose sides are unknown.")
 
     def _show_batch(self) -> None:
         batch = self._training.batch
@@ -128,7 +142,9 @@ class TrainingPage(QWidget):
             self._pane.show_hint(self._hint_without_batch())
             return
         self._pane.show_content()
-        self.grid.show_thumbnails(ThumbnailSource(batch.size, partial(_thumbnail, batch)))
+        sample_index = self._records.sample_index
+        colours = ClassColours(sample_index.class_ids) if sample_index else ClassColours()  # As on the Records page.
+        self.grid.show_thumbnails(ThumbnailSource(batch.size, partial(_thumbnail, batch, colours)))
         self.shapes.setText(batch.describe())
 
     def _hint_without_batch(self) -> str:

@@ -85,9 +85,9 @@ SHAPED = {
 }
 
 
-def convert_shaped(folder, name, **options):
+def convert_shaped(folder, name):
     for number in range(3):
         write(folder / "images" / f"{number}.png", png(image_of(number)))
-    write_labels, own_options = SHAPED[name]
-    convert(Job(folder / "images", write_labels(folder), folder / "records", shuffle=False, **own_options, **options))
+    write_labels, options = SHAPED[name]
+    convert(Job(folder / "images", write_labels(folder), folder / "records", shuffle=False, **options))
     return folder / "records"

@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pytest
 from training.sets import CLASSES, COUNT, OURS, TEXTS, converted, pixels_of, source
+from training.shaped_sets import enlarged, image_of, mask_of
 
 from making import by_name, codes, tf_records, write, write_photos
 from tfrecord_studio.core import Job, UsageError, convert
@@ -49,6 +50,38 @@ def test_tensorflow_datasets_keeps_ids_with_gaps_and_names_that_it_would_merge(t
     ids = [int(label) for _, label in builder.as_dataset(split="train", as_supervised=True)]
     assert ids == [record["image/class/label"][0] for record in tf_records(output)]
     assert builder.info.features["image/class/label"].str2int("c") == 5
+
+
+@pytest.mark.parametrize(
+    ("name", "target"),
+    [("class masks", mask_of(2)[..., None]), ("pairs", enlarged(image_of(2))), ("values", [2.5, -3])],
+    ids=["class masks", "pairs", "values"],
+)
+def test_tensorflow_datasets_pairs_an_image_with_its_target(tfds_builder, shaped, name, target):
+    *_, last = tfds_builder(shaped(name)).as_dataset(split="train", as_supervised=True).as_numpy_iterator()
+    np.testing.assert_array_equal(last[0], image_of(2))
+    np.testing.assert_array_equal(last[1], target)
+
+
+def tfds_column(builder, key):
+    return [example[key] for example in builder.as_dataset(split="train").as_numpy_iterator()]
+
+
+def test_tensorflow_datasets_loads_objects_masks_and_keypoints(tfds_builder, shaped):
+    builder = tfds_builder(shaped("objects"))
+    masks = tfds_column(builder, "image/object/mask")
+    assert list(map(len, masks)) == [0, 1, 2]
+    np.testing.assert_array_equal(masks[2][1, ..., 0], mask_of(2) == 2)
+    assert tfds_column(builder, "image/object/keypoint/visibility")[1].tolist() == [2, 2, 1]
+
+
+def test_tensorflow_datasets_loads_kept_columns_and_unlabelled_images(tfds_builder, shaped):
+    assert [cells.tolist() for cells in tfds_column(tfds_builder(shaped("values")), "meta/site")] == [
+        [b"x"],
+        [],
+        [b"y"],
+    ]
+    np.testing.assert_array_equal(tfds_column(tfds_builder(shaped("unlabelled")), "image/encoded")[1], image_of(1))
 
 
 def test_the_tfrecord_package_reads_by_our_index(tmp_path):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ...model.keypoints import Keypoint, Skeleton
-from ...model.language import tr
+from ...model.language import Text, tr
 from ...model.masks import BACKGROUND, IGNORE, StoredMask
 from ...model.sample import Box, Label, Sample
 
@@ -42,6 +42,7 @@ class BatchView:
     class_names: Mapping[int, str]
     has_classes: bool = True
     skeleton: Skeleton | None = None
+    warning: Text | None = None
 
     @property
     def size(self) -> int:
@@ -49,7 +50,7 @@ class BatchView:
         return len(self.images)
 
     def describe(self) -> str:
-        """One line with the shape and type of each array."""
+        """A line with the shape and type of each array, and one with the warning if there is one."""
         images = self.images
         parts = [
             tr(
@@ -65,7 +66,8 @@ class BatchView:
             if array is not None:
                 dtype = "string" if array.dtype == object else array.dtype
                 parts.append(f"{name} {array.shape} {dtype}")
-        return "  ·  ".join(parts)
+        shapes = "  ·  ".join(parts)
+        return f"{shapes}\n{self.warning}" if self.warning else shapes
 
     def draw(self, index: int, max_side: int) -> Image.Image:
         """An image of the batch, with its normalization undone."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...model.job import Job
+from ...model.language import Text
 from ...model.load_options import LoadOptions
 from ...model.progress import Progress
 from .overrides import Overrides
@@ -101,9 +102,12 @@ def training_code(files: list[RecordFile], load_options: LoadOptions, progress: 
     return reader_code(infer_dataset_info(files), load_options, files[0].path.parent)
 
 
-def training_batch(files: list[RecordFile], load_options: LoadOptions, progress: Progress) -> tuple[Any, Any]:
-    """The images and the target of the first batch, as NumPy arrays."""
+def training_batch(
+    files: list[RecordFile], load_options: LoadOptions, progress: Progress
+) -> tuple[Any, Any, Text | None]:
+    """The images and the target of the first batch, as NumPy arrays, and why the target lacks something, if it does."""
     from ...training.inference import infer_dataset_info
     from ...training.tensorflow_check import first_batch
 
-    return first_batch(infer_dataset_info(files), load_options)
+    info = infer_dataset_info(files)
+    return *first_batch(info, load_options), info.describe_left_out()

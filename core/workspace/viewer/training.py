@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from ...model.errors import StudioError
 from ...model.files import write_whole
 from ...model.inputs import require_not_input
-from ...model.language import tr
+from ...model.language import Text, tr
 from ...model.load_options import Augment, LoadOptions, Size
 from ...model.option import parse_option
 from ...model.options import OPTIONS
@@ -166,10 +166,10 @@ class Training:
         self.error = error
         self.batch_changed.emit()
 
-    def _take_batch(self, options: LoadOptions, arrays: tuple[Any, Any]) -> None:
+    def _take_batch(self, options: LoadOptions, loaded: tuple[Any, Any, Text | None]) -> None:
         from .batch_view import BatchView
 
-        images, target = arrays
+        images, target, warning = loaded
         view = self._records.view
         batch = BatchView(
             images=images,
@@ -178,6 +178,7 @@ class Training:
             class_names=self._class_names(),
             has_classes=view is None or view.record_set.schema.task.has_classes,
             skeleton=view.record_set.schema.details.skeleton if view else None,
+            warning=warning,
         )
         self._finish_loading(batch, None)
 
