@@ -33,7 +33,7 @@ class Sources(QWidget):
             kind: switch(tr(title), partial(self._toggle_offer, kind), tr(tip)) for kind, (title, tip) in OFFERS.items()
         }
         buttons = row((import_settings, 1), (self.other_labels, 1))
-        recognised = column(self.kind, self.counts, self.unused, *self.offers.values(), buttons)
+        recognised = column(self.kind, self.counts, *self.offers.values(), self.unused, buttons)
         recognised.setSpacing(CAPTION_SPACING)
         self._recognised = holder(recognised)
         captions = (label(tr("Image folder"), "strong"), label(tr("Labels"), "strong"))
