@@ -20,8 +20,8 @@ from ..model.sample import Sample
 # A layer's pixels are places in this table of "#aarrggbb". Edges are opaque, so that neighbours of one class are told apart.
 COLOUR_TABLE = (
     "#00000000",
-    "#b0ffffff",
-    "#b0000000",
+    "#90ffffff",
+    "#90000000",
     *(f"#80{colour[1:]}" for colour in PALETTE),
     *(f"#ff{colour[1:]}" for colour in PALETTE),
 )
@@ -29,10 +29,13 @@ _CLEAR, _LIGHT_STRIPE, _DARK_STRIPE, _FIRST_FILL = range(4)
 _FILL_TO_EDGE = len(PALETTE)
 # Class 0 stays clear, unless its name says that it is something, such as the sky.
 _BACKGROUND_TITLES = ("0", "background", "bg", "背景")
-_SIDE_PER_EDGE_PX = 500
+_SIDE_PER_EDGE_PX = 700
 _STRIPES_PER_SIDE = 110
 _MIN_STRIPE_PX = 2
 _MAX_OBJECTS = 500
+
+
+Part = tuple[slice, slice]  # Rows and columns.
 
 
 class MaskLayer(NamedTuple):
@@ -43,15 +46,15 @@ class MaskLayer(NamedTuple):
     hint: str = ""
 
 
-def paint_masks(sample: Sample, size: Size, colours: ClassColours) -> MaskLayer:
-    """The class mask, or else the objects' masks, for the sample's image at this size."""
+def paint_masks(sample: Sample, size: Size, colours: ClassColours, part: Part = np.s_[:, :]) -> MaskLayer:
+    """The class mask, or else the objects' masks, for a part of the sample's image at this size."""
     try:
         values = class_mask(sample, size) if _has_place(sample.mask, sample) else None
         if values is None:
-            return MaskLayer(_paint_objects(sample, size, colours))
+            return MaskLayer(_paint_objects(sample, size, colours, part))
     except (ImageError, StudioError, OSError):  # The check or the audit says what is wrong with it.
         return MaskLayer(hint=tr("Mask cannot be read"))
-    return _paint_classes(values, sample, colours)
+    return _paint_classes(values[part], sample, colours)
 
 
 def _has_place(mask: ClassMask | ObjectMask | None, sample: Sample) -> bool:
@@ -63,9 +66,9 @@ def _fill_of(colour: str) -> int:
     return _FIRST_FILL + PALETTE.index(colour)
 
 
-def _edges(values: NDArray[Any], longer_side: int) -> NDArray[np.bool_]:
+def _edges(values: NDArray[Any]) -> NDArray[np.bool_]:
     """The pixels that lie near one of another value."""
-    step = 1 + longer_side // _SIDE_PER_EDGE_PX
+    step = 1 + max(values.shape) // _SIDE_PER_EDGE_PX
     edges = np.zeros(values.shape, np.bool_)
     for lines, edge_lines in ((values, edges), (values.T, edges.T)):
         differs = lines[step:] != lines[:-step]
@@ -108,21 +111,21 @@ def _paint_classes(values: Mask, sample: Sample, colours: ClassColours) -> MaskL
         if entry.colour:
             fills[value] = _fill_of(entry.colour)
     pixels = fills[values]
-    pixels[_edges(values, max(values.shape)) & (pixels != _CLEAR)] += _FILL_TO_EDGE
+    pixels[_edges(values) & (pixels != _CLEAR)] += _FILL_TO_EDGE
     if any(entry.is_ignored for entry in legend.values()):
         np.copyto(pixels, _stripes(*values.shape), where=values == IGNORE)
     return MaskLayer(pixels, tuple(legend.values()))
 
 
-def _paint_objects(sample: Sample, size: Size, colours: ClassColours) -> Mask | None:
+def _paint_objects(sample: Sample, size: Size, colours: ClassColours, part: Part) -> Mask | None:
     """Later objects cover earlier ones."""
     masked = [(box, box.mask) for box in sample.boxes[:_MAX_OBJECTS] if box.mask and _has_place(box.mask, sample)]
     if not masked:
         return None
-    owners = np.zeros(size[::-1], np.uint16)
+    owners = np.zeros(size[::-1], np.uint16)[part]
     for number, (_, mask) in enumerate(masked, 1):
-        np.copyto(owners, number, where=object_mask(mask, sample, size).view(np.bool_))
+        np.copyto(owners, number, where=object_mask(mask, sample, size)[part].view(np.bool_))
     fills = np.array([_CLEAR, *(_fill_of(colours.of(box.title, box.id)) for box, _ in masked)], np.uint8)
     pixels: Mask = fills[owners]
-    pixels[_edges(owners, max(size)) & (pixels != _CLEAR)] += _FILL_TO_EDGE
+    pixels[_edges(owners) & (pixels != _CLEAR)] += _FILL_TO_EDGE
     return pixels

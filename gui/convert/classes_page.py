@@ -98,7 +98,7 @@ class ClassesPage(QWidget):
         current = self.table.currentIndex()
         scroll_position = self.table.verticalScrollBar().value()
         self.classes.class_rows = class_rows
-        self.classes.colours = ClassColours(preview.view.classes)
+        self.classes.colours = preview.view.colours
         self.table.show_rows(widths, len(class_rows), cells)
         self.table.setCurrentIndex(self.classes.index(current.row(), current.column()))
         self.table.verticalScrollBar().setValue(scroll_position)

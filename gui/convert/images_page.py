@@ -11,7 +11,6 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLayout, QMenu
 
 from ...core.model.causes import CAUSES, EDIT_CODES
-from ...core.model.colours import ClassColours
 from ...core.model.geometry import show_size
 from ...core.model.language import N_, tr
 from ...core.model.problem import Problem, describe_place
@@ -39,15 +38,15 @@ _INSPECTOR_WIDTH_PX = 290
 _BADGES = {Status.SKIPPED: N_("Skipped"), Status.LEFT_OUT: N_("Left out")}
 
 
-def _sample_thumbnail(view: DatasetView, colours: ClassColours, index: int, side: int) -> Thumbnail:
+def _sample_thumbnail(view: DatasetView, index: int, side: int) -> Thumbnail:
     marks = marks_of(view, index)
     badge = tr(_BADGES[marks.status]) if marks.status in _BADGES else ""
-    thumbnail = thumbnail_of(view.draw(index, side), colours)
+    thumbnail = thumbnail_of(view.draw(index, side), view.colours)
     return replace(thumbnail, badge=badge, is_edited=marks.is_edited, has_problem=marks.has_problem)
 
 
-def _unlabelled_thumbnail(view: DatasetView, colours: ClassColours, number: int, side: int) -> Thumbnail:
-    return thumbnail_of(view.draw_unlabelled(number, side), colours)
+def _unlabelled_thumbnail(view: DatasetView, number: int, side: int) -> Thumbnail:
+    return thumbnail_of(view.draw_unlabelled(number, side), view.colours)
 
 
 class ImagesPage(Browser):
@@ -83,9 +82,7 @@ class ImagesPage(Browser):
             self.show_samples(ThumbnailSource())
             return
         same_images = has_same_images(view.labels, None if earlier is None else earlier.labels)
-        self.show_samples(
-            ThumbnailSource(len(view), partial(_sample_thumbnail, view, ClassColours(view.classes))), same_images
-        )
+        self.show_samples(ThumbnailSource(len(view), partial(_sample_thumbnail, view)), same_images)
         if self.tiles.are_other:
             self._show_unlabelled(view, keeps_place=True)
 
@@ -100,9 +97,7 @@ class ImagesPage(Browser):
             super().show_cause(code)
 
     def _show_unlabelled(self, view: DatasetView, keeps_place: bool) -> None:
-        source = ThumbnailSource(
-            len(view.labels.unlabelled), partial(_unlabelled_thumbnail, view, ClassColours(view.classes))
-        )
+        source = ThumbnailSource(len(view.labels.unlabelled), partial(_unlabelled_thumbnail, view))
         self.show_other(tr(CAUSES["image-unlabelled"].title), source, view.still_unlabelled, keeps_place)
 
     def _make_buttons(self) -> QLayout:

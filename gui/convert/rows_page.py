@@ -30,13 +30,21 @@ def _cells(view: DatasetView, number: int) -> tuple[object, ...]:
     labels = [f"{label.title} [{label.id}]" for label in sample.classes]
     labels += [f"{box.title} [{box.id}] {show_corners(box.corners)}" for box in boxes[:_MAX_BOXES_SHOWN]]
     if view.status(index) is not Status.WRITTEN:
-        result = tr("Skipped")
+        result = tr("Left out") if view.status(index) is Status.LEFT_OUT else tr("Skipped")
     elif sample.boxes and not boxes:
         result = tr("Dropped")
     else:
         result = "" if view.checked is None else "✓"
     place = str(describe_place(row.file, row.line))
-    return place, row.source_text, result, sample.name, "; ".join(labels) if sample.labelled else sample.caption
+    if sample.target_image:
+        labels.append(sample.target_image.file.name)
+    return (
+        place,
+        row.source_text,
+        result,
+        sample.name,
+        "; ".join(labels) if sample.labelled or labels else sample.caption,
+    )
 
 
 class RowsPage(QWidget):

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication, QMenu
 
-from ...core.model.colours import ClassColours
 from ...core.model.language import tr
 from ...core.workspace.convert.sample_marks import has_edit_among
 from ...core.workspace.convert.workspace import ConvertWorkspace
@@ -207,7 +206,7 @@ class TileCommands:
         chosen = choices
         if len(choices) > 1:
             filtered = self._workspace.browsing.query.chosen("class")
-            chooser = BoxChooser(self._browser, choices, ClassColours(view.classes), filtered)
+            chooser = BoxChooser(self._browser, choices, view.colours, filtered)
             chosen = chooser.chosen if chooser.exec() else []
             chooser.deleteLater()
         name = ask_class(self._browser, view.classes) if chosen else None

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
-from ...core.model.colours import ClassColours
 from ...core.model.language import tr
 from ...core.workspace.convert.editable import ImageRef, UprightImage
 from ...core.workspace.convert.open_image import OpenImage
@@ -37,7 +36,7 @@ class _Loaded(NamedTuple):
 
 
 def _fixed_labels(view: DatasetView, max_side: int, ref: ImageRef) -> Thumbnail:
-    return composed(thumbnail_of(view.draw_upright_labels(ref, max_side), ClassColours(view.classes)))
+    return composed(thumbnail_of(view.draw_upright_labels(ref, max_side), view.colours))
 
 
 def _load(view: DatasetView, max_side: int, ref: ImageRef) -> _Loaded:

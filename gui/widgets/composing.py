@@ -11,8 +11,11 @@ from .thumbnails import Thumbnail
 _GAPS_PER_WIDTH = 50
 
 
-def composed(thumbnail: Thumbnail) -> Thumbnail:
-    """The thumbnail with its masks painted, or with a pair's two images in one. Doing it twice changes nothing."""
+def composed(thumbnail: Thumbnail, crop: QRect | None = None) -> Thumbnail:
+    """The thumbnail with its masks painted, or with a pair's two images in one. Doing it twice changes nothing.
+
+    With a `crop`, the masks are painted for only that part of the image.
+    """
     image = thumbnail.image
     sample = thumbnail.sample
     if image and thumbnail.target:
@@ -20,21 +23,21 @@ def composed(thumbnail: Thumbnail) -> Thumbnail:
     if sample.mask is None and not any(box.mask for box in sample.boxes):
         return thumbnail
     if image:
-        thumbnail = _with_mask_layer(thumbnail, image)
+        thumbnail = _with_mask_layer(thumbnail, image, crop or image.rect())
     # A grid keeps many thumbnails, and the masks of a record can be larger than its image.
     boxes = tuple(structs.replace(box, mask=None) for box in sample.boxes)
     return replace(thumbnail, sample=structs.replace(sample, mask=None, boxes=boxes))
 
 
-def _with_mask_layer(thumbnail: Thumbnail, image: QImage) -> Thumbnail:
+def _with_mask_layer(thumbnail: Thumbnail, image: QImage, crop: QRect) -> Thumbnail:
     from ...core.workspace.mask_layer import COLOUR_TABLE, paint_masks
 
-    width, height = image.width(), image.height()
-    layer = paint_masks(thumbnail.sample, (width, height), thumbnail.colours)
+    part = (slice(crop.top(), crop.bottom() + 1), slice(crop.left(), crop.right() + 1))
+    layer = paint_masks(thumbnail.sample, (image.width(), image.height()), thumbnail.colours, part)
     if layer.pixels is None:
         return replace(thumbnail, hint=layer.hint)
     data = layer.pixels.tobytes()
-    indexed = QImage(data, width, height, width, QImage.Format.Format_Indexed8)
+    indexed = QImage(data, crop.width(), crop.height(), crop.width(), QImage.Format.Format_Indexed8)
     indexed.setColorTable([QColor(colour).rgba() for colour in COLOUR_TABLE])
     mask = indexed.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
     return replace(thumbnail, mask=mask, legend=layer.legend)

@@ -12,7 +12,7 @@ from .thumbnails import Thumbnail
 _MAX_OBJECTS = 100
 _MIN_RADIUS_PX = 1.5
 _MAX_RADIUS_PX = 4.5
-_RADII_PER_SIDE = 100
+_RADII_PER_BOX_SIDE = 45
 _MAX_FRACTION = 2.0  # A point that is further outside the image is not drawn.
 _HALO = QColor(0, 0, 0, 170)
 # The two sides differ, so that labels which have them the wrong way round are seen.
@@ -27,10 +27,12 @@ def draw_keypoints(painter: QPainter, thumbnail: Thumbnail, frame: QRectF) -> No
     if not boxes:
         return
     skeleton = thumbnail.skeleton or Skeleton(names=())
-    radius = min(_MAX_RADIUS_PX, max(_MIN_RADIUS_PX, max(frame.width(), frame.height()) / _RADII_PER_SIDE))
     painter.save()
     for box in boxes:
         points = _points_in_frame(thumbnail.sample, box, frame)
+        left, top, right, bottom = thumbnail.sample.normalised(box)
+        side_px = max((right - left) * frame.width(), (bottom - top) * frame.height())
+        radius = min(_MAX_RADIUS_PX, max(_MIN_RADIUS_PX, side_px / _RADII_PER_BOX_SIDE))
         visible = {place for place in points if box.keypoints[place].visibility == VISIBLE}
         line_colour = QColor(thumbnail.colours.of(box.title, box.id)).lighter(130)
         for start, end in skeleton.edges:
@@ -70,6 +72,6 @@ def _draw_line(painter: QPainter, line: QLineF, pen: QPen) -> None:
 
 
 def _draw_point(painter: QPainter, point: QPointF, radius: float, colour: QColor, is_visible: bool) -> None:
-    painter.setPen(QPen(_HALO, 1) if is_visible else QPen(colour, radius / 3))
+    painter.setPen(QPen(_HALO, 1) if is_visible else QPen(colour, max(1, radius / 3)))
     painter.setBrush(colour if is_visible else _HALO)
     painter.drawEllipse(point, radius, radius)

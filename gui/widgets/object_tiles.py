@@ -147,13 +147,13 @@ def _object_thumbnail(whole: Thumbnail, place: int, max_side_px: int) -> Thumbna
     if not whole_image:
         return replace(whole, sample=sample, focus=focus)
     crop = _crop_area(whole_image, sample, box).toAlignedRect().intersected(whole_image.rect())
-    whole = composed(replace(whole, sample=sample))
+    whole = composed(replace(whole, sample=sample), crop)
     sample = whole.sample
     if box:
         moved = _box_in_crop(whole_image, sample, sample.boxes[0], crop)
         sample = structs.replace(sample, boxes=(moved,), size=(crop.width(), crop.height()), fractions=False)
-    mask = _cut(whole.mask, crop, max_side_px) if whole.mask else None
-    return replace(whole, sample=sample, image=_cut(whole_image, crop, max_side_px), mask=mask, focus=focus)
+    mask = _shrunk(whole.mask, max_side_px) if whole.mask else None
+    return replace(whole, sample=sample, image=_shrunk(whole_image.copy(crop), max_side_px), mask=mask, focus=focus)
 
 
 def _box_in_crop(image: QImage, sample: Sample, box: Box, crop: QRect) -> Box:
@@ -171,9 +171,8 @@ def _box_in_crop(image: QImage, sample: Sample, box: Box, crop: QRect) -> Box:
     )
 
 
-def _cut(image: QImage, crop: QRect, max_side_px: int) -> QImage:
-    part = image.copy(crop)
-    if _longer_side(part) <= max_side_px:
-        return part
+def _shrunk(image: QImage, max_side_px: int) -> QImage:
+    if _longer_side(image) <= max_side_px:
+        return image
     smooth = Qt.TransformationMode.SmoothTransformation
-    return part.scaled(max_side_px, max_side_px, Qt.AspectRatioMode.KeepAspectRatio, smooth)
+    return image.scaled(max_side_px, max_side_px, Qt.AspectRatioMode.KeepAspectRatio, smooth)

@@ -57,8 +57,8 @@ def draw_labels_on_image(painter: QPainter, thumbnail: Thumbnail, frame: QRectF,
     sample = thumbnail.sample
     draw_mask(painter, thumbnail, frame)
     if sample.boxes and (thumbnail.image or sample.fractions or sample.size):
-        _draw_boxes(painter, thumbnail, frame, bounds)
         draw_keypoints(painter, thumbnail, frame)
+        _draw_boxes(painter, thumbnail, frame, bounds)
     is_large = bounds.width() >= _MIN_LEGEND_BOUNDS_PX
     if thumbnail.is_pair and is_large:
         draw_tag(painter, tr("Image"), _TEXT_TAG_COLOUR, frame.left(), frame.top(), bounds)

@@ -20,6 +20,7 @@ _MIN_SHARE_SHOWN = 0.01
 _SPACING_PX = 4
 _WORD_CHARACTERS = 24
 _ZERO_WIDTH_SPACE = "\u200b"
+_WORD_JOINER = "\u2060"
 
 
 def _text(text: str, look: str = "") -> QWidget:
@@ -50,9 +51,11 @@ def _legend_label(legend: Sequence[LegendEntry]) -> QWidget:
         mark = "▨" if entry.is_ignored else "□"
         if entry.colour:
             mark = f'<span style="color: {entry.colour}">■</span>'
-        parts.append(f"<nobr>{mark} {html.escape(_legend_words(entry))}</nobr>")
+        unbreakable = _WORD_JOINER.join(_legend_words(entry).replace(" ", "\N{NO-BREAK SPACE}"))
+        parts.append(f"{mark}&nbsp;{html.escape(unbreakable)}")
     control = label(" &nbsp; ".join(parts), wrap=True)
     control.setTextFormat(Qt.TextFormat.RichText)
+    control.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
     return named(control, tr("Legend"), tr("The classes in the mask, each with its share of the pixels."))
 
 

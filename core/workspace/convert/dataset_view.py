@@ -21,6 +21,7 @@ from ...images.limits import ImageError
 from ...images.source import open_images
 from ...images.targets import draw_target
 from ...model.causes import CAUSES
+from ...model.colours import ClassColours
 from ...model.errors import StudioError
 from ...model.image_info import BadImage, ImageInfo, ProbedImage
 from ...model.keypoints import Skeleton
@@ -94,6 +95,11 @@ class DatasetView:
     @property
     def classes(self) -> dict[str, int]:
         return self.dataset.classes
+
+    @cached_property
+    def colours(self) -> ClassColours:
+        """Once the images are checked, only the classes that occur take a colour, as in the side panel."""
+        return ClassColours(self.classes if self.sample_index is None else self.sample_index.class_ids)
 
     @property
     def has_fixed_labels(self) -> bool:

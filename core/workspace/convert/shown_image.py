@@ -161,7 +161,7 @@ class ShownImage:
         sample = _NOTHING
         if view is not None and self.ref is not None:
             sample = view.editable(self.ref, self._upright)
-            self.colours = ClassColours(view.classes if view.sample_index is None else view.sample_index.class_ids)
+            self.colours = view.colours
         if not self.is_loaded:
             sample = replace(sample, boxes=())
         before = self.sample.boxes
