@@ -37,6 +37,16 @@ def is_labels(path: Path) -> bool:
     return bool(entries) and all(entry.suffix.lower() in _LABEL_SUFFIXES for entry in entries)
 
 
+def holds_targets(path: Path) -> bool:
+    """Whether a path is a folder that is named for masks or for the target images of pairs, and has nothing else."""
+    from ..labels.target_names import is_target_folder
+
+    if not path.is_dir() or not is_target_folder(path.name):
+        return False
+    entries = _first_entries(path)
+    return bool(entries) and all(map(is_image_file, entries))
+
+
 def is_records(path: Path) -> bool:
     """Whether a path is a record file, a pattern, or a folder of record files that holds no images and no folders."""
     from ..recordset.finding import is_record_file
@@ -54,6 +64,6 @@ def image_folder_for(labels: Path) -> Path:
     folder = labels if labels.is_dir() else labels.parent
     if inside := _image_folder_in(folder):
         return inside
-    if is_labels(folder) or folder.name.lower() in ("labels", "annotations"):
+    if is_labels(folder) or holds_targets(folder) or folder.name.lower() in ("labels", "annotations", "masks"):
         return _image_folder_in(folder.parent) or folder.parent
     return folder

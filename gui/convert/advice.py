@@ -12,7 +12,7 @@ from PySide6.QtCore import Signal
 from ...core.model.encodings import GUESSED_ENCODING
 from ...core.model.errors import StudioError
 from ...core.model.labels import LabelSet, UnreadTable
-from ...core.model.language import N_, tr
+from ...core.model.language import N_, Message, tr
 from ...core.model.problem import Problem
 from ...core.model.rivals import Tie
 from ...core.model.status import Status
@@ -178,10 +178,18 @@ class Advice(Banner):
         elif not self._encodings.isEmpty():
             actions = self._encodings_action() | actions
         if problem.code == "labels-ambiguous":  # Only folders that may hold masks have no rivals to draw.
-            take_folders = partial(self._choices.edit, N_("Take the folders as classes"), format="folders")
-            actions = {tr("Take the folders as classes"): take_folders, **actions}
+            actions = self._kinds_of_folder(problem) | actions
         tone = "warning" if problem.code in ("nothing-to-write", "labels-ambiguous") else "error"
         self._say_error(error, tone, actions)
+
+    def _kinds_of_folder(self, question: Problem) -> Actions:
+        """The answers to the question what the images are that go with the others."""
+        titles = {"masks": N_("They are masks"), "pairs": N_("They are pairs")}
+        if isinstance(question.unworded, Message) and any(
+            "--format folders" in part.template for part in question.unworded.parts()
+        ):
+            titles["folders"] = N_("Take the folders as classes")
+        return {tr(title): partial(self._choices.edit, title, format=name) for name, title in titles.items()}
 
     def _encodings_action(self) -> Actions:
         return {tr("Other encodings…"): partial(self._encodings.open_under, self)}

@@ -29,6 +29,8 @@ def with_consequences(job: Job, options: Mapping[str, Any]) -> dict[str, Any]:
     if not changed.keys().isdisjoint(_CHANGING_COLUMNS):
         stale.update(NAMING_COLUMNS)
     task = _task_meant(changed)
+    if "format" in changed and job.task in ("pairs", "unlabelled"):  # These ignore any other kind of label.
+        stale.update(() if task == job.task else ("task",))
     if task or "task" in changed:
         stale |= _stale_for(task, job)
     resets = {field: getattr(DEFAULTS, field) for field in sorted(stale)}
@@ -44,7 +46,7 @@ def _task_meant(changed: Mapping[str, Any]) -> str | None:
 
 
 def _stale_for(task: str | None, job: Job) -> set[str]:
-    """The options that do not go with a task. Without one it will be recognised, and those that imply one give way."""
+    """The options that do not go with a task. With None it will be recognised, so no format or layout may settle it."""
     stale = {field for field, tasks in _TASKS_OF_OPTIONS.items() if task and task not in tasks}
     if job.task != task:
         stale.add("task")

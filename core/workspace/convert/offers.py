@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from ...model.labels import Labels
 
 _SEGMENTATION = "segmentation"
+# These are listed with the fields that are not written, but have no value that a column could hold.
+_KINDS_OF_LABEL = ("boxes", "text", "classes", "values", "mask", "target image", "segmentation", "keypoints")
 # Each kind of label that is written only on request, with its title and its help.
 OFFERS = {
     "masks": (N_("Write object masks"), N_("Also write a mask for each box, for instance segmentation.")),
@@ -48,7 +50,7 @@ def column_names(labels: Labels) -> list[str]:
     """A table's titles but that of its images. For other formats, the fields that are not written."""
     detected = labels.detected
     if not detected.column_titles:
-        return [field.name for field in labels.unused]
+        return [field.name for field in labels.unused if field.name not in _KINDS_OF_LABEL]
     if detected.settings.get("header_line") == 0:
         return []
     roles = detected.settings.get("columns", ())

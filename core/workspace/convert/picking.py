@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ..paths import image_folder_for, is_archive, is_image_file, is_labels
+from ..paths import holds_targets, image_folder_for, is_archive, is_image_file, is_labels
 from .choices import Choices
 from .keeping.dataset_key import real_path, real_paths
 from .keeping.sessions import Sessions
@@ -62,6 +62,7 @@ class Picking:
     def take_dropped(self, paths: list[Path]) -> None:
         paths = list(dict.fromkeys(path.parent if is_image_file(path) else path for path in paths))
         labels = [path for path in paths if is_labels(path) and not is_archive(path)]
+        labels += self._targets_among(paths)
         folders = [path for path in paths if path not in labels]
         if archives := list(filter(is_archive, folders)):
             self.choose(archives[0], labels)
@@ -70,6 +71,19 @@ class Picking:
         else:
             job = self._choices.job
             self.choose_labels(labels, job.image_folder if job else None)
+
+    def _targets_among(self, paths: list[Path]) -> list[Path]:
+        """The folders of masks or targets. They count only beside the images that are dropped with them, or are open."""
+        targets = list(filter(holds_targets, paths))
+        others = [path for path in paths if path not in targets]
+        job = self._choices.job
+        if not others and job and job.image_folder not in targets:
+            others = [job.image_folder]
+        return (
+            targets
+            if len(others) == 1 and others[0].is_dir() and all(path.parent == others[0].parent for path in targets)
+            else []
+        )
 
     def _labels_edited_with(self, images: Path) -> list[Path]:
         """The labels under the latest kept edits of this folder, unless it is open already."""
