@@ -1,10 +1,15 @@
 """The field with a label that is a measurement, such as an age or a steering angle, and no class."""
 
+from collections.abc import Sequence
+from typing import Self
+
 import numpy as np
+from msgspec.structs import replace
 
 from ..model.geometry import Size
 from ..records.example import Feature, Features
-from .field import Attributes, ClassNames, Content, FeatureSpec, Field, values_of
+from .field import Attributes, ClassNames, Content, FeatureSpec, Field, FieldOptions, values_of
+from .target_code import TargetCode, feature_code
 
 MAX_LABEL_NUMBERS = 1000  # More numbers under one key are a mask or an embedding.
 MAX_FLOAT32 = float(np.finfo(np.float32).max)
@@ -23,6 +28,13 @@ class ValueField(Field, frozen=True, kw_only=True):
     """One float or several."""
 
     label_key: str
+    value_count: int | None = None  # Known only for our own records.
+
+    def configured(self, options: FieldOptions) -> Self:
+        return replace(self, value_count=len(options.details.target_names) or 1)
+
+    def target_code(self, class_names: ClassNames, records: Sequence[Features]) -> TargetCode:
+        return TargetCode(decode=f"target = tf.ensure_shape({feature_code(self.label_key)}, [{self.value_count}])")
 
     def describe(self) -> list[FeatureSpec]:
         return [FeatureSpec(key=self.label_key, dtype="float32", is_list=True, is_target=True)]

@@ -31,9 +31,8 @@ def column(records, key):
 def test_values_are_written_as_float32(project):
     report, records = written(project, {"labels.csv": "image,u,v\na.jpg,0.1,7\nb.jpg,x,1\n"}, target_columns=["v", "u"])
     assert column(records, "image/target") == [[7, np.float32(0.1)]]
-    assert {key.removeprefix("image/") for key in records["a.jpg"]} == set(
-        ["encoded", "format", "filename", "height", "width", "target"]
-    )
+    keys = ["encoded", "filename", "format", "height", "target", "width"]
+    assert sorted(records["a.jpg"]) == [f"image/{key}" for key in keys]
     assert "value-odd" in codes(report)
     assert json.loads((project.root / "out/manifest.json").read_text())["details"] == {"target_names": ["v", "u"]}
 
