@@ -26,7 +26,8 @@ def no_such_column(name: str, names: Sequence[str], path: Path) -> UsageError:
     """The error for a name that is none of the `names` of the labels' columns or fields."""
     if not names:
         return UsageError(
-            tr_lazy("These labels have no columns or fields, so “{name}” is not one.", name=name), file=path
+            tr_lazy("These labels have no column or field “{name}”, and no others to choose from.", name=name),
+            file=path,
         )
     listed = ", ".join(f"“{other}”" for other in names[:_MAX_NAMES_LISTED])
     ending = ", …" if len(names) > _MAX_NAMES_LISTED else ""

@@ -139,7 +139,7 @@ def test_a_title_that_occurs_twice_is_refused(project):
 
 @pytest.mark.parametrize("option", [{"keep_columns": ["n"]}, {"group_column": "n"}, {"target_columns": ["n"]}])
 def test_class_folders_have_no_columns(project, option):
-    with pytest.raises(UsageError, match="no columns or fields"):
+    with pytest.raises(UsageError, match="no column or field “n”"):
         project.touch("sorted/cat/a.jpg", "sorted/dog/b.jpg").open(images="sorted", **option)
 
 
