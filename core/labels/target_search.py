@@ -14,12 +14,13 @@ from .candidates import GENERIC_FORMATS, Choice
 from .context import ParseContext, Source
 from .image_pairs import Pair, find_pair
 from .listing import Listing
-from .sampling import most, sample_evenly
+from .sampling import sample_evenly
 from .target_files import TARGET_FORMATS, best_kind, names_under, other_kinds, targets_among
 from .target_names import MASK_WORDS, RESTORED_WORDS, TARGET_WORDS, is_named_for_targets, is_target_folder
 
 _MAX_PREVIEW_FILES = 20_000
 _FILES_EXAMINED = 8
+_MAX_USUAL_CLASSES = 40  # In one mask. A dim grey photograph has more levels.
 _FORMAT_BY_LABEL = {"mask": "masks", "target_image": "pairs"}
 
 
@@ -41,7 +42,7 @@ def list_folder(context: ParseContext, folder: Path) -> Listing:
 
 
 def wanted_format(options: ReadOptions) -> str | None:
-    """ "masks" or "pairs", if the job's format or task asks for that."""
+    """The one of the TARGET_FORMATS that the job's format or task asks for, if any."""
     if options.format or not options.task:
         return options.format if options.format in TARGET_FORMATS else None
     row_labels = TASKS[options.task].row_labels
@@ -134,21 +135,21 @@ def _could_be_classes(targets: Targets) -> bool:
 
 
 def _format_of(targets: Targets) -> str | None:
-    """ "masks" or "pairs". None if the names and the pixels disagree, or neither tells."""
+    """Whether they are masks or pairs. None if the names and the pixels disagree, or neither tells."""
     from ..images.mask_content import BadMask, Kind, examine_mask
 
     words = targets.example.own_words()[1] if targets.example else MASK_WORDS
     if words & RESTORED_WORDS and not words & MASK_WORDS:
         return "pairs"
     contents = [examine_mask(read_if_small(Path(file))) for file in sample_evenly(targets.files, _FILES_EXAMINED)]
-    bad = [content for content in contents if isinstance(content, BadMask)]
-    photo_count = sum(content.is_photo for content in bad)
+    photo_count = sum(isinstance(content, BadMask) and content.is_photo for content in contents)
     if words & MASK_WORDS:
         return None if 2 * photo_count > len(contents) else "masks"
     if 2 * photo_count > len(contents):
         return "pairs"
-    is_exact = (not isinstance(content, BadMask) and content.kind is not Kind.BLENDED for content in contents)
-    return "masks" if most(is_exact, min_share=0.6) else None
+    exact = [content for content in contents if not isinstance(content, BadMask) and content.kind is not Kind.BLENDED]
+    mask_count = sum(len(content.values) <= _MAX_USUAL_CLASSES for content in exact)
+    return "masks" if 2 * mask_count > len(contents) else None
 
 
 def _question(context: ParseContext, targets: Targets) -> StudioError:
