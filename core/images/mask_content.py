@@ -1,6 +1,9 @@
 """What one mask file holds. What its values mean depends on the whole set, and is not decided here."""
 
+import struct
+from contextlib import nullcontext
 from enum import IntEnum
+from threading import Lock
 from typing import Any
 
 import imagecodecs
@@ -15,7 +18,7 @@ from ..model.label_details import Colour
 from ..model.language import Text, tr_lazy
 from . import png
 from .decode import is_lossy_format
-from .limits import ImageError, memory_for
+from .limits import ImageError, memory_for, require_usable_size
 from .mask_edges import distinct_values, is_smoothed, two_levels
 from .mask_files import as_mask, pixel_values
 from .pixels import load, open_with_pillow
@@ -24,7 +27,13 @@ from .probe import describe_bad_image, digest_of, probe_image
 _MAX_VALUES = 256
 _MIN_PHOTO_VALUES = 100
 _MIN_PHOTO_PIXELS = 1000
+_MIN_PHOTO_CHANGES = 0.6  # The share of pixels that differ from their neighbour.
+_MIN_BACKGROUND_SHARE = 0.2
+_LARGE_PIXELS = 4_000_000
+_ONE_LARGE_MASK = Lock()  # Examining one in colours takes about 25 bytes a pixel, so threads take turns.
 _BITS_PER_SAMPLE_TAG = 258
+_PNG_START = struct.Struct(">16xIIxB7xI4s")  # Up to the body of the second chunk, which is the palette if there is one.
+_PNG_PALETTE = 3
 
 
 class Kind(IntEnum):
@@ -74,14 +83,18 @@ def _examine_plain_png(data: bytes) -> MaskContent | BadMask | None:
     plain = png.as_plain_grey(data)
     if plain is None:
         return None
-    header = open_with_pillow(png.tidied(data))
-    with memory_for(*header.size):
+    # Pillow would take longer to read the header than libpng takes for the pixels.
+    tidy = png.tidied(data)
+    width, height, colour_type, second_length, second_kind = _PNG_START.unpack_from(tidy)
+    require_usable_size(width, height)
+    with memory_for(width, height):
         try:
             pixels = imagecodecs.png_decode(plain)
         except (imagecodecs.PngError, ValueError) as error:
             raise ImageError("image-damaged") from error
-        if header.palette:
-            return _palette_content(data, pixels, bytes(header.palette.palette))
+        if colour_type == _PNG_PALETTE:
+            palette = tidy[_PNG_START.size :][:second_length] if second_kind == b"PLTE" else b""
+            return _palette_content(data, pixels, palette)
         return _content(data, Image.fromarray(pixels), pixels, Kind.GREY)
 
 
@@ -91,7 +104,8 @@ def _examine_any(data: bytes) -> MaskContent | BadMask:
     lossy = file_format in ("jpeg", "mpo") or is_lossy_format(file_format, file.info.get("compression"), data)
     if len(file.getbands()) > 1 and _has_16_bits(file, data):  # Pillow would keep only the high byte of each id.
         return BadMask("mask-unusable", tr_lazy("It has several channels of 16 bits."))
-    with memory_for(*file.size):
+    is_large = file.width * file.height > _LARGE_PIXELS
+    with _ONE_LARGE_MASK if is_large else nullcontext(), memory_for(*file.size):
         image = as_mask(load(file))
         pixels = np.asarray(image)
         if image.mode == "P":
@@ -147,10 +161,13 @@ def _content(
 
 
 def _is_photo(pixels: NDArray[Any], value_count: int) -> bool:
-    """Whether there are many values, and hardly any runs of one."""
+    """Whether there are many values, hardly any runs, and no background of one value."""
     if value_count < _MIN_PHOTO_VALUES or pixels.size < _MIN_PHOTO_PIXELS:
         return False
-    return bool(np.count_nonzero(pixels[:, 1:] != pixels[:, :-1]) > 0.6 * pixels.size)
+    if np.count_nonzero(pixels[:, 1:] != pixels[:, :-1]) < _MIN_PHOTO_CHANGES * pixels.size:
+        return False
+    _, counts = np.unique(pixels[::3, ::3], return_counts=True)
+    return bool(counts.max() < _MIN_BACKGROUND_SHARE * counts.sum())
 
 
 def _blended_content(data: bytes, image: Image.Image, lossy: bool) -> MaskContent | BadMask:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from msgspec import msgpack
@@ -20,6 +21,7 @@ from ..model.progress import Progress
 _CACHE_KIND = "masks-1"  # Raise the number when the same bytes can be examined otherwise.
 _MAX_THREADS = 4  # Each holds one decoded mask.
 _BATCH_FILES = 256
+_SHARE_FILES = 8  # What a thread takes at once.
 _decode_cached = msgpack.Decoder(tuple[Stamp, MaskContent | BadMask]).decode
 
 
@@ -27,14 +29,19 @@ def read_masks(folder: Path, names: list[str], progress: Progress) -> Iterator[M
     """What each of these files holds, in their order. Raises Cancelled."""
     files = open_images(folder)
     thread_count = min(os.cpu_count() or 1, _MAX_THREADS)
+
+    def read_share(cached: dict[str, bytes], share: list[str]) -> list[tuple[MaskContent | BadMask, bytes | None]]:
+        return [_read_mask(files, cached, progress, name) for name in share]
+
     with closing(ImageInfoCache(files, _CACHE_KIND)) as cache, ThreadPoolExecutor(thread_count) as pool:
         for first in range(0, len(names), _BATCH_FILES):
             progress.report("read", first, len(names))
             batch = names[first : first + _BATCH_FILES]
             cached = {} if cache.empty else cache.get(batch)
+            shares = [batch[start : start + _SHARE_FILES] for start in range(0, len(batch), _SHARE_FILES)]
             # Threads that silence Pillow's warnings side by side could leave them silenced for good.
             with warnings.catch_warnings(action="ignore"):
-                results = list(pool.map(partial(_read_mask, files, cached, progress), batch))
+                results = list(chain.from_iterable(pool.map(partial(read_share, cached), shares)))
             cache.put([(name, entry) for name, (_, entry) in zip(batch, results, strict=True) if entry])
             yield from (content for content, _ in results)
 

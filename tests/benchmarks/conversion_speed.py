@@ -10,12 +10,13 @@ import simplejpeg
 from measuring import BENCH, STUDIO, alternate, clear, print_row, timed, workload
 
 RAW = ["--layout", "raw", "--resize", "227x227"]
-# Workload, label file, our options, and each baseline with its target.
+# Workload, labels, our options, and each baseline with its target.
 RACES = [
     ("photos", "labels.csv", [], {"classify": 2.5, "pipeline": 1.3}),
     ("photos", "boxes.csv", [], {"detect": 2.5}),
     ("words", "labels.txt", [], {"ocr": 3}),
     ("camera", "labels.csv", [], {"classify": 3}),
+    ("masks", "masks", [], {"segment": 2}),
     ("photos", "labels.csv", RAW, {"raw": 1.5}),
     ("camera", "labels.csv", RAW, {"raw": 6}),
 ]
@@ -37,7 +38,7 @@ def warm(folder, command=None):
     """Right before each run, since a system may drop cached files that have been idle for seconds."""
     if command:
         timed(command)
-    for file in (folder / "images").rglob("*.jpg"):
+    for file in (*(folder / "images").rglob("*.jpg"), *folder.glob("masks/**/*.png")):
         file.read_bytes()
 
 

@@ -197,6 +197,7 @@ def test_more_blended_levels_are_refused(run):
         saved(IDS, "JPEG"),
         saved(IDS * 127, "JPEG"),
         saved(painted(IDS, BLACK, RED, GREEN), "JPEG"),
+        saved(painted(np.where(np.indices(IDS.shape)[0] // 3 == 10, 2, BINARY), BLACK, GREEN, RED), "JPEG"),
         saved(smoothed(IDS * 127)),
         saved(smoothed(painted(IDS, BLACK, RED, GREEN))),
         saved(smoothed(blocks(values=(255, 2)))),
