@@ -53,6 +53,7 @@ class ObjectParts:
     def __init__(self, context: ParseContext) -> None:
         self._context = context
         self._keeps_masks = keeps_masks(context.options)
+        self._paints_shapes = paints_shapes(context.options)
 
     def settle(self, row: LabelRow) -> None:
         if not (self._keeps_masks or row.notes):  # Plain boxes, as most are.
@@ -65,6 +66,8 @@ class ObjectParts:
             row.boxes = tuple(with_final_mask(box, row) for box in row.boxes)
         elif has_shapes:
             row.boxes = tuple(replace(box, mask=None) for box in row.boxes)
+        if self._paints_shapes and any(box.difficult for box in row.boxes):
+            row.unused += ("difficult",)
 
     def finish(self) -> None:
         """Raises UsageError if the job asks for what the labels or its task cannot give."""
@@ -79,7 +82,7 @@ class ObjectParts:
             context.offers -= {"masks", "keypoints"}
             return
         if self._keeps_masks and "masks" not in context.offers:
-            raise UsageError(tr_lazy("These labels have no polygons or masks that can be read, only boxes."))
+            raise UsageError(tr_lazy("These labels have no polygons or masks that can be read."))
         if options.keypoints and "keypoints" not in context.offers:
             raise UsageError(
                 tr_lazy("These labels have no keypoints that can be read. They are read from COCO and YOLO files.")

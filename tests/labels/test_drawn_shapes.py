@@ -167,3 +167,7 @@ def test_labelmes_ignored_regions_are_painted_as_ignored(project):
     files = labelme({"points": SQUARE}, LABELME_MASK | {"label": "__ignore__"})
     mask = tf_class_mask(record_of(project, files, task="segmentation"))
     assert same(mask == 255, PASTED)
+
+
+def test_a_class_mask_cannot_say_what_is_difficult(project):
+    assert read(project, labelme({"points": SQUARE, "difficult": True}), task="segmentation").unused == {"difficult": 1}

@@ -122,3 +122,8 @@ def test_a_line_with_too_few_points_is_explained(project):
 def test_a_yaml_that_cannot_be_right_is_refused(project, yaml, message):
     with pytest.raises(StudioError, match=message):
         read(project, TRIPLES, yaml, keypoints=True)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_lines_may_end_in_any_way(project, line_end):
+    assert keypoints_of(read(project, f"{TRIPLES}{line_end}" * 2, keypoints=True)) == [POINTS, POINTS]

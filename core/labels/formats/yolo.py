@@ -38,7 +38,8 @@ _SUPPORT_FOR_PIXELS = -4  # KITTI and DOTA have such lines, if their classes are
 def _sniff(path: Path, head: str) -> bool:
     if is_yaml(path):
         return describes_dataset(head)
-    return path.suffix.lower() == ".txt" and bool(_LABEL_LINE.search(head[:_LABEL_LINE_WITHIN_CHARACTERS]))
+    start = head[:_LABEL_LINE_WITHIN_CHARACTERS].replace("\r", "\n")
+    return path.suffix.lower() == ".txt" and bool(_LABEL_LINE.search(start))
 
 
 def _open_set(context: ParseContext, source: Source) -> tuple[YoloConfig, Source]:
