@@ -13,8 +13,7 @@ from ..model.language import tr_lazy
 from .context import ParseContext
 from .values import BadValue, parse_name
 
-MAX_KEYPOINTS = 10_000
-
+_MAX_KEYPOINTS = 10_000
 _MAYBE_A_PERSON = re.compile(r"\d*|class_\d+|persons?|people|human|pedestrian|player|行?人", re.IGNORECASE)
 _MIN_CONFIDENCE = 0.5  # Below it, Ultralytics takes a predicted point as not seen.
 
@@ -61,10 +60,16 @@ def _implied_visibility(x: float, y: float) -> int:
     return UNLABELLED if min(x, y) < 0 or x == y == 0 else VISIBLE
 
 
+def _require_usable_count(count: int) -> None:
+    if count > _MAX_KEYPOINTS:
+        raise BadValue(tr_lazy("An object can have at most {count} keypoints.", count=_MAX_KEYPOINTS))
+
+
 def parse_names(names: Any) -> tuple[str, ...]:
     """The names of a class's keypoints, all different. Raises one of the MALFORMED_ERRORS."""
     if not isinstance(names, list):
         raise TypeError(type(names).__name__)
+    _require_usable_count(len(names))
     distinct: dict[str, None] = {}
     for place, name in enumerate(map(parse_name, names)):
         name = name or str(place)
@@ -78,7 +83,8 @@ def parse_flip(context: ParseContext, path: Path, places: Any, count: int) -> tu
     """A `flip_idx`, which must swap the points in pairs. One that does not is noted."""
     if not places:
         return None
-    if isinstance(places, list) and sorted(map(str, places)) == sorted(map(str, range(count))):
+    is_complete = isinstance(places, list) and len(places) == count
+    if is_complete and set(map(str, places)) == set(map(str, range(count))):
         flip = tuple(map(int, places))
         if all(flip[other] == place for place, other in enumerate(flip)):
             return flip
@@ -101,8 +107,7 @@ def unnamed_skeleton(
     context: ParseContext, path: Path, count: int, class_name: str, flip: tuple[int, ...] | None = None
 ) -> Skeleton:
     """A skeleton of numbered points, or COCO's if it looks like that. Some animals have 17 points in another order."""
-    if count > MAX_KEYPOINTS:
-        raise BadValue(tr_lazy("An object can have at most {count} keypoints.", count=MAX_KEYPOINTS))
+    _require_usable_count(count)
     if flip == COCO_SKELETON.flip:
         return COCO_SKELETON
     if not flip and count == len(COCO_SKELETON.names) and _MAYBE_A_PERSON.fullmatch(class_name):

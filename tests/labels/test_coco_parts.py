@@ -226,3 +226,10 @@ def test_bad_keypoints_are_explained(project, keypoints, message):
 def test_keypoints_do_not_matter_unless_they_are_written(project):
     document = json.dumps(coco([BOX | {"keypoints": "?"}]) | {"categories": [HANDS | {"keypoints": 3}]})
     assert project.read(document, "labels.json").labels == {"a.jpg": [("cat", 10, 10, 30, 30)]}
+
+
+def test_an_images_field_can_be_kept(project):
+    document = coco([BOX])
+    document["images"][0]["video"] = "v7"
+    result = project.read(document, "labels.json", keep_columns=["video"])
+    assert (result.samples[0].meta, result.unused) == ((("v7",),), {})

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import force_setattr
 
@@ -98,7 +99,7 @@ def _read(context: ParseContext, source: Source) -> Iterator[LabelRow]:
     document: _Document = _COCO.parse(context, path, _Document)
     info = document.info if isinstance(document.info, dict) else {}
     image_type = _OwnImage if info.get("description") == OWN_DESCRIPTION else _Image
-    entries, entry_by_id = _read_images(path, document.images, image_type)
+    entries, entry_by_id = _read_images(context, path, document.images, image_type)
     used_keys, strays = _read_annotations(context, path, document.annotations, entry_by_id)
     class_names = name_classes(context, path, document.categories or [], used_keys)
     parts = PartsParser(context, path, document.categories or [])
@@ -118,7 +119,7 @@ def _bad_item(path: Path, location: str, error: Exception) -> Exception:
     return unreadable(path, join_texts(location, explain_malformed(error), separator=": "))
 
 
-def _read_images(path: Path, items: list[Raw], image_type: type[_Image]) -> tuple[list[_Entry], dict[Id, _Entry]]:
+def _read_images(context: ParseContext, path: Path, items: list[Raw], image_type: type[_Image]) -> tuple[list[_Entry], dict[Id, _Entry]]:
     """An entry for each image, and the first entry of each id."""
     decode = ItemDecoder(image_type, _is_bookkeeping).decode
     entries = []
@@ -129,6 +130,8 @@ def _read_images(path: Path, items: list[Raw], image_type: type[_Image]) -> tupl
         except MALFORMED_ERRORS as error:
             raise _bad_item(path, f"images[{index}]", error) from error
         row = _image_row(image, unused)
+        if context.kept.is_asked:
+            context.kept.fill(row, msgspec.json.decode(item))
         entry = _Entry(row)
         entries.append(entry)
         first_row = entry_by_id.setdefault(normalise_id(image.id), entry).row
