@@ -119,7 +119,9 @@ def _bad_item(path: Path, location: str, error: Exception) -> Exception:
     return unreadable(path, join_texts(location, explain_malformed(error), separator=": "))
 
 
-def _read_images(context: ParseContext, path: Path, items: list[Raw], image_type: type[_Image]) -> tuple[list[_Entry], dict[Id, _Entry]]:
+def _read_images(
+    context: ParseContext, path: Path, items: list[Raw], image_type: type[_Image]
+) -> tuple[list[_Entry], dict[Id, _Entry]]:
     """An entry for each image, and the first entry of each id."""
     decode = ItemDecoder(image_type, _is_bookkeeping).decode
     entries = []
