@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from PIL import Image
 
@@ -14,7 +15,7 @@ from ..model.colours import PALETTE, ClassColours, LegendEntry
 from ..model.errors import StudioError
 from ..model.geometry import Size
 from ..model.language import tr
-from ..model.masks import BACKGROUND, IGNORE, ClassMask, ObjectMask, StoredMask
+from ..model.masks import BACKGROUND, IGNORE, ClassMask, ObjectMask, PaintedMask, Polygons, StoredMask
 from ..model.sample import Sample
 
 # A layer's pixels are places in this table of "#aarrggbb". Edges are opaque, so that neighbours of one class are told apart.
@@ -32,7 +33,8 @@ _BACKGROUND_TITLES = ("0", "background", "bg", "背景")
 _SIDE_PER_EDGE_PX = 700
 _STRIPES_PER_SIDE = 110
 _MIN_STRIPE_PX = 2
-_MAX_OBJECTS = 500
+_MAX_OBJECTS = IGNORE - 1  # Each has a number in one mask.
+_MIN_EXACT_SCALE = 0.5
 
 
 Part = tuple[slice, slice]  # Rows and columns.
@@ -49,7 +51,7 @@ class MaskLayer(NamedTuple):
 def paint_masks(sample: Sample, size: Size, colours: ClassColours, part: Part = np.s_[:, :]) -> MaskLayer:
     """The class mask, or else the objects' masks, for a part of the sample's image at this size."""
     try:
-        values = class_mask(sample, size) if _has_place(sample.mask, sample) else None
+        values = class_mask(_scaled_for(sample, size), size) if _has_place(sample.mask, sample) else None
         if values is None:
             return MaskLayer(_paint_objects(sample, size, colours, part))
     except (ImageError, StudioError, OSError):  # The check or the audit says what is wrong with it.
@@ -60,6 +62,25 @@ def paint_masks(sample: Sample, size: Size, colours: ClassColours, part: Part = 
 def _has_place(mask: ClassMask | ObjectMask | None, sample: Sample) -> bool:
     """Whether there is a mask, and it is known where on the image it lies. For one that does not fit, it is not."""
     return isinstance(mask, StoredMask) or (mask is not None and sample.transform is not None)
+
+
+def _scaled_for(sample: Sample, size: Size) -> Sample:
+    """The sample with its polygons drawn smaller, if it is shown much smaller. That spares painting a whole photo for each."""
+    transform = sample.transform
+    if transform is None or not isinstance(sample.mask, PaintedMask):
+        return sample
+    thumbnail = transform.for_thumbnail(max(size))
+    scale = max(thumbnail.scale_x, thumbnail.scale_y)
+    polygons = [(shape, value) for shape, value in sample.mask.shapes if isinstance(shape, Polygons)]
+    if scale >= _MIN_EXACT_SCALE or len(polygons) < len(sample.mask.shapes):
+        return sample
+
+    def scaled(shape: Polygons) -> Polygons:
+        return Polygons(tuple(tuple(number * scale for number in outline) for outline in shape.outlines))
+
+    width, height = (max(1, round(side * scale)) for side in transform.source_size)
+    mask = PaintedMask(tuple((scaled(shape), value) for shape, value in polygons))
+    return replace(sample, mask=mask, transform=replace(thumbnail, source_size=(width, height)))
 
 
 def _fill_of(colour: str) -> int:
@@ -122,9 +143,17 @@ def _paint_objects(sample: Sample, size: Size, colours: ClassColours, part: Part
     masked = [(box, box.mask) for box in sample.boxes[:_MAX_OBJECTS] if box.mask and _has_place(box.mask, sample)]
     if not masked:
         return None
-    owners = np.zeros(size[::-1], np.uint16)[part]
+    owners = np.zeros(size[::-1], np.uint8)[part]
+    shapes = []
     for number, (_, mask) in enumerate(masked, 1):
-        np.copyto(owners, number, where=object_mask(mask, sample, size)[part].view(np.bool_))
+        if isinstance(mask, StoredMask):
+            np.copyto(owners, number, where=object_mask(mask, sample, size)[part].view(np.bool_))
+        else:
+            shapes.append((mask, number))
+    # Painted as one class mask, shapes are turned and resized once, and not one by one.
+    painted = replace(sample, mask=PaintedMask(tuple(shapes)) if shapes else None)
+    if (numbers := class_mask(_scaled_for(painted, size), size)) is not None:
+        np.copyto(owners, numbers[part], where=numbers[part] != IGNORE)
     fills = np.array([_CLEAR, *(_fill_of(colours.of(box.title, box.id)) for box, _ in masked)], np.uint8)
     pixels: Mask = fills[owners]
     pixels[_edges(owners) & (pixels != _CLEAR)] += _FILL_TO_EDGE

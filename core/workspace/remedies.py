@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from ..model.language import Message
 from ..model.problem import Problem
 
 # What each button does, by its title. The likeliest comes first.
@@ -10,6 +11,12 @@ Actions = dict[str, Callable[[], object]]
 Remedies = Callable[[str, Problem | None], Actions]
 
 _MAX_NAME_CHARACTERS = 16
+
+
+def mentions(problem: Problem, arguments: str) -> bool:
+    """Whether a message tells the command line's users to give these arguments. The user's own words do not count."""
+    parts = problem.unworded.parts() if isinstance(problem.unworded, Message) else ()
+    return any(arguments in part.template for part in parts)
 
 
 def short_name(name: str) -> str:

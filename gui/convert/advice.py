@@ -12,12 +12,12 @@ from PySide6.QtCore import Signal
 from ...core.model.encodings import GUESSED_ENCODING
 from ...core.model.errors import StudioError
 from ...core.model.labels import LabelSet, UnreadTable
-from ...core.model.language import N_, Message, tr
+from ...core.model.language import N_, tr
 from ...core.model.problem import Problem
 from ...core.model.rivals import Tie
 from ...core.model.status import Status
 from ...core.workspace.convert.workspace import ConvertWorkspace
-from ...core.workspace.remedies import Actions, Remedies
+from ...core.workspace.remedies import Actions, Remedies, mentions
 from ..desktop import open_file
 from ..widgets.notices import Banner
 from .encoding_menu import EncodingMenu
@@ -185,9 +185,7 @@ class Advice(Banner):
     def _kinds_of_folder(self, question: Problem) -> Actions:
         """The answers to the question what the images are that go with the others."""
         titles = {"masks": N_("They are masks"), "pairs": N_("They are pairs")}
-        if isinstance(question.unworded, Message) and any(
-            "--format folders" in part.template for part in question.unworded.parts()
-        ):
+        if mentions(question, "--format folders"):
             titles["folders"] = N_("Take the folders as classes")
         return {tr(title): partial(self._choices.edit, title, format=name) for name, title in titles.items()}
 

@@ -138,10 +138,11 @@ class ImagesPage(Browser):
         if self.tiles.are_other or number >= len(view):
             self.notes.show_notes([], facts)
             return
-        facts += label_facts(sample, view.labels.details)
+        whole_sample = view.sample(number) if view.has_fixed_labels else sample  # A thumbnail has shed its masks.
+        facts += label_facts(whole_sample, view.labels.details)
         for source in view.rows(number, _MAX_ROWS_SHOWN):
             place = str(describe_place(source.file, source.line))
-            if place:
+            if place and not (source.mask or source.target_image):
                 facts.append(f"{place}: {source.source_text}" if source.source_text else place)
         self.notes.show_notes(view.problems.about(number), facts, thumbnail.legend)
 

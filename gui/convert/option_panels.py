@@ -20,14 +20,10 @@ from .encoding_menu import EncodingMenu
 from .label_origin import LabelOrigin
 from .option_editors import OptionEditor
 
+_WRITTEN_FIELDS = ("masks", "keypoints", *NAMING_COLUMNS)
 _FORMAT_FIELDS = ("format", "encoding")
 _TABLE_FIELDS = ("separator", "header_line", "sheet")
 _READING_FIELDS = (
-    "masks",
-    "keypoints",
-    "target_columns",
-    "keep_columns",
-    "group_column",
     "box_format",
     "box_units",
     "label_map",
@@ -61,9 +57,7 @@ _WIDE_FIELDS = (
     "format",
     "box_format",
     "box_units",
-    "target_columns",
-    "keep_columns",
-    "group_column",
+    *NAMING_COLUMNS,
     "group_pattern",
     "rename_keys",
 )  # Their choices need the panel's whole width.
@@ -171,7 +165,7 @@ class ReadingPanel(OptionPanel):
         self._column_roles: list[str] = []  # Of every column, even those that have no combo box.
         self._roles_form = _form()
         self.encodings = EncodingMenu(self._choices, self)
-        task_section = holder(column(self._section(["task"]), self.origin))
+        task_section = holder(column(self._section(["task"]), self.origin, self._section(_WRITTEN_FIELDS)))
         format_editors = self._section(_FORMAT_FIELDS)
         self._encodings_button = button(
             tr("Other encodings…"),

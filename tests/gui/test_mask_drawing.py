@@ -6,10 +6,12 @@ from making_masks import blocks, mask_png
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
+from tfrecord_studio.core.images.masks import object_mask
 from tfrecord_studio.core.model.colours import ClassColours
 from tfrecord_studio.core.model.keypoints import HIDDEN, NO_KEYPOINT, VISIBLE, Keypoint, Skeleton
 from tfrecord_studio.core.model.masks import Polygons, StoredMask
 from tfrecord_studio.core.model.sample import Box, Label, Sample
+from tfrecord_studio.core.model.transform import Transform
 from tfrecord_studio.gui.widgets.composing import composed
 from tfrecord_studio.gui.widgets.keypoint_painter import draw_keypoints
 from tfrecord_studio.gui.widgets.thumbnails import Thumbnail
@@ -103,3 +105,15 @@ def test_keypoints_differ_by_side_and_visibility_and_only_labelled_ones_are_join
     assert canvas.pixelColor(50, 250).lightness() < 60 and canvas.pixelColor(54, 250).name() == "#ffffff"
     assert canvas.pixelColor(150, 50).name() != GREY
     assert canvas.pixelColor(25, 25).name() == GREY
+
+
+@pytest.mark.parametrize("orientation", [1, 6])
+def test_a_small_thumbnail_has_the_shapes_where_the_record_has_them(orientation):
+    transform = Transform(
+        source_size=(480, 640), scaled_size=(360, 480), size=(640, 480), left=140, orientation=orientation
+    )
+    shape = Polygons.of_rectangle((40, 80, 400, 240))
+    sample = Sample(name="a", boxes=(Box(xmin=0, ymin=0, xmax=1, ymax=1, mask=shape),), transform=transform)
+    mask = composed(Thumbnail(sample, plain())).mask
+    drawn = np.array([[mask.pixelColor(x, y).alpha() > 0 for x in range(64)] for y in range(48)])
+    assert np.array_equal(drawn, object_mask(shape, sample, (64, 48)))

@@ -125,3 +125,17 @@ def test_a_folder_without_labels_is_converted_alone_or_paired_with_another(user,
     canvas = user.convert.editor.canvas
     user.wait(lambda: canvas.fixed)
     assert canvas.extent[0] > 2 * 64
+
+
+def test_a_doubt_about_numbers_or_folders_is_answered_in_one_click(user, tmp_path):
+    names = [f"{number}.jpg" for number in range(30)]
+    rows = "".join(f"{name},{20 + number}\n" for number, name in enumerate(names))
+    user.pick(write_photos(tmp_path / "a" / "images", names), write(tmp_path / "a" / "ages.csv", f"image,age\n{rows}"))
+    user.press(user.convert.banner, "Write them as values")
+    assert user.settle().sample(1).target == (21,)
+
+    for folder in ("blurred", "sharp"):
+        write_photos(tmp_path / "b" / folder, names[:4])
+    assert user.pick(tmp_path / "b") is None
+    user.press(user.convert.banner, "They are pairs")
+    assert user.settle().sample(0).target_image.file.path.endswith("0.jpg")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, SupportsInt
 from ...model.image_info import ImageInfo
 from ...model.language import N_, tr, values_in
 from ...model.problem import Problem
-from ..remedies import Actions, short_name
+from ..remedies import Actions, mentions, short_name
 from . import class_remedies
 from .editable import ImageRef
 from .option_remedies import named_options, option_change, settings
@@ -129,7 +129,7 @@ class CauseRemedies:
             case "check-quick":
                 return option_change(self.workspace, N_("Run the full check"), check="full")
             case "guess-uncertain":
-                return named_options(self.workspace, self.ask_setting, self.example)
+                return self._as_values() | named_options(self.workspace, self.ask_setting, self.example)
             case "split-changed":
                 return self._setting("split")
             case code if code in _BAD_IMAGES:
@@ -203,6 +203,11 @@ class CauseRemedies:
             return {}
         title = N_("Use the images' own range")
         return {tr(title): lambda: self.choices.edit(title, levels=self.view.covering_levels)}
+
+    def _as_values(self) -> Actions:
+        if not mentions(self.example, "--task regression"):
+            return {}
+        return option_change(self.workspace, N_("Write them as values"), task="regression")
 
     def _keep_one(self) -> Actions:
         return option_change(self.workspace, N_("Keep one of each duplicate"), drop_duplicates=True)

@@ -28,6 +28,8 @@ def with_consequences(job: Job, options: Mapping[str, Any]) -> dict[str, Any]:
     stale = {rival for field, rival in _RIVALS.items() if changed.get(field)}
     if not changed.keys().isdisjoint(_CHANGING_COLUMNS):
         stale.update(NAMING_COLUMNS)
+    if "columns" in changed:  # The roles say which columns have values.
+        stale.add("target_columns")
     task = _task_meant(changed)
     if "format" in changed and job.task in ("pairs", "unlabelled"):  # These ignore any other kind of label.
         stale.update(() if task == job.task else ("task",))
@@ -42,6 +44,8 @@ def _task_meant(changed: Mapping[str, Any]) -> str | None:
     implied = [
         min(_TASKS_OF_OPTIONS[field]) for field in ("masks", "keypoints", "target_columns") if changed.get(field)
     ]
+    if "value" in changed.get("columns", ()):
+        implied.append("regression")
     return changed.get("task") or _TASKS_OF_FORMATS.get(changed.get("format", "")) or next(iter(implied), None)
 
 

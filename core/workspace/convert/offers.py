@@ -48,10 +48,12 @@ def offers_for(labels: Labels, job: Job) -> dict[str, Offer]:
 
 def column_names(labels: Labels) -> list[str]:
     """A table's titles but that of its images. For other formats, the fields that are not written."""
+    from ...labels.fields import column_name
+
     detected = labels.detected
     if not detected.column_titles:
         return [field.name for field in labels.unused if field.name not in _KINDS_OF_LABEL]
-    if detected.settings.get("header_line") == 0:
-        return []
+    is_titled = detected.settings.get("header_line")
+    names = [(is_titled and title) or column_name(index) for index, title in enumerate(detected.column_titles)]
     roles = detected.settings.get("columns", ())
-    return [title for title, role in zip(detected.column_titles, roles, strict=False) if title and role != "image"]
+    return [name for name, role in zip(names, roles, strict=False) if role != "image"]
