@@ -18,7 +18,7 @@ from . import png
 from .limits import ImageError, memory_for
 from .mask_files import Mask, encode_mask, open_mask, pixel_values
 from .pixels import decode_with_pillow, to_upright
-from .shapes import rasterise
+from .shapes import paint, rasterise
 from .unchanged import read_unchanged
 
 _BYTE_VALUES = 256
@@ -69,7 +69,7 @@ def _painted_pixels(mask: PaintedMask, size: Size) -> Mask:
     width, height = size
     pixels = np.full((height, width), BACKGROUND, np.uint8, order="F")  # As pycocotools lays out its masks.
     for shape, value in mask.shapes:
-        np.copyto(pixels, value, where=rasterise(shape, size).view(np.bool_))
+        paint(pixels, shape, value)
     return pixels
 
 

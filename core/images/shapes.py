@@ -19,11 +19,24 @@ def as_coco_rle(shape: Polygons | Rle, size: Size) -> Any:
     return coco.merge(coco.frPyObjects([list(outline) for outline in shape.outlines], height, width))
 
 
+def _decode(rle: Any) -> Mask:
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # Its own use of NumPy.
+        mask: Mask = coco.decode(rle)
+    return mask
+
+
 def rasterise(shape: Polygons | Rle, size: Size) -> Mask:
     """1 inside the shape and 0 outside. A run-length encoding must have this size."""
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # Its own use of NumPy.
-        mask: Mask = coco.decode(as_coco_rle(shape, size))
-    return mask
+    return _decode(as_coco_rle(shape, size))
+
+
+def paint(pixels: Mask, shape: Polygons | Rle, value: int) -> None:
+    """Give this value to the shape's pixels."""
+    height, width = pixels.shape
+    rle = as_coco_rle(shape, (width, height))
+    left, top, box_width, box_height = map(int, coco.toBbox(rle))
+    around = np.s_[top : top + box_height, left : left + box_width]  # Most shapes cover little of their image.
+    np.copyto(pixels[around], value, where=_decode(rle)[around].view(np.bool_))
 
 
 def encode_rle(mask: Mask) -> Rle:
