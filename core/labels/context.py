@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from ..model.encodings import GUESSED_ENCODING, SAMPLE_SETTING, decode_text, excerpt, is_unicode
-from ..model.errors import StudioError
+from ..model.errors import StudioError, UsageError
 from ..model.label_details import NO_DETAILS, LabelDetails
 from ..model.label_row import LabelRow
 from ..model.language import Text, tr_lazy
@@ -63,6 +63,7 @@ class ParseContext:
     sources: Sequence[Source] = ()  # All that are being read, once they are chosen.
     progress: Progress = field(default_factory=Progress)  # For a reader that has long work to do before its first row.
     column_titles: list[str] = field(default_factory=list)
+    kept_indices: list[int] = field(default_factory=list)  # Of a table's kept columns and its group column.
     notes: list[Problem] = field(default_factory=list)  # Problems that belong to no row.
     stamps: dict[str, tuple[int, int]] = field(default_factory=dict)  # The `stamp` of each file read, by path.
     ledger: Ledger = field(default_factory=Ledger)
@@ -211,17 +212,24 @@ def _unreadable_row(message: Text, line: int | None = None) -> LabelRow:
 
 
 def _with_kept_columns(context: ParseContext, source: Source, rows: Iterable[LabelRow]) -> Iterator[LabelRow]:
-    """Raises UsageError at the end, if no row has had one of the job's columns."""
+    """The rows with their `meta` and `group`. Raises UsageError if no row has had one of the job's columns."""
     kept = context.kept
+    if context.options.target_columns and source.format not in ("table", "list"):
+        message = tr_lazy("Columns to predict[[ (--target-column)]] need a table, or a list of JSON objects.")
+        raise UsageError(message, file=source.path)
+    row = None
     for row in rows:
         kept.fill_from_items(row, context.ledger.items)
+        if row.name or row.file:  # A row of units or totals is never written.
+            kept.widen_types(row)
         types = kept.types
         if types != context.details.meta:  # At once, since a preview takes only the first rows.
             context.details = replace(context.details, meta=types)
         yield row
-    kept.require_found(source.path)
-    if message := kept.rounding():
-        context.note("guess-uncertain", message, source.path)
+    if row:
+        kept.require_found(source.path)
+    if rounding := kept.rounding():
+        context.note("guess-uncertain", rounding, source.path)
 
 
 class Reading(NamedTuple):

@@ -26,7 +26,7 @@ def no_such_column(name: str, names: Sequence[str], path: Path) -> UsageError:
     """The error for a name that is none of the `names` of the labels' columns or fields."""
     if not names:
         return UsageError(
-            tr_lazy("These labels have no column or field “{name}”, and no others to choose from.", name=name),
+            tr_lazy("These labels have no column or field “{name}” that can be taken.", name=name),
             file=path,
         )
     listed = ", ".join(f"“{other}”" for other in names[:_MAX_NAMES_LISTED])
@@ -106,6 +106,12 @@ class KeptColumns:
         self._found.update(name for name, values in values_by_name.items() if values)
         self._remember(name for item in items for name in item.unused_names())
 
+    def widen_types(self, row: LabelRow) -> None:
+        """Make the `types` hold this row's cells too."""
+        for column, cells in zip(self._types.values(), row.meta, strict=True):
+            for cell in cells:
+                column.add(cell)
+
     def require_found(self, path: Path) -> None:
         """Raises UsageError for a name that no row has had."""
         if missing := self._required - self._found:
@@ -127,9 +133,6 @@ class KeptColumns:
     def _set(self, row: LabelRow, values_by_name: Mapping[str, list[object]]) -> None:
         cells = {name: tuple(filter(None, map(as_cell, values))) for name, values in values_by_name.items()}
         row.meta = tuple(cells.get(name, ()) for name in self._types)
-        for column, own_cells in zip(self._types.values(), row.meta, strict=True):
-            for cell in own_cells:
-                column.add(cell)
         if self._group_name:
             row.group = cells.get(self._group_name, ())
 

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 from labels.project import Project, coco, voc
+from labels.test_workbooks import workbook
 
 from making import by_name, codes, tf_records, write_photos
 from tfrecord_studio.core import UsageError, check, convert, inspect
@@ -137,10 +138,32 @@ def test_a_title_that_occurs_twice_is_refused(project):
         project.read("image,label,n,n\na.jpg,cat,1,2\n", keep_columns=["n"])
 
 
-@pytest.mark.parametrize("option", [{"keep_columns": ["n"]}, {"group_column": "n"}, {"target_columns": ["n"]}])
+@pytest.mark.parametrize("option", [{"keep_columns": ["n"]}, {"group_column": "n"}])
 def test_class_folders_have_no_columns(project, option):
     with pytest.raises(UsageError, match="no column or field “n”"):
         project.touch("sorted/cat/a.jpg", "sorted/dog/b.jpg").open(images="sorted", **option)
+
+
+def test_only_tables_have_columns_to_predict(project):
+    with pytest.raises(UsageError, match="need a table"):
+        project.add({"voc/a.xml": voc("a.jpg", ("cat", 1, 1, 9, 9))}).open("voc", target_columns=["pose"])
+
+
+def test_a_row_of_units_does_not_make_a_column_text(project):
+    read = project.read("image,label,weight\n,,kg\na.jpg,cat,2.5\n", keep_columns=["weight"])
+    assert read.dataset.labels.details.meta == {"weight": "float32"}
+
+
+def test_unlabelled_images_keep_columns_without_a_question_about_labels(project):
+    content = "image,colour,shape,site\na.jpg,red,round,1\nb.jpg,blue,flat,2\n"
+    _, records = written(project, {"labels.csv": content}, task="unlabelled", keep_columns=["site"])
+    assert column(records, "meta/site") == [[1], [2]]
+
+
+def test_a_kept_cell_that_a_workbook_shows_in_another_way_is_noted(project):
+    content = workbook([["image", "label", "code"], ["a.jpg", "cat", 1234567]], {"C2": "000-0000"})
+    assert project.read(content, "labels.xlsx").codes == []
+    assert project.read(content, "labels.xlsx", keep_columns=["code"]).codes == ["guess-uncertain"]
 
 
 def test_the_keys_of_json_objects_are_kept(project):

@@ -10,6 +10,7 @@ from ...model.errors import StudioError, UsageError
 from ...model.label_row import LabelRow
 from ...model.labels import DetectedFormat, LabelSet, UnreadTable
 from ...model.language import tr_lazy
+from ...tasks import TASKS
 from ..context import LabelFormat, ParseContext, Reading, Source
 from ..rows import fill_row
 from .cells import read_cells
@@ -29,7 +30,10 @@ def _sniff(path: Path, head: str) -> bool:
 
 def _readings(context: ParseContext, source: Source) -> list[Reading]:
     first_rows = list(islice(read_cells(context, source.path), SAMPLE_ROWS))
-    return table_readings(context, TableSample(context, source.path, first_rows)) if first_rows else []
+    readings = table_readings(context, TableSample(context, source.path, first_rows)) if first_rows else []
+    task = context.options.task
+    writes_no_labels = task and not TASKS[task].row_labels  # Then no choice of a label is worth a question.
+    return readings[:1] if writes_no_labels else readings
 
 
 def _read(context: ParseContext, source: Source) -> Iterator[LabelRow]:
@@ -80,6 +84,7 @@ def _report_structure(context: ParseContext, table: TableSample) -> None:
     columns = table.columns.all
     context.settings["header_line"] = header.line
     context.settings["columns"] = tuple(column.role for column in columns)
+    context.kept_indices = [column.index for column in columns if column.is_kept]
     if header.titles:
         context.column_titles = [column.title for column in columns]
     else:  # The first row shows what each column holds.

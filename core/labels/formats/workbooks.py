@@ -76,10 +76,10 @@ def _cell_name(position: Position) -> str:
 
 
 def _note_cells_shown_otherwise(context: ParseContext, path: Path, name: str, sheet: Sheet) -> None:
-    """Note each column that is used as text, and in which the spreadsheet shows a number or a date in another way."""
+    """Note each column that is kept or used as text, and in which the spreadsheet shows a number or a date in another way."""
     header_line = context.settings.get("header_line") or 0
     for column, role in enumerate(context.settings.get("columns", ())):
-        if role not in _TEXT_ROLES:
+        if role not in _TEXT_ROLES and column not in context.kept_indices:
             continue
         find_line = partial(_first_line_shown_otherwise, path, name, sheet, column, header_line)
         line = context.remember(("shown otherwise", path, name, column, header_line), find_line)
