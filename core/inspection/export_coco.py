@@ -2,19 +2,28 @@
 
 import json
 import math
+import re
 from collections.abc import Iterable, Iterator
 
 from ..labels.formats.coco import OWN_DESCRIPTION
 from ..model.keypoints import UNLABELLED, Skeleton, flip_of
-from ..model.label_details import LabelDetails
+from ..model.label_details import LabelDetails, MetaType
 from ..model.masks import Polygons, Rle
 from ..model.sample import Box, Sample
 from ..tasks.boxes import round_pixels
-from .export_labels import ExportedLabels, LabelFile, all_keypoints
+from .export_labels import ExportedLabels, LabelFile, all_keypoints, titles_unlike
+
+_IMAGE_FIELDS = ("id", "file_name", "width", "height", "split")
+_JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 
 
 def held_by_coco(details: LabelDetails) -> LabelDetails:
-    return LabelDetails(masks=details.masks, skeleton=details.skeleton)
+    return LabelDetails(masks=details.masks, skeleton=details.skeleton, meta=details.meta)
+
+
+def kept_field_names(details: LabelDetails) -> list[str]:
+    """What the kept columns are called as fields of an image."""
+    return titles_unlike(details.meta, _IMAGE_FIELDS, prefix="meta/")
 
 
 def coco_files(labels: ExportedLabels) -> Iterator[LabelFile]:
@@ -66,7 +75,21 @@ def _image(labels: ExportedLabels, image_id: int, sample: Sample) -> dict[str, o
     image = {"id": image_id, "file_name": sample.name, "width": sample.width, "height": sample.height}
     if labels.own_images and sample.split:
         image["split"] = sample.split
+    if labels.details.meta:
+        image.update(_kept_fields(labels.details, sample))
     return image
+
+
+def _kept_fields(details: LabelDetails, sample: Sample) -> Iterator[tuple[str, object]]:
+    """A column with several values gives a list, and a blank one no field."""
+    for name, dtype, cells in zip(kept_field_names(details), details.meta.values(), sample.meta, strict=False):
+        if values := [_json_value(cell, dtype) for cell in cells]:
+            yield name, values[0] if len(values) == 1 else values
+
+
+def _json_value(cell: str, dtype: MetaType) -> object:
+    """A number, if its column has numbers and it is spelt as JSON has them."""
+    return json.loads(cell) if dtype != "string" and _JSON_NUMBER.fullmatch(cell) else cell
 
 
 def _annotations(labels: ExportedLabels, numbered_samples: Iterable[tuple[int, Sample]]) -> Iterator[dict[str, object]]:

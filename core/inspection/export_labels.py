@@ -52,6 +52,12 @@ class ExportedLabels(NamedTuple):
         return stem if dot and "/" not in extension else name
 
 
+def titles_unlike(names: Iterable[str], taken: Iterable[str], prefix: str) -> list[str]:
+    """The user's names for columns or fields. One that the format has `taken` gets the prefix."""
+    folded = set(map(str.casefold, taken))
+    return [f"{prefix}{name}" if name.casefold() in folded else name for name in names]
+
+
 def all_keypoints(box: Box, skeleton: Skeleton) -> tuple[Keypoint, ...]:
     """One for each point of the skeleton, as every reader demands, also if the box has fewer."""
     return box.keypoints + (NO_KEYPOINT,) * (len(skeleton.names) - len(box.keypoints))

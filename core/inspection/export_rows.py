@@ -1,7 +1,7 @@
 """Labels with a line for each image or box: a CSV file, and a list of OCR texts."""
 
 import csv
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import zip_longest
 from typing import Any
 
@@ -9,7 +9,7 @@ from ..model.label_details import LabelDetails
 from ..model.sample import Sample
 from ..model.spreadsheet import escape_cell
 from .class_ids import labels_of
-from .export_labels import ExportedLabels, LabelFile
+from .export_labels import ExportedLabels, LabelFile, titles_unlike
 
 _BYTE_ORDER_MARK = "\ufeff"  # Without it, Excel garbles Chinese.
 _FurtherColumns = dict[str, Callable[[Any], object]]  # Each title, and what gives a box or a class its cell.
@@ -53,9 +53,9 @@ class Table:
         split_title = ["split"] if self._has_splits else []
         self.label_titles = labels.task.csv_columns(labels.samples)
         if len(labels.details.target_names) == len(self.label_titles):
-            self.label_titles = _unlike(labels.details.target_names, ["filename", *split_title], prefix="target/")
+            self.label_titles = titles_unlike(labels.details.target_names, ["filename", *split_title], prefix="target/")
         own_titles = ["filename", *self.label_titles, *self._further_columns, *split_title]
-        self.kept_titles = _unlike(labels.details.meta, own_titles, prefix="meta/")
+        self.kept_titles = titles_unlike(labels.details.meta, own_titles, prefix="meta/")
         self.titles = own_titles + self.kept_titles
 
     def lines(self) -> Iterator[str]:
@@ -78,11 +78,6 @@ class Table:
             further_cells = [cell_of(label) if label else "" for cell_of in self._further_columns.values()]
             kept_cells = [_kept_cell(values, number) for values in sample.meta] or [""] * len(self.kept_titles)
             yield [sample.name, *cells, *blanks, *further_cells, *split_cell, *kept_cells]
-
-
-def _unlike(names: Iterable[str], taken: list[str], prefix: str) -> list[str]:
-    """The user's names as titles. One that the table has already gets a prefix."""
-    return [f"{prefix}{name}" if name.casefold() in map(str.casefold, taken) else name for name in names]
 
 
 def _kept_cell(values: tuple[str, ...], row_number: int) -> str:

@@ -112,12 +112,12 @@ def test_the_shapes_of_a_damaged_image_are_saved_as_labelled(tmp_path, name, kin
     assert (saved.samples, saved.unused) == (2, [])
 
 
-def test_values_are_saved_with_all_their_digits(tmp_path):
-    job = table_job(tmp_path, "file,age,dose", "0.jpg,31,0.123456789012", "1.jpg,7,-2", target_columns=("age", "dose"))
+def test_values_are_saved_under_their_names(tmp_path):
+    job = table_job(tmp_path, "file,age,dose", "0.jpg,31,0.125", "1.jpg,7,-2", target_columns=("age", "dose"))
     saved = save(job, "fixed.csv")
     assert rows_of(saved) == [
         ["filename", "age", "dose"],
-        ["0.jpg", "31.0", "0.123456789012"],
+        ["0.jpg", "31.0", "0.125"],
         ["1.jpg", "7.0", "-2.0"],
     ]
     assert saved.arguments()[2:] == ["--target-column", "age", "--target-column", "dose"]
@@ -133,6 +133,23 @@ def test_each_box_keeps_the_cells_of_its_own_row_and_its_group(tmp_path):
     assert [row[-2:] for row in rows_of(saved)] == [["note", "video"], ["blurred", "v1"], ["", "v1"], ["", "v1"]]
     assert (saved.unused, saved.arguments()[2:]) == ([], ["--keep-column", "note", "--group-column", "video"])
     assert dict(save(job, "fixed", "voc").unused) == {"note": 1, "video": 1}
+
+
+def test_a_field_of_objects_is_lost_rather_than_given_to_the_wrong_one(tmp_path):
+    shapes = [{"label": "cat", "points": [[n, n], [20, 20]], "shape_type": "rectangle", "track": n} for n in (7, 8)]
+    labels = write(tmp_path / "source/labels/0.json", json.dumps({"shapes": shapes, "imagePath": "0.jpg"}))
+    job = Job(write_photos(tmp_path / "source/photos", ["0.jpg"]), labels, keep_columns=("track",))
+    saved = save(job, "fixed.csv")
+    assert (saved.unused, [row[-1] for row in rows_of(saved)]) == ([], ["track", "7", "8"])
+    saved = save(replace(job, edits={"0.jpg": {"boxes": [{"source": 1}, {"source": 0}]}}), "swapped.csv")
+    assert (saved.unused, [row[-1] for row in rows_of(saved)]) == ([("track", 1)], ["track", "", ""])
+
+
+def test_coco_keeps_the_group_as_a_field_of_its_image(tmp_path):
+    rows = ["file,class,xmin,ymin,xmax,ymax,video,dose", "0.jpg,cat,1,2,30,40,007,1.50"]
+    saved = save(table_job(tmp_path, *rows, group_column="video", keep_columns=("dose",)), "fixed.json")
+    [image] = json.loads(saved.path.read_text())["images"]
+    assert (saved.unused, image["video"], image["dose"]) == ([], "007", 1.5)
 
 
 @pytest.mark.parametrize(

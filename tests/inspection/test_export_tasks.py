@@ -1,6 +1,7 @@
 """Class masks, target images, values, kept columns and bare images come back from their export."""
 
 import csv
+import json
 
 import numpy as np
 import pytest
@@ -128,6 +129,25 @@ def test_a_kept_column_of_boxes_has_a_cell_for_each(tmp_path):
     assert export(tmp_path / "records", tmp_path / "export/out").unused == []
     assert [row[-2:] for row in exported_rows(tmp_path)] == [["pose", "site"], ["sit", "n"], ["run", "n"]]
     assert dict(export(tmp_path / "records", tmp_path / "voc", "voc").unused) == {"meta/pose": 1, "meta/site": 1}
+
+
+def coco_with_fields(folder):
+    labels = write_coco(folder / "labels.json", [coco_object(1, 1, 9, 9, area=64, iscrowd=0)])
+    document = json.loads(labels.read_text())
+    document["images"][0] |= {"frame": 7, "site": "007"}
+    return write_photos(folder / "images", ["0.jpg"]), write(labels, json.dumps(document))
+
+
+def test_kept_fields_come_back_beside_object_masks(tmp_path):
+    options = {"masks": True, "keep_columns": ("frame", "site")}
+    round_trip(tmp_path, *coco_with_fields(tmp_path), options, **options)
+
+
+def test_kept_fields_of_a_segmentation_get_a_table_beside_the_masks(tmp_path):
+    convert(Job(*coco_with_fields(tmp_path), tmp_path / "records", task="segmentation", keep_columns=("site",)))
+    assert export(tmp_path / "records", tmp_path / "export/out", None).unused == []
+    assert exported_rows(tmp_path) == [["filename", "site"], ["0.jpg", "007"]]
+    assert files_in(tmp_path / "export/out/masks") == ["0.png"]
 
 
 def test_a_kept_column_never_takes_the_title_of_the_label(tmp_path):

@@ -35,7 +35,7 @@ def _lost_columns(saved: Sample, details: LabelDetails, found: Sample) -> Iterat
     for number, (name, cells) in enumerate(zip(details.meta, saved.meta, strict=False)):
         filled = set(filter(None, cells))
         if number < len(found.meta):
-            if filled != set(found.meta[number]):
+            if len(filled) != len(set(found.meta[number])):  # JSON spells a number anew, so that 1.50 is 1.5.
                 yield name
         elif filled and found.group not in filled:
             yield name

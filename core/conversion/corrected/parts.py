@@ -13,6 +13,7 @@ from ...model.sample import Box, Sample
 from ...model.transform import Transform
 
 _Point = tuple[float, float]
+_Cells = tuple[str, ...]
 
 
 def _moved(mask: Polygons, move: Callable[[_Point], _Point]) -> Polygons:
@@ -54,16 +55,28 @@ def with_parts_in_pixels(box: Box, size: Size) -> Box:
     return replace(box, mask=mask, keypoints=keypoints)
 
 
-def with_cells_of_rows(sample: Sample, rows: Sequence[LabelRow], adds_group: bool) -> Sample:
-    """The sample with the group as its last column if it `adds_group`, and with each box's own cell in each column.
+def cells_to_save(sample: Sample, rows: Sequence[LabelRow], adds_group: bool, is_edited: bool) -> list[_Cells | None]:
+    """For each kept column, and then for the group if it `adds_group`, one cell for the image or one for each box.
 
-    A record only lists an image's cells, without the blanks, but a saved row must keep what it said.
+    A record only lists an image's cells, without the blanks, but a saved box must keep its own. A column gives None if
+    it can no longer be told which cell is whose.
     """
     if not rows[0].meta and rows[0].group is None:  # Only an edit labels this image.
-        return sample
-    if not sample.boxes:
-        return replace(sample, meta=(*sample.meta, (sample.group or "",))) if adds_group else sample
-    cells_by_line = {row.line: (*row.meta, row.group or "") if adds_group else row.meta for row in rows}
-    # A box that an edit has drawn gets what all the rows agree on.
-    shared = tuple(cells[0] if len(set(cells)) == 1 else "" for cells in zip(*cells_by_line.values(), strict=True))
-    return replace(sample, meta=tuple(zip(*(cells_by_line.get(box.line, shared) for box in sample.boxes), strict=True)))
+        return []
+    columns = zip(*((*row.meta, row.group or ()) if adds_group else row.meta for row in rows), strict=True)
+    return [_cells_of_column(sample, rows, cells_by_row, is_edited) for cells_by_row in columns]
+
+
+def _cells_of_column(
+    sample: Sample, rows: Sequence[LabelRow], cells_by_row: Sequence[_Cells], is_edited: bool
+) -> _Cells | None:
+    cells = tuple(chain.from_iterable(cells_by_row))
+    is_shared = len(set(cells)) <= 1
+    if not sample.boxes or not cells or (is_shared and all(cells_by_row)):
+        return cells[:1] if is_shared else cells
+    cells_by_line = {row.line: own for row, own in zip(rows, cells_by_row, strict=True)}
+    if len(cells_by_line) == len(rows) and all(len(own) <= 1 for own in cells_by_row):
+        return tuple("".join(cells_by_line.get(box.line, ())) for box in sample.boxes)
+    # A row stands for several objects, so only their order is left to go by.
+    has_same_boxes = not is_edited and len(sample.boxes) == sum(len(row.boxes) for row in rows)
+    return cells if has_same_boxes and len(cells) == len(sample.boxes) else None

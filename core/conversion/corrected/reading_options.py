@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from ...inspection.export_coco import kept_field_names
 from ...inspection.export_labels import ExportedLabels
 from ...inspection.export_rows import Table
 from ...labels.formats.header import role_of_title
@@ -49,16 +50,16 @@ def find_options(
         raise StudioError(join_texts(message, error.problem.unworded)) from error
 
 
-def options_for_details(labels: ExportedLabels, job: Job, source: LabelDetails) -> dict[str, Any]:
+def options_for_details(labels: ExportedLabels, format_name: str, job: Job, source: LabelDetails) -> dict[str, Any]:
     """The job fields that ask for what no conversion reads unasked."""
     details = labels.details
     options: dict[str, Any] = {"masks": details.masks, "keypoints": bool(details.skeleton)}
-    if details.meta or details.target_names:
-        table = Table(labels)
-        titles = dict(zip(map(str.casefold, details.meta), table.kept_titles, strict=True))
-        options["keep_columns"] = tuple(table.kept_titles[: len(source.meta)])
-        options["group_column"] = job.group_column and titles[job.group_column.casefold()]
-        options["target_columns"] = details.target_names and tuple(table.label_titles)
+    if details.target_names:
+        options["target_columns"] = tuple(Table(labels).label_titles)
+    if details.meta:
+        titles = kept_field_names(details) if format_name == "coco" else Table(labels).kept_titles
+        options["keep_columns"] = tuple(titles[: len(source.meta)])
+        options["group_column"] = job.group_column and titles[list(details.meta).index(job.group_column)]
     return {name: value for name, value in options.items() if value}
 
 

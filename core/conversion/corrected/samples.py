@@ -3,6 +3,7 @@
 import dataclasses
 import re
 from array import array
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
@@ -25,7 +26,7 @@ from ...model.status import Status
 from ...model.transform import ResizeOptions
 from ...tasks.boxes import without_image
 from .formats import SaveFormat
-from .parts import with_cells_of_rows, with_parts_in_pixels, with_upright_masks
+from .parts import cells_to_save, with_parts_in_pixels, with_upright_masks
 
 # Besides a dropped box, these say that a saved box is not the shape that was labelled.
 _CHANGED_SHAPES = ("shape-boxed", "shape-ignored", "box-clipped")
@@ -96,7 +97,7 @@ class SavedSamples:
 
     A sample whose image is missing or damaged is saved as it is labelled. One whose labels are at fault is not, since
     saving it would hide the fault. `splits` has each sample's split. `tells_splits_apart` says whether the format can
-    hold one image in two of them. With `adds_group`, the group is saved as one more kept column.
+    hold one image in two of them. `columns` names the kept columns, and after them the group's if that is none of them.
     """
 
     def __init__(
@@ -105,7 +106,7 @@ class SavedSamples:
         save_format: SaveFormat,
         splits: Sequence[str | None],
         tells_splits_apart: bool,
-        adds_group: bool,
+        columns: Sequence[str],
     ) -> None:
         self._is_left_out = (checked.sample_index.status == Status.LEFT_OUT).tobytes()
         self._checked = _as_the_files_are(checked)
@@ -113,13 +114,14 @@ class SavedSamples:
         self._format = save_format
         self._splits = splits
         self._tells_splits_apart = tells_splits_apart
-        self._adds_group = adds_group
+        self._columns = columns
         self._image_stems: _Keys | None = None
         self._indices = array("i")
         self._identities = array("q")
         self.samples = PackedList(Sample, compressed=True)
         self.problems = ProblemList()
         self.left_out = 0
+        self.lost_cells: Counter[str] = Counter()  # By column, the samples whose cells fit their boxes no more.
 
     def collect(self, progress: Progress) -> None:
         total = len(self._checked)
@@ -187,12 +189,19 @@ class SavedSamples:
 
     def _keep(self, index: int, sample: Sample) -> None:
         split = self._splits[index]
-        if self._adds_group or sample.meta:
-            sample = with_cells_of_rows(sample, self._dataset.rows(index), self._adds_group)
+        if self._columns:
+            sample = self._with_own_cells(index, sample)
         sample = with_upright_masks(sample)
         self.samples.append(replace(sample, split=split, file=None, line=None))
         self._indices.append(index)
         self._identities.append(hash((sample.name, split if self._tells_splits_apart else None)))
+
+    def _with_own_cells(self, index: int, sample: Sample) -> Sample:
+        adds_group = len(self._columns) > len(self._dataset.labels.details.meta)
+        is_edited = self._dataset.edit_of(index) is not None
+        columns = cells_to_save(sample, self._dataset.rows(index), adds_group, is_edited)
+        self.lost_cells.update(name for name, cells in zip(self._columns, columns, strict=False) if cells is None)
+        return replace(sample, meta=tuple(cells or () for cells in columns))
 
     def _remove_repeats(self) -> None:
         """Of samples that a reader would take for one, keep the first."""

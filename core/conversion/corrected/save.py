@@ -54,7 +54,7 @@ def save_corrected_labels(job: Job, checked: CheckedDataset, target: Target, pro
     one_file = target.is_file or not set(splits) <= {None, *SPLIT_WORDS.values()}
     tells_splits_apart = target.format.splits == "in-sample" or (target.format.splits == "by-file" and not one_file)
     details = _with_group_column(source.details, job.group_column)
-    saved = SavedSamples(checked, target.format, splits, tells_splits_apart, adds_group=details != source.details)
+    saved = SavedSamples(checked, target.format, splits, tells_splits_apart, columns=list(details.meta))
     saved.collect(progress)
     if not len(saved.samples):
         reason = saved.problems[0].describe() if len(saved.problems) else None
@@ -76,7 +76,7 @@ def save_corrected_labels(job: Job, checked: CheckedDataset, target: Target, pro
         staged = stage.new / target.path.name if target.is_file else stage.new
         _write(labels, target, stage.new, progress)
         read = partial(read_back, saved.samples, details, source.image_folder, progress=progress)
-        asked = options_for_details(labels, job, source.details)
+        asked = options_for_details(labels, target.format_name, job, source.details)
         options, lost = find_options(read, asked, labels, target._replace(path=staged), progress)
         progress.report("publish")
         target.require_room(job.overwrite)  # Another program may have taken the name meanwhile.
@@ -88,7 +88,10 @@ def save_corrected_labels(job: Job, checked: CheckedDataset, target: Target, pro
         samples=len(saved.samples),
         left_out=saved.left_out,
         not_saved=len(checked) - len(saved.samples) - saved.left_out,
-        unused=[*(UnusedField(name, count) for name, count in sorted(lost.items())), *source.unused],
+        unused=[
+            *(UnusedField(name, count) for name, count in sorted((lost + saved.lost_cells).items())),
+            *source.unused,
+        ],
         problems=saved.problems,
         lost_shapes=lost_shapes(source, target.format),
         options={
@@ -124,7 +127,7 @@ def _splits(job: Job, checked: CheckedDataset) -> list[str | None]:
 
 def _with_group_column(details: LabelDetails, title: str | None) -> LabelDetails:
     """No record holds the group, but the labels must keep it for the next time that they are split."""
-    if title is None or title.casefold() in map(str.casefold, details.meta):
+    if title is None or title in details.meta:
         return details
     return replace(details, meta={**details.meta, title: "string"})
 
