@@ -64,7 +64,7 @@ def keys_of_exported_parts(record: Record, sample: Sample) -> Iterator[str]:
     if not sample.boxes:
         return
     masks = record.schema.object_masks
-    if masks and all(box.mask for box in sample.boxes):
+    if masks and all(isinstance(box.mask, Rle) for box in sample.boxes):
         files = values_of(record.packed_features, masks.instance_masks_key, "bytes")
         if len(files) <= len(record.sample.boxes):
             yield masks.instance_masks_key

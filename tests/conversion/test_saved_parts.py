@@ -136,8 +136,9 @@ def test_each_box_keeps_the_cells_of_its_own_row_and_its_group(tmp_path):
 
 
 def test_a_field_of_objects_is_lost_rather_than_given_to_the_wrong_one(tmp_path):
-    shapes = [{"label": "cat", "points": [[n, n], [20, 20]], "shape_type": "rectangle", "track": n} for n in (7, 8)]
-    labels = write(tmp_path / "source/labels/0.json", json.dumps({"shapes": shapes, "imagePath": "0.jpg"}))
+    corners = "<bndbox><xmin>1</xmin><ymin>1</ymin><xmax>20</xmax><ymax>20</ymax></bndbox>"
+    objects = "".join(f"<object><name>cat</name><track>{n}</track>{corners}</object>" for n in (7, 8))
+    labels = write(tmp_path / "source/labels/0.xml", f"<annotation><filename>0.jpg</filename>{objects}</annotation>")
     job = Job(write_photos(tmp_path / "source/photos", ["0.jpg"]), labels, keep_columns=("track",))
     saved = save(job, "fixed.csv")
     assert (saved.unused, [row[-1] for row in rows_of(saved)]) == ([], ["track", "7", "8"])

@@ -123,6 +123,11 @@ def test_a_faulty_mask_is_listed_and_its_box_is_exported(tmp_path):
     assert [bool(one["segmentation"]) for one in annotations] == [True, True, True, False, False, True]
 
 
+def test_a_mask_that_the_first_records_give_no_sign_of_is_not_lost_in_silence(tmp_path):
+    records = [detection(more={MASK: b""})] * 300 + [detection(more={MASK: mask_png(frame_with_island())})]
+    assert export(write_records(tmp_path / "a", records), tmp_path / "out", indices=[300]).unused == [(MASK, 1)]
+
+
 def test_a_dropped_box_takes_its_own_mask_along(tmp_path):
     boxes = [(0.5, 0.5, 0.5, 0.5), (0.25, 0.25, 0.5, 0.75)]
     masks = [mask_png(1 - frame_with_island()), mask_png(frame_with_island())]

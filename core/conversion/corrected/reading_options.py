@@ -29,7 +29,8 @@ def find_options(
 ) -> tuple[dict[str, Any], Counter[str]]:
     """The job fields with which the labels read back, and what they lose. Raises StudioError if there are none.
 
-    Their path and what must be `asked` for are enough, unless a reader would guess wrongly, as when it takes words that repeat for classes.
+    Their path and what must be `asked` for are enough, unless a reader would guess wrongly, as when it takes
+    words that repeat for classes.
     """
     options: dict[str, Any] = {"labels": staged.path, **asked}
     with suppress(StudioError):
