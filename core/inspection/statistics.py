@@ -16,6 +16,8 @@ from ..tasks.regression import VALUES, default_value_names
 MAX_BARS = 200
 _BINS = 12
 _MAX_VALUE_CHARTS = 12
+_MIN_DIGITS = 4
+_MAX_DIGITS = 9  # They tell any two float32 apart.
 _IMAGE_SIZES = N_("Image size (longer side, pixels)")
 
 
@@ -109,8 +111,10 @@ def _value_histogram(sample_index: SampleIndex, key: str, heading: Text, place: 
 
 
 def _show_edges(edges: list[float]) -> list[str]:
-    """With four digits, or as many as it takes to tell them apart."""
-    for digits in range(4, 10):
+    """With four digits, or as many as it takes to tell them apart and to spell out a price."""
+    whole_digits = len(str(int(max(map(abs, edges)))))
+    fewest = max(_MIN_DIGITS, whole_digits) if whole_digits <= _MAX_DIGITS else _MIN_DIGITS
+    for digits in range(fewest, _MAX_DIGITS + 1):
         shown = [f"{edge:.{digits}g}" for edge in edges]
         if len(set(shown)) == len(set(edges)):
             break

@@ -217,6 +217,10 @@ def _with_kept_columns(context: ParseContext, source: Source, rows: Iterable[Lab
     if context.options.target_columns and source.format not in ("table", "list"):
         message = tr_lazy("Columns to predict[[ (--target-column)]] need a table, or a list of JSON objects.")
         raise UsageError(message, file=source.path)
+    if context.options.target_columns and context.options.label_pattern:
+        raise UsageError(
+            tr_lazy("Values come either from a pattern[[ (--label-pattern)]] or from columns[[ (--target-column)]].")
+        )
     row = None
     for row in rows:
         kept.fill_from_items(row, context.ledger.items)

@@ -204,6 +204,14 @@ def test_values_come_from_file_names_and_folders(project):
     assert values(project.open(task="regression")) == {"25/31_a.jpg": (25,), "40/x_b.jpg": (40,)}
 
 
+@pytest.mark.parametrize(("content", "file"), [("image,label\n31_a.jpg,cat\n", "a.csv"), ("31_a.jpg 1 2\n", "a.txt")])
+def test_a_pattern_replaces_the_labels_of_a_file(project, content, file):
+    read = project.read(content, file, ["31_a.jpg"], task="regression", label_pattern=r"^(\d+)_")
+    assert (values(read), read.codes) == ({"31_a.jpg": (31,)}, [])
+    with pytest.raises(UsageError, match="either"):
+        project.open(file, target_columns=["label"], label_pattern=r"^(\d+)_")
+
+
 def test_a_table_of_values_is_found_in_the_image_folder(project):
     project.touch("images/a.jpg").add({"images/scores.csv": "image,score\na.jpg,0.5\n"})
     assert values(project.open()) == {"a.jpg": (0.5,)}

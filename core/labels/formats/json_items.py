@@ -54,7 +54,7 @@ def _add_item(row: LabelRow, item: dict[str, Any], context: ParseContext, path: 
         row.unused = tuple([key for key in keys.others if item[key] not in (None, "", [], {})])
     if keys.split:
         row.split = split_name(parse_name(item[keys.split]))
-    if options.task == "regression":
+    if options.task == "regression" and not options.label_pattern:
         _add_values(row, [item.get(key) for key in keys.labels], keys.labels, context, path)
         return
     label = item[keys.labels[0]]

@@ -58,7 +58,7 @@ def choose_dialect(context: ParseContext, path: Path, sample: list[tuple[str, st
     options = context.options
     labels = [label for _, label in sample]
     if options.task == "regression" or "value" in options.columns:
-        return list_value_parser(context, path, [] if options.label_pattern else labels)
+        return list_value_parser(context, path, labels)
     if _are_paddle_boxes(labels):
         context.task = "detection"
         return partial(_add_paddle_boxes, context)

@@ -23,7 +23,7 @@ _COMMA_OR_SEPARATOR = re.compile(r"\s*[,;|]\s*|\s+")
 def declare_values(context: ParseContext, names: Sequence[str], path: Path) -> None:
     """Say that the labels are these values. Raises UsageError if an earlier label file has others."""
     context.task = "regression"
-    if not names or context.options.label_pattern:
+    if not names:
         return
     earlier = context.details.target_names or tuple(names)
     is_same = list(map(str.casefold, earlier)) == list(map(str.casefold, names)) or len(earlier) == len(names) == 1
@@ -40,7 +40,7 @@ def declare_values(context: ParseContext, names: Sequence[str], path: Path) -> N
 
 def table_value_parser(context: ParseContext, table: TableSample) -> Callable[[LabelRow, list[str]], None]:
     """What gives a row the values among its cells."""
-    columns = table.columns.with_role("value")
+    columns = [] if context.options.label_pattern else table.columns.with_role("value")
     if context.options.target_columns:  # Their order counts.
         columns = list(dict.fromkeys(table.named_columns(context.options.target_columns).values()))
     indices = table.columns.use(columns)
@@ -60,6 +60,9 @@ def split_values(label: str) -> list[str]:
 
 def list_value_parser(context: ParseContext, path: Path, labels: list[str]) -> Callable[[LabelRow, str], None]:
     """What gives a row the values in its label. `labels` are those of the first lines, and say how many there are."""
+    if context.options.label_pattern:
+        declare_values(context, (), path)
+        return lambda row, label: None
     value_lists = [split_values(label) for label in labels if label]
     counts = Counter(map(len, value_lists))
     count = max(counts, key=counts.__getitem__, default=1)
