@@ -139,3 +139,12 @@ def test_a_doubt_about_numbers_or_folders_is_answered_in_one_click(user, tmp_pat
     assert user.pick(tmp_path / "b") is None
     user.press(user.convert.banner, "They are pairs")
     assert user.settle().sample(0).target_image.file.path.endswith("0.jpg")
+
+
+def test_masks_are_not_asked_of_the_next_dataset_even_if_no_image_was_found(user, tmp_path):
+    write_photos(tmp_path / "a" / "set", ["other.jpg"])
+    write_coco(tmp_path / "a" / "set" / "coco.json", [coco_object(4, 4, 30, 30)])
+    user.pick(tmp_path / "a" / "set")
+    tick(user, "masks")
+    view = user.pick(write_photos(tmp_path / "b" / "pets", ["cat/0.jpg", "dog/1.jpg"]))
+    assert view.task.name == "classification"

@@ -26,6 +26,7 @@ IMPORT_SETTINGS = tuple(
     option.field for option in READING if option.field not in (*_WAYS_OF_WORKING, *_SAMPLE_EDITS, *EDIT_OPTIONS)
 )
 _ABOUT_THE_LABELS = tuple(name for name in IMPORT_SETTINGS if name != "levels")
+_PARTS_OF_LABELS = ("masks", "keypoints", "target_columns", "keep_columns", "group_column")
 _ABOUT_ONE_DATASET = ("output", *(name for name in OPTIONS if name not in _WAYS_OF_WORKING))
 _ABOUT_WRITING = tuple(name for name in _ABOUT_ONE_DATASET if name not in (*IMPORT_SETTINGS, *EDIT_OPTIONS))
 
@@ -79,6 +80,10 @@ class Draft(Struct, frozen=True):
     def for_other_labels(self) -> Self:
         """Guesses that were corrected for some labels do not hold for others."""
         return self.without_edits().with_options(values_of(DEFAULTS, _ABOUT_THE_LABELS))
+
+    def for_unknown_labels(self) -> Self:
+        """Without the options that ask for a part of the labels, which others may lack."""
+        return self.with_options(values_of(DEFAULTS, _PARTS_OF_LABELS))
 
     def for_other_dataset(self) -> Self:
         return self.without_edits().with_options(values_of(DEFAULTS, _ABOUT_ONE_DATASET))

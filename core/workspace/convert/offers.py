@@ -41,7 +41,8 @@ def offers_for(labels: Labels, job: Job) -> dict[str, Offer]:
         offers[kind] = Offer(is_taken, {kind: not is_taken})
     formats = {label_set.format for label_set in (detected.labels, *detected.alternatives)}
     is_taken = job.task == _SEGMENTATION
-    if "masks" in detected.offers or is_taken or ("masks" in formats and labels.task != _SEGMENTATION):
+    has_masks_beside = "masks" in formats and len(formats) > 1 and job.format != "masks"
+    if "masks" in detected.offers or is_taken or has_masks_beside:
         offers[_SEGMENTATION] = Offer(is_taken, {"task": None if is_taken else _SEGMENTATION})
     return offers
 

@@ -119,6 +119,8 @@ class Sessions:
         if same_dataset:
             self.keep_options_for_next()
         carried = self._carried_to(key)
+        if not (labels or same_dataset) and key.images != previous.key.images:
+            carried = carried.for_unknown_labels()
         is_correction = same_dataset or (not previous.is_real and previous.key.picked == key.picked)
         came_back = 0
         if fits(previous.key):
