@@ -125,7 +125,7 @@ def choices_among(context: ParseContext, groups: Iterable[FileGroup]) -> Finding
             passed_over.append(refused)
         else:
             choices.append([source])
-    choices += _group_splits(source for source in single_files if scores[source.path])
+    choices += group_splits(source for source in single_files if scores[source.path])
     if given_format := context.options.format:
         passed_over += [PassedOver(choice[0].path) for choice in choices if choice[0].format != given_format]
         choices = [choice for choice in choices if choice[0].format == given_format]
@@ -233,7 +233,7 @@ def _is_named_like_image(context: ParseContext, file: str) -> bool:
     return context.matcher.knows(stem)
 
 
-def _group_splits(sources: Iterable[Source]) -> list[Choice]:
+def group_splits(sources: Iterable[Source]) -> list[Choice]:
     """Put the files whose paths differ only by a split's name into one choice."""
     choices = defaultdict(list)
     for source in sources:

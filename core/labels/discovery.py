@@ -71,6 +71,9 @@ def _choices_at(context: ParseContext, path: Path) -> list[Choice]:
     listing = list_folder(context, path)
     choices, passed_over = choices_among(context, group_label_files(listing))
     choices = with_targets(context, fitting_first(context, choices), named_targets(context, listing))
+    are_copies = choices and choices[0][0].format == "pairs" and as_problems(passed_over, Odds.LIKELY)
+    if are_copies and not wanted_format(context.options):  # The labels are the unread files beside them.
+        raise _why_no_labels(listing, passed_over)
     if choices:
         context.notes += as_notes(as_problems(passed_over, Odds.CERTAIN))
         return choices

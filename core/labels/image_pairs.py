@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..images.colours import count_colours, show_same_scene
 from ..images.size import read_size
 from .listing import Listing
+from .name_index import fold_case
 from .sampling import most, sample_evenly
 from .target_names import (
     DEGRADED_WORDS,
@@ -17,7 +18,7 @@ from .target_names import (
     is_named_for_targets,
     stem_of,
     target_mark,
-    without_image_mark,
+    with_image_marks,
     without_target_mark,
     words_in,
 )
@@ -87,11 +88,15 @@ def _stems_of_image(target_name: str) -> list[str]:
 
 def _images_by_stem(listing: Listing, stems: set[str]) -> dict[str, list[str]]:
     """The images that have each of these stems, alone or with a mark such as _img."""
+    stems_by_spelling = defaultdict(list)  # 1_img may be a stem of its own, and also a spelling of 1.
+    for stem in stems:
+        for spelling in with_image_marks(stem):
+            stems_by_spelling[spelling].append(stem)
     images = defaultdict(list)
     for name in listing.images if stems else ():
-        stem = stem_of(name)
-        for spelling in stems.intersection((stem, without_image_mark(stem))):
-            images[spelling].append(name)
+        spelling = name[name.rfind("/") + 1 : name.rfind(".")]
+        for stem in stems_by_spelling.get(spelling.lower() if name.isascii() else fold_case(spelling), ()):
+            images[stem].append(name)
     return {stem: list(sample_evenly(names, _MAX_TWINS)) for stem, names in images.items()}
 
 

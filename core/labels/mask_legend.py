@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,12 +13,13 @@ from .context import ParseContext
 from .documents import parse_json
 from .label_map import read_label_map, with_distinct_names
 from .listing import files_in
-from .text import unreadable
+from .text import peek_text, unreadable
 
 _MAP_NAME = re.compile(
     r"label.?(map|colou?r|name)|class|colou?r.?map|^labels$|^codes$|^palette$|id2label", re.IGNORECASE
 )
 _MAP_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".pbtxt", ".names")
+_IMAGE_NAME = re.compile(r"\.(jpe?g|png|bmp|tiff?)\b", re.IGNORECASE)
 _MAX_NEARBY_BYTES = 1_000_000
 _RGB = r"[(\[]?(?P<r>\d{1,3})[,;\s]+(?P<g>\d{1,3})[,;\s]+(?P<b>\d{1,3})[)\]]?"
 _COLOUR = rf"\"?(?:{_RGB}|#(?P<hex>[0-9a-fA-F]{{6}}))\"?"
@@ -73,16 +73,21 @@ def find_legends(context: ParseContext) -> Iterator[Legend]:
     for folder in dict.fromkeys([*folders, root]):
         for path in files_in(folder):
             is_named_as_map = path.suffix.lower() in _MAP_SUFFIXES and _MAP_NAME.search(path.stem)
-            with suppress(StudioError, OSError):  # Nobody has said that it is a label map.
-                if is_named_as_map and path.stat().st_size <= _MAX_NEARBY_BYTES:
-                    legend = read_legend(context.for_trial({}), path)
-                    if not any(map(_names_an_image, legend.names.values())):
-                        yield legend
+            if is_named_as_map and (legend := _nearby_legend(context, path)):
+                yield legend
 
 
-def _names_an_image(name: str) -> bool:
-    """Whether a supposed class is a row of a table about the images."""
-    return bool(re.search(r"\.(jpe?g|png|bmp|tiff?)\b", name, re.IGNORECASE))
+def _nearby_legend(context: ParseContext, path: Path) -> Legend | None:
+    """None for a file that is about the images, and for one that cannot be read, which is noted."""
+    try:
+        if path.stat().st_size > _MAX_NEARBY_BYTES or _IMAGE_NAME.search(peek_text(path, None)):
+            return None
+        return read_legend(context.for_trial({}), path)
+    except OSError as error:
+        context.note("labels-passed-over", error.strerror or "", path)
+    except StudioError as error:
+        context.note("labels-passed-over", error.problem.unworded, path, error.problem.line)
+    return None
 
 
 def read_legend(context: ParseContext, path: Path) -> Legend:
@@ -148,7 +153,7 @@ def _entries_in_json(content: Any) -> list[Entry]:
 
 
 def _entries_in_table(lines: list[tuple[int, str]]) -> list[Entry]:
-    """The rows under the titles of a table. None if the file has no such titles."""
+    """The rows under the titles of a table. Empty if the file has no such titles."""
     texts = [text for _, text in lines]
     for start, header in enumerate(texts[:3]):  # A heading may come first.
         separator = max(",;\t", key=header.count)
@@ -179,7 +184,7 @@ def _entry(cells: dict[str, Any]) -> Entry:
 
 
 def _entries_in_lines(path: Path, lines: list[tuple[int, str]]) -> list[Entry]:
-    """A class with its colour on each line, but for comments and a title. None if no line is like that."""
+    """A class with its colour on each line, but for comments and a title. Empty if no line is like that."""
     entries = []
     for line, text in lines:
         text = text.strip()

@@ -20,7 +20,6 @@ from .pairing import links_by_source
 from .sampling import most
 from .target_names import INSTANCE_WORDS, words_in
 
-_FIRST_MASKS = 300  # For the first rows of a large set.
 _MAX_COLOURS_SHOWN = 4
 _MIN_PAINTED_GREY = 50  # A set whose only values are this high, such as 128 and 255, was painted in greys.
 
@@ -34,13 +33,14 @@ class MaskSet:
         self._contents: dict[SourceFile, MaskContent | BadMask] = {}
         for folder, links in links_by_source(context).items():
             names = [link.target for link in links if link.image and link.target]
-            if not context.listing.complete:
-                names = names[:_FIRST_MASKS]
             files = (SourceFile(str(folder), name) for name in names)
             self._contents.update(zip(files, read_masks(folder, names, context.progress), strict=True))
 
         masks = [content for content in self._contents.values() if isinstance(content, MaskContent)]
-        self._rule = choose_rule(masks, find_legends(context))
+        legends = list(find_legends(context))
+        self._rule = choose_rule(masks, legends)
+        for legend in () if self._rule.legend else legends:
+            context.note("labels-passed-over", tr_lazy("This label map does not fit the masks."), legend.path)
         self._names = self._class_names(masks)
         context.declare_classes({name: class_id for class_id, name in self._names.items()})
         context.details = replace(context.details, mask_colours=self._colours())
@@ -159,8 +159,9 @@ class MaskSet:
         if not with_white or not (is_painted or is_mostly_binary):
             return
         for file, content in self._contents.items():
-            is_exact = isinstance(content, MaskContent) and content.kind not in (Kind.BLENDED, Kind.COLOURS)
-            if is_exact and isinstance(content, MaskContent) and not {BACKGROUND, IGNORE}.issuperset(content.values):
+            if isinstance(content, BadMask) or content.kind in (Kind.BLENDED, Kind.COLOURS):
+                continue
+            if not {BACKGROUND, IGNORE}.issuperset(content.values):
                 message = tr_lazy(
                     "This mask has other values than 0 and 255, so 255 means “ignore” in all masks. "
                     "If white is a class, give a label map with a line such as “object:255,255,255”."

@@ -12,6 +12,8 @@ from .context import ParseContext, Source
 from .target_files import names_under, targets_among_images
 from .target_names import folder_of, place_of, stem_of, without_image_mark, without_target_mark
 
+_FIRST_LINKS = 300  # Only these masks are decoded for the first rows of a large set.
+
 _Place = tuple[str, ...]
 
 
@@ -46,6 +48,8 @@ def _link_all(context: ParseContext) -> dict[Path, list[Link]]:
     positions = {name: position for position, name in enumerate(images)}
     for source_links in links.values():
         source_links.sort(key=lambda link: positions.get(link.image, len(images)))
+        if not listing.complete:
+            del source_links[_FIRST_LINKS:]
     return links
 
 

@@ -85,7 +85,8 @@ def targets_among_images(context: ParseContext, sources: Iterable[Source]) -> se
     targets = {name for source in sources for name in names_under(listing.root, source.files)}
     if targets:
         named = context.remember("named targets", lambda: set(targets_among(listing)))
-        if targets <= named:
+        leaves_their_images = 2 * (len(listing.images) - len(named)) >= len(targets)  # Not so with seg_images.
+        if targets <= named and leaves_their_images:
             return named
     return targets
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import product
 
 from .name_index import lookup_key
 from .splits import split_in, without_split
@@ -31,9 +32,14 @@ _TARGET_MARK = re.compile(
     r"[-_. ](masks?|seg|segmentation|labels?|lab|gt|gt(fine|coarse)_[a-z]+|matte|trimap|anno|annotation|target|l|hr"
     r"|clean|manual)(_?\d)?$|^(mask|seg|label|gt|target)[-_]"
 )
-_IMAGE_MARK = re.compile(
-    r"[-_. ](img|image|input|sat|rgb|leftimg8bit|lr|noisy|training|test)$|[-_]?x[2348]$|^(img|image|input)[-_]"
+_IMAGE_ENDINGS = (
+    *map(
+        "".join,
+        product("-_. ", ("img", "image", "input", "sat", "rgb", "leftimg8bit", "lr", "noisy", "training", "test")),
+    ),
+    *map("".join, product(("-", "_", ""), ("x2", "x3", "x4", "x8"))),
 )
+_IMAGE_PREFIXES = tuple(map("".join, product(("img", "image", "input"), "-_")))
 
 
 @lru_cache(4096)
@@ -68,7 +74,16 @@ def target_mark(stem: str) -> str:
 
 def without_image_mark(stem: str) -> str:
     """The stem without what only the image's name has, such as _leftImg8bit or x2."""
-    return _IMAGE_MARK.sub("", stem, count=1)
+    if stem.endswith(_IMAGE_ENDINGS):
+        return stem.removesuffix(next(filter(stem.endswith, _IMAGE_ENDINGS)))
+    if stem.startswith(_IMAGE_PREFIXES):
+        return stem.removeprefix(next(filter(stem.startswith, _IMAGE_PREFIXES)))
+    return stem
+
+
+def with_image_marks(stem: str) -> list[str]:
+    """The stem itself, and every other from which `without_image_mark` leads to it."""
+    return [stem, *(stem + ending for ending in _IMAGE_ENDINGS), *(prefix + stem for prefix in _IMAGE_PREFIXES)]
 
 
 @lru_cache(4096)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from copy import copy
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,13 +11,14 @@ from ..model.errors import StudioError
 from ..model.language import join_texts, tr_lazy
 from ..model.stage_options import ReadOptions
 from ..tasks import TASKS
-from .candidates import GENERIC_FORMATS, Choice
+from .candidates import Choice, group_splits
 from .context import ParseContext, Source
 from .image_pairs import Pair, find_pair
 from .listing import Listing
+from .ranking import overlap
 from .sampling import sample_evenly
 from .target_files import TARGET_FORMATS, best_kind, names_under, other_kinds, targets_among
-from .target_names import MASK_WORDS, RESTORED_WORDS, TARGET_WORDS, is_named_for_targets, is_target_folder
+from .target_names import MASK_WORDS, RESTORED_WORDS, TARGET_WORDS, folder_of, is_named_for_targets, is_target_folder
 
 _MAX_PREVIEW_FILES = 20_000
 _FILES_EXAMINED = 8
@@ -38,7 +40,7 @@ def list_folder(context: ParseContext, folder: Path) -> Listing:
     if folder == context.listing.root:
         return context.listing
     limit = None if context.listing.complete else _MAX_PREVIEW_FILES
-    return Listing(folder, limit=limit)
+    return context.remember(("listing", folder), lambda: Listing(folder, limit=limit))
 
 
 def wanted_format(options: ReadOptions) -> str | None:
@@ -60,14 +62,25 @@ def named_targets(context: ParseContext, listing: Listing) -> list[Targets]:
         return []
     if listing is images:
         return _inside(context)
-    if images.root.is_relative_to(listing.root):  # The dataset's root, with the image folder in it.
-        own_images = f"{images.root.relative_to(listing.root).as_posix()}/"
-        listing.images = [name for name in listing.images if not name.startswith(own_images)]
-        listing.images = [name for name in listing.images if is_target_folder(os.path.dirname(name))] or listing.images
-    example = find_pair(images, listing, are_labels=True)
-    if not listing.images or not (example or wanted_format(context.options) or is_named_for_targets(listing.root.name)):
+    is_wanted = bool(wanted_format(context.options))
+    is_dataset_root = images.root.is_relative_to(listing.root)
+    if is_dataset_root:
+        listing = _without_image_folder(listing, images.root)
+    example = find_pair(images, listing, are_labels=is_wanted or not is_dataset_root)
+    holds_mostly_images = len(listing.images) > sum(map(len, listing.other_files.values()))
+    is_clear = example or (holds_mostly_images and is_named_for_targets(listing.root.name))
+    if not listing.images or not (is_clear or is_wanted):
         return []
     return [Targets(listing.root, _paths(context, listing, listing.images), example)]
+
+
+def _without_image_folder(listing: Listing, image_folder: Path) -> Listing:
+    """Of the other images, only those in folders that are named for targets are kept, if there are such."""
+    prefix = f"{image_folder.relative_to(listing.root).as_posix()}/"
+    others = [name for name in listing.images if not name.startswith(prefix)]
+    listing = copy(listing)
+    listing.images = [name for name in others if is_target_folder(folder_of(name))] or others
+    return listing
 
 
 def unnamed_targets(context: ParseContext, siblings: Iterable[Path]) -> list[Targets]:
@@ -111,21 +124,25 @@ def with_targets(context: ParseContext, choices: list[Choice], found: list[Targe
     """
     if not found:
         return choices
-    options = context.options
-    wanted = wanted_format(options)
-    formats = [wanted or _format_of(targets) for targets in found]
-    target_choices = [
-        [Source(name, targets.folder, targets.files)] for name, targets in zip(formats, found, strict=True) if name
-    ]
-    if found[0].is_among_images:
-        choices = [choice for choice in choices if choice[0].format != "folders"]
-    if not wanted and choices:
-        return choices + target_choices
+    wanted = wanted_format(context.options)
     first = found[0]
-    needs_other_labels = not wanted and options.task and TASKS[options.task].row_labels
-    if not formats[0] or (first.is_among_images and not wanted and (needs_other_labels or _could_be_classes(first))):
+    leader = choices[0][0].format if choices else None
+    has_label_files = leader not in (None, "folders") and overlap(context, choices[0]).image_count > 0
+    if first.is_among_images:
+        choices = [choice for choice in choices if choice[0].format != "folders"]
+    if has_label_files and wanted != "pairs":  # Photos among label files are copies of the images.
+        masks = group_splits(Source("masks", one.folder, one.files) for one in found if _format_of(one) == "masks")
+        return masks + choices if wanted else choices + masks
+
+    formats = [wanted or _format_of(targets) for targets in found]
+    sources = (Source(name, one.folder, one.files) for name, one in zip(formats, found, strict=True) if name)
+    if leader == "folders" and not first.is_among_images:
+        return choices + group_splits(sources)
+    needs_other_labels = context.options.task and TASKS[context.options.task].row_labels
+    may_be_classes = first.is_among_images and not wanted and (needs_other_labels or _could_be_classes(first))
+    if not formats[0] or may_be_classes:
         raise _question(context, first)
-    return target_choices + [choice for choice in choices if choice[0].format not in GENERIC_FORMATS]
+    return group_splits(sources) + choices
 
 
 def _could_be_classes(targets: Targets) -> bool:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from labels.project import voc
+from labels.project import coco, voc
 from PIL import Image
 
 from making import write_photos
@@ -187,6 +187,32 @@ def test_a_voc_root_is_detection_until_its_masks_are_asked_for(project, images):
     assert list(masks.splits.values()) == ["train", "train", "val"]
     assert {name.split("/")[0] for name in pairs_of(masks).values()} == {"SegmentationClass"}
     assert "mask-missing" not in masks.codes
+
+
+def test_mask_folders_named_for_splits_are_read_together(project):
+    draw(project, ["images/a{}.jpg", "images/b{}.jpg"], ["masks_train/a{}.png", "masks_val/b{}.png"])
+    read = project.open()
+    assert (list(read.splits.values()), read.codes) == (["train"] * 3 + ["val"] * 3, [])
+
+
+def test_copies_of_the_images_among_label_files_are_no_targets(project):
+    draw(project, ["images/{}.jpg", "saved/{}.jpg", "odd/{}.jpg"])
+    project.add({f"saved/{n}.xml": voc(f"{n}.jpg", ("cat", 1, 2, 9, 8), size=(32, 32)) for n in range(3)})
+    project.add({f"odd/{n}.json": {"things": []} for n in range(3)})
+    read = project.open("saved")
+    assert (read.format, read.detected.alternatives) == ("voc", [])
+    with pytest.raises(StudioError, match="in no format that is read"):
+        project.open("odd")
+
+
+def test_another_split_under_the_named_root_holds_no_targets(project):
+    with pytest.raises(StudioError, match="holds no labels"):
+        draw(project, ["set/train/{}.jpg", "set/val/{}.jpg"]).open("set", "set/train")
+
+
+def test_masks_win_over_labels_nearby_that_name_other_images(project):
+    draw(project, ["images/{}.jpg"], ["masks/{}.png"]).add({"other.json": coco([{"bbox": [1, 1, 5, 5]}])})
+    assert project.open().format == "masks"
 
 
 def test_masks_cannot_serve_another_task(project):

@@ -282,7 +282,10 @@ def test_a_palette_keeps_its_indices_under_a_map_in_another_order(run, tmp_path)
 
 def test_a_map_nearby_that_does_not_fit_is_not_used(run, tmp_path):
     write(tmp_path / "classes.txt", "cat\ndog\n")
-    assert run(saved(IDS * 5)).classes == {"0": 0, "5": 5, "10": 10}
+    write(tmp_path / "labelmap.txt", "void:0,0,0\ncar:200,0\n")
+    write(tmp_path / "labels.csv", "0.jpg,cat\n")
+    converted = run(saved(IDS * 5))
+    assert (converted.classes, converted.codes) == ({"0": 0, "5": 5, "10": 10}, ["labels-passed-over"] * 2)
 
 
 @pytest.mark.parametrize(
