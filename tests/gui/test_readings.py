@@ -74,8 +74,7 @@ def test_the_banner_sets_the_levels_of_images_that_would_be_flat(user, tmp_path)
 
 def test_folders_that_may_hold_masks_become_classes_with_one_click(user, tmp_path):
     write_photos(tmp_path / "set" / "images", NAMES)
-    for name in NAMES:
-        write(tmp_path / "set" / "masks" / name.replace("jpg", "png"), encoded(Image.new("P", (64, 48)), "PNG"))
+    write_photos(tmp_path / "set" / "masks", NAMES)
     assert user.pick(tmp_path / "set") is None
     user.press(user.convert.banner, "Take the folders as classes")
     assert set(user.settle().classes) == {"images", "masks"}
