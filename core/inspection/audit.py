@@ -1,5 +1,6 @@
 """The audit: looking into every record, for its keys, its statistics, and what will break training."""
 
+import dataclasses
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -77,7 +78,7 @@ def audit(records: RecordSet, progress: Progress) -> RecordReport:
         if mixed_keys:
             add_type_problems(report.problems, records, records_by_type(records, mixed_keys, workers, progress))
     report.features = dict(sorted(report.features.items()))
-    report._sample_index = sample_index
+    report._sample_index = dataclasses.replace(sample_index, value_names=records.schema.details.target_names)
     report.problems.extend(_id_conflicts(records, first_records))
     Copies(sample_index, records.problem).add_problems(report.problems, dropped=False, leaks_matter=True)
     for problem in class_problems(sample_index):

@@ -9,7 +9,8 @@ from making_masks import CLASS_MASK, blocks, coco_object, mask_png, write_coco
 from PIL import Image
 from records.foreign import jpeg, write_records
 
-from making import write_photos
+from making import write, write_photos
+from tfrecord_studio.core import Job, convert
 from tfrecord_studio.core.cli.main import run
 
 
@@ -59,3 +60,12 @@ def test_the_page_shows_both_images_of_a_pair(tmp_path):
     records = write_records(tmp_path / "a", [{"image/encoded": jpeg(), "image/target/encoded": jpeg(1, (128, 96))}])
     run(["inspect", str(records), "--report", str(tmp_path / "page.html")])
     assert [image.size for image in images_on(tmp_path / "page.html", "jpeg")] == [(64, 48), (128, 96)]
+
+
+def test_each_value_of_our_records_has_a_chart_under_its_name(tmp_path, capsys):
+    images = write_photos(tmp_path / "images", ["0.jpg", "1.jpg"], (64, 48))
+    table = write(tmp_path / "labels.csv", "file,angle,speed\n0.jpg,0.5,20\n1.jpg,0.7,30\n")
+    convert(Job(images, table, tmp_path / "out", target_columns=["angle", "speed"]))
+    run(["inspect", str(tmp_path / "out")])
+    printed = capsys.readouterr().out
+    assert "angle" in printed and "speed" in printed
