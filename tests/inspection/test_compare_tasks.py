@@ -6,7 +6,7 @@ from making_masks import CLASS_MASK, blocks, coco_object, mask_png, masked, writ
 from PIL import Image
 from records.foreign import jpeg, write_records
 
-from making import write, write_photos
+from making import encoded, write, write_photos
 from tfrecord_studio.core import Job, convert, open_records, repair, verify
 
 
@@ -33,7 +33,7 @@ def test_another_writer_may_resize_its_masks_in_its_own_way(tmp_path):
 
     def record(mask):
         small = np.asarray(Image.fromarray(mask).resize((27, 21), Image.Resampling.NEAREST))
-        image = (images / "0.jpg").read_bytes()
+        image = encoded(Image.open(images / "0.jpg").resize((27, 21)), "PNG")
         return {"image/encoded": image, "image/filename": "0.jpg", CLASS_MASK: mask_png(small)}
 
     shifted = np.pad(blocks(), ((0, 0), (1, 0)), "edge")[:, :-1]

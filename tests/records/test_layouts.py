@@ -56,7 +56,7 @@ LAYOUTS = {
     "a jpeg called img_raw": ({"img_raw": JPEG, "label": 1}, "classification", one_class(1)),
     "one-hot": ({"image": JPEG, "label": [0.0, 0.0, 1.0]}, "classification", one_class(2)),
     "label as bytes": ({"image": JPEG, "label": np.int64(5).tobytes()}, "classification", one_class(5)),
-    "regression": ({"image": JPEG, "label": 0.75}, "classification", {"target": [0.75]}),
+    "regression": ({"image": JPEG, "label": 0.75}, "regression", {"target": [0.75]}),
     "a bare image": (JPEG, "classification", {}),
 }
 
