@@ -8,14 +8,14 @@ from msgspec.structs import replace
 
 from ..images.limits import ImageError
 from ..images.mask_files import Mask
-from ..images.masks import class_mask, object_mask
+from ..images.masks import class_mask, copied_class_mask, object_mask
 from ..layouts.field import NO_CLASS_NAMES
 from ..layouts.meta_field import MetaField
 from ..model.comparison import matched_boxes
 from ..model.geometry import show_corners, show_size
 from ..model.label_details import MetaType
 from ..model.language import Text, join_texts, tr_lazy
-from ..model.masks import IGNORE, PaintedMask, Polygons
+from ..model.masks import IGNORE, PaintedMask, Polygons, StoredMask
 from ..model.sample import Box, Sample
 from ..recordset.record import Record
 
@@ -61,7 +61,8 @@ def _stored_pixels(found: Sample, box: Box | None) -> Mask | None:
 
 def mask_differences(expected: Sample, found: Sample, ours: bool, tolerance: float) -> Iterator[Text]:
     """Each mask that differs. Boxes are matched within `tolerance`; one without a match has its own difference."""
-    if expected.mask:
+    is_copy = isinstance(found.mask, StoredMask) and found.mask.data == copied_class_mask(expected)  # Spares decoding.
+    if expected.mask and not is_copy:
         pixels = _stored_pixels(found, None)
         is_white_a_class = any(label.id == IGNORE for label in found.classes)
         if pixels is not None and is_white_a_class:  # We read such mask files as 0 and 1.
