@@ -111,7 +111,8 @@ def test_a_mask_under_a_labels_name_is_audited_and_is_no_further_image(tmp_path,
     masks = [mask_file(), mask_file(32, 24)]
     path = write_records(tmp_path / "a", [{"image": jpeg(seed), key: mask} for seed, mask in enumerate(masks)])
     assert codes(verify(path)) == ["mask-size"]
-    assert dict(export(path, tmp_path / "out").unused) == {key: 2}
+    assert export(path, tmp_path / "out").unused == []
+    assert len(list((tmp_path / "out/masks").iterdir())) == 2
     assert len(list((tmp_path / "out/images").iterdir())) == 2
 
 
