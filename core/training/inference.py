@@ -188,7 +188,7 @@ def infer_dataset_info(files: list[RecordFile]) -> DatasetInfo:
     """How to read these files, going by the first that has records. Raises StudioError if they cannot be trained on."""
     files = [file for file in files if file.path.stat().st_size] or files
     first, records = _first_with_records(files)
-    schema = without_unloadable(first.schema, records)
+    schema = without_unloadable(first.schema, records, [file.schema for file in files])
     image = infer_image_spec(first, records)
     _require_same_keys(files, first)
     if holds_several_images(schema.image.image_key, records):

@@ -13,6 +13,7 @@ from ..images.pixels import load, open_with_pillow
 from ..layouts.field import Field, values_of
 from ..layouts.keypoint_field import KeypointField
 from ..layouts.mask_fields import ClassMaskField, ObjectMaskField
+from ..layouts.object_field import ObjectField
 from ..layouts.stored_masks import stored_mask, stored_object_masks
 from ..model.geometry import Size
 from ..model.masks import IGNORE, StoredMask
@@ -74,12 +75,18 @@ def _is_loadable(field: Field, schema: Schema, records: list[Features]) -> bool:
     return True
 
 
-def without_unloadable(schema: Schema, records: list[Features]) -> Schema:
-    """The schema without those fields of its target that these first records do not fill properly."""
+def without_unloadable(schema: Schema, records: list[Features], others: list[Schema]) -> Schema:
+    """The schema without those fields of its target that its first records do not fill properly.
+
+    `others` are the schemas of all the files that are loaded together. Their boxes keep only what they all have.
+    """
     target_features = schema.target_features()
 
     def is_kept(field: Field) -> bool:
-        is_in_target = any(spec in target_features for spec in field.describe())
-        return not is_in_target or _is_loadable(field, schema, records)
+        if not any(spec in target_features for spec in field.describe()):
+            return True
+        if isinstance(field, ObjectField) and any(field not in other.fields for other in others if other.boxes):
+            return False
+        return _is_loadable(field, schema, records)
 
     return replace(schema, fields=tuple(filter(is_kept, schema.fields)))

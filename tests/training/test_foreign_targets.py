@@ -150,6 +150,14 @@ def test_a_later_record_whose_boxes_lack_their_parts_stops_the_epoch(tmp_path, u
         items(load_dataset(write_records(tmp_path / "a", [BOXES | usual] * 100 + [BOXES])))
 
 
+def test_files_with_masks_and_files_without_load_together_as_boxes(tmp_path):
+    write_records(tmp_path / "train.record", [BOXES | {"image/object/mask": [png(MASK)] * 2}])
+    write_records(tmp_path / "val.record", [BOXES])
+    with pytest.warns(UserWarning, match="nothing from image/object/mask"):
+        assert [plain(target) for _, target in items(load_dataset(tmp_path))] == [BOX_TARGET] * 2
+    assert "masks" in items(load_dataset(tmp_path, split="train"))[0][1]
+
+
 def test_keypoints_without_visibility_are_visible_unless_they_are_nan(tmp_path):
     [(_, target)] = items(load_dataset(write_records(tmp_path / "a", [BOXES | POINTS])))
     points = [[[0.125, 0.25], [0, 0]], [[0.5, 0.5], [0.5, 0.75]]]
