@@ -118,7 +118,7 @@ def _target_tests(file: RecordFile) -> dict[str, Callable[[Any], Any]]:
             continue
         stored = stored_under(spec.key, records)
         files = [one for one in stored if one.form == "encoded"]
-        if file.manifest or 2 * len(files) > len(stored):
+        if 2 * len(files) >= len(stored):  # Also if the first records have no objects.
             tests[spec.key] = _files_test(spec.key, any(one.wrapper == "base64" for one in files))
     return tests
 
