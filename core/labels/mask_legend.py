@@ -21,6 +21,8 @@ _MAP_NAME = re.compile(
 _MAP_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".pbtxt", ".names")
 _IMAGE_NAME = re.compile(r"\.(jpe?g|png|bmp|tiff?)\b", re.IGNORECASE)
 _MAX_NEARBY_BYTES = 1_000_000
+_MAX_MAP_LINES = 260
+_PART_OF_COLOUR = re.compile(r"\d[,;\s]+\d|[:,;]\d")
 _RGB = r"[(\[]?(?P<r>\d{1,3})[,;\s]+(?P<g>\d{1,3})[,;\s]+(?P<b>\d{1,3})[)\]]?"
 _COLOUR = rf"\"?(?:{_RGB}|#(?P<hex>[0-9a-fA-F]{{6}}))\"?"
 _LINES = tuple(map(re.compile, (
@@ -72,9 +74,20 @@ def find_legends(context: ParseContext) -> Iterator[Legend]:
         folders = [root]
     for folder in dict.fromkeys([*folders, root]):
         for path in files_in(folder):
-            is_named_as_map = path.suffix.lower() in _MAP_SUFFIXES and _MAP_NAME.search(path.stem)
-            if is_named_as_map and (legend := _nearby_legend(context, path)):
+            if _is_named_as_map(path) and (legend := _nearby_legend(context, path)):
                 yield legend
+
+
+def _is_named_as_map(path: Path) -> bool:
+    return path.suffix.lower() in _MAP_SUFFIXES and bool(_MAP_NAME.search(path.stem))
+
+
+def seems_a_legend(path: Path) -> bool:
+    """Whether a table or list is a label map, whose numbers only happen to be the names of images such as 1.jpg."""
+    text = peek_text(path, None) if _is_named_as_map(path) else ""
+    if not text or _IMAGE_NAME.search(text) or len(text.splitlines()) > _MAX_MAP_LINES:
+        return False
+    return path.stem.lower() != "labels" or text.lower().count("background") == 1
 
 
 def _nearby_legend(context: ParseContext, path: Path) -> Legend | None:
@@ -172,27 +185,35 @@ def _entries_in_table(lines: list[tuple[int, str]]) -> list[Entry]:
 
 
 def _entry(cells: dict[str, Any]) -> Entry:
+    """Raises ValueError for a class without a name, or with a part of a colour."""
+    name = cells["name"].strip().strip('"')
+    if not name:
+        raise ValueError("no name")
     colour = None
-    if cells.get("r"):
+    if any(map(cells.get, "rgb")):
         colour = _colour(cells[channel] for channel in "rgb")
     elif cells.get("hex"):
         colour = _colour(bytes.fromhex(cells["hex"]))
     elif cells.get("colour"):
         colour = _colour_in(cells["colour"])
     class_id = int(cells["id"]) if cells.get("id") else None
-    return Entry(cells["name"].strip().strip('"'), class_id, colour)
+    return Entry(name, class_id, colour)
 
 
 def _entries_in_lines(path: Path, lines: list[tuple[int, str]]) -> list[Entry]:
     """A class with its colour on each line, but for comments and a title. Empty if no line is like that."""
-    entries = []
+    entries: list[Entry] = []
+    bad_lines = []
     for line, text in lines:
         text = text.strip()
-        match = next(filter(None, (pattern.fullmatch(text) for pattern in _LINES)), None)
         if text.startswith("# ") or not text.strip(",;"):
             continue
+        match = next(filter(None, (pattern.fullmatch(text) for pattern in _LINES)), None)
+        is_title = not entries and not _PART_OF_COLOUR.search(text)  # A class that was passed over would shift the ids.
         if match:
             entries.append(_entry(match.groupdict()))
-        elif entries and not text.startswith("#"):
-            raise unreadable(path, tr_lazy("This line has no name with a colour, as in “road:128,64,128”."), line)
+        elif not is_title and not text.startswith("#"):
+            bad_lines.append(line)
+    if entries and bad_lines:
+        raise unreadable(path, tr_lazy("This line has no name with a colour, as in “road:128,64,128”."), bad_lines[0])
     return entries

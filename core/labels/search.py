@@ -69,6 +69,9 @@ def search(context: ParseContext) -> list[Choice]:
         context.notes += as_notes(likely_labels)
         _note_labels_that_fit_too(context, choices[1:])
         return choices
+    if wanted_format(context.options) == "pairs" and listing.images:
+        message = tr_lazy("For image pairs, choose the folder of the target images as the labels.")
+        raise StudioError(message, "nothing-to-write")
     if not folders_as_classes or not has_images_in_subfolders(listing):
         raise _nothing_found(listing, mention(passed_over))
     if passed_over:  # As a last resort, a single folder is a class too.

@@ -8,6 +8,7 @@ from .context import ParseContext, Source
 from .image_pairs import Pair
 from .listing import Listing
 from .target_names import (
+    RESTORED_WORDS,
     folder_of,
     is_target_folder,
     rank_as_class_mask,
@@ -15,6 +16,7 @@ from .target_names import (
     target_mark,
     without_image_mark,
     without_target_mark,
+    words_in,
 )
 
 TARGET_FORMATS = ("masks", "pairs")
@@ -22,10 +24,10 @@ TARGET_FORMATS = ("masks", "pairs")
 
 def targets_among(listing: Listing, example: Pair | None = None) -> list[str]:
     """The targets in a folder that also holds their images. Their names tell, or else their likeness to the example."""
-    tests = [_in_target_folder, _marked_as_target(listing)]
+    tests = [_in_target_folder, _marked_as_target(listing), _in_restored_folder]
     if example:
         tests += _like_example(listing, example)
-    # The example is surely a target and its image surely none, which rules out a test such as that for masks/a/1.jpg.
+    # The first test counts that parts the files in two, with the example's target and image on their right sides.
     for test in tests:
         targets = list(filter(test, listing.images))
         paths = {listing.root / name for name in targets if example and name.endswith(_base_names(example))}
@@ -40,6 +42,10 @@ def _base_names(pair: Pair) -> tuple[str, str]:
 
 def _in_target_folder(name: str) -> bool:
     return is_target_folder(folder_of(name))
+
+
+def _in_restored_folder(name: str) -> bool:
+    return bool(words_in(folder_of(name)) & RESTORED_WORDS)
 
 
 def _marked_as_target(listing: Listing) -> Callable[[str], bool]:

@@ -11,10 +11,11 @@ from ..model.errors import StudioError
 from ..model.language import join_texts, tr_lazy
 from ..model.stage_options import ReadOptions
 from ..tasks import TASKS
-from .candidates import Choice, group_splits
+from .candidates import GENERIC_FORMATS, Choice, group_splits
 from .context import ParseContext, Source
 from .image_pairs import Pair, find_pair
 from .listing import Listing
+from .mask_legend import seems_a_legend
 from .ranking import overlap
 from .sampling import sample_evenly
 from .target_files import TARGET_FORMATS, best_kind, names_under, other_kinds, targets_among
@@ -126,6 +127,7 @@ def with_targets(context: ParseContext, choices: list[Choice], found: list[Targe
         return choices
     wanted = wanted_format(context.options)
     first = found[0]
+    choices = [one for one in choices if one[0].format not in GENERIC_FORMATS or not seems_a_legend(one[0].path)]
     leader = choices[0][0].format if choices else None
     has_label_files = leader not in (None, "folders") and overlap(context, choices[0]).image_count > 0
     if first.is_among_images:

@@ -85,6 +85,7 @@ def test_folders_that_could_be_either_are_asked_about(project, first, second):
 def test_classes_called_noisy_and_clean_stay_classes(project):
     write_photos(project.root / "set", [f"{name}/{number}.jpg" for name in ("noisy", "clean") for number in range(3)])
     assert project.open(images="set").classes == {"clean": 0, "noisy": 1}
+    assert pairs_of(project.open(images="set", task="pairs"))["noisy/1.jpg"] == "clean/1.jpg"
 
 
 @pytest.mark.parametrize(
@@ -213,6 +214,21 @@ def test_another_split_under_the_named_root_holds_no_targets(project):
 def test_masks_win_over_labels_nearby_that_name_other_images(project):
     draw(project, ["images/{}.jpg"], ["masks/{}.png"]).add({"other.json": coco([{"bbox": [1, 1, 5, 5]}])})
     assert project.open().format == "masks"
+
+
+@pytest.mark.parametrize(
+    "name, text",
+    [
+        ("classes.txt", "0 background\n1 cat\n"),
+        ("labels.txt", "0 background\n1 cat\n"),
+        ("labelmap.txt", "background:0,0,0::\ncat:200,0,0::\n"),
+        ("masks/_classes.csv", "Pixel Value, Class\n0, background\n1, cat\n"),
+    ],
+)
+@pytest.mark.parametrize("images", ["set", "set/images"])
+def test_a_label_map_is_no_table_about_images_named_by_numbers(project, name, text, images):
+    read = draw(project, ["set/images/{}.jpg"], ["set/masks/{}.png"]).add({f"set/{name}": text}).open(images=images)
+    assert (read.format, read.classes, read.codes) == ("masks", {"background": 0, "cat": 1}, [])
 
 
 def test_masks_cannot_serve_another_task(project):
