@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -103,8 +104,11 @@ def _images_by_stem(listing: Listing, stems: set[str]) -> dict[str, list[str]]:
 def _is_named_as_pair(pair: Pair) -> bool:
     """Whether the parts in which the two paths differ call one an image and the other its mask or target."""
     image_words, target_words = pair.own_words()
-    has_mark = target_mark(stem_of(pair.target.name)) and not target_mark(stem_of(pair.image.name))
-    is_mask_file = has_mark and pair.target.suffix.lower() in _MASK_SUFFIXES
+    stem = stem_of(pair.target.name)
+    mark = target_mark(stem)
+    # A prefix says less, as the images of a class are often named after it.
+    has_ending = mark and stem.endswith(mark) and not target_mark(stem_of(pair.image.name))
+    is_mask_file = has_ending and pair.target.suffix.lower() in _MASK_SUFFIXES
     return bool(target_words & TARGET_WORDS and (image_words & INPUT_WORDS or is_mask_file))
 
 
@@ -117,7 +121,10 @@ def _restored_pair(pairs_by_target: Iterable[list[Pair]]) -> Pair | None:
             if image_words & (DEGRADED_WORDS | INPUT_WORDS) and target_words & RESTORED_WORDS:
                 named.append(pair)
                 break
-    return named[0] if most(show_same_scene(*pair) for pair in named) else None
+    if not most(show_same_scene(*pair) for pair in named):
+        return None
+    is_fixed_camera = most(show_same_scene(one.image, other.target) for one, other in pairwise(named))
+    return None if is_fixed_camera else named[0]
 
 
 def _pair_with_mask(pairs: list[Pair]) -> Pair | None:

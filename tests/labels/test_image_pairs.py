@@ -74,7 +74,8 @@ def test_a_root_with_inputs_and_targets_is_read_as_pairs(project, image, target)
 
 @pytest.mark.parametrize("first, second", [("images/{}.jpg", "masks/{}.jpg"), ("blur/{}.png", "sharp/{}.png")])
 def test_folders_that_could_be_either_are_asked_about(project, first, second):
-    draw(project, [f"set/{first}", f"set/{second}"])
+    for pattern in (first, second):
+        write_photos(project.root / "set", [pattern.format(number) for number in range(3)])
     with pytest.raises(StudioError, match=r"--format masks, or --format pairs.*--format folders") as raised:
         project.open(images="set")
     assert raised.value.problem.code == "labels-ambiguous"
@@ -94,6 +95,8 @@ def test_classes_called_noisy_and_clean_stay_classes(project):
         (["set/cat/{}.jpg", "set/dog/{}.jpg"], []),
         (["set/cat/{}.jpg", "set/dog/{}.png"], []),
         (["set/mask/{}.png", "set/no_mask/{}.png"], []),
+        (["set/mask/mask_{}.png", "set/face/{}.png"], []),
+        (["set/low/{}.jpg", "set/high/{}.jpg"], []),
         (["set/with_mask/{}.jpg", "set/face/{}.jpg"], []),
         (["set/label/images/{}.jpg", "set/bottle/images/{}.jpg"], []),
         ([], ["set/circle/{}.png", "set/square/{}.png"]),
