@@ -160,13 +160,13 @@ def verify(
 def export(
     records: "Records | RecordSet",
     output: PathLike,
-    format: str | None = "csv",
+    format: str = "csv",
     *,
     indices: Iterable[int] | None = None,
     progress: OnProgress = None,
     cancel: Event | None = None,
 ) -> "RecordReport":
-    """Image files and labels, in a new or empty folder. With `format` None, it is the one that holds the most."""
+    """Image files and labels, in a new or empty folder."""
     from .inspection.export import export_records
 
     with _reporting(progress, cancel) as reporter:

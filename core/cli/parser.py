@@ -200,8 +200,9 @@ def _define_export(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, metavar="FOLDER", help="A new or empty folder.")
     parser.add_argument(
         "--format",
+        default="csv",
         choices=("csv", "coco", "voc", "yolo", "folders", "masks", "pairs", "none"),
-        help="Default: csv, unless another holds more of the labels.",
+        help="Default: csv. Each object's mask and keypoints need coco or yolo.",
     )
     parser.add_argument("--class", dest="class_name", metavar="NAME", help="Only the records that have this class.")
     _add_json(parser)

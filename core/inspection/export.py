@@ -191,10 +191,10 @@ class _Exporter:
         self._note(record, "export-renamed", tr_lazy("“{name}” became “{new}”.", name=name, new=new_name))
 
 
-def _chosen_format(records: RecordSet, format_name: str | None) -> ExportFormat:
-    """Any records can be exported as "csv", which is the API's default. A table of nothing but names is left out."""
+def _chosen_format(records: RecordSet, format_name: str) -> ExportFormat:
+    """Any records can be exported as "csv", which is the default. A table of nothing but names is left out."""
     fitting = formats_for(records)
-    if format_name is None or (format_name == "csv" and "csv" not in fitting):
+    if format_name == "csv" and "csv" not in fitting:
         format_name = fitting[0]
     if format_name not in (fitting if len(records) else EXPORT_FORMATS):
         message = tr_lazy(
@@ -215,7 +215,7 @@ def _require_empty(output: Path, stage_folder: Path) -> None:
 
 
 def export_records(
-    records: RecordSet, output: Path, format_name: str | None, indices: Iterable[int] | None, progress: Progress
+    records: RecordSet, output: Path, format_name: str, indices: Iterable[int] | None, progress: Progress
 ) -> RecordReport:
     """Write the images and labels of all records, or of some. `output` must be new or empty, and is filled at once."""
     export_format = _chosen_format(records, format_name)

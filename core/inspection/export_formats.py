@@ -78,7 +78,7 @@ def details_of(records: RecordSet) -> LabelDetails:
 
 
 def formats_for(records: RecordSet) -> list[str]:
-    """The names of the formats that can hold the records' labels. The first is the default, which holds the most."""
+    """The names of the formats that can hold the records' labels. The first holds the most."""
     task = records.schema.task
     details = details_of(records)
     names = [name for name, export_format in EXPORT_FORMATS.items() if export_format.fits(task)]

@@ -54,7 +54,7 @@ def labels_in(records):
 
 @pytest.mark.parametrize(
     ("kind", "options"),
-    [(None, {"masks": True, "keypoints": True}), ("yolo", {"masks": True}), ("yolo", {"keypoints": True})],
+    [("coco", {"masks": True, "keypoints": True}), ("yolo", {"masks": True}), ("yolo", {"keypoints": True})],
 )
 def test_converting_the_export_gives_the_same_objects(tmp_path, kind, options):
     records = our_records(tmp_path, **options)
@@ -63,9 +63,9 @@ def test_converting_the_export_gives_the_same_objects(tmp_path, kind, options):
     assert labels_in(tmp_path / "again") == labels_in(records)
 
 
-def test_the_command_chooses_coco_and_pycocotools_gets_every_pixel_and_point(tmp_path):
+def test_pycocotools_gets_every_pixel_and_point(tmp_path):
     records = our_records(tmp_path, masks=True, keypoints=True)
-    assert run(["export", str(records), "-o", str(tmp_path / "out")]) == 0
+    assert run(["export", str(records), "-o", str(tmp_path / "out"), "--format", "coco"]) == 0
     coco = COCO(tmp_path / "out/instances.json")
     masks = [mask for record in tf_records(records) for mask in tf_object_masks(record)]
     annotations = coco.loadAnns([1, 2])

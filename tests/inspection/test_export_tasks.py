@@ -28,7 +28,7 @@ def contents(report):
     }
 
 
-def round_trip(folder, images, labels, again=None, kind=None, **options):
+def round_trip(folder, images, labels, again=None, kind="csv", **options):
     """Convert, export and convert again. Returns the two conversions' reports."""
     first = convert(Job(images, labels, folder / "records", **options))
     report = export(folder / "records", folder / "export" / "out", kind)
@@ -46,7 +46,7 @@ def exported_rows(folder):
     return list(csv.reader((folder / "export/out/labels.csv").read_text("utf-8-sig").splitlines()))
 
 
-@pytest.mark.parametrize("kind", [None, "csv", "masks"])
+@pytest.mark.parametrize("kind", ["csv", "masks"])
 def test_class_masks_come_back_with_their_names_and_splits(tmp_path, kind):
     names = write(tmp_path / "names.txt", "ground\ncat\ndog\nunseen\n")
     options = {"label_map": names, "split": {"train": 50, "val": 50}}
@@ -140,12 +140,12 @@ def coco_with_fields(folder):
 
 def test_kept_fields_come_back_beside_object_masks(tmp_path):
     options = {"masks": True, "keep_columns": ("frame", "site")}
-    round_trip(tmp_path, *coco_with_fields(tmp_path), options, **options)
+    round_trip(tmp_path, *coco_with_fields(tmp_path), options, "coco", **options)
 
 
 def test_kept_fields_of_a_segmentation_get_a_table_beside_the_masks(tmp_path):
     convert(Job(*coco_with_fields(tmp_path), tmp_path / "records", task="segmentation", keep_columns=("site",)))
-    assert export(tmp_path / "records", tmp_path / "export/out", None).unused == []
+    assert export(tmp_path / "records", tmp_path / "export/out").unused == []
     assert exported_rows(tmp_path) == [["filename", "site"], ["0.jpg", "007"]]
     assert files_in(tmp_path / "export/out/masks") == ["0.png"]
 
