@@ -50,9 +50,8 @@ def _class_list(task: TaskSpec, classes: dict[str, int], options: FieldOptions) 
     if not task.has_classes:
         return {}
     if task.label_field is ClassMaskField and BACKGROUND not in classes.values():
-        classes = {
-            _BACKGROUND_NAME: BACKGROUND
-        } | classes  # Shapes are painted on it. A class of that name keeps its id.
+        # Shapes are painted on it. A class of that name keeps its id.
+        classes = {_BACKGROUND_NAME: BACKGROUND} | classes
     if task.has_boxes or max(classes.values(), default=0) > MAX_LISTED_ID:
         return {"label_map.pbtxt": format_pbtxt(classes)}
     return {"classes.txt": "".join(f"{name}\n" for name in names_by_id(classes))}

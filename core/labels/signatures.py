@@ -149,7 +149,8 @@ def _is_other_xml(file: FileSample) -> bool:
 _AS_BOXES = N_("Convert it to COCO, to Pascal VOC, or to a CSV table with a row for each box.")
 _AS_TABLE = N_("Save the labels as a CSV table with a column for the image's name.")
 _UNPACK = N_("Unpack it, and choose the label file or folder inside.")
-_NOT_WRITTEN = N_("Records hold classes, boxes or texts; give labels of one of those kinds.")
+_AS_FOLDER = N_("For masks or target images, choose their folder as the labels.")
+_AS_POINTS = N_("Convert it to COCO keypoints, or to a CSV table with a column for each number.")
 
 # fmt: off
 _BINARY_FILES = (
@@ -163,21 +164,21 @@ _BINARY_FILES = (
     Signature(N_("a Word document"), _AS_TABLE, lambda file: file.head[:5] == "{\\rtf" or _is_container(file, ".doc", ".docx")),
     Signature(N_("an archive"), _UNPACK, _is_container),
     Signature(N_("an archive"), _UNPACK, _bytes(rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|.{257}ustar(\0|  \0)")),
-    Signature(N_("an image"), _NOT_WRITTEN, _bytes(rb"\xff\xd8\xff|\x89PNG")),
+    Signature(N_("an image"), _AS_FOLDER, _bytes(rb"\xff\xd8\xff|\x89PNG")),
     Signature(N_("a web page"), N_("Download the label file itself."), _text(r"\s*<(!doctype html|html[\s>])")),
 )
 _LABEL_FILES = (
     Signature(N_("CelebA's list of attributes"), N_("Save it as a CSV table, with a title for the images' column and 0 for -1."),
         _text(rf"{_COUNT_LINE}[ \t]*\w+([ \t]+\w+)+\s*\n\S+\.(jpe?g|png)([ \t]+-?1){{2,}}[ \t\r]*(\n|\Z)")),
     Signature(N_("CelebA's list of boxes"), _AS_BOXES, _text(rf"{_COUNT_LINE}image_id\s+x_1\s+y_1\s+width\s+height\s*\n")),
-    Signature(N_("CelebA's list of landmarks"), _NOT_WRITTEN, _text(rf"{_COUNT_LINE}(image_id\s+)?lefteye_x\s")),
+    Signature(N_("CelebA's list of landmarks"), _AS_POINTS, _text(rf"{_COUNT_LINE}(image_id\s+)?lefteye_x\s")),
     Signature(N_("FDDB's list of ellipses"), _AS_BOXES, _text(rf"[^\s,]+\r?\n{_COUNT_LINE}(-?\d+\.\d+ +){{5}}1[ \r]*(\n|\Z)")),
     Signature(N_("WIDER FACE's list of boxes"), _AS_BOXES,
         _text(rf"{_IMAGE}\s*\n{_COUNT_LINE}({_NUMBER}[ ,]+){{3}}\d|# {_IMAGE}\s*\n\d+( \d+){{3}}(( {_NUMBER}){{15,}})? *\r?\n")),
     Signature(N_("one of CUB's lists that ids link"),
         N_("Take the folders as the classes[[ (--format folders)]], or join the lists into one CSV table."), _is_cub),
     Signature(N_("a MOT file of tracks"), _AS_BOXES, _is_mot),
-    Signature(N_("MPII's list of poses"), _NOT_WRITTEN,
+    Signature(N_("MPII's list of poses"), _AS_POINTS,
         _keys("joints,joints_vis", "joint_self", "joint_pos", "annolist", without="category_id,label,class")),
     Signature(N_("a Labelbox export"), _AS_BOXES,
         _keys("Labeled Data", "DataRow ID", "data_row,projects", "data_row,external_id", "data_row,row_data", without="category_id")),

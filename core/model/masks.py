@@ -2,11 +2,14 @@
 
 from msgspec import Struct
 
-from .geometry import Corners, Size
+from .geometry import Corners, Size, show_size
+from .language import Text, tr_lazy
 from .source_file import SourceFile
 
 IGNORE = 255  # In a class mask, the pixels that a loss must pass over, as VOC and Cityscapes have it.
 BACKGROUND = 0
+_MAX_SIDES_AWAY = 10
+_ALWAYS_NEAR_PX = 1000
 
 
 class Polygons(Struct, frozen=True, array_like=True, gc=False, tag=0):
@@ -18,6 +21,13 @@ class Polygons(Struct, frozen=True, array_like=True, gc=False, tag=0):
     def of_rectangle(cls, corners: Corners) -> "Polygons":
         left, top, right, bottom = corners
         return cls(((left, top, right, top, right, bottom, left, bottom),))
+
+    def why_undrawable(self, size: Size) -> Text | None:
+        """pycocotools walks along an outline in fifths of a pixel, so one that goes far away would take all the memory."""
+        reach = max(_MAX_SIDES_AWAY * max(size), _ALWAYS_NEAR_PX)
+        if all(max(map(abs, outline)) <= reach for outline in self.outlines):
+            return None
+        return tr_lazy("A polygon reaches far outside the {image} image.", image=show_size(size))
 
 
 class Rle(Struct, frozen=True, array_like=True, gc=False, tag=1):

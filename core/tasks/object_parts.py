@@ -15,9 +15,6 @@ from .boxes import show_box, upright_corners
 from .contexts import CheckContext
 
 _ROUNDING_PX = 1.0  # Tools differ in whether the last pixel's far edge is still inside.
-# pycocotools walks along an outline in fifths of a pixel, so one far away would take all the memory.
-_MAX_SIDES_AWAY = 10
-_ALWAYS_NEAR_PX = 1000
 
 
 class _Frame(NamedTuple):
@@ -42,11 +39,11 @@ def fit_shape(
     frame = _Frame.of(sample, context)
     size = frame.transform.stored_size
     if isinstance(shape, Polygons):
-        outlines = tuple(map(frame.in_pixels, shape.outlines)) if sample.fractions else shape.outlines
-        if max(max(map(abs, outline)) for outline in outlines) <= max(_MAX_SIDES_AWAY * max(size), _ALWAYS_NEAR_PX):
-            return Polygons(outlines)
-        message = tr_lazy("A polygon reaches far outside the {image} image.", image=show_size(size))
-        context.report("mask-misfit", message, line)
+        polygons = Polygons(tuple(map(frame.in_pixels, shape.outlines))) if sample.fractions else shape
+        reason = polygons.why_undrawable(size)
+        if reason is None:
+            return polygons
+        context.report("mask-misfit", reason, line)
     elif isinstance(shape, Rle):
         if shape.size == size:
             return shape

@@ -6,15 +6,11 @@ from msgspec.structs import replace
 from pycocotools import mask as coco
 
 from ...images.shapes import as_coco_rle
-from ...model.geometry import show_size
 from ...model.label_row import LabelRow
-from ...model.language import tr_lazy
 from ...model.masks import Polygons, Rle
 from ..object_parts import NO_OUTLINE, with_final_mask
 from ..rows import fill_row
 from ..values import BadValue
-
-_MAX_SIDES_AWAY = 10  # pycocotools walks along an outline in fifths of a pixel.
 
 
 def join_groups(rows: Iterable[LabelRow], groups: Iterable[str]) -> list[LabelRow]:
@@ -50,6 +46,6 @@ def _union(shapes: Sequence[Polygons | Rle]) -> Polygons | Rle:
     size = next((shape.size for shape in shapes if isinstance(shape, Rle)), None)
     if size is None:
         return Polygons(outlines) if outlines else NO_OUTLINE
-    if any(abs(value) > _MAX_SIDES_AWAY * max(size) for outline in outlines for value in outline):
-        raise BadValue(tr_lazy("A polygon reaches far outside the {image} image.", image=show_size(size)))
+    if reason := Polygons(outlines).why_undrawable(size):
+        raise BadValue(reason)
     return Rle(size, coco.merge([as_coco_rle(shape, size) for shape in shapes])["counts"])
