@@ -7,6 +7,8 @@ import pytest
 from making import ROOT, write
 from tfrecord_studio import core
 from tfrecord_studio.core.model.folders import config_folder
+from tfrecord_studio.core.model.keypoints import Skeleton
+from tfrecord_studio.core.model.label_details import LabelDetails
 from tfrecord_studio.core.workspace.viewer.overrides import Overrides
 from tfrecord_studio.gui.settings import Recent, Settings
 
@@ -73,3 +75,38 @@ def test_files_of_a_newer_version_are_refused_clearly_and_left_alone(stored):
 def test_the_public_names_are_those_documented():
     page = (ROOT / "docs" / "python-api.md").read_text(encoding="utf-8")
     assert [name for name in core.__all__ if not getattr(core, name) or f"`{name}" not in page] == []
+
+
+DETAILS = ROOT / "tests" / "fixtures" / "manifest-details"
+
+
+@pytest.mark.parametrize(
+    ("name", "labels", "options"),
+    [
+        ("objects", "coco.json", {"masks": True, "keypoints": True}),
+        ("segmentation", "masks", {"label_map": DETAILS / "colours.txt"}),
+        (
+            "regression",
+            "values.csv",
+            {"target_columns": ["speed", "angle"], "keep_columns": ["site"], "group_column": "patient"},
+        ),
+        ("pairs", "clean", {"task": "pairs"}),
+        ("unlabelled", None, {"task": "unlabelled"}),
+    ],
+)
+def test_job_files_and_records_of_the_further_tasks_open_and_verify(name, labels, options):
+    job = core.load_job(DETAILS / f"{name}.toml")
+    assert job == core.Job(DETAILS / "images", labels and DETAILS / labels, DETAILS / "records" / name, **options)
+    report = core.verify(job.output, job)
+    assert (report.verified, report.records) == (True, 1)
+
+
+def test_a_manifest_keeps_every_detail():
+    def details(name):
+        return core.open_records(DETAILS / "records" / name).schema.details
+
+    skeleton = Skeleton(names=("nose", "left_hand", "right_hand"), edges=((0, 1), (0, 2)), flip=(0, 2, 1))
+    colours = {"sky": ((0, 0, 0),), "road": ((128, 64, 128),), "car": ((0, 0, 142),)}
+    assert details("objects") == LabelDetails(masks=True, skeleton=skeleton)
+    assert details("segmentation") == LabelDetails(mask_colours=colours)
+    assert details("regression") == LabelDetails(target_names=("speed", "angle"), meta={"site": "string"})
