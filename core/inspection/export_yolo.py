@@ -78,8 +78,7 @@ def _outline(sample: Sample, box: Box) -> Sequence[float]:
 
 def _fractions(sample: Sample, coordinates: Sequence[float]) -> list[str]:
     """x, y, x, y and so on, inside the image. Ultralytics passes over an image with a point outside."""
-    size = sample.size if sample.size and not sample.fractions else (1, 1)
-    return [f"{min(max(0, value / side), 1):.8f}" for value, side in zip(coordinates, cycle(size))]
+    return [f"{min(max(0, value / side), 1):.8f}" for value, side in zip(coordinates, cycle(sample.extent))]
 
 
 def _names_without_gaps(numbers: dict[str, int]) -> list[str]:

@@ -116,7 +116,7 @@ def _overlay(sample: Sample, box: Box, colour: str) -> _Overlay:
 
 
 def _pose(sample: Sample, box: Box, edges: tuple[tuple[int, int], ...], colour: str) -> _Pose:
-    width, height = sample.size or (1, 1)
+    width, height = sample.extent
     points = {}
     for place, point in enumerate(box.keypoints):
         x = round(100 * point.x / width, _PERCENT_DIGITS)

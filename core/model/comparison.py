@@ -86,7 +86,7 @@ def matched_boxes(
 
 
 def _as_fractions(point: Keypoint, sample: Sample) -> tuple[float, float]:
-    width, height = sample.size if sample.size and not sample.fractions else (1, 1)
+    width, height = sample.extent
     return point.x / width, point.y / height
 
 

@@ -127,9 +127,12 @@ class Sample(Struct, frozen=True, kw_only=True, array_like=True, omit_defaults=T
         titles = [label.title for label in self.classes or self.boxes]
         return ", ".join(dict.fromkeys(titles))
 
+    @property
+    def extent(self) -> Size:
+        """The image's width and height in the units of its boxes and keypoints. It is 1 by 1 while unknown."""
+        return self.size if self.size and not self.fractions else (1, 1)
+
     def normalised(self, box: Box) -> Corners:
         """The box's corners as fractions of the image. They stay as they are if its size is unknown."""
-        if self.fractions or self.size is None:
-            return box.corners
-        width, height = self.size
+        width, height = self.extent
         return box.xmin / width, box.ymin / height, box.xmax / width, box.ymax / height

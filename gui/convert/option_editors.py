@@ -14,7 +14,7 @@ from ...core.model.language import N_, tr
 from ...core.model.option import parse_option, spell_option
 from ...core.model.options import OPTIONS
 from ...core.workspace.convert.choices import Choices
-from ...core.workspace.convert.consequences import NAMING_COLUMNS
+from ...core.workspace.convert.draft import NAMING_COLUMNS
 from ...core.workspace.convert.shares import parse_shares, show_shares
 from ..widgets.controls import named, switch
 from ..widgets.path_field import PathField

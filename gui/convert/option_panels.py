@@ -11,7 +11,7 @@ from ...core.model.labels import DetectedFormat, LabelSet, UnreadTable
 from ...core.model.language import N_, tr
 from ...core.model.options import ROLES
 from ...core.workspace.convert.applicable import has_plain_labels, idle_options
-from ...core.workspace.convert.consequences import NAMING_COLUMNS
+from ...core.workspace.convert.draft import NAMING_COLUMNS, PARTS_OF_LABELS
 from ...core.workspace.convert.offers import column_names
 from ...core.workspace.convert.workspace import ConvertWorkspace
 from ..widgets.controls import button, column, holder, label, row, tab_through, tool, tooltip
@@ -20,7 +20,6 @@ from .encoding_menu import EncodingMenu
 from .label_origin import LabelOrigin
 from .option_editors import OptionEditor
 
-_WRITTEN_FIELDS = ("masks", "keypoints", *NAMING_COLUMNS)
 _FORMAT_FIELDS = ("format", "encoding")
 _TABLE_FIELDS = ("separator", "header_line", "sheet")
 _READING_FIELDS = (
@@ -165,7 +164,7 @@ class ReadingPanel(OptionPanel):
         self._column_roles: list[str] = []  # Of every column, even those that have no combo box.
         self._roles_form = _form()
         self.encodings = EncodingMenu(self._choices, self)
-        task_section = holder(column(self._section(["task"]), self.origin, self._section(_WRITTEN_FIELDS)))
+        task_section = holder(column(self._section(["task"]), self.origin, self._section(PARTS_OF_LABELS)))
         format_editors = self._section(_FORMAT_FIELDS)
         self._encodings_button = button(
             tr("Other encodings…"),

@@ -46,7 +46,7 @@ def draw_keypoints(painter: QPainter, thumbnail: Thumbnail, frame: QRectF) -> No
 
 def _points_in_frame(sample: Sample, box: Box, frame: QRectF) -> dict[int, QPointF]:
     """The labelled points by their places, in the painter's pixels."""
-    width, height = (1, 1) if sample.fractions or not sample.size else sample.size
+    width, height = sample.extent
     points = {}
     for place, point in enumerate(box.keypoints):
         x = point.x / width

@@ -159,7 +159,7 @@ def _object_thumbnail(whole: Thumbnail, place: int, max_side_px: int) -> Thumbna
 def _box_in_crop(image: QImage, sample: Sample, box: Box, crop: QRect) -> Box:
     """The box and its keypoints in the pixels of a part of the image."""
     area = _box_area(image, sample, box).translated(-crop.left(), -crop.top())
-    width, height = (1, 1) if sample.fractions or not sample.size else sample.size
+    width, height = sample.extent
     keypoints = tuple(
         structs.replace(
             point, x=point.x / width * image.width() - crop.left(), y=point.y / height * image.height() - crop.top()

@@ -254,3 +254,10 @@ def test_images_without_a_group_are_noted_and_are_no_group(project):
 def test_a_group_column_without_splits_is_noted(project):
     report = project.check("image,label,patient\na.jpg,cat,1\n", group_column="patient")
     assert "split-changed" in codes(report)
+
+
+def test_a_field_of_a_labelme_file_can_be_kept(project):
+    shape = {"label": "cat", "shape_type": "rectangle", "points": [[1, 1], [9, 9]]}
+    document = {"version": "5", "imagePath": "a.jpg", "shapes": [shape, shape | {"label": "dog"}], "farm": "north"}
+    report, records = written(project, {"json/a.json": json.dumps(document)}, "json", keep_columns=["farm"])
+    assert (column(records, "meta/farm"), report.unused) == ([[b"north"]], [])

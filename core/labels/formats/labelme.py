@@ -86,6 +86,8 @@ def _read_file(context: ParseContext, path: Path) -> list[LabelRow]:
     if isinstance(flags, dict):
         document.ignore("flags")
         rows[0].classes = tuple(flag.strip() for flag, value in flags.items() if has_information(value))
+    if context.kept.is_asked:
+        context.kept.fill_from_items(rows[0], context.ledger.items)
     rows[0].unused += context.ledger.settle()
     return rows
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ...model.job import Job
-from .consequences import NAMING_COLUMNS
+from .draft import PARTS_OF_LABELS
 from .offers import column_names
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def idle_options(job: Job, view: DatasetView | None) -> set[str]:
 
     `view` is None while there are no labels.
     """
-    idle = {"masks", "keypoints", *NAMING_COLUMNS} if view is None else _idle_for_labels(view)
+    idle = set(PARTS_OF_LABELS) if view is None else _idle_for_labels(view)
     if job.layout == "raw":
         idle |= {"max_side", "quality"}
     if job.single_file:

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...model.job import Job
 from ...model.options import TARGET_FORMATS
-from .draft import DEFAULTS
+from .draft import DEFAULTS, NAMING_COLUMNS
 
 # The tasks that each option can serve. This cannot ask the tasks, whose code the window opens without.
 _TASKS_OF_OPTIONS = {
@@ -18,7 +18,6 @@ _TASKS_OF_OPTIONS = {
 }
 _TASKS_OF_FORMATS = {"masks": "segmentation", "pairs": "pairs", "none": "unlabelled"}
 _RIVALS = {"group_column": "group_pattern", "group_pattern": "group_column"}
-NAMING_COLUMNS = ("target_columns", "keep_columns", "group_column")
 _CHANGING_COLUMNS = ("format", "sheet", "header_line", "separator", "encoding")
 
 

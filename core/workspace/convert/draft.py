@@ -26,7 +26,8 @@ IMPORT_SETTINGS = tuple(
     option.field for option in READING if option.field not in (*_WAYS_OF_WORKING, *_SAMPLE_EDITS, *EDIT_OPTIONS)
 )
 _ABOUT_THE_LABELS = tuple(name for name in IMPORT_SETTINGS if name != "levels")
-_PARTS_OF_LABELS = ("masks", "keypoints", "target_columns", "keep_columns", "group_column")
+NAMING_COLUMNS = ("target_columns", "keep_columns", "group_column")
+PARTS_OF_LABELS = ("masks", "keypoints", *NAMING_COLUMNS)  # What the labels must have if it is asked for.
 _ABOUT_ONE_DATASET = ("output", *(name for name in OPTIONS if name not in _WAYS_OF_WORKING))
 _ABOUT_WRITING = tuple(name for name in _ABOUT_ONE_DATASET if name not in (*IMPORT_SETTINGS, *EDIT_OPTIONS))
 
@@ -83,7 +84,7 @@ class Draft(Struct, frozen=True):
 
     def for_unknown_labels(self) -> Self:
         """Without the options that ask for a part of the labels, which others may lack."""
-        return self.with_options(values_of(DEFAULTS, _PARTS_OF_LABELS))
+        return self.with_options(values_of(DEFAULTS, PARTS_OF_LABELS))
 
     def for_other_dataset(self) -> Self:
         return self.without_edits().with_options(values_of(DEFAULTS, _ABOUT_ONE_DATASET))
