@@ -1,7 +1,7 @@
 """Masks, keypoints, values, pairs and unlabelled images, from the pick to the viewer."""
 
 import numpy as np
-from making_masks import blocks, coco_object, masked, tf_class_mask, tf_object_masks, write_coco
+from making_masks import blocks, coco_object, mask_png, masked, tf_class_mask, tf_object_masks, write_coco
 from PySide6.QtCore import Qt
 
 from making import tf_records, write, write_photos
@@ -148,3 +148,15 @@ def test_masks_are_not_asked_of_the_next_dataset_even_if_no_image_was_found(user
     tick(user, "masks")
     view = user.pick(write_photos(tmp_path / "b" / "pets", ["cat/0.jpg", "dog/1.jpg"]))
     assert view.task.name == "classification"
+
+
+def test_the_problems_of_masks_have_remedies_but_none_in_the_editor(user, tmp_path):
+    images, masks = masked(tmp_path)
+    write(masks / "2.png", mask_png(blocks(32, 32)))
+    user.pick(images, masks)
+    assert list(user.convert.remedies("mask-misfit", None)) == ["Leave this image out"]
+    user.convert.workspace.editing.set_class_kept("2", False)
+    user.settle()
+    tile(user, lambda shown: [entry.title for entry in shown.legend] == ["0", "1", "Ignored"])
+    user.convert.remedies("pixels-left-out", None)["Keep “2”"]()
+    assert "2" in user.settle().classes

@@ -1,40 +1,27 @@
 """A dataset at one moment, in the forms in which the window shows it."""
 
-import dataclasses
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
-from PIL import Image
 
 from ...checking.checked import CheckedDataset
 from ...checking.diagnosis import likely_cause
-from ...checking.preview import draw_sample, draw_upright
 from ...checking.sample import CheckRules, check_sample
 from ...dataset import Dataset, ResolvedSample
-from ...images.limits import ImageError
-from ...images.source import open_images
-from ...images.targets import draw_target
-from ...model.causes import CAUSES
 from ...model.colours import ClassColours
-from ...model.errors import StudioError
-from ...model.image_info import BadImage, ImageInfo, ProbedImage
-from ...model.keypoints import Skeleton
+from ...model.image_info import ProbedImage
 from ...model.label_row import LabelRow
 from ...model.labels import Labels
-from ...model.language import tr
 from ...model.levels import Levels
 from ...model.problem_list import ProblemList
 from ...model.sample import Sample
 from ...model.sample_edit import SampleEdit
 from ...model.sample_ids import id_of
 from ...model.sample_index import SampleIndex
-from ...model.source_file import TargetImage
 from ...model.stage_options import TransformOptions
 from ...model.stale_edits import StaleEdit
 from ...model.status import Status
@@ -42,20 +29,9 @@ from ...model.transform import ResizeOptions
 from ...tasks.boxes import without_image
 from ...tasks.spec import TaskSpec
 from .class_uses import class_uses
+from .drawing import DrawnSample, drawn_sample, upright_image
 from .editable import EditableSample, ImageRef, UprightImage
 from .sample_boxes import SampleBoxes
-
-_DRAWING_ERRORS = (ImageError, OSError, ValueError)  # The last is for a null character in a name.
-
-
-class DrawnSample(NamedTuple):
-    """A sample with its image as that will be stored. `hint` says why there is none, or no `target` in a pair."""
-
-    sample: Sample
-    image: Image.Image | None = None
-    hint: str = ""
-    target: Image.Image | None = None
-    skeleton: Skeleton | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -245,25 +221,22 @@ class DatasetView:
     def draw(self, index: int, max_side: int) -> DrawnSample:
         if index >= len(self):  # A filter's result may still have a sample whose edit was undone.
             return DrawnSample(Sample(name=""))
-        return self._draw(self.dataset[index].sample, self._probed(index), max_side)
+        return drawn_sample(
+            self.labels.image_folder, self.dataset[index].sample, self._probed(index), self.rules, max_side
+        )
 
     def draw_unlabelled(self, number: int, max_side: int) -> DrawnSample:
         index = self.index_of(ImageRef(number, is_unlabelled=True))
         if index is not None:
             return self.draw(index, max_side)
-        return self._draw(Sample(name=self.labels.unlabelled[number]), None, max_side)
+        sample = Sample(name=self.labels.unlabelled[number])
+        return drawn_sample(self.labels.image_folder, sample, None, self.rules, max_side)
 
     def draw_upright(self, ref: ImageRef, max_side: int | None) -> UprightImage:
         index = self.index_of(ref)
         name = self.labels.first_row(self.image_of(ref)).name
-        try:
-            _require_usable(None if index is None else self._probed(index))
-            image, info = draw_upright(
-                open_images(self.labels.image_folder), name, self.rules.resizing.levels, max_side
-            )
-        except _DRAWING_ERRORS as error:
-            return UprightImage(hint=_hint(error))
-        return UprightImage(image, info.size, orientation=info.orientation)
+        probed = None if index is None else self._probed(index)
+        return upright_image(self.labels.image_folder, name, probed, self.rules, max_side)
 
     def draw_upright_labels(self, ref: ImageRef, max_side: int) -> DrawnSample:
         """An image with its labels fitted to it as `draw_upright` gives it, whatever size it will be stored in."""
@@ -271,18 +244,7 @@ class DatasetView:
         if index is None:
             return DrawnSample(Sample(name=""))
         rules = self.rules._replace(resizing=ResizeOptions(levels=self.rules.resizing.levels))
-        return dataclasses.replace(self, rules=rules).draw(index, max_side)
-
-    def _draw(self, sample: Sample, probed: ProbedImage | None, max_side: int) -> DrawnSample:
-        try:
-            _require_usable(probed)
-            if isinstance(probed, ImageInfo) and isinstance(probed.target, BadImage):
-                sample = replace(sample, target_image=None)
-            image, fitted = draw_sample(open_images(self.labels.image_folder), sample, self.rules, max_side)
-        except _DRAWING_ERRORS as error:
-            return DrawnSample(sample, hint=_hint(error))
-        drawn = DrawnSample(fitted, image, skeleton=self.rules.details.skeleton)
-        return _with_target(drawn, fitted.target_image, max_side) if fitted.target_image else drawn
+        return drawn_sample(self.labels.image_folder, self.dataset[index].sample, self._probed(index), rules, max_side)
 
     def _merged(self, index: int) -> ResolvedSample:
         return self.dataset.merge(index, self.dataset.rows(index))
@@ -295,22 +257,3 @@ class DatasetView:
             return None
         checked_index = self.checked.dataset.index_of(self.dataset.image_of(index))
         return None if checked_index is None else self.checked.images[checked_index]
-
-
-def _with_target(drawn: DrawnSample, target: TargetImage, max_side: int) -> DrawnSample:
-    with suppress(StudioError, *_DRAWING_ERRORS):  # The check says what is wrong with it.
-        return drawn._replace(target=draw_target(target, max_side))
-    return drawn._replace(hint=tr(CAUSES["target-unusable"].title))
-
-
-def _require_usable(probed: ProbedImage | None) -> None:
-    """A bad image is not opened again, since it may be one that crashes the decoder."""
-    if isinstance(probed, BadImage):
-        raise ImageError(probed.code)
-
-
-def _hint(error: Exception) -> str:
-    if isinstance(error, ImageError):
-        return tr(CAUSES[error.code].title)
-    is_missing = isinstance(error, FileNotFoundError | NotADirectoryError | IsADirectoryError | ValueError)
-    return tr(CAUSES["image-missing" if is_missing else "image-unreadable"].title)

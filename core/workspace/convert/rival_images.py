@@ -12,7 +12,7 @@ from ...model.image_info import BadImage
 from ...model.language import tr
 from ...model.rivals import Tie
 from ...model.transform import ResizeOptions
-from .dataset_view import DrawnSample
+from .drawing import DrawnSample
 
 
 def draw_rivals(image_folder: Path, tie: Tie, max_side: int) -> list[list[DrawnSample]]:
