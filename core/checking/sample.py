@@ -22,6 +22,9 @@ from ..model.transform import ResizeOptions
 from ..tasks import TASKS
 from ..tasks.contexts import CheckContext
 
+_BYTES_PER_MASK = 100
+_PIXELS_PER_MASK_BYTE = 300  # As measured on COCO's objects.
+
 
 class CheckRules(NamedTuple):
     """All that the check of a sample depends on, besides the sample and its image."""
@@ -90,11 +93,21 @@ def check_sample(index: int, resolved: ResolvedSample, image: ProbedImage | None
     return replace(resolved, sample=fitted, problems=(*resolved.problems, *context.problems))
 
 
+def _label_bytes(sample: Sample, image: ImageInfo) -> int:
+    """About how much the labels that are images add to the record."""
+    if isinstance(image.target, ImageInfo):
+        return image.target.file_bytes
+    if sample.transform is None:  # Only a sample with masks has one.
+        return 0
+    mask_count = 1 if sample.mask else len(sample.boxes)
+    return mask_count * (_BYTES_PER_MASK + sample.width * sample.height // _PIXELS_PER_MASK_BYTE)
+
+
 def index_entry(checked: ResolvedSample, image: ProbedImage | None) -> IndexEntry:
     entry = IndexEntry(sample=checked.sample)
     if isinstance(image, ImageInfo):
         value_range = image.value_range.whole if image.value_range else ()
-        file_bytes = image.file_bytes + (image.target.file_bytes if isinstance(image.target, ImageInfo) else 0)
+        file_bytes = image.file_bytes + _label_bytes(checked.sample, image)
         entry = IndexEntry(sample=checked.sample, digest=image.digest, file_bytes=file_bytes, value_range=value_range)
     if checked.problems:
         codes = [CODE_NUMBERS[problem.code] for problem in checked.problems]

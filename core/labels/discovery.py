@@ -42,7 +42,7 @@ def find_choices(context: ParseContext) -> list[Choice]:
         return _choices_at_given_paths(context)
     if options.label_pattern and not options.format:
         return [[Source("filename", root)]]
-    if options.task and not TASKS[options.task].row_labels and not options.format:
+    if options.task and not TASKS[options.task].row_labels and not options.format and not context.kept.is_asked:
         return [[Source("none", root)]]
     return search(context)
 

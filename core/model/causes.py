@@ -127,6 +127,8 @@ CAUSES = {
         "They are stored as 255, which training ignores. Keep the class to bring them back."),
     "class-changed": Cause("noted", "Class changed by you", "Nothing to do; your label files are unchanged."),
     "sample-edited": Cause("noted", "Edited by you", "Nothing to do; your label files are unchanged."),
+    "box-moved-alone": Cause("noted", "Box changed without its mask or keypoints",
+        "If those are wrong too, correct them in your labelling tool, or delete the box."),
     "box-deleted": Cause("dropped", "Box deleted by you", "Restore the image's labels to bring it back."),
     "edit-stale": Cause("noted", "Edit that does not apply", "Make the edit again, or discard it."),
     "check-quick": Cause("noted", "Images were not decoded", "Run the full check before a long training run."),

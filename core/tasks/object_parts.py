@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ..model.geometry import Size, show_size
-from ..model.keypoints import NO_KEYPOINT, UNLABELLED, Keypoint
+from ..model.keypoints import NO_KEYPOINT, UNLABELLED, Keypoint, labelled_count
 from ..model.language import tr_lazy
 from ..model.masks import ObjectMask, Polygons, Rle
 from ..model.sample import Box, Sample
@@ -105,6 +105,11 @@ def _fit_keypoints(box: Box, count: int, frame: _Frame, context: CheckContext) -
 def fit_object_parts(box: Box, sample: Sample, context: CheckContext) -> Box:
     """A box as it is labelled, with the mask and the keypoints that the dataset's records have."""
     details = context.details
+    if box.edited_corners and (box.mask or labelled_count(box.keypoints)):
+        message = tr_lazy(
+            "You changed the box {box}. Its mask or keypoints stay where they were drawn.", box=show_box(box)
+        )
+        context.report("box-moved-alone", message, box.line)
     if details.masks:
         box = replace(box, mask=_fit_mask(box, sample, context))
     if details.skeleton:

@@ -134,7 +134,7 @@ def test_an_edited_box_keeps_its_mask_and_a_drawn_one_is_its_own(tmp_path):
     report, [record] = convert(tmp_path, images, labels, masks=True, keypoints=True, edits={"0.jpg": {"boxes": boxes}})
     assert [mask.sum() for mask in tf_object_masks(record)] == [20, 100]
     assert record["image/object/keypoint/visibility"] == [0, 0, 0, 2, 2, 2]
-    assert "mask-from-box" in codes(report)
+    assert codes(report) == ["box-moved-alone", "mask-from-box", "sample-edited"]
 
 
 def test_a_mask_of_another_size_is_skipped_and_the_rest_written(tmp_path):

@@ -8,7 +8,7 @@ from labels.project import Project, coco, voc
 from labels.test_workbooks import workbook
 
 from making import by_name, codes, tf_records, write_photos
-from tfrecord_studio.core import UsageError, check, convert, inspect
+from tfrecord_studio.core import Job, UsageError, check, convert, inspect
 from tfrecord_studio.core.inspection.statistics import charts_of
 
 NAMES = [f"{number}.jpg" for number in range(24)]
@@ -261,3 +261,9 @@ def test_a_field_of_a_labelme_file_can_be_kept(project):
     document = {"version": "5", "imagePath": "a.jpg", "shapes": [shape, shape | {"label": "dog"}], "farm": "north"}
     report, records = written(project, {"json/a.json": json.dumps(document)}, "json", keep_columns=["farm"])
     assert (column(records, "meta/farm"), report.unused) == ([[b"north"]], [])
+
+
+def test_unlabelled_images_keep_the_columns_of_a_table_beside_them(project):
+    project.add({"labels.csv": "image,class,site\na.jpg,cat,x\nb.jpg,dog,y\nc.jpg,cat,z\n"})
+    convert(Job(project.root / "images", output=project.root / "out", task="unlabelled", keep_columns=["site"]))
+    assert column(by_name(tf_records(project.root / "out")), "meta/site") == [[b"x"], [b"y"], [b"z"]]
