@@ -119,11 +119,23 @@ def _is_mask_file(feature: Feature) -> bool:
         return False
 
 
-def find_class_mask(columns: Columns, keys: list[str]) -> str:
+def _is_raw_mask(feature: Feature, pixel_counts: set[int]) -> bool:
+    """Whether a feature has one byte for each pixel of an image, and few different ones."""
+    data = feature.values[0] if feature.kind == "bytes" and len(feature.values) == 1 else b""
+    return len(data) in pixel_counts and len(set(data)) <= _MAX_MASK_COLOURS
+
+
+def find_class_mask(columns: Columns, keys: list[str], height_key: str, width_key: str) -> str:
     """The first of these keys of images that holds masks under a name such as label or annotation, or else ""."""
+    sides = zip(columns.get(height_key, ()), columns.get(width_key, ()), strict=False)
+    pixel_counts = {
+        math.prod([*height.values[:1], *width.values[:1]])
+        for height, width in sides
+        if height.kind == width.kind == "int64"
+    }
     for key in filter(_MASK_NAME.search, keys):
         tried = columns[key][:_VALUES_TRIED]
-        if 2 * sum(map(_is_mask_file, tried)) > len(tried):
+        if 2 * sum(_is_mask_file(one) or _is_raw_mask(one, pixel_counts) for one in tried) > len(tried):
             return key
     return ""
 

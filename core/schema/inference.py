@@ -78,7 +78,9 @@ def _find_fields(records: Sequence[Features], chosen: Mapping[str, str], written
     if written is None:
         found = guess_roles(columns, image_keys, chosen)
         free_keys = [key for key in image_keys if key not in (*found.values(), *chosen.values())]
-        found["class_mask"] = found["class_mask"] or find_class_mask(columns, free_keys)
+        found["class_mask"] = found["class_mask"] or find_class_mask(
+            columns, free_keys, found["height"], found["width"]
+        )
         files = [key for key in free_keys if any(stored_image(one).form == "encoded" for one in columns[key])]
         found |= target_roles({**found, **chosen}, files, columns)
         keys = settle_roles(found, chosen, columns)

@@ -84,7 +84,7 @@ def keypoint_field(
         names = [
             text.decode(errors="replace") for text in values_of(features, field.keypoint_text_key, "bytes")[:count]
         ]
-        skeletons[tuple(names if len(set(names)) == count else map(str, range(1, count + 1)))] += 1
+        skeletons[tuple(names if len(set(names)) == count else map(str, range(count)))] += 1
     if not skeletons:
         return field
     [(usual_names, _)] = skeletons.most_common(1)

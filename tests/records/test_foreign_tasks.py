@@ -7,8 +7,8 @@ import pytest
 from making_masks import CLASS_MASK, blocks, mask_png
 from records.foreign import detection, jpeg, write_records
 
-from making import write
-from tfrecord_studio.core import open_records
+from making import photo, write
+from tfrecord_studio.core import load_dataset, open_records
 from tfrecord_studio.core.images.masks import class_mask, object_mask
 from tfrecord_studio.core.model.known_skeletons import COCO_SKELETON
 from tfrecord_studio.core.workspace.viewer.record_view import RecordView
@@ -137,7 +137,7 @@ def test_the_user_can_name_the_keys_of_keypoints(tmp_path):
     record = detection(more={"us": [0.5, 0.25], "vs": [0.5, 1.0]})
     opened = opened_with(tmp_path, record, keys={"keypoint_x": "us", "keypoint_y": "vs"})
     assert [(point.x, point.y) for point in opened[0].sample.boxes[0].keypoints] == [(32, 24), (16, 48)]
-    assert opened.schema.details.skeleton.names == ("1", "2")
+    assert opened.schema.details.skeleton.names == ("0", "1")
 
 
 @pytest.mark.parametrize(("key", "keys"), [("image/target/encoded", {}), ("sharp", {"target_image": "sharp"})])
@@ -160,3 +160,9 @@ def test_whole_numbers_under_image_target_are_values(tmp_path):
     assert opened[0].to_json()["target"] == [25, 1]
     assert opened[0].sample.meta == (("007",), ("2",))
     assert opened.schema.details.meta == {"site": "string", "visit": "int64"}
+
+
+def test_raw_bytes_of_the_images_size_under_label_are_its_mask(tmp_path):
+    record = {"image": photo().tobytes(), "label": blocks().tobytes(), "height": 48, "width": 64}
+    [(_, target)] = load_dataset(write_records(tmp_path / "a.tfrecord", [record])).as_numpy_iterator()
+    assert np.array_equal(target[..., 0], blocks())
