@@ -24,7 +24,8 @@ from .target_names import (
     words_in,
 )
 
-_MASK_SUFFIXES = (".png", ".bmp", ".gif")
+_MASK_SUFFIXES = (".png", ".bmp", ".gif")  # Their pixels can be looked at quickly.
+_LOSSLESS_SUFFIXES = (*_MASK_SUFFIXES, ".tif", ".tiff")
 _SAMPLE_IMAGES = 60
 _SAMPLE_DECODED = 12
 _MAX_TWINS = 50
@@ -108,7 +109,7 @@ def _is_named_as_pair(pair: Pair) -> bool:
     mark = target_mark(stem)
     # A prefix says less, as the images of a class are often named after it.
     has_ending = mark and stem.endswith(mark) and not target_mark(stem_of(pair.image.name))
-    is_mask_file = has_ending and pair.target.suffix.lower() in _MASK_SUFFIXES
+    is_mask_file = has_ending and pair.target.suffix.lower() in _LOSSLESS_SUFFIXES
     return bool(target_words & TARGET_WORDS and (image_words & INPUT_WORDS or is_mask_file))
 
 

@@ -72,7 +72,8 @@ def find_legends(context: ParseContext) -> Iterator[Legend]:
     root = context.listing.root
     if any(source.path == root for source in context.sources):  # Then the folder above is no part of the dataset.
         folders = [root]
-    for folder in dict.fromkeys([*folders, root]):
+    beside_masks = [Path(file).parent for source in context.sources for file in source.files[:1]]  # Roboflow's place.
+    for folder in dict.fromkeys([*folders, root, *beside_masks]):
         for path in files_in(folder):
             if _is_named_as_map(path) and (legend := _nearby_legend(context, path)):
                 yield legend

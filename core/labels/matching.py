@@ -12,6 +12,7 @@ from ..model.language import Text, tr_lazy
 from .listing import Listing, has_image_suffix
 from .name_index import NameIndex, fold_case, lookup_key
 from .name_search import NameSearch
+from .target_names import INPUT_WORDS, folder_of, is_target_folder, words_in
 
 _NO_IMAGE = -1
 _ABSOLUTE_PATH_OR_URL = re.compile(r"/|[A-Za-z]:/|\w+://")
@@ -140,7 +141,7 @@ class Matcher:
         parts = [part for part in name.split("/") if part != ".."] or [""]
         images, shared_parts = self._search.for_path(parts)
         if len(images) > 1 and label_folder:
-            images = self._prefer_inside(images, label_folder)
+            images = self._prefer_inside(self._without_masks(images), label_folder)
         if len(images) != 1:
             return self._missing_or_ambiguous(name, images)
         image = images[0]
@@ -150,6 +151,12 @@ class Matcher:
         if same_base_name and (one_path_ends_the_other or _ABSOLUTE_PATH_OR_URL.match(name)):
             return Match(image)
         return self._inexact_match(image, name)
+
+    def _without_masks(self, images: list[int]) -> list[int]:
+        """Those in a folder of images, if all the others are in a folder of masks, as annotations/trimaps is."""
+        photos = [image for image in images if not is_target_folder(folder_of(self.names[image]))]
+        are_named_as_images = all(words_in(folder_of(self.names[image])) & INPUT_WORDS for image in photos)
+        return photos if photos and are_named_as_images else images
 
     def _prefer_inside(self, images: list[int], label_folder: str) -> list[int]:
         """Those under the label file's folder, if any: train/labels.csv means train/images/1.jpg, not val/images/1.jpg."""

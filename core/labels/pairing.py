@@ -6,10 +6,8 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from ..model.errors import StudioError
-from ..model.language import tr_lazy
 from .context import ParseContext, Source
-from .target_files import names_under, targets_among_images
+from .target_files import names_under, several_sets, targets_among_images
 from .target_names import folder_of, place_of, stem_of, without_image_mark, without_target_mark
 
 _FIRST_LINKS = 300  # Only these masks are decoded for the first rows of a large set.
@@ -72,13 +70,7 @@ def _require_one_set(source: Source, links: list[Link]) -> None:
             seconds.append((image, target))
     if 2 * len(seconds) > len(first_targets):
         image, second = seconds[0]
-        message = tr_lazy(
-            "Both {first} and {second} go with {image}. Choose one of their folders as the labels.",
-            first=first_targets[image],
-            second=second,
-            image=image,
-        )
-        raise StudioError(message, "labels-unreadable", source.path)
+        raise several_sets(folder_of(first_targets[image]) or ".", folder_of(second) or ".", source.path)
 
 
 def _add_images_without_target(images: list[str], links: dict[Path, list[Link]]) -> None:

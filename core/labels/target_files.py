@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from ..model.errors import StudioError
 from ..model.language import tr_lazy
 from .context import ParseContext, Source
 from .image_pairs import Pair
@@ -71,6 +72,14 @@ def best_kind(names: list[str]) -> list[str]:
     ranks = list(map(rank_as_class_mask, names))
     best_rank = min(ranks, default=0)
     return [name for name, rank in zip(names, ranks, strict=True) if rank == best_rank]
+
+
+def several_sets(first: str, second: str, path: Path) -> StudioError:
+    """The error for two folders of targets, which are versions of the same labels, or labels of different things."""
+    message = tr_lazy(
+        "Both {first} and {second} go with the images. Choose one of the two as the labels.", first=first, second=second
+    )
+    return StudioError(message, "labels-unreadable", path)
 
 
 def other_kinds(context: ParseContext) -> list[str]:

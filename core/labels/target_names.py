@@ -11,7 +11,8 @@ from .splits import split_in, without_split
 MASK_WORDS = frozenset((
     "mask", "masks", "seg", "segs", "segmentation", "segmentations", "segmentationclass", "segmentationclassaug",
     "segmentationobject", "annotation", "annotations", "annot", "trainannot", "valannot", "testannot", "ann", "anns",
-    "label", "labels", "gtfine", "gtcoarse", "trimap", "trimaps", "matte", "mattes", "掩码", "掩膜", "标注", "标签",
+    "label", "labels", "gtfine", "gtcoarse", "trimap", "trimaps", "matte", "mattes", "manual",
+    "掩码", "掩膜", "标注", "标签",
 ))  # fmt: skip
 RESTORED_WORDS = frozenset(("hr", "clean", "cleaned", "sharp", "high", "clear"))  # But for hr, they are classes too.
 _NEUTRAL_WORDS = frozenset(("gt", "gts", "groundtruth", "truth", "target", "targets"))
@@ -20,7 +21,7 @@ INPUT_WORDS = frozenset((
     "image", "images", "img", "imgs", "jpegimages", "leftimg", "rgb", "frames", "input", "inputs", "lr", "noisy",
     "图片", "图像", "原图",
 ))  # fmt: skip
-DEGRADED_WORDS = frozenset(("noisy", "blur", "blurred", "blurry", "low", "hazy", "rainy", "lr"))
+DEGRADED_WORDS = frozenset(("noisy", "blur", "blurred", "blurry", "low", "hazy", "rain", "rainy", "lr"))
 # Masks that come with the class masks, and show single objects or are only meant to be looked at.
 INSTANCE_WORDS = frozenset(("segmentationobject", "instance", "instances", "instanceids", "inst", "panoptic"))
 _PICTURE_WORDS = frozenset(("color", "colour", "rgb", "vis", "viz", "visualization", "segmentationclassvisualization"))
@@ -30,16 +31,14 @@ _WORD = re.compile(r"[^\W\d_]+")
 _WORD_OR_NUMBER = re.compile(r"[^\W_]+")
 _TARGET_MARK = re.compile(
     r"[-_. ](masks?|seg|segmentation|labels?|lab|gt|gt(fine|coarse)_[a-z]+|matte|trimap|anno|annotation|target|l|hr"
-    r"|clean|manual)(_?\d)?$|^(mask|seg|label|gt|target)[-_]"
+    r"|clean|manual)(_?\d)?$|^(mask|seg|label|gt|target|norain)[-_]"
 )
+_IMAGE_MARKS = ("img", "image", "input", "sat", "rgb", "leftimg8bit", "training", "test", *sorted(DEGRADED_WORDS))
 _IMAGE_ENDINGS = (
-    *map(
-        "".join,
-        product("-_. ", ("img", "image", "input", "sat", "rgb", "leftimg8bit", "lr", "noisy", "training", "test")),
-    ),
+    *map("".join, product("-_. ", _IMAGE_MARKS)),
     *map("".join, product(("-", "_", ""), ("x2", "x3", "x4", "x8"))),
 )
-_IMAGE_PREFIXES = tuple(map("".join, product(("img", "image", "input"), "-_")))
+_IMAGE_PREFIXES = tuple(map("".join, product(("img", "image", "input", "rain"), "-_")))
 
 
 @lru_cache(4096)

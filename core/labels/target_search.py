@@ -18,7 +18,7 @@ from .listing import Listing
 from .mask_legend import seems_a_legend
 from .ranking import overlap
 from .sampling import sample_evenly
-from .target_files import TARGET_FORMATS, best_kind, names_under, other_kinds, targets_among
+from .target_files import TARGET_FORMATS, best_kind, names_under, other_kinds, several_sets, targets_among
 from .target_names import MASK_WORDS, RESTORED_WORDS, TARGET_WORDS, folder_of, is_named_for_targets, is_target_folder
 
 _MAX_PREVIEW_FILES = 20_000
@@ -144,13 +144,20 @@ def with_targets(context: ParseContext, choices: list[Choice], found: list[Targe
     may_be_classes = first.is_among_images and not wanted and (needs_other_labels or _could_be_classes(first))
     if not formats[0] or may_be_classes:
         raise _question(context, first)
-    return group_splits(sources) + choices
+    target_choices = group_splits(sources)
+    if len(target_choices) > 1:
+        raise several_sets(target_choices[0][0].path.name, target_choices[1][0].path.name, context.listing.root)
+    return target_choices + choices
 
 
 def _could_be_classes(targets: Targets) -> bool:
-    """Whether the folders have names such as blurred and sharp, which a classifier might be meant to learn."""
-    words = targets.example.own_words()[1] if targets.example else frozenset()
-    return bool(words & RESTORED_WORDS and not words & TARGET_WORDS)
+    """Whether the folders' names could be those of classes, as photo and document are, or blurred and sharp."""
+    example = targets.example
+    if example is None:
+        return False
+    _, words = example.own_words()
+    is_apart = example.image.parent != example.target.parent
+    return not words & TARGET_WORDS and bool(is_apart or words & RESTORED_WORDS)
 
 
 def _format_of(targets: Targets) -> str | None:

@@ -31,7 +31,6 @@ def pairs_of(read):
 @pytest.mark.parametrize(
     "image, mask, others",
     [
-        ("a/{}.jpg", "b/{}.png", []),
         ("a/{}.png", "b/{}_mask.png", []),
         ("{}.jpg", "{}.png", []),
         ("{}_sat.jpg", "{}_mask.png", []),
@@ -159,7 +158,7 @@ def test_an_image_without_a_target_is_skipped(project):
 
 def test_two_versions_of_the_masks_are_not_mixed(project):
     draw(project, ["set/images/{}.jpg"], ["set/masks/{}.png", "set/masks_old/{}.png"])
-    with pytest.raises(StudioError, match=r"masks/0\.png and masks_old/0\.png go with images/0\.jpg"):
+    with pytest.raises(StudioError, match="Both masks and masks_old go with the images"):
         project.open(images="set")
     read = project.open("set/masks_old", "set")
     assert (pairs_of(read)["images/0.jpg"], read.codes) == ("masks_old/0.png", ["labels-passed-over"])

@@ -9,7 +9,7 @@ from .column_roles import assign_plain_roles
 from .columns import FLAG_VALUES, Column, Columns, RoleGuess
 from .point_columns import find_point_columns
 from .table_sample import TableSample
-from .value_columns import asked_value_guesses, settles_labels, with_plain_values
+from .value_columns import asked_value_guesses, settles_labels, values_beside_flags, with_plain_values
 
 _FOR_CLASS_BESIDE_FLAGS = -1.5  # In the points of `evidence`.
 _FOR_VALUES_THAT_COULD_BE_A_BOX = -3
@@ -25,7 +25,8 @@ def guess_roles(context: ParseContext, table: TableSample) -> list[RoleGuess]:
         return asked_value_guesses(table.columns, points)
     one_hot = _with_one_hot_classes(table.columns)
     if one_hot:
-        return [RoleGuess(one_hot), *_rivals_of_one_hot(one_hot, points)]
+        values = [] if settles_labels(context.options) else values_beside_flags(table.columns, one_hot)
+        return [RoleGuess(one_hot), *_rivals_of_one_hot(one_hot, points), *values]
     columns = table.columns
     task = context.options.task
     if task == "classification" and columns.has("class"):
@@ -78,11 +79,15 @@ def _refuse_other_labels(table: TableSample, points: list[Column]) -> None:
         raise unreadable(table.path, message)
     for column in table.columns.unassigned():
         if column.holds_masks():
-            message = tr_lazy("The column “{title}” holds masks, which are not written.", title=column.name)
+            message = tr_lazy(
+                "The column “{title}” holds masks, which are not read from a table. Save them as PNG files, or as COCO.",
+                title=column.name,
+            )
             raise unreadable(table.path, message)
         if column.holds_image_names():
             message = tr_lazy(
-                "The column “{title}” names further images, such as masks, which are not written.", title=column.name
+                "The column “{title}” names further images. If they are masks or target images, choose their folder as the labels.",
+                title=column.name,
             )
             raise unreadable(table.path, message)
 

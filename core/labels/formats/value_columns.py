@@ -106,6 +106,15 @@ def with_plain_values(columns: Columns, class_guesses: list[RoleGuess]) -> list[
     return [*(guess._replace(support=guess.support + support) for guess in choices), *remaining]
 
 
+def values_beside_flags(columns: Columns, one_hot: Columns) -> list[RoleGuess]:
+    """The fractions as values, if the flags would give every image the same classes, as a brake that is never used does."""
+    flags_vary = any(len(set(column.cells)) > 1 for column in one_hot.with_role("onehot"))
+    candidates = [column for column in columns.unassigned() if _holds_values(column)]
+    if flags_vary or not candidates:
+        return []
+    return [_as_values(columns, candidates)._replace(needs_consent=True)]
+
+
 def _has_values_as_classes(columns: Columns) -> bool:
     return columns.has("class") and all(map(_holds_values, columns.with_role("class")))
 
