@@ -153,3 +153,8 @@ print(convert(Job({str(images)!r}, {str(labels)!r}, "out", workers=2)).written, 
         [sys.executable, write(tmp_path / "s.py", script)], capture_output=True, text=True, cwd=tmp_path
     )
     assert finished.stdout.strip() == "4 set()"
+
+
+def test_a_conversion_starts_without_the_decoders_of_masks():
+    code = "import sys, tfrecord_studio.core.conversion.run; print({'PIL', 'imagecodecs'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from .pixels import decode_with_pillow, exif_orientation, to_upright
+from .shapes import Mask
 
-Mask = NDArray[np.uint8]  # Rows of pixels.
 _RUN_LENGTH_STRATEGY = 3  # Of zlib. For flat areas it is both quicker and smaller than the default.
 
 

@@ -16,9 +16,9 @@ from ..model.sample import Sample
 from ..model.transform import Transform
 from . import png
 from .limits import ImageError, memory_for
-from .mask_files import Mask, encode_mask, open_mask, pixel_values
+from .mask_files import encode_mask, open_mask, pixel_values
 from .pixels import decode_with_pillow, to_upright
-from .shapes import paint, rasterise
+from .shapes import Mask, paint, rasterise
 from .unchanged import read_unchanged
 
 _BYTE_VALUES = 256

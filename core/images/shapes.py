@@ -4,11 +4,13 @@ import warnings
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pycocotools import mask as coco
 
 from ..model.geometry import Size
 from ..model.masks import Polygons, Rle
-from .mask_files import Mask
+
+Mask = NDArray[np.uint8]  # Rows of pixels.
 
 
 def as_coco_rle(shape: Polygons | Rle, size: Size) -> Any:

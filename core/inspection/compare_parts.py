@@ -7,8 +7,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..images.limits import ImageError
-from ..images.mask_files import Mask
 from ..images.masks import class_mask, copied_class_mask, object_mask
+from ..images.shapes import Mask
 from ..layouts.field import NO_CLASS_NAMES
 from ..layouts.meta_field import MetaField
 from ..model.comparison import matched_boxes

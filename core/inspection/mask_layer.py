@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ..images.limits import ImageError
-from ..images.mask_files import Mask
 from ..images.masks import class_mask, object_mask
+from ..images.shapes import Mask
 from ..model.colours import PALETTE, ClassColours, LegendEntry
 from ..model.errors import StudioError
 from ..model.geometry import Size

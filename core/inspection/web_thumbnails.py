@@ -10,8 +10,8 @@ import numpy as np
 from PIL import Image
 
 from ..images.limits import ImageError
-from ..images.mask_files import Mask
 from ..images.render import encode
+from ..images.shapes import Mask
 from ..model.colours import ClassColours, LegendEntry, text_colour_on
 from ..model.keypoints import UNLABELLED, VISIBLE, Skeleton
 from ..model.sample import Box, Sample

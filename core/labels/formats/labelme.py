@@ -12,7 +12,6 @@ import numpy as np
 from msgspec.structs import replace
 
 from ...images.limits import ImageError
-from ...images.pixels import decode_with_pillow
 from ...model.label_row import LabelRow
 from ...model.language import N_, tr_lazy
 from ...model.masks import Rle
@@ -121,6 +120,8 @@ def _add_shape(row: LabelRow, shape: dict[str, Any], context: ParseContext) -> N
 
 def _parse_mask(row: LabelRow, text: str, top_left: Point) -> Rle:
     """A shape's mask, which is a PNG file of the rectangle around it, in Base64."""
+    from ...images.pixels import decode_with_pillow  # Other labels need no Pillow, which is slow to import.
+
     try:
         patch = decode_with_pillow(base64.b64decode(text)).convert("L")
     except (ImageError, ValueError, TypeError) as error:
