@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from ...core.model.encodings import ENCODINGS
@@ -14,7 +14,7 @@ from ...core.model.language import N_, tr
 from ...core.model.option import parse_option, spell_option
 from ...core.model.options import OPTIONS
 from ...core.workspace.convert.choices import Choices
-from ...core.workspace.convert.draft import NAMING_COLUMNS
+from ...core.workspace.convert.draft import NAMING_COLUMNS, PARTS_OF_LABELS
 from ...core.workspace.convert.shares import parse_shares, show_shares
 from ..widgets.controls import named, switch
 from ..widgets.path_field import PathField
@@ -61,6 +61,16 @@ class _ListOpeningEdit(QLineEdit):
     def __init__(self, box: Choice) -> None:
         super().__init__()
         self._box = box
+        box.view().installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Typing closes the list and goes into the field. The list would take it for a search, and pick a preset."""
+        if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.text().isalnum()):
+            return False
+        self._box.hidePopup()
+        self.selectAll()
+        self.insert(event.text())
+        return True
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
@@ -93,7 +103,7 @@ class OptionEditor:
 
     def show_guess(self, guess: object) -> None:
         """Show what “Automatic” has turned out to mean. While the option is set, there is no guess to show."""
-        self._guess = guess if self._value is None else None
+        self._guess = guess if self._value in (None, ()) else None
         self.refresh()
 
     def offer_columns(self, names: Sequence[str]) -> None:
@@ -106,7 +116,10 @@ class OptionEditor:
         return getattr(self._choices.values, self.option.field)
 
     def _set(self, value: object) -> None:
-        self._choices.set(**{self.option.field: value})
+        if self.option.field in PARTS_OF_LABELS:  # These change what is written, as the offers beside the grid do.
+            self._choices.edit(self.option.title, **{self.option.field: value})
+        else:
+            self._choices.set(**{self.option.field: value})
 
     def _set_text(self, text: str) -> None:
         """Set the option to what was typed. A text that is no value is taken back, and the user is told why."""
@@ -187,14 +200,15 @@ class OptionEditor:
         """Picking a column ticks it, or takes its tick away. The first entry names the ticked ones in their order."""
 
         def toggle(name: str | None) -> None:
-            others = [other for other in self._value if other != name]
-            self._set(others if name is None or name in self._value else [*others, name])
+            others = tuple(other for other in self._value if other != name)
+            self._set(others if name is None or name in self._value else (*others, name))
 
         box = Choice(self.title, toggle, self._tip, characters)
 
         def show(chosen: Sequence[str]) -> None:
+            unset = self._unset_title() if self._guess else tr("None")
             titles = {name: f"✓ {name}" if name in chosen else name for name in (*self._columns, *chosen)}
-            box.offer({None: ", ".join(chosen) or tr("None")} | titles)
+            box.offer({None: ", ".join(chosen) or unset} | titles)
 
         return _Control(box, show)
 

@@ -203,6 +203,7 @@ class ReadingPanel(OptionPanel):
         guesses = {**detected.settings, "format": detected.labels.format}
         if view is not None:
             guesses["task"] = view.task.name
+            guesses["target_columns"] = ", ".join(view.labels.details.target_names)
         for field, editor in self.editors.items():
             editor.show_guess(guesses.get(field))
         self._table_section.setVisible(detected.labels.format in _TABLE_FORMATS)

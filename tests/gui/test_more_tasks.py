@@ -104,6 +104,10 @@ def test_columns_are_chosen_from_the_titles_and_shown_in_the_inspector(user, tmp
     assert tile(user, lambda shown: shown.sample.target).sample.caption == "31"
     user.wait(lambda: {"age = 31", "meta/site = 007", "Group: p"} <= set(user.convert.browser.notes.lines))
 
+    user.convert.choices.history.undo()
+    assert user.convert.choices.values.group_column is None
+    user.convert.choices.history.redo()
+
     editors["keep_columns"].widget.pick("site")
     editors["task"].widget.pick("classification")
     assert user.settle().classes == {"a": 0, "b": 1}

@@ -109,7 +109,8 @@ class Training:
         schema = view.record_set.schema
         keeps_size = schema.task.has_text or (schema.image.raw and not schema.task.has_boxes)
         self.can_flip = schema.target_code().flip is not None
-        self.choose(replace(self.choices, size="" if keeps_size else _DEFAULT_SIZE, crop=""))
+        flip = self.choices.flip and self.can_flip
+        self.choose(replace(self.choices, size="" if keeps_size else _DEFAULT_SIZE, crop="", flip=flip))
         self.choices_reset.emit()
 
     def save_code(self, path: Path) -> None:
