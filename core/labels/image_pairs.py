@@ -124,7 +124,8 @@ def _restored_pair(pairs_by_target: Iterable[list[Pair]]) -> Pair | None:
                 break
     if not most(show_same_scene(*pair) for pair in named):
         return None
-    is_fixed_camera = most(show_same_scene(one.image, other.target) for one, other in pairwise(named))
+    have_one_size = most(read_size(pair.image) == read_size(pair.target) for pair in named)
+    is_fixed_camera = have_one_size and most(show_same_scene(one.image, other.target) for one, other in pairwise(named))
     return None if is_fixed_camera else named[0]
 
 

@@ -132,6 +132,7 @@ def _parse(context: ParseContext, choices: list[Choice], output: Path | None, ke
         offers=frozenset(context.offers),
     )
     classes = _classes(context, collector, sources, output) if task.has_classes else LabelClasses()
+    drawn_as = task.drawn_as(TASKS[context.task])
     return Labels(
         task=task.name,
         detected=detected,
@@ -141,7 +142,7 @@ def _parse(context: ParseContext, choices: list[Choice], output: Path | None, ke
         row_starts=samples.row_starts,
         ids=samples.ids,
         has_image=samples.has_image,
-        classes=replace(classes, first_id=task.first_id_among(TASKS[context.task])),
+        classes=replace(classes, first_id=drawn_as.first_class_id),
         details=context.details,
         class_samples=samples.class_samples,
         box_count=samples.box_count if task.has_boxes else 0,
@@ -154,7 +155,7 @@ def _parse(context: ParseContext, choices: list[Choice], output: Path | None, ke
         start=options.start,
         is_slice=bool(options.start or options.count),
         slice_of_added=samples.slice_of_added,
-        edited_field=task.edited_field,
+        edited_field=drawn_as.edited_field,
         is_complete=listing.complete,
     )
 

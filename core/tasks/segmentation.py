@@ -101,9 +101,9 @@ class Segmentation(TaskSpec):
     def why_unfit(self, parsed_as: TaskSpec) -> Text | None:
         return None if "boxes" in parsed_as.row_labels else tr_lazy("These labels have no masks.")
 
-    def first_id_among(self, parsed_as: TaskSpec) -> int:
-        """Shapes keep their detection ids, which leave 0 to the background."""
-        return parsed_as.first_class_id
+    def drawn_as(self, parsed_as: TaskSpec) -> TaskSpec:
+        """Shapes keep their detection ids, which leave 0 to the background, and the edits of their boxes."""
+        return parsed_as
 
     def adopt(self, row: LabelRow) -> None:
         if row.classes and not row.mask:  # They are the whole image's.

@@ -31,9 +31,9 @@ class TaskSpec(ABC):
         """Why labels that were parsed for another task cannot serve this one; None if they can."""
         return None
 
-    def first_id_among(self, parsed_as: "TaskSpec") -> int:
-        """The lowest class id, for labels that were parsed for that task."""
-        return self.first_class_id
+    def drawn_as(self, parsed_as: "TaskSpec") -> "TaskSpec":
+        """The task whose class ids and edits hold for labels that were parsed for that one."""
+        return self
 
     def adopt(self, row: LabelRow) -> None:  # noqa: B027 (most rows need nothing)
         """Move the label of a row that was parsed for another task to where this task wants it."""

@@ -137,6 +137,15 @@ def test_an_edited_box_keeps_its_mask_and_a_drawn_one_is_its_own(tmp_path):
     assert codes(report) == ["box-moved-alone", "mask-from-box", "sample-edited"]
 
 
+def test_edits_of_boxes_reach_the_class_mask(tmp_path):
+    images = write_photos(tmp_path / "images", ["0.jpg"])
+    labels = write_coco(tmp_path / "coco.json", [coco_object(0, 0, 10, 10), coco_object(10, 0, 20, 10)])
+    edits = {"0.jpg": {"boxes": [{"source": 1, "name": "dog"}]}}
+    report, [record] = convert(tmp_path, images, labels, task="segmentation", edits=edits)
+    assert tf_class_mask(record)[0, 5:30:10].tolist() == [0, 2, 0]
+    assert "edit-stale" not in codes(report)
+
+
 def test_a_mask_of_another_size_is_skipped_and_the_rest_written(tmp_path):
     images, masks = masked(tmp_path)
     write(masks / "1.png", mask_png(blocks(32, 24)))

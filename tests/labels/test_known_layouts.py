@@ -5,7 +5,7 @@ import pytest
 from making_masks import blocks, mask_png
 from PIL import Image
 
-from making import by_name, encoded, tf_records, write, write_photos
+from making import by_name, encoded, photo, tf_records, write, write_photos
 from tfrecord_studio.core import Job, StudioError, check, convert
 
 NUMBERS = range(21, 25)
@@ -76,3 +76,11 @@ def test_flags_that_never_change_are_not_taken_over_a_steering_angle(tmp_path):
     labels = write(tmp_path / "log.csv", "\n".join(["image,steering,throttle,brake", *rows]))
     with pytest.raises(StudioError, match="Numbers to predict in “steering”"):
         check(Job(images, labels))
+
+
+def test_like_scenes_in_two_sizes_are_not_taken_for_a_fixed_cameras_classes(tmp_path):
+    for number in NUMBERS:
+        write(tmp_path / "set" / "high" / f"{number}.png", encoded(photo(), "PNG"))
+        write(tmp_path / "set" / "low" / f"{number}.png", encoded(photo().reduce(2), "PNG"))
+    with pytest.raises(StudioError, match="image pairs"):
+        check(Job(tmp_path / "set"))
