@@ -51,7 +51,9 @@ def conversions(data):
         code = "from conversion_speed import AFTER_PREVIEW; exec(AFTER_PREVIEW)"
         return {"s": float(run_python(checkout, code, photos / "images", photos / "labels.csv", output).output)}
 
-    races = [(kind, labels, options) for kind, labels, options, _ in RACES]
+    races = [
+        (kind, labels, options) for kind, labels, options, _ in RACES if kind != "masks"
+    ]  # The last release reads none.
     for kind, labels, options in [*races, ("photos", "labels.csv", ["--check", "quick"])]:
         job = (workload(data, kind), labels, options)
         yield " ".join([f"`{kind}`", labels, *options]), lambda checkout, job=job: convert(checkout, *job)

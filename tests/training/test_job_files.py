@@ -24,7 +24,9 @@ def jobs(folder):
         group_pattern="(.*)/", shards=2, index=True, charset=folder / "set", pad_text=9, rename_keys={"image/encoded": "x"},
         levels=(-0.1, 1e-3 / 3),
     )  # fmt: skip
-    return first, Job(folder, output=folder / "x.record", max_side=9, compression="gzip")
+    second = Job(folder, output=folder / "x.record", max_side=9, compression="gzip", masks=True, keypoints=True)
+    third = Job(folder, output=folder / "y", target_columns=["b, c", "a"], keep_columns=["-x"], group_column="病人")
+    return first, second, third
 
 
 def test_every_option_survives_a_job_file(tmp_path):

@@ -12,7 +12,7 @@ from tfrecord_studio.core.workspace.viewer.training import Training, TrainingCho
 
 class WaitingTensorFlow:
     def start(self, *arguments, done, failed):
-        self.deliver = lambda: done((np.zeros((1, 8, 8, 3)), np.zeros(1)))
+        self.deliver = lambda: done((np.zeros((1, 8, 8, 3)), np.zeros(1), None))
 
 
 @pytest.fixture
