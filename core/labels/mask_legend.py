@@ -114,7 +114,7 @@ def read_legend(context: ParseContext, path: Path) -> Legend:
             entries = _entries_in_json(parse_json(path, encoding, Any))
         else:
             lines = list(context.for_trial({"encoding": encoding}).lines(path))
-            entries = _entries_in_table(lines) or _entries_in_lines(path, lines)
+            entries = _entries_in_table(path, lines) or _entries_in_lines(path, lines)
     except (ValueError, TypeError, KeyError, AttributeError, csv.Error) as error:
         message = tr_lazy("This is no label map. It needs a name for each class, with its id or its colour.")
         raise unreadable(path, message) from error
@@ -140,7 +140,7 @@ def _legend(path: Path, entries: list[Entry]) -> Legend:
 
 def _colour(parts: Iterable[Any]) -> Colour:
     """Raises ValueError unless these are three numbers from 0 to 255."""
-    red, green, blue = bytes(map(int, parts))
+    red, green, blue = bytes(map(_whole_number, parts))
     return red, green, blue
 
 
@@ -166,7 +166,7 @@ def _entries_in_json(content: Any) -> list[Entry]:
     return entries
 
 
-def _entries_in_table(lines: list[tuple[int, str]]) -> list[Entry]:
+def _entries_in_table(path: Path, lines: list[tuple[int, str]]) -> list[Entry]:
     """The rows under the titles of a table. Empty if the file has no such titles."""
     texts = [text for _, text in lines]
     for start, header in enumerate(texts[:3]):  # A heading may come first.
@@ -180,9 +180,28 @@ def _entries_in_table(lines: list[tuple[int, str]]) -> list[Entry]:
             if title in plain_titles
         }
         if "name" in columns and len(columns) > 1:
-            filled_rows = (row + [""] * len(titles) for row in rows if any(map(str.strip, row)))
-            return [_entry({role: row[column].strip() for role, column in columns.items()}) for row in filled_rows]
+            numbered_rows = zip(lines[start + 1 :], rows, strict=False)
+            return [
+                _row_entry(path, line, row, columns) for (line, _), row in numbered_rows if any(map(str.strip, row))
+            ]
     return []
+
+
+def _row_entry(path: Path, line: int, row: list[str], columns: dict[str, int]) -> Entry:
+    cells = {role: "".join(row[column : column + 1]).strip() for role, column in columns.items()}
+    try:
+        return _entry(cells)
+    except ValueError as error:
+        message = tr_lazy("This row needs a name, with a whole number as its id or three from 0 to 255 as its colour.")
+        raise unreadable(path, message, line) from error
+
+
+def _whole_number(text: str) -> int:
+    """Also 128.0, as a spreadsheet may spell it. Raises ValueError."""
+    number = float(text)
+    if not number.is_integer():
+        raise ValueError(text)
+    return int(number)
 
 
 def _entry(cells: dict[str, Any]) -> Entry:
@@ -197,7 +216,7 @@ def _entry(cells: dict[str, Any]) -> Entry:
         colour = _colour(bytes.fromhex(cells["hex"]))
     elif cells.get("colour"):
         colour = _colour_in(cells["colour"])
-    class_id = int(cells["id"]) if cells.get("id") else None
+    class_id = _whole_number(cells["id"]) if cells.get("id") else None
     return Entry(name, class_id, colour)
 
 

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from ...core.model.encodings import ENCODINGS
@@ -18,7 +16,7 @@ from ...core.workspace.convert.draft import NAMING_COLUMNS, PARTS_OF_LABELS
 from ...core.workspace.convert.shares import parse_shares, show_shares
 from ..widgets.controls import named, switch
 from ..widgets.path_field import PathField
-from ..widgets.value_boxes import Choice, set_quietly, spinner
+from ..widgets.value_boxes import Choice, ListOpeningEdit, set_quietly, spinner
 from .key_renames import KeyRenames
 
 # What an option means when it is left empty, where that is not "Automatic".
@@ -53,30 +51,6 @@ class _Control(NamedTuple):
 
     widget: QWidget
     show: Callable[[Any], object]
-
-
-class _ListOpeningEdit(QLineEdit):
-    """The text field of a combo box. A click on “Automatic” or the like opens the list, as in a box without typing."""
-
-    def __init__(self, box: Choice) -> None:
-        super().__init__()
-        self._box = box
-        box.view().installEventFilter(self)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Typing closes the list and goes into the field. The list would take it for a search, and pick a preset."""
-        if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.text().isalnum()):
-            return False
-        self._box.hidePopup()
-        self.selectAll()
-        self.insert(event.text())
-        return True
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        super().mouseReleaseEvent(event)
-        if event.button() == Qt.MouseButton.LeftButton and self.text() == self._box.itemText(0):
-            self.selectAll()
-            self._box.showPopup()
 
 
 class OptionEditor:
@@ -248,7 +222,7 @@ class OptionEditor:
     def _editable_combo_box(self, characters: int) -> _Control:
         """A list of presets that also takes a typed value. Each entry stands for a text, as it would be typed."""
         box = Choice(self.title, self._set_text, self._tip, characters)
-        edit = _ListOpeningEdit(box)
+        edit = ListOpeningEdit(box)
         box.setLineEdit(edit)
         box.setInsertPolicy(box.InsertPolicy.NoInsert)
         box.setCompleter(None)  # type: ignore[arg-type]

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
-from PySide6.QtGui import QPaintEvent
-from PySide6.QtWidgets import QComboBox, QSpinBox, QStyle, QStyleOptionComboBox, QStylePainter, QWidget
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEvent
+from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QStyle, QStyleOptionComboBox, QStylePainter, QWidget
 
 from .controls import named
 
@@ -117,3 +117,27 @@ class Choice(QComboBox):
         option.currentText = self.fontMetrics().elidedText(self.currentText(), Qt.TextElideMode.ElideRight, self.room)
         painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
         painter.end()
+
+
+class ListOpeningEdit(QLineEdit):
+    """The text field of a combo box. A click on “Automatic” or the like opens the list, as in a box without typing."""
+
+    def __init__(self, box: Choice) -> None:
+        super().__init__()
+        self._box = box
+        box.view().installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Typing closes the list and goes into the field. The list would take it for a search, and pick a preset."""
+        if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.text().isalnum()):
+            return False
+        self._box.hidePopup()
+        self.selectAll()
+        self.insert(event.text())
+        return True
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if event.button() == Qt.MouseButton.LeftButton and self.text() == self._box.itemText(0):
+            self.selectAll()
+            self._box.showPopup()

@@ -84,3 +84,15 @@ def test_like_scenes_in_two_sizes_are_not_taken_for_a_fixed_cameras_classes(tmp_
         write(tmp_path / "set" / "low" / f"{number}.png", encoded(photo().reduce(2), "PNG"))
     with pytest.raises(StudioError, match="image pairs"):
         check(Job(tmp_path / "set"))
+
+
+def test_a_table_of_colours_may_spell_decimals_and_names_its_wrong_row(tmp_path):
+    images = write_photos(tmp_path / "images", ["0.jpg"])
+    colours = np.array([[0, 0, 0], [128, 64, 128]], np.uint8)
+    write(tmp_path / "masks" / "0.png", encoded(Image.fromarray(colours[blocks(values=(1,))]), "PNG"))
+    table = "name,r,g,b\nsky,0.0,0.0,0.0\n\nroad,128.0,64.0,128.0\n"
+    job = Job(images, tmp_path / "masks", label_map=write(tmp_path / "map.csv", table))
+    assert check(job).classes == {"sky": 0, "road": 1}
+    write(tmp_path / "map.csv", table + "car,N/A,0,142\n")
+    with pytest.raises(StudioError, match="line 5: This row needs"):
+        check(job)

@@ -293,7 +293,7 @@ def test_a_map_nearby_that_does_not_fit_is_not_used(run, tmp_path):
     [
         ("map.txt", "void:0,0,0\ncar:200,0\n", "line 2.*no name with a colour"),
         ("map.txt", "void:0,O,0\ncar:200,0,0\n", "line 1.*no name with a colour"),
-        ("map.csv", "name,r,g,b\nvoid,,0,0\n", "no label map"),
+        ("map.csv", "name,r,g,b\nvoid,,0,0\n", "line 2: This row needs"),
         ("map.txt", "void:0,0,300\n", "no label map"),
         ("map.json", '{"car": {"id": 1}}', "no label map"),
         ("map.txt", "", "names no class"),
