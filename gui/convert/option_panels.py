@@ -54,6 +54,7 @@ _WRITING_FIELDS = (
 _WIDE_FIELDS = (
     "task",
     "format",
+    "encoding",
     "box_format",
     "box_units",
     *NAMING_COLUMNS,

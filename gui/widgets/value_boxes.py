@@ -131,8 +131,9 @@ class ListOpeningEdit(QLineEdit):
         """Typing closes the list and goes into the field. The list would take it for a search, and pick a preset."""
         if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.text().isalnum()):
             return False
-        self._box.hidePopup()
-        self.selectAll()
+        if self._box.view().isVisible():  # Quick typing still reaches the list after it has closed.
+            self._box.hidePopup()
+            self.selectAll()
         self.insert(event.text())
         return True
 

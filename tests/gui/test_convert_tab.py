@@ -236,9 +236,9 @@ def test_a_click_on_the_split_box_opens_its_list(user):
 def test_typing_into_the_open_list_gives_a_value_of_ones_own(user):
     box = user.convert.output.split.widget
     user.click(box.lineEdit())
-    user.qtbot.keyClicks(box.view(), "t")
+    user.qtbot.keyClicks(box.view(), "tr")
     assert not box.view().isVisible()
-    user.qtbot.keyClicks(box.lineEdit(), "rain 70%, val 30%")
+    user.qtbot.keyClicks(box.lineEdit(), "ain 70%, val 30%")
     user.qtbot.keyClick(box.lineEdit(), Qt.Key.Key_Return)
     assert user.convert.choices.values.split == {"train": 70, "val": 30}
 
