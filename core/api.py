@@ -3,7 +3,7 @@
 `progress` is called with a Progress about ten times a second. Setting `cancel` makes the call raise Cancelled.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from threading import Event
 from typing import TYPE_CHECKING
@@ -133,13 +133,29 @@ def _opened(records: "Records | RecordSet", progress: OnProgress, cancel: Event 
 
 
 def inspect(
-    records: "Records | RecordSet", *, progress: OnProgress = None, cancel: Event | None = None
+    records: "Records | RecordSet",
+    *,
+    find: Sequence[str] = (),
+    model: PathLike | None = None,
+    progress: OnProgress = None,
+    cancel: Event | None = None,
 ) -> "RecordReport":
-    """What is in the records, and what is wrong with them. Damage makes `verified` false; it does not raise."""
-    from .inspection.audit import audit
+    """What is in the records, and what is wrong with them. Damage makes `verified` false; it does not raise.
 
+    `find` and `model` search for bad data, as they do in a job.
+    """
+    from .inspection.audit import audit
+    from .model.stage_options import FindOptions
+
+    options = FindOptions.of(Job(".", find=find, model=model))
     with _reporting(progress, cancel) as reporter:
-        return audit(_opened(records, progress, cancel), reporter)
+        opened = _opened(records, progress, cancel)
+        report = audit(opened, reporter)
+        if not options.kinds:
+            return report
+        from .inspection.bad_data import search_records, with_findings
+
+        return with_findings(report, opened, search_records(opened, report, options, reporter))
 
 
 def verify(

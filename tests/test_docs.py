@@ -9,7 +9,7 @@ import pytest
 from tfrecord_studio.core.cli.main import run
 from tfrecord_studio.core.model.causes import CAUSES
 from tfrecord_studio.core.model.language import for_command_line
-from tfrecord_studio.core.model.options import READING, RUNNING, WRITING
+from tfrecord_studio.core.model.options import FINDING, READING, RUNNING, WRITING
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -33,7 +33,7 @@ TABLES = {
     ),
     "command-line.md": "\n".join(
         table([title, "Meaning"], map(option_row, options))
-        for title, options in (("Reading", READING), ("Writing", WRITING), ("Running", RUNNING))
+        for title, options in (("Reading", READING), ("Writing", WRITING), ("Finding", FINDING), ("Running", RUNNING))
     ),
 }
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..dataset import Dataset, ResolvedSample
-from ..images.cache import ImageInfoCache
+from ..images.cache import Cache, cache_of
 from ..images.source import ImageSource, open_images
 from ..model.labels import Labels
 from ..model.packed import PackedList
@@ -43,9 +43,7 @@ def _mean_file_bytes(labels: Labels, images: ImageSource) -> float:
     return sum(sizes) / len(sizes) if sizes else 0
 
 
-def _units(
-    dataset: Dataset, blank: CheckUnit, size: int, cache: ImageInfoCache, for_editing: bool
-) -> Iterator[CheckUnit]:
+def _units(dataset: Dataset, blank: CheckUnit, size: int, cache: Cache, for_editing: bool) -> Iterator[CheckUnit]:
     """Copies of `blank`, each with the next `size` samples."""
     all_rows = enumerate(dataset.all_rows())
     has_image = dataset.labels.has_image + b"\1" * len(dataset.added)
@@ -114,7 +112,7 @@ def check_dataset(
     samples = PackedList(Sample, compressed=True)
     probed_images = new_image_list(compressed=True)
 
-    def index_parts(cache: ImageInfoCache) -> Iterator[SampleIndex]:
+    def index_parts(cache: Cache) -> Iterator[SampleIndex]:
         for result in _results(_units(dataset, blank, unit_size, cache, for_editing), workers):
             samples.extend(result.samples)
             probed_images.extend(result.images)
@@ -122,7 +120,7 @@ def check_dataset(
             progress.report("check", len(samples), total)
             yield result.sample_index
 
-    with closing(ImageInfoCache(images)) as cache:
+    with closing(cache_of(images)) as cache:
         progress.report("check", 0, total)
         sample_index = SampleIndex.joined(index_parts(cache))
     image_check = ImageCheck(rules=blank.rules, decoded=blank.decode, images=probed_images, sample_index=sample_index)

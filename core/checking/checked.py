@@ -5,8 +5,10 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..dataset import Dataset, ResolvedSample
+from ..model.findings import NO_FINDINGS, Findings
 from ..model.image_info import ProbedImage
 from ..model.language import tr_lazy
 from ..model.levels import Levels, levels_covering
@@ -17,9 +19,11 @@ from ..model.ragged import Ragged
 from ..model.sample_index import Indices, SampleIndex
 from ..model.status import Status
 from ..tasks.contexts import ALWAYS_REPORTED
-from .findings import Copies, class_problems
+from .across_samples import Copies, class_problems
+from .flaws import add_flaws
 from .group_leaks import add_group_leaks
 from .label_problems import add_general_problems
+from .near_copies import NearCopies
 from .sample import CheckRules, check_sample
 
 
@@ -41,11 +45,13 @@ class CheckedDataset:
     """A dataset with what its images hold, as a sequence of samples as they will be written.
 
     `keeps_splits` is false if the job divides the samples anew, so that a copy in two of the labels' splits does no harm.
+    `findings` are those of a search for bad data, and hold under any edits.
     """
 
     dataset: Dataset
     image_check: ImageCheck
     keeps_splits: bool = True
+    findings: Findings = NO_FINDINGS
 
     def __len__(self) -> int:
         return len(self.dataset)
@@ -69,11 +75,17 @@ class CheckedDataset:
     @cached_property
     def sample_index(self) -> SampleIndex:
         """The index with every edit applied."""
-        if not self.dataset.edits.drop_duplicates:
-            return self._index_with_copies
-        status = self._index_with_copies.status.copy()
-        status[self._copies.is_copy] = Status.LEFT_OUT
-        return replace(self._index_with_copies, status=status)
+        if self.near_copies and self.dataset.edits.drop_near_duplicates:
+            return _leaving_out(self._index_with_near_copies, self.near_copies.surplus)
+        return self._index_with_near_copies
+
+    @cached_property
+    def near_copies(self) -> NearCopies | None:
+        """The groups of near-duplicates, if they have been looked for. They include those that the job drops."""
+        found = self.findings.near_duplicates
+        if found is None:
+            return None
+        return NearCopies(self._index_with_near_copies, found.pixels[self._image_numbers], self.dataset.problem)
 
     @cached_property
     def problems(self) -> ProblemList:
@@ -85,6 +97,7 @@ class CheckedDataset:
         problems.add_group("left-out", left_out, partial(_left_out_problem, dataset, left_out))
         add_general_problems(problems, dataset)
         self._copies.add_problems(problems, dropped=dataset.edits.drop_duplicates, leaks_matter=self.keeps_splits)
+        self._add_findings(problems)
         if self.keeps_splits:
             add_group_leaks(problems, dataset, self.sample_index)
         problems.extend(class_problems(self.sample_index, expected=dataset.classes))
@@ -108,6 +121,28 @@ class CheckedDataset:
             self.image_check.sample_index, status=status, class_ids=self.dataset.classes, value_names=value_names
         )
         return self._with_moves(sample_index)
+
+    @cached_property
+    def _index_with_near_copies(self) -> SampleIndex:
+        sample_index = self._index_with_copies
+        if self.dataset.edits.drop_duplicates:
+            sample_index = _leaving_out(sample_index, np.flatnonzero(self._copies.is_copy))
+        found = self.findings.near_duplicates
+        return sample_index if found is None else replace(sample_index, near_group=found.groups[self._image_numbers])
+
+    @cached_property
+    def _image_numbers(self) -> NDArray[np.int32]:
+        return self.dataset.images_of(np.arange(len(self)))
+
+    def _add_findings(self, problems: ProblemList) -> None:
+        if self.near_copies:
+            dropped = self.dataset.edits.drop_near_duplicates
+            self.near_copies.add_problems(problems, dropped=dropped, leaks_matter=self.keeps_splits)
+        if flaws := self.findings.flaws:
+            indices = self.dataset.indices_of(flaws.images)
+            indices[~self.sample_index.written.take(indices)] = -1
+            add_flaws(problems, flaws, indices, self.dataset.problem)
+        problems.extend(self.findings.problems)
 
     def _with_moves(self, sample_index: SampleIndex) -> SampleIndex:
         moved = self.dataset.moved
@@ -134,6 +169,12 @@ class CheckedDataset:
             rows = Ragged(rows.samples[is_shown], rows.values[is_shown])
         # A copy has none of our cached values, so that the list of problems does not lead back to itself.
         return Section(rows.values, rows.samples, _SampleProblems(replace(self), rows))
+
+
+def _leaving_out(sample_index: SampleIndex, indices: Indices) -> SampleIndex:
+    status = sample_index.status.copy()
+    status[indices] = Status.LEFT_OUT
+    return replace(sample_index, status=status)
 
 
 def _left_out_problem(dataset: Dataset, indices: Indices, number: int) -> Problem:

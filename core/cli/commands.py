@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from .. import api
@@ -128,8 +129,13 @@ class Commands:
     def inspect(self) -> int:
         from ..inspection.report import RecordReport
 
+        given = self._arguments
+        kinds = parse_option(OPTIONS["find"], given.find) if given.find is not None else ()
+        if given.quick and kinds:
+            raise UsageError("--find looks at every image, so it cannot be --quick.")
         opened = self._open()
-        report = RecordReport.of(opened) if self._arguments.quick else api.inspect(opened, progress=self._bars)
+        audit = partial(api.inspect, find=kinds, model=given.model, progress=self._bars)
+        report = RecordReport.of(opened) if given.quick else audit(opened)
         self._print_report(opened, report, "Every checksum holds." if report.verified else "The files are not sound.")
         return int(not report.verified)
 

@@ -12,7 +12,7 @@ from ..model.errors import UsageError
 from ..model.job import Job
 from ..model.language import for_command_line
 from ..model.option import REPEATED, Option, parse_option
-from ..model.options import OPTIONS, READING, RUNNING, WRITING
+from ..model.options import FINDING, OPTIONS, READING, RUNNING, WRITING
 from .known_names import KnownNames
 
 COMMANDS = {
@@ -63,7 +63,7 @@ class _Parser(ArgumentParser):
 def _option_help(option: Option, default: object) -> str:
     sentences = [for_command_line(option.help)]
     if option.kind == "list":
-        sentences.append(f"Roles: {', '.join(option.choices)}.")
+        sentences.append(f"Each is one of: {', '.join(option.choices)}.")
     if default is True:
         sentences.append("Default: on.")
     elif default or option.field == "seed":
@@ -141,6 +141,7 @@ def _add_job(parser: ArgumentParser) -> None:
     _add_json(parser)
     _add_job_options(parser, "reading options", READING)
     _add_job_options(parser, "writing options", WRITING)
+    _add_job_options(parser, "finding bad data", FINDING)
     _add_job_options(parser, "running", RUNNING)
 
 
@@ -173,6 +174,7 @@ def _define_convert(parser: ArgumentParser) -> None:
 def _define_inspect(parser: ArgumentParser) -> None:
     _add_records(parser)
     parser.add_argument("--quick", action="store_true", help="Only count the records and check their checksums.")
+    _add_job_options(parser, "finding bad data", [OPTIONS["find"], OPTIONS["model"]])
     _add_report(parser)
     _add_json(parser)
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from ..model.options import FORMATS
 from ..model.problem_list import ProblemList
-from ..model.progress import STAGES, ProgressEvent
+from ..model.progress import BYTE_STAGES, STAGES, ProgressEvent
 from ..model.unused import UnusedField, describe_unused
 
 if TYPE_CHECKING:  # These are imported late, so that a command starts sooner.
@@ -46,7 +46,7 @@ class ProgressBars:
             from tqdm import tqdm
 
             self.close()
-            unit = "B" if progress.stage == "index" else ""
+            unit = "B" if progress.stage in BYTE_STAGES else ""
             self._bar = tqdm(desc=STAGES[progress.stage], unit=unit, unit_scale=True, leave=False)
             self._stage = progress.stage
         self._bar.total = progress.total or None

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from ..checking.checked import CheckedDataset
+from ..checking.search_report import SearchReport
 from ..model.errors import StudioError
 from ..model.problem_list import ProblemList
 from ..model.unused import UnusedField, unused_json
@@ -25,7 +26,7 @@ class WrittenFile(NamedTuple):
 
 
 @dataclass
-class Report:
+class Report(SearchReport):
     """The counts and problems of a check or a conversion.
 
     `total` is `written` plus `skipped`. After a check, `written` is what would be written, and `files` is empty.
@@ -68,6 +69,8 @@ class Report:
             unused=list(labels.unused),
             _checked=checked,
             _plan=plan,
+            _findings=checked.findings,
+            _near_copies=checked.near_copies,
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -84,6 +87,7 @@ class Report:
             "resumed_shards": self.resumed_shards,
             "unused": unused_json(self.unused),
             "saved_labels": self.saved_labels.to_json() if self.saved_labels else None,
+            **self._search_json(),
             "problems": [problem.to_json() for problem in self.problems],
         }
 

@@ -4,11 +4,12 @@ from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
-from ..checking.check import CheckOutcome, check_dataset
+from ..checking.check import CheckOutcome
 from ..checking.checked import CheckedDataset
 from ..checking.diagnosis import likely_cause
 from ..dataset import Dataset, resolve
-from ..images.cache import ImageInfoCache
+from ..findings.job_check import check_and_search
+from ..images.cache import cache_of
 from ..images.source import open_images
 from ..labels.parse import parse_labels
 from ..model.causes import CAUSES, EDIT_CODES
@@ -53,7 +54,7 @@ def _dataset(job: Job, progress: Progress) -> Dataset:
 
 
 def _check(job: Job, dataset: Dataset, workers: Workers, progress: Progress, spool: Path | None = None) -> CheckOutcome:
-    outcome = check_dataset(dataset, TransformOptions.of(job), workers, progress, worker_count=job.workers, spool=spool)
+    outcome = check_and_search(job, dataset, workers, progress, spool)
     return outcome._replace(checked=replace(outcome.checked, keeps_splits=not job.split))
 
 
@@ -111,7 +112,7 @@ def run_conversion(job: Job, workers: Workers, progress: Progress, dataset: Data
             if error.problem.code != "source-changed":
                 raise
         # The file's times did not show the change, so nothing in the cache can be trusted.
-        with closing(ImageInfoCache(open_images(job.image_folder))) as cache:
+        with closing(cache_of(open_images(job.image_folder))) as cache:
             cache.clear()
         outcome = _check(job, dataset, workers, progress, stage.scratch)
         return write_output(replace(job, resume=True), outcome, _plan(job, outcome.checked), stage, workers, progress)

@@ -123,6 +123,8 @@ def _deal(sizes: Indices, strata: Indices, fractions: list[float]) -> Iterator[i
 def _groups(sample_index: SampleIndex, written: Indices, pattern: str | None) -> tuple[Indices, int]:
     """The group of each written sample, and how many of them the pattern does not fit."""
     keys: list[NDArray[Any]] = [sample_index.image_group[written]]
+    if sample_index.near_group is not None:
+        keys.append(sample_index.near_group[written])
     named = (_pattern_groups(sample_index, pattern) if pattern else sample_index.group.view(np.int64))[written]
     has_no_group = named == NO_GROUP
     if not has_no_group.all():

@@ -1,4 +1,4 @@
-"""What probing found, kept on disk so that an unchanged image is decoded once. Losing this cache costs only time."""
+"""What was found in images, kept on disk so that an unchanged one is decoded once. Losing this cache costs only time."""
 
 import logging
 import os
@@ -28,16 +28,19 @@ _UNAVAILABLE = (
 _PRIMARY_CODE_MASK = 0xFF
 
 
-class ImageInfoCache:
-    """A database of one image source's probed files, by name. The values mean something only to the workers.
+def cache_of(images: ImageSource, kind: str = "") -> "Cache":
+    """The cache of one image source's files, by name. Each `kind` of result has its own."""
+    return Cache(images.locate("") + kind)
+
+
+class Cache:
+    """A database of bytes by name. Each `identity` has one of its own.
 
     SQLite does not notice a changed byte within a value, so each has a checksum, and one that fails it is absent.
     """
 
-    def __init__(self, images: ImageSource, kind: str = "") -> None:
-        """Each `kind` of finding about a source has a database of its own."""
-        source_hash = xxh3_64_hexdigest(os.fsencode(images.locate("") + kind))
-        self._path = cache_folder() / f"{_PREFIX}-{_VERSION}-{source_hash}.sqlite"
+    def __init__(self, identity: str) -> None:
+        self._path = cache_folder() / f"{_PREFIX}-{_VERSION}-{xxh3_64_hexdigest(os.fsencode(identity))}.sqlite"
         self._database: sqlite3.Connection | None = None
         self.empty = True
         self._remove_unused_databases()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ..checking.findings import Copies, class_problems
+from ..checking.across_samples import Copies, class_problems
 from ..model.language import tr_lazy
 from ..model.problem import Problem
 from ..model.progress import Progress

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..checking.check import CheckOutcome, check_dataset
+from ..checking.check import CheckOutcome
 from ..dataset import resolve
+from ..findings.job_check import check_and_search
 from ..labels.parse import parse_labels
 from ..layouts.mask_fields import ClassMaskField
 from ..model.comparison import EXACT, differences
@@ -21,7 +22,7 @@ from ..model.problem import Problem
 from ..model.problem_list import ProblemList
 from ..model.progress import Progress
 from ..model.sample import Box, Label, Sample
-from ..model.stage_options import ReadOptions, TransformOptions
+from ..model.stage_options import ReadOptions
 from ..processes.pool import Workers
 from ..recordset.record import Record
 from ..recordset.record_set import RecordSet
@@ -63,7 +64,7 @@ def compare(record_set: RecordSet, given: Job, progress: Progress) -> Comparison
     labels = parse_labels(ReadOptions.of(job), progress, keep_source_text=True)
     dataset = resolve(labels, Edits.of(job))
     with Workers(progress) as workers:
-        outcome = check_dataset(dataset, TransformOptions.of(job), workers, progress, worker_count=job.workers)
+        outcome = check_and_search(job, dataset, workers, progress)
     outcome = outcome._replace(samples=outcome.samples.for_random_access())
     comparer = _Comparer(record_set, job, outcome, progress)
     left_out = ProblemList(problem for problem in outcome.checked.problems if problem.action in ("skipped", "dropped"))

@@ -33,6 +33,7 @@ def job_for_comparing(record_set: RecordSet, given: Job) -> Job:
         changes["charset"] = None
     for option, value in chosen_options(given):
         changes[option.field] = value
+    changes["find"] = ()  # Only dropping near-duplicates changes which records there are.
     own_labels = tuple(path for path in job.label_paths if path.exists())
     labels = given.label_paths or own_labels
     # An edit counts the boxes of the labels that it was made for. Others, such as corrected ones, may have it already.

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from ..checking.search_report import SearchReport
 from ..model.problem_list import ProblemList
 from ..model.sample_index import SampleIndex
 from ..model.unused import UnusedField, unused_json
@@ -103,7 +104,7 @@ def _common_compression(record_set: RecordSet) -> str:
 
 
 @dataclass
-class RecordReport:
+class RecordReport(SearchReport):
     """The counts and problems of a set of records.
 
     `records` counts the sound records. `verified` says that no failure of the kind looked for was found. `tensorflow` is
@@ -144,5 +145,6 @@ class RecordReport:
             "files": [{"path": str(file.path), "records": file.records} for file in self.files],
             "features": {key: summary.to_json() for key, summary in self.features.items()},
             "unused": unused_json(self.unused),
+            **self._search_json(),
             "problems": [problem.to_json() for problem in self.problems],
         }

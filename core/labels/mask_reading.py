@@ -11,7 +11,7 @@ from pathlib import Path
 
 from msgspec import msgpack
 
-from ..images.cache import ImageInfoCache
+from ..images.cache import cache_of
 from ..images.limits import ImageError
 from ..images.mask_content import BadMask, MaskContent, examine_mask, unusable_mask
 from ..images.source import ImageSource, Stamp, open_images
@@ -33,7 +33,7 @@ def read_masks(folder: Path, names: list[str], progress: Progress) -> Iterator[M
     def read_share(cached: dict[str, bytes], share: list[str]) -> list[tuple[MaskContent | BadMask, bytes | None]]:
         return [_read_mask(files, cached, progress, name) for name in share]
 
-    with closing(ImageInfoCache(files, _CACHE_KIND)) as cache, ThreadPoolExecutor(thread_count) as pool:
+    with closing(cache_of(files, _CACHE_KIND)) as cache, ThreadPoolExecutor(thread_count) as pool:
         for first in range(0, len(names), _BATCH_FILES):
             progress.report("read", first, len(names))
             batch = names[first : first + _BATCH_FILES]

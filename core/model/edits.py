@@ -160,8 +160,14 @@ class Edits(Struct, frozen=True):
     samples: SampleEdits = field(default_factory=SampleEdits)
     classes: ClassEdits = field(default_factory=ClassEdits)
     drop_duplicates: bool = False
+    drop_near_duplicates: bool = False
 
     @classmethod
     def of(cls, job: Job) -> Self:
         classes = ClassEdits(dropped=tuple(job.drop_classes), renamed=job.rename_classes, ids=job.class_ids)
-        return cls(samples=SampleEdits.of(job), classes=classes, drop_duplicates=job.drop_duplicates)
+        return cls(
+            samples=SampleEdits.of(job),
+            classes=classes,
+            drop_duplicates=job.drop_duplicates,
+            drop_near_duplicates=job.drop_near_duplicates,
+        )

@@ -95,6 +95,9 @@ class Job:
     target_columns: Sequence[str] = ()
     keep_columns: Sequence[str] = ()
     group_column: str | None = None
+    find: Sequence[str] = ()
+    drop_near_duplicates: bool = False
+    model: PathLike | None = None
 
     def __post_init__(self) -> None:
         normalised: dict[str, Any] = {

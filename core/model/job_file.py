@@ -15,13 +15,14 @@ from .inputs import named_inputs, require_not_input
 from .job import Job, PathLike, absolute
 from .language import tr_lazy
 from .option import Kind, Option, spell_option
-from .options import OPTIONS, READING, WRITING
+from .options import FINDING, OPTIONS, READING, WRITING
 
 JOB_VERSION = 2
 # A job is saved as the lowest version that has its keys, so that older releases open it.
-_KEY_VERSIONS = dict.fromkeys(
-    ["levels", "edits", "masks", "keypoints", "target_columns", "keep_columns", "group_column"], 2
-)
+_KEY_VERSIONS = {
+    **dict.fromkeys(["levels", "edits", "masks", "keypoints", "target_columns", "keep_columns", "group_column"], 2),
+    **dict.fromkeys(["find", "drop_near_duplicates", "model"], 2),
+}
 _MAX_BYTES_TRIED = 10_000_000  # A larger file is not parsed only to learn whether it is a job file.
 # What a job file must hold for each kind of option. The other kinds are strings.
 _VALUE_TYPES: dict[Kind, Any] = {
@@ -39,9 +40,9 @@ _PATH_TYPES: dict[str, Any] = {"images": str, "labels": str | list[str], "output
 
 
 def chosen_options(job: Job) -> Iterator[tuple[Option, Any]]:
-    """The reading and writing options that differ from their defaults."""
+    """The options that differ from their defaults, but for those that say how the job is run."""
     default = Job(job.images)
-    for option in READING + WRITING:
+    for option in READING + WRITING + FINDING:
         value = getattr(job, option.field)
         if value != getattr(default, option.field):
             yield option, value

@@ -78,6 +78,11 @@ ROLES = {
     "difficult": N_("Difficult"),
     "crowd": N_("Crowd"),
 }
+FINDING_KINDS = {
+    "near-duplicates": N_("Near-duplicates"),
+    "quality": N_("Poor images"),
+    "wrong-labels": N_("Wrong classes"),
+}
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "pipe": "|"}
 
 # An option's first line says what it is called and what it takes. Its titles and help are keys of the catalogue.
@@ -329,6 +334,25 @@ WRITING = (
     ),
 )
 
+FINDING = (
+    Option(
+        field="find", flag="--find", kind="list", metavar="KIND,...",
+        title="Find bad data",
+        help="Search the images for bad data. Wrong classes need a model of 88 MB, which is downloaded once.",
+        choices=FINDING_KINDS,
+    ),
+    Option(
+        field="drop_near_duplicates", flag="--drop-near-duplicates", kind="switch",
+        title="Keep the best of near-duplicates",
+        help="Of images that look the same, write only the largest. A group whose classes or texts disagree is kept whole.",
+    ),
+    Option(
+        field="model", flag="--model", kind="file", metavar="FOLDER",
+        title="Model folder",
+        help="A folder with model.safetensors of facebook/dinov2-small, so that nothing is downloaded.",
+    ),
+)
+
 RUNNING = (
     Option(
         field="workers", flag="--workers", kind="number", limits=(1, 1024),
@@ -358,4 +382,4 @@ RUNNING = (
 )
 # fmt: on
 
-OPTIONS = {option.field: option for option in READING + WRITING + RUNNING}
+OPTIONS = {option.field: option for option in READING + WRITING + FINDING + RUNNING}

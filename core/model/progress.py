@@ -12,6 +12,11 @@ STAGES = {
     "read": N_("Reading labels"),
     "check": N_("Checking images"),
     "edit": N_("Applying the edits"),
+    "measure": N_("Measuring images"),
+    "group": N_("Grouping near-duplicates"),
+    "download": N_("Downloading the model"),
+    "features": N_("Looking at images with the model"),
+    "rank": N_("Ranking the labels"),
     "write": N_("Writing and verifying"),
     "save-labels": N_("Saving the labels"),
     "compare-labels": N_("Verifying the labels"),
@@ -23,13 +28,14 @@ STAGES = {
     "repair": N_("Repairing"),
     "tensorflow": N_("Reading with TensorFlow"),
 }
+BYTE_STAGES = ("index", "download")
 _SECONDS_BETWEEN_REPORTS = 0.1
 
 
 class ProgressEvent(NamedTuple):
     """How far one of the `STAGES` has come.
 
-    `total` is 0 while it is unknown. The stage "index" counts bytes, the others samples or records.
+    `total` is 0 while it is unknown. The `BYTE_STAGES` count bytes, the others samples, boxes or records.
     """
 
     stage: str

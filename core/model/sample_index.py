@@ -104,6 +104,7 @@ class SampleIndex:
     # The lowest and the highest value of each 16-bit or float image.
     value_ranges: Ragged = Ragged.of([], np.float64)  # noqa: RUF009 (it never changes)
     value_names: Sequence[str] = ()  # Of a regression's values, where they are known.
+    near_group: Indices | None = None  # A number that near-duplicates share, once they have been looked for.
 
     @classmethod
     def of(cls, entries: Sequence[IndexEntry], measurements: Iterable[Measurement] = ()) -> "SampleIndex":

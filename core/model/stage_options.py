@@ -6,7 +6,9 @@ from typing import Any, Self
 
 from msgspec import Struct
 
+from .findings import NEAR_DUPLICATES
 from .job import Job
+from .options import FINDING_KINDS
 from .transform import ResizeOptions
 
 _LAYOUTS_THAT_SETTLE_THE_TASK = ("ocr", "segmentation", "regression", "pairs", "unlabelled")
@@ -74,6 +76,20 @@ class TransformOptions(Struct, frozen=True):
     @classmethod
     def of(cls, job: Job) -> Self:
         return cls(**_values_from(job, cls, resizing=resize_options(job)))
+
+
+class FindOptions(Struct, frozen=True):
+    """Which kinds of bad data are searched for, each once. `model` is a folder that spares the download."""
+
+    kinds: tuple[str, ...]
+    model: Path | None = None
+    workers: int | None = None
+
+    @classmethod
+    def of(cls, job: Job) -> Self:
+        needed = [NEAR_DUPLICATES] if job.drop_near_duplicates else []
+        kinds = tuple(kind for kind in FINDING_KINDS if kind in (*job.find, *needed))
+        return cls(**_values_from(job, cls, kinds=kinds))
 
 
 class WriteOptions(Struct, frozen=True):

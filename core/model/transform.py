@@ -94,6 +94,17 @@ class Transform(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
             min(self.size[1], bottom * scale_y + self.top),
         )
 
+    def source_fractions(self, corners: Corners) -> Corners:
+        """A box on the canvas, as fractions of the upright source."""
+        left, top, right, bottom = corners
+        width, height = self.scaled_size
+        return (
+            (left - self.left) / width,
+            (top - self.top) / height,
+            (right - self.left) / width,
+            (bottom - self.top) / height,
+        )
+
     def for_counterpart(self, image: ImageInfo) -> "Transform":
         """The same view of an image that shows the same at another resolution. It stays that much larger or smaller."""
         x_ratio = image.width / self.source_size[0]

@@ -5,7 +5,7 @@ import time
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from ...core.model.language import tr
-from ...core.model.progress import STAGES, ProgressEvent
+from ...core.model.progress import BYTE_STAGES, STAGES, ProgressEvent
 from ...core.workspace.runner import Activity
 from .controls import column, label
 
@@ -13,7 +13,6 @@ _BAR_STEPS = 1000
 _MIN_CAPTION_WIDTH_PX = 60
 _SPACING_PX = 2
 _MIN_SECONDS_FOR_RATE = 0.3
-_STAGE_IN_BYTES = "index"  # Its counts would mean little to the user, so it shows a percentage and no rate.
 _PART_SEPARATOR = "  ·  "
 
 
@@ -85,7 +84,7 @@ class ProgressLine(QWidget):
         seconds_left = round((progress.total - progress.done) / rate)
         minutes, seconds = divmod(seconds_left, 60)
         time_left = tr("{time} left", time=f"{minutes}:{seconds:02}")
-        if progress.stage == _STAGE_IN_BYTES:
+        if progress.stage in BYTE_STAGES:  # Such counts mean little to the user.
             return [time_left]
         return [tr("{rate:,.0f} per second", rate=rate), time_left]
 
@@ -102,6 +101,6 @@ class ProgressLine(QWidget):
 
 
 def _count_text(progress: ProgressEvent) -> str:
-    if progress.stage == _STAGE_IN_BYTES:
+    if progress.stage in BYTE_STAGES:
         return f"{100 * progress.done // progress.total}%"
     return tr("{done:,} of {total:,}", done=progress.done, total=progress.total)

@@ -3,7 +3,7 @@ from labels.project import coco
 
 from making import codes, encoded, photo, write
 from tfrecord_studio.core import check
-from tfrecord_studio.core.checking.findings import similar_classes
+from tfrecord_studio.core.checking.across_samples import similar_classes
 from tfrecord_studio.core.labels.context import ParseContext
 from tfrecord_studio.core.labels.label_map import format_pbtxt, read_label_map
 from tfrecord_studio.core.labels.listing import Listing

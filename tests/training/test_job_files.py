@@ -8,7 +8,7 @@ from making import classified, run_command, write
 from tfrecord_studio.core import Job, StudioError, convert, load_job, save_job
 from tfrecord_studio.core.cli.parser import build_parser, job_from
 from tfrecord_studio.core.model.job_file import chosen_options, command_line, quote_for_windows
-from tfrecord_studio.core.model.options import READING, WRITING
+from tfrecord_studio.core.model.options import FINDING, READING, WRITING
 
 
 def jobs(folder):
@@ -26,12 +26,13 @@ def jobs(folder):
     )  # fmt: skip
     second = Job(folder, output=folder / "x.record", max_side=9, compression="gzip", masks=True, keypoints=True)
     third = Job(folder, output=folder / "y", target_columns=["b, c", "a"], keep_columns=["-x"], group_column="病人")
-    return first, second, third
+    finding = {"find": ["quality", "wrong-labels"], "drop_near_duplicates": True, "model": folder / "dino"}
+    return first, second, third, Job(folder, output=folder / "z", **finding)
 
 
 def test_every_option_survives_a_job_file(tmp_path):
     assert {option.field for job in jobs(tmp_path) for option, _ in chosen_options(job)} == {
-        one.field for one in READING + WRITING
+        one.field for one in READING + WRITING + FINDING
     }
     for job in jobs(tmp_path):
         save_job(replace(job, workers=3, overwrite=True), tmp_path / "job.toml")

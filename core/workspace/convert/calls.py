@@ -100,7 +100,7 @@ def convert(job: Job, labels: Labels, edits: Edits, progress: Progress) -> tuple
 
         report = run_conversion(edits.samples.written_into(job, labels), workers, progress, resolve(labels, edits))
     label_maps = label_maps_near_output(Path(job.output), report.classes) if job.output else {}
-    return replace(report, problems=ProblemList(), _checked=None, _plan=None), label_maps
+    return replace(report, problems=ProblemList(), _checked=None, _plan=None, _near_copies=None), label_maps
 
 
 def save_report(path: Path, checked: CheckedDataset, plan: Plan | None, converted: bool, progress: Progress) -> Path:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
+from ...checking.box_positions import numbered_sample
 from ...checking.checked import CheckedDataset
 from ...checking.diagnosis import likely_cause
 from ...checking.sample import CheckRules, check_sample
@@ -211,12 +211,7 @@ class DatasetView:
 
     def editable_positions(self, index: int) -> list[int]:
         """For each of `sample(index).boxes`, its position among the boxes of `editable`."""
-        merged = self._merged(index)
-        positions = self.boxes(ImageRef(index)).merged_positions()
-        # A box keeps its line when it is fitted, so that can carry its position through the check.
-        boxes = tuple(replace(box, line=at) for box, at in zip(merged.sample.boxes, positions, strict=True))
-        numbered = replace(merged, sample=replace(merged.sample, boxes=boxes))
-        return [box.line or 0 for box in self._fitted(index, numbered).boxes]
+        return [box.line or 0 for box in self._fitted(index, numbered_sample(self.dataset, index)).boxes]
 
     def draw(self, index: int, max_side: int) -> DrawnSample:
         if index >= len(self):  # A filter's result may still have a sample whose edit was undone.

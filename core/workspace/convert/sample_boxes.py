@@ -4,12 +4,11 @@ from collections.abc import Callable, Collection, Sequence
 
 from msgspec.structs import replace
 
-from ...dataset import Dataset
+from ...checking.box_positions import ImageBoxes
 from ...model.geometry import Corners
-from ...model.sample import Label
 from ...model.sample_edit import BoxEdit
 from ...model.transform import Transform
-from ...tasks.box_edits import RowBox, edited_boxes
+from ...tasks.box_edits import edited_boxes
 from ...tasks.boxes import upright_corners
 from .editable import EditableBox, UprightImage
 
@@ -27,28 +26,12 @@ def _changed_corners(source: EditableBox | None, box: EditableBox) -> Sequence[f
     return [None if new == old else new for new, old in zip(corners, _rounded(source.corners), strict=True)]
 
 
-class SampleBoxes:
-    """Every box of one image under the edits, also those that are not written. A *position* counts into them."""
-
-    def __init__(self, dataset: Dataset, image: int) -> None:
-        self._table = dataset.class_table
-        self._renamed = dataset.edits.classes.renamed
-        self._new_class = dataset.new_classes.get(image)
-        self._rows = dataset.labels[image]
-        self._unedited = tuple(BoxEdit(source=source) for source in range(sum(len(row.boxes) for row in self._rows)))
-        edit = dataset.placed.by_image.get(image)
-        self._edits = self._unedited if edit is None or edit.boxes is None else edit.boxes
+class SampleBoxes(ImageBoxes):
+    """An image's boxes, as the editor shows and changes them."""
 
     def editable(self, upright: UprightImage, stored_frame: bool) -> tuple[EditableBox, ...]:
         """If the image's size is unknown, the corners stay in the labels' units."""
         return self._editable(self._edits, upright, stored_frame)
-
-    def merged_positions(self) -> list[int]:
-        """The positions of the boxes that `Dataset.merge` keeps."""
-        boxes = edited_boxes(self._rows, self._edits)
-        return [
-            position for position, box in enumerate(boxes) if self._label(box).id is not None or self._is_refused(box)
-        ]
 
     def renamed(self, positions: Collection[int], spelling: str) -> tuple[BoxEdit, ...]:
         return tuple(replace(edit, name=spelling) if at in positions else edit for at, edit in enumerate(self._edits))
@@ -92,14 +75,3 @@ class SampleBoxes:
                 )
             )
         return tuple(boxes)
-
-    def _label(self, row_box: RowBox) -> Label:
-        """The box's class, without an id if that is left out or refused."""
-        if self._new_class and not row_box.edited_name:
-            return Label(self._new_class, self._table.ids.get(self._new_class))
-        spelling = row_box.edited_name or row_box.box.name or ""
-        labels = self._table.edited_labels if row_box.edited_name else self._table.labels
-        return labels.get(spelling) or Label(self._renamed.get(spelling, spelling))
-
-    def _is_refused(self, row_box: RowBox) -> bool:
-        return not (self._new_class or row_box.edited_name) and row_box.box.name in self._table.refusals

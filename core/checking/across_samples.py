@@ -17,13 +17,18 @@ from ..model.sample_index import SampleIndex
 _MAX_NAMES_COMPARED = 3000
 _RARER_BY = 5
 _LONG_NAME = 6
-_MakeProblem = Callable[[int, str, Text], Problem]  # From a sample's index, a code and a message.
+MakeProblem = Callable[[int, str, Text], Problem]  # From a sample's index, a code and a message.
+
+
+def name_or_place(sample_index: SampleIndex, index: int, make_problem: MakeProblem) -> str:
+    """Other people's records may have no names, and are then known by their place."""
+    return sample_index.name(index) or make_problem(index, "image-duplicate", "").place
 
 
 class Copies:
     """The written samples whose image an earlier one has too. `is_copy` says of each sample whether it is one."""
 
-    def __init__(self, sample_index: SampleIndex, make_problem: _MakeProblem) -> None:
+    def __init__(self, sample_index: SampleIndex, make_problem: MakeProblem) -> None:
         self._sample_index = sample_index
         self._make_problem = make_problem
         self._originals = sample_index.originals()
@@ -56,8 +61,7 @@ class Copies:
         return self._make_problem(copy, code, describe(copy, self._originals.item(copy)))
 
     def _name(self, index: int) -> str:
-        """Other people's records may have no names, and are then known by their place."""
-        return self._sample_index.name(index) or self._make_problem(index, "image-duplicate", "").place
+        return name_or_place(self._sample_index, index, self._make_problem)
 
     def _same_bytes(self, copy: int, original: int) -> Text:
         return tr_lazy("It has the same bytes as “{name}”.", name=self._name(original))

@@ -1,0 +1,61 @@
+"""Working something out from each of many images, in workers."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Protocol, TypeVar
+
+from ..images.limits import ImageError
+from ..processes.pool import Workers
+
+_UNIT_BYTES = 3_000_000
+_MAX_UNIT_IMAGES = 64
+
+
+class _Sized(Protocol):
+    @property
+    def file_bytes(self) -> int: ...
+
+
+Item = TypeVar("Item", bound=_Sized)
+Result = TypeVar("Result")
+
+
+def _units(items: Iterable[Item]) -> Iterator[list[Item]]:
+    unit: list[Item] = []
+    unit_bytes = 0
+    for item in items:
+        unit.append(item)
+        unit_bytes += item.file_bytes
+        if unit_bytes >= _UNIT_BYTES or len(unit) == _MAX_UNIT_IMAGES:
+            yield unit
+            unit = []
+            unit_bytes = 0
+    if unit:
+        yield unit
+
+
+def _work_on_unit(work: Callable[[Item], Result], unit: list[Item]) -> list[Result | None]:
+    results: list[Result | None] = []
+    for item in unit:
+        try:
+            results.append(work(item))
+        except (ImageError, OSError):  # The caller counts it among those that were not searched.
+            results.append(None)
+    return results
+
+
+def per_image(work: Callable[[Item], Result], items: Iterable[Item], workers: Workers) -> Iterator[Result | None]:
+    """The result of `work` for each item, in order, or None if its image cannot be drawn or kills its worker.
+
+    An item is a SourceImage, or holds one. `work` is a module's function, so that it can be sent to a worker.
+    """
+    on_unit = partial(_work_on_unit, work)
+
+    def after_crash(unit: list[Item]) -> list[Result | None]:
+        """Try its images one at a time, to find the culprit."""
+        if len(unit) == 1:
+            return [None]
+        return [result for [result] in workers.map(on_unit, ([item] for item in unit), after_crash)]
+
+    for results in workers.map(on_unit, _units(items), after_crash):
+        yield from results

@@ -1,0 +1,31 @@
+"""A search for bad data, from start to end."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..model.findings import NEAR_DUPLICATES, NO_FINDINGS, QUALITY, WRONG_LABELS, Findings
+from ..model.progress import Progress
+from ..model.stage_options import FindOptions
+from ..processes.pool import FEW_IMAGES, Workers
+from .source import Source
+
+
+def find_bad_data(source: Source, options: FindOptions, progress: Progress) -> Findings:
+    """Search on this machine alone. The quick ones are offered before the model's work begins."""
+    kinds = options.kinds
+    findings = NO_FINDINGS
+    with Workers(progress) as workers:
+        if np.count_nonzero(source.keys) > FEW_IMAGES or options.workers:
+            workers.start(options.workers, __name__)
+        if NEAR_DUPLICATES in kinds or QUALITY in kinds:
+            from .pixel_search import search_pixels
+
+            findings = search_pixels(source, kinds, workers, progress)
+        if WRONG_LABELS in kinds:
+            from .wrong_labels import search_labels
+
+            progress.offer(findings)
+            ranked = search_labels(source, options.model, workers, progress)
+            findings = replace(findings, suspects=ranked.suspects).with_problems(*ranked.problems)
+    return findings
