@@ -56,6 +56,14 @@ def test_a_job_file_of_version_2_keeps_every_edit():
     }
 
 
+def test_a_job_file_of_version_2_keeps_its_search():
+    folder = ROOT / "tests" / "fixtures" / "version-2"
+    assert core.load_job(folder / "finding.toml") == core.Job(
+        folder / "images", folder / "labels.csv", folder / "records",
+        find=["near-duplicates", "quality", "wrong-labels"], drop_near_duplicates=True, model=folder / "dinov2",
+    )  # fmt: skip
+
+
 def test_settings_of_version_1_open_whole(stored):
     shutil.copy(stored / "settings.json", config_folder())
     assert Settings.load() == Settings(

@@ -13,8 +13,6 @@ from ..model.problem_list import ProblemList
 from ..model.sample_index import Indices, SampleIndex
 from .across_samples import MakeProblem, name_or_place
 
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
-
 
 def _label_sums(sample_index: SampleIndex, indices: Indices) -> NDArray[np.uint64]:
     """Equal for samples with the same text and as many of each class. Where their boxes lie does not count."""
@@ -22,9 +20,11 @@ def _label_sums(sample_index: SampleIndex, indices: Indices) -> NDArray[np.uint6
     class_hashes = np.array([xxh3_64_intdigest(name.encode()) for name in sample_index.class_names], np.uint64)
     sums = np.zeros(len(indices), np.uint64)
     np.add.at(sums, classes.samples, class_hashes.take(classes.values))
-    if sample_index.has_texts or sample_index.value_names:
-        texts = (sample_index.names_and_texts[index][1] for index in indices.tolist())
-        sums += _MIXER * np.array([xxh3_64_intdigest(text.encode()) for text in texts], np.uint64)
+    texts = sample_index.names_and_texts  # A regression's values are there too.
+    if sample_index.has_texts or (len(indices) and texts[indices.item(0)][1]):
+        order = np.argsort(indices)  # They unpack quicker in order.
+        hashes = [xxh3_64_intdigest(texts[index][1].encode()) for index in indices[order].tolist()]
+        sums[order] += np.array(hashes, np.uint64)
     return sums
 
 

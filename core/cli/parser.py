@@ -50,6 +50,16 @@ def _with_ranges_attached(words: Iterable[str]) -> list[str]:
     return joined
 
 
+class _ExtendList(argparse.Action):
+    """A list that is given twice is one list, where argparse would silently keep the last."""
+
+    def __call__(
+        self, parser: ArgumentParser, namespace: argparse.Namespace, values: Any, option_string: str | None = None
+    ) -> None:
+        earlier = getattr(namespace, self.dest)
+        setattr(namespace, self.dest, f"{earlier},{values}" if earlier else values)
+
+
 class _Parser(ArgumentParser):
     """A parser that raises UsageError instead of exiting."""
 
@@ -77,6 +87,12 @@ def _metavar(option: Option) -> str:
     return "|".join(option.choices) if option.kind == "choice" else "N"
 
 
+def _action(option: Option) -> str | type[argparse.Action]:
+    if option.field == "find":
+        return _ExtendList
+    return "append" if option.kind in REPEATED else "store"
+
+
 def _add_job_options(parser: ArgumentParser, title: str, options: Iterable[Option]) -> None:
     """Add a group of options from the table. Each is None unless given, so that it can override a job file."""
     group = parser.add_argument_group(title)
@@ -87,7 +103,7 @@ def _add_job_options(parser: ArgumentParser, title: str, options: Iterable[Optio
         if option.kind == "switch":
             settings["action"] = argparse.BooleanOptionalAction if default else "store_true"
         else:
-            settings["action"] = "append" if option.kind in REPEATED else "store"
+            settings["action"] = _action(option)
             settings["metavar"] = _metavar(option)
         group.add_argument(option.flag, **settings)
 

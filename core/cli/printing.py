@@ -12,6 +12,7 @@ from ..model.options import FORMATS
 from ..model.problem_list import ProblemList
 from ..model.progress import BYTE_STAGES, STAGES, ProgressEvent
 from ..model.unused import UnusedField, describe_unused
+from .found import search_lines
 
 if TYPE_CHECKING:  # These are imported late, so that a command starts sooner.
     from tqdm import tqdm
@@ -78,6 +79,7 @@ def report_lines(report: Report, statistics: bool) -> Iterator[str]:
     if statistics and checked:
         yield from _statistics_lines(checked.sample_index)
     yield from _problem_lines(report.problems)
+    yield from search_lines(report)
     if report.saved_labels:
         yield from _saved_labels_lines(report.saved_labels)
 
@@ -93,6 +95,7 @@ def record_lines(report: RecordReport, conclusion: str, schema: bool) -> Iterato
     if schema and report._sample_index:
         yield from _statistics_lines(report._sample_index)
     yield from _problem_lines(report.problems)
+    yield from search_lines(report)
     yield ""
     yield conclusion
 

@@ -15,6 +15,7 @@ from ..model.causes import ACTIONS
 from ..model.colours import PALETTE, ClassColours
 from ..model.errors import StudioError
 from ..model.files import require_no_link_loop, write_whole
+from ..model.findings import Suspect
 from ..model.inputs import dataset_inputs, require_not_input
 from ..model.job import PathLike
 from ..model.language import current_language, tr, tr_lazy
@@ -43,6 +44,7 @@ class _Page(NamedTuple):
     sample_index: SampleIndex
     thumbnails: list[Thumbnail]
     unused: Sequence[UnusedField]
+    suspects: Sequence[Suspect] | None
 
 
 def _is_report(path: Path) -> bool:
@@ -78,6 +80,7 @@ def write_dataset_report(path: Path, checked: CheckedDataset, splits: Mapping[st
         sample_index=checked.sample_index,
         thumbnails=thumbnails_of(checked.sample_index, draw),
         unused=labels.unused,
+        suspects=checked.findings.suspects,
     )
     _write_page(path, page, dataset_inputs(labels))
 
@@ -108,6 +111,7 @@ def write_records_report(path: Path, record_set: RecordSet, report: RecordReport
         sample_index=sample_index,
         thumbnails=thumbnails_of(sample_index, draw),
         unused=report.unused,
+        suspects=report.suspects,
     )
     _write_page(path, page, record_inputs(record_set))
 
@@ -152,6 +156,7 @@ def _write_page(path: Path, page: _Page, inputs: Iterable[PathLike]) -> None:
         "problems": tr("Problems"),
         "none": tr("No problems were found."),
         "unused": tr("Columns and fields that are not written"),
+        "suspects": tr("The most doubtful classes"),
         "statistics": tr("Statistics"),
         "images": tr("Images"),
     }
@@ -164,6 +169,8 @@ def _write_page(path: Path, page: _Page, inputs: Iterable[PathLike]) -> None:
         words=words,
         groups=groups,
         unused=page.unused,
+        suspects=page.suspects or (),
+        max_listed=_MAX_PROBLEMS_PER_CAUSE,
         charts=charts_of(page.sample_index),
         images=page.thumbnails,
         more=lambda count: tr("… and {count:,} more", count=count),

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from msgspec import Struct
 
 from .geometry import Corners
+from .language import tr
 from .problem import Problem
 
 if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
@@ -54,6 +55,17 @@ class Suspect(Struct, frozen=True, kw_only=True, gc=False):
     number: int
     corners: Corners | None
     key: str
+
+    def describe(self) -> str:
+        """One line that says which label it is, and which class fits better."""
+        place = self.image if self.box is None else tr("{image}, box {box}", image=self.image, box=self.box)
+        return tr(
+            "{place} is “{name}”, and looks like “{suggestion}” ({score:.2f}).",
+            place=place,
+            name=self.class_name,
+            suggestion=self.suggestion,
+            score=self.score,
+        )
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -77,7 +77,7 @@ def _parse(kind: Kind, typed: Any, is_known: Callable[[str], bool] | None) -> An
             low, high = re.split("[:：]", typed)
             return float(low), float(high)
         case "list":
-            return tuple(part.strip() for part in typed.split(","))
+            return tuple(part.strip() for part in re.split("[,，]", typed))
         case "shares":
             pairs = [readings(part.strip())[0] for part in re.split("[,，]", typed)]
             return {name: float(share) for name, share in pairs}
