@@ -78,15 +78,17 @@ class NearCopies:
     def add_problems(self, problems: ProblemList, dropped: bool, leaks_matter: bool) -> None:
         """A file with the same bytes as an earlier one has been reported as that, and is not reported again."""
         index = self._sample_index
-        is_exact_copy = index.originals()[self.members] != self.members
+        originals = index.originals()[self.members]
         is_dropped = self.is_surplus & dropped
-        is_news = (self.members != self.bests) & ~is_exact_copy & ~is_dropped
+        is_news = (self.members != self.bests) & (originals == self.members) & ~is_dropped
         self._add(problems, "left-out", is_dropped, self._looks_like)
         self._add(problems, "image-near-duplicate", is_news & ~self.disagrees, self._looks_like)
         self._add(problems, "duplicate-conflict", is_news & self.disagrees, self._other_labels)
         if leaks_matter:
             splits = index.written_splits()
-            self._add(problems, "split-leak", is_news & (splits[self.members] != splits[self.bests]), self._other_split)
+            own = splits[self.members]
+            leaks = (own != splits[self.bests]) & (own == splits[originals]) & ~is_dropped
+            self._add(problems, "split-leak", leaks, self._other_split)
 
     def _add(
         self, problems: ProblemList, code: str, chosen: NDArray[np.bool_], describe: Callable[[int, int], Text]
