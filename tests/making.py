@@ -20,6 +20,16 @@ def photo(width=64, height=48, seed=0):
     return Image.fromarray(coarse).resize((width, height), Image.Resampling.BICUBIC)
 
 
+def scene(seed):
+    """Shapes with sharp edges at several scales, as a photo has."""
+    random = np.random.default_rng(seed)
+    layers = [
+        Image.fromarray(random.integers(0, 256, (3 * cells, 4 * cells, 3), np.uint8)).resize((320, 240), Image.NEAREST)
+        for cells in (2, 5, 16)
+    ]
+    return Image.blend(Image.blend(layers[0], layers[1], 0.35), layers[2], 0.15)
+
+
 def encoded(image, kind="JPEG", **options):
     buffer = io.BytesIO()
     image.save(buffer, kind, **options)

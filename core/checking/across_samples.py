@@ -34,16 +34,19 @@ class Copies:
         self._originals = sample_index.originals()
         self.is_copy = sample_index.written & (self._originals != np.arange(len(sample_index), dtype=np.int32))
 
-    def add_problems(self, problems: ProblemList, dropped: bool, leaks_matter: bool) -> None:
-        """Copies that are `dropped` are listed as left out, and cannot leak."""
+    def add_problems(
+        self, problems: ProblemList, dropped: bool, leaks_matter: bool, written: NDArray[np.bool_] | bool = True
+    ) -> None:
+        """Copies that are `dropped` are listed as left out, and cannot leak. Nor can those no longer `written`."""
         conflicts = self._differ_in(self._sample_index.label_hash)
         if dropped:
             self._add(problems, "left-out", self.is_copy, self._same_bytes)
         else:
-            self._add(problems, "image-duplicate", self.is_copy & ~conflicts, self._same_bytes)
+            self._add(problems, "image-duplicate", self.is_copy & ~conflicts & written, self._same_bytes)
         self._add(problems, "duplicate-conflict", conflicts, self._other_labels)
         if leaks_matter and not dropped and len(self._sample_index.split_names) > 1:
-            self._add(problems, "split-leak", self._differ_in(self._sample_index.written_splits()), self._other_split)
+            leaks = self._differ_in(self._sample_index.written_splits()) & written
+            self._add(problems, "split-leak", leaks, self._other_split)
 
     def _differ_in(self, column: NDArray[Any]) -> NDArray[np.bool_]:
         """Whether each sample is a copy that has another value than its original."""

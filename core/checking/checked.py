@@ -96,7 +96,12 @@ class CheckedDataset:
         left_out = np.flatnonzero(dataset.left_out)
         problems.add_group("left-out", left_out, partial(_left_out_problem, dataset, left_out))
         add_general_problems(problems, dataset)
-        self._copies.add_problems(problems, dropped=dataset.edits.drop_duplicates, leaks_matter=self.keeps_splits)
+        self._copies.add_problems(
+            problems,
+            dropped=dataset.edits.drop_duplicates,
+            leaks_matter=self.keeps_splits,
+            written=self.sample_index.written,
+        )
         self._add_findings(problems)
         if self.keeps_splits:
             add_group_leaks(problems, dataset, self.sample_index)

@@ -4,8 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Protocol, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..images.limits import ImageError
+from ..model.language import tr_lazy
+from ..model.problem import Problem
 from ..processes.pool import Workers
+from .source import Source
 
 _UNIT_BYTES = 3_000_000
 _MAX_UNIT_IMAGES = 64
@@ -59,3 +65,9 @@ def per_image(work: Callable[[Item], Result], items: Iterable[Item], workers: Wo
 
     for results in workers.map(on_unit, _units(items), after_crash):
         yield from results
+
+
+def unsearched_problems(source: Source, images: NDArray[np.integer]) -> tuple[Problem, ...]:
+    """What to report of the images for which `per_image` had no result."""
+    message = tr_lazy("It could not be drawn, or it changed during the search.")
+    return tuple(Problem("search-incomplete", message, image=source.name(image)) for image in images.tolist())

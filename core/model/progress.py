@@ -14,6 +14,7 @@ STAGES = {
     "edit": N_("Applying the edits"),
     "measure": N_("Measuring images"),
     "group": N_("Grouping near-duplicates"),
+    "confirm": N_("Comparing likely copies"),
     "download": N_("Downloading the model"),
     "features": N_("Looking at images with the model"),
     "rank": N_("Ranking the labels"),
