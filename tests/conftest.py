@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from making import ROOT
+from tfrecord_studio.core.findings.weights import downloaded_weights
 from tfrecord_studio.core.model.language import word_for_window
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -28,6 +29,14 @@ def corpus():
     if not folder.is_dir():
         pytest.skip("the corpus of real files is not beside the checkout")
     return folder
+
+
+@pytest.fixture
+def model_folder():
+    weights = downloaded_weights()
+    if weights is None:
+        pytest.skip("the model has not been downloaded")
+    return weights.parent
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 
 ROOT = Path(__file__).resolve().parents[1]
 COMMAND = [sys.executable, "-m", "tfrecord_studio.gui"]
@@ -53,6 +53,22 @@ def classified(folder, count=10, size=(64, 48), classes=("cat", "dog")):
     names = [f"{number:04}.jpg" for number in range(count)]
     rows = "".join(f"{name},{classes[number * len(classes) // count]}\n" for number, name in enumerate(names))
     return write_photos(folder / "images", names, size), write(folder / "labels.csv", rows)
+
+
+def shapes(folder, count=20, wrong=None):
+    """Rings and stripes in turn, which the model tells apart, and their labels. `wrong` has other classes by number."""
+    lines = ["image,class\n"]
+    for number in range(count):
+        image = scene(number).crop((0, 0, 128, 128))
+        draw = ImageDraw.Draw(image)
+        if number % 2:
+            for left in range(number % 7, 128, 16):
+                draw.line((left, 0, left, 128), "black", 7)
+        else:
+            draw.ellipse((10 + number, 12, 110, 116 - number), "white", "red", 14)
+        write(folder / "images" / f"{number}.jpg", encoded(image, quality=90))
+        lines.append(f"{number}.jpg,{(wrong or {}).get(number, 'stripes' if number % 2 else 'ring')}\n")
+    return folder / "images", write(folder / "labels.csv", "".join(lines))
 
 
 def codes(report):

@@ -53,7 +53,8 @@ def _edge_strengths(grey: Image.Image) -> NDArray[np.int16]:
     """The size of the Laplacian, at each pixel that has four neighbours."""
     levels = np.asarray(grey, np.int16)
     neighbours = levels[:-2, 1:-1] + levels[2:, 1:-1] + levels[1:-1, :-2] + levels[1:-1, 2:]
-    return np.abs(4 * levels[1:-1, 1:-1] - neighbours)
+    strengths: NDArray[np.int16] = np.abs(4 * levels[1:-1, 1:-1] - neighbours)
+    return strengths
 
 
 def _levels_at(histogram: list[int], *shares: float) -> Iterator[int]:

@@ -1,7 +1,7 @@
 """Poor images, judged from their measures. docs/finding-bad-data.md gives these bounds too."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..model.findings import Flaws
 from ..model.problem_list import CODE_NUMBERS
@@ -37,7 +37,7 @@ def _tiny(sides: NDArray[np.int32]) -> NDArray[np.bool_]:
 def find_flaws(images: NDArray[np.intp], measures: NDArray[np.void]) -> Flaws:
     """`measures` are those of `images`. An image has one flaw at most, the first that explains how it looks."""
     sides = np.sort(measures["size"], axis=1)
-    flaws = {
+    flaws: dict[str, tuple[NDArray[np.bool_], ArrayLike]] = {
         "image-tiny": (_tiny(sides) if len(images) else np.zeros(0, bool), sides[:, 1]),
         "image-blank": (measures["is_blank"], 0),
         "image-dark": (measures["highlights"] < _MIN_HIGHLIGHTS, measures["highlights"]),

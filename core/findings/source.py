@@ -71,6 +71,10 @@ class Regions(NamedTuple):
         images, boxes, places, classes = rows["numbers"].T
         return cls(images, boxes, places, rows["corners"], classes, list(class_numbers), rows["written"])
 
+    def take(self, chosen: NDArray[np.bool_]) -> Self:
+        columns = {name: column[chosen] for name, column in self._asdict().items() if name != "class_names"}
+        return self._replace(**columns)
+
     @classmethod
     def whole(cls, images: NDArray[np.intp]) -> Self:
         """These images, without their classes."""

@@ -22,6 +22,8 @@ if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
 NEAR_DUPLICATES = "near-duplicates"
 QUALITY = "quality"
 WRONG_LABELS = "wrong-labels"
+MODEL_NAME = "facebook/dinov2-small"
+MODEL_BYTES = 88_249_960
 
 
 class NearDuplicates(NamedTuple):
