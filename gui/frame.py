@@ -8,8 +8,12 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from ..core.model.language import tr
 from ..core.workspace.browsing.query import Value
+from ..core.workspace.finding.review import Review
+from ..core.workspace.finding.search import Search
 from ..core.workspace.remedies import Remedies
 from .editor.stepping_page import SteppingPage
+from .finding.controls import FindControls
+from .finding.review_page import ReviewPage
 from .widgets.browser import Browser
 from .widgets.context_menu import Commands, open_menu
 from .widgets.controls import column, holder, row, toggle
@@ -55,6 +59,23 @@ class Frame(QWidget):
         browser.browsing.query_changed.connect(self._follow_query)
         self.pages.tab_chosen.connect(self._follow_tab)
 
+    def add_finding(self, search: Search, review: Review) -> None:
+        """Make the controls of the search for bad data, and add the page that is there while it has labels to review."""
+        self.finding = FindControls(search, review, self._browser)
+        self.review = ReviewPage(review, self._browser)
+        tab = self.pages.add(self.review, tr("Review"))
+
+        def offer_review(*_: object) -> None:
+            self.pages.offer_tab(tab, bool(review.suspects))
+            self.pages.set_title(self.review, f"{tr('Review')} ({review.open_count:,})")
+
+        review.replaced.connect(offer_review)
+        review.changed.connect(offer_review)
+        self.finding.review_asked.connect(self.uncover)
+        self.finding.review_asked.connect(lambda: self.pages.setCurrentWidget(self.review))
+        self.review.image_asked.connect(self._browser.reveal)
+        offer_review()
+
     def lay_out(self, sources: QWidget, middle: QWidget, foot: QWidget) -> None:
         """`sources` goes above the counts, and `middle` holds the pages."""
         side_layout = column(sources, (self.counts, 1))
@@ -72,7 +93,7 @@ class Frame(QWidget):
 
         self.side_panel_switch = toggle("panel-left", tr("Side panel"), side_panel.setVisible, checked=True)
         self.inspector_switch = toggle("panel-right", tr("Inspector"), self._browser.show_inspector, checked=True)
-        top_row = row(self.pages.bar, None, self.side_panel_switch, self.inspector_switch)
+        top_row = row(self.pages.bar, None, self.finding.button, self.side_panel_switch, self.inspector_switch)
         top_row.setAlignment(self.pages.bar, Qt.AlignmentFlag.AlignBottom)
         self.top_bar = holder(top_row)
 

@@ -14,6 +14,7 @@ from .convert.tab import ConvertTab
 from .crashes import log_path
 from .desktop import add_to_applications_menu, open_file
 from .editor.keys import editor_keys
+from .finding.review_page import review_keys
 from .settings import Recent, Settings
 from .shortcuts import grid_keys, show_shortcuts
 from .viewer.tab import ViewerTab
@@ -144,6 +145,8 @@ class Menus:
         menu.aboutToShow.connect(lambda: discard.setEnabled(workspace.has_edits and not workspace.conversion.busy))
         menu.addSeparator()
         _add(menu, tr("Find"), lambda: self._current_tab.browser.focus_search(), _Key.Find)
+        _add(menu, tr("Find bad data"), lambda: self._current_tab.finding.button.click(), "Ctrl+B")
+        _add(menu, tr("Find similar"), lambda: self._current_tab.finding.find_similar(), "Ctrl+Shift+F")
         _add(menu, tr("Copy the command line"), self._convert.saving.copy_command, "Ctrl+Shift+C")
 
     def _fill_view(self, menu: QMenu) -> None:
@@ -175,7 +178,12 @@ class Menus:
                 keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
                 if keys:
                     in_menus.append((keys, action.text()))
-        sections = {tr("In the menus"): in_menus, tr("In the grid"): grid_keys(), tr("In the editor"): editor_keys()}
+        sections = {
+            tr("In the menus"): in_menus,
+            tr("In the grid"): grid_keys(),
+            tr("In the editor"): editor_keys(),
+            tr("In the review"): review_keys(),
+        }
         show_shortcuts(self._window, sections)
 
     def _add_launcher(self) -> None:

@@ -38,6 +38,7 @@ class Settings(Struct, dict=True):
 
     An empty `language` or `theme` follows the system. `geometry` is the window's, as Qt saves it, and `thumbnail_side`
     is in pixels. `recent` has the newest first. `record_choices` has the Viewer's overrides by path, the newest last.
+    `model_folder` is where the user keeps the model that finds wrong classes, if that is not downloaded.
     """
 
     version: int = SETTINGS_VERSION
@@ -48,6 +49,7 @@ class Settings(Struct, dict=True):
     recent: list[Recent] = field(default_factory=list)
     options: dict[str, Any] = field(default_factory=dict)
     record_choices: dict[str, Overrides] = field(default_factory=dict)
+    model_folder: str = ""
 
     @classmethod
     def load(cls) -> "Settings":

@@ -22,6 +22,9 @@ QLineEdit:focus, QComboBox:focus, QAbstractSpinBox:focus, QPushButton:focus, QTo
     QAbstractItemView:focus { border-color: $accent; }
 QPushButton::menu-indicator { image: url("$icons/down.svg"); width: 13px; height: 13px;
     subcontrol-origin: padding; subcontrol-position: center right; right: 6px; }
+QToolButton[split="true"] { padding: 2px 24px 2px 6px; }
+QToolButton::menu-button { border: none; border-left: 1px solid $line; width: 20px; }
+QToolButton::menu-arrow { image: url("$icons/down.svg"); width: 13px; height: 13px; }
 QPushButton[menu="true"] { padding-right: 22px; }
 QPushButton[primary="true"] { background: $accent; border-color: $accent; color: white; font-weight: 600;
     padding: 7px 22px; }

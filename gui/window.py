@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 from ..core.model.folders import data_folder
 from ..core.model.language import set_language, tr, word_for_window
 from ..core.workspace.convert.workspace import ConvertWorkspace
+from ..core.workspace.finding.model_access import ModelAccess
 from ..core.workspace.paths import is_records
 from ..core.workspace.viewer.workspace import ViewerWorkspace
 from .background import Background
@@ -39,8 +40,9 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.settings = Settings.load()
         loop = QtLoop(self)
-        self._convert_workspace = ConvertWorkspace(loop, self.settings.options)
-        self._viewer_workspace = ViewerWorkspace(loop, self.settings.record_choices)
+        self._model = ModelAccess(Path(self.settings.model_folder) if self.settings.model_folder else None)
+        self._convert_workspace = ConvertWorkspace(loop, self.settings.options, self._model)
+        self._viewer_workspace = ViewerWorkspace(loop, self.settings.record_choices, self._model)
         self._qt_translator = QTranslator(self)
         self.setWindowTitle("TFRecord Studio")
         self.setWindowIcon(icon("app"))
@@ -125,6 +127,7 @@ class MainWindow(QMainWindow):
                 return
         self.settings.geometry = bytes(self.saveGeometry().data())
         self.settings.options = self._convert_workspace.choices.preferences()
+        self.settings.model_folder = str(self._model.folder or "")
         self.settings.save()
         self._convert_workspace.close()
         self._viewer_workspace.close()

@@ -1,5 +1,7 @@
 """A search for bad data, from start to end."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -11,13 +13,19 @@ from ..processes.pool import FEW_IMAGES, Workers
 from .source import Source
 
 
+@contextmanager
+def search_workers(source: Source, count: int | None, progress: Progress) -> Iterator[Workers]:
+    """They are on this machine alone, whatever cluster a job names."""
+    with Workers(progress) as workers:
+        if np.count_nonzero(source.keys) > FEW_IMAGES or count:
+            workers.start(count, __name__)
+        yield workers
+
+
 def find_bad_data(source: Source, options: FindOptions, progress: Progress) -> Findings:
-    """Search on this machine alone. The quick ones are offered before the model's work begins."""
     kinds = options.kinds
     findings = NO_FINDINGS
-    with Workers(progress) as workers:
-        if np.count_nonzero(source.keys) > FEW_IMAGES or options.workers:
-            workers.start(options.workers, __name__)
+    with search_workers(source, options.workers, progress) as workers:
         if NEAR_DUPLICATES in kinds or QUALITY in kinds:
             from .pixel_search import search_pixels
 
@@ -25,7 +33,6 @@ def find_bad_data(source: Source, options: FindOptions, progress: Progress) -> F
         if WRONG_LABELS in kinds:
             from .wrong_labels import search_labels
 
-            progress.offer(findings)
             ranked = search_labels(source, options.model, workers, progress)
             findings = replace(findings, suspects=ranked.suspects).with_problems(*ranked.problems)
     return findings

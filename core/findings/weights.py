@@ -13,6 +13,9 @@ from ..model.findings import MODEL_BYTES, MODEL_NAME
 from ..model.language import Text, tr_lazy
 from ..model.progress import Progress
 
+# The hub's client reads this when it is imported. It is to ask for the file, and to tell the hub nothing else.
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
 REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
 WIDTH = 384
 LAYERS = 12
@@ -58,10 +61,10 @@ def downloaded_weights() -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     file = try_to_load_from_cache(MODEL_NAME, _FILE_NAME, revision=REVISION)
-    return Path(file) if isinstance(file, str) else None
+    return Path(file) if isinstance(file, str) and os.path.getsize(file) == MODEL_BYTES else None
 
 
-def _download(progress: Progress, again: bool) -> Path:
+def _download(progress: Progress) -> Path:
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     class Bar(tqdm):  # type: ignore[type-arg]
@@ -77,8 +80,9 @@ def _download(progress: Progress, again: bool) -> Path:
         # This fails at once without a connection, where the download would go on trying for half a minute.
         get_hf_file_metadata(hf_hub_url(MODEL_NAME, _FILE_NAME, revision=REVISION), token=False)
         # The model is public, so a token that the user has for other things is not sent.
+        # Whatever the cache has is cut off, and must be replaced.
         file = hf_hub_download(
-            MODEL_NAME, _FILE_NAME, revision=REVISION, token=False, force_download=again, tqdm_class=Bar
+            MODEL_NAME, _FILE_NAME, revision=REVISION, token=False, force_download=True, tqdm_class=Bar
         )
     except StudioError:
         raise
@@ -93,7 +97,4 @@ def fetch_weights(folder: Path | None, progress: Progress) -> Path:
     """The weights in `folder`, or else the hub's, which are downloaded once. Raises ModelUnavailable and Cancelled."""
     if folder:
         return weights_in(folder)
-    file = downloaded_weights()
-    if file is None or file.stat().st_size != MODEL_BYTES:
-        file = _download(progress, again=file is not None)
-    return _checked(file)
+    return _checked(downloaded_weights() or _download(progress))

@@ -22,6 +22,7 @@ if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
 NEAR_DUPLICATES = "near-duplicates"
 QUALITY = "quality"
 WRONG_LABELS = "wrong-labels"
+FLAW_CODES = ("image-blurry", "image-dark", "image-bright", "image-blank", "image-tiny")
 MODEL_NAME = "facebook/dinov2-small"
 MODEL_BYTES = 88_249_960
 
@@ -39,6 +40,13 @@ class Flaws(NamedTuple):
     images: NDArray[np.int32]
     codes: NDArray[np.uint8]
     values: NDArray[np.float32]
+
+
+class Likeness(NamedTuple):
+    """Images, the most alike first. For boxes, `places` has each one's place among those of its image that are written."""
+
+    images: NDArray[np.int32]
+    places: NDArray[np.int32] | None
 
 
 class Suspect(Struct, frozen=True, kw_only=True, gc=False):
@@ -98,7 +106,8 @@ class Findings:
         return [kind for kind, result in results.items() if result is not None]
 
     def with_problems(self, *problems: Problem) -> Findings:
-        return replace(self, problems=(*self.problems, *problems))
+        """An image that two searches could not draw is listed once."""
+        return replace(self, problems=tuple(dict.fromkeys((*self.problems, *problems))))
 
 
 NO_FINDINGS = Findings()

@@ -23,7 +23,7 @@ from ...core.workspace.remedies import Actions
 from ..settings import Settings
 from ..widgets.browser import Browser
 from ..widgets.clamped_label import ClampedLabel
-from ..widgets.context_menu import context_menu
+from ..widgets.context_menu import add_commands, context_menu
 from ..widgets.controls import button, column, menu_button, row, tool
 from ..widgets.sample_notes import SampleNotes
 from ..widgets.thumbnails import Thumbnail, ThumbnailSource, thumbnail_of
@@ -58,10 +58,12 @@ class ImagesPage(Browser):
         super().__init__(settings, workspace.browsing, "previewGrid")
         self._view: DatasetView | None = None
         self.commands = TileCommands(workspace, self)
+        self.groups.offer(workspace.editing.keep_best_of_groups)
         self._remedies = remedies
         self.notes = SampleNotes(self._further_remedies)
         self._name = ClampedLabel(look="strong")
-        heading = row((self._name, 1), tool("folder", tr("Show in folder"), self.commands.show_in_folder))
+        similar = tool("similar", tr("Find similar"), self.similar_asked.emit)
+        heading = row((self._name, 1), similar, tool("folder", tr("Show in folder"), self.commands.show_in_folder))
         self.set_inspector(column(heading, (self.image, 5), self._make_buttons(), (self.notes, 4)), _INSPECTOR_WIDTH_PX)
 
         keys = {"Delete": self.commands.leave_out, "Ctrl+E": self.commands.ask_class}
@@ -124,6 +126,8 @@ class ImagesPage(Browser):
 
     def _open_menu(self, place: QPoint) -> None:
         menu: QMenu = context_menu(self, {self.commands.edit_title: self.editor_asked.emit})
+        if self.can_find_similar:
+            add_commands(menu, {tr("Find similar"): self.similar_asked.emit})
         self.commands.fill_menu(menu)
         menu.popup(place)
 

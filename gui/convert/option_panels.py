@@ -30,6 +30,7 @@ _READING_FIELDS = (
     "stored_frame",
     "levels",
     "drop_duplicates",
+    "drop_near_duplicates",
     "start",
     "count",
     "check",

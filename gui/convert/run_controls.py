@@ -39,11 +39,13 @@ class RunControls(QObject):
         self._choices = workspace.choices
         self._preview = workspace.preview
         self._conversion = workspace.conversion
+        self._search = workspace.search
         self._activities = (
             self._conversion.runner,
             self._preview.runner,
             self._preview.edit_follower,
             workspace.label_saving.runner,
+            *self._search.runners,
         )
         self._shows_report = False
         self.result = Banner()
@@ -85,8 +87,8 @@ class RunControls(QObject):
         conversion = self._conversion
         self.convert_button.setText(self._button_text())
         self.convert_button.setEnabled(conversion.possible and not conversion.busy)
-        self.cancel_button.setVisible(conversion.busy)
-        self.cancel_button.setEnabled(conversion.busy and not conversion.publishing)
+        self.cancel_button.setVisible(conversion.busy or self._search.busy)
+        self.cancel_button.setEnabled((conversion.busy or self._search.busy) and not conversion.publishing)
         self.resume_button.setVisible(conversion.can_resume())
         self.summary.setVisible(not any(activity.busy for activity in self._activities))
         self.summary.setText(self._plan_text())
@@ -137,6 +139,9 @@ class RunControls(QObject):
         return ask(self.status, question, answers, tr("Cancel"))
 
     def _cancel(self) -> None:
+        if not self._conversion.busy:
+            self._search.cancel()
+            return
         was_writing = self._conversion.runner.busy
         self._conversion.cancel()
         if was_writing:

@@ -66,7 +66,7 @@ class ConvertTab(Frame):
         self.editor = Editor(workspace)
         self.output = OutputBar(workspace, self.options.writing_switch)
         self.run = RunControls(workspace, self.remedies, self)
-        replies = (self.run.result, self.saving.banner)
+        replies = (self.run.result, self.saving.banner, self.finding.banner)
         self.messages = MessageLine(replies, (self.edits_notice, self.banner), self.run.status)
 
         middle = holder(row((self.middle, 1), self.options))
@@ -136,6 +136,7 @@ class ConvertTab(Frame):
         self._classes_tab = self.pages.add(self.classes, tr("Classes"))
         self.pages.add(self.problems, tr("Problems"))
         self.pages.add(self.statistics, tr("Statistics"))
+        self.add_finding(self.workspace.search, self.workspace.review)
 
     def _connect(self) -> None:
         self.middle.folder_asked.connect(self.sources.images.pick_folder)
@@ -174,7 +175,16 @@ class ConvertTab(Frame):
 
     def _lock_while_writing(self) -> None:
         is_writing = self.workspace.conversion.runner.busy
-        for part in (self.sources, self.output, self.options, self.classes, self.keep_one, self.middle.rivals):
+        for part in (
+            self.sources,
+            self.output,
+            self.options,
+            self.classes,
+            self.keep_one,
+            self.middle.rivals,
+            self.review,
+            self.browser.groups,
+        ):
             part.setEnabled(not is_writing)
 
     def _show_labels(self) -> None:

@@ -105,7 +105,8 @@ class RecordsPage(Browser):
         copy_button = tool("copy", tr("Copy the record as JSON"), self.copy_json)
         self._save_button = tool("save", tr("Save the image…"), self.save_image)
         large_button = tool("expand", tr("Show it large"), self.large_view_asked.emit)
-        tools = (large_button, copy_button, self._save_button)
+        similar_button = tool("similar", tr("Find similar"), self.similar_asked.emit)
+        tools = (large_button, similar_button, copy_button, self._save_button)
         return row(previous_button, self.go_to, next_button, (self.image_choice, 3), None, *tools)
 
     def _show_records(self) -> None:
@@ -127,6 +128,8 @@ class RecordsPage(Browser):
         commands = {tr("Show it large"): self.large_view_asked.emit, tr("Copy the record as JSON"): self.copy_json}
         if self._save_button.isEnabled():
             commands[tr("Save the image…")] = self.save_image
+        if self.can_find_similar:
+            commands[tr("Find similar")] = self.similar_asked.emit
         open_menu(self, place, commands)
 
     def _describe(self, index: int, thumbnail: Thumbnail | None) -> None:

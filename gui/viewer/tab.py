@@ -56,7 +56,9 @@ class ViewerTab(Frame):
         self.saving = Saving(workspace, self.browser)
         self._cancel_button = button(tr("Cancel"), workspace.cancel)
         status = holder(row((ProgressLine(*workspace.runners), 1), self._cancel_button))
-        self.messages = MessageLine((self.saving.banner, self.tensorflow_banner), (self.banner,), status)
+        self.messages = MessageLine(
+            (self.saving.banner, self.tensorflow_banner, self.finding.banner), (self.banner,), status
+        )
         sources = column(label(tr("Records"), "strong"), self.path, self.shapes)
         sources.setSpacing(CAPTION_SPACING)
         self.lay_out(holder(sources), self._pane, self._make_foot())
@@ -97,6 +99,7 @@ class ViewerTab(Frame):
         self.pages.add(self.statistics, tr("Statistics"))
         self.pages.add(self.compare, tr("Compare"))
         self.pages.add(self.training, tr("Training"))
+        self.add_finding(self.workspace.search, self.workspace.review)
         self._welcome = tr(
             "Drop record files or a folder here, whoever wrote them.\n"
             "Compression, keys and damage are recognised by themselves."
@@ -129,6 +132,7 @@ class ViewerTab(Frame):
         self.records.grown.connect(self._show_count)
         self.records.indexed.connect(self._show_indexed)
         self.records.audited.connect(self._show_audit)
+        self.records.searched.connect(self._show_problems)
         self.records.failed.connect(self._show_failure)
         self.workspace.tensorflow_check.changed.connect(self._show_tensorflow)
         for runner in self.workspace.runners:

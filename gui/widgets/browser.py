@@ -21,6 +21,7 @@ from .composing import composed
 from .controls import SPACING, column, holder, row
 from .grid import Grid
 from .grid_bar import GridBar
+from .groups_bar import GroupsBar
 from .image_view import LARGE_SIDE, ImageView
 from .notices import OrHint
 from .object_tiles import OBJECT_PROPORTIONS, object_source
@@ -36,19 +37,20 @@ class Browser(QWidget):
     """The page of images that both tabs have. It shows what `browsing` lets through, and a subclass adds the inspector.
 
     `tiles` says what the grid's tiles stand for. `thumbnail_shown` has the number of the current tile's image and its large
-    thumbnail, or -1 and None. `wanted` asks that this page be brought forward.
+    thumbnail, or -1 and None. `wanted` asks that this page be brought forward, and `similar_asked` is for the current tile.
     """
 
     thumbnail_shown = Signal(int, object)
     wanted = Signal()
+    similar_asked = Signal()
 
     def __init__(self, settings: Settings, browsing: Browsing, grid_name: str) -> None:
         super().__init__()
         self.browsing = browsing
         self.tiles = Tiles()
-        self._samples = ThumbnailSource()
+        self.samples = ThumbnailSource()
         self._objects: tuple[SampleIndex, ThumbnailSource] | None = None  # Kept, and its thumbnails with it.
-        self._images = self._samples  # What the tiles' images are drawn from.
+        self._images = self.samples  # What the tiles' images are drawn from.
         self._sample_to_reveal: int | None = None
         self._has_proportions = False
         self._is_covered = False
@@ -59,9 +61,10 @@ class Browser(QWidget):
         self.grid.setObjectName(grid_name)
         self.image = ImageView()
         self.bar = GridBar(settings, browsing, self.grid, self.image)
+        self.groups = GroupsBar()
         self._large_loader = Background(self)
         self._pane = OrHint(self.grid, "")
-        grid_column = column(self.bar, (self._pane, 1))
+        grid_column = column(self.bar, self.groups, (self._pane, 1))
         grid_column.setSpacing(_BAR_SPACING_PX)
         self._splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=SPACING)
         self._splitter.addWidget(holder(grid_column))
@@ -78,7 +81,11 @@ class Browser(QWidget):
 
     @property
     def sample_count(self) -> int:
-        return self._samples.size
+        return self.samples.size
+
+    @property
+    def can_find_similar(self) -> bool:
+        return self.grid.current >= 0 and not self.tiles.are_other and self.browsing.shown_index is not None
 
     def set_inspector(self, layout: QLayout, width_px: int) -> None:
         self.inspector = holder(layout)
@@ -104,7 +111,7 @@ class Browser(QWidget):
 
     def show_samples(self, source: ThumbnailSource, same_images: bool = False) -> None:
         """Draw the samples from this source. If each index still means the same image, the user's place is kept."""
-        self._samples = source
+        self.samples = source
         if not same_images:
             self._has_proportions = False
             self._show_browsed(keeps_place=False)
@@ -113,7 +120,7 @@ class Browser(QWidget):
 
     def grow(self, source: ThumbnailSource) -> None:
         """Show a source that has the samples of the present one, and more after them."""
-        self._samples = self._images = source
+        self.samples = self._images = source
         self.grid.grow(source)
         self._show_count()
 
@@ -187,8 +194,8 @@ class Browser(QWidget):
             self._sample_to_reveal = None
 
     def _show_browsed(self, keeps_place: bool) -> None:
-        self.tiles = Tiles.of(self.browsing, self._samples.size)
-        self._images = self._samples
+        self.tiles = Tiles.of(self.browsing, self.samples.size)
+        self._images = self.samples
         self.grid.show_thumbnails(self._tile_source(), self.tiles.shown, keeps_place)
         if not keeps_place or not self._has_proportions:
             self._fit_proportions()
@@ -199,9 +206,9 @@ class Browser(QWidget):
         sample_index = self.tiles.objects_of
         if sample_index is None:
             self._objects = None
-            return self._samples
+            return self.samples
         if self._objects is None or self._objects[0] is not sample_index:
-            self._objects = (sample_index, object_source(sample_index, self._samples.thumbnail))
+            self._objects = (sample_index, object_source(sample_index, self.samples.thumbnail))
         return self._objects[1]
 
     def _fit_proportions(self) -> None:
@@ -215,7 +222,13 @@ class Browser(QWidget):
         else:
             self.grid.set_proportions(OBJECT_PROPORTIONS)
 
+    def _show_groups(self) -> None:
+        found = self.browsing.shown_found if self.browsing.query.shows_groups and self.tiles.are_samples else None
+        self.grid.mark_groups(found.group_mark if found else None)
+        self.groups.show_counts(found.group_counts if found else None)
+
     def _show_count(self) -> None:
+        self._show_groups()
         total = self.grid.source.size
         self.bar.show_count(self.grid.cells.count, total)
         if self.tiles.are_other:

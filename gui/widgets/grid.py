@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSignalBlocker
@@ -17,6 +18,7 @@ from .tile_view import TileView
 
 if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
     from ...core.model.sample_index import Indices
+    from ...core.workspace.browsing.found import GroupMark
 
 _SCROLL_STEPS_PER_SIDE = 4
 _MIN_CHANGE_OF_PROPORTIONS = 1.1  # Less is not worth moving every tile for.
@@ -56,6 +58,11 @@ class Grid(TileView):
     @overlays.setter
     def overlays(self, on: bool) -> None:
         self._painter.overlays = on
+        self.viewport().update()
+
+    def mark_groups(self, group_mark: Callable[[int], GroupMark | None] | None) -> None:
+        """Show which group of near-duplicates each index is in, or with None stop that."""
+        self._painter.group_mark = group_mark
         self.viewport().update()
 
     def thumbnail_at(self, position: int) -> Thumbnail | None:

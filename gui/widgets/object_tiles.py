@@ -41,7 +41,7 @@ def object_source(sample_index: SampleIndex, draw: Draw) -> ThumbnailSource:
     def thumbnail(row: int, max_side_px: int) -> Thumbnail:
         index = int(rows.samples[row])
         place = row - rows.rows_of(index).start
-        return _object_thumbnail(images.sharp(index, place, max_side_px), place, max_side_px)
+        return object_thumbnail(images.sharp(index, place, max_side_px), place, max_side_px)
 
     return ThumbnailSource(len(rows.samples), thumbnail)
 
@@ -136,7 +136,7 @@ def _longer_side(shape: QImage | QRectF) -> float:
     return max(shape.width(), shape.height())
 
 
-def _object_thumbnail(whole: Thumbnail, place: int, max_side_px: int) -> Thumbnail:
+def object_thumbnail(whole: Thumbnail, place: int, max_side_px: int) -> Thumbnail:
     """The thumbnail with only the label at `place`. If that is a box, it is cropped to it."""
     sample = whole.sample
     box = _box_at(sample, place)

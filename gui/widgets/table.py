@@ -21,6 +21,10 @@ _ROW_PADDING_PX = 10
 _COLUMN_PADDING_PX = 12
 
 
+def _no_cells(row: int) -> Sequence[object]:
+    return ()
+
+
 class RowModel(QAbstractTableModel):
     """`count` rows under the column `titles`. `cells` is asked for a row's values when they are needed."""
 
@@ -28,7 +32,7 @@ class RowModel(QAbstractTableModel):
         super().__init__()
         self.titles: Sequence[str] = ()
         self.count = 0
-        self.cells: RowCells = lambda row: ()
+        self.cells = lru_cache(_CACHED_ROWS)(_no_cells)
 
     def set_rows(self, titles: Sequence[str], count: int, cells: RowCells) -> None:
         self.beginResetModel()
@@ -98,6 +102,11 @@ class Table(QTableView):
             character_width = self.fontMetrics().horizontalAdvance("0")
             for column, characters in enumerate(widths.values()):
                 self.setColumnWidth(column, characters * character_width + _COLUMN_PADDING_PX)
+
+    def refresh(self) -> None:
+        """Ask for the same rows' values again."""
+        self.rows.cells.cache_clear()
+        self.viewport().update()
 
     def go_to(self, row: int) -> None:
         """Select a row, and scroll it to the middle."""

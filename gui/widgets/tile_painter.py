@@ -1,9 +1,15 @@
 """Drawing one tile of a grid."""
 
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QRect, QRectF, QSizeF, Qt
-from PySide6.QtGui import QFont, QFontMetrics, QGuiApplication, QPainter, QPalette, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QGuiApplication, QPainter, QPalette, QPen
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
+from ...core.model.language import tr
 from ..theme import icon
 from .grid_model import GridModel
 from .overlays import draw_labels_on_image, draw_tag
@@ -11,6 +17,11 @@ from .table import Index
 from .thumbnails import Thumbnail
 from .tile_shape import INSET_PX
 
+if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
+    from ...core.workspace.browsing.found import GroupMark
+
+_GROUP_COLOURS = ("#2c6bea", "#d97706", "#008769")
+_GROUP_BAND_ALPHA = 60
 _MARGIN_PX = 2
 _HINT_PADDING_PX = 4
 _OUTLINE_WIDTH_PX = 2
@@ -38,6 +49,7 @@ class TilePainter(QStyledItemDelegate):
         super().__init__(view)
         self.overlays = True
         self.has_texts = False
+        self.group_mark: Callable[[int], GroupMark | None] | None = None  # By index, while groups are on show.
         self._model = model
         self._font = _resized(view.font(), -1)
         self._text_font = _resized(view.font(), 1)
@@ -57,6 +69,9 @@ class TilePainter(QStyledItemDelegate):
         painter.setClipRect(option.rect)
         painter.setRenderHints(_RENDER_HINTS)
         painter.setFont(self._font)
+        mark = self.group_mark and self.group_mark(self._model.index_at(position))
+        if mark:
+            _draw_group_band(painter, mark, QRectF(option.rect))
         _draw_outline(painter, option)
         bounds = QRectF(option.rect).adjusted(INSET_PX, INSET_PX, -INSET_PX, -INSET_PX - self._name_height)
         if thumbnail := self._model.thumbnail_at(position):
@@ -66,6 +81,8 @@ class TilePainter(QStyledItemDelegate):
             _draw_name(painter, option.palette, name, _marks(thumbnail), name_area)
         else:
             painter.fillRect(bounds, option.palette.alternateBase())
+        if mark:
+            draw_tag(painter, _group_title(mark), _group_colour(mark), bounds.left(), bounds.bottom(), bounds)
         painter.restore()
 
     def _draw_thumbnail(self, painter: QPainter, palette: QPalette, thumbnail: Thumbnail, bounds: QRectF) -> None:
@@ -121,6 +138,22 @@ def _draw_outline(painter: QPainter, option: QStyleOptionViewItem) -> None:
         painter.setPen(QPen(QGuiApplication.palette().highlight(), _OUTLINE_WIDTH_PX, style))
         tile = QRectF(option.rect).adjusted(_MARGIN_PX, _MARGIN_PX, -_MARGIN_PX, -_MARGIN_PX)
         painter.drawRoundedRect(tile, _OUTLINE_RADIUS_PX, _OUTLINE_RADIUS_PX)
+
+
+def _group_colour(mark: GroupMark) -> str:
+    return _GROUP_COLOURS[mark.group % len(_GROUP_COLOURS)]
+
+
+def _draw_group_band(painter: QPainter, mark: GroupMark, tile: QRectF) -> None:
+    """A tint that runs on behind the neighbours of the same group."""
+    colour = QColor(_group_colour(mark))
+    colour.setAlpha(_GROUP_BAND_ALPHA)
+    painter.fillRect(tile.adjusted(0, 1, 0, -1), colour)
+
+
+def _group_title(mark: GroupMark) -> str:
+    parts = [f"#{mark.group}", tr("best") * mark.is_best, tr("other labels") * mark.has_other_labels, mark.split]
+    return " · ".join(filter(None, parts))
 
 
 def _fit_frame(thumbnail: Thumbnail, space: QRectF) -> QRectF:

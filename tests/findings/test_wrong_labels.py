@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import os
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from xml.etree import ElementTree
@@ -183,7 +184,7 @@ def test_a_failed_download_is_reported_and_the_other_findings_are_made(tmp_path,
     write(images / "3.jpg", encoded(Image.new("RGB", (128, 128))))
     result, messages = searched(images, labels, "--find", "wrong-labels,quality")
     assert "suspects" not in result
-    assert "could not be downloaded: 403" in messages["model-unavailable"]
+    assert re.search("could not be downloaded: .*403", messages["model-unavailable"])
     assert "image-blank" in messages
 
 

@@ -13,19 +13,21 @@ from ...model.problem_list import ProblemList
 from ..events import Event, MainLoop
 from ..runner import Runner
 from .facets import SORTS, Facet
-from .query import Filter, Narrowing, Query, Sort, Value
+from .query import GROUPED, LABELS_ORDER, Filter, Narrowing, Query, Resemblance, Sort, Value
 
 if TYPE_CHECKING:
     from ...model.sample_index import Indices, SampleIndex
     from .column import Numbers
     from .columns import Source
     from .finder import Answer, Finder
+    from .found import Found
     from .name_order import Ranks
     from .name_search import Block, NamesAndTexts
 
 _STATUS_OF_CAUSE = {
     Filter("problem", "left-out"): Filter("status", "left-out"),
     Filter("problem", "sample-edited"): Filter("status", "edited"),
+    Filter("problem", "image-near-duplicate"): GROUPED,
 }
 
 
@@ -44,6 +46,7 @@ class Browsing:
         self.query = Query()
         self.shown: Indices | None = None
         self.shown_index: SampleIndex | None = None
+        self.shown_found: Found | None = None
         self.shows_objects = False
         self.has_boxes = False
         self.facets: Mapping[str, Facet] = {}
@@ -86,6 +89,7 @@ class Browsing:
         *,
         splits: tuple[Numbers, Sequence[str | None]] | None = None,
         edited: Sequence[int] | Numbers | None = None,
+        found: Found | None = None,
         same_images: bool,
     ) -> None:
         """Follow the data. There is an index once every image has been looked at.
@@ -101,7 +105,7 @@ class Browsing:
 
             if splits is None and self._source:
                 splits = self._source.splits
-            self._source = Source(sample_index, problems, splits, edited)
+            self._source = Source(sample_index, problems, splits, edited, found)
             self._kept = self.query.filters
             self._ask()
         elif self._source is None:
@@ -113,17 +117,30 @@ class Browsing:
         """Show boxes instead of images, if there are any. The size filter goes, since size then means something else."""
         if on != self.query.objects:
             self._kept = _without_facet(self._kept, "size")
-            self._change(objects=on, filters=_without_facet(self.query.filters, "size"))
+            self._change(objects=on, filters=_without_facet(self.query.filters, "size"), resemblance=None)
 
     def toggle(self, facet: str, value: Value) -> None:
         toggled = Filter(facet, value)
         others = tuple(one for one in self.query.filters if one != toggled)
         self._change(filters=others if toggled in self.query.filters else (*others, toggled))
 
-    def choose_only(self, facet: str, value: Value) -> None:
-        """Make this the only filter, so that everything that has the value is shown."""
-        only = Filter(facet, value)
-        self._change(filters=(_STATUS_OF_CAUSE.get(only, only),), name="", narrowing=None)
+    def choose_only(self, facet: str, *values: Value) -> None:
+        """Make these the only filters, so that everything that has one of the values is shown."""
+        filters = (Filter(facet, value) for value in values)
+        self._change(filters=tuple(_STATUS_OF_CAUSE.get(one, one) for one in filters), name="", narrowing=None)
+
+    def show_finding(self, facet: str, *values: Value) -> None:
+        """Show just the images that have these values, in the finding's own order."""
+        self.set_objects(False)
+        self._change(image_sort=LABELS_ORDER, resemblance=None)
+        self.choose_only(facet, *values)
+
+    def sort_by_likeness(self, resemblance: Resemblance | None) -> None:
+        """The filters go, since they would hide most of what is alike. None brings back the sort."""
+        if resemblance:
+            self.set_objects(resemblance.likeness.places is not None)
+            self.clear()
+        self._change(resemblance=resemblance)
 
     def set_name(self, text: str) -> None:
         self._change(name=text.strip())
@@ -140,9 +157,9 @@ class Browsing:
         if key not in SORTS:
             raise ValueError(f"There is no sort {key!r}.")
         if self._sorts_objects:
-            self._change(object_sort=Sort(key, descending))
+            self._change(object_sort=Sort(key, descending), resemblance=None)
         else:
-            self._change(image_sort=Sort(key, descending))
+            self._change(image_sort=Sort(key, descending), resemblance=None)
 
     def clear(self) -> None:
         """Remove every filter. The sort stays."""
@@ -175,6 +192,7 @@ class Browsing:
         self._shown_query = self.query
         self.shown = None
         self.shown_index = None
+        self.shown_found = None
         self.shows_objects = False
         self.has_boxes = False
         self.facets = {}
@@ -223,6 +241,7 @@ class Browsing:
         self._shown_query = self.query
         self.shown = answer.shown
         self.shown_index = self._source.sample_index
+        self.shown_found = self._source.found
         self.shows_objects = answer.shows_objects
         self.has_boxes = answer.has_boxes
         self.facets = answer.facets

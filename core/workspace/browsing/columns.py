@@ -14,8 +14,9 @@ from ...model.status import Status
 from .boxes import Boxes
 from .column import STEP_ROWS, Column, Numbers, compact, look_up
 from .facets import cause_rank
+from .found import Found
 from .natural import natural_key
-from .query import ANY_PROBLEM, NO_SPLIT, Span
+from .query import ANY_PROBLEM, GROUPED, NO_SPLIT, Span
 from .spans import BOX_COUNT_SPANS, MAX_SIZE_PX, size_spans, span_column
 
 _USUAL_SPLITS = ("train", "val", "validation", "test")
@@ -28,6 +29,7 @@ class Source(NamedTuple):
     problems: ProblemList
     splits: tuple[Numbers, Sequence[str | None]] | None
     edited: Sequence[int] | Numbers | None
+    found: Found | None
 
 
 class MadeColumn(NamedTuple):
@@ -71,7 +73,7 @@ class Columns:
             "class": (self._classes, (*index.classes, index.class_names, index.box_count, of_boxes)),
             "split": (self._splits, (*splits, len(index))),
             "problem": (self._problems, (source.problems, len(index))),
-            "status": (self._statuses, (index.status, source.edited)),
+            "status": (self._statuses, (index.status, source.edited, source.found)),
             "size": (self._size_spans, (index.width, index.height, index.box_count, of_boxes, *(box_sizes or ()))),
             "boxes": (self._box_counts, (index.box_count,)),
         }
@@ -155,6 +157,8 @@ class Columns:
             "left-out": np.flatnonzero(status == np.uint8(Status.LEFT_OUT)),
             "edited": edited[edited < len(status)],
         }
+        if self.source.found:
+            groups[str(GROUPED.value)] = self.source.found.groups.members
         return Column.of_groups(groups, len(status))
 
 

@@ -25,7 +25,12 @@ _HEADINGS = {
     "size": N_("Image size (longer side)"),
     "boxes": N_("Boxes per image"),
 }
-_STATUSES = {"skipped": N_("Will be skipped"), "left-out": N_("Left out"), "edited": N_("Edited by you")}
+_STATUSES = {
+    "skipped": N_("Will be skipped"),
+    "left-out": N_("Left out"),
+    "edited": N_("Edited by you"),
+    "near-duplicate": N_("Has near-duplicates"),
+}
 
 
 class Facet(NamedTuple):

@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...model.findings import FLAW_CODES
 from ...model.sample_index import Indices, SampleIndex
 from .column import Mask, Numbers, look_up, stable_order
 from .columns import Columns, Source
 from .facets import Facet
+from .found import resemblance_ranks
 from .listing import list_facet
 from .name_search import search
 from .names import MAX_PREPARED_HERE, NameIndex
@@ -59,8 +61,9 @@ class Finder:
             kept_values = [one.value for one in kept if one.facet == facet]
             facets[facet] = list_facet(columns, facet, column.counts(passing.weights(facet)), kept_values)
 
-        is_plain = not columns.boxes and not query.is_filtered and sort == LABELS_ORDER
-        shown = None if is_plain else self._sorted(columns, passing.mask(), sort)
+        ranks = _ranks_in_place_of_sort(columns, query)
+        is_plain = not columns.boxes and not query.is_filtered and sort == LABELS_ORDER and ranks is None
+        shown = None if is_plain else self._sorted(columns, passing.mask(), sort, ranks)
         return Answer(shown=shown, shows_objects=columns.boxes is not None, has_boxes=columns.has_boxes, facets=facets)
 
     def _follow_names(self, source: Source) -> None:
@@ -90,17 +93,17 @@ class Finder:
             self._narrow.cache_clear()  # It holds an index.
         return masks
 
-    def _sorted(self, columns: Columns, mask: Mask | None, sort: Sort) -> Indices:
-        """The images or boxes that a mask lets through, in order."""
+    def _sorted(self, columns: Columns, mask: Mask | None, sort: Sort, ranks: Numbers | None) -> Indices:
+        """The images or boxes that a mask lets through, by their `ranks` or else by the sort."""
         items = None if mask is None else np.flatnonzero(mask)
-        if sort.key == "order":
+        descending = sort.descending and ranks is None
+        if ranks is None and sort.key == "order":
             items = np.arange(columns.item_count) if items is None else items
-            shown = items[::-1].copy() if sort.descending else items
-        elif items is None:
-            shown = stable_order(self._sort_keys(columns, sort.key), sort.descending)
+            shown = items[::-1].copy() if descending else items
         else:
-            keys = look_up(self._sort_keys(columns, sort.key), items)
-            shown = look_up(items, stable_order(keys, sort.descending))
+            keys = self._sort_keys(columns, sort.key) if ranks is None else ranks
+            order = stable_order(keys if items is None else look_up(keys, items), descending)
+            shown = order if items is None else look_up(items, order)
         return columns.boxes.rows(shown) if columns.boxes else shown
 
     def _sort_keys(self, columns: Columns, key: str) -> Numbers:
@@ -113,6 +116,18 @@ class Finder:
             if columns.by_facet[key].of_boxes:
                 return keys
         return look_up(keys, columns.boxes.samples) if columns.boxes else keys
+
+
+def _ranks_in_place_of_sort(columns: Columns, query: Query) -> Numbers | None:
+    """A finding brings its own order."""
+    found = columns.source.found
+    if query.resemblance:
+        return resemblance_ranks(query.resemblance, len(columns.source.sample_index), columns.boxes)
+    if found is None or columns.boxes or query.image_sort != LABELS_ORDER:
+        return None
+    if query.shows_groups:
+        return found.group_ranks
+    return None if set(query.chosen("problem")).isdisjoint(FLAW_CODES) else found.flaw_ranks
 
 
 def _search(names: NameIndex, text: str) -> Mask:

@@ -10,7 +10,7 @@ from .natural import natural_key
 from .query import ANY_PROBLEM, Value
 
 # The status lists the images that have these. A class that is left out is no image's own edit.
-_LISTED_AS_STATUS = frozenset(EDIT_CODES) - {"box-left-out"}
+_LISTED_AS_STATUS = frozenset(EDIT_CODES) - {"box-left-out"} | {"image-near-duplicate"}
 
 
 def list_facet(columns: Columns, facet: str, counts: Mapping[Value, int], kept: Collection[Value]) -> Facet:
@@ -35,7 +35,7 @@ def list_facet(columns: Columns, facet: str, counts: Mapping[Value, int], kept: 
 def _needless(columns: Columns, facet: str, listed: set[Value]) -> set[Value]:
     """The values that would only repeat another row, or the number of all images."""
     if facet == "problem":
-        causes = listed - {*EDIT_CODES, ANY_PROBLEM}
+        causes = listed - {*EDIT_CODES, *_LISTED_AS_STATUS, ANY_PROBLEM}
         are_all_skipped = columns.by_facet[facet].totals[ANY_PROBLEM] == columns.by_facet["status"].totals["skipped"]
         return {*_LISTED_AS_STATUS, ANY_PROBLEM} if len(causes) < 2 or are_all_skipped else {*_LISTED_AS_STATUS}
     if facet == "status":

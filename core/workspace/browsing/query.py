@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from ...model.findings import Likeness
+
 if TYPE_CHECKING:
     from ...model.sample_index import Indices, SampleIndex
 
@@ -37,11 +39,20 @@ class Narrowing(NamedTuple):
     condition: Callable[[SampleIndex], Indices]
 
 
+@dataclass(frozen=True, eq=False)
+class Resemblance:
+    """An order by likeness to the image or box that `title` names. Its `likeness` has samples' indices for images."""
+
+    title: str
+    likeness: Likeness
+
+
 class Sort(NamedTuple):
     key: str
     descending: bool = False
 
 
+GROUPED = Filter("status", "near-duplicate")
 LABELS_ORDER = Sort("order")
 BY_CLASS = Sort("class")
 
@@ -51,6 +62,7 @@ class Query:
     """An image is shown if it has one of the chosen values of each facet, holds `name`, and meets `narrowing`.
 
     With `objects`, boxes are shown instead. Those have a sort of their own, so that they start grouped by class.
+    A `resemblance` takes the place of the sort.
     """
 
     filters: tuple[Filter, ...] = ()
@@ -59,10 +71,16 @@ class Query:
     objects: bool = False
     image_sort: Sort = LABELS_ORDER
     object_sort: Sort = BY_CLASS
+    resemblance: Resemblance | None = None
 
     @property
     def is_filtered(self) -> bool:
         return bool(self.filters or self.name or self.narrowing)
+
+    @property
+    def shows_groups(self) -> bool:
+        """Whether near-duplicates stand side by side, as they do until the user asks for another order."""
+        return GROUPED in self.filters and self.image_sort == LABELS_ORDER and not self.resemblance
 
     def sort(self, of_objects: bool) -> Sort:
         return self.object_sort if of_objects else self.image_sort

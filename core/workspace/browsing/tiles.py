@@ -48,6 +48,14 @@ class Tiles(NamedTuple):
         sample = int(rows.samples[tile])
         return sample, tile - rows.rows_of(sample).start
 
+    def box_of(self, tile: int) -> tuple[int, int | None]:
+        """As `place_of`, but the classes of the whole image, which other people's records may have too, do not count."""
+        sample, place = self.place_of(tile)
+        if place is None or self.objects_of is None:
+            return sample, None
+        rows = self.objects_of.classes.rows_of(sample)
+        return sample, tile - (rows.stop - self.objects_of.box_count.item(sample))
+
     def boxes_of(self, tiles: Indices) -> tuple[Indices, Indices]:
         """For objects: the sample of each, and its place among that sample's boxes."""
         assert self.objects_of is not None

@@ -46,6 +46,7 @@ class DatasetBrowsing(Browsing):
             view.problems,
             splits=self._preview.splits if with_splits else None,
             edited=view.edited,
+            found=view.found,
             same_images=has_same_images(view.labels, earlier),
         )
         if earlier is not None and view.labels.is_same_set(earlier) and self.query != query:

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, SupportsInt
 
+from ...model.findings import FLAW_CODES
 from ...model.image_info import ImageInfo
 from ...model.language import N_, tr, values_in
 from ...model.problem import Problem
@@ -44,6 +45,7 @@ _BAD_IMAGES = (
     "target-missing",
     "target-unusable",
     "target-proportions",
+    *FLAW_CODES,
 )
 
 
@@ -79,8 +81,10 @@ class CauseRemedies:
                 return self._label_it()
             case "image-duplicate":
                 return self._keep_one() | self._leave_out()
+            case "image-near-duplicate":
+                return {tr("Keep the best of each"): self.workspace.editing.keep_best_of_groups} | self._leave_out()
             case "duplicate-conflict":
-                return self._editor() | self._leave_out() | self._keep_one()
+                return self._editor() | self._leave_out() | (self._keep_one() if self._is_exact_copy() else {})
             case "split-leak":
                 return self._leave_out_of_a_split() | self._new_splits()
             case "row-unreadable":
@@ -162,7 +166,9 @@ class CauseRemedies:
         def bring_back() -> None:
             self.workspace.editing.bring_back(self._samples())
 
-        copies = option_change(self.workspace, N_("Keep all duplicates"), drop_duplicates=False)
+        copies = option_change(
+            self.workspace, N_("Keep all duplicates"), drop_duplicates=False, drop_near_duplicates=False
+        )
         if self.problem is None:
             return ({tr("Bring them back"): bring_back} if edits.left_out else {}) | copies
         if index is not None and self.view.dataset.left_out[index]:
@@ -212,6 +218,14 @@ class CauseRemedies:
     def _keep_one(self) -> Actions:
         return option_change(self.workspace, N_("Keep one of each duplicate"), drop_duplicates=True)
 
+    def _is_exact_copy(self) -> bool:
+        index = self.view.sample_index
+        return (
+            index is not None
+            and self.example.index is not None
+            and index.image_group[self.example.index] != self.example.index
+        )
+
     def _new_splits(self) -> Actions:
         return option_change(self.workspace, N_("Make new splits"), split=_NEW_SPLITS)
 
@@ -245,7 +259,8 @@ class CauseRemedies:
             index = self.view.sample_index
             assert index is not None  # Only the check finds leaks.
             numbers = [number for number, name in enumerate(index.split_names) if (name or "train") == split]
-            is_leaked = np.isin(index.image_group, index.image_group.take(np.asarray(self._samples())))
+            groups = index.image_group if index.near_group is None else index.near_group
+            is_leaked = np.isin(groups, groups.take(np.asarray(self._samples())))
             self.workspace.editing.leave_out(np.flatnonzero(is_leaked & index.written & np.isin(index.split, numbers)))
 
         splits = [*values_in(self.example.unworded, "ours"), *values_in(self.example.unworded, "theirs")]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 from ...conversion.saving import save_job_file
 from ...model.errors import StudioError
+from ...model.findings import NEAR_DUPLICATES
 from ...model.job import Job
 from ...model.language import tr
 from ...model.progress import ProgressEvent
@@ -20,6 +21,7 @@ from . import calls
 from .choices import Choices
 from .label_watcher import LabelSweep
 from .preview import Preview
+from .search import DatasetSearch
 
 if TYPE_CHECKING:
     from ...conversion.report import Report
@@ -33,7 +35,7 @@ _SECONDS_BETWEEN_TRIES = 0.05
 class Conversion:
     """After `request`, `ready` comes once the preview is current. Its listener asks the user, and then calls `start`."""
 
-    def __init__(self, loop: MainLoop, choices: Choices, preview: Preview) -> None:
+    def __init__(self, loop: MainLoop, choices: Choices, preview: Preview, search: DatasetSearch) -> None:
         self.changed: Event[()] = Event()
         self.ready: Event[()] = Event()
         self.starting: Event[Path] = Event()  # With the folder whose files may be replaced.
@@ -46,6 +48,7 @@ class Conversion:
         self.resume = False
         self._choices = choices
         self._preview = preview
+        self._search = search
         self._retry = Timer(loop, _SECONDS_BETWEEN_TRIES, self.go_on)
         self._next_step = Timer(loop, 0, self.go_on)
         self._sweep: LabelSweep | None = None
@@ -93,11 +96,12 @@ class Conversion:
         self.waiting = True
         self.resume = resume
         self._sweep = None
+        self._search.resume_for_conversion()
         self.go_on()
 
     def go_on(self) -> None:
         """If a request is waiting and nothing holds it up any more, say that it is ready."""
-        if self._preview.working:
+        if self._preview.working or self._search.quick_runner.busy:  # Near-duplicates decide the splits.
             self._sweep = None  # Its labels may be about to be replaced.
         elif self.waiting:
             if not self.runner.idle:  # A cancelled run still holds the output's lock.
@@ -121,6 +125,10 @@ class Conversion:
             self._choices.set_output(self._destination().unused_output())
         job = replace(
             self._choices.values,
+            find=tuple(
+                kind for kind in self._choices.values.find if kind == NEAR_DUPLICATES
+            ),  # The rest change no record.
+            model=None,
             resume=self.resume,
             overwrite=earlier_output == "overwrite",
             backup=earlier_output == "backup",

@@ -28,6 +28,7 @@ from ...model.status import Status
 from ...model.transform import ResizeOptions
 from ...tasks.boxes import without_image
 from ...tasks.spec import TaskSpec
+from ..browsing.found import Found
 from .class_uses import class_uses
 from .drawing import DrawnSample, drawn_sample, upright_image
 from .editable import EditableSample, ImageRef, UprightImage
@@ -106,6 +107,13 @@ class DatasetView:
         is_edited[indices[indices >= 0]] = True
         is_edited[self.dataset.moved] = True
         return np.flatnonzero(is_edited)
+
+    @cached_property
+    def found(self) -> Found | None:
+        checked = self.checked
+        if checked is None or not checked.findings.kinds:
+            return None
+        return Found(checked.findings, checked.sample_index, checked.near_copies, checked.dataset.indices_of)
 
     @cached_property
     def split_names(self) -> list[str]:

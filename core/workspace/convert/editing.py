@@ -155,6 +155,16 @@ class Editing(ClassEditing):
     def drop_stale_edits(self, view: DatasetView) -> None:
         self._commit(N_("Discard the edits that do not apply"), self._batch(view).without_stale())
 
+    @_sample_edit
+    def keep_best_of_groups(self, view: DatasetView) -> None:
+        """Leave out all near-duplicates but the best of each group, unless the group's labels disagree."""
+        if view.checked is None or view.checked.near_copies is None:
+            return
+        if view.checked.dataset is not view.dataset:
+            raise _too_early()
+        surplus = view.ids_of(view.checked.near_copies.surplus)
+        self._commit(N_("Keep the best of each"), self._choices.sample_edits.leave_out(surplus))
+
     def drop_duplicates(self) -> None:
         self._choices.edit(N_("Keep one of each duplicate"), drop_duplicates=True)
 

@@ -13,6 +13,7 @@ from msgspec import structs
 
 from ...model.edits import Edits
 from ...model.errors import StudioError
+from ...model.findings import Findings
 from ...model.job import Job
 from ...model.labels import Labels
 from ...model.stage_options import ReadOptions, TransformOptions, WriteOptions
@@ -117,6 +118,12 @@ class Preview:
             self._apply_edits()
         elif WriteOptions.of(job) != WriteOptions.of(before):
             self._summarise_soon()
+
+    def set_findings(self, findings: Findings) -> None:
+        """They hold until the images are checked again."""
+        if self._checked is not None:
+            self._checked = replace(self._checked, findings=findings)
+            self._apply_edits()
 
     def add_label_maps(self, label_maps: Mapping[str, Mapping[str, int]]) -> None:
         """Hold later edits against these too, such as the one that a conversion has just written."""

@@ -39,6 +39,18 @@ class SampleBoxes(ImageBoxes):
     def without(self, positions: Collection[int]) -> tuple[BoxEdit, ...]:
         return tuple(edit for position, edit in enumerate(self._edits) if position not in positions)
 
+    def position_of(self, earlier: "SampleBoxes", position: int) -> int | None:
+        """Where the box is that had `position` under earlier edits, unless it has been deleted.
+
+        A box is known by its source in the labels. One that was drawn or duplicated is known by its corners too.
+        """
+        box = replace(earlier._edits[position], name=None)
+        same_source = [at for at, edit in enumerate(self._edits) if edit.source == box.source]
+        had_twins = sum(edit.source == box.source for edit in earlier._edits) > 1
+        if len(same_source) == 1 and not had_twins:
+            return same_source[0]
+        return next((at for at in same_source if replace(self._edits[at], name=None) == box), None)
+
     def edits_for(
         self, boxes: Sequence[EditableBox], upright: UprightImage, stored_frame: bool, spell: Callable[[str], str]
     ) -> tuple[BoxEdit, ...] | None:

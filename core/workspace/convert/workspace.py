@@ -13,6 +13,7 @@ from ...model.labels import LabelSet
 from ...model.language import N_
 from ...model.rivals import Rival
 from ..events import MainLoop, disconnect_listeners
+from ..finding.model_access import ModelAccess
 from ..runner import Runner
 from . import calls
 from .browsing import DatasetBrowsing
@@ -26,20 +27,26 @@ from .keeping.sessions import Sessions
 from .label_saving import LabelSaving
 from .picking import Picking
 from .preview import Preview
+from .review import DatasetReview
+from .search import DatasetSearch
 from .target_formats import TargetFormats
 
 
 class ConvertWorkspace:
     """All the state of the Convert tab: the `choices`, their `preview`, `editing` it, and its `conversion`."""
 
-    def __init__(self, loop: MainLoop, preferences: dict[str, Any] | None = None) -> None:
+    def __init__(
+        self, loop: MainLoop, preferences: dict[str, Any] | None = None, model: ModelAccess | None = None
+    ) -> None:
         self.choices = Choices(preferences or {})
         self.target_formats = TargetFormats(self.choices)
         self.preview = Preview(loop, self.choices)
         self.keeper = EditKeeper(loop, self.choices, self.preview)
         self.editing = Editing(self.choices, self.preview)
         self.browsing = DatasetBrowsing(loop, self.preview)
-        self.conversion = Conversion(loop, self.choices, self.preview)
+        self.search = DatasetSearch(loop, model or ModelAccess(), self.browsing, self.choices, self.preview)
+        self.review = DatasetReview(self.search, self.preview, self.editing)
+        self.conversion = Conversion(loop, self.choices, self.preview, self.search)
         self.label_saving = LabelSaving(loop, self.choices, self.preview)
         self._report_writer = Runner(loop)
         self._sessions = Sessions(self.choices, self.preview, self.keeper)
@@ -137,14 +144,16 @@ class ConvertWorkspace:
         """Write the checked dataset as a web page."""
         view = self.preview.view
         if view is not None and view.checked is not None:
-            arguments = (path, view.checked, self.preview.plan, self.conversion.report is not None)
+            checked = replace(view.checked, findings=self.search.findings)
+            arguments = (path, checked, self.preview.plan, self.conversion.report is not None)
             self._report_writer.start(calls.save_report, *arguments, done=done, failed=failed)
 
     def disconnect_listeners(self) -> None:
         """Let go of the widgets, so that new ones can show the same state."""
         preview = self.preview
         disconnect_listeners(self.choices, self.choices.history, preview, preview.runner, preview.edit_follower)
-        disconnect_listeners(self.keeper, self.browsing)
+        disconnect_listeners(self.keeper, self.browsing, self.review)
+        self.search.disconnect_listeners()
         disconnect_listeners(self.conversion, self.conversion.runner, self.label_saving.runner)
         self._connect_parts()
 
@@ -152,6 +161,7 @@ class ConvertWorkspace:
         """Stop all work, and wait for its processes."""
         self.keeper.close()
         self.conversion.close()
+        self.search.close()
         self.preview.close()
         self.label_saving.close()
         self.browsing.close()
@@ -166,6 +176,7 @@ class ConvertWorkspace:
         choices.sources_chosen.connect(preview.reload)
         choices.options_changed.connect(preview.follow)
         choices.samples_edited.connect(preview.follow)
+        self._connect_search()
         preview.labels_parsed.connect(self._sessions.recognise)
         preview.labels_parsed.connect(self._follow_task)
         preview.labels_parsed.connect(self._improve_guessed_folder)
@@ -180,6 +191,18 @@ class ConvertWorkspace:
         conversion.runner.progressed.connect(conversion.note_progress)
         self.label_saving.runner.progressed.connect(self.label_saving.note_progress)
         conversion.runner.busy_changed.connect(lambda: choices.history.set_locked(conversion.runner.busy))
+
+    def _connect_search(self) -> None:
+        search = self.search
+        preview = self.preview
+        self.choices.options_changed.connect(search.follow_job)
+        preview.restarted.connect(search.forget)
+        preview.failed.connect(search.forget)
+        preview.view_changed.connect(self.review.follow_view)
+        preview.summarised.connect(search.follow_view)
+        search.quick_changed.connect(lambda: preview.set_findings(search.quick))
+        search.suspects_changed.connect(self.review.take_suspects)
+        search.ended.connect(self.conversion.go_on)
 
     def _follow_task(self) -> None:
         if self.preview.view is not None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...model.errors import StudioError
+from ...model.findings import Findings
 from ...model.problem_list import ProblemList
 from ...model.progress import Progress
 from ..events import Event, MainLoop
@@ -48,11 +49,13 @@ class OpenRecords:
         self.grown: Event[()] = Event()
         self.indexed: Event[()] = Event()
         self.audited: Event[()] = Event()
+        self.searched: Event[()] = Event()  # The report has the findings of a search for bad data.
         self.failed: Event[()] = Event()  # `error` says why.
         self.runner = Runner(loop)
         self.paths: list[Path] = []
         self.overrides = Overrides()
         self._jump_preparer: _JumpPreparer | None = None
+        self.report: RecordReport | None = None
         self._forget_findings()
 
     @property
@@ -100,6 +103,14 @@ class OpenRecords:
             # What showing the records needs is imported while the process starts, and not on the main loop.
             threading.Thread(target=import_module, args=(f"{__package__}.record_set_view",), daemon=True).start()
 
+    def set_findings(self, findings: Findings) -> None:
+        """Put these into the report, in place of earlier ones."""
+        from ...inspection.bad_data import with_findings
+
+        if self._audit_report and self.view:
+            self.report = with_findings(self._audit_report, self.view.record_set, findings)
+            self.searched.emit()
+
     def close(self) -> None:
         self.runner.close()
         if self._jump_preparer:
@@ -110,7 +121,8 @@ class OpenRecords:
         self.view: RecordSetView | None = None
         self.is_indexed = False
         self.siblings: list[Path] = []  # The other shards of the same sets, which were not asked for.
-        self.report: RecordReport | None = None
+        self.report = None
+        self._audit_report: RecordReport | None = None
         self.charts: list[Chart] = []
         self.error: StudioError | None = None
 
@@ -132,7 +144,7 @@ class OpenRecords:
         self.indexed.emit()
 
     def _finish_audit(self, audit: calls.Audit) -> None:
-        self.report = audit.report
+        self.report = self._audit_report = audit.report
         self.charts = audit.charts
         self.audited.emit()
 

@@ -9,10 +9,13 @@ from msgspec.structs import replace
 from ...model.errors import StudioError
 from ..browsing.browsing import Browsing
 from ..events import MainLoop, disconnect_listeners
+from ..finding.model_access import ModelAccess
+from ..finding.review import Review
 from ..runner import Runner
 from .comparing import Comparing
 from .overrides import Overrides, RememberedOverrides
 from .records import OpenRecords
+from .search import RecordSearch
 from .tensorflow_check import TensorFlowCheck
 from .training import Training
 from .writing import Writing
@@ -35,7 +38,9 @@ class ViewerWorkspace:
     The user's overrides are kept in `overrides_by_path`. `runners` are those that show progress and can be cancelled.
     """
 
-    def __init__(self, loop: MainLoop, overrides_by_path: dict[str, Overrides] | None = None) -> None:
+    def __init__(
+        self, loop: MainLoop, overrides_by_path: dict[str, Overrides] | None = None, model: ModelAccess | None = None
+    ) -> None:
         self._remembered = RememberedOverrides({} if overrides_by_path is None else overrides_by_path)
         self._tensorflow = Runner(loop, persistent=True)  # Importing TensorFlow takes seconds, so one process does it.
         self.records = OpenRecords(loop)
@@ -44,7 +49,15 @@ class ViewerWorkspace:
         self.training = Training(loop, self.records, self._tensorflow)
         self.comparing = Comparing(loop, self.records)
         self.writing = Writing(loop, self.records)
-        self.runners = (self.records.runner, self._tensorflow, self.comparing.runner, self.writing.runner)
+        self.search = RecordSearch(loop, model or ModelAccess(), self.browsing, self.records)
+        self.review = Review(self.search)
+        self.runners = (
+            self.records.runner,
+            self._tensorflow,
+            self.comparing.runner,
+            self.writing.runner,
+            *self.search.runners,
+        )
         self._connect_parts()
 
     @property
@@ -95,13 +108,14 @@ class ViewerWorkspace:
         if self._tensorflow.busy:
             self.tensorflow_check.note_stopped()
             self.training.note_stopped()
+        self.search.cancel()
         for runner in self.runners:
             runner.cancel()
 
     def disconnect_listeners(self) -> None:
         """Let go of the widgets, so that new ones can show the same state."""
         disconnect_listeners(self.records, self.tensorflow_check, self.training, self.comparing, self.writing)
-        disconnect_listeners(self.browsing, *self.runners)
+        disconnect_listeners(self.browsing, self.search, self.review, *self.runners)
         self._connect_parts()
 
     def close(self) -> None:
@@ -118,6 +132,11 @@ class ViewerWorkspace:
         records.restarted.connect(partial(self._browse_records, same_images=False))
         records.indexed.connect(partial(self._browse_records, same_images=True))
         records.audited.connect(partial(self._browse_records, same_images=True))
+        records.searched.connect(partial(self._browse_records, same_images=True))
+        records.restarted.connect(self.search.forget)
+        self.search.quick_changed.connect(self._report_findings)
+        self.search.suspects_changed.connect(self._report_findings)
+        self.search.suspects_changed.connect(self.review.take_suspects)
         records.restarted.connect(self._tensorflow.cancel)
         records.restarted.connect(self.tensorflow_check.reset)
         records.restarted.connect(self.training.reset)
@@ -127,7 +146,17 @@ class ViewerWorkspace:
         records.indexed.connect(self.tensorflow_check.start_if_asked)
 
     def _browse_records(self, same_images: bool) -> None:
-        self.browsing.set_data(self.records.sample_index, self.records.problems, same_images=same_images)
+        sample_index = self.records.sample_index
+        found = None
+        if self.records.report and sample_index is not None and self.search.quick.kinds:
+            from ..browsing.found import Found
+
+            found = Found(self.search.quick, sample_index, self.records.report._near_copies)
+        self.browsing.set_data(sample_index, self.records.problems, found=found, same_images=same_images)
+
+    def _report_findings(self) -> None:
+        if self.records.report:
+            self.records.set_findings(self.search.findings)
 
     def _reopen_with(self, overrides: Overrides) -> None:
         paths = self.records.paths

@@ -1,0 +1,1 @@
+"""The widgets for finding bad data, which both tabs have."""

@@ -1,0 +1,51 @@
+"""The line above a grid that shows groups of near-duplicates."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+from ...core.model.language import tr
+from .clamped_label import ClampedLabel
+from .controls import button, row
+
+if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
+    from ...core.workspace.browsing.found import GroupCounts
+
+
+class GroupsBar(QWidget):
+    """Says what there is to weed out. It has a button for that once a tab has offered one."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._keep_best: Callable[[], object] | None = None
+        self.text = ClampedLabel(2)
+        tip = tr("Leave out all but the image with the most pixels, in every group whose labels agree.")
+        self.keep_best = button(tr("Keep the best of each"), lambda: self._keep_best and self._keep_best(), tip)
+        self.keep_best.hide()
+        self.setLayout(row((self.text, 1), self.keep_best))
+        self.hide()
+
+    def offer(self, keep_best: Callable[[], object]) -> None:
+        self._keep_best = keep_best
+        self.keep_best.show()
+
+    def show_counts(self, counts: GroupCounts | None) -> None:
+        """None hides it."""
+        self.setVisible(counts is not None)
+        if counts is None:
+            return
+        if counts.surplus:
+            sentences = [tr("Keeping the best of each group leaves out {n:image|images}.", n=counts.surplus)]
+        else:
+            sentences = [] if counts.disagreeing else [tr("No group has more than one image left to be written.")]
+        if counts.disagreeing:
+            sentences.append(
+                tr("The labels differ within {n:group|groups}, where you must choose.", n=counts.disagreeing)
+            )
+        if not self._keep_best:
+            sentences = [tr("{n:group|groups} of near-duplicates.", n=counts.groups)]
+        self.text.setText(" ".join(sentences))
+        self.keep_best.setEnabled(counts.surplus > 0)
