@@ -72,6 +72,11 @@ def test_settings_of_version_1_open_whole(stored):
     )  # fmt: skip
 
 
+def test_settings_with_a_model_folder_open_whole():
+    shutil.copy(ROOT / "tests" / "fixtures" / "settings-model" / "settings.json", config_folder())
+    assert Settings.load() == Settings(language="zh_CN", model_folder="D:/模型")
+
+
 def test_files_of_a_newer_version_are_refused_clearly_and_left_alone(stored):
     with pytest.raises(core.StudioError, match="newer"):
         core.load_job(write(stored / "job.toml", 'version = 99\nimages = "x"'))

@@ -48,7 +48,7 @@ def _read_thumbnails(file: IO[bytes], images: NDArray[np.intp]) -> NDArray[np.vo
     return np.frombuffer(thumbnails, THUMBNAIL)
 
 
-def _groups(measures: NDArray[np.void], thumbnails: IO[bytes], progress: Progress) -> NDArray[np.int64]:
+def group_measured(measures: NDArray[np.void], thumbnails: IO[bytes], progress: Progress) -> NDArray[np.int64]:
     """For each image, the lowest number in its group."""
     images = np.flatnonzero(measures["has_detail"])
 
@@ -84,7 +84,7 @@ def search_pixels(source: Source, kinds: Collection[str], workers: Workers, prog
             thumbnails.write(measured["thumbnail"].tobytes())
         pixels = measures["size"].prod(axis=1, dtype=np.int64)[originals]
         if NEAR_DUPLICATES in kinds:
-            near_duplicates = NearDuplicates(_groups(measures, thumbnails, progress)[originals], pixels)
+            near_duplicates = NearDuplicates(group_measured(measures, thumbnails, progress)[originals], pixels)
     searched = np.flatnonzero(pixels)
     return Findings(
         near_duplicates=near_duplicates,

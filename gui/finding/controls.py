@@ -147,8 +147,8 @@ class FindControls(QObject):
             if poor:
                 actions[tr("Poor images")] = self._show_poor_images
         if self._review.suspects:
-            sentences.append(tr("{n:label|labels} to review.", n=self._review.open_count))
-            actions[tr("Review")] = self.review_asked.emit
+            sentences.append(tr("{n:doubtful label|doubtful labels}.", n=len(self._review.suspects)))
+            actions = {tr("Review"): self.review_asked.emit, **actions}  # It comes late, and must not move the others.
         return sentences, actions
 
     def _show_poor_images(self) -> None:

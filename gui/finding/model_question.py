@@ -25,7 +25,7 @@ def choose_model_folder(parent: QWidget, model: ModelAccess) -> bool:
 def ask_for_model(parent: QWidget, model: ModelAccess, can_do_without: bool = False) -> Answer | None:
     """Let `model` know the answer, and return it. None if the user gave none."""
     question = tr(
-        "Finding wrong classes and similar images needs the model {model}. It is downloaded once from Hugging Face, and has {size} MB.",
+        "Finding wrong classes and similar images needs the model {model}. It is a download of {size} MB from Hugging Face, needed once.",
         model=MODEL_NAME,
         size=round(MODEL_BYTES / 1e6),
     )

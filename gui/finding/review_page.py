@@ -83,6 +83,7 @@ class ReviewPage(QWidget):
 
         self.queue.stepped.connect(self._show_label)
         self.queue.opened.connect(self._open_image)
+        browser.samples_changed.connect(self._show_label)
         review.replaced.connect(self._show_queue)
         review.changed.connect(self._follow_verdicts)
         self._show_queue()

@@ -43,6 +43,7 @@ class Browser(QWidget):
     thumbnail_shown = Signal(int, object)
     wanted = Signal()
     similar_asked = Signal()
+    samples_changed = Signal()
 
     def __init__(self, settings: Settings, browsing: Browsing, grid_name: str) -> None:
         super().__init__()
@@ -117,6 +118,7 @@ class Browser(QWidget):
             self._show_browsed(keeps_place=False)
         elif self.tiles.are_samples:  # Objects wait for the index that says which boxes there are now.
             self._show_browsed(keeps_place=True)
+        self.samples_changed.emit()
 
     def grow(self, source: ThumbnailSource) -> None:
         """Show a source that has the samples of the present one, and more after them."""

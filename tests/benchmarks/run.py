@@ -7,6 +7,7 @@ from pathlib import Path
 
 import conversion_speed
 import datumaro_speed
+import finding_speed
 import label_speed
 import review_speed
 import size
@@ -22,6 +23,8 @@ PARTS = {
     "edits": lambda data, rounds: size.edits(data),
     "review": lambda data, rounds: review_speed.main(data),
     "records": size.records,
+    "grouping": lambda data, rounds: finding_speed.grouping(),
+    "model": lambda data, rounds: finding_speed.model(data, rounds),
 }
 
 if __name__ == "__main__":
@@ -30,6 +33,7 @@ if __name__ == "__main__":
     parser.add_argument("--only", nargs="*", choices=PARTS, default=PARTS)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--datumaro", metavar="PYTHON", help="The Python of an environment with datumaro[tf].")
+    parser.add_argument("--cleanvision", metavar="PYTHON", help="The Python of an environment with cleanvision.")
     arguments = parser.parse_args()
     for package in ("core", "gui"):  # As an installed copy is.
         compileall.compile_dir(Path(__file__).resolve().parents[2] / package, quiet=1)
@@ -37,5 +41,7 @@ if __name__ == "__main__":
     print_row(*["---"] * 5)
     for part in arguments.only:
         PARTS[part](arguments.data.resolve(), arguments.rounds)
+    if arguments.cleanvision:
+        finding_speed.against_cleanvision(arguments.data.resolve(), arguments.rounds, arguments.cleanvision)
     if arguments.datumaro:
         datumaro_speed.main(arguments.data.resolve(), arguments.datumaro)

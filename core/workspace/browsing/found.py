@@ -51,11 +51,13 @@ class Found:
         sample_index: SampleIndex,
         copies: NearCopies | None,
         indices_of: Callable[[Numbers], Numbers] = np.asarray,
+        keeps_splits: bool = True,
     ) -> None:
         self.findings = findings
         self._copies = copies
         self._index = sample_index
         self._indices_of = indices_of
+        self._names_splits = keeps_splits and len(sample_index.split_names) > 1
 
     @cached_property
     def groups(self) -> Groups:
@@ -110,7 +112,7 @@ class Found:
         better = members[numbers.searchsorted(numbers[rank]) : rank]
         written = self._index.written
         is_best = written.item(index) and not written[better].any()
-        split = self._index.split_name(index) if len(self._index.split_names) > 1 else None
+        split = self._index.split_name(index) if self._names_splits else None
         return GroupMark(numbers.item(rank), is_best, index in self._disagreeing, split or "")
 
 

@@ -113,7 +113,13 @@ class DatasetView:
         checked = self.checked
         if checked is None or not checked.findings.kinds:
             return None
-        return Found(checked.findings, checked.sample_index, checked.near_copies, checked.dataset.indices_of)
+        return Found(
+            checked.findings,
+            checked.sample_index,
+            checked.near_copies,
+            checked.dataset.indices_of,
+            checked.keeps_splits,
+        )
 
     @cached_property
     def split_names(self) -> list[str]:
