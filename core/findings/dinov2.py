@@ -23,11 +23,20 @@ _MEAN = (0.485, 0.456, 0.406)
 _DEVIATION = (0.229, 0.224, 0.225)
 
 
+def _as_tensor(values: NDArray[np.floating]) -> _Tensor:
+    """PyTorch has a matrix's or a kernel's outputs first, and TensorFlow has them last.
+
+    As variables they are not copied into the graph, again and again as that is optimised.
+    """
+    axes = {2: (1, 0), 4: (2, 3, 1, 0)}.get(values.ndim, range(values.ndim))
+    return tf.Variable(values.transpose(*axes).astype(np.float32), trainable=False)
+
+
 class _Network:
-    """A vision transformer. Its parts have the names of their weights, whose matrices are laid out as PyTorch's."""
+    """A vision transformer. Its parts have the names of their weights."""
 
     def __init__(self, file: Path) -> None:
-        self._weights = {name: values.astype(np.float32) for name, values in load_file(file).items()}
+        self._weights = {name: _as_tensor(values) for name, values in load_file(file).items()}
 
     def features(self, crops: _Tensor) -> _Tensor:
         tokens = self._embedded((tf.cast(crops, tf.float32) / 255 - _MEAN) / _DEVIATION)
@@ -38,11 +47,11 @@ class _Network:
 
     def _embedded(self, pixels: _Tensor) -> _Tensor:
         """The class token and a token for each patch, each with its position."""
-        kernel = self._weights["embeddings.patch_embeddings.projection.weight"].transpose(2, 3, 1, 0)
+        kernel = self._weights["embeddings.patch_embeddings.projection.weight"]
         patches = tf.nn.conv2d(pixels, kernel, _PATCH_SIDE, "VALID")
         patches += self._weights["embeddings.patch_embeddings.projection.bias"]
-        [positions] = self._weights["embeddings.position_embeddings"]
-        grid = positions[1:].reshape(_TRAINED_PATCHES_PER_SIDE, _TRAINED_PATCHES_PER_SIDE, WIDTH)
+        positions = self._weights["embeddings.position_embeddings"][0]
+        grid = tf.reshape(positions[1:], (_TRAINED_PATCHES_PER_SIDE, _TRAINED_PATCHES_PER_SIDE, WIDTH))
         patches += tf.image.resize(grid, (_PATCHES_PER_SIDE, _PATCHES_PER_SIDE), "bicubic")
         class_token = tf.tile(self._weights["embeddings.cls_token"] + positions[0], (tf.shape(pixels)[0], 1, 1))
         return tf.concat([class_token, tf.reshape(patches, (-1, _PATCHES_PER_SIDE**2, WIDTH))], axis=1)
@@ -65,8 +74,8 @@ class _Network:
         return self._dense(tf.reshape(mixed, (-1, tokens.shape[1], WIDTH)), f"{name}.output.dense")
 
     def _dense(self, tokens: _Tensor, name: str) -> _Tensor:
-        matrix = self._weights[f"{name}.weight"].T
-        rows = tf.nn.bias_add(tf.reshape(tokens, (-1, len(matrix))) @ matrix, self._weights[f"{name}.bias"])
+        matrix = self._weights[f"{name}.weight"]
+        rows = tf.nn.bias_add(tf.reshape(tokens, (-1, matrix.shape[0])) @ matrix, self._weights[f"{name}.bias"])
         return tf.reshape(rows, (-1, tokens.shape[1], matrix.shape[1]))
 
     def _normalised(self, tokens: _Tensor, name: str) -> _Tensor:

@@ -16,7 +16,6 @@ from .measures import MIRRORED_BITS
 
 _ORDERS = 32
 _NEIGHBOURS = 16
-_MAX_FIRST_WORD_DISTANCE = 12
 _MAX_DISTANCE = 44
 _CANDIDATES = 3
 _PAIRS_AT_ONCE = 1024
@@ -44,25 +43,27 @@ def _shuffled_bits(words: NDArray[np.uint64], random: np.random.Generator) -> ND
 
 def _candidates(hashes: NDArray[np.uint64], progress: Progress) -> Pairs:
     """For each image, a few of the nearest among those before it. That is enough to link a group of any size."""
-    both_ways = np.stack([hashes, hashes ^ MIRRORED_BITS], axis=1).reshape(-1, len(MIRRORED_BITS))
-    first_words = np.ascontiguousarray(both_ways[:, 0])
+    # A row for each word of a hash, and two columns for each image: as it is, and mirrored.
+    words = hashes.T.repeat(2, axis=1)
+    words[:, 1::2] ^= MIRRORED_BITS[:, None]
     # A candidate is one number: its distance, its image, and a bit for mirrored. So the least is the nearest.
     nearest = np.full((len(hashes), _CANDIDATES), _NO_CANDIDATE)
     random = np.random.default_rng(0)
     for done in range(_ORDERS):
         progress.report("group", done, _ORDERS)
-        order = np.argsort(_shuffled_bits(first_words, random), kind="stable")
-        words = first_words[order]
+        order = np.argsort(_shuffled_bits(words[0], random), kind="stable")
+        ordered = words.take(order, axis=1)
         for gap in range(1, _NEIGHBOURS + 1):
-            places = np.flatnonzero(np.bitwise_count(words[gap:] ^ words[:-gap]) <= _MAX_FIRST_WORD_DISTANCE)
+            distances = np.zeros(max(0, len(order) - gap), np.uint16)
+            for word in ordered:
+                distances += np.bitwise_count(word[gap:] ^ word[:-gap])
+            places = np.flatnonzero(distances <= _MAX_DISTANCE)
+            places = places[order[places] // 2 != order[places + gap] // 2]
             one = order[places]
             other = order[places + gap]
-            differing = both_ways.take(one, axis=0) ^ both_ways.take(other, axis=0)
-            distances = np.bitwise_count(differing).sum(axis=1, dtype=np.int64)
-            near = (distances <= _MAX_DISTANCE) & (one // 2 != other // 2)
-            later = np.maximum(one, other)[near] // 2
-            earlier = np.minimum(one, other)[near] // 2
-            candidates = distances[near] << _DISTANCE_SHIFT | earlier << 1 | (one ^ other)[near] & 1
+            later = np.maximum(one, other) // 2
+            earlier = np.minimum(one, other) // 2
+            candidates = distances[places].astype(np.int64) << _DISTANCE_SHIFT | earlier << 1 | (one ^ other) & 1
             np.minimum.at(nearest, (later, earlier % _CANDIDATES), candidates)
     later, slots = np.nonzero(nearest != _NO_CANDIDATE)
     found = nearest[later, slots] % (1 << _DISTANCE_SHIFT)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from .source import SourceImage
@@ -11,7 +11,7 @@ from .source import SourceImage
 VERSION = 1  # Raise it when the same image would be measured otherwise, since measures are cached.
 THUMBNAIL_SIDE = 28  # A larger one would not fit in a page of the cache, which would then grow fourfold.
 _COLOUR_SIDE = 4
-_DRAWN_SIDE = 384
+_MEASURED_SIDE = 384
 _FREQUENCIES = 16
 _SHARPEST_SHARE = 0.002
 
@@ -57,7 +57,7 @@ def _edge_strengths(grey: Image.Image) -> NDArray[np.int16]:
     return strengths
 
 
-def _levels_at(histogram: list[int], *shares: float) -> Iterator[int]:
+def _levels_at(histogram: ArrayLike, *shares: float) -> Iterator[int]:
     counts = np.cumsum(histogram)
     return (int(np.searchsorted(counts, share * counts[-1])) for share in shares)
 
@@ -67,8 +67,8 @@ def _sharpness(grey: Image.Image, contrast: int) -> float:
     strengths = _edge_strengths(grey).ravel()
     if not len(strengths):
         return np.inf
-    place = int(len(strengths) * (1 - _SHARPEST_SHARE))
-    return 100 * float(np.partition(strengths, place)[place]) / (contrast + 1)
+    [strongest] = _levels_at(np.bincount(strengths), 1 - _SHARPEST_SHARE)
+    return 100 * strongest / (contrast + 1)
 
 
 def _middle(image: Image.Image) -> Image.Image:
@@ -87,10 +87,18 @@ def _colours(image: Image.Image) -> NDArray[np.int16]:
     return np.asarray(cells, np.int16)[..., 1:] - 128
 
 
+def _cheapest_side(side: int) -> int:
+    """A JPEG is decoded at a half, a quarter or an eighth for nothing, and resizing in grey is quicker than in colour."""
+    while side >= 2 * _MEASURED_SIDE:
+        side //= 2
+    return side
+
+
 def measure(image: SourceImage) -> bytes:
     """One MEASURED. Raises ImageError and OSError."""
-    drawn = image.draw(_DRAWN_SIDE)
+    drawn = image.draw(_cheapest_side(max(image.size())))
     grey = drawn.convert("L")
+    grey.thumbnail((_MEASURED_SIDE, _MEASURED_SIDE), Image.Resampling.BICUBIC, reducing_gap=None)
     thumbnail = grey.resize((THUMBNAIL_SIDE, THUMBNAIL_SIDE), Image.Resampling.HAMMING)
     shadows, light, highlights = _levels_at(grey.histogram(), 0.01, 0.75, 0.99)
     [middle_light] = _levels_at(_middle(grey).histogram(), 0.75)
