@@ -23,6 +23,14 @@ _MEAN = (0.485, 0.456, 0.406)
 _DEVIATION = (0.229, 0.224, 0.225)
 
 
+def _patch_weights() -> NDArray[np.float32]:
+    """A bell over the patches, since a subject is mostly in the middle and its surroundings at the rim."""
+    from_middle = (2 * np.arange(_PATCHES_PER_SIDE) + 1) / _PATCHES_PER_SIDE - 1
+    bell = np.exp(-2 * from_middle**2)
+    weights: NDArray[np.float32] = np.outer(bell, bell).ravel().astype(np.float32) / np.float32(bell.sum() ** 2)
+    return weights
+
+
 def _as_tensor(values: NDArray[np.floating]) -> _Tensor:
     """PyTorch has a matrix's or a kernel's outputs first, and TensorFlow has them last.
 
@@ -43,7 +51,7 @@ class _Network:
         for number in range(LAYERS):
             tokens = self._layer(tokens, f"encoder.layer.{number}")
         tokens = self._normalised(tokens, "layernorm")
-        return tf.stack([tokens[:, 0], tf.reduce_mean(tokens[:, 1:], axis=1)], axis=1)
+        return tf.stack([tokens[:, 0], tf.einsum("npd,p->nd", tokens[:, 1:], _patch_weights())], axis=1)
 
     def _embedded(self, pixels: _Tensor) -> _Tensor:
         """The class token and a token for each patch, each with its position."""
@@ -94,5 +102,5 @@ def _compiled(file: Path) -> Callable[[NDArray[np.uint8]], _Tensor]:
 
 
 def features_of_crops(file: Path, crops: NDArray[np.uint8]) -> NDArray[np.float32]:
-    """For each RGB crop, its class token and the mean of its patches' tokens."""
+    """For each RGB crop, its class token and a weighted mean of its patches' tokens."""
     return np.asarray(_compiled(file)(crops))

@@ -27,7 +27,7 @@ _CORNER_STEPS = 10_000  # A box that has been through a label file and back is s
 class Features(NamedTuple):
     """A row for each region, which is all zeros if its image could not be drawn. `keys` are hashes of the regions.
 
-    A row has two halves, the model's class token and the mean of its patches. Only the direction of each counts, so
+    A row has two halves, the model's class token and a mean of its patches. Only the direction of each counts, so
     bytes are precise enough.
     """
 

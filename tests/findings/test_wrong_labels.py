@@ -54,7 +54,7 @@ def test_the_forward_pass_gives_what_the_reference_implementation_does(model_fol
     y, x = np.indices((CROP_SIDE, CROP_SIDE))
     pattern = np.stack([x * y % 256, (x // 14 + y // 21) % 2 * 200, x + y // 2], axis=-1).astype(np.uint8)
     [found] = features_of_crops(model_folder / "model.safetensors", pattern[None])
-    from_transformers = [[-4.37, 2.53, -1.60, -1.92, -1.18, 0.57], [-2.21, 2.18, -1.09, -2.22, -1.06, 1.02]]
+    from_transformers = [[-4.37, 2.53, -1.6, -1.92, -1.18, 0.57], [-2.16, 2.32, -1.16, -2.53, -1.36, 1.01]]
     np.testing.assert_allclose(found[:, :6], from_transformers, atol=0.06)
 
 
