@@ -28,6 +28,7 @@ KEEP = Binding(N_("Keep the present class"), ("N",))
 LEAVE_OUT = Binding(N_("Leave out the image, or delete the box"), ("Del", "Backspace"))
 _IMAGE_SIDE_PX = 1600
 _QUEUE_WIDTH_PX = 400
+_MIN_BUTTON_WIDTH_PX = 120
 _DOUBTFUL_SCORE = 0.5
 
 
@@ -71,7 +72,7 @@ class ReviewPage(QWidget):
             if not review.can_edit:
                 edit_button.hide()
 
-        answers = row(self.accept, self.keep, self.leave_out, None, self.other)
+        answers = column(row((self.accept, 1), (self.keep, 1)), row((self.other, 1), (self.leave_out, 1)))
         label = column(self.question, self.details, (row((self.close_up, 2), (self.image, 3)), 1), answers)
         splitter = QSplitter(childrenCollapsible=False, handleWidth=SPACING)
         splitter.addWidget(self.queue)
@@ -99,6 +100,7 @@ class ReviewPage(QWidget):
 
     def _answer_button(self, binding: Binding, answer: Callable[[int], object]) -> QPushButton:
         control = button(tr(binding.title), lambda: answer(self.current), tr(binding.title))
+        control.setMinimumWidth(_MIN_BUTTON_WIDTH_PX)  # Or a long class would widen the window.
         control.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # So that the arrow keys stay with the queue.
         for key in binding.keys:
             shortcut = QShortcut(QKeySequence(key), self, control.click, autoRepeat=False)
@@ -182,10 +184,10 @@ class ReviewPage(QWidget):
             self.accept: (tr("Accept “{name}”", name=short_name(suspect.suggestion)), ACCEPT),
             self.keep: (tr("Keep “{name}”", name=short_name(suspect.class_name)), KEEP),
             self.leave_out: (tr("Leave out") if suspect.box is None else tr("Delete box"), LEAVE_OUT),
+            self.other: (tr("Another class…"), CHANGE_CLASS),
         }
         for control, (title, binding) in titles.items():
             control.setText(f"{title}  ({key_names(binding)})".replace("&", "&&"))
-        self.other.setText(tr("Another class…"))
         is_there = self._review.verdict(row).kind != "left-out"
         self.keep.setEnabled(is_there)
         for control in (self.accept, self.leave_out, self.other):
