@@ -80,7 +80,7 @@ def _crops(
 
 def features_of(source: Source, regions: Regions, weights: Path, workers: Workers, progress: Progress) -> Features:
     """TensorFlow is started only if some region has never been seen."""
-    progress.report("features")
+    progress.report("load")  # A stage of its own, so that the time left is worked out without it.
     keys = _keys(source, regions)
     values = np.zeros((len(keys), 2 * WIDTH), np.int8)
     features = Features(values, keys)

@@ -37,7 +37,6 @@ def _suspects(source: Source, regions: Regions, features: Features, progress: Pr
             suggestion=regions.class_names[doubts.suggestions.item(row)],
             score=round(min(1.0, max(0.0, doubts.scores.item(row))), 3),
             number=regions.images.item(row),
-            corners=tuple(regions.corners[row].tolist()) if is_box else None,
             key=f"{features.keys.item(row):016x}",
         )
 

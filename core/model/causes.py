@@ -129,7 +129,7 @@ CAUSES = {
     "image-blank": Cause("noted", "Blank image", "Replace it with the real image, or leave it out."),
     "image-tiny": Cause("noted", "Tiny image", "Replace it with the original, if it is a thumbnail, or leave it out."),
     "search-incomplete": Cause("noted", "Not searched for bad data", "Nothing to do, unless you count on this search."),
-    "model-unavailable": Cause("noted", "Model cannot be had",
+    "model-unavailable": Cause("noted", "Model not available",
         "Check the connection, or fetch the model elsewhere and choose its folder[[ (--model)]]."),
     # The user's edits
     "left-out": Cause("skipped", "Left out by you",

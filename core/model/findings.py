@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec import Struct
 
-from .geometry import Corners
 from .language import tr
 from .problem import Problem
 
@@ -53,8 +52,8 @@ class Suspect(Struct, frozen=True, kw_only=True, gc=False):
     """A label whose class is in doubt, and the class that fits better. `score` is from 0 to 1, and higher is worse.
 
     `image` is the image's name, and `box` the box's index in its labels, or None for the class of the whole image.
-    The other fields are ours: the image's `number`, the box's `corners` as fractions of the upright image, and a `key`
-    that stays the same for as long as the image's bytes and the box do.
+    The other fields are ours: the image's `number`, and a `key` that stays the same for as long as the image's bytes and the
+    box do.
     """
 
     image: str
@@ -63,7 +62,6 @@ class Suspect(Struct, frozen=True, kw_only=True, gc=False):
     suggestion: str
     score: float
     number: int
-    corners: Corners | None
     key: str
 
     def describe(self) -> str:

@@ -16,6 +16,7 @@ STAGES = {
     "group": N_("Grouping near-duplicates"),
     "confirm": N_("Comparing likely copies"),
     "download": N_("Downloading the model"),
+    "load": N_("Starting the model"),
     "features": N_("Looking at images with the model"),
     "rank": N_("Ranking the labels"),
     "write": N_("Writing and verifying"),

@@ -133,6 +133,6 @@ def test_accepting_replaces_one_of_an_images_classes(converting, tmp_path, model
 
 def test_kept_labels_of_version_1_open():
     shutil.copy(ROOT / "tests" / "fixtures" / "kept-labels-1" / "kept-labels-1.txt", data_folder())
-    label = {"image": "a.jpg", "box": None, "suggestion": "", "score": 1, "number": 0, "corners": None}
+    label = {"image": "a.jpg", "box": None, "suggestion": "", "score": 1, "number": 0}
     assert Suspect(**label, class_name="猫", key="0123456789abcdef") in KeptLabels()
     assert Suspect(**label, class_name="狗", key="0123456789abcdef") not in KeptLabels()
