@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -69,6 +70,11 @@ def shapes(folder, count=20, wrong=None):
         write(folder / "images" / f"{number}.jpg", encoded(image, quality=90))
         lines.append(f"{number}.jpg,{(wrong or {}).get(number, 'stripes' if number % 2 else 'ring')}\n")
     return folder / "images", write(folder / "labels.csv", "".join(lines))
+
+
+def wait_for_ever(progress):
+    """Stands for long work in a child process."""
+    threading.Event().wait()
 
 
 def codes(report):

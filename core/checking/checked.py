@@ -85,7 +85,7 @@ class CheckedDataset:
         found = self.findings.near_duplicates
         if found is None:
             return None
-        return NearCopies(self._index_with_near_copies, found.pixels[self._image_numbers], self.dataset.problem)
+        return NearCopies(self._index_with_near_copies, found.merits[self._image_numbers], self.dataset.problem)
 
     @cached_property
     def problems(self) -> ProblemList:

@@ -12,11 +12,11 @@ from ..model.problem_list import CODES, ProblemList, Section
 from .across_samples import MakeProblem
 
 _MESSAGES = {
-    "image-blurry": N_("It has no sharp edges: its sharpness is {value}."),
+    "image-blurry": N_("It has no sharp edges: the strongest have {value}% of its contrast."),
     "image-dark": N_("It is very dark: its brightness is {value} of 255."),
     "image-bright": N_("It is very bright: its brightness is {value} of 255."),
     "image-blank": N_("It is nearly all one colour."),
-    "image-tiny": N_("It is far smaller than the others: its longer side has {value} pixels."),
+    "image-tiny": N_("It is very small: its longer side is {value} px."),
 }
 
 

@@ -31,10 +31,10 @@ def _label_sums(sample_index: SampleIndex, indices: Indices) -> NDArray[np.uint6
 class NearCopies:
     """The written samples that are in a group with another. `members` has them group by group, each with its best first.
 
-    The best has the most pixels, and then the most bytes. `bests` has the best of each member's group.
+    The best has the highest merit, and then the most bytes. `bests` has the best of each member's group.
     """
 
-    def __init__(self, sample_index: SampleIndex, pixels: NDArray[np.int64], make_problem: MakeProblem) -> None:
+    def __init__(self, sample_index: SampleIndex, merits: NDArray[np.int64], make_problem: MakeProblem) -> None:
         assert sample_index.near_group is not None
         self._sample_index = sample_index
         self._make_problem = make_problem
@@ -42,7 +42,7 @@ class NearCopies:
         sizes = np.bincount(groups[sample_index.written], minlength=groups.max(initial=0) + 1)
         members = np.flatnonzero(sample_index.written & (sizes.take(groups) > 1))
         file_bytes = sample_index.file_bytes[members].astype(np.int64)
-        self.members: Indices = members[np.lexsort((-file_bytes, -pixels[members], groups[members]))]
+        self.members: Indices = members[np.lexsort((-file_bytes, -merits[members], groups[members]))]
         _, self._starts, self._group_of = np.unique(groups[self.members], return_index=True, return_inverse=True)
         self.bests: Indices = self.members[self._starts[self._group_of]]
 

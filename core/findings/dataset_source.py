@@ -17,10 +17,11 @@ from ..images.source import ImageSource, open_images
 from ..model.geometry import Size
 from ..model.image_info import ImageInfo
 from ..model.levels import Levels
+from ..model.problem import Problem
 from ..model.status import Status
 from ..model.transform import ResizeOptions
 from ..processes.pool import Workers
-from .source import NO_IMAGE, Region, Regions
+from .source import NO_IMAGE, Region, Regions, drawn_otherwise
 
 
 class _FileImage(NamedTuple):
@@ -54,8 +55,11 @@ class DatasetSource:
         self._levels = checked.image_check.rules.resizing.levels
         self._numbers = dataset.images_of(np.arange(len(dataset)))
         self.keys = np.full(len(dataset.labels) + len(dataset.labels.unlabelled), NO_IMAGE, np.uint64)
-        self.keys[self._numbers] = checked.image_check.sample_index.image_hash
-        self.variant = f"upright {self._levels}"
+        hashes = checked.image_check.sample_index.image_hash
+        keeps_bytes = ResizeOptions(levels=self._levels).keeps_bytes
+        is_as_stored = [isinstance(info, ImageInfo) and keeps_bytes(info) for info in checked.images]
+        self.keys[self._numbers] = np.where(is_as_stored, hashes, drawn_otherwise(hashes, f"upright {self._levels}"))
+        self.problems: tuple[Problem, ...] = ()  # The check has listed each image that cannot be opened.
 
     def name(self, number: int) -> str:
         return self._checked.dataset.labels.first_row(number).name

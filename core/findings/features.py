@@ -85,7 +85,7 @@ def features_of(source: Source, regions: Regions, weights: Path, workers: Worker
     values = np.zeros((len(keys), 2 * WIDTH), np.int8)
     features = Features(values, keys)
     distinct_keys, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    identity = f"features {_VERSION} {xxh3_64_hexdigest(weights.read_bytes())} {source.variant}"
+    identity = f"features {_VERSION} {xxh3_64_hexdigest(weights.read_bytes())}"
     with closing(ResultCache(identity)) as cached:
         for place, found in cached.find(distinct_keys, progress):
             values[firsts[place]] = np.frombuffer(found, np.int8)

@@ -30,6 +30,13 @@ class Pairs(NamedTuple):
     earlier: NDArray[np.int64]
     mirrored: NDArray[np.bool_]
 
+    def take(self, chosen: slice | NDArray[np.bool_]) -> "Pairs":
+        return Pairs(self.later[chosen], self.earlier[chosen], self.mirrored[chosen])
+
+    def among(self, images: NDArray[np.intp]) -> "Pairs":
+        """With these numbers in place of their places."""
+        return Pairs(images[self.later], images[self.earlier], self.mirrored)
+
 
 def _shuffled_bits(words: NDArray[np.uint64], random: np.random.Generator) -> NDArray[np.uint64]:
     """The words with their bits in a random order, by a table for each of their bytes."""
@@ -70,8 +77,9 @@ def _candidates(hashes: NDArray[np.uint64], progress: Progress) -> Pairs:
     return Pairs(later, found >> 1, found & 1 == 1)
 
 
-def _linked_groups(count: int, one: NDArray[np.int64], other: NDArray[np.int64]) -> NDArray[np.int64]:
+def linked_groups(count: int, pairs: Pairs) -> NDArray[np.int64]:
     """For each image, the lowest that it is linked with, also through others."""
+    one, other, _ = pairs
     groups = np.arange(count, dtype=np.int64)
     while (groups[one] != groups[other]).any():
         np.minimum.at(groups, np.maximum(groups[one], groups[other]), np.minimum(groups[one], groups[other]))
@@ -80,14 +88,14 @@ def _linked_groups(count: int, one: NDArray[np.int64], other: NDArray[np.int64])
     return groups
 
 
-def group_hashes(
+def confirmed_pairs(
     hashes: NDArray[np.uint64], are_copies: Callable[[Pairs], NDArray[np.bool_]], progress: Progress
-) -> NDArray[np.int64]:
-    """For each hash, the place of the first in its group. `are_copies` has the last word on each likely pair."""
+) -> Pairs:
+    """Pairs of places among the hashes: the likely ones that `are_copies` agrees with."""
     pairs = _candidates(hashes, progress)
     confirmed = np.zeros(len(pairs.later), bool)
     for start in range(0, len(confirmed), _PAIRS_AT_ONCE):
         progress.report("confirm", start, len(confirmed))
         part = slice(start, start + _PAIRS_AT_ONCE)
-        confirmed[part] = are_copies(Pairs(pairs.later[part], pairs.earlier[part], pairs.mirrored[part]))
-    return _linked_groups(len(hashes), pairs.later[confirmed], pairs.earlier[confirmed])
+        confirmed[part] = are_copies(pairs.take(part))
+    return pairs.take(confirmed)

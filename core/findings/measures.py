@@ -8,12 +8,13 @@ from PIL import Image
 
 from .source import SourceImage
 
-VERSION = 1  # Raise it when the same image would be measured otherwise, since measures are cached.
+VERSION = 2  # Raise it when the same image would be measured otherwise, since measures are cached.
 THUMBNAIL_SIDE = 28  # A larger one would not fit in a page of the cache, which would then grow fourfold.
 _COLOUR_SIDE = 4
 _MEASURED_SIDE = 384
 _FREQUENCIES = 16
 _SHARPEST_SHARE = 0.002
+_BACKGROUND_LEVELS = 32
 
 # The levels are of grey, from 0 to 255: `shadows` at the 1st percentile, `light` at the 75th, `highlights` at the 99th.
 # `middle_light` is `light` in the middle of the image.
@@ -22,12 +23,15 @@ MEASURES = np.dtype(
         ("hash", "<u8", 4),
         ("size", "<i4", 2),
         ("sharpness", "<f4"),
+        ("entropy", "<f4"),
         ("shadows", "u1"),
         ("light", "u1"),
         ("middle_light", "u1"),
         ("highlights", "u1"),
         ("is_blank", "?"),
         ("has_detail", "?"),
+        ("has_colour", "?"),
+        ("is_plain", "?"),
     ]
 )
 THUMBNAIL = np.dtype(
@@ -87,7 +91,7 @@ def _colours(image: Image.Image) -> NDArray[np.int16]:
     return np.asarray(cells, np.int16)[..., 1:] - 128
 
 
-def _cheapest_side(side: int) -> int:
+def cheapest_side(side: int) -> int:
     """A JPEG is decoded at a half, a quarter or an eighth for nothing, and resizing in grey is quicker than in colour."""
     while side >= 2 * _MEASURED_SIDE:
         side //= 2
@@ -96,11 +100,13 @@ def _cheapest_side(side: int) -> int:
 
 def measure(image: SourceImage) -> bytes:
     """One MEASURED. Raises ImageError and OSError."""
-    drawn = image.draw(_cheapest_side(max(image.size())))
+    drawn = image.draw(cheapest_side(max(image.size())))
     grey = drawn.convert("L")
     grey.thumbnail((_MEASURED_SIDE, _MEASURED_SIDE), Image.Resampling.BICUBIC, reducing_gap=None)
     thumbnail = grey.resize((THUMBNAIL_SIDE, THUMBNAIL_SIDE), Image.Resampling.HAMMING)
-    shadows, light, highlights = _levels_at(grey.histogram(), 0.01, 0.75, 0.99)
+    colours = _colours(drawn)
+    histogram = grey.histogram()
+    shadows, light, highlights = _levels_at(histogram, 0.01, 0.75, 0.99)
     [middle_light] = _levels_at(_middle(grey).histogram(), 0.75)
 
     measured = np.zeros(1, MEASURED)
@@ -108,6 +114,7 @@ def measure(image: SourceImage) -> bytes:
     measures["hash"] = _as_hash(_COSINES @ np.asarray(thumbnail) @ _COSINES.T > 0)
     measures["size"] = image.size()
     measures["sharpness"] = _sharpness(grey, highlights - shadows)
+    measures["entropy"] = drawn.entropy()
     measures["shadows"] = shadows
     measures["light"] = light
     measures["middle_light"] = middle_light
@@ -116,6 +123,9 @@ def measure(image: SourceImage) -> bytes:
     measures["is_blank"] = _spread(thumbnail) <= 4 and _spread(grey) <= 48
     # Any two gradients are a brightened copy of each other.
     measures["has_detail"] = _edge_strengths(thumbnail).max() > 8
+    measures["has_colour"] = np.abs(colours).max() > 1
+    # Much of it is one background, as in text and drawings.
+    measures["is_plain"] = np.convolve(histogram, np.ones(_BACKGROUND_LEVELS)).max() > sum(histogram) / 2
     measured["thumbnail"]["grey"] = thumbnail
-    measured["thumbnail"]["colours"] = _colours(drawn)
+    measured["thumbnail"]["colours"] = colours
     return measured.tobytes()

@@ -12,7 +12,9 @@ from ..model.findings import NEAR_DUPLICATES, QUALITY, Findings, NearDuplicates
 from ..model.folders import cache_folder
 from ..model.progress import Progress
 from ..processes.pool import Workers
-from .grouping import Pairs, group_hashes
+from .best import merits_of
+from .close_look import same_up_close
+from .grouping import Pairs, confirmed_pairs, linked_groups
 from .measures import MEASURED, MEASURES, THUMBNAIL, VERSION, measure
 from .per_image import per_image, unsearched_problems
 from .quality import find_flaws
@@ -27,7 +29,7 @@ def _measured(
     """The number and the MEASURED of each of `images` that can be drawn."""
     is_new = np.zeros(len(source.keys), bool)
     is_new[images] = True
-    with closing(ResultCache(f"measures {VERSION} {source.variant}")) as cache:
+    with closing(ResultCache(f"measures {VERSION}")) as cache:
         for place, measured in cache.find(source.keys[images], progress):
             is_new[images[place]] = False
             yield images.item(place), measured
@@ -48,18 +50,28 @@ def _read_thumbnails(file: IO[bytes], images: NDArray[np.intp]) -> NDArray[np.vo
     return np.frombuffer(thumbnails, THUMBNAIL)
 
 
-def group_measured(measures: NDArray[np.void], thumbnails: IO[bytes], progress: Progress) -> NDArray[np.int64]:
-    """For each image, the lowest number in its group."""
+def alike_pairs(
+    measures: NDArray[np.void], keys: NDArray[np.uint64], thumbnails: IO[bytes], progress: Progress
+) -> Pairs:
+    """Pairs of images whose hashes and thumbnails agree."""
     images = np.flatnonzero(measures["has_detail"])
+    images = images[np.argsort(keys[images])]  # So the same images give the same pairs, in whatever order they come.
 
-    def are_copies(pairs: Pairs) -> NDArray[np.bool_]:
-        later = _read_thumbnails(thumbnails, images[pairs.later])
-        earlier = _read_thumbnails(thumbnails, images[pairs.earlier])
-        return same_pictures(later, earlier, pairs.mirrored)
+    def are_copies(places: Pairs) -> NDArray[np.bool_]:
+        later, earlier, mirrored = places.among(images)
+        return same_pictures(_read_thumbnails(thumbnails, later), _read_thumbnails(thumbnails, earlier), mirrored)
 
-    groups = np.arange(len(measures), dtype=np.int64)
-    groups[images] = images[group_hashes(measures["hash"][images], are_copies, progress)]
-    return groups
+    return confirmed_pairs(measures["hash"][images], are_copies, progress).among(images)
+
+
+def _groups(
+    source: Source, measures: NDArray[np.void], pairs: Pairs, workers: Workers, progress: Progress
+) -> NDArray[np.int64]:
+    """For each image, the lowest number in its group."""
+    are_plain = measures["is_plain"][pairs.later] & measures["is_plain"][pairs.earlier]
+    are_same = ~are_plain
+    are_same[are_plain] = same_up_close(source, pairs.take(are_plain), workers, progress)
+    return linked_groups(len(measures), pairs.take(are_same))
 
 
 def _originals(keys: NDArray[np.uint64]) -> NDArray[np.intp]:
@@ -82,12 +94,15 @@ def search_pixels(source: Source, kinds: Collection[str], workers: Workers, prog
             measures[image] = measured["measures"]
             thumbnails.seek(image * THUMBNAIL.itemsize)
             thumbnails.write(measured["thumbnail"].tobytes())
-        pixels = measures["size"].prod(axis=1, dtype=np.int64)[originals]
-        if NEAR_DUPLICATES in kinds:
-            near_duplicates = NearDuplicates(group_measured(measures, thumbnails, progress)[originals], pixels)
-    searched = np.flatnonzero(pixels)
+        pairs = alike_pairs(measures, source.keys, thumbnails, progress) if NEAR_DUPLICATES in kinds else None
+    measures = measures[originals]
+    is_measured = measures["size"][:, 0] > 0
+    flaws = find_flaws(np.flatnonzero(is_measured), measures[is_measured])
+    if pairs:
+        groups = _groups(source, measures, pairs, workers, progress)[originals]
+        near_duplicates = NearDuplicates(groups, merits_of(measures, groups, flaws.images))
     return Findings(
         near_duplicates=near_duplicates,
-        flaws=find_flaws(searched, measures[originals[searched]]) if QUALITY in kinds else None,
-        problems=unsearched_problems(source, np.flatnonzero(has_image & (pixels == 0))),
+        flaws=flaws if QUALITY in kinds else None,
+        problems=unsearched_problems(source, np.flatnonzero(has_image & ~is_measured)),
     )

@@ -10,11 +10,13 @@ from PIL import Image
 from ..checking.across_samples import name_or_place
 from ..images.limits import ImageError
 from ..model.geometry import Size
+from ..model.language import tr_lazy
+from ..model.problem import Problem
 from ..model.sample_index import SampleIndex
 from ..processes.pool import Workers
 from ..recordset.record import Record
 from ..recordset.record_set import Batch, RecordSet
-from .source import NO_IMAGE, Region, Regions
+from .source import NO_IMAGE, Region, Regions, drawn_otherwise
 
 
 class _StoredImage(NamedTuple):
@@ -58,7 +60,13 @@ class RecordSource:
         self._records = records
         self._sample_index = sample_index
         self.keys = sample_index.image_hash
-        self.variant = f"stored {records.schema.chosen_shape}"
+        if records.schema.image.raw:
+            self.keys = drawn_otherwise(self.keys, f"raw {records.schema.chosen_shape}")
+        without_image = int(np.count_nonzero(self.keys == NO_IMAGE))
+        message = tr_lazy(
+            "{count:record has|records have} no image or several, and cannot be searched.", count=without_image
+        )
+        self.problems: tuple[Problem, ...] = (Problem("search-incomplete", message),) if without_image else ()
 
     def name(self, number: int) -> str:
         return name_or_place(self._sample_index, number, self._records.problem)

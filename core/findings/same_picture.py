@@ -50,15 +50,18 @@ def _facing(thumbnails: NDArray[np.void], field: str, mirrored: NDArray[np.bool_
     return values
 
 
+def tone_free_differences(ones: _Floats, others: _Floats) -> tuple[_Floats, _Floats]:
+    """For each pair of grey images: how they differ apart from their tones, and the brighter one, in its deviations."""
+    # Brightening burns out highlights, so only the darker image can be turned into the other.
+    is_darker = (ones.sum(axis=(1, 2)) < others.sum(axis=(1, 2)))[:, None, None]
+    darker = _standardised(np.where(is_darker, ones, others))
+    brighter = _standardised(np.where(is_darker, others, ones))
+    return _in_tones_of(darker, brighter) - brighter, brighter
+
+
 def same_pictures(ones: NDArray[np.void], others: NDArray[np.void], mirrored: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """For each pair of THUMBNAILs, whether they differ only by their tones, by noise, and by being `mirrored`."""
-    one = ones["grey"].astype(np.float64)
-    other = _facing(others, "grey", mirrored)
-    # Brightening burns out highlights, so only the darker image can be turned into the other.
-    is_darker = (one.sum(axis=(1, 2)) < other.sum(axis=(1, 2)))[:, None, None]
-    darker = _standardised(np.where(is_darker, one, other))
-    brighter = _standardised(np.where(is_darker, other, one))
-    difference = _in_tones_of(darker, brighter) - brighter
+    difference, brighter = tone_free_differences(ones["grey"].astype(np.float64), _facing(others, "grey", mirrored))
     same_edges = _size(_edges(difference)) <= _MAX_EDGE_DIFFERENCE * _size(_edges(brighter))
     no_spot_differs = np.abs(difference).max(axis=(1, 2)) <= _MAX_SPOT_DIFFERENCE
     same_colours = _colours_agree(ones["colours"].astype(np.float64), _facing(others, "colours", mirrored))

@@ -25,6 +25,8 @@ def search_workers(source: Source, count: int | None, progress: Progress) -> Ite
 def find_bad_data(source: Source, options: FindOptions, progress: Progress) -> Findings:
     kinds = options.kinds
     findings = NO_FINDINGS
+    if source.problems and not source.keys.any():
+        return findings.with_problems(*source.problems)
     with search_workers(source, options.workers, progress) as workers:
         if NEAR_DUPLICATES in kinds or QUALITY in kinds:
             from .pixel_search import search_pixels
@@ -35,4 +37,4 @@ def find_bad_data(source: Source, options: FindOptions, progress: Progress) -> F
 
             ranked = search_labels(source, options.model, workers, progress)
             findings = replace(findings, suspects=ranked.suspects).with_problems(*ranked.problems)
-    return findings
+    return findings.with_problems(*source.problems)

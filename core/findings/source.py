@@ -6,8 +6,10 @@ from typing import NamedTuple, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from xxhash import xxh3_64_intdigest
 
 from ..model.geometry import Corners, Size
+from ..model.problem import Problem
 from ..processes.pool import Workers
 
 NO_IMAGE = 0
@@ -90,15 +92,20 @@ class Regions(NamedTuple):
         )
 
 
+def drawn_otherwise(keys: NDArray[np.uint64], how: str) -> NDArray[np.uint64]:
+    """The keys of images that are not simply drawn as TensorFlow decodes their bytes."""
+    return np.where(keys == NO_IMAGE, keys, keys ^ np.uint64(xxh3_64_intdigest(how.encode())))
+
+
 class Source(Protocol):
     """Images by their numbers.
 
-    `keys` has a hash of each one's bytes, or NO_IMAGE. Two images with the same key and `variant` are drawn alike, so
-    that is what their results are cached by.
+    `keys` has a hash of each one's bytes and of how they are drawn, or NO_IMAGE. Results are cached by it. `problems` tell
+    of those without a key, unless something else does.
     """
 
     keys: NDArray[np.uint64]
-    variant: str
+    problems: tuple[Problem, ...]
 
     def name(self, number: int) -> str: ...
 

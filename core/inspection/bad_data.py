@@ -2,11 +2,15 @@
 
 from dataclasses import replace
 
+from msgspec import structs
+
 from ..checking.flaws import add_flaws
 from ..checking.near_copies import NearCopies
 from ..findings.record_source import RecordSource
 from ..findings.search import find_bad_data
 from ..model.findings import Findings
+from ..model.language import Text
+from ..model.problem import Problem
 from ..model.progress import Progress
 from ..model.stage_options import FindOptions
 from ..recordset.record_set import RecordSet
@@ -23,11 +27,15 @@ def with_findings(audited: RecordReport, records: RecordSet, findings: Findings)
     assert audited._sample_index is not None
     sample_index = audited._sample_index
     report = replace(audited, problems=audited.problems.copy(), _findings=findings)
+
+    def named_problem(index: int, code: str, message: Text) -> Problem:
+        return structs.replace(records.problem(index, code, message), image=sample_index.name(index) or None)
+
     if found := findings.near_duplicates:
         report._sample_index = replace(sample_index, near_group=found.groups)
-        report._near_copies = NearCopies(report._sample_index, found.pixels, records.problem)
+        report._near_copies = NearCopies(report._sample_index, found.merits, named_problem)
         report._near_copies.add_problems(report.problems, dropped=False, leaks_matter=True)
     if findings.flaws:
-        add_flaws(report.problems, findings.flaws, findings.flaws.images, records.problem)
+        add_flaws(report.problems, findings.flaws, findings.flaws.images, named_problem)
     report.problems.extend(findings.problems)
     return report

@@ -133,7 +133,7 @@ CAUSES = {
         "Check the connection, or fetch the model elsewhere and choose its folder[[ (--model)]]."),
     # The user's edits
     "left-out": Cause("skipped", "Left out by you",
-        "[[Undo the edit to bring it back.||Nothing to do; you can bring it back at any time.]]"),
+        "[[To bring it back, take back the edit or the option that leaves it out.||Nothing to do; you can bring it back at any time.]]"),
     "box-left-out": Cause("dropped", "Box of a class left out by you", "Keep the class to bring it back."),
     "pixels-left-out": Cause("dropped", "Pixels of a class left out by you",
         "They are stored as 255, which training ignores. Keep the class to bring them back."),

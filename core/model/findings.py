@@ -27,10 +27,10 @@ MODEL_BYTES = 88_249_960
 
 
 class NearDuplicates(NamedTuple):
-    """For each image, the lowest number in its group, which is mostly its own, and how many pixels its file has."""
+    """For each image, the lowest number in its group, which is mostly its own, and a number that is highest for the best."""
 
     groups: NDArray[np.int64]
-    pixels: NDArray[np.int64]
+    merits: NDArray[np.int64]
 
 
 class Flaws(NamedTuple):

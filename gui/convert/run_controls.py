@@ -88,7 +88,7 @@ class RunControls(QObject):
         self.convert_button.setText(self._button_text())
         self.convert_button.setEnabled(conversion.possible and not conversion.busy)
         self.cancel_button.setVisible(conversion.busy or self._search.busy)
-        self.cancel_button.setEnabled((conversion.busy or self._search.busy) and not conversion.publishing)
+        self.cancel_button.setEnabled(not conversion.publishing if conversion.busy else self._search.busy)
         self.resume_button.setVisible(conversion.can_resume())
         self.summary.setVisible(not any(activity.busy for activity in self._activities))
         self.summary.setText(self._plan_text())

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QMenu, QToolButton
 from ...core.model.findings import FLAW_CODES, WRONG_LABELS
 from ...core.model.language import tr
 from ...core.model.options import FINDING_KINDS
-from ...core.model.problem import Problem
 from ...core.workspace.browsing.query import GROUPED, Value
 from ...core.workspace.finding.review import Review
 from ...core.workspace.finding.search import Search
@@ -68,10 +67,10 @@ class FindControls(QObject):
     def find_similar(self) -> None:
         """Sort the grid by likeness to its current tile."""
         browser = self._browser
-        if not browser.can_find_similar or not self._search.kinds:
+        if not browser.can_find_similar:
             return
         similar = partial(self._search.find_similar, *browser.tiles.box_of(browser.grid.current))
-        if self._search.model.is_settled or ask_for_model(browser, self._search.model):
+        if not self._search.kinds or self._search.model.is_settled or ask_for_model(browser, self._search.model):
             self.banner.hide()
             self._again = similar
             similar()
@@ -106,23 +105,19 @@ class FindControls(QObject):
     def _tell(self) -> None:
         search = self._search
         sentences, actions = self._results()
-        if search.needs_model:
+        failure = search.failure
+        has_no_model = failure is not None and failure.code == "model-unavailable"
+        if has_no_model:
+            search.model.may_download = False
+            sentences.insert(0, tr("The model is not available."))
+        elif search.needs_model:
             sentences.append(tr("Finding wrong classes needs a model."))
-            actions[tr("Get the model…")] = self._get_model
-        if search.failure:
-            self._tell_failure(search.failure)
+        if has_no_model or search.needs_model:
+            actions = {tr("Get the model…"): self._get_model, **actions}
+        if failure:  # Its details can be long, and so come last.
+            self.banner.say(" ".join([*sentences, failure.message]), "warning", actions)
         elif sentences:
             self.banner.say(" ".join(sentences), "info" if actions else "good", actions)
-
-    def _tell_failure(self, failure: Problem) -> None:
-        if failure.code != "model-unavailable":
-            self.banner.say(" ".join([*self._results()[0], failure.message]), "warning")
-            return
-        self._search.model.may_download = False
-        actions: Actions = {tr("Get the model…"): self._get_model}
-        self.banner.say(
-            " ".join([f"{failure.message.rstrip('.。')}.", failure.remedy, *self._results()[0]]), "warning", actions
-        )
 
     def _get_model(self) -> None:
         if ask_for_model(self._browser, self._search.model):

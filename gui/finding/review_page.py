@@ -36,8 +36,13 @@ def review_keys() -> list[tuple[str, str]]:
     return [(key_names(binding), tr(binding.title)) for binding in (ACCEPT, KEEP, LEAVE_OUT)]
 
 
-def _verdict_title(verdict: Verdict) -> str:
-    titles = {"open": "", "kept": tr("Kept"), "changed": f"→ {verdict.class_name}", "left-out": tr("Left out")}
+def _verdict_title(verdict: Verdict, is_box: bool) -> str:
+    titles = {
+        "open": "",
+        "kept": tr("Kept"),
+        "changed": f"→ {verdict.class_name}",
+        "left-out": tr("Deleted") if is_box else tr("Left out"),
+    }
     return titles[verdict.kind]
 
 
@@ -70,6 +75,7 @@ class ReviewPage(QWidget):
         self.other = self._answer_button(CHANGE_CLASS, self._ask_class)
         for edit_button in (self.accept, self.leave_out, self.other):
             if not review.can_edit:
+                edit_button.setEnabled(False)  # And with it, its key.
                 edit_button.hide()
 
         answers = column(row((self.accept, 1), (self.keep, 1)), row((self.other, 1), (self.leave_out, 1)))
@@ -139,7 +145,8 @@ class ReviewPage(QWidget):
 
     def _cells(self, row: int) -> Sequence[object]:
         suspect = self._review.suspects[row]
-        return f"{suspect.score:.2f}", suspect.class_name, suspect.suggestion, _verdict_title(self._review.verdict(row))
+        answer = _verdict_title(self._review.verdict(row), is_box=suspect.box is not None)
+        return f"{suspect.score:.2f}", suspect.class_name, suspect.suggestion, answer
 
     def _show_queue(self) -> None:
         widths = {tr("Doubt"): 6, tr("Class"): 13, tr("Suggested"): 13, tr("Your answer"): 10}
@@ -172,11 +179,13 @@ class ReviewPage(QWidget):
     def _advice(self, row: int) -> str:
         if not self._review.open_count:
             return tr("Every label in the queue has been answered.")
+        if self._review.verdict(row) != OPEN:
+            return tr("You have answered this one. Another answer replaces that.")
         if self._review.suspects[row].score < _DOUBTFUL_SCORE:
             return tr("From here on, the present class is more likely right than wrong.")
         if not self._review.can_edit:
             return tr("Records are never changed. To correct them, export them and convert again.")
-        return tr("Nothing changes until you answer. Enter shows the image in the grid.")
+        return tr("Nothing changes until you answer.")
 
     def _offer_answers(self, row: int) -> None:
         suspect = self._review.suspects[row]
@@ -188,10 +197,6 @@ class ReviewPage(QWidget):
         }
         for control, (title, binding) in titles.items():
             control.setText(f"{title}  ({key_names(binding)})".replace("&", "&&"))
-        is_there = self._review.verdict(row).kind != "left-out"
-        self.keep.setEnabled(is_there)
-        for control in (self.accept, self.leave_out, self.other):
-            control.setEnabled(is_there and self._review.can_edit)
 
     def _show_images(self, whole: Thumbnail | None, close_up: Thumbnail | None) -> None:
         self.image.show_thumbnail(whole)

@@ -19,6 +19,7 @@ from ..background import Background
 from ..settings import Settings
 from .composing import composed
 from .controls import SPACING, column, holder, row
+from .finding_tags import tags_for
 from .grid import Grid
 from .grid_bar import GridBar
 from .groups_bar import GroupsBar
@@ -224,13 +225,13 @@ class Browser(QWidget):
         else:
             self.grid.set_proportions(OBJECT_PROPORTIONS)
 
-    def _show_groups(self) -> None:
-        found = self.browsing.shown_found if self.browsing.query.shows_groups and self.tiles.are_samples else None
-        self.grid.mark_groups(found.group_mark if found else None)
-        self.groups.show_counts(found.group_counts if found else None)
+    def _show_findings(self) -> None:
+        found = self.browsing.shown_found if self.tiles.are_samples else None
+        self.grid.show_tags(tags_for(found, self.browsing.query))
+        self.groups.show_counts(found.group_counts if found and self.browsing.query.shows_groups else None)
 
     def _show_count(self) -> None:
-        self._show_groups()
+        self._show_findings()
         total = self.grid.source.size
         self.bar.show_count(self.grid.cells.count, total)
         if self.tiles.are_other:

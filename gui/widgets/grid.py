@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QResizeEvent
 
 from ...core.model.proportions import PHOTO_PROPORTIONS
+from .finding_tags import Tags
 from .grid_model import GridModel
 from .thumbnail_cache import ThumbnailCache
 from .thumbnails import Thumbnail, ThumbnailSource
@@ -18,7 +18,6 @@ from .tile_view import TileView
 
 if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
     from ...core.model.sample_index import Indices
-    from ...core.workspace.browsing.found import GroupMark
 
 _SCROLL_STEPS_PER_SIDE = 4
 _MIN_CHANGE_OF_PROPORTIONS = 1.1  # Less is not worth moving every tile for.
@@ -60,9 +59,8 @@ class Grid(TileView):
         self._painter.overlays = on
         self.viewport().update()
 
-    def mark_groups(self, group_mark: Callable[[int], GroupMark | None] | None) -> None:
-        """Show which group of near-duplicates each index is in, or with None stop that."""
-        self._painter.group_mark = group_mark
+    def show_tags(self, tags: Tags | None) -> None:
+        self._painter.tags = tags
         self.viewport().update()
 
     def thumbnail_at(self, position: int) -> Thumbnail | None:

@@ -22,7 +22,7 @@ class GroupsBar(QWidget):
         super().__init__()
         self._keep_best: Callable[[], object] | None = None
         self.text = ClampedLabel(2)
-        tip = tr("Leave out all but the image with the most pixels, in every group whose labels agree.")
+        tip = tr("Leave out all but the largest and soundest image, in every group whose labels agree.")
         self.keep_best = button(tr("Keep the best of each"), lambda: self._keep_best and self._keep_best(), tip)
         self.keep_best.hide()
         self.setLayout(row((self.text, 1), self.keep_best))

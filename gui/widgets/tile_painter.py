@@ -1,27 +1,18 @@
 """Drawing one tile of a grid."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QRect, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QGuiApplication, QPainter, QPalette, QPen
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from ...core.model.language import tr
 from ..theme import icon
+from .finding_tags import Tag, Tags
 from .grid_model import GridModel
 from .overlays import draw_labels_on_image, draw_tag
 from .table import Index
 from .thumbnails import Thumbnail
 from .tile_shape import INSET_PX
 
-if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
-    from ...core.workspace.browsing.found import GroupMark
-
-_GROUP_COLOURS = ("#2c6bea", "#d97706", "#008769")
-_GROUP_BAND_ALPHA = 60
+_BAND_ALPHA = 60
 _MARGIN_PX = 2
 _HINT_PADDING_PX = 4
 _OUTLINE_WIDTH_PX = 2
@@ -35,6 +26,8 @@ _PROBLEM_BADGE_COLOUR = "#dc2626"
 _PLAIN_BADGE_COLOUR = "#475569"
 _RENDER_HINTS = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
 _CENTRED_AND_WRAPPED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+# A Chinese font reaches lower than the line does, and an underscore beside it would be cut off.
+_CENTRED_UNCLIPPED = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
 _CENTRED_AND_BROKEN = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWrapAnywhere
 
 
@@ -49,7 +42,7 @@ class TilePainter(QStyledItemDelegate):
         super().__init__(view)
         self.overlays = True
         self.has_texts = False
-        self.group_mark: Callable[[int], GroupMark | None] | None = None  # By index, while groups are on show.
+        self.tags: Tags | None = None
         self._model = model
         self._font = _resized(view.font(), -1)
         self._text_font = _resized(view.font(), 1)
@@ -69,9 +62,9 @@ class TilePainter(QStyledItemDelegate):
         painter.setClipRect(option.rect)
         painter.setRenderHints(_RENDER_HINTS)
         painter.setFont(self._font)
-        mark = self.group_mark and self.group_mark(self._model.index_at(position))
-        if mark:
-            _draw_group_band(painter, mark, QRectF(option.rect))
+        tag = self.tags and self.tags(self._model.index_at(position))
+        if tag and tag.has_band:
+            _draw_band(painter, tag, QRectF(option.rect))
         _draw_outline(painter, option)
         bounds = QRectF(option.rect).adjusted(INSET_PX, INSET_PX, -INSET_PX, -INSET_PX - self._name_height)
         if thumbnail := self._model.thumbnail_at(position):
@@ -81,8 +74,8 @@ class TilePainter(QStyledItemDelegate):
             _draw_name(painter, option.palette, name, _marks(thumbnail), name_area)
         else:
             painter.fillRect(bounds, option.palette.alternateBase())
-        if mark:
-            draw_tag(painter, _group_title(mark), _group_colour(mark), bounds.left(), bounds.bottom(), bounds)
+        if tag:
+            draw_tag(painter, tag.title, tag.colour, bounds.left(), bounds.bottom(), bounds)
         painter.restore()
 
     def _draw_thumbnail(self, painter: QPainter, palette: QPalette, thumbnail: Thumbnail, bounds: QRectF) -> None:
@@ -140,20 +133,10 @@ def _draw_outline(painter: QPainter, option: QStyleOptionViewItem) -> None:
         painter.drawRoundedRect(tile, _OUTLINE_RADIUS_PX, _OUTLINE_RADIUS_PX)
 
 
-def _group_colour(mark: GroupMark) -> str:
-    return _GROUP_COLOURS[mark.group % len(_GROUP_COLOURS)]
-
-
-def _draw_group_band(painter: QPainter, mark: GroupMark, tile: QRectF) -> None:
-    """A tint that runs on behind the neighbours of the same group."""
-    colour = QColor(_group_colour(mark))
-    colour.setAlpha(_GROUP_BAND_ALPHA)
+def _draw_band(painter: QPainter, tag: Tag, tile: QRectF) -> None:
+    colour = QColor(tag.colour)
+    colour.setAlpha(_BAND_ALPHA)
     painter.fillRect(tile.adjusted(0, 1, 0, -1), colour)
-
-
-def _group_title(mark: GroupMark) -> str:
-    parts = [f"#{mark.group}", tr("best") * mark.is_best, tr("other labels") * mark.has_other_labels, mark.split]
-    return " · ".join(filter(None, parts))
 
 
 def _fit_frame(thumbnail: Thumbnail, space: QRectF) -> QRectF:
@@ -189,4 +172,4 @@ def _draw_name(painter: QPainter, palette: QPalette, name: str, marks: list[str]
         icon(mark).paint(painter, QRect(left, round(area.center().y() - _MARK_PX / 2), _MARK_PX, _MARK_PX))
         left += _MARK_PX + _MARGIN_PX
     painter.setPen(palette.placeholderText().color())
-    painter.drawText(QRectF(left, area.top(), area.width(), area.height()), Qt.AlignmentFlag.AlignVCenter, elided)
+    painter.drawText(QRectF(left, area.top(), area.width(), area.height()), _CENTRED_UNCLIPPED, elided)

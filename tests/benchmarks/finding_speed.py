@@ -10,6 +10,7 @@ import numpy as np
 from measuring import STUDIO, alternate, print_row, timed, workload
 
 from tfrecord_studio.core.findings import pixel_search
+from tfrecord_studio.core.findings.grouping import linked_groups
 from tfrecord_studio.core.findings.measures import MEASURES, MIRRORED_BITS, THUMBNAIL
 from tfrecord_studio.core.findings.ranking import rank_labels
 from tfrecord_studio.core.model.progress import Progress
@@ -75,7 +76,7 @@ def group_a_million(shared_share):
                 thumbnails["grey"][::2] = thumbnails["grey"][::2, :, ::-1]
             file.write(thumbnails.tobytes())
         started = time.perf_counter()
-        groups = pixel_search.group_measured(measures, file, Progress())
+        groups = linked_groups(MILLION, pixel_search.alike_pairs(measures, np.arange(MILLION), file, Progress()))
     print(time.perf_counter() - started, (groups[-COPIES:] == np.arange(COPIES)).mean())
 
 

@@ -9,11 +9,13 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageFilter
 from planting import COPIES, FLAWS, plant_copies, plant_flaws
 
 from making import encoded, scene, write
-from tfrecord_studio.core import Job, check
+from tfrecord_studio.core import Job, check, convert, inspect
 from tfrecord_studio.core.findings import pixel_search
-from tfrecord_studio.core.findings.grouping import group_hashes
+from tfrecord_studio.core.findings.grouping import confirmed_pairs, linked_groups
 from tfrecord_studio.core.findings.measures import MIRRORED_BITS
 from tfrecord_studio.core.model.progress import Progress
+from tfrecord_studio.core.records.example import Feature, encode_example
+from tfrecord_studio.core.records.framing import frame
 
 
 def searched(folder, images=(), **options):
@@ -97,6 +99,27 @@ def test_numbers_that_differ_in_one_digit_are_neither_copies_nor_poor(tmp_path):
     assert (groups(report), flaws(report)) == ({frozenset(["77.jpg", "again.jpg"])}, {})
 
 
+def test_long_lines_that_differ_in_a_number_are_no_copies(tmp_path):
+    def line(number):
+        return on_white(f"Total amount payable on this invoice: {number}", (800, 64), 36)
+
+    lines = {f"{number}.jpg": line(number) for number in range(1000, 1100)}
+    report = searched(tmp_path, lines | {f"{kind}.jpg": copy(line(1050)) for kind, copy in COPIES.items()})
+    assert groups(report) == {frozenset(["1050.jpg", *(f"{kind}.jpg" for kind in COPIES)])}
+
+
+def test_a_spoilt_copy_in_a_larger_file_is_not_the_best(tmp_path):
+    spoilt = {
+        "brighter.png": ImageEnhance.Brightness(scene(0)).enhance(1.6),
+        "dark.png": ImageEnhance.Brightness(scene(0)).enhance(0.5),
+        "blurred.png": scene(0).filter(ImageFilter.GaussianBlur(2)),
+        "grey.bmp": scene(0).convert("L"),
+    }
+    files = {name: encoded(image, name[-3:]) for name, image in spoilt.items()}
+    [group] = searched(tmp_path, files | {"original.jpg": encoded(scene(0), quality=60)}).near_duplicates
+    assert (group[0], len(group)) == ("original.jpg", 5)
+
+
 def test_pages_with_one_layout_are_neither_copies_nor_poor(tmp_path):
     report = searched(tmp_path, {f"{seed}.jpg": page(seed) for seed in range(6)} | {"half.jpg": page(0).reduce(2)})
     assert (groups(report), flaws(report)) == ({frozenset(["0.jpg", "half.jpg"])}, {})
@@ -127,6 +150,22 @@ def test_a_second_search_measures_only_new_content(tmp_path, monkeypatch):
     assert (measured, groups(second)) == (["c.jpg"], groups(first))
 
 
+def test_a_datasets_own_records_are_not_measured_again(tmp_path, monkeypatch):
+    searched(tmp_path / "images", {"a.jpg": scene(0), "blank.jpg": Image.new("RGB", (320, 240))})
+    convert(Job(tmp_path / "images", output=tmp_path / "records", format="none"))
+    monkeypatch.setattr(pixel_search, "measure", None)
+    assert flaws(inspect(tmp_path / "records", find=["quality"])) == {"blank.jpg": "image-blank"}
+
+
+def test_records_without_images_are_not_said_to_be_clean(tmp_path):
+    file = write(tmp_path / "a.tfrecord", b"".join(frame(encode_example({"x": Feature("int64", [1])}))))
+    report = inspect(file, find=["near-duplicates", "wrong-labels"])
+    assert (report.near_duplicates, report.suspects) == (None, None)
+    assert [problem.message for problem in report.problems] == [
+        "1 record has no image or several, and cannot be searched."
+    ]
+
+
 def test_an_image_that_cannot_be_drawn_is_listed(tmp_path):
     whole = encoded(scene(0))
     broken = whole[: len(whole) // 2] + b"\xff\xd9"
@@ -148,4 +187,4 @@ def test_near_hashes_are_grouped_among_many_and_a_large_group_stays_whole():
     def are_copies(pairs):
         return pairs.mirrored == ((pairs.later >= 10_000) & (pairs.later < 10_500))
 
-    assert group_hashes(hashes, are_copies, Progress()).tolist() == wanted.tolist()
+    assert linked_groups(len(hashes), confirmed_pairs(hashes, are_copies, Progress())).tolist() == wanted.tolist()

@@ -5,7 +5,7 @@ from PIL import Image, ImageFilter
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
-from making import by_name, encoded, scene, shapes, tf_records, write
+from making import by_name, encoded, scene, shapes, tf_records, wait_for_ever, write
 from tfrecord_studio.core import Job, convert
 from tfrecord_studio.core.findings import weights
 
@@ -43,6 +43,7 @@ def settle(user):
 
 def find(user, *answers):
     user.answers[:] = answers
+    settle(user)
     user.click(user.window.current_tab.finding.button)
     settle(user)
     return user.window.current_tab.finding.banner
@@ -96,7 +97,7 @@ def test_after_a_failed_download_the_other_findings_stand_and_a_folder_can_be_ch
 ):
     user.pick(*spoiled)
     banner = find(user, "Download it")
-    assert banner.text.startswith("The model facebook/dinov2-small could not be downloaded")
+    assert banner.text.startswith("The model is not available. 2 groups of near-duplicates. 3 poor images. The model")
     user.click_count("status", "near-duplicate")
     assert len(names_on_show(user)) == 4
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(model_folder))
@@ -117,6 +118,15 @@ def test_a_search_can_be_cancelled_and_started_again(user, spoiled, no_model):
     settle(user)
     assert (user.convert.choices.values.find, len(user.convert.preview.view.problems)) == ((), 0)
     assert find(user, "Search without it").text.endswith("3 poor images.")
+
+
+def test_converting_does_not_wait_for_the_model_which_can_then_still_be_cancelled(user, spoiled):
+    user.pick(*spoiled)
+    search = user.convert.workspace.search
+    search.runners[1].start(wait_for_ever, done=print, failed=print)
+    assert user.write().written == 7
+    user.click(user.find("cancelButton"))
+    assert not search.busy
 
 
 def test_the_review_accepts_keeps_and_leaves_out_by_one_key_each(user, tmp_path, model_folder):

@@ -99,6 +99,8 @@ def test_a_verdict_stays_with_its_box_when_another_is_deleted(converting, boxes,
     assert [review.verdict(rows[box]) for box in (0, 2)] == [LEFT_OUT, Verdict("changed", "stripes")]
     review.keep(rows[2])
     assert (settle(converting).sample(7).boxes[1].name, review.verdict(rows[2])) == ("ring", KEPT)
+    review.change_class(rows[0], "stripes")
+    assert [(box.xmin, box.name) for box in settle(converting).sample(7).boxes[:2]] == [(0, "stripes"), (4, "stripes")]
     converting.workspace.discard_edits()
     settle(converting)
     assert [review.verdict(rows[box]) for box in (0, 2)] == [OPEN, KEPT]

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...model.findings import FLAW_CODES
 from ...model.sample_index import Indices, SampleIndex
 from .column import Mask, Numbers, look_up, stable_order
 from .columns import Columns, Source
@@ -127,7 +126,7 @@ def _ranks_in_place_of_sort(columns: Columns, query: Query) -> Numbers | None:
         return None
     if query.shows_groups:
         return found.group_ranks
-    return None if set(query.chosen("problem")).isdisjoint(FLAW_CODES) else found.flaw_ranks
+    return found.flaw_ranks if query.shows_flaws else None
 
 
 def _search(names: NameIndex, text: str) -> Mask:

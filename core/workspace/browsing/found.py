@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ...checking.near_copies import NearCopies
 from ...model.findings import Findings
-from ...model.problem_list import CODE_NUMBERS
+from ...model.problem_list import CODE_NUMBERS, CODES
 from ...model.sample_index import Indices, SampleIndex
 from .boxes import Boxes
 from .column import Numbers
@@ -68,7 +68,7 @@ class Found:
         images = np.flatnonzero(np.bincount(found.groups).take(found.groups) > 1)
         images = images[self._indices_of(images) >= 0]
         file_bytes = self._index.file_bytes[self._indices_of(images)].astype(np.int64)
-        images = images[np.lexsort((-file_bytes, -found.pixels[images], found.groups[images]))]
+        images = images[np.lexsort((-file_bytes, -found.merits[images], found.groups[images]))]
         return Groups(self._indices_of(images), np.unique(found.groups[images], return_inverse=True)[1] + 1)
 
     @property
@@ -103,6 +103,19 @@ class Found:
         goodness = np.where(flaws.codes == CODE_NUMBERS["image-bright"], -flaws.values, flaws.values)
         indices = self._indices_of(flaws.images[np.lexsort((goodness, flaws.codes))])
         return _ranks(indices[indices >= 0], len(self._index))
+
+    def flaw_of(self, index: int) -> str | None:
+        """The code of a sample's flaw."""
+        return self._flaws_by_index.get(index)
+
+    @cached_property
+    def _flaws_by_index(self) -> dict[int, str]:
+        flaws = self.findings.flaws
+        if flaws is None:
+            return {}
+        return dict(
+            zip(self._indices_of(flaws.images).tolist(), map(CODES.__getitem__, flaws.codes.tolist()), strict=True)
+        )
 
     def group_mark(self, index: int) -> GroupMark | None:
         rank = self.group_ranks.item(index) if index < len(self._index) else _LAST

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...model.findings import Likeness
+from ...model.findings import FLAW_CODES, Likeness
 
 if TYPE_CHECKING:
     from ...model.sample_index import Indices, SampleIndex
@@ -81,6 +81,10 @@ class Query:
     def shows_groups(self) -> bool:
         """Whether near-duplicates stand side by side, as they do until the user asks for another order."""
         return GROUPED in self.filters and self.image_sort == LABELS_ORDER and not self.resemblance
+
+    @property
+    def shows_flaws(self) -> bool:
+        return not set(self.chosen("problem")).isdisjoint(FLAW_CODES)
 
     def sort(self, of_objects: bool) -> Sort:
         return self.object_sort if of_objects else self.image_sort

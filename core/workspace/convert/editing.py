@@ -152,6 +152,12 @@ class Editing(ClassEditing):
         self._change_boxes(view, N_("Delete boxes"), samples, positions, lambda boxes, at: boxes.without(at))
 
     @_sample_edit
+    def bring_back_box(self, view: DatasetView, ref: ImageRef, earlier: SampleBoxes, position: int) -> None:
+        """Put back a box that has been deleted since the image had the `earlier` ones."""
+        labels = SampleEdit(boxes=view.boxes(ref).with_box(earlier, position))
+        self._commit(N_("Bring back"), self._with_labels(view, ref, labels))
+
+    @_sample_edit
     def drop_stale_edits(self, view: DatasetView) -> None:
         self._commit(N_("Discard the edits that do not apply"), self._batch(view).without_stale())
 

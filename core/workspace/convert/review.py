@@ -47,6 +47,7 @@ class DatasetReview(Review):
         return self._view.classes
 
     def change_class(self, row: int, name: str) -> None:
+        self._bring_back(row)
         index, place = self.place_of(row)
         verdict = self.verdict(row)
         if index is None or verdict == _LEFT_OUT:
@@ -62,7 +63,8 @@ class DatasetReview(Review):
         self.follow_view()
 
     def keep(self, row: int) -> None:
-        """A class that has been changed is changed back."""
+        """Whatever was done to the label is taken back."""
+        self._bring_back(row)
         if self.verdict(row).kind == "changed":
             self.change_class(row, self.suspects[row].class_name)
         if row not in self._edited:
@@ -108,6 +110,20 @@ class DatasetReview(Review):
             self._rows_by_image.setdefault(suspect.number, []).append(row)
         super().take_suspects()
         self.follow_view()  # The user may have made edits while the model was at work.
+
+    def _bring_back(self, row: int) -> None:
+        from .sample_boxes import SampleBoxes
+
+        suspect = self.suspects[row]
+        index = self._view.dataset.index_of(suspect.number)
+        ranked = self._dataset_search.ranked
+        if index is None or ranked is None or self.verdict(row) != _LEFT_OUT:
+            return
+        if self._view.dataset.left_out[index]:
+            self._editing.bring_back([index])
+        if suspect.box is not None and self._position(row) is None:
+            self._editing.bring_back_box(self._view.ref_of(index), SampleBoxes(ranked, suspect.number), suspect.box)
+        self.follow_view()
 
     def _position(self, row: int) -> int | None:
         """Where a suspect's box is now among all that its image has."""

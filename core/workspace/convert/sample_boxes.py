@@ -51,6 +51,12 @@ class SampleBoxes(ImageBoxes):
             return same_source[0]
         return next((at for at in same_source if replace(self._edits[at], name=None) == box), None)
 
+    def with_box(self, earlier: "SampleBoxes", position: int) -> tuple[BoxEdit, ...]:
+        """With the box that had `position` under earlier edits, before those that followed it then."""
+        following = (self.position_of(earlier, later) for later in range(position + 1, len(earlier._edits)))
+        at = next((at for at in following if at is not None), len(self._edits))
+        return (*self._edits[:at], earlier._edits[position], *self._edits[at:])
+
     def edits_for(
         self, boxes: Sequence[EditableBox], upright: UprightImage, stored_frame: bool, spell: Callable[[str], str]
     ) -> tuple[BoxEdit, ...] | None:

@@ -99,6 +99,9 @@ class Search:
         """Sort the grid by likeness to a sample, or to the box at `place` in it. The model must be settled."""
         open_source = self._source()
         sample_index = self._browsing.shown_index
+        if not self.kinds:
+            self._fail(StudioError(tr_lazy("This image cannot be searched, so nothing can be compared with it.")))
+            return
         if open_source is None or sample_index is None or index >= len(sample_index):
             self._fail(StudioError(tr_lazy("The images are still being checked. Try again in a moment.")))
             return
@@ -164,7 +167,8 @@ class Search:
 
     def _take_suspects(self, findings: Findings) -> None:
         self.suspects = findings.suspects
-        self.failure = next((problem for problem in findings.problems if not problem.image), None)
+        general = [problem for problem in findings.problems if not problem.image]
+        self.failure = general[0] if general and not findings.suspects else None
         if unsearched := [problem for problem in findings.problems if problem.image]:
             self._take_quick(self.quick.with_problems(*unsearched))
         self.suspects_changed.emit()
