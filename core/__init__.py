@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .api import check, convert, export, inspect, open_records, repair, save_job, verify
+    from .api import check, convert, diff, export, inspect, open_records, query, repair, rewrite, save_job, verify
     from .conversion.report import Refused, Report
     from .inspection.report import RecordReport
     from .model.errors import Cancelled, StudioError, UsageError
@@ -16,7 +16,19 @@ if TYPE_CHECKING:
 
 # Loaded on first use, because every worker process imports this package and needs almost none of it.
 _HOMES = {
-    ".api": ("check", "convert", "export", "inspect", "open_records", "repair", "save_job", "verify"),
+    ".api": (
+        "check",
+        "convert",
+        "diff",
+        "export",
+        "inspect",
+        "open_records",
+        "query",
+        "repair",
+        "rewrite",
+        "save_job",
+        "verify",
+    ),
     ".conversion.report": ("Refused", "Report"),
     ".inspection.report": ("RecordReport",),
     ".model.errors": ("Cancelled", "StudioError", "UsageError"),
@@ -28,7 +40,8 @@ _HOMES = {
 }
 __all__ = [
     "Augment", "Cancelled", "Job", "Problem", "RecordReport", "Refused", "Report", "StudioError", "UsageError", "check",
-    "convert", "export", "inspect", "load_dataset", "load_job", "open_records", "repair", "save_job", "verify",
+    "convert", "diff", "export", "inspect", "load_dataset", "load_job", "open_records", "query", "repair", "rewrite",
+    "save_job", "verify",
 ]  # fmt: skip
 
 

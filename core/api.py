@@ -13,11 +13,14 @@ from .model.errors import UsageError, as_studio_errors
 from .model.job import Job, PathLike, absolute
 from .model.language import tr_lazy
 from .model.progress import Progress, ProgressEvent
+from .model.rewriting import Choice, Rewriting
 
 if TYPE_CHECKING:  # Each function imports what it needs, which keeps every command's start short.
     from .conversion.corrected.target import Target
     from .conversion.report import Report
+    from .inspection.diff import Diff
     from .inspection.report import RecordReport
+    from .querying.choosing import Chosen
     from .recordset.finding import Records
     from .recordset.record_set import RecordSet
     from .schema.schema import SchemaOverrides
@@ -145,12 +148,15 @@ def inspect(
     `find` and `model` search for bad data, as they do in a job.
     """
     from .inspection.audit import audit
+    from .inspection.feature_summaries import add_statistics
     from .model.stage_options import FindOptions
 
     options = FindOptions.of(Job(".", find=find, model=model))
     with _reporting(progress, cancel) as reporter:
         opened = _opened(records, progress, cancel)
         report = audit(opened, reporter)
+        if report.features:
+            add_statistics(report, opened, reporter)
         if not options.kinds:
             return report
         from .inspection.bad_data import search_records, with_findings
@@ -202,3 +208,78 @@ def repair(
 
     with _reporting(progress, cancel) as reporter:
         return repair_records(_opened(records, progress, cancel), absolute(output), overwrite, reporter)
+
+
+def query(
+    records: "Records | RecordSet",
+    where: str | None = None,
+    *,
+    order_by: str | None = None,
+    progress: OnProgress = None,
+    cancel: Event | None = None,
+) -> "Chosen":
+    """The `indices` of the records for which the SQL `where` holds, and the `problems` that say what was not looked at."""
+    from .querying.choosing import choose
+
+    with _reporting(progress, cancel) as reporter:
+        opened = _opened(records, progress, cancel)
+        chosen = choose(opened, Choice(where=where, order_by=order_by), reporter)
+    return chosen._replace(indices=list(chosen.indices), problems=[*opened.problems, *chosen.problems])
+
+
+def rewrite(
+    records: "Records | RecordSet",
+    output: PathLike,
+    *,
+    where: str | None = None,
+    order_by: str | None = None,
+    start: int = 0,
+    count: int | None = None,
+    sample: int | None = None,
+    split: Mapping[str, float] | None = None,
+    group_pattern: str | None = None,
+    shards: int | None = None,
+    shuffle: bool = False,
+    seed: int = 0,
+    compression: str = "none",
+    drop_classes: Sequence[str] = (),
+    rename_classes: Mapping[str, str] | None = None,
+    rename_keys: Mapping[str, str] | None = None,
+    drop_keys: Sequence[str] = (),
+    overwrite: bool = False,
+    progress: OnProgress = None,
+    cancel: Event | None = None,
+) -> "RecordReport":
+    """The chosen records in new files, with a manifest. One in which nothing changes is copied byte for byte."""
+    from .querying.choosing import choose
+    from .rewriting.run import rewrite_records
+
+    choice = Choice(where=where, order_by=order_by, start=start, count=count)
+    options = Rewriting(
+        output=output,
+        sample=sample,
+        split=split or {},
+        group_pattern=group_pattern,
+        shards=shards,
+        shuffle=shuffle,
+        seed=seed,
+        compression=compression,
+        drop_classes=drop_classes,
+        rename_classes=rename_classes or {},
+        rename_keys=rename_keys or {},
+        drop_keys=drop_keys,
+        overwrite=overwrite,
+    )
+    with _reporting(progress, cancel) as reporter:
+        opened = _opened(records, progress, cancel)
+        return rewrite_records(opened, choose(opened, choice, reporter), options, reporter)
+
+
+def diff(
+    old: "Records | RecordSet", new: "Records | RecordSet", *, progress: OnProgress = None, cancel: Event | None = None
+) -> "Diff":
+    """The records that were added, removed, changed or moved to another split, and the class ids that differ."""
+    from .inspection.diff import diff_records
+
+    with _reporting(progress, cancel) as reporter:
+        return diff_records(_opened(old, progress, cancel), _opened(new, progress, cancel), reporter)

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from making import codes, tf_records, write, write_photos
 from tfrecord_studio.core import Job, UsageError, check, convert, load_job, save_job
-from tfrecord_studio.core.cli.parser import build_parser, job_from
+from tfrecord_studio.core.cli.job_arguments import job_from
+from tfrecord_studio.core.cli.parser import build_parser
 from tfrecord_studio.core.model.job_file import command_line
 
 TABLES = {

@@ -4,24 +4,28 @@ import json
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from .. import api
 from ..model.errors import StudioError, UsageError
+from ..model.files import write_whole
 from ..model.job import Job, absolute
 from ..model.option import parse_option
 from ..model.options import OPTIONS
+from ..model.progress import Progress
+from ..model.rewriting import JOB_FIELDS, Choice
+from .diff_lines import diff_lines
+from .job_arguments import job_from
 from .outputs import require_distinct_outputs
-from .parser import job_from
 from .printing import ProgressBars, record_lines, report_lines
 from .streams import print_json, print_lines, write_lines
 
 if TYPE_CHECKING:
     from ..conversion.report import Report
     from ..inspection.report import RecordReport
+    from ..querying.choosing import Chosen
     from ..recordset.record_set import RecordSet
 
 
@@ -133,7 +137,14 @@ class Commands:
         kinds = parse_option(OPTIONS["find"], given.find) if given.find is not None else ()
         if given.quick and kinds:
             raise UsageError("--find looks at every image, so it cannot be --quick.")
+        script = absolute(given.save_reader) if given.save_reader else None
+        if script and os.path.lexists(script):
+            raise StudioError("This file exists. Choose another name for the script.", "output-exists", script)
         opened = self._open()
+        if script:
+            from ..inspection.reader_script import reader_script
+
+            write_whole(script, reader_script(opened, Progress(self._bars)).encode())
         audit = partial(api.inspect, find=kinds, model=given.model, progress=self._bars)
         report = RecordReport.of(opened) if given.quick else audit(opened)
         self._print_report(opened, report, "Every checksum holds." if report.verified else "The files are not sound.")
@@ -155,36 +166,37 @@ class Commands:
         self._print_report(opened, report, f"{result}: {', '.join(checked)}.")
         return int(not report.verified)
 
-    def _slice(self, opened: "RecordSet") -> range:
-        start = self._arguments.start
-        count = self._arguments.count
-        if min(start, count or 0) < 0:
-            raise UsageError("--start and --count cannot be negative.")
-        return range(len(opened))[start : None if count is None else start + count]
+    def _choose(self, opened: "RecordSet") -> "Chosen":
+        from ..querying.choosing import choose
+
+        given = self._arguments
+        choice = Choice(where=given.where, order_by=given.order_by, start=given.start, count=given.count)
+        return choose(opened, choice, Progress(self._bars))
 
     def show(self) -> int:
         opened = self._open()
+        indices, unseen = self._choose(opened)
         self._bars.close()
-        indices = self._slice(opened)
         readable = sys.stdout.isatty() and "utf" in sys.stdout.encoding.lower()
-        records = opened if len(indices) == len(opened) else map(opened.__getitem__, indices)
-        write_lines((json.dumps(record.to_json(), ensure_ascii=not readable) for record in records), sys.stdout)
-        print_lines((problem.describe() for problem in opened.problems), sys.stderr)
+        write_lines(
+            (json.dumps(record.to_json(), ensure_ascii=not readable) for record in opened.take(indices)), sys.stdout
+        )
+        print_lines((problem.describe() for problem in (*opened.problems, *unseen)), sys.stderr)
         return int(not len(opened))
 
     def export(self) -> int:
         given = self._arguments
         opened = self._open()
-        indices: Iterable[int] = self._slice(opened)
+        indices, unseen = self._choose(opened)
         if given.class_name is not None:
-            titles = ((index, {label.title for label in opened[index].sample.labelled}) for index in indices)
+            titles = (
+                (record.index, {label.title for label in record.sample.labelled}) for record in opened.take(indices)
+            )
             indices = [index for index, found in titles if given.class_name in found]
             if not indices:
                 raise StudioError(f"No record has the class “{given.class_name}”.", "nothing-to-write")
-        everything = indices == range(len(opened))
-        report = api.export(
-            opened, given.output, given.format, indices=None if everything else indices, progress=self._bars
-        )
+        report = api.export(opened, given.output, given.format, indices=indices, progress=self._bars)
+        report.problems.extend(unseen)
         self._print_report(opened, report, f"Exported to {report.files[0].path}")
         return 0
 
@@ -193,3 +205,24 @@ class Commands:
         report = api.repair(opened, self._arguments.output, overwrite=self._arguments.overwrite, progress=self._bars)
         self._print_report(opened, report, f"Saved and read back: {report.files[0].path}")
         return 0
+
+    def rewrite(self) -> int:
+        given = vars(self._arguments)
+        options = {name: parse_option(OPTIONS[name], given[name]) for name in JOB_FIELDS if given[name] is not None}
+        options |= {name: given[name] for name in ("where", "order_by", "start", "count", "sample")}
+        opened = self._open()
+        report = api.rewrite(
+            opened, given["output"], drop_keys=given["drop_keys"] or (), progress=self._bars, **options
+        )
+        self._print_report(opened, report, f"Written and read back: {report.records:,} of {len(opened):,} records.")
+        return 0
+
+    def diff(self) -> int:
+        diff = api.diff(self._arguments.old, self._arguments.new, progress=self._bars)
+        self._bars.close()
+        if self._arguments.json:
+            print_json(diff.to_json())
+        else:
+            print_lines(diff_lines(diff))
+            print_lines((problem.describe() for problem in diff.problems), sys.stderr)
+        return int(diff.differs)

@@ -26,6 +26,7 @@ _NEED_A_REMEDY = ("disk-full", "cancelled", "worker-died", "output-busy", "sourc
 def _failure_json(error: StudioError, command: str) -> dict[str, Any]:
     """The command's JSON object, with nothing written and with the error among its problems."""
     from ..conversion.report import Report
+    from ..inspection.diff import Diff
     from ..inspection.report import RecordReport
 
     report: Report | None = getattr(error, "report", None)
@@ -36,6 +37,8 @@ def _failure_json(error: StudioError, command: str) -> dict[str, Any]:
         values["boxes"] = {"total": report.boxes.total, "written": 0, "dropped": report.boxes.total}
     elif command in ("check", "convert", "demo"):
         values = Report().to_json()
+    elif command == "diff":
+        values = Diff().to_json() | {"problems": []}
     else:
         values = RecordReport().to_json()
     values["problems"].append(error.problem.to_json())

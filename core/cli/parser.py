@@ -5,15 +5,14 @@ import re
 import sys
 from argparse import ArgumentParser
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any, NoReturn
 
 from ..model.errors import UsageError
 from ..model.job import Job
 from ..model.language import for_command_line
-from ..model.option import REPEATED, Option, parse_option
+from ..model.option import REPEATED, Option
 from ..model.options import FINDING, OPTIONS, READING, RUNNING, WRITING
-from .known_names import KnownNames
+from ..model.rewriting import JOB_FIELDS
 
 COMMANDS = {
     "demo": "Make a small dataset, convert it, and open the window on it.",
@@ -24,6 +23,8 @@ COMMANDS = {
     "verify": "Check records, against their labels and with TensorFlow if asked.",
     "export": "Turn records back into image files and labels.",
     "repair": "Save every sound record into a new file.",
+    "rewrite": "Write records anew: filtered, split, merged, resharded, or with other classes or keys.",
+    "diff": "Say what was added, removed, changed or moved between two sets of records.",
 }
 _EPILOG = """\
 With no command, the window opens; a PATH opens it on an image folder, record files or a job file.
@@ -32,6 +33,7 @@ examples:
   tfrecord-studio convert photos --labels labels.csv -o records --split train=80,val=20
   tfrecord-studio convert photos -o train.tfrecord --layout raw --resize 227x227
   tfrecord-studio inspect records
+  tfrecord-studio rewrite records -o small --where "width < 100" --drop-class cat
 
 exit status: 0 done, skips and findings included; 1 nothing written, or damage or a difference found; 2 wrong usage"""
 
@@ -132,7 +134,10 @@ def _add_records(parser: ArgumentParser, *, label_map: bool = True) -> None:
 
 
 def _add_record_range(parser: ArgumentParser) -> None:
-    parser.add_argument("--start", type=int, default=0, metavar="N", help="The first record, counted from 0.")
+    example = "width < 100 AND 'cat' IN classes"
+    parser.add_argument("--where", metavar="SQL", help=f"Only the records for which this holds, such as: {example}")
+    parser.add_argument("--order-by", metavar="SQL", help="Their order, such as: boxes DESC, name")
+    parser.add_argument("--start", type=int, default=0, metavar="N", help="The first of those, counted from 0.")
     parser.add_argument("--count", type=int, metavar="N", help="How many records. Default: all.")
 
 
@@ -191,6 +196,9 @@ def _define_inspect(parser: ArgumentParser) -> None:
     _add_records(parser)
     parser.add_argument("--quick", action="store_true", help="Only count the records and check their checksums.")
     _add_job_options(parser, "finding bad data", [OPTIONS["find"], OPTIONS["model"]])
+    parser.add_argument(
+        "--save-reader", metavar="FILE", help="Also write a new Python script that parses every key with TensorFlow."
+    )
     _add_report(parser)
     _add_json(parser)
 
@@ -233,6 +241,27 @@ def _define_repair(parser: ArgumentParser) -> None:
     _add_json(parser)
 
 
+def _define_rewrite(parser: ArgumentParser) -> None:
+    _add_records(parser)
+    parser.add_argument(
+        "-o", "--output", required=True, help="A folder, or one file if it ends in .tfrecord, .tfrecords or .record."
+    )
+    _add_record_range(parser)
+    parser.add_argument("--sample", type=int, metavar="N", help="So many of those, drawn at random by --seed.")
+    parser.add_argument("--drop-key", dest="drop_keys", action="append", metavar="KEY", help="Leave a feature out.")
+    parser.add_argument(
+        "--shuffle", action=argparse.BooleanOptionalAction, help="Mix the records. By default they keep their order."
+    )
+    _add_job_options(parser, "as in convert", [OPTIONS[name] for name in JOB_FIELDS if name != "shuffle"])
+    _add_json(parser)
+
+
+def _define_diff(parser: ArgumentParser) -> None:
+    parser.add_argument("old", metavar="OLD", help="A file, a pattern or a folder.")
+    parser.add_argument("new", metavar="NEW", help="The same.")
+    _add_json(parser)
+
+
 def build_parser() -> ArgumentParser:
     """The parser of the whole command line. It raises UsageError."""
     parser = _Parser(
@@ -256,35 +285,6 @@ def build_parser() -> ArgumentParser:
     _define_verify(add_command("verify"))
     _define_export(add_command("export"))
     _define_repair(add_command("repair"))
+    _define_rewrite(add_command("rewrite"))
+    _define_diff(add_command("diff"))
     return parser
-
-
-def _job_without_labels(arguments: argparse.Namespace) -> Job:
-    """The job as far as it can be told without parsing its labels. Each pair is divided at its first "="."""
-    given = vars(arguments)
-    fields: dict[str, Any] = {}
-    for name, option in OPTIONS.items():
-        if given.get(name) is not None:
-            fields[name] = parse_option(option, given[name])
-    for name in ("images", "labels", "output"):
-        if given.get(name):
-            fields[name] = given[name]
-    if given.get("job"):
-        from ..model.job_file import load_job
-
-        return replace(load_job(arguments.job), **fields)
-    if "images" not in fields:
-        raise UsageError("Name the image folder, or a job file (--job).")
-    return Job(**fields)
-
-
-def job_from(arguments: argparse.Namespace) -> Job:
-    """The job that parsed arguments describe. Those that were given override a job file. Raises StudioError."""
-    job = _job_without_labels(arguments)
-    known = KnownNames(job)
-    pairs = {}
-    # An image or a class may have a "=" in its name, so the labels say where these pairs are divided.
-    for name, is_known in (("relabel", known.has_image), ("rename_classes", known.has_class)):
-        if typed := vars(arguments).get(name):
-            pairs[name] = parse_option(OPTIONS[name], typed, is_known)
-    return replace(job, **pairs)

@@ -191,6 +191,10 @@ def _feature_lines(features: Mapping[str, KeySummary]) -> Iterator[str]:
         line = f"  {key:<{key_width}}  {kind} x {summary.lengths} in {summary.records:,} records"
         if summary.byte_lengths:
             line += f", {summary.byte_lengths} bytes each"
+        if summary.mean is not None:
+            line += f", from {summary.min} to {summary.max}, mean {summary.mean:.6g}"
+        if summary.distinct is not None:
+            line += f", {summary.distinct:,} distinct"
         yield line
 
 

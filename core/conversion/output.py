@@ -1,6 +1,5 @@
 """From a checked dataset and its plan to published files."""
 
-import shutil
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -12,12 +11,10 @@ from ..labels.label_map import read_charset, read_label_map
 from ..layouts.encoder import RecordEncoder
 from ..layouts.field import FieldOptions
 from ..layouts.text_fields import NULL_CHARACTER
-from ..model.errors import StudioError
-from ..model.files import printable, show_bytes
+from ..model.files import printable
 from ..model.inputs import input_in_the_way, inputs_among, named_inputs, parsed_inputs
 from ..model.job import Job
 from ..model.job_file import job_to_values
-from ..model.language import tr_lazy
 from ..model.manifest import Manifest, Shard
 from ..model.progress import Progress
 from ..model.stage_options import TransformOptions, WriteOptions
@@ -28,11 +25,9 @@ from ..tasks import LAYOUTS
 from .plan import Plan
 from .report import Report, WrittenFile
 from .sidecars import sidecar_files, write_problems
+from .space import require_space
 from .units import RecordSettings
 from .writer import WritePass
-
-_SPARE_BYTES = 20_000_000
-_BEST_RAW_COMPRESSION = 4  # How well pixels compress is not known yet, and a guess must not forbid what would fit.
 
 
 def _field_options(outcome: CheckOutcome, transform: TransformOptions, options: WriteOptions) -> FieldOptions:
@@ -140,21 +135,6 @@ class _Output:
         return structs.replace(manifest, companions=names), sidecars
 
 
-def _require_space(stage: Stage, plan: Plan, kept: dict[str, Shard], settings: RecordSettings) -> None:
-    needed = sum(shard.estimated_bytes for shard in plan.shards if shard.name not in kept)
-    if settings.compression != "none" and settings.resizing.raw:
-        needed //= _BEST_RAW_COMPRESSION
-    needed += _SPARE_BYTES
-    free = shutil.disk_usage(stage.folder).free
-    if needed > free:
-        message = tr_lazy(
-            "The records need about {needed}, but only {free} is free.",
-            needed=show_bytes(needed),
-            free=show_bytes(free),
-        )
-        raise StudioError(message, "disk-full", stage.destination.output)
-
-
 def write_output(
     job: Job, outcome: CheckOutcome, plan: Plan, stage: Stage, workers: Workers, progress: Progress
 ) -> Report:
@@ -178,7 +158,8 @@ def write_output(
     )
     resumable = plan.shards if job.resume and destination.has_finished_shards() else []
     kept = stage.keep_only({shard.name: write_pass.fingerprint(shard) for shard in resumable}, progress)
-    _require_space(stage, plan, kept, settings)
+    needed_bytes = sum(shard.estimated_bytes for shard in plan.shards if shard.name not in kept)
+    require_space(stage, needed_bytes, may_shrink=settings.compression != "none" and settings.resizing.raw)
     shards = write_pass.write(plan.shards, kept)
     output.add_to_stage(shards, progress)
 

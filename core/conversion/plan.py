@@ -105,7 +105,7 @@ def _record_bytes(sample_index: SampleIndex, resizing: ResizeOptions) -> NDArray
     return image_bytes + _BYTES_AROUND_AN_IMAGE + _BYTES_PER_BOX * sample_index.box_count
 
 
-def _shard_names(options: WriteOptions, split: str, is_only_split: bool, count: int) -> list[str]:
+def shard_names(options: WriteOptions, split: str, is_only_split: bool, count: int) -> list[str]:
     if not (options.single_file and options.output):
         return [f"{split}-{number:05}-of-{count:05}.tfrecord" for number in range(count)]
     if is_only_split:
@@ -137,7 +137,7 @@ def make_plan(
         bytes_per_sample = max(written_bytes, read_bytes) / len(samples)
         chunk_samples = max(1, min(int(_CHUNK_BYTES / bytes_per_sample), _MAX_CHUNK_SAMPLES))
         shard_count = min(len(samples), options.shards or math.ceil(written_bytes / SHARD_BYTES))
-        names = _shard_names(options, split, len(splits) == 1, shard_count)
+        names = shard_names(options, split, len(splits) == 1, shard_count)
         for name, members in zip(names, np.array_split(samples, len(names)), strict=True):
             estimated_bytes = int(record_bytes[members].sum())
             shard = PlannedShard(

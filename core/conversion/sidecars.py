@@ -11,7 +11,6 @@ from ..layouts.field import FieldOptions
 from ..layouts.mask_fields import ClassMaskField
 from ..model.files import whole_file
 from ..model.geometry import Size
-from ..model.load_options import DEFAULT_SHUFFLE, LoadOptions
 from ..model.manifest import Manifest
 from ..model.masks import BACKGROUND
 from ..model.problem import Problem
@@ -22,12 +21,11 @@ from ..schema.schema import Schema
 from ..tasks import LAYOUTS, TASKS
 from ..tasks.spec import TaskSpec
 from ..training.dataset_info import DatasetInfo, ImageSpec, InputFile
-from ..training.reader_code import reader_code
+from ..training.reader_code import default_load_options, reader_code
 from .tfds import MAX_LISTED_ID, tfds_files
 
 _COLUMNS = ("action", "code", "file", "line", "image", "message", "remedy")
 _BACKGROUND_NAME = "background"
-_DEFAULT_TRAINING_SIZE = (224, 224)
 
 
 def write_problems(path: Path, problems: Iterable[Problem], progress: Progress) -> None:
@@ -43,7 +41,7 @@ def write_problems(path: Path, problems: Iterable[Problem], progress: Progress) 
         text.detach()
 
 
-def _class_list(task: TaskSpec, classes: dict[str, int], options: FieldOptions) -> dict[str, str]:
+def class_list(task: TaskSpec, classes: dict[str, int], options: FieldOptions) -> dict[str, str]:
     """The file that names the task's classes or characters, if it has any."""
     if task.has_text:
         return {"charset.txt": format_charset(options.charset, numbered=bool(options.pad_text))}
@@ -60,14 +58,13 @@ def _class_list(task: TaskSpec, classes: dict[str, int], options: FieldOptions) 
 def _reader_script(manifest: Manifest, schema: Schema, compression: str, shared_size: Size | None) -> str:
     height_and_width = (shared_size[1], shared_size[0]) if shared_size else None
     info = DatasetInfo(
-        files=tuple(InputFile(shard.path, compression, shard.split) for shard in manifest.shards),
+        files=tuple(InputFile(shard.path, compression, shard.split, shard.records) for shard in manifest.shards),
         image=ImageSpec(field=schema.image, shape=schema.shape, size=height_and_width),
         target=schema.target_code(),
         target_features=schema.target_features(),
+        class_ids=manifest.classes,
     )
-    can_be_batched = shared_size or info.target.batch_any_size
-    load_options = LoadOptions(size=None if can_be_batched else _DEFAULT_TRAINING_SIZE, shuffle=DEFAULT_SHUFFLE)
-    return reader_code(info, load_options, folder=None)
+    return reader_code(info, default_load_options(info), folder=None)
 
 
 def sidecar_files(
@@ -77,7 +74,7 @@ def sidecar_files(
     fields = LAYOUTS[manifest.layout].fields_for(field_options)
     class_names = {class_id: name for name, class_id in manifest.classes.items()}
     schema = Schema(task=TASKS[manifest.task], layout=manifest.layout, fields=fields, class_names=class_names)
-    files = _class_list(schema.task, manifest.classes, field_options)
+    files = class_list(schema.task, manifest.classes, field_options)
     if not options.single_file and options.compression == "none":
         files |= tfds_files(manifest, schema, shared_size)
     files["read_dataset.py"] = _reader_script(manifest, schema, options.compression, shared_size)

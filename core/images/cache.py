@@ -2,10 +2,12 @@
 
 import logging
 import os
+import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from xxhash import xxh3_64_hexdigest, xxh32_intdigest
 
@@ -33,6 +35,16 @@ def cache_of(images: ImageSource, kind: str = "") -> "Cache":
     return Cache(images.locate("") + kind)
 
 
+def cache_file(name: str) -> Path:
+    """The path of a cached file. Asking clears away the others that have not been used for long."""
+    wanted = cache_folder() / f"{_PREFIX}-{name}"
+    for path in wanted.parent.glob(f"{_PREFIX}-*"):
+        with suppress(OSError):  # Another job has it open, or has just removed it.
+            if path != wanted and time.time() - path.stat().st_mtime > _SECONDS_KEPT:
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
+    return wanted
+
+
 class Cache:
     """A database of bytes by name. Each `identity` has one of its own.
 
@@ -40,10 +52,9 @@ class Cache:
     """
 
     def __init__(self, identity: str) -> None:
-        self._path = cache_folder() / f"{_PREFIX}-{_VERSION}-{xxh3_64_hexdigest(os.fsencode(identity))}.sqlite"
+        self._path = cache_file(f"{_VERSION}-{xxh3_64_hexdigest(os.fsencode(identity))}.sqlite")
         self._database: sqlite3.Connection | None = None
         self.empty = True
-        self._remove_unused_databases()
         self._open()
         if not self._database and not os.path.exists(self._path):  # It was damaged, and has been removed.
             self._open()
@@ -88,12 +99,6 @@ class Cache:
             self.empty = not self._database.execute("SELECT name, probed, checksum FROM images LIMIT 1").fetchone()
             with suppress(OSError):  # A cache that is only read is in use too, and must not look old.
                 os.utime(self._path)
-
-    def _remove_unused_databases(self) -> None:
-        for path in self._path.parent.glob(f"{_PREFIX}-*"):
-            with suppress(OSError):  # Another job has it open, or has just removed it.
-                if path != self._path and time.time() - path.stat().st_mtime > _SECONDS_KEPT:
-                    path.unlink()
 
     @contextmanager
     def _optional(self) -> Iterator[None]:

@@ -223,12 +223,12 @@ def export_records(
     destination = Destination(output.resolve(), single_file=False)
     _require_empty(output, destination.stage)
     report = RecordReport.of(records)
-    chosen = range(len(records)) if indices is None else [int(index) for index in indices]
+    chosen = range(len(records)) if indices is None else [range(len(records))[index] for index in indices]
     with Stage(destination) as stage:
         _require_empty(output, destination.stage)  # Another job may have published before we had the lock.
         clear_stage(stage)
         exporter = _Exporter(records, stage.new, export_format, report)
-        for done, record in enumerate(records if indices is None else map(records.__getitem__, chosen), 1):
+        for done, record in enumerate(records.take(chosen), 1):
             exporter.add(record)
             progress.report("export", done, len(chosen))
         if not exporter.record_count:

@@ -11,7 +11,8 @@ from ..model.progress import Progress
 from ..output.destination import Destination
 from ..output.shard_writer import ShardWriter, read_chunk, sync_to_disk
 from ..output.stage import Stage
-from ..records.example import replace_bytes
+from ..records.changing import changed_example
+from ..records.example import Feature
 from ..recordset.finding import shard_set
 from ..recordset.inputs import record_inputs
 from ..recordset.record import Record
@@ -39,7 +40,7 @@ def _repaired_payload(record: Record, report: RecordReport) -> bytes:
         return record.payload
     message = tr_lazy("{count:zero byte was|zero bytes were} added.", count=shape.size - len(pixels))
     report.problems.append(record.problem("raw-padded", message))
-    return replace_bytes(record.payload, field.image_key, pixels.ljust(shape.size, b"\0"))
+    return changed_example(record.payload, {field.image_key: Feature("bytes", [pixels.ljust(shape.size, b"\0")])})
 
 
 def _require_usable(records: RecordSet, output: Path, overwrite: bool) -> None:

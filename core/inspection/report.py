@@ -23,7 +23,7 @@ class KeySummary:
 
     `type` is the feature's kind, or its kinds joined by "|" if they vary. `records` counts the records that have the key.
     `least` and `most` bound the number of values in a record, and `least_bytes` and `most_bytes` the size of a bytes value.
-    A lower bound is above its upper bound until something has been counted.
+    A lower bound is above its upper bound until something has been counted. `inspect` adds the last four, where they apply.
     """
 
     type: str | None
@@ -32,6 +32,10 @@ class KeySummary:
     most: int = 0
     least_bytes: int = _ABOVE_ANY_COUNT
     most_bytes: int = 0
+    min: float | None = None
+    max: float | None = None
+    mean: float | None = None
+    distinct: int | None = None
 
     def add(self, feature: Feature) -> None:
         """Count one record's feature. This runs for every key of every record, and so avoids calls."""
@@ -77,7 +81,9 @@ class KeySummary:
         return _range_text(self.least_bytes, self.most_bytes)
 
     def to_json(self) -> dict[str, Any]:
-        return {"type": self.type, "records": self.records, "min_count": self.least, "max_count": self.most}
+        counts = {"type": self.type, "records": self.records, "min_count": self.least, "max_count": self.most}
+        statistics = {"min": self.min, "max": self.max, "mean": self.mean, "distinct": self.distinct}
+        return counts | {name: value for name, value in statistics.items() if value is not None}
 
 
 def _range_text(low: int, high: int) -> str:

@@ -88,7 +88,7 @@ class ClassField(Field, frozen=True, kw_only=True):
         texts = values_of(features, self.label_text_key, "bytes")
         if self.dtype == "float32" and any(number % 1 for number in numbers):  # NaN and infinity leave NaN.
             return {"target": decode_values(numbers)}
-        if len(numbers) > 1 and self._is_vector(numbers):
+        if len(numbers) > 1 and self.is_vector(numbers):
             numbers = [class_id for class_id, mark in enumerate(numbers) if mark]
         elif self.form == "vector-bytes":
             texts = []
@@ -103,7 +103,7 @@ class ClassField(Field, frozen=True, kw_only=True):
 
     def is_odd_vector(self, numbers: list[float]) -> bool:
         """Whether a record's numbers stand among vectors of 0 and 1, and are neither such a vector nor one id."""
-        return self.form in VECTOR_FORMS and len(numbers) > 1 and not self._is_vector(numbers)
+        return self.form in VECTOR_FORMS and len(numbers) > 1 and not self.is_vector(numbers)
 
     def target_code(self, class_names: ClassNames, records: Sequence[Features]) -> TargetCode:
         """An id for one class, and a multi-hot vector for several. Names stay as they are stored."""
@@ -131,16 +131,16 @@ class ClassField(Field, frozen=True, kw_only=True):
         """One more than the highest id that is named, or that these labels hold or have room for."""
         ids = list(class_names)
         for numbers in labels:
-            if len(numbers) > 1 and self._is_vector(numbers):
+            if len(numbers) > 1 and self.is_vector(numbers):
                 ids.append(len(numbers) - 1)
             elif not self.is_odd_vector(numbers):
                 ids += map(int, filter(math.isfinite, numbers))
         return max(ids, default=-1) + 1
 
     def _are_all_vectors(self, labels: list[list[float]]) -> bool:
-        return len(set(map(len, labels))) <= 1 and all(map(self._is_vector, labels))
+        return len(set(map(len, labels))) <= 1 and all(map(self.is_vector, labels))
 
-    def _is_vector(self, numbers: list[float]) -> bool:
+    def is_vector(self, numbers: list[float]) -> bool:
         """Whether a record's numbers mark classes. One that does not fit the form is taken for what it looks like."""
         if self.form in VECTOR_FORMS:
             return set(numbers) <= {0, 1}

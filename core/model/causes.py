@@ -120,6 +120,9 @@ CAUSES = {
     "column-differs": Cause("noted", "Rows of one image differ in a column", "Correct the rows, if the column is about the whole image."),
     "group-blank": Cause("noted", "Image without a group", "Fill in its group, or it may be parted from its relatives."),
     "group-leak": Cause("noted", "One group in two splits", "Validation scores will be too good. Make new splits[[ (--split)]]."),
+    "query-partial": Cause("noted", "Not seen by the query",
+        "A comparison with NULL is never true. To get those records too, add OR … IS NULL."),
+    "table-unavailable": Cause("noted", "No statistics of the features", "Make room on the disk that has the app's cache."),
     # Searching for bad data
     "image-near-duplicate": Cause("noted", "Near-duplicate",
         "Keep the best of each group[[ (--drop-near-duplicates)]], or leave them: a new split keeps a group on one side."),

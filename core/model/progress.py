@@ -28,6 +28,8 @@ STAGES = {
     "compare": N_("Comparing"),
     "export": N_("Exporting"),
     "repair": N_("Repairing"),
+    "table": N_("Building the table"),
+    "classes": N_("Reading the classes"),
     "tensorflow": N_("Reading with TensorFlow"),
 }
 BYTE_STAGES = ("index", "download")

@@ -1,6 +1,6 @@
 """`tf.train.Example` and `SequenceExample`, to and from plain values."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import Any, Literal, cast
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
@@ -29,9 +29,12 @@ Features = dict[str, Feature]
 # The field of a Feature message that holds each kind of list, in the order of the fields' numbers.
 _LIST_FIELDS: dict[Kind, str] = {"bytes": "bytes_list", "float": "float_list", "int64": "int64_list"}
 _KINDS: dict[str | None, Kind] = {name: kind for kind, name in _LIST_FIELDS.items()}
+KINDS = tuple(_LIST_FIELDS)
+PAYLOAD_KEY = "(payload)"
+LIST_PREFIX = "feature_lists/"
 _EMPTY_EXAMPLES = (b"", b"\n\0", b"\n\0\x12\0")
 _LENGTH_DELIMITED = 2  # Protobuf's wire type for bytes and messages.
-_LONG_BYTES = 64 << 10
+LONG_BYTES = 64 << 10
 _MAX_VARINT_BYTES = 10
 _VARINT_GOES_ON = 0x80
 _Field = descriptor_pb2.FieldDescriptorProto
@@ -73,7 +76,10 @@ def _build_classes(parse_numbers: bool) -> dict[str, Any]:
     example = file.message_type.add(name="SequenceExample")
     example.field.add(name="context", number=1, type_name=".Features")
     example.field.add(name="feature_lists", number=2, type_name=".FeatureLists")
+    return message_classes(file)
 
+
+def message_classes(file: descriptor_pb2.FileDescriptorProto) -> dict[str, Any]:
     pool = descriptor_pool.DescriptorPool()  # A private pool cannot clash with TensorFlow's.
     pool.AddSerializedFile(file.SerializeToString())
     names = [message.name for message in file.message_type]
@@ -81,12 +87,21 @@ def _build_classes(parse_numbers: bool) -> dict[str, Any]:
 
 
 _CLASSES = _build_classes(parse_numbers=True)
-_SequenceExample = _CLASSES["SequenceExample"]
+SequenceExample = _CLASSES["SequenceExample"]
 _LargeExample = _build_classes(parse_numbers=False)["SequenceExample"]
 
 
+def fill_feature(message: Any, feature: Feature) -> None:
+    """Give a Feature message these values, in place of any that it had."""
+    message.Clear()
+    if feature.kind:
+        value_list = getattr(message, _LIST_FIELDS[feature.kind])
+        value_list.SetInParent()  # An empty list keeps its kind.
+        value_list.value.extend(feature.values)
+
+
 def _to_message(features: Mapping[str, Feature], without_key: str | None = None) -> Any:
-    message = _SequenceExample()
+    message = SequenceExample()
     items = message.context.items
     for key, feature in features.items():
         if feature.kind and key != without_key:
@@ -129,19 +144,22 @@ def encode_before_image(features: Mapping[str, Feature], image_key: str, image_b
     return _field_prefix(1, len(entries) + image_bytes) + entries
 
 
-def replace_bytes(payload: bytes, key: str, value: bytes) -> bytes:
-    """The same message with another value for one feature; everything else, known to us or not, is kept."""
-    message = _SequenceExample.FromString(payload)
-    message.context.items[key].bytes_list.value[:] = [value]
-    changed: bytes = message.SerializeToString(deterministic=True)
-    return changed
-
-
 def _decode_feature(message: Any) -> Feature:
     field_name = message.WhichOneof("kind")
     if not field_name:
         return Feature(None, [])
     return Feature(_KINDS[field_name], getattr(message, field_name).value[:])
+
+
+def decode_feature(serialised: bytes) -> Feature:
+    """Raises DecodeError."""
+    return _decode_feature(_CLASSES["Feature"].FromString(serialised))
+
+
+def decode_values(kind: Kind, serialised_list: bytes) -> list[Any]:
+    """Raises DecodeError."""
+    values: list[Any] = _CLASSES[f"{kind}_values"].FromString(serialised_list).value[:]
+    return values
 
 
 def _start_of_packed_run(message: bytes) -> int | None:
@@ -154,12 +172,12 @@ def _start_of_packed_run(message: bytes) -> int | None:
 
 def _split_numbers(kind: Kind, message: bytes) -> Iterator[bytes]:
     """A serialised list of numbers as several short ones, if it is long and can be split."""
-    start = _start_of_packed_run(message) if len(message) > _LONG_BYTES else None
+    start = _start_of_packed_run(message) if len(message) > LONG_BYTES else None
     if start is None:
         yield message
         return
     while start < len(message):
-        end = min(start + _LONG_BYTES, len(message))  # A multiple of a float's size.
+        end = min(start + LONG_BYTES, len(message))  # A multiple of a float's size.
         latest_end = min(end + _MAX_VARINT_BYTES, len(message))
         while kind == "int64" and end < latest_end and message[end - 1] & _VARINT_GOES_ON:
             end += 1
@@ -170,9 +188,8 @@ def _split_numbers(kind: Kind, message: bytes) -> Iterator[bytes]:
 def _decode_numbers(kind: Kind, messages: list[bytes]) -> list[Any]:
     """The numbers of some serialised lists, one after another. Raises DecodeError."""
     list_class = _CLASSES[f"{kind}_values"]
-    if sum(map(len, messages)) <= _LONG_BYTES:
-        values: list[Any] = list_class.FromString(b"".join(messages)).value[:]
-        return values
+    if sum(map(len, messages)) <= LONG_BYTES:
+        return decode_values(kind, b"".join(messages))
     parts = (part for message in messages for part in _split_numbers(kind, message))
     return cast(list[Any], LongList(list_class, parts, dtype="int64" if kind == "int64" else "float64"))
 
@@ -202,16 +219,24 @@ def _decode_feature_list(message: Any, is_large: bool) -> Feature:
     return Feature(kind, values, steps=tuple(counts))
 
 
+def list_key(key: str, context: Container[str]) -> str:
+    """A feature list's key among all features. The context may have the same."""
+    return LIST_PREFIX + key if key in context else key
+
+
+def is_empty_example(payload: bytes) -> bool:
+    return payload in _EMPTY_EXAMPLES
+
+
 def _decode_features(payload: bytes) -> Features:
-    is_large = len(payload) > _LONG_BYTES
-    message = (_LargeExample if is_large else _SequenceExample).FromString(payload)
+    is_large = len(payload) > LONG_BYTES
+    message = (_LargeExample if is_large else SequenceExample).FromString(payload)
     decode = _decode_large_feature if is_large else _decode_feature
     items = message.context.items
     features = {key: decode(items[key]) for key in items}
     if message.HasField("feature_lists"):
         for key, feature_list in message.feature_lists.items.items():
-            unique_key = f"feature_lists/{key}" if key in features else key
-            features[unique_key] = _decode_feature_list(feature_list, is_large)
+            features[list_key(key, items)] = _decode_feature_list(feature_list, is_large)
     return features
 
 
@@ -222,4 +247,10 @@ def decode_example(payload: bytes) -> Features | None:
     except DecodeError:
         return None
     # Protobuf takes almost any other message as one with unknown fields.
-    return features if features or payload in _EMPTY_EXAMPLES else None
+    return features if features or is_empty_example(payload) else None
+
+
+def features_or_payload(payload: bytes) -> Features:
+    """A payload that is no Example is the one feature PAYLOAD_KEY."""
+    features = decode_example(payload)
+    return {PAYLOAD_KEY: Feature("bytes", [payload])} if features is None else features

@@ -14,7 +14,7 @@ from ..model.language import tr_lazy
 from ..model.manifest import Manifest
 from ..model.problem import Problem
 from ..model.progress import Progress
-from ..records.example import Features, decode_example
+from ..records.example import Features, features_or_payload
 from ..records.framing import FRAME_BYTES, HEADER_BYTES
 from ..records.scan import Run, scan
 from ..records.stream import Stream, detect_compression, open_stream
@@ -23,7 +23,6 @@ from ..schema.schema import Schema, SchemaOverrides
 from .finding import Records, find_record_files, manifests_in, names_beside, shard_set, sibling_shards
 from .incomplete import incomplete_outputs
 from .manifests import lost_shards, shard_mismatches
-from .record import whole_payload
 from .record_set import Finding, RecordFile, RecordRange, RecordSet
 
 _HEAD_RECORDS = 100
@@ -44,8 +43,7 @@ def first_records(path: Path, compression: str, progress: Progress | None = None
     records = []
     total_bytes = 0
     for payload in _payloads(path, compression, progress):
-        features = decode_example(payload)
-        records.append(whole_payload(payload) if features is None else features)
+        records.append(features_or_payload(payload))
         total_bytes += len(payload)
         if len(records) == _HEAD_RECORDS or (total_bytes > _HEAD_BYTES and len(records) >= _MIN_HEAD_RECORDS):
             break

@@ -16,7 +16,7 @@ from ..model.language import Text
 from ..model.masks import StoredMask
 from ..model.problem import Problem
 from ..model.sample import PLAIN_LABELS, Sample
-from ..records.example import Feature, Features, decode_example
+from ..records.example import PAYLOAD_KEY, Feature, Features, features_or_payload
 from ..schema.record_image import ImageHeader, RecordImage
 from ..schema.schema import Schema
 from .sample_json import box_json, header_json, mask_json
@@ -24,7 +24,6 @@ from .sample_json import box_json, header_json, mask_json
 ImageSlot = tuple[str, int]  # A key, and a position in its list.
 MAX_VALUES_SHOWN = 1000
 _MAX_TEXT_BYTES = 4096
-_PAYLOAD_KEY = "(payload)"
 
 
 def plain_value(value: Any) -> Any:
@@ -50,11 +49,6 @@ def _plain_labels_json(sample: Sample) -> dict[str, Any]:
     return labels
 
 
-def whole_payload(payload: bytes) -> Features:
-    """The features that stand for a payload that is no Example."""
-    return {_PAYLOAD_KEY: Feature("bytes", [payload])}
-
-
 @dataclass(frozen=True)
 class Record:
     """One sound record, read by its file's schema.
@@ -71,7 +65,7 @@ class Record:
 
     @property
     def is_example(self) -> bool:
-        return _PAYLOAD_KEY not in self.packed_features
+        return PAYLOAD_KEY not in self.packed_features
 
     @cached_property
     def features(self) -> Features:
@@ -81,8 +75,7 @@ class Record:
     @cached_property
     def packed_features(self) -> Features:
         """The features, with long lists of numbers left packed. A payload that is no Example is the one feature "(payload)"."""
-        decoded = decode_example(self.payload)
-        return whole_payload(self.payload) if decoded is None else decoded
+        return features_or_payload(self.payload)
 
     @cached_property
     def image(self) -> RecordImage:

@@ -1,19 +1,23 @@
 """The sound records of some files, each reachable by its index."""
 
+import tempfile
 from array import array
-from bisect import bisect_right
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, islice, pairwise
+from operator import lt
 from pathlib import Path
 from typing import NamedTuple
 
 from ..model.errors import StudioError
+from ..model.folders import cache_folder
 from ..model.language import Text, tr_lazy
 from ..model.manifest import Manifest
 from ..model.problem import Problem
 from ..model.problem_list import ProblemList
 from ..model.progress import Progress
-from ..records.framing import payload_at
+from ..records.framing import CHECKSUM_BYTES, HEADER_BYTES, payload_at
 from ..records.stream import Stream, open_stream
 from ..schema.schema import Schema
 from .record import Record
@@ -64,11 +68,41 @@ class Batch(NamedTuple):
     data: bytes
 
     def records(self) -> Iterator[Record]:
+        return map(self.record, range(len(self.edges) - 1))
+
+    def record(self, position: int) -> Record:
         file = self.file
-        for position, start in enumerate(self.edges[:-1]):
-            payload = _checked_payload(self.data, start - self.edges[0], file.path)
-            index = self.first_index + position
-            yield Record(index, file.path, self.first_number + position, start, payload, file.schema)
+        start = self.edges[position]
+        payload = _checked_payload(self.data, start - self.edges[0], file.path)
+        return Record(self.first_index + position, file.path, self.first_number + position, start, payload, file.schema)
+
+    def payloads(self) -> list[memoryview]:
+        """Without checking them again, which indexing has just done."""
+        data = memoryview(self.data)
+        first = self.edges[0]
+        return [
+            data[start - first + HEADER_BYTES : end - first - CHECKSUM_BYTES] for start, end in pairwise(self.edges)
+        ]
+
+
+class BatchPlace(NamedTuple):
+    """A batch that may not have been read yet. Whoever needs it reads it, unless its file is compressed."""
+
+    file: RecordFile
+    first_index: int
+    first_number: int
+    edges: "array[int]"
+    data: bytes | None
+
+    @property
+    def size(self) -> int:
+        return len(self.edges) - 1
+
+    def read(self) -> Batch:
+        data = self.data
+        if data is None:
+            data = Stream(self.file.path).read(self.edges[0], self.edges[-1] - self.edges[0])
+        return Batch(self.file, self.first_index, self.first_number, self.edges, data)
 
 
 Finding = RecordFile | RecordRange | Problem  # What indexing finds, and a RecordSet is made of.
@@ -150,22 +184,50 @@ class RecordSet:
         position = index - self._firsts[range_index]
         return file, first_number + position, edges[position], edges[position + 1]
 
+    def edges(self) -> Iterator["array[int]"]:
+        """For each run of records, the offsets at which they start, and where the last ends."""
+        return (record_range.edges for _, record_range in self._ranges)
+
     def batches(self) -> Iterator[Batch]:
+        return (place.read() for place in self.places())
+
+    def places(self, wanted: Sequence[int] | None = None) -> Iterator[BatchPlace]:
+        """Those of all batches, or of those that hold one of the `wanted` indices, which ascend."""
         stream = None
         for first_index, (file, (first_number, edges)) in zip(self._firsts, self._ranges, strict=False):
             if stream is None or stream.path != file.path:  # One of its own, so as not to disturb browsing.
                 stream = open_stream(file.path, file.compression)
             without_manifest = RecordFile(file.path, file.compression, file.schema, split=file.split)
-            start = 0
-            while start < len(edges) - 1:
+            end = 0
+            while (start := end) < len(edges) - 1:
                 fitting = bisect_right(edges, edges[start] + _BATCH_BYTES) - 1
                 end = max(start + 1, min(fitting, start + _BATCH_RECORDS))
-                data = stream.read(edges[start], edges[end] - edges[start])
-                yield Batch(
-                    file=without_manifest,
-                    first_index=first_index + start,
-                    first_number=first_number + start,
-                    edges=edges[start : end + 1],
-                    data=data,
+                if wanted is None or bisect_left(wanted, first_index + start) != bisect_left(wanted, first_index + end):
+                    data = None if file.compression == "none" else stream.read(edges[start], edges[end] - edges[start])
+                    yield BatchPlace(
+                        without_manifest, first_index + start, first_number + start, edges[start : end + 1], data
+                    )
+
+    def take(self, indices: Sequence[int]) -> Iterator[Record]:
+        """These records, in this order. The files are read once from start to end, since a jump in a compressed one is slow."""
+        if all(map(lt, indices, islice(indices, 1, None))):
+            yield from self._take_ascending(indices)
+            return
+        ascending = array("q", sorted(set(indices)))
+        with tempfile.TemporaryFile(dir=cache_folder()) as spool:
+            sizes = (spool.write(record.payload) for record in self._take_ascending(ascending))
+            offsets = array("q", accumulate(sizes, initial=0))
+            for index in indices:
+                place = bisect_left(ascending, index)
+                spool.seek(offsets[place])
+                file, number, start, _ = self._locate(index)
+                yield Record(
+                    index, file.path, number, start, spool.read(offsets[place + 1] - offsets[place]), file.schema
                 )
-                start = end
+
+    def _take_ascending(self, indices: Sequence[int]) -> Iterator[Record]:
+        for place in self.places(indices):
+            batch = place.read()
+            first = bisect_left(indices, place.first_index)
+            for index in indices[first : bisect_left(indices, place.first_index + place.size)]:
+                yield batch.record(index - place.first_index)

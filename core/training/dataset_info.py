@@ -1,5 +1,6 @@
 """What must be known about a set of records to train on it. These are plain values, which need no TensorFlow."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -17,6 +18,7 @@ class InputFile(NamedTuple):
     path: str
     compression: str
     split: str | None
+    records: int = 0
 
 
 class PixelFormat(Struct, frozen=True, kw_only=True):
@@ -82,6 +84,7 @@ class DatasetInfo(Struct, frozen=True, kw_only=True):
     left_out_keys: tuple[str, ...] = ()
     seen_sizes: frozenset[Size] = frozenset()
     record_count: int | None = None
+    class_ids: Mapping[str, int] = {}
 
     def describe_left_out(self) -> Text | None:
         """Why the target lacks the `left_out_keys`; None if there are none."""

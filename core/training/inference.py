@@ -156,7 +156,7 @@ def _image_sizes(schema: Schema, records: list[Features]) -> set[Size]:
 def _written_in_one_size(files: list[RecordFile]) -> bool:
     """Whether one conversion of ours gave all these images the same size."""
     manifest = files[0].manifest
-    if manifest is None or len({file.manifest_path for file in files}) > 1:
+    if manifest is None or not manifest.layout or len({file.manifest_path for file in files}) > 1:
         return False
     return files[0].schema.image.raw or bool(manifest.options.get("resize"))
 
@@ -184,6 +184,15 @@ def _first_with_records(files: list[RecordFile]) -> tuple[RecordFile, list[Featu
     raise StudioError(tr_lazy("No record can be read here."), "not-tfrecord", files[0].path)
 
 
+def input_files(files: list[RecordFile]) -> tuple[InputFile, ...]:
+    return tuple(InputFile(str(file.path), file.compression, file.split, file.records) for file in files)
+
+
+def class_ids_of(files: list[RecordFile]) -> dict[str, int]:
+    """The classes that a manifest or a label map names."""
+    return {name: class_id for file in reversed(files) for class_id, name in file.schema.class_names.items()}
+
+
 def infer_dataset_info(files: list[RecordFile]) -> DatasetInfo:
     """How to read these files, going by the first that has records. Raises StudioError if they cannot be trained on."""
     files = [file for file in files if file.path.stat().st_size] or files
@@ -204,11 +213,12 @@ def infer_dataset_info(files: list[RecordFile]) -> DatasetInfo:
         [shared_size] = seen_sizes
         image = replace(image, size=shared_size)
     return DatasetInfo(
-        files=tuple(InputFile(str(file.path), file.compression, file.split) for file in files),
+        files=input_files(files),
         image=image,
         target=schema.target_code(records),
         target_features=target_features,
         left_out_keys=tuple(spec.key for spec in first.schema.target_features() if spec not in target_features),
         seen_sizes=frozenset(seen_sizes),
         record_count=_written_record_count(files),
+        class_ids=class_ids_of(files),
     )

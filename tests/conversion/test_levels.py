@@ -14,7 +14,8 @@ from PIL import Image
 
 from making import by_name, codes, encoded, photo, run_json, tf_pixels, tf_records, write
 from tfrecord_studio.core import Job, UsageError, check, convert, verify
-from tfrecord_studio.core.cli.parser import build_parser, job_from
+from tfrecord_studio.core.cli.job_arguments import job_from
+from tfrecord_studio.core.cli.parser import build_parser
 
 GREY = ramp(100, 850)
 COLOUR = ramp(100, 850, 3)

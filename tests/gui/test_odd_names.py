@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QApplication
 
 from making import by_name, tf_records, write_photos
 from tfrecord_studio.core import convert, load_job
-from tfrecord_studio.core.cli.parser import build_parser, job_from
+from tfrecord_studio.core.cli.job_arguments import job_from
+from tfrecord_studio.core.cli.parser import build_parser
 
 
 @pytest.mark.skipif(os.name == "nt", reason="shlex splits as a POSIX shell does")

@@ -6,7 +6,8 @@ import pytest
 
 from making import classified, run_command, write
 from tfrecord_studio.core import Job, StudioError, convert, load_job, save_job
-from tfrecord_studio.core.cli.parser import build_parser, job_from
+from tfrecord_studio.core.cli.job_arguments import job_from
+from tfrecord_studio.core.cli.parser import build_parser
 from tfrecord_studio.core.model.job_file import chosen_options, command_line, quote_for_windows
 from tfrecord_studio.core.model.options import FINDING, READING, WRITING
 

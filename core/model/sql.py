@@ -1,0 +1,33 @@
+"""Names and texts in the SQL that users type, and that is typed for them."""
+
+import re
+from collections.abc import Callable
+
+# A text, a comment, a name in double quotes, or a bare word. The last two are the groups.
+_TOKEN = re.compile(r"""'(?:[^']|'')*'|--[^\n]*|"((?:[^"]|"")*)"|(\w+)""")
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def text_literal(text: str) -> str:
+    return " || chr(0) || ".join("'" + part.replace("'", "''") + "'" for part in text.split("\0"))
+
+
+def with_names(sql: str, replacement: Callable[[str], str | None]) -> str:
+    """The SQL with each name for which `replacement` has another. Texts and comments are left alone."""
+
+    def replaced(token: re.Match[str]) -> str:
+        name = token[2] if token[1] is None else token[1].replace('""', '"')
+        new_name = None if name is None else replacement(name)
+        return token[0] if new_name is None else quoted(new_name)
+
+    return _TOKEN.sub(replaced, sql)
+
+
+def names_in(sql: str) -> set[str]:
+    """The words that may name columns."""
+    names: set[str] = set()
+    with_names(sql, names.add)
+    return names

@@ -1,0 +1,1 @@
+"""Asking SQL questions of records, through a cached table of their small features."""

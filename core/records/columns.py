@@ -1,0 +1,91 @@
+"""Many Examples at once, as a column for each key. It gives what `decode_example` would, several times as fast.
+
+Protobuf merges messages that are joined end to end. So with a declaration in which a map's entry is one message with
+repeated fields, one call parses all keys and values of a batch into two flat lists.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from google.protobuf import descriptor_pb2
+from google.protobuf.message import DecodeError
+
+from .example import KINDS, LONG_BYTES, Feature, decode_feature, decode_values, features_or_payload, message_classes
+
+# One value for each record, or else each record's feature, which is None where it lacks the key.
+Column = Feature | list[Feature | None]
+
+_Field = descriptor_pb2.FieldDescriptorProto
+_END_KEY = b"\xff"  # No text, and so no record's own key.
+_END_OF_RECORD = b"\n\x07\n\x05\n\x01\xff\x12\x00"  # An Example with just that key.
+_EMPTY_LISTS = (b"", b"\n\0")  # For bytes the second is one empty value, which just takes the slow way.
+
+
+def _flat_classes() -> dict[str, Any]:
+    file = descriptor_pb2.FileDescriptorProto(name="flat.proto", syntax="proto3")
+
+    def declare_lists(name: str, *fields: str) -> None:
+        message = file.message_type.add(name=name)
+        for number, field in enumerate(fields, 1):
+            message.field.add(name=field, number=number, label=_Field.LABEL_REPEATED, type=_Field.TYPE_BYTES)
+
+    declare_lists("Entries", "keys", "features")
+    declare_lists("Lists", *(f"{kind}_lists" for kind in KINDS))
+    file.message_type.add(name="Context").field.add(name="entries", number=1, type_name=".Entries")
+    examples = file.message_type.add(name="Examples")
+    examples.field.add(name="context", number=1, type_name=".Context")
+    examples.field.add(name="feature_lists", number=2, label=_Field.LABEL_REPEATED, type=_Field.TYPE_BYTES)
+    return message_classes(file)
+
+
+_FLAT = _flat_classes()
+
+
+def _column(features: list[Any]) -> Column:
+    """From each record's serialised Feature, or None. Raises DecodeError."""
+    if all(features):
+        merged = _FLAT["Lists"].FromString(b"".join(features))
+        for kind in KINDS:
+            lists = getattr(merged, f"{kind}_lists")[:]
+            if len(lists) == len(features) and not any(one in lists for one in _EMPTY_LISTS):
+                values = decode_values(kind, b"".join(lists))
+                if len(values) == len(features):  # None is empty, so each has one.
+                    return Feature(kind, values)
+    return [None if feature is None else decode_feature(feature) for feature in features]
+
+
+def _merged_columns(payloads: Sequence[bytes | memoryview]) -> dict[str, Column] | None:
+    """None unless all are plain Examples. Raises DecodeError and UnicodeDecodeError."""
+    merged = _FLAT["Examples"].FromString(_END_OF_RECORD.join([*payloads, b""]))
+    keys = merged.context.entries.keys[:]
+    features = merged.context.entries.features[:]
+    if merged.feature_lists or len(keys) != len(features) or keys.count(_END_KEY) != len(payloads):
+        return None
+    by_key: dict[bytes, list[bytes | None]] = defaultdict(lambda: [None] * len(payloads))
+    row = 0
+    has_keys = False
+    for key, feature in zip(keys, features, strict=True):
+        if key != _END_KEY:
+            by_key[key][row] = feature
+            has_keys = True
+        elif has_keys:
+            row += 1
+            has_keys = False
+        else:  # It may be some other message.
+            return None
+    return {key.decode(): _column(column) for key, column in by_key.items()}
+
+
+def decode_columns(payloads: Sequence[bytes | memoryview]) -> dict[str, Column]:
+    """A payload that is no Example counts as one with the single key "(payload)"."""
+    if max(map(len, payloads), default=0) <= LONG_BYTES:
+        try:
+            columns = _merged_columns(payloads)
+        except (DecodeError, UnicodeDecodeError):  # Each is then decoded by itself.
+            columns = None
+        if columns is not None:
+            return columns
+    records = [features_or_payload(bytes(payload)) for payload in payloads]
+    keys = dict.fromkeys(key for features in records for key in features)
+    return {key: [features.get(key) for features in records] for key in keys}
