@@ -99,7 +99,7 @@ class Frame(QWidget):
 
         self.pages.bar.tabBarClicked.connect(self.uncover)
         self.pages.currentChanged.connect(self._follow_page)
-        self.counts.picked.connect(self._browser.show_dataset)
+        self.counts.picked.connect(self._show_picked)
         self.counts.menu_asked.connect(self._open_count_menu)
         self.counts.other_asked.connect(self._show_cause)
         self.problems.image_asked.connect(self._browser.reveal)
@@ -163,6 +163,10 @@ class Frame(QWidget):
         self.messages.hint.setVisible(shows_grid)
         self.inspector_switch.setEnabled(shows_grid)
         self.side_panel_switch.setEnabled(self._large_page is None)
+
+    def _show_picked(self) -> None:
+        """A count has been clicked, so its images should be in sight."""
+        self._browser.show_dataset()
 
     def _show_browser(self) -> None:
         self.show_objects(self._browser.browsing.query.objects)

@@ -51,10 +51,15 @@ def _add_choice(
         action.setChecked(value == current)
 
 
-def _add_undo_and_redo(menu: QMenu, history: History) -> None:
-    undo = _add(menu, "", history.undo)
+def _add_undo_and_redo(menu: QMenu, tabs: QTabWidget, histories: list[History]) -> None:
+    """Each tab has a history of its own."""
+
+    def history() -> History:
+        return histories[tabs.currentIndex()]
+
+    undo = _add(menu, "", lambda: history().undo())
     undo.setShortcuts(_Key.Undo)
-    redo = _add(menu, "", history.redo)
+    redo = _add(menu, "", lambda: history().redo())
     redo.setShortcuts(_Key.Redo)
 
     def show_step(action: QAction, verb: str, step: Step | None) -> None:
@@ -62,10 +67,12 @@ def _add_undo_and_redo(menu: QMenu, history: History) -> None:
         action.setEnabled(step is not None)
 
     def refresh() -> None:
-        show_step(undo, tr("Undo"), history.next_undo)
-        show_step(redo, tr("Redo"), history.next_redo)
+        show_step(undo, tr("Undo"), history().next_undo)
+        show_step(redo, tr("Redo"), history().next_redo)
 
-    history.changed.connect(refresh)
+    for one in histories:
+        one.changed.connect(refresh)
+    tabs.currentChanged.connect(refresh)
     refresh()
 
 
@@ -122,6 +129,7 @@ class Menus:
         _add(menu, tr("Open a job…"), on_convert(convert.saving.pick_job), "Ctrl+Shift+O")
         _add(menu, tr("Save the job…"), convert.saving.save_job, _Key.Save)
         _add(menu, tr("Save corrected labels…"), on_convert(convert.saving.save_labels), "Ctrl+Shift+L")
+        _add(menu, tr("Save these records as…"), self._on_tab(self._viewer, self._viewer.saving.save_as))
         _add(menu, tr("Save a report…"), lambda: self._current_tab.saving.save_report(), "Ctrl+Shift+S")
         menu.addSeparator()
         _add(menu, tr("Convert"), on_convert(convert.run.convert_button.click), "Ctrl+Return")
@@ -139,7 +147,7 @@ class Menus:
             menu.addAction(tr("Nothing yet")).setEnabled(False)
 
     def _fill_edit(self, menu: QMenu) -> None:
-        _add_undo_and_redo(menu, self._convert.choices.history)
+        _add_undo_and_redo(menu, self._tabs, [self._convert.choices.history, self._viewer.workspace.editing.history])
         discard = _add(menu, tr("Discard edits…"), self._on_tab(self._convert, self._convert.saving.discard_edits))
         workspace = self._convert.workspace
         menu.aboutToShow.connect(lambda: discard.setEnabled(workspace.has_edits and not workspace.conversion.busy))

@@ -125,6 +125,11 @@ class MainWindow(QMainWindow):
             if ask(self, question, {"close": tr("Close anyway")}, tr("Keep working")) is None:
                 event.ignore()
                 return
+        if self._viewer_workspace.editing.has_unsaved_edits:
+            question = tr("Your edits in the Viewer are lost unless you save the records anew.")
+            if ask(self, question, {"close": tr("Close anyway")}, tr("Keep working")) is None:
+                event.ignore()
+                return
         self.settings.geometry = bytes(self.saveGeometry().data())
         self.settings.options = self._convert_workspace.choices.preferences()
         self.settings.model_folder = str(self._model.folder or "")

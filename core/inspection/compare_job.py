@@ -23,7 +23,8 @@ def job_for_comparing(record_set: RecordSet, given: Job) -> Job:
     if not file.manifest:
         return given
     options = {name: value for name, value in file.manifest.options.items() if name not in _IGNORED_OPTIONS}
-    job = job_from_values(options, file.path.parent)
+    # Rewritten records name no sources.
+    job = job_from_values({"images": ".", **options}, file.path.parent)
 
     changes: dict[str, Any] = {}
     if _is_missing(job.label_map):  # That is no loss, since the manifest has the ids that it gave.

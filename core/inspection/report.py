@@ -5,15 +5,13 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from ..checking.search_report import SearchReport
+from ..model.causes import DAMAGE_CODES
 from ..model.problem_list import ProblemList
 from ..model.sample_index import SampleIndex
 from ..model.unused import UnusedField, unused_json
 from ..records.example import Feature
 from ..recordset.record_set import RecordSet
 
-_DAMAGE_CODES = frozenset(
-    ("not-tfrecord", "record-damaged", "file-cut", "file-too-large", "manifest-mismatch", "output-incomplete")
-)
 _ABOVE_ANY_COUNT = 2**63
 
 
@@ -131,7 +129,7 @@ class RecordReport(SearchReport):
     @classmethod
     def of(cls, record_set: RecordSet) -> Self:
         """What is known from opening the records, before any of them is audited."""
-        is_undamaged = _DAMAGE_CODES.isdisjoint(record_set.problems.groups())
+        is_undamaged = DAMAGE_CODES.isdisjoint(record_set.problems.groups())
         return cls(
             records=len(record_set),
             layout=record_set.layout,

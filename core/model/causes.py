@@ -225,3 +225,8 @@ CAUSES = {
 
 # The codes that only record an edit of the user's.
 EDIT_CODES = ("left-out", "box-left-out", "pixels-left-out", "class-changed", "sample-edited", "box-deleted")
+
+# With these, some records cannot be read, or may be missing.
+DAMAGE_CODES = frozenset(
+    ("not-tfrecord", "record-damaged", "file-cut", "file-too-large", "manifest-mismatch", "output-incomplete")
+)

@@ -7,6 +7,21 @@ from collections.abc import Callable
 _TOKEN = re.compile(r"""'(?:[^']|'')*'|--[^\n]*|"((?:[^"]|"")*)"|(\w+)""")
 
 
+OWN_COLUMNS = ("index", "file", "split", "name", "width", "height", "classes", "boxes", "text", "min_box_side")
+_OPEN_NAME = re.compile(r"""(?:'[^']*'|"[^"]*"|[^'"])*?("[^"]*|[^\W\d]\w*|)""")
+
+
+def as_typed(name: str) -> str:
+    """A key is always quoted, since it may be a word of SQL."""
+    return name if name in OWN_COLUMNS else quoted(name)
+
+
+def name_being_typed(sql: str) -> str | None:
+    """The start of a name with which the SQL ends, with its opening quote. None within a text or a number."""
+    match = _OPEN_NAME.fullmatch(sql)
+    return None if match is None or (not match[1] and sql[-1:].isalnum()) else match[1]
+
+
 def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 

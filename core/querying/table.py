@@ -11,7 +11,6 @@ import duckdb
 import numpy as np
 from msgspec import msgpack
 from numpy.typing import NDArray
-from xxhash import xxh3_128_hexdigest
 
 from ..images.cache import cache_file
 from ..model.errors import StudioError, UsageError
@@ -22,6 +21,7 @@ from ..model.sql import names_in, quoted, with_names
 from ..recordset.record_set import RecordSet
 from .building import MAX_KEYS, About, FeatureColumn, build_features, build_samples
 from .database import Connection, connect, seal
+from .identity import identity_of
 from .parts import SAMPLE_COLUMNS
 
 _VERSION = 1  # Raise it when the same records would give another table.
@@ -35,16 +35,6 @@ class Selection(NamedTuple):
 
     indices: NDArray[np.int64]
     problems: list[Problem]
-
-
-def _identity(records: RecordSet) -> str:
-    parts: list[object] = [_VERSION, duckdb.__version__]
-    for file in records.files:
-        status = file.path.stat()
-        schema = file.schema
-        parts += [file.path, status.st_size, status.st_mtime_ns, status.st_ctime_ns, file.records, file.split]
-        parts += [schema.task.name, schema.fields, schema.class_names, schema.chosen_shape]
-    return xxh3_128_hexdigest(ascii(parts).encode())
 
 
 @contextmanager
@@ -61,7 +51,7 @@ class RecordTable:
 
     def __init__(self, records: RecordSet, progress: Progress) -> None:
         self._records = records
-        self._identity = _identity(records)
+        self._identity = f"{_VERSION}-{duckdb.__version__}-{identity_of(records)}"
         self._has_samples = False
         with _own_work():
             self._database = connect()

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from msgspec import structs
 
@@ -69,7 +68,7 @@ def manifest_for(records: RecordSet, options: Rewriting, classes: dict[str, int]
     """Other people's records get one without a task and a layout, so that their keys are still recognised as before."""
     blank = Manifest(task="", layout="", multi_label=False, options={}, classes={}, shards=[], companions=[])
     manifest = _our_layout(records, options) or blank
-    written: dict[str, Any] = {"images": ".", **manifest.options, "compression": options.compression}
+    written = manifest.options | {"compression": options.compression}
     return structs.replace(manifest, options=written, classes=classes, shards=shards)
 
 

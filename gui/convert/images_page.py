@@ -58,7 +58,7 @@ class ImagesPage(Browser):
         super().__init__(settings, workspace.browsing, "previewGrid")
         self._view: DatasetView | None = None
         self.commands = TileCommands(workspace, self)
-        self.groups.offer(workspace.editing.keep_best_of_groups)
+        self.groups.keep_best_asked.connect(workspace.editing.keep_best_of_groups)
         self._remedies = remedies
         self.notes = SampleNotes(self._further_remedies)
         self._name = ClampedLabel(look="strong")

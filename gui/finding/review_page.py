@@ -73,10 +73,6 @@ class ReviewPage(QWidget):
         self.keep = self._answer_button(KEEP, self._keep)
         self.leave_out = self._answer_button(LEAVE_OUT, self._leave_out)
         self.other = self._answer_button(CHANGE_CLASS, self._ask_class)
-        for edit_button in (self.accept, self.leave_out, self.other):
-            if not review.can_edit:
-                edit_button.setEnabled(False)  # And with it, its key.
-                edit_button.hide()
 
         answers = column(row((self.accept, 1), (self.keep, 1)), row((self.other, 1), (self.leave_out, 1)))
         label = column(self.question, self.details, (row((self.close_up, 2), (self.image, 3)), 1), answers)
@@ -183,8 +179,6 @@ class ReviewPage(QWidget):
             return tr("You have answered this one. Another answer replaces that.")
         if self._review.suspects[row].score < _DOUBTFUL_SCORE:
             return tr("From here on, the present class is more likely right than wrong.")
-        if not self._review.can_edit:
-            return tr("Records are never changed. To correct them, export them and convert again.")
         return tr("Nothing changes until you answer.")
 
     def _offer_answers(self, row: int) -> None:

@@ -1,4 +1,4 @@
-"""The Viewer tab's two dialogs: choosing keys, and exporting."""
+"""The Viewer tab's dialogs for choosing keys, and for exporting."""
 
 from __future__ import annotations
 
@@ -21,13 +21,13 @@ _KEY_WIDTH_CHARACTERS = 30
 _MIN_FOLDER_WIDTH_PX = 420
 
 
-def _fill(dialog: QDialog, title: str, hint: str, content: QLayout) -> None:
+def fill_dialog(dialog: QDialog, title: str, hint: str, content: QLayout) -> None:
     """Lay a dialog out: the hint, the content, and OK and Cancel."""
     dialog.setWindowTitle(title)
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
-    dialog.setLayout(column(label(hint, "quiet", wrap=True), content, buttons, margin=_MARGIN_PX))
+    dialog.setLayout(column(label(hint, "quiet", wrap=True), (content, 1), buttons, margin=_MARGIN_PX))
 
 
 class KeysDialog(QDialog):
@@ -50,7 +50,7 @@ class KeysDialog(QDialog):
             form = box_form if role.is_about_boxes else image_form
             form.addRow(label(role.title), choice)
         hint = tr("Say which feature holds what, where the guess is wrong.")
-        _fill(self, tr("Choose keys"), hint, row(image_form, box_form))
+        fill_dialog(self, tr("Choose keys"), hint, row(image_form, box_form))
 
     @property
     def keys(self) -> dict[str, str]:
@@ -78,4 +78,4 @@ class ExportDialog(QDialog):
         form.addRow(tr("Records"), self.only_filtered)
         form.addRow(tr("Format"), self.format)
         form.addRow(tr("Folder"), self.folder)
-        _fill(self, tr("Export"), tr("Turns records back into image files and labels."), form)
+        fill_dialog(self, tr("Export"), tr("Turns records back into image files and labels."), form)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QBoxLayout, QSplitter
 
 from ...core.model.colours import ClassColours
@@ -19,15 +20,17 @@ from ..settings import Settings
 from ..widgets.browser import Browser
 from ..widgets.composing import composed
 from ..widgets.context_menu import open_menu
-from ..widgets.controls import column, row, tool
+from ..widgets.controls import button, column, row, tool
 from ..widgets.dialogs import ask_save_path
 from ..widgets.image_view import LARGE_SIDE
 from ..widgets.sample_notes import SampleNotes
 from ..widgets.table import Table
 from ..widgets.thumbnails import Thumbnail, ThumbnailSource, thumbnail_of
 from ..widgets.value_boxes import Choice, set_quietly, spinner
+from .record_commands import RecordCommands
 
 if TYPE_CHECKING:
+    from ...core.workspace.viewer.edited_records import EditedRecords
     from ...core.workspace.viewer.record_set_view import RecordSetView
     from ...core.workspace.viewer.record_view import RecordView
 
@@ -38,9 +41,15 @@ _IMAGE_CHOICE_CHARACTERS = 10
 _NOTES_LINES = 4
 
 
-def _record_thumbnail(view: RecordSetView, colours: ClassColours, index: int, side: int) -> Thumbnail:
+def _record_thumbnail(
+    view: RecordSetView, colours: ClassColours, edited: EditedRecords | None, index: int, side: int
+) -> Thumbnail:
     drawn = view.draw(index, side)
     thumbnail = thumbnail_of(drawn, colours)
+    if edited and edited.is_edited[index]:
+        thumbnail.sample = edited.shown(index, drawn.sample)
+        thumbnail.is_edited = True
+        thumbnail.badge = tr("Left out") if edited.left_out[index] else ""
     if side == LARGE_SIDE:  # The grid keeps many thumbnails, which must not each hold a whole record.
         thumbnail.payload = drawn.record
     return thumbnail
@@ -55,6 +64,13 @@ class RecordsPage(Browser):
         super().__init__(settings, workspace.browsing, "recordsGrid")
         records = workspace.records
         self._records = records
+        self._editing = workspace.editing
+        self.commands = RecordCommands(workspace.editing, self)
+        self.relabel = button(
+            tr("Change class…"), self.commands.ask_class, tr("Give all that is selected another class.")
+        )
+        leave_out_tip = tr("This holds when you save the records anew. The open files stay as they are.")
+        self.leave_out = button(tr("Leave out"), self.commands.leave_out_or_bring_back, leave_out_tip)
         self._colours = ClassColours()
         self.record: RecordView | None = None
         self.features = Table(tr("Features"))
@@ -66,13 +82,21 @@ class RecordsPage(Browser):
         splitter.addWidget(self.image)
         splitter.addWidget(self.features)
         splitter.setSizes(_IMAGE_AND_FEATURE_HEIGHTS)
-        self.set_inspector(column(self._build_heading(), (splitter, 1), self.notes), _INSPECTOR_WIDTH_PX)
+        self.set_inspector(
+            column(self._build_heading(), (splitter, 1), row((self.relabel, 1), (self.leave_out, 1)), self.notes),
+            _INSPECTOR_WIDTH_PX,
+        )
         self.grid.opened.connect(self.large_view_asked)
         self.grid.menu_asked.connect(self._open_menu)
         self.thumbnail_shown.connect(self._describe)
         records.restarted.connect(lambda: self.show_samples(ThumbnailSource()))
         records.grown.connect(self._show_records)
-        records.audited.connect(self._take_colours)
+        workspace.editing.changed.connect(self._take_colours)
+        self.groups.keep_best_asked.connect(workspace.keep_best_of_groups)
+        self.grid.selection_changed.connect(self._offer_commands)
+        for key, command in {"Delete": self.commands.leave_out, "Ctrl+E": self.commands.ask_class}.items():
+            QShortcut(QKeySequence(key), self.grid, command).setContext(Qt.ShortcutContext.WidgetShortcut)
+        self._offer_commands()
         self._show_records()
         self._take_colours()
 
@@ -113,16 +137,22 @@ class RecordsPage(Browser):
         view = self._records.view
         if view is not None:
             count = self._records.count
-            self.grow(ThumbnailSource(count, partial(_record_thumbnail, view, ClassColours())))
+            self.grow(ThumbnailSource(count, partial(_record_thumbnail, view, ClassColours(), None)))
             self.go_to.setMaximum(max(0, count - 1))
 
     def _take_colours(self) -> None:
-        """Draw the records again once all their classes are known, so that no two share a colour."""
+        """Draw the records again once all their classes are known, so that no two share a colour, and after each edit."""
         records = self._records
-        if records.view is not None and records.sample_index is not None:
-            self._colours = ClassColours(records.sample_index.class_ids)
-            draw = partial(_record_thumbnail, records.view, self._colours)
+        edited = self._editing.edited
+        if records.view is not None and edited is not None:
+            self._colours = ClassColours(edited.sample_index.class_ids)
+            draw = partial(_record_thumbnail, records.view, self._colours, edited)
             self.show_samples(ThumbnailSource(records.count, draw), same_images=True)
+
+    def _offer_commands(self) -> None:
+        self.relabel.setEnabled(self.commands.can_edit and self._editing.can_relabel)
+        self.leave_out.setEnabled(self.commands.can_edit)
+        self.leave_out.setText(self.commands.leave_out_title)
 
     def _open_menu(self, place: QPoint) -> None:
         commands = {tr("Show it large"): self.large_view_asked.emit, tr("Copy the record as JSON"): self.copy_json}
@@ -130,7 +160,7 @@ class RecordsPage(Browser):
             commands[tr("Save the image…")] = self.save_image
         if self.can_find_similar:
             commands[tr("Find similar")] = self.similar_asked.emit
-        open_menu(self, place, commands)
+        open_menu(self, place, commands, self.commands.for_menu())
 
     def _describe(self, index: int, thumbnail: Thumbnail | None) -> None:
         self._image_loader.forget()

@@ -23,6 +23,7 @@ from ..widgets.problems_page import ProblemsPage
 from ..widgets.progress_line import ProgressLine
 from ..widgets.statistics_page import StatisticsPage
 from .advice import Advice
+from .changes_page import ChangesPage
 from .compare_page import ComparePage
 from .dialogs import KeysDialog
 from .records_page import RecordsPage
@@ -30,6 +31,8 @@ from .remedies import ViewerRemedies
 from .saving import Saving
 from .schema_page import SchemaPage
 from .shape_picker import ShapePicker
+from .sql_box import QueryBanner, SqlBox
+from .table_page import TablePage
 from .training_page import TrainingPage
 
 _TENSORFLOW_TONES = {"reading": "info", "stopped": "info", "passed": "good", "failed": "error"}
@@ -49,6 +52,8 @@ class ViewerTab(Frame):
         self.path = PathField(tr("Records"), path_hint, "recordsPath", files=True, folder=True)
         self.banner = Advice(workspace)
         self.tensorflow_banner = Banner()
+        self.query_banner = QueryBanner(workspace)
+        self.sql = SqlBox(workspace)
         self.shapes = ShapePicker()
         self.counts = CountsPanel(workspace.browsing)
         self.large_view = LargeView()
@@ -57,7 +62,7 @@ class ViewerTab(Frame):
         self._cancel_button = button(tr("Cancel"), workspace.cancel)
         status = holder(row((ProgressLine(*workspace.runners), 1), self._cancel_button))
         self.messages = MessageLine(
-            (self.saving.banner, self.tensorflow_banner, self.finding.banner), (self.banner,), status
+            (self.saving.banner, self.tensorflow_banner, self.finding.banner, self.query_banner), (self.banner,), status
         )
         sources = column(label(tr("Records"), "strong"), self.path, self.shapes)
         sources.setSpacing(CAPTION_SPACING)
@@ -88,16 +93,20 @@ class ViewerTab(Frame):
 
     def _add_pages(self) -> None:
         self.browser = RecordsPage(self._settings, self.workspace, self.remedies)
+        self.table = TablePage(self.workspace, self.browser)
+        self.changes = ChangesPage(self.workspace)
         self.problems = ProblemsPage(False, self.remedies)
-        self.schema = SchemaPage(self.records)
+        self.schema = SchemaPage(self.workspace)
         self.statistics = StatisticsPage(self.browser)
         self.compare = ComparePage(self.workspace, self.browser)
         self.training = TrainingPage(self.workspace)
         self.add_browser(self.browser, tr("Records"))
+        self.pages.add(self.table, tr("Table"))
         self.pages.add(self.problems, tr("Problems"))
         self.pages.add(self.schema, tr("Schema"))
         self.pages.add(self.statistics, tr("Statistics"))
         self.pages.add(self.compare, tr("Compare"))
+        self.pages.add(self.changes, tr("Changes"))
         self.pages.add(self.training, tr("Training"))
         self.add_finding(self.workspace.search, self.workspace.review)
         self._welcome = tr(
@@ -105,7 +114,9 @@ class ViewerTab(Frame):
             "Compression, keys and damage are recognised by themselves."
         )
         open_button = button(tr("Open record files…"), self.path.pick_files, primary=True)
-        self._pane = OrHint(self.pages, self._welcome, tr("Look inside any TFRecord file"), open_button)
+        self._pane = OrHint(
+            holder(column(self.sql, (self.pages, 1))), self._welcome, tr("Look inside any TFRecord file"), open_button
+        )
 
     def _make_foot(self) -> QWidget:
         self.sentence = ClampedLabel()
@@ -115,7 +126,11 @@ class ViewerTab(Frame):
             tr("Read every record and decode every image with the real TensorFlow."),
         )
         export_tip = tr("Turns records back into image files and labels.")
-        export_button = button(tr("Export…"), self.saving.export, export_tip, primary=True)
+        export_button = button(tr("Export…"), self.saving.export, export_tip)
+        save_tip = tr(
+            "Write what is on show as new records, with your edits. It can also split, shuffle and compress them."
+        )
+        self.save_button = button(tr("Save these records as…"), self.saving.save_as, save_tip, primary=True)
         more = {
             tr("Choose keys…"): self.choose_keys,
             tr("Load a label map…"): self._load_label_map,
@@ -124,7 +139,7 @@ class ViewerTab(Frame):
             tr("Show in folder"): lambda: show_in_folder(self.records.files[0]),
         }
         more_button = menu_button(tr("More"), lambda menu: add_commands(menu, more))
-        self._actions = holder(row(more_button, self.verify_button, export_button))
+        self._actions = holder(row(more_button, self.verify_button, export_button, self.save_button))
         return holder(row((self.sentence, 1), self._actions))
 
     def _connect(self) -> None:
@@ -137,6 +152,8 @@ class ViewerTab(Frame):
         self.workspace.tensorflow_check.changed.connect(self._show_tensorflow)
         for runner in self.workspace.runners:
             runner.busy_changed.connect(self._offer_cancel)
+        self.pages.currentChanged.connect(self._offer_sql)
+        self.schema.filtered.connect(self._show_records)
         self.path.chosen.connect(self.workspace.open)
         self.banner.problems_asked.connect(lambda: self.pages.setCurrentWidget(self.problems))
         self.banner.repair_asked.connect(self.saving.repair)
@@ -199,6 +216,8 @@ class ViewerTab(Frame):
         self._shows_only_problems = self.records.count == 0
         if self._shows_only_problems:
             self.pages.setCurrentWidget(self.problems)
+        elif self.pages.currentWidget() is self.browser:
+            self._show_records()
         self._show_problems()
         self.banner.show_indexing()
 
@@ -232,6 +251,20 @@ class ViewerTab(Frame):
             self.tensorflow_banner.hide()
         else:
             self.tensorflow_banner.say(result.describe(), _TENSORFLOW_TONES[result.status])
+
+    def _show_picked(self) -> None:
+        if self.pages.currentWidget() is not self.table:
+            super()._show_picked()
+
+    def _offer_sql(self) -> None:
+        self.sql.setVisible(self.pages.currentWidget() in (self.browser, self.table))
+
+    def _show_records(self) -> None:
+        self.pages.setCurrentWidget(self.browser if self._has_pictures else self.table)
+
+    @property
+    def _has_pictures(self) -> bool:
+        return self.records.view is not None and self.records.view.record_set.layout is not None
 
     def _offer_cancel(self) -> None:
         self._cancel_button.setVisible(self.workspace.busy)

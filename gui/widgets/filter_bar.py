@@ -101,9 +101,9 @@ class FilterBar(QWidget):
         narrowing = browsing.query.narrowing
         if narrowing:
             filters.insert(0, ActiveFilter(narrowing.title, narrowing.title, browsing.widen))
-        if resemblance := browsing.query.resemblance:
-            title = tr("Like {name}", name=resemblance.title)
-            filters.insert(0, ActiveFilter(title, title, partial(browsing.sort_by_likeness, None)))
+        if ordering := browsing.query.ordering:
+            title = str(ordering.title)
+            filters.insert(0, ActiveFilter(title, title, partial(browsing.order_by, None)))
         return filters
 
     def _show_sort(self) -> None:
@@ -114,7 +114,7 @@ class FilterBar(QWidget):
         self.sort_button.setIcon(icon("sort-descending" if sort.descending else "sort-ascending"))
         self.sort_button.setText(title)
         Style = Qt.ToolButtonStyle
-        is_plain = sort.key == "order" or self._browsing.query.resemblance
+        is_plain = sort.key == "order" or self._browsing.query.ordering
         self.sort_button.setToolButtonStyle(Style.ToolButtonIconOnly if is_plain else Style.ToolButtonTextBesideIcon)
 
     def _fill_sort_menu(self) -> None:
@@ -129,5 +129,5 @@ class FilterBar(QWidget):
     def _add_sort(self, group: QActionGroup, title: str, sort: Sort) -> None:
         action = self.sort_menu.addAction(title, lambda: self._browsing.set_sort(*sort))
         action.setCheckable(True)
-        action.setChecked(sort == self._browsing.sort and not self._browsing.query.resemblance)
+        action.setChecked(sort == self._browsing.sort and not self._browsing.query.ordering)
         group.addAction(action)

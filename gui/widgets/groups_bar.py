@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from ...core.model.language import tr
@@ -16,21 +16,17 @@ if TYPE_CHECKING:  # NumPy is imported late, so that the window opens sooner.
 
 
 class GroupsBar(QWidget):
-    """Says what there is to weed out. It has a button for that once a tab has offered one."""
+    """Says what there is to weed out, and has a button for that."""
+
+    keep_best_asked = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self._keep_best: Callable[[], object] | None = None
         self.text = ClampedLabel(2)
         tip = tr("Leave out all but the largest and soundest image, in every group whose labels agree.")
-        self.keep_best = button(tr("Keep the best of each"), lambda: self._keep_best and self._keep_best(), tip)
-        self.keep_best.hide()
+        self.keep_best = button(tr("Keep the best of each"), self.keep_best_asked.emit, tip)
         self.setLayout(row((self.text, 1), self.keep_best))
         self.hide()
-
-    def offer(self, keep_best: Callable[[], object]) -> None:
-        self._keep_best = keep_best
-        self.keep_best.show()
 
     def show_counts(self, counts: GroupCounts | None) -> None:
         """None hides it."""
@@ -45,7 +41,5 @@ class GroupsBar(QWidget):
             sentences.append(
                 tr("The labels differ within {n:group|groups}, where you must choose.", n=counts.disagreeing)
             )
-        if not self._keep_best:
-            sentences = [tr("{n:group|groups} of near-duplicates.", n=counts.groups)]
         self.text.setText(" ".join(sentences))
         self.keep_best.setEnabled(counts.surplus > 0)

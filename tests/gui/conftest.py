@@ -158,6 +158,7 @@ class User:
 
     def close(self):
         self.answers[:] = ["Stop and close"]
+        self.viewer.workspace.editing.note_saved(self.viewer.workspace.editing.edits)
         assert self.window.close()
         self._watcher.stop()
 

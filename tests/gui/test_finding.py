@@ -150,7 +150,7 @@ def test_the_review_accepts_keeps_and_leaves_out_by_one_key_each(user, tmp_path,
     assert user.convert.review.current == 2
 
 
-def test_records_are_searched_and_sorted_by_likeness_but_never_changed(user, tmp_path, model_folder):
+def test_records_are_searched_reviewed_and_sorted_by_likeness(user, tmp_path, model_folder):
     images, labels = shapes(tmp_path, wrong={7: "ring"})
     write(images / "2.jpg", encoded(Image.open(images / "0.jpg").reduce(2), quality=95))
     convert(Job(images, labels, tmp_path / "records", shuffle=False))
@@ -158,11 +158,12 @@ def test_records_are_searched_and_sorted_by_likeness_but_never_changed(user, tmp
     banner = find(user)
     user.press(banner, "Near-duplicates")
     assert names_on_show(user) == ["0.jpg", "2.jpg"]
-    assert not user.viewer.browser.groups.keep_best.isVisible()
+    user.click(user.viewer.browser.groups.keep_best)
+    assert user.viewer.workspace.editing.edited.left_out.nonzero()[0].tolist() == [2]
     user.press(banner, "Review")
     assert user.viewer.review.question.text() == "“ring” or “stripes”?"
     press(user, Qt.Key.Key_Y)
-    assert "Review (2)" in user.page_titles()
+    assert user.viewer.workspace.editing.edited.label_edits() == {7: {0: "stripes"}}
 
     user.viewer.browser.reveal(5)
     settle(user)

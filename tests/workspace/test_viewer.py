@@ -215,7 +215,7 @@ def test_closing_with_work_under_way_leaves_nothing_running(viewing, shards, tmp
     workspace.training.set_shown(True)
     workspace.comparing.start(tmp_path / "images", [])
     workspace.writing.export(tmp_path / "exported", "csv")
-    assert all(runner.busy for runner in workspace.runners if runner not in workspace.search.runners)
+    assert sum(runner.busy for runner in workspace.runners) == 4
     workspace.close()
     assert not workspace.busy
     assert set(threading.enumerate()) <= threads

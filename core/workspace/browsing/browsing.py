@@ -13,7 +13,7 @@ from ...model.problem_list import ProblemList
 from ..events import Event, MainLoop
 from ..runner import Runner
 from .facets import SORTS, Facet
-from .query import GROUPED, LABELS_ORDER, Filter, Narrowing, Query, Resemblance, Sort, Value
+from .query import GROUPED, LABELS_ORDER, Filter, Narrowing, Ordering, Query, Sort, Value
 
 if TYPE_CHECKING:
     from ...model.sample_index import Indices, SampleIndex
@@ -117,7 +117,7 @@ class Browsing:
         """Show boxes instead of images, if there are any. The size filter goes, since size then means something else."""
         if on != self.query.objects:
             self._kept = _without_facet(self._kept, "size")
-            self._change(objects=on, filters=_without_facet(self.query.filters, "size"), resemblance=None)
+            self._change(objects=on, filters=_without_facet(self.query.filters, "size"), ordering=None)
 
     def toggle(self, facet: str, value: Value) -> None:
         toggled = Filter(facet, value)
@@ -127,20 +127,24 @@ class Browsing:
     def choose_only(self, facet: str, *values: Value) -> None:
         """Make these the only filters, so that everything that has one of the values is shown."""
         filters = (Filter(facet, value) for value in values)
-        self._change(filters=tuple(_STATUS_OF_CAUSE.get(one, one) for one in filters), name="", narrowing=None)
+        self._change(
+            filters=tuple(_STATUS_OF_CAUSE.get(one, one) for one in filters), name="", narrowing=None, selection=None
+        )
 
     def show_finding(self, facet: str, *values: Value) -> None:
         """Show just the images that have these values, in the finding's own order."""
         self.set_objects(False)
-        self._change(image_sort=LABELS_ORDER, resemblance=None)
+        self._change(image_sort=LABELS_ORDER, ordering=None)
         self.choose_only(facet, *values)
 
-    def sort_by_likeness(self, resemblance: Resemblance | None) -> None:
-        """The filters go, since they would hide most of what is alike. None brings back the sort."""
-        if resemblance:
-            self.set_objects(resemblance.likeness.places is not None)
-            self.clear()
-        self._change(resemblance=resemblance)
+    def select(self, selection: Narrowing | None) -> None:
+        self._change(selection=selection)
+
+    def order_by(self, ordering: Ordering | None) -> None:
+        """None brings back the sort."""
+        if ordering:
+            self.set_objects(ordering.places is not None)
+        self._change(ordering=ordering)
 
     def set_name(self, text: str) -> None:
         self._change(name=text.strip())
@@ -157,13 +161,13 @@ class Browsing:
         if key not in SORTS:
             raise ValueError(f"There is no sort {key!r}.")
         if self._sorts_objects:
-            self._change(object_sort=Sort(key, descending), resemblance=None)
+            self._change(object_sort=Sort(key, descending), ordering=None)
         else:
-            self._change(image_sort=Sort(key, descending), resemblance=None)
+            self._change(image_sort=Sort(key, descending), ordering=None)
 
     def clear(self) -> None:
         """Remove every filter. The sort stays."""
-        self._change(filters=(), name="", narrowing=None)
+        self._change(filters=(), name="", narrowing=None, selection=None)
 
     def spare_memory(self, on: bool) -> None:
         """While it is on, the names are prepared only if the query waits for them."""

@@ -11,7 +11,7 @@ from ...model.sample_index import Indices, SampleIndex
 from .column import Mask, Numbers, look_up, stable_order
 from .columns import Columns, Source
 from .facets import Facet
-from .found import resemblance_ranks
+from .found import ordering_ranks
 from .listing import list_facet
 from .name_search import search
 from .names import MAX_PREPARED_HERE, NameIndex
@@ -90,6 +90,8 @@ class Finder:
             masks.append(self._narrow(source.sample_index, query.narrowing))
         else:
             self._narrow.cache_clear()  # It holds an index.
+        if query.selection:
+            masks.append(_narrow(source.sample_index, query.selection))
         return masks
 
     def _sorted(self, columns: Columns, mask: Mask | None, sort: Sort, ranks: Numbers | None) -> Indices:
@@ -120,8 +122,8 @@ class Finder:
 def _ranks_in_place_of_sort(columns: Columns, query: Query) -> Numbers | None:
     """A finding brings its own order."""
     found = columns.source.found
-    if query.resemblance:
-        return resemblance_ranks(query.resemblance, len(columns.source.sample_index), columns.boxes)
+    if query.ordering:
+        return ordering_ranks(query.ordering, len(columns.source.sample_index), columns.boxes)
     if found is None or columns.boxes or query.image_sort != LABELS_ORDER:
         return None
     if query.shows_groups:

@@ -13,7 +13,7 @@ from ...model.problem_list import CODE_NUMBERS, CODES
 from ...model.sample_index import Indices, SampleIndex
 from .boxes import Boxes
 from .column import Numbers
-from .query import Resemblance
+from .query import Ordering
 
 _LAST = 0xFFFF_FFFF
 
@@ -54,7 +54,7 @@ class Found:
         keeps_splits: bool = True,
     ) -> None:
         self.findings = findings
-        self._copies = copies
+        self.copies = copies
         self._index = sample_index
         self._indices_of = indices_of
         self._names_splits = keeps_splits and len(sample_index.split_names) > 1
@@ -74,11 +74,11 @@ class Found:
     @property
     def group_counts(self) -> GroupCounts:
         groups = int(self.groups.numbers.max(initial=0))
-        if self._copies is None:
+        if self.copies is None:
             return GroupCounts(groups, 0, 0)
-        disagreeing = len(np.unique(self._copies.bests[self._copies.disagrees]))
+        disagreeing = len(np.unique(self.copies.bests[self.copies.disagrees]))
         return GroupCounts(
-            groups, disagreeing, int((self._copies.is_surplus & self._index.written[self._copies.members]).sum())
+            groups, disagreeing, int((self.copies.is_surplus & self._index.written[self.copies.members]).sum())
         )
 
     @property
@@ -88,7 +88,7 @@ class Found:
 
     @cached_property
     def _disagreeing(self) -> set[int]:
-        return set(self._copies.members[self._copies.disagrees].tolist()) if self._copies else set()
+        return set(self.copies.members[self.copies.disagrees].tolist()) if self.copies else set()
 
     @cached_property
     def group_ranks(self) -> Numbers:
@@ -136,9 +136,10 @@ def _ranks(ordered: NDArray[np.integer], count: int) -> Numbers:
     return ranks
 
 
-def resemblance_ranks(resemblance: Resemblance, sample_count: int, boxes: Boxes | None) -> Numbers:
+def ordering_ranks(ordering: Ordering, sample_count: int, boxes: Boxes | None) -> Numbers:
     """For each sample, or for each of the `boxes`. Those that edits have added since come last."""
-    samples, places = resemblance.likeness
+    samples = ordering.samples
+    places = ordering.places
     is_there = (samples >= 0) & (samples < sample_count)
     if boxes is None or places is None:
         return _ranks(samples[is_there], sample_count)

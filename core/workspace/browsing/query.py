@@ -6,9 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...model.findings import FLAW_CODES, Likeness
+from ...model.findings import FLAW_CODES
+from ...model.language import Text
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from ...model.sample_index import Indices, SampleIndex
 
 
@@ -40,11 +44,12 @@ class Narrowing(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Resemblance:
-    """An order by likeness to the image or box that `title` names. Its `likeness` has samples' indices for images."""
+class Ordering:
+    """An order that is no sort's, such as by likeness: `samples`, or the boxes at `places` in them. The others come last."""
 
-    title: str
-    likeness: Likeness
+    title: Text
+    samples: NDArray[np.integer]
+    places: NDArray[np.integer] | None = None
 
 
 class Sort(NamedTuple):
@@ -59,28 +64,29 @@ BY_CLASS = Sort("class")
 
 @dataclass(frozen=True)
 class Query:
-    """An image is shown if it has one of the chosen values of each facet, holds `name`, and meets `narrowing`.
+    """An image is shown if it has one of the chosen values of each facet, holds `name`, and meets both narrowings.
 
     With `objects`, boxes are shown instead. Those have a sort of their own, so that they start grouped by class.
-    A `resemblance` takes the place of the sort.
+    An `ordering` takes the place of the sort.
     """
 
     filters: tuple[Filter, ...] = ()
     name: str = ""
     narrowing: Narrowing | None = None
+    selection: Narrowing | None = None  # By SQL, which is its title.
     objects: bool = False
     image_sort: Sort = LABELS_ORDER
     object_sort: Sort = BY_CLASS
-    resemblance: Resemblance | None = None
+    ordering: Ordering | None = None
 
     @property
     def is_filtered(self) -> bool:
-        return bool(self.filters or self.name or self.narrowing)
+        return bool(self.filters or self.name or self.narrowing or self.selection)
 
     @property
     def shows_groups(self) -> bool:
         """Whether near-duplicates stand side by side, as they do until the user asks for another order."""
-        return GROUPED in self.filters and self.image_sort == LABELS_ORDER and not self.resemblance
+        return GROUPED in self.filters and self.image_sort == LABELS_ORDER and not self.ordering
 
     @property
     def shows_flaws(self) -> bool:

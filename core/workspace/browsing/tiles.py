@@ -71,6 +71,10 @@ class Tiles(NamedTuple):
             return tiles
         return np.flatnonzero(np.bincount(self.objects_of.classes.samples[tiles]))
 
+    def samples_in_order(self) -> Indices | None:
+        """The indices of the samples on show. Those of objects ascend. None if they are all, in their own order."""
+        return None if self.shown is None else self.images_of(self.shown)
+
     def filtered_samples(self) -> Indices | None:
         """The indices of the samples on show, in ascending order. None if they are all."""
         import numpy as np

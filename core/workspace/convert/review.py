@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from ..finding.review import Review, Verdict
+from ..finding.review import LEFT_OUT, Review, Verdict
 from .editing import Editing
 from .preview import Preview
 from .search import DatasetSearch
@@ -14,13 +14,9 @@ if TYPE_CHECKING:
     from ...dataset import Dataset
     from .dataset_view import DatasetView
 
-_LEFT_OUT = Verdict("left-out")
-
 
 class DatasetReview(Review):
     """So an undo, or an edit that is made elsewhere, shows here too."""
-
-    can_edit = True
 
     def __init__(self, search: DatasetSearch, preview: Preview, editing: Editing) -> None:
         super().__init__(search)
@@ -50,7 +46,7 @@ class DatasetReview(Review):
         self._bring_back(row)
         index, place = self.place_of(row)
         verdict = self.verdict(row)
-        if index is None or verdict == _LEFT_OUT:
+        if index is None or verdict == LEFT_OUT:
             return
         present = verdict.class_name or self.suspects[row].class_name
         if place is not None:
@@ -73,7 +69,7 @@ class DatasetReview(Review):
     def leave_out(self, row: int) -> None:
         """Delete the box, or leave out the whole image if the label is its class."""
         index, place = self.place_of(row)
-        if index is None or self.verdict(row) == _LEFT_OUT:
+        if index is None or self.verdict(row) == LEFT_OUT:
             return
         if place is None:
             self._editing.leave_out([index])
@@ -94,14 +90,7 @@ class DatasetReview(Review):
             touched = np.union1d(dataset.changed_since(earlier), np.flatnonzero(dataset.left_out != earlier.left_out))
             images = self._rows_by_image.keys() & dataset.images_of(touched).tolist()
         verdicts = {row: self._edited_verdict(row) for image in images for row in self._rows_by_image[image]}
-        changed = sorted(row for row, verdict in verdicts.items() if verdict != self._edited.get(row))
-        for row in changed:
-            if verdict := verdicts[row]:
-                self._edited[row] = verdict
-            else:
-                del self._edited[row]
-        if changed:
-            self.changed.emit(changed)
+        self._take_verdicts(verdicts)
 
     def take_suspects(self) -> None:
         self._followed = self._dataset_search.ranked
@@ -117,7 +106,7 @@ class DatasetReview(Review):
         suspect = self.suspects[row]
         index = self._view.dataset.index_of(suspect.number)
         ranked = self._dataset_search.ranked
-        if index is None or ranked is None or self.verdict(row) != _LEFT_OUT:
+        if index is None or ranked is None or self.verdict(row) != LEFT_OUT:
             return
         if self._view.dataset.left_out[index]:
             self._editing.bring_back([index])
@@ -144,12 +133,12 @@ class DatasetReview(Review):
         suspect = self.suspects[row]
         index, place = self.place_of(row)
         if index is None or self._view.dataset.left_out[index] or (suspect.box is not None and place is None):
-            return _LEFT_OUT
+            return LEFT_OUT
         names = self._classes(index) if place is None else [self._view.sample(index).boxes[place].title]
         if suspect.class_name in names:
             return None
         if not names:
-            return _LEFT_OUT
+            return LEFT_OUT
         return Verdict("changed", suspect.suggestion if suspect.suggestion in names else self._newest(row, names))
 
     def _newest(self, row: int, names: list[str]) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from ...model.errors import StudioError, from_os_error
@@ -21,12 +21,11 @@ class Verdict(NamedTuple):
 
 OPEN = Verdict("open")
 KEPT = Verdict("kept")
+LEFT_OUT = Verdict("left-out")
 
 
 class Review:
-    """A *row* counts into `suspects`. Here a label can only be kept, as in records; a subclass adds the edits."""
-
-    can_edit = False
+    """A *row* counts into `suspects`. A subclass makes its tab's edits, and reads the verdicts from them."""
 
     def __init__(self, search: Search) -> None:
         self.replaced: Event[()] = Event()  # There are other suspects, or none.
@@ -53,8 +52,7 @@ class Review:
 
     def place_of(self, row: int) -> tuple[int | None, int | None]:
         """The index of a label's sample, and the place of its box among that sample's. Either may have gone."""
-        suspect = self.suspects[row]
-        return suspect.number, suspect.box
+        raise NotImplementedError
 
     def take_suspects(self) -> None:
         self.suspects = self._search.suspects or ()
@@ -82,6 +80,17 @@ class Review:
     def leave_out(self, row: int) -> None:
         raise NotImplementedError
 
-    def class_ids(self) -> dict[str, int]:
+    def class_ids(self) -> Mapping[str, int | None]:
         """The classes that a label can be changed to."""
-        return {}
+        raise NotImplementedError
+
+    def _take_verdicts(self, verdicts: Mapping[int, Verdict | None]) -> None:
+        """None is for a label that no edit has changed."""
+        changed = sorted(row for row, verdict in verdicts.items() if verdict != self._edited.get(row))
+        for row in changed:
+            if verdict := verdicts[row]:
+                self._edited[row] = verdict
+            else:
+                del self._edited[row]
+        if changed:
+            self.changed.emit(changed)

@@ -12,7 +12,7 @@ from ...model.language import tr_lazy
 from ...model.problem import Problem
 from ...model.stage_options import FindOptions
 from ..browsing.browsing import Browsing
-from ..browsing.query import Resemblance
+from ..browsing.query import Ordering
 from ..events import Event, MainLoop, disconnect_listeners
 from ..runner import Runner
 from . import calls
@@ -108,7 +108,8 @@ class Search:
         name = sample_index.name(index).rpartition("/")[2] or f"#{index}"
 
         def sort(likeness: Likeness) -> None:
-            self._browsing.sort_by_likeness(Resemblance(name, self._by_samples(likeness)))
+            self._browsing.clear()  # Filters would hide most of what is alike.
+            self._browsing.order_by(Ordering(tr_lazy("Like {name}", name=name), *self._by_samples(likeness)))
 
         self.failure = None
         arguments = (open_source, self._image_of(index), place, self.model.folder)

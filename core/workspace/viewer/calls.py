@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,14 +12,18 @@ from ...model.job import Job
 from ...model.language import Text
 from ...model.load_options import LoadOptions
 from ...model.progress import Progress
+from ...model.rewriting import Rewriting
 from .overrides import Overrides
 
 if TYPE_CHECKING:
     from ...inspection.compare import Comparison
+    from ...inspection.diff import Diff
     from ...inspection.report import RecordReport
     from ...inspection.statistics import Chart
+    from ...model.sample_index import Indices
     from ...recordset.record_set import RecordFile, RecordSet
     from ...training.tensorflow_check import TensorFlowReport
+    from .edited_records import EditedRecords
 
 _FINDINGS_OFFERED_AT_ONCE = 3  # The first file and its first records, which fill the first screen.
 _MAX_FINDINGS_HELD = 500
@@ -82,6 +87,29 @@ def repair(record_set: RecordSet, path: Path, progress: Progress) -> RecordRepor
     return repair_records(record_set, path, overwrite=True, progress=progress)  # The file dialog has asked.
 
 
+def rewrite(
+    record_set: RecordSet, indices: Indices | None, edited: EditedRecords, options: Rewriting, progress: Progress
+) -> RecordReport:
+    """Without `indices`, all records. Those that are left out are not written."""
+    import numpy as np
+
+    from ...querying.choosing import Chosen
+    from ...rewriting.run import rewrite_records
+
+    indices = np.arange(len(record_set)) if indices is None else indices
+    chosen = Chosen(indices[~edited.left_out[indices]].tolist())
+    return rewrite_records(record_set, chosen, replace(options, label_edits=edited.label_edits()), progress)
+
+
+def diff(old_paths: list[Path], new: RecordSet, progress: Progress) -> tuple[RecordSet, Diff]:
+    from ...inspection.diff import diff_records
+    from ...recordset.opening import open_set
+    from ...schema.schema import SchemaOverrides
+
+    old = open_set(old_paths, SchemaOverrides(), progress)
+    return old, diff_records(old, new, progress)
+
+
 def save_report(record_set: RecordSet, report: RecordReport, path: Path, progress: Progress) -> Path:
     from ...inspection.web_page import write_records_report
 
@@ -95,11 +123,10 @@ def check_with_tensorflow(files: list[RecordFile], progress: Progress) -> Tensor
     return read_with_tensorflow(files, progress)
 
 
-def training_code(files: list[RecordFile], load_options: LoadOptions, progress: Progress) -> str:
-    from ...training.inference import infer_dataset_info
-    from ...training.reader_code import reader_code
+def training_code(record_set: RecordSet, load_options: LoadOptions, progress: Progress) -> str:
+    from ...inspection.reader_script import reader_script
 
-    return reader_code(infer_dataset_info(files), load_options, files[0].path.parent)
+    return reader_script(record_set, progress, load_options)
 
 
 def training_batch(

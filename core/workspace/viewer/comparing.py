@@ -42,11 +42,11 @@ class Comparing:
         """Our own records have a manifest, which says where they came from."""
         view = self._records.view
         first_file = None if view is None else view.record_set.files[0]
-        if first_file is None or first_file.manifest is None:
+        if first_file is None or first_file.manifest is None or "images" not in first_file.manifest.options:
             return
         folder = first_file.path.parent
         options = first_file.manifest.options
-        self.image_folder = (folder / str(options.get("images", ""))).resolve()
+        self.image_folder = (folder / str(options["images"])).resolve()
         self.label_paths = [(folder / str(path)).resolve() for path in options.get("labels", [])]
 
     def reset(self) -> None:

@@ -69,6 +69,14 @@ class OpenRecords:
         return [] if self.view is None else [file.path for file in self.view.record_set.files]
 
     @property
+    def keys(self) -> list[str]:
+        """The features' keys. Until the audit has ended, they are those of the first records."""
+        files = [] if self.view is None else self.view.record_set.files
+        return sorted(
+            {*(self.report.features if self.report else ()), *(key for file in files for key in file.schema.seen_keys)}
+        )
+
+    @property
     def indexing_problems(self) -> ProblemList:
         return ProblemList() if self.view is None else self.view.record_set.problems
 

@@ -9,13 +9,17 @@ from ..finding import calls
 from ..finding.calls import OpenSource
 from ..finding.model_access import ModelAccess
 from ..finding.search import Search
+from .editing import RecordEditing
 from .records import OpenRecords
 
 
 class RecordSearch(Search):
-    def __init__(self, loop: MainLoop, model: ModelAccess, browsing: Browsing, records: OpenRecords) -> None:
+    def __init__(
+        self, loop: MainLoop, model: ModelAccess, browsing: Browsing, records: OpenRecords, editing: RecordEditing
+    ) -> None:
         super().__init__(loop, model, browsing)
         self._records = records
+        self._editing = editing
 
     @property
     def kinds(self) -> list[str]:
@@ -25,6 +29,13 @@ class RecordSearch(Search):
             return []
         has_classes = len(sample_index.class_names) > 1 and bool(view.record_set.schema.task.edited_field)
         return [NEAR_DUPLICATES, QUALITY, *([WRONG_LABELS] if has_classes else [])]
+
+    def find_similar(self, index: int, place: int | None) -> None:
+        """The records still have the boxes that the user has deleted."""
+        edited = self._editing.edited
+        if edited and place is not None:
+            place = [at for at, row in enumerate(edited.box_rows(index)) if edited.name_at(row) is not None][place]
+        super().find_similar(index, place)
 
     def forget(self) -> None:
         """Other records are searched only when the user asks again."""

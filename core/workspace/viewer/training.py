@@ -154,7 +154,7 @@ class Training:
         all_files = view.record_set.files
         files = [file for file in all_files if file.records] or all_files
         self._code_runner.start(
-            calls.training_code, files, options, done=self._set_code, failed=lambda error: self._set_code("")
+            calls.training_code, view.record_set, options, done=self._set_code, failed=lambda error: self._set_code("")
         )
         take_batch = partial(self._take_batch, options)
         self._tensorflow.start(calls.training_batch, files, options, done=take_batch, failed=self._fail)

@@ -1,24 +1,36 @@
 """The Viewer tab's workspace."""
 
+from __future__ import annotations
+
+import dataclasses
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from ...model.errors import StudioError
+from ...model.language import N_
 from ..browsing.browsing import Browsing
 from ..events import MainLoop, disconnect_listeners
 from ..finding.model_access import ModelAccess
-from ..finding.review import Review
 from ..runner import Runner
 from .comparing import Comparing
+from .diffing import Diffing
+from .editing import RecordEditing
 from .overrides import Overrides, RememberedOverrides
+from .querying import Querying
 from .records import OpenRecords
+from .review import RecordReview
 from .search import RecordSearch
 from .tensorflow_check import TensorFlowCheck
 from .training import Training
 from .writing import Writing
+
+if TYPE_CHECKING:
+    from ...model.sample_index import SampleIndex
+    from ..browsing.found import Found
 
 
 def _folder_or_files(files: list[Path]) -> list[Path]:
@@ -48,16 +60,14 @@ class ViewerWorkspace:
         self.tensorflow_check = TensorFlowCheck(self.records, self._tensorflow)
         self.training = Training(loop, self.records, self._tensorflow)
         self.comparing = Comparing(loop, self.records)
-        self.writing = Writing(loop, self.records)
-        self.search = RecordSearch(loop, model or ModelAccess(), self.browsing, self.records)
-        self.review = Review(self.search)
-        self.runners = (
-            self.records.runner,
-            self._tensorflow,
-            self.comparing.runner,
-            self.writing.runner,
-            *self.search.runners,
-        )
+        self.diffing = Diffing(loop, self.records)
+        self.querying = Querying(loop, self.records, self.browsing)
+        self.editing = RecordEditing(self.records)
+        self.writing = Writing(loop, self.records, self.editing)
+        self.search = RecordSearch(loop, model or ModelAccess(), self.browsing, self.records, self.editing)
+        self.review = RecordReview(self.search, self.editing)
+        parts = (self.records, self.comparing, self.diffing, self.querying, self.writing)
+        self.runners = (self._tensorflow, *(part.runner for part in parts), *self.search.runners)
         self._connect_parts()
 
     @property
@@ -70,7 +80,10 @@ class ViewerWorkspace:
         self.records.open(paths, overrides)
 
     def open_with_siblings(self) -> None:
-        self.open(_folder_or_files(sorted([*self.records.files, *self.records.siblings])))
+        self.open_files(sorted([*self.records.files, *self.records.siblings]))
+
+    def open_files(self, files: list[Path]) -> None:
+        self.open(_folder_or_files(files))
 
     def open_written(self, files: list[Path]) -> None:
         """Open what a conversion has just written, which earlier overrides do not fit, and have TensorFlow read it."""
@@ -103,6 +116,11 @@ class ViewerWorkspace:
         read_label_map(path)  # A file that is no label map must not be remembered.
         self._reopen_with(replace(self.records.overrides, label_map=str(path)))
 
+    def keep_best_of_groups(self) -> None:
+        found = self._found(self.editing.edited.sample_index) if self.editing.edited else None
+        if found and found.copies:
+            self.editing.leave_out(found.copies.surplus, N_("Keep the best of each"))
+
     def cancel(self) -> None:
         """Stop all work. What has been found so far stays."""
         if self._tensorflow.busy:
@@ -115,6 +133,7 @@ class ViewerWorkspace:
     def disconnect_listeners(self) -> None:
         """Let go of the widgets, so that new ones can show the same state."""
         disconnect_listeners(self.records, self.tensorflow_check, self.training, self.comparing, self.writing)
+        disconnect_listeners(self.diffing, self.querying, self.editing, self.editing.history)
         disconnect_listeners(self.browsing, self.search, self.review, *self.runners)
         self._connect_parts()
 
@@ -129,9 +148,14 @@ class ViewerWorkspace:
 
     def _connect_parts(self) -> None:
         records = self.records
+        records.restarted.connect(self.editing.put_aside)
+        records.restarted.connect(self.querying.reset)
+        records.restarted.connect(self.diffing.reset)
         records.restarted.connect(partial(self._browse_records, same_images=False))
         records.indexed.connect(partial(self._browse_records, same_images=True))
-        records.audited.connect(partial(self._browse_records, same_images=True))
+        records.audited.connect(self.editing.take_up)
+        self.editing.changed.connect(partial(self._browse_records, same_images=True))
+        self.editing.changed.connect(self.review.follow_edits)
         records.searched.connect(partial(self._browse_records, same_images=True))
         records.restarted.connect(self.search.forget)
         self.search.quick_changed.connect(self._report_findings)
@@ -146,13 +170,32 @@ class ViewerWorkspace:
         records.indexed.connect(self.tensorflow_check.start_if_asked)
 
     def _browse_records(self, same_images: bool) -> None:
-        sample_index = self.records.sample_index
-        found = None
-        if self.records.report and sample_index is not None and self.search.quick.kinds:
-            from ..browsing.found import Found
+        edited = self.editing.edited
+        if edited is None:
+            self.browsing.set_data(None, self.records.problems, same_images=same_images)
+            return
+        self.browsing.set_data(
+            edited.sample_index,
+            self.records.problems,
+            edited=edited.is_edited.nonzero()[0],
+            found=self._found(edited.sample_index),
+            same_images=same_images,
+        )
 
-            found = Found(self.search.quick, sample_index, self.records.report._near_copies)
-        self.browsing.set_data(sample_index, self.records.problems, found=found, same_images=same_images)
+    def _found(self, sample_index: SampleIndex) -> Found | None:
+        from ...checking.near_copies import NearCopies
+        from ..browsing.found import Found
+
+        findings = self.search.quick
+        view = self.records.view
+        if view is None or not findings.kinds:
+            return None
+        copies = None
+        if near := findings.near_duplicates:
+            copies = NearCopies(
+                dataclasses.replace(sample_index, near_group=near.groups), near.merits, view.record_set.problem
+            )
+        return Found(findings, sample_index, copies)
 
     def _report_findings(self) -> None:
         if self.records.report:
