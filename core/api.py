@@ -129,10 +129,16 @@ def overrides_from(
     )
 
 
-def _opened(records: "Records | RecordSet", progress: OnProgress, cancel: Event | None) -> "RecordSet":
+def _opened(
+    records: "Records | RecordSet", progress: OnProgress, cancel: Event | None, for_queries: bool = False
+) -> "RecordSet":
+    from .recordset.opening import open_set
     from .recordset.record_set import RecordSet
+    from .schema.schema import SchemaOverrides
 
-    return records if isinstance(records, RecordSet) else open_records(records, progress=progress, cancel=cancel)
+    if isinstance(records, RecordSet):
+        return records
+    return open_set(records, SchemaOverrides(), Progress(progress, cancel), for_queries)
 
 
 def inspect(
@@ -222,7 +228,7 @@ def query(
     from .querying.choosing import choose
 
     with _reporting(progress, cancel) as reporter:
-        opened = _opened(records, progress, cancel)
+        opened = _opened(records, progress, cancel, for_queries=True)
         chosen = choose(opened, Choice(where=where, order_by=order_by), reporter)
     return chosen._replace(indices=list(chosen.indices), problems=[*opened.problems, *chosen.problems])
 
@@ -271,7 +277,7 @@ def rewrite(
         overwrite=overwrite,
     )
     with _reporting(progress, cancel) as reporter:
-        opened = _opened(records, progress, cancel)
+        opened = _opened(records, progress, cancel, for_queries=bool(where or order_by))
         return rewrite_records(opened, choose(opened, choice, reporter), options, reporter)
 
 

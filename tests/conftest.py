@@ -32,6 +32,18 @@ def corpus():
 
 
 @pytest.fixture
+def real_record_files(corpus):
+    candidates = [
+        path
+        for path in corpus.rglob("*")
+        if path.is_file() and path.stat().st_size and "record" in str(path.relative_to(corpus))
+    ]
+    files = [path for path in candidates if path.suffix not in (".json", ".txt", ".pbtxt") and path.name != "LICENSE"]
+    assert len(files) >= 12
+    return sorted(files)
+
+
+@pytest.fixture
 def model_folder():
     weights = downloaded_weights()
     if weights is None:

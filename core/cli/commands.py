@@ -108,11 +108,13 @@ class Commands:
         return self._run_job(replace(make_demo(absolute(self._arguments.folder)), overwrite=True), converting=True)
 
     def _open(self) -> "RecordSet":
+        from ..recordset.opening import open_set
+
         given = self._arguments
         keys = parse_option(OPTIONS["rename_keys"]._replace(flag="--key", metavar="ROLE=KEY"), given.key or [])
-        return api.open_records(
-            given.records, raw_shape=given.raw_shape, label_map=given.label_map, keys=keys, progress=self._bars
-        )
+        overrides = api.overrides_from(given.raw_shape, given.label_map, keys)
+        has_query = bool(vars(given).get("where") or vars(given).get("order_by"))
+        return open_set(given.records, overrides, Progress(self._bars), for_queries=has_query)
 
     def _print_report(self, opened: "RecordSet", report: "RecordReport", conclusion: str) -> None:
         if self._page:

@@ -28,7 +28,8 @@ STAGES = {
     "compare": N_("Comparing"),
     "export": N_("Exporting"),
     "repair": N_("Repairing"),
-    "table": N_("Building the table"),
+    "table": N_("Reading the features"),
+    "table-load": N_("Building the table"),
     "classes": N_("Reading the classes"),
     "tensorflow": N_("Reading with TensorFlow"),
 }

@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from msgspec import Raw, Struct, json, msgpack
 
@@ -12,7 +12,7 @@ from ..processes.pool import Workers
 from ..records.example import Kind
 from ..recordset.key_shapes import KeyShape, merge_shapes
 from ..recordset.record_set import BatchPlace, RecordSet
-from .database import connect
+from .database import create
 from .parts import SAMPLE_COLUMNS, Cells, feature_parts, large_keys, sample_part
 
 Result = TypeVar("Result")
@@ -20,6 +20,8 @@ Result = TypeVar("Result")
 MAX_KEYS = 1000
 _TYPES: dict[Kind, str] = {"bytes": "VARCHAR", "float": "FLOAT", "int64": "BIGINT"}
 _FEW_RECORDS = 20_000  # Fewer are done before workers would have started.
+_STAGED_BYTES = 3_000_000
+_POSITION_FIELDS = {"first": "BIGINT", "rows": "BIGINT"}
 _ROW = "unnest(range(first, first + rows)) AS row"
 
 
@@ -43,6 +45,14 @@ class About(Struct, frozen=True):
     shapes: dict[str, KeyShape]
 
 
+class _Description(NamedTuple):
+    """The types of the lines' `fields`, and the `query` that makes the table's rows of `{lines}`."""
+
+    fields: dict[str, str]
+    query: str
+    about: bytes = b""
+
+
 def _results(work: Callable[[BatchPlace], Result], records: RecordSet, progress: Progress) -> Iterator[Result]:
     with Workers(progress) as workers:
         if len(records) > _FEW_RECORDS:
@@ -56,21 +66,42 @@ def _reported(records: RecordSet, progress: Progress) -> Iterator[BatchPlace]:
         yield place
 
 
-def _load(path: Path, lines: Iterable[bytes], describe: Callable[[], tuple[dict[str, str], str, bytes]]) -> None:
-    """Make the database at `path`. Once all `lines` are there, `describe` gives their fields, the query and the About."""
+def _stage(lines: Iterable[bytes], folder: Path) -> list[Path]:
+    """Save the lines in small files, since DuckDB parses thousands of lines at once, however long they are."""
+    paths = [folder / "0.json"]
+    paths[0].touch()
+    for line in lines:
+        if paths[-1].stat().st_size > _STAGED_BYTES:
+            paths.append(folder / f"{len(paths)}.json")
+        with paths[-1].open("ab") as file:
+            file.write(line + b"\n")
+    return paths
+
+
+def _load(
+    path: Path, rows: int, lines: Iterable[bytes], describe: Callable[[], _Description], progress: Progress
+) -> None:
+    """Make the database at `path`. It can be described only once all `lines` are there."""
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=path.name) as scratch:
-        staged = Path(scratch, "lines.json")
-        with staged.open("wb") as file:
-            longest = max((file.write(line + b"\n") for line in lines), default=0)
+        staged = _stage(lines, Path(scratch))
         fields, query, about = describe()
-        types = ", ".join(
-            f"'{name}': '{sql_type}'" for name, sql_type in {"first": "BIGINT", "rows": "BIGINT", **fields}.items()
-        )
+        types = ", ".join(f"'{name}': '{sql_type}'" for name, sql_type in (_POSITION_FIELDS | fields).items())
         built = Path(scratch, "table.duckdb")
-        with connect(built) as database:
-            source = f"read_json(?, columns={{{types}}}, format='newline_delimited', maximum_object_size={longest + 1})"
-            database.execute(f"CREATE TABLE records AS {query.replace('{lines}', source)}", [_literal_path(staged)])
+        with create(built, sum(file.stat().st_size for file in staged) / max(1, rows), len(fields)) as database:
+            database.begin()  # Or each insert would be written twice, to the log and to the table.
+            for number, file in enumerate(staged):
+                progress.report("table-load", number, len(staged))
+                options = (
+                    f"columns={{{types}}}, format='newline_delimited', maximum_object_size={file.stat().st_size + 1}"
+                )
+                action = "INSERT INTO records" if number else "CREATE TABLE records AS"
+                database.execute(
+                    f"{action} {query.replace('{lines}', f'read_json(?, {options})')}", [_literal_path(file)]
+                )
+                file.unlink()
             database.execute("CREATE TABLE about AS SELECT ?::BLOB AS about", [about])
+            database.commit()
+            database.execute("CHECKPOINT built")
         if not path.exists():  # Another process may have been quicker, and be reading it.
             built.replace(path)
 
@@ -123,7 +154,7 @@ def build_features(records: RecordSet, path: Path, progress: Progress) -> None:
                 line | {fields.setdefault(cells, f"a{len(fields)}"): Raw(array) for cells, array in kept.items()}
             )
 
-    def describe() -> tuple[dict[str, str], str, bytes]:
+    def describe() -> _Description:
         types = {"file": "VARCHAR", "split": "VARCHAR"}
         for cells, field in fields.items():
             types[field] = ("BIGINT" if cells.key in large else _TYPES[cells.kind]) + "[]" * (1 + cells.are_lists)
@@ -142,13 +173,14 @@ def build_features(records: RecordSet, path: Path, progress: Progress) -> None:
             selected.append(f"coalesce({', '.join(choices)}) AS c{number}")
         unnested = ", ".join([_ROW, "file", "split", *(f"unnest({field}) AS {field}" for field in fields.values())])
         query = f"SELECT {', '.join(selected)} FROM (SELECT {unnested} FROM {{lines}})"
-        return types, query, msgpack.encode(About(columns, shapes))
+        return _Description(types, query, msgpack.encode(About(columns, shapes)))
 
-    _load(path, lines(), describe)
+    _load(path, len(records), lines(), describe, progress)
 
 
 def build_samples(records: RecordSet, path: Path, progress: Progress) -> None:
     """These columns take several times as long, so they have a file of their own, which is built when one is asked for."""
     types = {name: f"{sql_type}[]" for name, sql_type in SAMPLE_COLUMNS.items()}
     unnested = ", ".join([_ROW, *(f"unnest({name}) AS {name}" for name in SAMPLE_COLUMNS)])
-    _load(path, _results(sample_part, records, progress), lambda: (types, f"SELECT {unnested} FROM {{lines}}", b""))
+    description = _Description(types, f"SELECT {unnested} FROM {{lines}}")
+    _load(path, len(records), _results(sample_part, records, progress), lambda: description, progress)

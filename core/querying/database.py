@@ -4,29 +4,51 @@ from pathlib import Path
 
 import duckdb
 
+from ..model.sql import text_literal
 from ..processes.pool import core_count
 
 Connection = duckdb.DuckDBPyConnection
 
-_MEGABYTES_PER_THREAD = 150
+_QUERY_MEGABYTES = 300
+_BUILDING_MEGABYTES = 200
+_BLOCK_BYTES = 16_384
+_VECTOR_ROWS = 2048
+_MAX_GROUP_VECTORS = 60
+_GROUP_BYTES = 16_000_000
 _MAX_THREADS = 4
 
 
-def connect(path: Path | None = None) -> Connection:
-    """A database that loads no extension, and does not take a name for a variable of ours. By default it is in memory."""
-    threads = min(core_count(), _MAX_THREADS)
+def connect() -> Connection:
+    """A database in memory that loads no extension, and does not take a name for a variable of ours."""
     config: dict[str, str | bool | int | float | list[str]] = {
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,
         "python_enable_replacements": False,
-        "threads": threads,
+        "threads": min(core_count(), _MAX_THREADS),
+        "temp_directory": "",
+        "memory_limit": f"{_QUERY_MEGABYTES}MB",
     }
-    if path:  # It can spill beside its file.
-        config["memory_limit"] = f"{max(2, threads) * _MEGABYTES_PER_THREAD}MB"
-    else:
-        config["temp_directory"] = ""
-    connection = duckdb.connect(path or ":memory:", config=config)
+    connection = duckdb.connect(config=config)
     connection.execute("SET enable_progress_bar = false")
+    return connection
+
+
+def attach(connection: Connection, path: Path, name: str) -> None:
+    connection.execute(f"ATTACH {text_literal(str(path))} AS {name} (READ_ONLY, TYPE DUCKDB)")
+
+
+def create(path: Path, row_bytes: float, columns: int) -> Connection:
+    """A new database, for rows of about this size. It takes little memory however wide they are, and spills beside its file."""
+    # DuckDB holds a block for each column, and a whole group of rows, until that is full.
+    group_rows = _VECTOR_ROWS * int(min(_MAX_GROUP_VECTORS, max(1, _GROUP_BYTES / (row_bytes + 1) / _VECTOR_ROWS)))
+    connection = connect()
+    connection.execute(f"SET temp_directory = {text_literal(f'{path}.spilled')}")
+    connection.execute(f"SET memory_limit = '{_BUILDING_MEGABYTES + columns}MB'")
+    connection.execute("SET force_compression = 'uncompressed'")  # Compressing texts would take ten times as long.
+    connection.execute(
+        f"ATTACH {text_literal(str(path))} AS built (BLOCK_SIZE {_BLOCK_BYTES}, ROW_GROUP_SIZE {group_rows})"
+    )
+    connection.execute("USE built")
     return connection
 
 

@@ -9,7 +9,8 @@ from .building import FeatureColumn
 from .table import RecordTable
 
 _MAX_BARS = 20
-_MAX_TEXT_CHARACTERS = 200  # A longer one is found by its start.
+_MAX_COUNTED_EXACTLY = 3_000_000
+_MAX_TEXT_CHARACTERS = 60  # A longer one is found by its start.
 
 
 class FeatureStatistics(NamedTuple):
@@ -45,7 +46,11 @@ def _number(text: Any, column: FeatureColumn) -> float | None:
 
 def statistics_of(table: RecordTable, column: FeatureColumn) -> FeatureStatistics:
     numbers = "NULL, NULL, NULL" if column.type == "VARCHAR" else "min(v)::VARCHAR, max(v)::VARCHAR, avg(v)"
-    [[low, high, mean, distinct]] = table.rows(f"SELECT {numbers}, count(DISTINCT v) FROM {_values(column)}")
+    [[low, high, mean, distinct]] = table.rows(f"SELECT {numbers}, approx_count_distinct(v) FROM {_values(column)}")
+    if distinct <= _MAX_COUNTED_EXACTLY:  # Long texts would fill the memory, and their hashes do not.
+        [[distinct]] = table.rows(
+            f"SELECT count(DISTINCT {'hash(v)' if column.type == 'VARCHAR' else 'v'}) FROM {_values(column)}"
+        )
     return FeatureStatistics(_number(low, column), _number(high, column), mean, distinct)
 
 
@@ -62,9 +67,12 @@ def _literal(number: float, column: FeatureColumn) -> str:
 
 
 def _commonest(table: RecordTable, column: FeatureColumn) -> dict[str, str]:
-    order = "count(*) DESC, v" if column.type == "VARCHAR" else "v"
+    value, order = (
+        (f"left(v, {_MAX_TEXT_CHARACTERS + 1})", "count(*) DESC, w") if column.type == "VARCHAR" else ("v", "w")
+    )
+    query = f"SELECT w::VARCHAR FROM (SELECT {value} AS w FROM {_values(column)}) GROUP BY w ORDER BY {order}"
     conditions = {}
-    for [text] in table.rows(f"SELECT v::VARCHAR FROM {_values(column)} GROUP BY v ORDER BY {order} LIMIT {_MAX_BARS}"):
+    for [text] in table.rows(f"{query} LIMIT {_MAX_BARS}"):
         if column.type != "VARCHAR":
             conditions[text] = _any_value(column, f"{{}} = {_literal(_number(text, column) or 0, column)}")
         elif len(text) > _MAX_TEXT_CHARACTERS:

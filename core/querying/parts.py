@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
+import simplejpeg
 from msgspec import json
 
+from ..model.geometry import Size
 from ..records.columns import Column, decode_columns
 from ..records.example import Feature, Kind
 from ..recordset.key_shapes import KeyShape
@@ -115,12 +118,21 @@ def feature_parts(large: Collection[str]) -> Callable[[BatchPlace], Part]:
     return partial(_feature_part, large)
 
 
+def _size_in_header(record: Record) -> Size | None:
+    stored = record.image.stored
+    if stored.form == "absent":
+        return None
+    if stored.form == "encoded":
+        with suppress(ValueError):  # It is no plain JPEG. For one that is, this is ten times as quick as Pillow.
+            height, width, _, _ = simplejpeg.decode_jpeg_header(stored.data)
+            return width, height
+    return record.image_header.size if record.image_header else None
+
+
 def _sample_row(record: Record) -> tuple[object, ...]:
     """The values of the SAMPLE_COLUMNS."""
     features = record.packed_features
-    size = record.schema.shape.stated_size(features)
-    if size is None and record.image.stored.form != "absent" and record.image_header:
-        size = record.image_header.size
+    size = record.schema.shape.stated_size(features) or _size_in_header(record)
     sample = record.schema.decode(features, size)
     titles = [label.title for label in (sample.boxes if record.schema.task.has_boxes else sample.classes)]
     sides = [min(box.xmax - box.xmin, box.ymax - box.ymin) for box in sample.boxes if not sample.fractions]

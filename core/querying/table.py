@@ -20,13 +20,15 @@ from ..model.progress import Progress
 from ..model.sql import names_in, quoted, with_names
 from ..recordset.record_set import RecordSet
 from .building import MAX_KEYS, About, FeatureColumn, build_features, build_samples
-from .database import Connection, connect, seal
+from .database import Connection, attach, connect, seal
 from .identity import identity_of
 from .parts import SAMPLE_COLUMNS
 
 _VERSION = 1  # Raise it when the same records would give another table.
 _ROW = "#row"  # A feature may take the name `index`.
 _MAX_COLUMNS_NAMED = 60
+_SORTED_CHARACTERS = 200
+_SORTED_VALUES = 8
 _Build = Callable[[RecordSet, Path, Progress], None]
 
 
@@ -43,7 +45,9 @@ def _own_work() -> Iterator[None]:
     try:
         yield
     except duckdb.Error as error:
-        raise StudioError(tr_lazy("The table of the records could not be made: {cause}", cause=error)) from error
+        raise StudioError(
+            tr_lazy("The table of the records could not be made: {cause}", cause=_first_line(error))
+        ) from error
 
 
 class RecordTable:
@@ -90,6 +94,14 @@ class RecordTable:
             indices = self._database.execute(query).fetchnumpy()[_ROW]
         return Selection(np.asarray(indices, np.int64), list(self._blind_spots(names_in(typed))))
 
+    def sorted_by(self, key: str, descending: bool, progress: Progress) -> Selection:
+        """All records. Only the start of a text or a list counts, since the whole of long ones would not fit in memory."""
+        column = self.features.get(key)
+        start = ""
+        if column and (column.is_list or column.type == "VARCHAR"):
+            start = f"[:{_SORTED_VALUES if column.is_list else _SORTED_CHARACTERS}]"
+        return self.select(None, f"{quoted(key)}{start} {'DESC' if descending else 'ASC'}", progress)
+
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         """The result of a query of ours about features."""
         with _own_work():
@@ -114,10 +126,9 @@ class RecordTable:
 
     def _attach(self, database: Connection, name: str, build: _Build, progress: Progress) -> None:
         path = cache_file(f"{name}-{self._identity}.duckdb")
-        attach = "ATTACH '{}' AS {} (READ_ONLY, TYPE DUCKDB)".format(str(path).replace("'", "''"), name)
         if path.exists():
             try:
-                database.execute(attach)
+                attach(database, path, name)
             except duckdb.Error as error:
                 logging.getLogger(__name__).warning("Discarding the damaged cache %s: %s", path, error)
                 path.unlink()
@@ -126,7 +137,7 @@ class RecordTable:
                     os.utime(path)
                 return
         build(self._records, path, progress)
-        database.execute(attach)
+        attach(database, path, name)
 
     def _open_view(self, database: Connection) -> None:
         selected = [f"f.row AS {quoted(_ROW)}"]

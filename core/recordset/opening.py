@@ -24,6 +24,7 @@ from .finding import Records, find_record_files, manifests_in, names_beside, sha
 from .incomplete import incomplete_outputs
 from .manifests import lost_shards, shard_mismatches
 from .record_set import Finding, RecordFile, RecordRange, RecordSet
+from .remembered import remembered_scan
 
 _HEAD_RECORDS = 100
 _HEAD_BYTES = 4_000_000
@@ -109,6 +110,7 @@ def index_files(
     overrides: SchemaOverrides,
     progress: Progress,
     stream_of: Callable[[RecordFile], Stream] | None = None,
+    for_queries: bool = False,
 ) -> Iterator[Finding]:
     """All that a RecordSet is made of, as it is found."""
     opener = Opener(overrides, progress)
@@ -121,7 +123,7 @@ def index_files(
         files.append(file)
         stream = stream_of(file) if stream_of else open_stream(path, file.compression)
         sound_records = 0
-        for found in scan(stream, progress):
+        for found in (remembered_scan if for_queries else scan)(stream, progress):
             if isinstance(found, Run):
                 sound_records += len(found.edges) - 1
                 yield RecordRange(found.first, array("q", found.edges.tobytes()))
@@ -137,10 +139,10 @@ def index_files(
     yield from one_for_each_file.values()
 
 
-def open_set(records: Records, overrides: SchemaOverrides, progress: Progress) -> RecordSet:
+def open_set(records: Records, overrides: SchemaOverrides, progress: Progress, for_queries: bool = False) -> RecordSet:
     """Index the records. Raises UsageError for a chosen key that they do not have."""
     opened = RecordSet()
-    for finding in index_files(find_record_files(records), overrides, progress, opened.stream):
+    for finding in index_files(find_record_files(records), overrides, progress, opened.stream, for_queries):
         opened.add(finding)
     seen_keys = {key for file in opened.files for key in file.schema.seen_keys}
     for key in filter(None, overrides.keys.values()):

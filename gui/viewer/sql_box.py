@@ -58,6 +58,11 @@ class SqlBox(QLineEdit):
         else:
             super().keyPressEvent(event)
 
+    def focusNextPrevChild(self, is_next: bool) -> bool:
+        """While names are on offer, Tab takes one."""
+        popup = self.names.popup()
+        return not (popup and popup.isVisible()) and super().focusNextPrevChild(is_next)
+
     def _before_cursor(self) -> str:
         """Qt counts in UTF-16."""
         return (

@@ -9,6 +9,7 @@ import conversion_speed
 import datumaro_speed
 import finding_speed
 import label_speed
+import query_speed
 import review_speed
 import size
 from measuring import print_row, workload
@@ -23,6 +24,7 @@ PARTS = {
     "edits": lambda data, rounds: size.edits(data),
     "review": lambda data, rounds: review_speed.main(data),
     "records": size.records,
+    "queries": query_speed.main,
     "grouping": lambda data, rounds: finding_speed.grouping(),
     "model": lambda data, rounds: finding_speed.model(data, rounds),
 }

@@ -19,6 +19,7 @@ from tfrecord_studio.core.querying import building, table
 from tfrecord_studio.core.querying.feature_statistics import histogram_of, statistics_of
 from tfrecord_studio.core.records.columns import decode_columns
 from tfrecord_studio.core.records.example import Feature, features_or_payload
+from tfrecord_studio.core.recordset import remembered
 
 
 @pytest.fixture
@@ -55,6 +56,7 @@ def test_boxes_are_counted_and_measured(tmp_path):
 
 def test_a_feature_is_a_list_if_any_record_has_two_values_however_late(tmp_path, monkeypatch):
     monkeypatch.setattr(building, "_FEW_RECORDS", 0)
+    monkeypatch.setattr(building, "_STAGED_BYTES", 1)
     records = [{"a": number, "b": number} for number in range(2500)]
     file = write_records(tmp_path / "a.tfrecord", [*records, {"a": [7, 8], "b": 1, "late": "x"}], "GZIP")
     assert query(file, "list_contains(a, 7) OR b = 2499").indices == [7, 2499, 2500]
@@ -153,6 +155,17 @@ def test_the_table_is_kept_until_the_file_changes_and_mends_itself(file, monkeyp
     write_records(file, pets()[::-1])
     os.utime(file, ns=(times.st_atime_ns, times.st_mtime_ns + 1))
     assert query(file, "score > 1").indices == [0]
+
+
+def test_a_large_file_is_scanned_once_for_queries_and_again_when_it_changes(file, monkeypatch):
+    monkeypatch.setattr(remembered, "_MIN_FILE_BYTES", 0)
+    assert query(file, "score > 1").indices == [11]
+    with monkeypatch.context() as patch:
+        patch.setattr(remembered, "scan", None)
+        assert query(file, "width = 50").indices == [1]
+    write(file, file.read_bytes()[:-1])
+    for _ in range(2):
+        assert [problem.code for problem in query(file, "score > 1").problems] == ["file-cut"]
 
 
 def test_a_cache_folder_with_an_odd_name_works(file, monkeypatch):

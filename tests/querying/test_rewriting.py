@@ -187,15 +187,8 @@ def test_our_own_records_keep_their_layout_and_still_load(tmp_path):
         assert (script["CLASS_NAMES"], script["COUNTS"]) == (["cat", "dog"], {"train": 10})
 
 
-def test_every_real_file_is_queried_rewritten_compared_and_read(corpus, tmp_path):
-    candidates = [
-        path
-        for path in corpus.rglob("*")
-        if path.is_file() and path.stat().st_size and "record" in str(path.relative_to(corpus))
-    ]
-    files = [path for path in candidates if path.suffix not in (".json", ".txt", ".pbtxt") and path.name != "LICENSE"]
-    assert len(files) >= 12
-    for number, file in enumerate(files):
+def test_every_real_file_is_queried_rewritten_compared_and_read(real_record_files, tmp_path):
+    for number, file in enumerate(real_record_files):
         count = len(open_records(file))
         assert query(file, "boxes >= 0").indices == list(range(count))
         report = rewrite(file, tmp_path / str(number), order_by="index DESC")

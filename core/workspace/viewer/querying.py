@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ...model.errors import StudioError
 from ...model.language import tr_lazy
 from ...model.problem import Problem
-from ...model.sql import OWN_COLUMNS, quoted
+from ...model.sql import OWN_COLUMNS
 from ..browsing.browsing import Browsing
 from ..browsing.query import Narrowing, Ordering
 from ..events import Event, MainLoop
@@ -63,7 +63,7 @@ class Querying:
             self._browsing.select(Narrowing(where, lambda _: found.indices))
             self.answered.emit(len(found.indices), found.problems)
 
-        self._ask(table_calls.select, where, None, done=select)
+        self._ask(table_calls.select, where, done=select)
 
     def sort(self, column: str, descending: bool) -> None:
         def order(found: Selection) -> None:
@@ -71,7 +71,7 @@ class Querying:
             self._sorted = (ordering, column, descending)
             self._browsing.order_by(ordering)
 
-        self._ask(table_calls.select, None, f"{quoted(column)} {'DESC' if descending else 'ASC'}", done=order)
+        self._ask(table_calls.sort, column, descending, done=order)
 
     def load_statistics(self) -> None:
         if self.statistics is None and self._records.report and self._records.report.features:

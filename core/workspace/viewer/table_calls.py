@@ -22,8 +22,12 @@ def _table(records: RecordSet, progress: Progress) -> RecordTable:
     return _open_tables[0]
 
 
-def select(records: RecordSet, where: str | None, order_by: str | None, progress: Progress) -> Selection:
-    return _table(records, progress).select(where, order_by, progress)
+def select(records: RecordSet, where: str, progress: Progress) -> Selection:
+    return _table(records, progress).select(where, None, progress)
+
+
+def sort(records: RecordSet, key: str, descending: bool, progress: Progress) -> Selection:
+    return _table(records, progress).sorted_by(key, descending, progress)
 
 
 def statistics(records: RecordSet, progress: Progress) -> dict[str, FeatureStatistics]:
