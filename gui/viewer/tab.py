@@ -114,9 +114,9 @@ class ViewerTab(Frame):
             "Compression, keys and damage are recognised by themselves."
         )
         open_button = button(tr("Open record files…"), self.path.pick_files, primary=True)
-        self._pane = OrHint(
-            holder(column(self.sql, (self.pages, 1))), self._welcome, tr("Look inside any TFRecord file"), open_button
-        )
+        pages = column(self.sql, (self.pages, 1))
+        pages.setSpacing(CAPTION_SPACING)
+        self._pane = OrHint(holder(pages), self._welcome, tr("Look inside any TFRecord file"), open_button)
 
     def _make_foot(self) -> QWidget:
         self.sentence = ClampedLabel()

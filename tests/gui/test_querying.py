@@ -144,7 +144,7 @@ def test_saving_applies_the_filter_and_the_edits_and_the_changes_are_shown(user,
 
 
 def test_boxes_are_edited_with_undo_and_the_dialog_renames_drops_and_splits(user, tmp_path):
-    records = [with_boxes("a", "cat", "dog", "bird"), with_boxes("bb", "cat"), with_boxes("ccc", "cat")]
+    records = [with_boxes("a", "cat", "dog", "bird"), *(with_boxes("b" * length, "cat") for length in range(5, 10))]
     viewer = view(user, write_records(tmp_path / "in" / "a.tfrecord", records))
     user.open_page("Objects")
     for command in (viewer.browser.commands.leave_out,) * 2:

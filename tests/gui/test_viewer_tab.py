@@ -44,7 +44,7 @@ def test_stepping_filtering_copying_and_saving(user, records, tmp_path, saving_t
     page.browsing.toggle("class", "dog")
     user.qtbot.keyClicks(page.bar.filters.search, "001")
     user.wait(lambda: page.tiles.shown is not None and page.grid.shown.tolist() == [10, 11])
-    assert user.viewer.schema.table.rows.cells(0)[::4] == ("image/class/label", "12 (100%)")
+    assert user.viewer.schema.table.rows.cells(0)[:5:4] == ["image/class/label", "12 (100%)"]
 
     QTimer.singleShot(0, lambda: QApplication.activeModalWidget().accept())
     user.viewer.saving.export()

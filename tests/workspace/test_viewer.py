@@ -91,7 +91,7 @@ def test_a_damaged_file_is_repaired(viewing, tmp_path):
     written = heard(viewing.writing.records_written)
     viewing.writing.repair(viewing.writing.suggested_repair_path())
     viewing.settle()
-    assert written == [(tmp_path / "x-repaired.tfrecord", 4, [])]
+    assert written == [(tmp_path / "x-repaired.tfrecord", 4, [], [tmp_path / "x-repaired.tfrecord"])]
     assert [record["label"][0] for record in tf_records(written[0].path)] == [0, 1, 2, 4]
     viewing.open(written[0].path)
     assert not viewing.records.is_repairable
@@ -144,7 +144,7 @@ def test_an_export_takes_some_records_and_is_not_replaced_by_a_second_write(view
     writing.export(folder, "csv", [10, 11])
     writing.save_report(tmp_path / "report.html")
     viewing.settle()
-    assert written == [(folder, 2, [])] and len(refusals) == 1
+    assert written == [(folder, 2, [], [])] and len(refusals) == 1
     assert sorted(path.name for path in (folder / "images").iterdir()) == ["0010.jpg", "0011.jpg"]
 
     errors = heard(writing.failed)
