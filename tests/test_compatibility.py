@@ -123,3 +123,14 @@ def test_a_manifest_keeps_every_detail():
     assert details("objects") == LabelDetails(masks=True, skeleton=skeleton)
     assert details("segmentation") == LabelDetails(mask_colours=colours)
     assert details("regression") == LabelDetails(target_names=("speed", "angle"), meta={"site": "string"})
+
+
+def test_rewritten_records_open_and_verify_with_and_without_a_layout_of_ours(tmp_path):
+    folder = shutil.copytree(ROOT / "tests" / "fixtures" / "rewritten", tmp_path / "stored")
+    own = core.open_records(folder / "own")
+    assert [(record.sample.caption, record.picture().size) for record in own] == [("猫", (16, 12)), ("狗", (16, 12))]
+    assert own.files[0].manifest.classes == {"猫": 1, "狗": 7}
+    foreign = core.open_records(folder / "foreign")
+    assert [record.features["review"].values for record in foreign] == [[b"good"], [b"bad"]]
+    assert core.verify(own).verified and core.verify(foreign).verified
+    assert core.rewrite(own, folder / "foreign", overwrite=True).records == 2
