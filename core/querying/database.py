@@ -10,7 +10,7 @@ from ..processes.pool import core_count
 Connection = duckdb.DuckDBPyConnection
 
 _QUERY_MEGABYTES = 300
-_BUILDING_MEGABYTES = 200
+_BUILDING_MEGABYTES = 128
 _BLOCK_BYTES = 16_384
 _VECTOR_ROWS = 2048
 _MAX_GROUP_VECTORS = 60
