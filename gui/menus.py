@@ -148,9 +148,8 @@ class Menus:
 
     def _fill_edit(self, menu: QMenu) -> None:
         _add_undo_and_redo(menu, self._tabs, [self._convert.choices.history, self._viewer.workspace.editing.history])
-        discard = _add(menu, tr("Discard edits…"), self._on_tab(self._convert, self._convert.saving.discard_edits))
-        workspace = self._convert.workspace
-        menu.aboutToShow.connect(lambda: discard.setEnabled(workspace.has_edits and not workspace.conversion.busy))
+        discard = _add(menu, tr("Discard edits…"), lambda: self._current_tab.saving.discard_edits())
+        menu.aboutToShow.connect(lambda: discard.setEnabled(self._current_tab.saving.can_discard_edits))
         menu.addSeparator()
         _add(menu, tr("Find"), lambda: self._current_tab.browser.focus_search(), _Key.Find)
         _add(menu, tr("Find bad data"), lambda: self._current_tab.finding.button.click(), "Ctrl+B")

@@ -213,6 +213,9 @@ class Commands:
         options = {name: parse_option(OPTIONS[name], given[name]) for name in JOB_FIELDS if given[name] is not None}
         options |= {name: given[name] for name in ("where", "order_by", "start", "count", "sample")}
         opened = self._open()
+        if given["rename_keys"]:  # A key may have a "=" in it.
+            keys = {key for file in opened.files for key in file.schema.seen_keys}
+            options["rename_keys"] = parse_option(OPTIONS["rename_keys"], given["rename_keys"], keys.__contains__)
         report = api.rewrite(
             opened, given["output"], drop_keys=given["drop_keys"] or (), progress=self._bars, **options
         )

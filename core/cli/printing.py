@@ -107,8 +107,12 @@ def _shortened(items: list[str]) -> list[str]:
     return [*items[:_MAX_LIST_ITEMS], f"… and {len(items) - _MAX_LIST_ITEMS:,} more"]
 
 
+def _records(count: int) -> str:
+    return "1 record" if count == 1 else f"{count:,} records"
+
+
 def _file_lines(files: Iterable[WrittenFile | CountedFile]) -> list[str]:
-    return _shortened([f"  {file.path} ({file.records:,} records)" for file in files])
+    return _shortened([f"  {file.path} ({_records(file.records)})" for file in files])
 
 
 def _unused_lines(unused: Sequence[UnusedField]) -> Iterator[str]:
@@ -188,7 +192,7 @@ def _feature_lines(features: Mapping[str, KeySummary]) -> Iterator[str]:
     key_width = max(map(len, features))
     for key, summary in features.items():
         kind = summary.type or "no kind"
-        line = f"  {key:<{key_width}}  {kind} x {summary.lengths} in {summary.records:,} records"
+        line = f"  {key:<{key_width}}  {kind} x {summary.lengths} in {_records(summary.records)}"
         if summary.byte_lengths:
             line += f", {summary.byte_lengths} bytes each"
         if summary.mean is not None:

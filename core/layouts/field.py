@@ -115,14 +115,14 @@ def find_field(fields: Iterable[Field], field_type: type[AnyField]) -> AnyField 
 
 
 def values_of(features: Features, key: str, *kinds: str) -> list[Any]:
-    """The values under a key; none if it is absent or of another kind."""
-    feature = features.get(key)
+    """The values under a key; none if it is absent or of another kind. A role without a key has the empty one."""
+    feature = features.get(key) if key else None
     return feature.values if feature and feature.kind in kinds else []
 
 
 def text_of(features: Features, key: str) -> str | None:
     """The first value under a key, as text."""
-    feature = features.get(key)
+    feature = features.get(key) if key else None
     if feature and feature.kind == "bytes" and feature.values:
         value: bytes = feature.values[0]
         return value.decode(errors="replace")

@@ -120,11 +120,17 @@ def manifests_in(folder: Path, problems: list[Problem]) -> Iterator[tuple[Path, 
             problems.append(error.problem)
 
 
+def _belongs_to_another(label_map: Path, records: Path) -> bool:
+    """Whether it was written with one of our single files, as `x.label_map.pbtxt` is with `x.manifest.json`."""
+    stem = label_map.name.removesuffix(".label_map.pbtxt")
+    return stem != records.stem and label_map.with_name(f"{stem}.{MANIFEST_NAME}").exists()
+
+
 def class_name_files(path: Path, label_keys: Iterable[str]) -> list[Path]:
     """The files beside a record file that may name its classes, the likeliest first. Not all of them exist."""
     folder = path.parent
     tfds = [folder / f"{key.replace('/', mark)}.labels.txt" for key in label_keys for mark in "-."]
-    maps = sorted(folder.glob("*.pbtxt"))
+    maps = [file for file in sorted(folder.glob("*.pbtxt")) if not _belongs_to_another(file, path)]
     maps.sort(key=lambda file: (not file.name.startswith(f"{path.stem}."), "label" not in file.name))
     return [*tfds, *maps, folder / "labels.txt", folder / "classes.txt"]
 

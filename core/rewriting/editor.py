@@ -44,8 +44,10 @@ class RecordEditor:
         renamed = {key: new for key, new in options.rename_keys.items() if key in kept and new != key}
         if not (replaced or renamed) and len(kept) == len(features):
             return record.payload
-        if len({renamed.get(key, key) for key in kept}) < len(kept):
-            raise UsageError(tr_lazy("Two features would get the same key."))
+        new_keys = [renamed.get(key, key) for key in kept]
+        for key in renamed.values():
+            if new_keys.count(key) > 1:
+                raise UsageError(tr_lazy("Two features would get the key “{key}”.", key=key))
         payload = changed_example(record.payload, replaced, renamed, options.drop_keys)
         _require_rest_unchanged(record, payload, [key for key in kept if key not in replaced])
         return payload

@@ -16,6 +16,7 @@ from ..recordset.opening import Opener
 from ..recordset.record_set import RecordSet
 from ..schema.schema import SchemaOverrides
 from ..training.any_reader import any_reader_code
+from ..training.inference import class_ids_of
 
 SCRIPT_NAME = "read_dataset.py"
 _CHARSET_NAME = "charset.txt"
@@ -76,7 +77,9 @@ def class_files(records: RecordSet, classes: dict[str, int]) -> dict[str, bytes]
     """The list of the classes, or of the characters, by its name without a single file's prefix."""
     task = records.schema.task
     if not task.has_text:
-        files = class_list(task, classes, FieldOptions()) if classes and min(classes.values()) >= 0 else {}
+        ids = set(classes.values())
+        can_be_listed = bool(ids) and min(ids) >= 0 and len(ids) == len(classes)
+        files = class_list(task, classes, FieldOptions()) if can_be_listed else {}
         return {name: content.encode() for name, content in files.items()}
     file = records.files[0]
     names = [name for name in (file.manifest.file_names if file.manifest else ()) if name.endswith(_CHARSET_NAME)]
@@ -88,4 +91,4 @@ def script_for(folder: Path, records: RecordSet, shards: list[Shard], shapes: Ma
     """The reading script for the shards that lie in `folder` with their manifest."""
     opener = Opener(SchemaOverrides(raw_shape=records.schema.chosen_shape))
     files = [replace(opener.describe(folder / shard.path), records=shard.records) for shard in shards]
-    return any_reader_code(files, shapes, folder=None).encode()
+    return any_reader_code(files, shapes, class_ids_of(files), folder=None).encode()

@@ -70,9 +70,13 @@ def _entry(record: Record, sample: Sample, labels: list[Label | None]) -> IndexE
 def survey(records: RecordSet, chosen: Indices, options: Rewriting, progress: Progress) -> Survey:
     """Raises UsageError for a class that the records lack."""
     joins_sets = len({file.manifest_path or shard_set(file.path) for file in records.files}) > 1
-    found, problems = (
-        _found_classes(records, progress) if options.changes_classes or joins_sets else (list(_declared(records)), [])
+    only_records_have_names = any(
+        file.schema.id_and_name_keys and not file.schema.class_names for file in records.files
     )
+    if options.changes_classes or joins_sets or only_records_have_names:
+        found, problems = _found_classes(records, progress)
+    else:
+        found, problems = list(_declared(records)), []
     classes = ClassChanges(found, options)
     schema = records.schema
     if (

@@ -49,7 +49,7 @@ class RecordImage:
         key = key or main.image_key
         self._pixel_type = schema.pixel_type if key == main.image_key else None
         self._expected: RawShape | None = None
-        feature = features.get(key)
+        feature = features.get(key) if key else None
         self.stored = stored = stored_image(feature, number)
         if key != main.image_key or feature is None or stored.form == "absent":
             return

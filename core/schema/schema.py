@@ -137,6 +137,13 @@ class Schema:
             target = part.extend_target(target, records)
         return target
 
+    @property
+    def id_and_name_keys(self) -> tuple[str, str] | None:
+        """The keys of the classes' ids and of their names, if the records hold both."""
+        keys = self.keys_by_role()
+        ids, names = ("box_label", "box_text") if self.boxes else ("label", "label_text")
+        return (keys[ids], keys[names]) if ids in keys and names in keys else None
+
     def keys_by_role(self) -> dict[str, str]:
         """The key for each role that has one."""
         return {role: key for part in self.fields for role, key in part.keys_by_role().items() if key}

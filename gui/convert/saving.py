@@ -63,6 +63,10 @@ class Saving:
         if self._has_job():
             save_corrected_labels(self.banner.window(), self._workspace, self.banner)
 
+    @property
+    def can_discard_edits(self) -> bool:
+        return self._workspace.has_edits and not self._workspace.conversion.busy
+
     def discard_edits(self) -> None:
         question = tr("Discard all your edits of this dataset? Undo brings them back until the window is closed.")
         if ask(self.banner, question, {"discard": tr("Discard edits")}, tr("Cancel")):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QTableWidget, QTableWidgetItem, QWidget
@@ -21,6 +22,13 @@ from .dialogs import fill_dialog
 _MIN_SIZE_PX = (760, 520)
 _NAME_WIDTH_PX = 200
 _MAX_NAMES = 5000
+
+
+class Scope(NamedTuple):
+    """How many records would be saved, and how many of those are edited."""
+
+    records: int
+    edited: int
 
 
 class NameList(QTableWidget):
@@ -60,7 +68,8 @@ class RewriteDialog(QDialog):
     def __init__(self, parent: QWidget, output: Path, classes: Iterable[str], keys: Iterable[str]) -> None:
         super().__init__(parent)
         self.options: Rewriting | None = None
-        self.only_shown = Choice(tr("Records"), lambda _: None)
+        self._scopes: dict[bool, Scope] = {}
+        self.only_shown = Choice(tr("Records"), lambda _: self._tell_edits())
         self.output = PathField(tr("Output"), tr("A folder, or one .tfrecord file"), folder=True)
         self.output.show_paths([output])
         self.sample = spinner(
@@ -89,13 +98,22 @@ class RewriteDialog(QDialog):
         fill_dialog(self, tr("Save these records as"), hint, column(form, self.edits, (lists, 1), self.error))
         self.setMinimumSize(*_MIN_SIZE_PX)
 
-    def offer(self, total_count: int, shown_count: int | None, edited_count: int) -> None:
-        """`shown_count` is None unless the records are filtered or sorted."""
-        scopes = {} if shown_count is None else {True: tr("The {count:,} on show, in their order", count=shown_count)}
-        self.only_shown.offer(scopes | {False: tr("All {count:,}", count=total_count)})
-        self.edits.setText(tr("Your edits of {count:record|records} are applied.", count=edited_count))
-        self.edits.setVisible(edited_count > 0)
+    def offer(self, every: Scope, on_show: Scope | None) -> None:
+        """`on_show` is None unless the records are filtered or sorted."""
+        self._scopes = {False: every, True: on_show or every}
+        titles = {True: tr("The {count:,} on show, in their order", count=on_show.records)} if on_show else {}
+        self.only_shown.offer(titles | {False: tr("All {count:,}", count=every.records)})
+        self._tell_edits()
         self.error.hide()
+
+    def _tell_edits(self) -> None:
+        applied = self._scopes[bool(self.only_shown.value)].edited
+        others = self._scopes[False].edited - applied
+        texts = [tr("Your edits of {count:record|records} are applied.", count=applied)] if applied else []
+        if others:
+            texts.append(tr("Your edits of {count:record|records} not on show are not saved.", count=others))
+        self.edits.setText(" ".join(texts))
+        self.edits.setVisible(bool(texts))
 
     def accept(self) -> None:
         self.output.setFocus()  # A name that is still being typed counts too.

@@ -13,7 +13,7 @@ from ..widgets.browser import Browser
 from ..widgets.dialogs import ask, ask_save_path
 from ..widgets.notices import Banner
 from .dialogs import ExportDialog
-from .rewrite_dialog import RewriteDialog
+from .rewrite_dialog import RewriteDialog, Scope
 
 
 class Saving:
@@ -42,7 +42,8 @@ class Saving:
             self._dialog = RewriteDialog(self.banner, output, sorted(edited.audited.class_names), self._records.keys)
         dialog = self._dialog
         shown = self._browser.tiles.samples_in_order() if self._is_arranged else None
-        dialog.offer(self._records.count, None if shown is None else len(shown), int(edited.is_edited.sum()))
+        on_show = None if shown is None else Scope(len(shown), edited.count_edited(shown))
+        dialog.offer(Scope(self._records.count, edited.count_edited()), on_show)
         if not dialog.exec() or dialog.options is None:
             return
         options = dialog.options
@@ -65,6 +66,15 @@ class Saving:
         if self._dialog:
             self._dialog.deleteLater()
         self._dialog = None
+
+    @property
+    def can_discard_edits(self) -> bool:
+        return bool(self._workspace.editing.edits)
+
+    def discard_edits(self) -> None:
+        question = tr("Discard all your edits of this dataset? Undo brings them back until the window is closed.")
+        if ask(self.banner, question, {"discard": tr("Discard edits")}, tr("Cancel")):
+            self._workspace.editing.discard()
 
     def export(self) -> None:
         view = self._records.view

@@ -19,6 +19,7 @@ from ..widgets.table import Table
 if TYPE_CHECKING:
     from ...core.workspace.viewer.querying import Bar
 
+_LABEL_WIDTH_PX = 420
 _TABLE_AND_CHART_HEIGHTS = (5000, 4000)  # Only the ratio counts.
 
 
@@ -59,7 +60,7 @@ class SchemaPage(QWidget):
         self._records.restarted.connect(self._show)
         self._records.audited.connect(self._show)
         self._querying.histogram_loaded.connect(self._show_histogram)
-        self._querying.statistics_changed.connect(self.table.refresh)
+        self._querying.statistics_changed.connect(self._show_statistics)
         self._show()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -101,6 +102,12 @@ class SchemaPage(QWidget):
         if self.isVisible():
             self._querying.load_statistics()
 
+    def _show_statistics(self) -> None:
+        for statistics in (self._querying.statistics or {}).values():
+            for number, value in enumerate(statistics, len(self.table.rows.titles) - len(statistics)):
+                self.table.widen(number, _number(value))
+        self.table.refresh()
+
     def _ask_for_histogram(self, row: int) -> None:
         if 0 <= row < len(self._keys):
             self._chart_title.setText(self._keys[row])
@@ -118,6 +125,8 @@ class SchemaPage(QWidget):
         self._chart_title.setText(f"{title}  ·  {tr('Click a bar to filter.')}" if bars else title)
         if bars:
             chart = _Chart(title, [bar.title.replace("\n", " ") for bar in bars], [bar.records for bar in bars])
-            plot = bar_chart(chart, [PALETTE[0]] * len(bars), QGuiApplication.palette(), self.filter_by)
+            plot = bar_chart(
+                chart, [PALETTE[0]] * len(bars), QGuiApplication.palette(), self.filter_by, _LABEL_WIDTH_PX
+            )
             self._chart_area.setWidget(holder(column(plot, None)))
         self._chart_pane.show_content(bool(bars), tr("This feature has no values to count."))

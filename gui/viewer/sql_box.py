@@ -23,6 +23,7 @@ class SqlBox(QLineEdit):
         super().__init__()
         self._querying = workspace.querying
         self._browsing = workspace.browsing
+        self._records = workspace.records
         self._selection = ""
         tip = tr(
             "A DuckDB expression. Put a feature's key in double quotes, and a text in single ones. Down lists the columns."
@@ -90,10 +91,16 @@ class SqlBox(QLineEdit):
             self.backspace()
         self.insert(f"{as_typed(name)} ")
 
+    def _example(self) -> str:
+        view = self._records.view
+        if view and not view.record_set.layout and self._records.keys:
+            return f"index < 100 AND {as_typed(self._records.keys[0])} IS NOT NULL"
+        return "width < 100 AND boxes > 2"
+
     def _follow_filter(self) -> None:
         is_ready = self._browsing.shown_index is not None
         self.setEnabled(is_ready)
-        example = tr("SQL, such as: {example}", example="width < 100 AND boxes > 2")
+        example = tr("SQL, such as: {example}", example=self._example())
         self.setPlaceholderText(example if is_ready else tr("SQL can be used when every record has been looked at."))
         selection = self._browsing.query.selection
         title = selection.title if selection else ""

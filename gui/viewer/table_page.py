@@ -13,6 +13,7 @@ from ...core.model.colours import ClassColours
 from ...core.model.language import tr
 from ...core.workspace.viewer.workspace import ViewerWorkspace
 from ..widgets.browser import Browser
+from ..widgets.class_picker import ask_class
 from ..widgets.controls import column, label, row
 from ..widgets.filter_bar import FilterBar
 from ..widgets.notices import OrHint
@@ -21,13 +22,14 @@ from ..widgets.thumbnail_cache import ThumbnailCache
 from ..widgets.thumbnails import Thumbnail, ThumbnailSource, thumbnail_of
 
 if TYPE_CHECKING:
+    from ...core.model.sample_index import Indices
     from ...core.workspace.viewer.record_set_view import RecordSetView
 
 _THUMBNAIL_SIZE = QSize(56, 42)
 _ROW_PADDING_PX = 8
 _MAX_CELL_CHARACTERS = 500
 _MAX_COLUMNS = 1000
-_INDEX_CHARACTERS = 9
+_INDEX_CHARACTERS = 14
 _IMAGE_CHARACTERS = 8
 _COLUMN_CHARACTERS = (12, 40)  # The least and the most that a column starts with.
 
@@ -64,7 +66,8 @@ class TablePage(QWidget):
         self._browsing = workspace.browsing
         self._records = workspace.records
         self._keys: list[str] = []
-        self._cache = ThumbnailCache(self, on_loaded=lambda *_: self.table.refresh())
+        self._cache = ThumbnailCache(self, on_loaded=lambda _, thumbnail: self._take_row(thumbnail))
+        self._has_fitted_columns = False
         self._cache.fit((_THUMBNAIL_SIZE.width(), _THUMBNAIL_SIZE.height()))
         self.table = Table(tr("Table"), _Rows(self))
         self._line_height = self.table.verticalHeader().defaultSectionSize()
@@ -73,9 +76,8 @@ class TablePage(QWidget):
         self.table.horizontalHeader().sectionClicked.connect(self._sort)
         self.table.verticalScrollBar().valueChanged.connect(self._follow_scrolling)
         self.table.opened.connect(lambda position: browser.reveal(self._index_at(position)))
-        QShortcut(QKeySequence.StandardKey.Delete, self.table, self._leave_out).setContext(
-            Qt.ShortcutContext.WidgetShortcut
-        )
+        for key, command in {"Delete": self._leave_out, "Ctrl+E": self.change_class}.items():
+            QShortcut(QKeySequence(key), self.table, command).setContext(Qt.ShortcutContext.WidgetShortcut)
         self.count = label(look="quiet")
         self._pane = OrHint(self.table, "")
         self.setLayout(column(row((FilterBar(self._browsing), 1), self.count), (self._pane, 1)))
@@ -99,11 +101,22 @@ class TablePage(QWidget):
     def _cells(self, position: int) -> list[str]:
         index = self._index_at(position)
         edited = self._workspace.editing.edited
-        number = f"{index} ({tr('Left out')})" if edited and edited.left_out[index] else str(index)
+        number = str(index)
+        if edited and edited.is_edited[index]:
+            number += f" ({tr('Left out') if edited.left_out[index] else tr('Edited')})"
         thumbnail = self.loaded(position)
         return [number, *(thumbnail.payload.get(key, "") if thumbnail else "…" for key in self._keys)]
 
+    def _take_row(self, thumbnail: Thumbnail) -> None:
+        """Only a row can tell how long the numbers are. Later ones widen nothing, since the user may have set the widths."""
+        if not self._has_fitted_columns and self.table.rows.count:
+            self._has_fitted_columns = True
+            for number, key in enumerate(self._keys, 1):
+                self.table.widen(number, thumbnail.payload.get(key, "")[: _COLUMN_CHARACTERS[1]])
+        self.table.refresh()
+
     def _forget(self) -> None:
+        self._has_fitted_columns = False
         self._cache.clear()
         self._cache.source = ThumbnailSource()
         self.table.show_rows({}, 0, self._cells)
@@ -163,12 +176,23 @@ class TablePage(QWidget):
         self._cache.drop_waiting()
         self.table.refresh()  # This asks again for what is still in sight.
 
-    def _leave_out(self) -> None:
+    def _selected(self) -> Indices:
         import numpy as np
 
         position = self.table.currentIndex().row()
+        return np.array([self._index_at(position)] if position >= 0 else [], np.int64)
+
+    def _leave_out(self) -> None:
         editing = self._workspace.editing
-        if position >= 0 and editing.edited:
-            indices = np.array([self._index_at(position)])
+        indices = self._selected()
+        if editing.edited:
             toggle = editing.bring_back if editing.edited.left_out[indices].all() else editing.leave_out
             toggle(indices)
+
+    def change_class(self) -> None:
+        editing = self._workspace.editing
+        indices = self._selected()
+        if not (editing.edited and editing.can_relabel and len(indices)):
+            return
+        if name := ask_class(self, editing.edited.sample_index.class_ids):
+            editing.relabel(indices, name)

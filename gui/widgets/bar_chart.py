@@ -30,7 +30,13 @@ class ChartData(Protocol):
     def counts(self) -> Sequence[int]: ...
 
 
-def bar_chart(chart: ChartData, colours: list[str], palette: QPalette, clicked: Callable[[int], object]) -> QWidget:
+def bar_chart(
+    chart: ChartData,
+    colours: list[str],
+    palette: QPalette,
+    clicked: Callable[[int], object],
+    label_width: int = _MAX_LABEL_WIDTH_PX,
+) -> QWidget:
     """A chart of horizontal bars, so that long class names stay readable. It needs at least one bar.
 
     A click anywhere in a bar's row calls `clicked` with the bar's number, counted from 0 at the top.
@@ -43,7 +49,7 @@ def bar_chart(chart: ChartData, colours: list[str], palette: QPalette, clicked: 
         )
     )
     text_colour = palette.text().color()
-    _label_axis(plot, "left", [_short_label(plot, label) for label in chart.labels], text_colour)
+    _label_axis(plot, "left", [_short_label(plot, label, label_width) for label in chart.labels], text_colour)
     _label_axis(plot, "right", [f"{count:,}" for count in chart.counts], text_colour)
     plot.hideAxis("bottom")
     plot.hideButtons()
@@ -68,9 +74,9 @@ def bar_chart(chart: ChartData, colours: list[str], palette: QPalette, clicked: 
     return widget
 
 
-def _short_label(plot: QWidget, label: str) -> str:
+def _short_label(plot: QWidget, label: str, width: int) -> str:
     visible = "␣" if label == " " else label
-    return plot.fontMetrics().elidedText(visible, Qt.TextElideMode.ElideRight, _MAX_LABEL_WIDTH_PX)
+    return plot.fontMetrics().elidedText(visible, Qt.TextElideMode.ElideRight, width)
 
 
 def _label_axis(plot: pyqtgraph.PlotWidget, side: str, texts: list[str], colour: QColor) -> None:

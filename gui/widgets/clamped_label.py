@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, QRect, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QTextLayout, QTextOption
-from PySide6.QtWidgets import QLabel, QSizePolicy
+from PySide6.QtWidgets import QLabel, QSizePolicy, QStyle
 
 from .controls import SPACING, tooltip
 
@@ -57,7 +57,10 @@ class ClampedLabel(QLabel):
                 area = QRect(
                     SPACING if self.property("tone") else 0, top + number * line_height, self.width(), line_height
                 )
-                painter.drawText(area, self.alignment() | Qt.TextFlag.TextDontClip, line)
+                size = QSize(self.fontMetrics().horizontalAdvance(line), line_height)
+                left = QStyle.alignedRect(self.layoutDirection(), self.alignment(), size, area).left()
+                # On our own baseline, since Qt would lower a line that has Chinese in it until it is cut off.
+                painter.drawText(left, area.top() + self.fontMetrics().ascent(), line)
 
     def _fit_lines(self) -> tuple[list[str], bool]:
         """The lines to draw, and whether they lack some of the text."""

@@ -103,6 +103,11 @@ class Table(QTableView):
             for column, characters in enumerate(widths.values()):
                 self.setColumnWidth(column, characters * character_width + _COLUMN_PADDING_PX)
 
+    def widen(self, column: int, text: str) -> None:
+        """Make room for this text."""
+        width = self.fontMetrics().horizontalAdvance(text) + _COLUMN_PADDING_PX
+        self.setColumnWidth(column, max(self.columnWidth(column), width))
+
     def refresh(self) -> None:
         """Ask for the same rows' values again."""
         self.rows.cells.cache_clear()

@@ -186,3 +186,22 @@ def test_every_real_file_is_queried_saved_and_compared(user, real_record_files, 
         viewer.changes.old_path.choose([tmp_path / str(number)])
         settle(user)
         assert viewer.changes.result.text.startswith(f"{count} the same, 0 changed, 0 added, 0 removed, 0 in"), file
+
+
+def test_an_edit_that_a_filtered_save_passes_over_stays_unsaved(user, file, tmp_path, monkeypatch):
+    viewer = view(user, file)
+    editing = viewer.workspace.editing
+    user.open_page("Table")
+    settle(user)
+    viewer.table.table.go_to(0)
+    monkeypatch.setattr("tfrecord_studio.gui.viewer.table_page.ask_class", lambda *_: "kitty")
+    viewer.table.change_class()
+    assert table_rows(user)[0][0] == "0 (Edited)"
+    ask(user, "index > 9")
+    said = []
+    save_as(user, tmp_path / "out", lambda dialog: said.append(dialog.edits.text()))
+    assert said == ["Your edits of 1 record not on show are not saved."]
+    assert (tmp_path / "out" / "classes.txt").read_text().split() == ["cat", "dog", "bird"]
+    assert editing.has_unsaved_edits
+    editing.discard()
+    assert not editing.has_unsaved_edits

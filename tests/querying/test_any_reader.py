@@ -6,10 +6,10 @@ import sys
 
 import pytest
 import tensorflow as tf
-from querying.made import pets, sequence_example
+from querying.made import pets, sequence_example, with_boxes
 from records.foreign import write_records
 
-from making import run_command
+from making import ROOT, run_command, tf_records
 from tfrecord_studio.core import rewrite
 
 
@@ -77,3 +77,25 @@ def test_inspect_saves_a_script_that_runs_and_replaces_no_file(tmp_path):
         "'x': 'int64 (2,)'"
         in subprocess.run([sys.executable, tmp_path / "read.py"], capture_output=True, text=True).stdout
     )
+
+
+@pytest.mark.parametrize(
+    ("records", "names"),
+    [
+        (pets(), ["cat", "dog", "bird"]),
+        ([with_boxes("a", "bird", "cat"), with_boxes("bb", "cat")], ["", "cat", "", "bird"]),
+    ],
+)
+def test_names_that_only_the_records_hold_reach_both_scripts(tmp_path, records, names):
+    assert script_for(tmp_path, records)["CLASS_NAMES"] == names
+    run_command("inspect", tmp_path / "in", "--save-reader", tmp_path / "reader.py")
+    assert runpy.run_path(str(tmp_path / "reader.py"))["CLASS_NAMES"] == names
+
+
+def test_records_that_have_lost_a_corner_of_their_boxes_are_still_read(tmp_path):
+    ours = ROOT / "tests" / "fixtures" / "manifest-details" / "records" / "objects"
+    rewrite(ours, tmp_path / "out", drop_keys=["image/object/bbox/xmin"])
+    [batch] = runpy.run_path(str(tmp_path / "out" / "read_dataset.py"))["load"]()
+    assert plain(batch["image/object/bbox/ymin"]) == [
+        tf_records(*ours.glob("*.tfrecord"))[0]["image/object/bbox/ymin"][0]
+    ]

@@ -129,7 +129,7 @@ def test_keys_are_renamed_swapped_and_dropped_also_in_sequences(tmp_path):
     [
         ({"drop_classes": ["cow"]}, "no class “cow”, only cat, dog, bird"),
         ({"drop_keys": ["scor"]}, "no key “scor”, only image/class/label"),
-        ({"rename_keys": {"score": "image/filename"}}, "same key"),
+        ({"rename_keys": {"score": "image/filename"}}, "the key “image/filename”"),
         ({"shards": 0}, "shards"),
         ({"sample": 0}, "at least one"),
         ({"start": -1}, "negative"),
@@ -198,3 +198,28 @@ def test_every_real_file_is_queried_rewritten_compared_and_read(real_record_file
         script = runpy.run_path(str(tmp_path / str(number) / "read_dataset.py"))
         assert len(list(script.get("load_features", script["load"])(batch_size=1))) == count
         assert next(iter(script["load"]())) is not None
+
+
+def test_a_single_files_label_map_does_not_name_its_neighbours_classes(tmp_path):
+    neighbour = write_records(tmp_path / "out" / "reviews.tfrecord", [{"review": "good", "label": 1}])
+    rewrite(write_records(tmp_path / "in" / "a.tfrecord", [with_boxes("a", "cat")]), tmp_path / "out" / "cats.tfrecord")
+    assert (tmp_path / "out" / "cats.label_map.pbtxt").exists()
+    assert [label.name for label in open_records(neighbour)[0].sample.classes] == [None]
+
+
+def test_inputs_that_disagree_about_an_id_get_no_label_map(tmp_path):
+    other = with_boxes("bb", "cat") | {"image/object/class/text": ["raccoon"]}
+    files = [
+        write_records(tmp_path / name / "a.tfrecord", [one])
+        for name, one in (("x", with_boxes("a", "cat")), ("y", other))
+    ]
+    report = rewrite(files, tmp_path / "out")
+    assert "class-id-conflict" in {problem.code for problem in report.problems}
+    assert not (tmp_path / "out" / "label_map.pbtxt").exists()
+
+
+def test_odd_keys_play_no_role_and_can_be_renamed(tmp_path):
+    file = write_records(tmp_path / "in" / "a.tfrecord", [{"": 2, "x=y": 1}])
+    assert open_records(file)[0].to_json()["image"] is None
+    run_json("rewrite", file, "-o", tmp_path / "b.tfrecord", "--rename-key", "x=y=z")
+    assert set(tf_records(tmp_path / "b.tfrecord")[0]) == {"", "z"}

@@ -97,8 +97,9 @@ def rewrite(
     from ...rewriting.run import rewrite_records
 
     indices = np.arange(len(record_set)) if indices is None else indices
-    chosen = Chosen(indices[~edited.left_out[indices]].tolist())
-    return rewrite_records(record_set, chosen, replace(options, label_edits=edited.label_edits()), progress)
+    indices = indices[~edited.left_out[indices]]
+    options = replace(options, label_edits=edited.label_edits(indices))
+    return rewrite_records(record_set, Chosen(indices.tolist()), options, progress)
 
 
 def diff(old_paths: list[Path], new: RecordSet, progress: Progress) -> tuple[RecordSet, Diff]:

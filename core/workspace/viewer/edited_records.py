@@ -108,11 +108,17 @@ class EditedRecords:
             sample, classes=tuple(filter(None, labels[:count])), boxes=tuple(filter(None, labels[count:]))
         )
 
-    def label_edits(self) -> LabelEdits:
+    def count_edited(self, indices: Indices | None = None) -> int:
+        """Among these records, or else all."""
+        return int((self.is_edited if indices is None else self.is_edited[indices]).sum())
+
+    def label_edits(self, indices: Indices) -> LabelEdits:
+        """Those of these records."""
         samples = self.audited.classes.samples
-        records = samples[self.changed_rows]
-        places = self.changed_rows - samples.searchsorted(records)
+        rows = self.changed_rows[np.isin(samples[self.changed_rows], indices)]
+        records = samples[rows]
+        places = rows - samples.searchsorted(records)
         edits: dict[int, dict[int, str | None]] = {}
-        for record, place, row in zip(records.tolist(), places.tolist(), self.changed_rows.tolist(), strict=True):
+        for record, place, row in zip(records.tolist(), places.tolist(), rows.tolist(), strict=True):
             edits.setdefault(record, {})[place] = self.name_at(row)
         return edits

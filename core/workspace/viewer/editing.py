@@ -96,6 +96,10 @@ class RecordEditing:
         if self.can_relabel and len(rows):
             self._add(N_("Delete boxes") if name is None else N_("Change class"), Relabelling(rows, name))
 
+    def discard(self) -> None:
+        if self.edits:
+            self.history.do(Step(N_("Discard edits"), {"edits": self.edits}, {"edits": ()}))
+
     def _add(self, title: str, edit: Edit) -> None:
         self.history.do(Step(title, {"edits": self.edits}, {"edits": (*self.edits, edit)}))
 

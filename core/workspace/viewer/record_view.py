@@ -28,6 +28,7 @@ from .shape_guesses import ShapeGuesses, guess_raw_shapes
 _MAX_VALUES_SHOWN = 40
 _MAX_BOXES_SHOWN = 500
 _MAX_IMAGES_LISTED = 2000
+_MAX_HINT_LINE_CHARACTERS = 18
 _MAX_KEYS_IN_HINT = 4
 _PIXEL_DIGITS = 1
 _FRACTION_DIGITS = 3
@@ -217,5 +218,7 @@ class RecordView:
     def _hint_without_image(self) -> str:
         if self._record.schema.image.image_key:
             return tr("The image is absent")
-        first_keys = sorted(self._record.packed_features)[:_MAX_KEYS_IN_HINT]
-        return "\n".join(first_keys) or tr("No features")
+        features = sorted(self._record.packed_features.items())[:_MAX_KEYS_IN_HINT]
+        lines = [" ".join(f"{key}: {_feature_row(key, feature).values}".split()) for key, feature in features]
+        limit = _MAX_HINT_LINE_CHARACTERS
+        return "\n".join(line if len(line) <= limit else f"{line[: limit - 1]}…" for line in lines) or tr("No features")

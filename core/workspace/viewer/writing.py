@@ -73,16 +73,20 @@ class Writing:
         """Write the records with these indices in this order, or else all, with the user's edits."""
         from .edited_records import EditedRecords
 
+        edited = self._editing.edited
+        if edited is None:
+            return
         edits = self._editing.edits
+        saves_every_edit = not options.sample and edited.count_edited(indices) == edited.count_edited()
         seen_codes = set(self._records.indexing_problems.groups())
 
         def finish(report: RecordReport) -> None:
-            self._editing.note_saved(edits)
+            if saves_every_edit:
+                self._editing.note_saved(edits)
             self._finish_records(seen_codes, report, rewritten=True)
 
-        if self._editing.edited:
-            edited = EditedRecords(self._editing.edited.audited, edits)  # A new one has no cached values to be sent.
-            self._start(calls.rewrite, indices, edited, options, done=finish)
+        # A new one has no cached values to be sent.
+        self._start(calls.rewrite, indices, EditedRecords(edited.audited, edits), options, done=finish)
 
     def export(self, folder: Path, format_name: str, indices: Iterable[int] | None = None) -> None:
         """Write the images and labels of the records with these indices, or else of all."""
