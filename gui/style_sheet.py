@@ -48,9 +48,8 @@ QListWidget::item { padding: 5px; }
 QHeaderView { background: transparent; }
 QHeaderView::section { background: transparent; color: $quiet; border: none; border-bottom: 1px solid $line;
     padding: 4px; }
-/* Qt asks for the down arrow in an ascending column. */
-QHeaderView::down-arrow { image: url("$icons/up.svg"); width: 13px; height: 13px; }
-QHeaderView::up-arrow { image: url("$icons/down.svg"); width: 13px; height: 13px; }
+QHeaderView::down-arrow { image: url("$icons/down.svg"); width: 13px; height: 13px; }
+QHeaderView::up-arrow { image: url("$icons/up.svg"); width: 13px; height: 13px; }
 
 /* Scroll bars, splitters and progress bars */
 QScrollArea { border: none; }

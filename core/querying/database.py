@@ -10,7 +10,9 @@ from ..processes.pool import core_count
 Connection = duckdb.DuckDBPyConnection
 
 _QUERY_MEGABYTES = 300
-_BUILDING_MEGABYTES = 48  # For DuckDB itself. It fills whatever it is given, so more only wastes memory.
+# DuckDB fills whatever memory it is given. It needs some of its own, and a buffer of 32 MB for the JSON.
+_OWN_MEGABYTES = 48
+_MIN_BUILDING_MEGABYTES = 88
 _GROUPS_IN_MEMORY = 6
 _BLOCK_BYTES = 16_384
 _VECTOR_ROWS = 2048
@@ -42,8 +44,10 @@ def create(path: Path, row_bytes: float, columns: int) -> Connection:
     """A new database, for rows of about this size. It takes little memory however wide they are, and spills beside its file."""
     # DuckDB holds a block for each column, and a whole group of rows, until that is full.
     group_rows = _VECTOR_ROWS * int(min(_MAX_GROUP_VECTORS, max(1, _GROUP_BYTES / (row_bytes + 1) / _VECTOR_ROWS)))
-    megabytes = _BUILDING_MEGABYTES + columns + int(_GROUPS_IN_MEMORY * group_rows * row_bytes / 1e6)
+    group_megabytes = group_rows * row_bytes / 1e6
+    megabytes = columns + max(_MIN_BUILDING_MEGABYTES, _OWN_MEGABYTES + int(_GROUPS_IN_MEMORY * group_megabytes))
     connection = connect()
+    connection.execute("SET threads = 1")  # Each further one would need buffers of its own.
     connection.execute(f"SET temp_directory = {text_literal(f'{path}.spilled')}")
     connection.execute(f"SET memory_limit = '{megabytes}MB'")
     connection.execute("SET force_compression = 'uncompressed'")  # Compressing texts would take ten times as long.
