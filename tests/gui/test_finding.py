@@ -163,7 +163,9 @@ def test_records_are_searched_reviewed_and_sorted_by_likeness(user, tmp_path, mo
     user.press(banner, "Review")
     assert user.viewer.review.question.text() == "“ring” or “stripes”?"
     press(user, Qt.Key.Key_Y)
-    assert user.viewer.workspace.editing.edited.label_edits() == {7: {0: "stripes"}}
+    assert user.viewer.workspace.editing.edited.label_edits(range(user.viewer.workspace.records.count)) == {
+        7: {0: "stripes"}
+    }
 
     user.viewer.browser.reveal(5)
     settle(user)
