@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QFile, QProcess, QStandardPaths, QUrl
 from PySide6.QtGui import QDesktopServices
 
+from ..core.model.disk import on_disk
 from ..core.model.errors import StudioError
 from ..core.model.files import write_whole
 from ..core.model.language import tr_lazy
@@ -43,7 +44,7 @@ Icon={icon}
 
 def open_file(path: str | Path) -> None:
     """Open a document in its default app. Any other file is only shown in its folder, since opening could run it."""
-    is_safe = Path(path).suffix.lower() in _SAFE_SUFFIXES
+    is_safe = Path(path).suffix.lower() in _SAFE_SUFFIXES and on_disk(path) == Path(path)
     if is_safe and QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
         return
     show_in_folder(path)
@@ -51,7 +52,7 @@ def open_file(path: str | Path) -> None:
 
 def show_in_folder(path: str | Path) -> None:
     """Show a path in the file manager, selected where the system can do that. Raises `StudioError` if none opens."""
-    path = Path(path)
+    path = on_disk(path)
     if sys.platform == "win32" and path.exists():
         QProcess.startDetached("explorer", ["/select,", str(path)])
     elif sys.platform == "darwin" and path.exists():

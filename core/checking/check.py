@@ -58,7 +58,9 @@ def _units(dataset: Dataset, blank: CheckUnit, size: int, cache: Cache, for_edit
                 for resolved, is_left_out in zip(samples, left_out, strict=True)
             )
         cached = {} if cache.empty else cache.get([key for resolved in samples for key in cache_keys(resolved.sample)])
-        yield blank._replace(first=first, samples=PackedList(ResolvedSample, samples), probed=probed, cached=cached)
+        images = blank.images.part(resolved.sample.name for resolved in samples)
+        packed = PackedList(ResolvedSample, samples)
+        yield blank._replace(images=images, first=first, samples=packed, probed=probed, cached=cached)
 
 
 def _results(units: Iterator[CheckUnit], workers: Workers) -> Iterator[CheckResult]:

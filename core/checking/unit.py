@@ -10,9 +10,10 @@ from msgspec.structs import replace
 
 from ..dataset import ResolvedSample
 from ..images import jpeg
+from ..images.image_file import Stamp
 from ..images.limits import ImageError
 from ..images.probe import probe_image
-from ..images.source import ImageSource, Stamp, open_images
+from ..images.source import ImageSource, open_images
 from ..model.image_info import BadImage, ImageInfo, ProbedImage
 from ..model.packed import PackedList
 from ..model.sample import Sample

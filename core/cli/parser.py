@@ -115,7 +115,7 @@ def _add_labels(parser: ArgumentParser) -> None:
         "--labels",
         action="append",
         metavar="PATH",
-        help="A label file, or a folder of them. Given several times, each is a split. Without it, labels are looked for.",
+        help="A label file, or a folder or ZIP of them. Given several times, each is a split. Without it, labels are looked for.",
     )
 
 
@@ -153,7 +153,9 @@ def _add_json(parser: ArgumentParser) -> None:
 
 def _add_job(parser: ArgumentParser) -> None:
     """Add all the arguments of `check` and `convert`, which take the same."""
-    parser.add_argument("images", nargs="?", metavar="IMAGES", help="The image folder, or the dataset's top folder.")
+    parser.add_argument(
+        "images", nargs="?", metavar="IMAGES", help="The image folder, the dataset's top folder, or a ZIP of either."
+    )
     _add_labels(parser)
     parser.add_argument("-o", "--output", help="A folder, or one file if it ends in .tfrecord, .tfrecords or .record.")
     parser.add_argument("--job", metavar="FILE", help="Repeat a saved job. Options given here win.")

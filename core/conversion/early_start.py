@@ -3,12 +3,17 @@
 import os
 from pathlib import Path
 
+from ..model.disk import on_disk, split_at_archive
 from ..model.job import Job
 from ..model.progress import Progress
 from ..processes.pool import FEW_IMAGES, Workers
 
+_LARGE_ARCHIVE_BYTES = 12_000_000
+
 
 def _holds_many_files(folder: Path) -> bool:
+    if split_at_archive(folder):
+        return on_disk(folder).stat().st_size > _LARGE_ARCHIVE_BYTES
     file_count = 0
     for _, _, names in os.walk(folder):
         file_count += len(names)

@@ -13,6 +13,7 @@ from ..images.cache import cache_of
 from ..images.source import open_images
 from ..labels.parse import parse_labels
 from ..model.causes import CAUSES, EDIT_CODES
+from ..model.disk import on_disk
 from ..model.edits import Edits
 from ..model.errors import StudioError
 from ..model.job import Job
@@ -31,7 +32,7 @@ from .report import Refused, Report
 
 def joined_cluster(job: Job, workers: Workers, *shared: Path) -> AbstractContextManager[None]:
     """Inside it, `workers` are those of the job's cluster, if it names one."""
-    return join_cluster(workers, job.scheduler, [job.image_folder, *shared]) if job.scheduler else nullcontext()
+    return join_cluster(workers, job.scheduler, [on_disk(job.images), *shared]) if job.scheduler else nullcontext()
 
 
 def _require_known_source(job: Job, labels: Labels) -> None:

@@ -111,11 +111,12 @@ class WritePass:
         if offsets:
             _reserve(self._path(shard), offsets[-1])
         for number, indices in enumerate(shard.chunks()):
+            samples = self._samples.take(indices)
             yield WriteUnit(
                 settings=self._settings,
-                source=self._source,
+                source=self._source.part(sample.name for sample in samples),
                 scratch=str(self._stage.scratch),
-                samples=self._samples.take(indices),
+                samples=samples,
                 images=self._images.take(indices),
                 indices=indices,
                 shard=str(self._path(shard)),

@@ -70,7 +70,8 @@ class DatasetSource:
         for index in np.flatnonzero(wanted[self._numbers]).tolist():
             info = self._checked.images[index]
             assert isinstance(info, ImageInfo)  # It has a key.
-            yield _FileImage(self._numbers.item(index), files, sample_index.name(index), info, self._levels)
+            name = sample_index.name(index)
+            yield _FileImage(self._numbers.item(index), files.part([name]), name, info, self._levels)
 
     def labelled_regions(self, workers: Workers) -> Regions:
         usable = np.flatnonzero(self._checked.image_check.sample_index.status == np.uint8(Status.WRITTEN))

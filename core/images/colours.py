@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ..model import disk
 from .limits import ImageError
 
 _MAX_FILE_BYTES = 30_000_000
@@ -51,6 +52,6 @@ def show_same_scene(first: Path, second: Path) -> bool:
 def read_if_small(path: Path) -> bytes:
     """A file's bytes, or none if it is large or cannot be read. Whoever needs it will say what is wrong."""
     try:
-        return path.read_bytes() if path.is_file() and path.stat().st_size <= _MAX_FILE_BYTES else b""
+        return disk.read_bytes(path) if disk.is_file(path) and disk.file_size(path) <= _MAX_FILE_BYTES else b""
     except OSError:
         return b""

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ..model import disk
 from ..model.geometry import Size
 from .limits import ImageError
 
@@ -13,9 +14,9 @@ def read_size(path: Path) -> Size | None:
     from . import pixels
 
     try:
-        if not path.is_file():  # Opening a pipe would never return.
+        if not disk.is_file(path):  # Opening a pipe would never return.
             return None
-        with path.open("rb") as file:
+        with disk.open_file(path) as file:
             image = pixels.open_with_pillow(file.read(_HEAD_BYTES))
     except (OSError, ImageError):
         return None

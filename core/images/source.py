@@ -2,29 +2,25 @@
 
 import os
 import sys
+from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self
 
 from xxhash import xxh3_64_intdigest
 
+from ..model.disk import split_at_archive
+from .image_file import ImageFile, Stamp
 from .limits import MAX_FILE_BYTES, ImageError
-
-Stamp = tuple[int, int, int]  # It changes whenever a file's content does.
 
 _LONG_PATH = "\\\\?\\"
 _MAX_SHORT_PATH = 247
 _FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)  # A pipe must not hold us up.
 
 
-class ImageFile(NamedTuple):
-    data: bytes
-    stamp: Stamp
-
-
 class ImageSource(Protocol):
     """Image files by name. Everything that opens a user's image does so through one of these.
 
-    A source is sent to worker processes, so it must be small and hold no open file.
+    A source is sent to worker processes, so it holds no open file.
     """
 
     def read(self, name: str) -> ImageFile:
@@ -35,6 +31,9 @@ class ImageSource(Protocol):
 
     def locate(self, name: str) -> str:
         """Where the file is, for a message. With an empty name, where the source is."""
+
+    def part(self, names: Iterable[str]) -> "ImageSource":
+        """A source of at least these files, which is quick to send to a worker and to use there."""
 
 
 class FolderImages(NamedTuple):
@@ -66,6 +65,9 @@ class FolderImages(NamedTuple):
     def locate(self, name: str) -> str:
         return os.path.join(self.folder, name)
 
+    def part(self, names: Iterable[str]) -> Self:
+        return self
+
     def _openable(self, name: str) -> str:
         """Windows opens a path of over 260 characters only under a special prefix."""
         path = f"{self.folder}/{name}"
@@ -89,4 +91,9 @@ def _stamp_from_times(status: os.stat_result) -> Stamp | None:
 
 def open_images(path: Path) -> ImageSource:
     """The source that a job's `images` names."""
+    if parts := split_at_archive(path):
+        from .archive_source import ArchiveImages
+
+        archive, folder = parts
+        return ArchiveImages(archive, f"{folder}/" if folder else "")
     return FolderImages(str(path))

@@ -1,9 +1,9 @@
 """The job with which labels are read to be compared with records."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
+from ..model import disk
 from ..model.job import Job, PathLike
 from ..model.job_file import chosen_options, job_from_values
 from ..recordset.record_set import RecordSet
@@ -14,7 +14,7 @@ _IGNORED_OPTIONS = ("strict", "check")
 def _is_missing(path: PathLike | None) -> bool:
     if not path:
         return False
-    return not Path(path).exists()
+    return not disk.exists(path)
 
 
 def job_for_comparing(record_set: RecordSet, given: Job) -> Job:
@@ -35,7 +35,7 @@ def job_for_comparing(record_set: RecordSet, given: Job) -> Job:
     for option, value in chosen_options(given):
         changes[option.field] = value
     changes["find"] = ()  # Only dropping near-duplicates changes which records there are.
-    own_labels = tuple(path for path in job.label_paths if path.exists())
+    own_labels = tuple(path for path in job.label_paths if disk.exists(path))
     labels = given.label_paths or own_labels
     # An edit counts the boxes of the labels that it was made for. Others, such as corrected ones, may have it already.
     are_other_labels = own_labels and {path.resolve() for path in labels} != {path.resolve() for path in own_labels}

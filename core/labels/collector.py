@@ -13,6 +13,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from ..model import disk
 from ..model.errors import UsageError
 from ..model.label_row import LabelRow
 from ..model.language import tr_lazy
@@ -76,7 +77,7 @@ class LabelCollector:
         pattern = context.options.label_pattern
         self._pattern = re.compile(pattern) if pattern else None
 
-        folders = [str(source.path if source.path.is_dir() else source.path.parent) for source in sources]
+        folders = [str(source.path if disk.is_folder(source.path) else source.path.parent) for source in sources]
         on_one_drive = len({Path(folder).drive for folder in folders}) == 1
         self.folder = os.path.commonpath(folders) if on_one_drive else ""
         self._folder_prefix = os.path.join(self.folder, "") if self.folder else ""

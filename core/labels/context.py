@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from ..model.encodings import GUESSED_ENCODING, SAMPLE_SETTING, decode_text, excerpt, is_unicode
+from ..model import disk
+from ..model.encodings import GUESSED_ENCODING, SAMPLE_SETTING, Guess, decode_text, excerpt, guess_encoding, is_unicode
 from ..model.errors import StudioError, UsageError
 from ..model.label_details import NO_DETAILS, LabelDetails
 from ..model.label_row import LabelRow
@@ -18,7 +19,7 @@ from ..model.problem import Problem
 from ..model.progress import Progress
 from ..model.stage_options import ReadOptions
 from .documents import parse_json
-from .encoding import Guess, SetEncodings, guess_encoding, sample_file, sample_set
+from .encoding import SetEncodings, sample_file, sample_set
 from .fields import Fields, Ledger, column_name
 from .kept import KeptColumns
 from .listing import Listing
@@ -90,7 +91,8 @@ class ParseContext:
 
     def record_stamp(self, path: Path) -> None:
         """Remember that the labels depend on this file. `encoding` and `lines` do so by themselves."""
-        self.stamps[str(path)] = stamp(path)
+        watched = disk.on_disk(path)
+        self.stamps[str(watched)] = stamp(watched)
 
     def encoding(self, path: Path) -> str:
         """The encoding to read a file with: the job's, or else a guess. Raises StudioError if the file is too large."""
@@ -114,9 +116,12 @@ class ParseContext:
         return guess.encoding
 
     def _admit(self, path: Path) -> None:
-        file_stamp = stamp(path)
-        self.stamps[str(path)] = file_stamp
-        require_label_size(path, size_bytes=file_stamp[0])
+        if disk.split_at_archive(path):
+            self.record_stamp(path)
+            size = disk.file_size(path)
+        else:
+            size, _ = self.stamps[str(path)] = stamp(path)
+        require_label_size(path, size)
 
     def _sample(self, path: Path) -> bytes:
         return self.remember(("encoding sample", path), lambda: sample_file(path))

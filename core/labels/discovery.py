@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ..model import disk
 from ..model.errors import StudioError
 from ..model.labels import LabelSet
 from ..model.language import join_texts, tr_lazy
@@ -60,13 +61,13 @@ def _choices_at_given_paths(context: ParseContext) -> list[Choice]:
 
 def _choices_at(context: ParseContext, path: Path) -> list[Choice]:
     """The choices at a file or folder that the job names. Raises StudioError if there is none."""
-    if path.is_file():
+    if disk.is_file(path) and not disk.is_zip(path):
         if context.options.format in TARGET_FORMATS or has_image_suffix(path.name):
             raise unreadable(path, tr_lazy("For masks or target images, choose their folder as the labels."))
         source = _source_for_file(context, path)
         darknet_labels = _yolo_labels_beside(context, source) if _is_darknet_list(context, source) else None
         return [darknet_labels or [source]]
-    if not path.is_dir():
+    if not disk.is_folder(path):
         raise unreadable(path, tr_lazy("There is no such file or folder."))
     listing = list_folder(context, path)
     choices, passed_over = choices_among(context, group_label_files(listing))
@@ -105,7 +106,7 @@ def _source_for_file(context: ParseContext, path: Path) -> Source:
 def _detect_format(context: ParseContext, path: Path) -> str:
     """The format of a file that the job names, where the job's options also count. Raises StudioError if it has none."""
     options = context.options
-    if not path.stat().st_size:
+    if not disk.file_size(path):
         raise unreadable(path, tr_lazy("The file has 0 bytes."))
     format_name = sniff_format(context, path)
     if format_name is None:

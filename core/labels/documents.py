@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from ..model import disk
 from ..model.language import tr_lazy
 from .text import read_text, too_large, unreadable
 
@@ -25,7 +26,7 @@ def parse_json(path: Path, encoding: str, expected_type: Any = Any) -> Any:
 
 
 def _decode_json(path: Path, encoding: str, expected_type: Any) -> Any:
-    data = path.read_bytes() if encoding == "utf-8" else read_text(path, encoding).encode()
+    data = disk.read_bytes(path) if encoding == "utf-8" else read_text(path, encoding).encode()
     start = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
     try:
         return msgspec.json.decode(memoryview(data)[start:], type=expected_type)
@@ -42,7 +43,7 @@ def parse_yaml(path: Path, encoding: str) -> Any:
     """The file's content. Every scalar stays text, so the classes `no` and `007` survive, and no tag builds an object."""
     import yaml
 
-    if path.stat().st_size > MAX_YAML_BYTES:
+    if disk.file_size(path) > MAX_YAML_BYTES:
         raise too_large(path, "5 MB (YAML)")
     try:
         return yaml.load(read_text(path, encoding), yaml.BaseLoader)

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
-from ..model.encodings import ENCODINGS, decode_text, is_unicode
+from ..model import disk
+from ..model.encodings import Guess, decode_text, guess_encoding, is_unicode
 from .sampling import sample_evenly
 
 BLOCK_BYTES = 1 << 16
@@ -16,31 +15,12 @@ BLOCK_BYTES = 1 << 16
 _MAX_SAMPLE_WORDS = 2000
 _MAX_SAMPLE_FILES = 200
 _MAX_UNCUT_BYTES = 4096
-_CANDIDATES = ("ascii", "utf-8-sig", *ENCODINGS)
-# The codec for those of chardet's answers that are not in ENCODINGS. None means "no text", which reading will point at.
-_CODECS = {"ascii": "utf-8", "utf-8-sig": "utf-8", "big5hkscs": "cp950", None: "utf-8"}
 
 _ASCII = bytes(range(0x80))
 _WORD_BYTES = bytes(range(ord("0"), 0x100))  # A character of several bytes has none but these.
 # Letters with a byte past ASCII among them. The next byte may be part of its character; in GB18030, even a digit.
 _WORD = re.compile(rb"(?<![A-Za-z])[A-Za-z]*+(?:[\x81-\xfe]\d[\x81-\xfe]\d|[\x80-\xff][@-~]?[A-Za-z]*)++")
 _OPENING = re.compile(rb"[ -~]{0,80}")
-
-
-class Guess(NamedTuple):
-    """An encoding, and the sample that it was judged by."""
-
-    encoding: str
-    sample: bytes
-
-
-@lru_cache(maxsize=_MAX_SAMPLE_FILES)
-def guess_encoding(sample: bytes) -> Guess:
-    """chardet's best answer, however unsure it is."""
-    import chardet
-
-    answer = chardet.detect(sample, include_encodings=_CANDIDATES, compat_names=False)["encoding"]
-    return Guess(_CODECS.get(answer) or str(answer), sample)
 
 
 def _sample_blocks(blocks: Iterable[bytes]) -> bytes:
@@ -84,7 +64,7 @@ def sample_head(path: Path) -> bytes:
 def _read_blocks(path: str | Path) -> Iterator[bytes]:
     """A file in pieces that end between words, where they can."""
     rest = b""
-    with open(path, "rb") as file:
+    with disk.open_file(path) as file:
         while new_bytes := file.read(BLOCK_BYTES):
             data = rest + new_bytes
             is_last = len(new_bytes) < BLOCK_BYTES
@@ -141,8 +121,7 @@ class SetEncodings:
 
     def _best_known(self, path: Path) -> Guess | None:
         """The set's guess that decodes a file. If several do, the shortest text wins, as a wrong one splits characters."""
-        with open(path, "rb", buffering=0) as file:
-            data = file.read()
+        data = disk.read_bytes(path)
         best = None
         best_length = len(data) + 1
         for guess in self._guesses.values():

@@ -8,9 +8,11 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..model import disk
+from ..model.encodings import guess_encoding
 from ..model.language import tr_lazy
 from .class_lines import parse_class_lines
-from .encoding import guess_encoding, sample_file
+from .encoding import sample_file
 from .text import read_text, require_label_size, unreadable
 
 if TYPE_CHECKING:
@@ -57,9 +59,9 @@ def with_distinct_names(classes: Iterable[tuple[str, int]]) -> dict[str, int]:
 
 
 def _read_with_unix_newlines(path: Path, context: ParseContext | None = None) -> str:
-    if not path.is_file():
+    if not disk.is_file(path):
         raise unreadable(path, tr_lazy("There is no such file or folder."))
-    require_label_size(path, path.stat().st_size)
+    require_label_size(path, disk.file_size(path))
     encoding = context.class_file_encoding(path) if context else guess_encoding(sample_file(path)).encoding
     return re.sub("\r+\n|\r", "\n", read_text(path, encoding))
 

@@ -1,12 +1,12 @@
 """One walk over a folder: its images, and the other files that might be labels."""
 
 import copy
-import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from ..model import disk
 from ..model.errors import StudioError
 from ..model.files import printable
 from ..model.manifest import MANIFEST_NAME, read_manifest
@@ -52,10 +52,10 @@ def _own_output(folder: Path, names: list[str]) -> set[str]:
 
 def files_in(folder: Path) -> list[Path]:
     """The files right in a folder, sorted, but for images, hidden files and our own output. Empty if it is unreadable."""
-    with suppress(OSError), os.scandir(folder) as entries:
-        names = sorted(entry.name for entry in entries if not entry.name.startswith(".") and entry.is_file())
+    with suppress(OSError):
+        names = sorted(name for name, _ in disk.names_in(folder) if name[0] != "." and not has_image_suffix(name))
         output_names = _own_output(folder, names)
-        return [folder / name for name in names if name not in output_names and not has_image_suffix(name)]
+        return [folder / name for name in names if name not in output_names and disk.is_file(folder / name)]
     return []
 
 
@@ -110,7 +110,7 @@ class Listing:
 
     def _walk(self, folder: str, real_parents: tuple[str, ...] = ()) -> Iterator[tuple[str, list[str]]]:
         """`folder` and each folder under it, with the names of its files. Links are followed."""
-        real_path = os.path.realpath(self.root / folder)
+        real_path = disk.real_path(self.root / folder)
         links_back_up = real_path in real_parents  # Following it would never end.
         if links_back_up or not self.complete:
             return
@@ -127,26 +127,20 @@ class Listing:
         subfolders = []
         hidden = []
         try:
-            with os.scandir(path) as entries:
-                for entry in entries:
-                    name = entry.name
-                    if name[0] == ".":
-                        hidden.append(name)
-                        continue
-                    if name.lower() in _SYSTEM_NAMES:
-                        continue
-                    try:
-                        is_folder = entry.is_dir()
-                    except OSError:  # A link that loops or is closed to us. Whoever opens it will say so.
-                        is_folder = False
-                    if is_folder:
-                        subfolders.append(name)
-                    else:
-                        files.append(name)
-                    self._entries_left -= 1
-                    if self._entries_left == 0:
-                        self.complete = False
-                        break
+            for name, is_folder in disk.names_in(path):
+                if name[0] == ".":
+                    hidden.append(name)
+                    continue
+                if name.lower() in _SYSTEM_NAMES:
+                    continue
+                if is_folder:
+                    subfolders.append(name)
+                else:
+                    files.append(name)
+                self._entries_left -= 1
+                if self._entries_left == 0:
+                    self.complete = False
+                    break
         except OSError as error:
             self.closed.append(error)
         return sorted(files), sorted(subfolders), sorted(hidden)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..model import disk
 from ..model.errors import StudioError
 from ..model.label_details import Colour
 from ..model.language import tr_lazy
@@ -94,7 +95,7 @@ def seems_a_legend(path: Path) -> bool:
 def _nearby_legend(context: ParseContext, path: Path) -> Legend | None:
     """None for a file that is about the images, and for one that cannot be read, which is noted."""
     try:
-        if path.stat().st_size > _MAX_NEARBY_BYTES or _IMAGE_NAME.search(peek_text(path, None)):
+        if disk.file_size(path) > _MAX_NEARBY_BYTES or _IMAGE_NAME.search(peek_text(path, None)):
             return None
         return read_legend(context.for_trial({}), path)
     except OSError as error:
@@ -106,7 +107,7 @@ def _nearby_legend(context: ParseContext, path: Path) -> Legend | None:
 
 def read_legend(context: ParseContext, path: Path) -> Legend:
     """Raises StudioError if the file is no label map."""
-    if not path.is_file():
+    if not disk.is_file(path):
         raise unreadable(path, tr_lazy("There is no such file or folder."))
     encoding = context.class_file_encoding(path)
     try:

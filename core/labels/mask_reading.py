@@ -12,9 +12,10 @@ from pathlib import Path
 from msgspec import msgpack
 
 from ..images.cache import cache_of
+from ..images.image_file import Stamp
 from ..images.limits import ImageError
 from ..images.mask_content import BadMask, MaskContent, examine_mask, unusable_mask
-from ..images.source import ImageSource, Stamp, open_images
+from ..images.source import ImageSource, open_images
 from ..model.image_info import BadImage
 from ..model.progress import Progress
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from ..model import disk
 from ..model.language import Text, tr_lazy
 from .listing import Listing, has_image_suffix
 from .name_index import NameIndex, fold_case, lookup_key
@@ -48,7 +49,7 @@ class Matcher:
         self._search = NameSearch(listing, self._index, self._image_by_name)
         # Both ask the file system, and many rows ask the same. Cached methods would make a cycle that keeps all names.
         self._folders_on_disk = cache(partial(_find_folders_on_disk, listing.root))
-        self._prefix_of = cache(partial(_find_prefix, listing.root, os.path.realpath(listing.root)))
+        self._prefix_of = cache(partial(_find_prefix, listing.root, disk.real_path(listing.root)))
 
     def find(self, written: str, label_folder: str) -> Match:
         """The image meant by a name in a label file that is in `label_folder`.
@@ -70,7 +71,7 @@ class Matcher:
         folder, _, base_name = name.rpartition("/")
         for folder_on_disk in self._folders_on_disk(folder, label_folder):
             path = os.path.join(folder_on_disk, base_name)
-            if os.path.isfile(path):
+            if disk.is_file(path):
                 return self._match_file(path, name)
         return self._match_tail(name, label_folder)
 
@@ -167,7 +168,7 @@ class Matcher:
 
     def _is_same_file(self, image: int, path: str) -> bool:
         image_path = self._root / self.names[image]
-        return image_path.exists() and image_path.samefile(path)
+        return image_path.exists() and os.path.exists(path) and image_path.samefile(path)
 
     def _inexact_match(self, image: int, name: str) -> Match:
         message = tr_lazy("“{name}” was taken to mean “{found}”.", name=name, found=self.names[image])
@@ -185,7 +186,7 @@ def _find_prefix(root: Path, real_root: str, folder: str) -> str | None:
     """A folder's path from the image folder, "" or ending in "/". None if it is not in there."""
     prefix = _prefix_under(root, folder)
     if prefix is None:  # Links may still lead there.
-        prefix = _prefix_under(real_root, os.path.realpath(folder))
+        prefix = _prefix_under(real_root, disk.real_path(folder))
     return prefix
 
 
@@ -195,7 +196,14 @@ def _find_folders_on_disk(root: Path, folder: str, label_folder: str) -> list[st
     if folder:
         starts += root.parents[:_PARENT_LEVELS]
     paths = [os.path.normpath(os.path.join(start, folder)) for start in starts]
-    return [path for path in dict.fromkeys(paths) if os.path.isdir(path)]
+    # An archive often lies beside the folder that it was made from, and a name means neither's files for the other.
+    archive = _archive_of(root)
+    return [path for path in dict.fromkeys(paths) if _archive_of(path) == archive and disk.is_folder(path)]
+
+
+def _archive_of(path: str | Path) -> str | None:
+    parts = disk.split_at_archive(path)
+    return parts[0] if parts else None
 
 
 def _prefix_under(root: str | Path, folder: str) -> str | None:

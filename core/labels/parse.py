@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from ..model import disk
 from ..model.errors import StudioError, UsageError
 from ..model.files import printable
 from ..model.labels import DetectedFormat, FileStamp, LabelClasses, Labels
@@ -27,7 +28,7 @@ from .label_map import read_label_map
 from .listing import Listing, files_in
 from .matching import Matcher
 from .target_files import TARGET_FORMATS, targets_among_images
-from .unlisted import unlisted_images
+from .unlisted import archive_problems, unlisted_images
 
 _FIRST_FILES = 20_000
 _FIRST_ROWS = 300
@@ -74,15 +75,16 @@ def parse_labels_for_preview(
 
 
 def _list_images(options: ReadOptions, progress: Progress, limit: int | None = None) -> Listing:
-    if options.image_folder.is_file():
+    folder = options.image_folder
+    if disk.is_folder(folder):
+        return Listing(folder, progress, limit)
+    if disk.is_file(folder):
         message = tr_lazy(
-            "{path} is a file, not a folder of images. If it is an archive, unpack it and choose that folder.",
-            path=options.image_folder,
+            "{path} is a file, not a folder of images or a ZIP archive. If it is another archive, unpack it and choose that folder.",
+            path=folder,
         )
         raise StudioError(message, "file-error")
-    if not options.image_folder.is_dir():
-        raise StudioError(tr_lazy("There is no folder {folder}.", folder=options.image_folder), "file-error")
-    return Listing(options.image_folder, progress, limit)
+    raise StudioError(tr_lazy("There is no folder {folder}.", folder=folder), "file-error")
 
 
 def _find_labels(options: ReadOptions, listing: Listing, progress: Progress) -> tuple[ParseContext, list[Choice]]:
@@ -122,6 +124,7 @@ def _parse(context: ParseContext, choices: list[Choice], output: Path | None, ke
     problems.extend(Problem("file-error", error.strerror or "", file=error.filename) for error in listing.closed)
     if listing.complete:
         problems.extend(unlisted_images(context))
+        problems.extend(archive_problems([options.image_folder, *options.label_paths]))
     detected = DetectedFormat(
         labels=describe(collector.sources),
         alternatives=[describe(choice) for choice in alternatives],
@@ -194,7 +197,7 @@ def label_maps_near_output(output: Path, names: Collection[str]) -> dict[str, di
 
 def _label_maps(paths: Iterable[Path], names: Collection[str]) -> dict[str, dict[str, int]]:
     maps = {}
-    for path in filter(Path.is_file, paths):
+    for path in filter(disk.is_file, paths):
         with suppress(StudioError):  # Graphs and pipelines are .pbtxt files too.
             maps[str(path)] = read_label_map(path, names)
     return maps
@@ -205,7 +208,10 @@ def _stamps(context: ParseContext, sources: list[Source]) -> PackedList[FileStam
     watched = [source.path for source in sources if source.files]
     if context.options.label_map:
         watched.append(context.options.label_map)
-    stamps = context.stamps | {str(path): stamp(path) for path in watched if path != context.listing.root}
+    watched = [disk.on_disk(path) for path in watched if path != context.listing.root]
+    if disk.split_at_archive(context.listing.root):
+        watched.append(disk.on_disk(context.listing.root))
+    stamps = context.stamps | {str(path): stamp(path) for path in watched}
     # A path whose bytes are no text cannot be packed, and goes unwatched.
     packable = ((path, size, time) for path, (size, time) in stamps.items() if printable(path) == path)
     return PackedList(tuple[str, int, int], packable, compressed=True)

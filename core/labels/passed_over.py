@@ -2,7 +2,6 @@
 
 import os
 import re
-import stat
 from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
+from ..model import disk
 from ..model.errors import StudioError
 from ..model.files import printable
 from ..model.language import Text, join_texts, tr_lazy
@@ -57,7 +57,7 @@ class PassedOver(NamedTuple):
 
 def sample_file(context: ParseContext, path: Path) -> FileSample:
     """The start of a file. Raises OSError, or StudioError if it is over the size limit or is no plain file."""
-    if not stat.S_ISREG(path.stat().st_mode):  # Opening a pipe would never return.
+    if disk.is_special(path):
         raise unreadable(path, tr_lazy("The format of this file is not recognised."))
     is_binary = path.suffix.lower() in BINARY_SUFFIXES  # Those may be of any size.
     return FileSample(path, peek_text(path, "utf-8" if is_binary else context.options.encoding))
@@ -115,7 +115,7 @@ def examine(context: ParseContext, path: Path, *, is_named: bool = False) -> Pas
 
 def _is_worth_parsing(file: FileSample) -> bool:
     """Whether a file that nobody asked for is small, or seems to be cut short."""
-    is_small = file.path.stat().st_size <= _MAX_ALWAYS_PARSED_BYTES
+    is_small = disk.file_size(file.path) <= _MAX_ALWAYS_PARSED_BYTES
     return is_small or not file.both_ends.rstrip().endswith(_DOCUMENT_ENDINGS)
 
 
@@ -155,7 +155,9 @@ def examine_group(context: ParseContext, files: Sequence[str], errors: Mapping[P
             _unreadable_table(context, path, errors[path]) if path in errors else examine(context, path)
             for path in paths
         ]
-    path = next((path for path in named_like_images if path.is_file() and path.stat().st_size), named_like_images[0])
+    path = next(
+        (path for path in named_like_images if disk.is_file(path) and disk.file_size(path)), named_like_images[0]
+    )
     example = examine(context, path)
     if example.odds is Odds.CERTAIN and path.suffix.lower() not in BINARY_SUFFIXES:
         return [example]

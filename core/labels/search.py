@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from ..model import disk
 from ..model.errors import StudioError
 from ..model.language import Text, join_texts, tr_lazy
 from .candidates import (
@@ -49,7 +50,7 @@ def search(context: ParseContext) -> list[Choice]:
     )
     class_folders = folders_as_classes if has_class_folders(listing) else []
     choices, passed_over = _find(context, class_folders)
-    other_files = [source.path for choice in choices[1:] for source in choice if source.path.is_file()]
+    other_files = [source.path for choice in choices[1:] for source in choice if not disk.is_folder(source.path)]
     passed_over += certain_labels(context, other_files)
     choices = with_targets(context, choices, unnamed_targets(context, _sibling_folders(context)))
     if choices and choices[0][0].format in TARGET_FORMATS:
@@ -154,7 +155,8 @@ def _is_of_another_dataset(context: ParseContext, choice: Choice, is_in_usual_pl
 
 def _files_beside(context: ParseContext) -> list[Path]:
     """The first files beside the image folder that could be labels by their suffix."""
-    files = files_in(context.listing.root.parent)
+    root = context.listing.root
+    files = [path for path in files_in(root.parent) if path != root]  # An archive is a file too.
     texts = [path for path in files if path.suffix.lower() in LABEL_SUFFIXES]
     binaries = [path for path in files if path.suffix.lower() in BINARY_SUFFIXES]
     return texts[:FILES_TO_SNIFF] + binaries[:FILES_TO_SNIFF]
@@ -166,11 +168,11 @@ def _sibling_folders(context: ParseContext) -> list[Path]:
     own_split = split_in(root.name)
     siblings = []
     with suppress(OSError):  # The folder above may be closed to us.
-        for folder in sorted(root.parent.iterdir()):
+        for folder in sorted(root.parent / name for name, is_folder in disk.names_in(root.parent) if is_folder):
             split = split_in(folder.name) if own_split else None
             is_of_other_split = own_split and split and not same_split(split, own_split)
             is_for_labels = _OTHER_LABEL_FOLDER.fullmatch(folder.name) or is_named_for_targets(folder.name)
-            if is_for_labels and not is_of_other_split and folder != root and folder.is_dir():
+            if is_for_labels and not is_of_other_split and folder != root:
                 siblings.append(folder)
     return siblings
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from ..model import disk
 from ..model.language import N_, Text, join_texts, tr_lazy
 from .formats.workbooks import is_workbook
 from .text import peek_text
@@ -44,13 +45,13 @@ class FileSample:
 
     @cached_property
     def first_bytes(self) -> bytes:
-        with self.path.open("rb") as file:
+        with disk.open_file(self.path) as file:
             return file.read(_SIGNATURE_BYTES)
 
     @cached_property
     def both_ends(self) -> str:
         """The start and the end. A large COCO file shows its annotations only at one of them."""
-        with self.path.open("rb") as file:
+        with disk.open_file(self.path) as file:
             size_bytes = file.seek(0, os.SEEK_END)
             if size_bytes <= _TAIL_BYTES:
                 return self.head
@@ -131,14 +132,14 @@ def _is_cub(file: FileSample) -> bool:
     if file.path.stem in ("images", "bounding_boxes") and counts_up and len(file.first_lines) > 1:
         return True
     index = file.path.with_name("images.txt")
-    if not index.is_file():
+    if not disk.is_file(index):
         return False
     lines = FileSample(index, peek_text(index, None)).first_lines
     ids = [match[1] for match in map(_ID_AND_IMAGE.fullmatch, lines) if match]
     if len(set(ids)) < max(1, len(lines)):
         return False
     linked_lists = (file.path.with_name(name) for name in ("image_class_labels.txt", "bounding_boxes.txt"))
-    return any(map(Path.is_file, linked_lists))
+    return any(map(disk.is_file, linked_lists))
 
 
 def _is_other_xml(file: FileSample) -> bool:
@@ -162,6 +163,7 @@ _BINARY_FILES = (
     Signature(N_("an SQLite database"), _AS_TABLE, _bytes(rb"SQLite format 3\0")),
     Signature(N_("a PDF document"), _AS_TABLE, _bytes(rb"%PDF-")),
     Signature(N_("a Word document"), _AS_TABLE, lambda file: file.head[:5] == "{\\rtf" or _is_container(file, ".doc", ".docx")),
+    Signature(N_("an archive"), N_("If it holds the labels, choose it as the labels."), lambda file: _is_container(file, ".zip")),
     Signature(N_("an archive"), _UNPACK, _is_container),
     Signature(N_("an archive"), _UNPACK, _bytes(rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|.{257}ustar(\0|  \0)")),
     Signature(N_("an image"), _AS_FOLDER, _bytes(rb"\xff\xd8\xff|\x89PNG")),

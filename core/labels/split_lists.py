@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from ..model import disk
 from ..model.label_row import LabelRow
 from ..model.language import tr_lazy
 from .context import ParseContext
@@ -19,7 +20,7 @@ def find_split_lists(folders: Iterable[Path]) -> dict[str, Path]:
         lists = {}
         for word in words:
             path = folder / f"{word}.txt"
-            if path.is_file():
+            if disk.is_file(path):
                 lists[SPLIT_WORDS[word]] = path
         if lists:
             return lists

@@ -41,7 +41,7 @@ def without_split(name: str) -> str:
 def split_of_folders(folders: Iterable[str]) -> str | None:
     """The split of the first of these folders that is named for one, as train or val2017."""
     for folder in folders:
-        word = folder.lower().rstrip(string.digits)
+        word = folder.lower().removesuffix(".zip").rstrip(string.digits)
         if word in SPLIT_WORDS:
             return SPLIT_WORDS[word]
     return None

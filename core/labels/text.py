@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from ..model.encodings import WrongEncoding
+from ..model import disk
+from ..model.encodings import WrongEncoding, guess_encoding
 from ..model.errors import StudioError
 from ..model.files import show_bytes
 from ..model.language import Text, tr_lazy
-from .encoding import BLOCK_BYTES, guess_encoding, sample_file, sample_head
+from .encoding import BLOCK_BYTES, sample_file, sample_head
 
 MAX_LABEL_BYTES = 4_000_000_000
 MAX_LINE_CHARACTERS = 10_000_000
@@ -33,7 +34,7 @@ def require_label_size(path: Path, size_bytes: int) -> None:
 def read_text(path: Path, encoding: str) -> str:
     """The whole file, without a byte order mark. Raises StudioError if it is in another encoding."""
     try:
-        return path.read_bytes().decode(encoding).lstrip("\ufeff")
+        return disk.read_bytes(path).decode(encoding).lstrip("\ufeff")
     except UnicodeError as error:
         raise _wrong_encoding(path, encoding) from error
 
@@ -41,7 +42,7 @@ def read_text(path: Path, encoding: str) -> str:
 def read_lines(path: Path, encoding: str) -> Iterator[str]:
     """The file's lines, ending in "\\n" whichever line break it uses. Raises StudioError if it is no such text."""
     try:
-        with path.open(encoding=encoding) as file:
+        with disk.open_text(path, encoding) as file:
             read_line = partial(file.readline, MAX_LINE_CHARACTERS)
             for line, text in enumerate(iter(read_line, ""), 1):
                 if len(text) == MAX_LINE_CHARACTERS or "\0" in text:
@@ -54,7 +55,7 @@ def read_lines(path: Path, encoding: str) -> Iterator[str]:
 
 def peek_text(path: Path, encoding: str | None) -> str:
     """The start of a file, decoded well enough to recognise its format."""
-    with path.open("rb") as file:
+    with disk.open_file(path) as file:
         head = file.read(BLOCK_BYTES)
     encoding = encoding or guess_encoding(sample_head(path)).encoding
     return head.decode(encoding, "replace").lstrip("\ufeff")
@@ -63,7 +64,7 @@ def peek_text(path: Path, encoding: str | None) -> str:
 def _wrong_encoding(path: Path, encoding: str) -> StudioError:
     """The error to raise for a file that does not decode, with the first line that does not."""
     try:
-        with path.open(encoding=encoding, errors="replace") as file:
+        with disk.open_text(path, encoding, "replace") as file:
             bad_lines = (line for line, text in enumerate(file, 1) if "\ufffd" in text)
             first_bad_line = next(bad_lines, None)
     except UnicodeError:  # UTF-16 and UTF-32 refuse a file without a byte order mark even so.

@@ -1,12 +1,15 @@
-"""Accounting for the images that a listing passes over: hidden ones, and those without an image's extension."""
+"""Accounting for the images that a listing passes over: hidden ones, those without an image's extension, and unsafe
+entries of an archive.
+"""
 
 import os
 import re
-import stat
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from ..model import disk
+from ..model.encodings import excerpt, is_unicode
 from ..model.files import printable
 from ..model.language import tr_lazy
 from ..model.problem import Problem
@@ -26,9 +29,9 @@ _MAX_HIDDEN_FILES = 20_000
 
 def is_image_by_content(path: Path) -> bool:
     """Whether a file starts as an image does. Raises OSError, as for a broken link."""
-    if not stat.S_ISREG(path.stat().st_mode) or path.suffix.lower() in _TEXT_SUFFIXES:
+    if disk.is_special(path) or path.suffix.lower() in _TEXT_SUFFIXES:
         return False
-    with path.open("rb") as file:
+    with disk.open_file(path) as file:
         return bool(_IMAGE_SIGNATURE.match(file.read(_SIGNATURE_BYTES)))
 
 
@@ -59,6 +62,20 @@ def unlisted_images(context: ParseContext) -> Iterator[Problem]:
             misses_by_suffix[suffix] += 1
 
 
+def archive_problems(paths: Iterable[Path]) -> Iterator[Problem]:
+    """The entries that are not read, and a guess at the names' encoding, for each archive that these paths lead into."""
+    for archive in dict.fromkeys(found[0] for found in map(disk.in_archive, paths) if found):
+        for name, reason in archive.skipped:
+            yield Problem("entry-skipped", reason, file=archive.path, image=name)
+        if not is_unicode(archive.names_encoding):
+            message = tr_lazy(
+                "The names in the archive are read as {encoding}: “{sample}”. If that is garbled, unpack it first.",
+                encoding=archive.names_encoding,
+                sample=excerpt(archive.names_sample, archive.names_encoding),
+            )
+            yield Problem("guess-uncertain", message, file=archive.path)
+
+
 def _unlisted_names(listing: Listing) -> Iterator[str]:
     yield from listing.passed_over
     for folder, names in listing.other_files.items():
@@ -67,7 +84,7 @@ def _unlisted_names(listing: Listing) -> Iterator[str]:
 
 def _problem_of(context: ParseContext, name: str) -> Problem | None:
     path = context.listing.root / name
-    if path.is_dir():
+    if disk.is_folder(path) and not disk.is_zip(path):
         hidden = Listing(path, limit=_MAX_HIDDEN_FILES)
         if all(context.matcher.has_image(f"{name}/{image}") for image in hidden.images):
             return None

@@ -1,7 +1,9 @@
 """The text encodings that label files are recognised in, and how a sample of a file looks in each."""
 
 import re
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from .errors import StudioError
 from .language import N_, Text
@@ -30,6 +32,25 @@ GUESSED_ENCODING = N_(
 
 _PRINTABLE_ASCII_OR_NEWLINE = re.compile("[ -~\n]")
 _MAX_EXCERPT_CHARACTERS = 40
+_CANDIDATES = ("ascii", "utf-8-sig", *ENCODINGS)
+# The codec for those of chardet's answers that are not in ENCODINGS. None means "no text", which reading will point at.
+_CODECS = {"ascii": "utf-8", "utf-8-sig": "utf-8", "big5hkscs": "cp950", None: "utf-8"}
+
+
+class Guess(NamedTuple):
+    """An encoding, and the sample that it was judged by."""
+
+    encoding: str
+    sample: bytes
+
+
+@lru_cache(maxsize=200)
+def guess_encoding(sample: bytes) -> Guess:
+    """chardet's best answer, however unsure it is."""
+    import chardet
+
+    answer = chardet.detect(sample, include_encodings=_CANDIDATES, compat_names=False)["encoding"]
+    return Guess(_CODECS.get(answer) or str(answer), sample)
 
 
 class WrongEncoding(StudioError):

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from .disk import on_disk
 from .errors import StudioError
 from .job import Job, PathLike
 from .labels import Labels
@@ -14,11 +15,11 @@ from .options import OPTIONS
 def _identity(path: PathLike) -> tuple[int, int] | str | None:
     """What is the same for every name of a file, through links and in any spelling. None if there is no such file."""
     try:
-        status = os.stat(path)
+        status = os.stat(on_disk(path))
     except (OSError, ValueError):
         return None
     if not status.st_ino:  # Some network drives do not number their files.
-        return os.path.normcase(os.path.realpath(path))
+        return os.path.normcase(os.path.realpath(on_disk(path)))
     return status.st_dev, status.st_ino
 
 

@@ -3,11 +3,13 @@
 import errno
 import os
 import re
+from collections.abc import Iterable
+from typing import Self
 
 from xxhash import xxh32_intdigest
 
+from ..images.image_file import ImageFile, Stamp
 from ..images.render import encode
-from ..images.source import ImageFile, Stamp
 from ..model.errors import StudioError
 from .record import ImageSlot, Record
 from .record_set import RecordSet
@@ -50,6 +52,9 @@ class RecordImages:
         if match and int(match["index"]) < len(self._records):
             return f"{self._records.file_of(int(match['index'])).path}#{name}"
         return os.path.join(self._records.files[0].path.parent, name)
+
+    def part(self, names: Iterable[str]) -> Self:
+        return self
 
     def _find(self, name: str) -> tuple[Record, ImageSlot]:
         match = _NAME.fullmatch(name)

@@ -4,6 +4,8 @@ import os
 from itertools import islice
 from pathlib import Path
 
+from ..model.disk import on_disk, split_at_archive
+
 _IMAGE_FOLDERS = ("images", "JPEGImages", "Images", "imgs", "img", "图片")
 _LABEL_SUFFIXES = (".xml", ".json", ".txt", ".csv")
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".7z", ".rar")
@@ -61,6 +63,8 @@ def is_records(path: Path) -> bool:
 
 def image_folder_for(labels: Path) -> Path:
     """The likely image folder of some labels. Names are found in subfolders too, so one that is too high does no harm."""
+    if split_at_archive(labels):
+        return on_disk(labels)
     folder = labels if labels.is_dir() else labels.parent
     if inside := _image_folder_in(folder):
         return inside

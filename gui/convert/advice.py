@@ -16,6 +16,7 @@ from ...core.model.language import N_, tr
 from ...core.model.problem import Problem
 from ...core.model.rivals import Tie
 from ...core.model.status import Status
+from ...core.workspace.convert.picking import lacks_images
 from ...core.workspace.convert.workspace import ConvertWorkspace
 from ...core.workspace.remedies import Actions, Remedies, mentions
 from ..desktop import open_file
@@ -169,7 +170,7 @@ class Advice(Banner):
     def _explain_failure(self, error: StudioError) -> None:
         problem = error.problem
         actions: Actions = {tr("Choose label files…"): self.label_files_asked.emit}
-        if not self._choices.values.image_folder.is_dir():
+        if lacks_images(self._choices.job, error):
             actions = {tr("Choose the image folder…"): self.folder_asked.emit}
         if problem.code == "labels-unreadable" and problem.file and Path(problem.file).is_file():
             actions = {tr("Open label file"): partial(open_file, problem.file), tr("Reload"): self._preview.reload}

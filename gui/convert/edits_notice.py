@@ -1,6 +1,5 @@
 """The banner that tells what has become of the user's edits, and of the labels under them."""
 
-import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QDateTime
 
+from ...core.model.disk import may_be_folder
 from ...core.model.language import tr
 from ...core.workspace.convert.keeping.kept_file import KeptDataset
 from ...core.workspace.convert.workspace import ConvertWorkspace
@@ -121,7 +121,7 @@ class EditsNotice(Banner):
             count=kept.edit_count,
             dataset=" + ".join([str(kept.images), *labels]),
         )
-        has_moved = not os.path.isdir(kept.images)
+        has_moved = not may_be_folder(kept.images)
         actions: Actions = {} if has_moved else {tr("Open that dataset"): partial(self._workspace.reopen, kept)}
         if has_moved or kept.key.images == self._keeper.session.key.images:  # Edits name images by their paths in it.
             actions[tr("Use them here")] = partial(self._keeper.add, kept)

@@ -4,6 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from ...core.model.language import tr
+from ...core.workspace.convert.picking import lacks_images
 from ...core.workspace.convert.workspace import ConvertWorkspace
 from ..widgets.controls import button, column, holder, row
 from ..widgets.notices import OrHint
@@ -85,11 +86,10 @@ class Middle(QStackedWidget):
             self.show_rivals()
 
     def _show_hint(self) -> None:
-        job = self._workspace.choices.job
-        needs_folder = job is None or not job.image_folder.is_dir()
+        needs_folder = lacks_images(self._workspace.choices.job, self._preview.error)
         if needs_folder:
             hint = tr(
-                "Choose or drop a folder of images, and its label file if it has one.\n"
+                "Choose or drop a folder of images or a ZIP archive, and its label file if it has one.\n"
                 "You will see the labels on the images before anything is written."
             )
             self._offer_last_edited()

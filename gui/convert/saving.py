@@ -4,6 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from ...core.model.disk import on_disk
 from ...core.model.errors import StudioError
 from ...core.model.inputs import named_inputs, require_not_input
 from ...core.model.job_file import NeedsJobFile, command_line, load_job
@@ -106,7 +107,7 @@ class Saving:
             self.copy_command(path)
 
     def _beside_images(self, name: str) -> Path:
-        return self._workspace.choices.values.image_folder.parent / name
+        return on_disk(self._workspace.choices.values.images).parent / name
 
     def _has_job(self) -> bool:
         if self._workspace.choices.job is None:

@@ -63,7 +63,6 @@ NOT_READ = [
     ("y.pkl", pickle.dumps({"a.jpg": "cat"}), "pickle"),
     ("y.h5", b"\x89HDF\r\n\x1a\n" + bytes(99), "HDF5"),
     ("train.parquet", b"PAR1\x15\x04\x15", "Parquet"),
-    ("labels.zip", saved(zipped), "archive"),
     ("labels.tar", saved(tarred), "archive"),
     ("labels.csv", gzip.compress(b"a.jpg,cat\n"), "archive"),
     ("labels.docx", saved(zipped), "Word"),
@@ -91,6 +90,12 @@ def test_a_file_that_is_not_read_gets_its_true_cause(project, how, name, content
     error = error_of(project, {"named": path, "folder named": "given"}.get(how, ()))
     assert (error.problem.code, error.problem.file) == ("labels-unreadable", str(project.root / path))
     assert words in error.problem.message
+
+
+def test_a_zip_archive_beside_the_images_is_read_only_when_it_is_named(project):
+    project.touch("images/a.jpg").add({"labels.zip": saved(zipped)})
+    assert "choose it as the labels" in error_of(project).problem.message
+    assert project.open("labels.zip").format == "table"
 
 
 @each_file_not_read

@@ -106,9 +106,9 @@ def test_a_second_dataset_may_be_picked_by_its_labels_first(converting, tmp_path
     assert converting.choices.job == Job(images, labels, tmp_path / "two" / "images-records")
 
 
-def test_an_archive_or_another_file_is_no_image_folder(converting, tmp_path):
+def test_a_tar_archive_or_another_file_is_no_image_folder(converting, tmp_path):
     images, labels = classified(tmp_path, 2)
-    archive = tmp_path / shutil.make_archive(tmp_path / "set", "zip", images)
+    archive = tmp_path / shutil.make_archive(tmp_path / "set", "tar", images)
     workspace = converting.workspace
     for pick, path in [(workspace.choose_folder, archive), (workspace.choose_folder, labels), (None, archive)]:
         workspace.new()

@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from ...model import disk
 from ...model.label_row import LabelRow
 from ...model.language import tr_lazy
 from ...model.sample import Box
@@ -146,7 +147,7 @@ def _read_class_names_beside(context: ParseContext, list_path: Path) -> dict[str
         return {}
     for path in files_in(list_path.parent):
         is_class_file = path.name.lower() in _CLASS_FILES or path.suffix == ".names"
-        if not is_class_file or path == list_path or not path.stat().st_size:
+        if not is_class_file or path == list_path or not disk.file_size(path):
             continue
         class_ids = read_label_map(path, context=context)
         if any(has_image_suffix(split_line(name)[0]) for name in class_ids):  # labels.txt may be another list.

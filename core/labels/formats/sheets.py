@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import ParseError
 
+from ...model import disk
 from ...model.language import tr_lazy
 from ..text import too_large, unreadable
 from .number_formats import is_zero_padding, shown_number
@@ -36,7 +37,7 @@ def open_archive(path: Path) -> Iterator[zipfile.ZipFile | None]:
     from python_calamine import CalamineError
 
     try:
-        with path.open("rb") as file:
+        with disk.open_file(path) as file:
             if file.read(len(_ZIP_SIGNATURE)) != _ZIP_SIGNATURE:
                 yield None
                 return
@@ -52,7 +53,7 @@ def load_sheets(path: Path, only_name: str | None) -> dict[str, Sheet]:
     """The sheets that are not empty, by name. Raises StudioError if the workbook is broken or too large."""
     from python_calamine import CalamineWorkbook
 
-    with open_archive(path) as archive, path.open("rb") as file:
+    with open_archive(path) as archive, disk.open_file(path) as file:
         workbook = CalamineWorkbook.from_filelike(file)
         xlsx = Xlsx(archive) if archive else None
         names = [only_name] if only_name else workbook.sheet_names

@@ -6,6 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 from zipfile import ZipFile
 
+from ...model import disk
 from ...model.language import tr_lazy
 from ..context import ParseContext
 from .number_formats import shown_number
@@ -24,7 +25,7 @@ _TEXT_ROLES = ("image", "class", "text", "split")  # In any other column, a numb
 
 def is_workbook(path: Path) -> bool:
     """Whether a file is a workbook by its content, be it named .csv."""
-    with path.open("rb") as file:
+    with disk.open_file(path) as file:
         signature = file.read(_SIGNATURE_BYTES)
     return signature in _WORKBOOK_SIGNATURES and path.suffix.lower() in (*WORKBOOK_SUFFIXES, ".csv")
 

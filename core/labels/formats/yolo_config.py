@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...model import disk
 from ...model.language import join_texts, tr_lazy
 from ..context import ParseContext, Source
 from ..documents import YAML_SUFFIXES, parse_yaml
@@ -195,13 +196,13 @@ def _find_split_path(
     declared_root = document.get("path")
     root = yaml_path.parent / declared_root.replace("\\", "/") if isinstance(declared_root, str) else yaml_path.parent
     paths = _possible_paths(entry, [root, yaml_path.parent, image_folder, image_folder.parent])
-    existing = [path for path in paths if os.path.exists(path) or os.path.isdir(label_path_of(path))]
+    existing = [path for path in paths if disk.exists(path) or disk.is_folder(label_path_of(path))]
     if not existing:
         return None
     with_images = [path for path in existing if _are_nested(path, image_folder)]
-    is_list = os.path.isfile(existing[0])
+    is_list = disk.is_file(existing[0])
     path = with_images[0] if with_images and not is_list else existing[0]
-    return SplitPath(split, path, os.path.isfile(path))
+    return SplitPath(split, path, disk.is_file(path))
 
 
 def _possible_paths(entry: str, roots: list[Path]) -> list[Path]:
@@ -217,6 +218,6 @@ def _possible_paths(entry: str, roots: list[Path]) -> list[Path]:
 
 
 def _are_nested(first: Path, second: Path) -> bool:
-    first = Path(os.path.realpath(first))
-    second = Path(os.path.realpath(second))
+    first = Path(disk.real_path(first))
+    second = Path(disk.real_path(second))
     return first.is_relative_to(second) or second.is_relative_to(first)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
+from ...model import disk
 from ...model.label_row import LabelRow
 from ...model.language import tr_lazy
 from ..context import ParseContext, Source
@@ -20,8 +21,12 @@ def label_files_of(context: ParseContext, source: Source, config: YoloConfig) ->
         files = files or _text_files_under(context, [context.options.image_folder])
         source = Source(source.format, source.path.parent, files)
     list_paths = [split_path.path for split_path in config.split_paths if split_path.is_list]
-    lists = {*map(str, list_paths), *map(os.path.realpath, list_paths)}
+    lists = {*map(str, list_paths), *map(disk.real_path, list_paths)}
     return source._replace(files=[file for file in source.files if file not in lists]) if lists else source
+
+
+def _real(path: str | Path) -> Path:
+    return Path(disk.real_path(path))
 
 
 def _label_folders(context: ParseContext, yaml_path: Path, config: YoloConfig) -> list[Path]:
@@ -29,7 +34,7 @@ def _label_folders(context: ParseContext, yaml_path: Path, config: YoloConfig) -
     is_complete = config.found_every_split
     for split_path in config.split_paths:
         folder = label_path_of(split_path.path.parent if split_path.is_list else split_path.path)
-        folders.append(folder if folder.is_dir() else split_path.path)
+        folders.append(folder if disk.is_folder(folder) else split_path.path)
         is_complete = is_complete and not split_path.is_list
     if is_complete:
         return folders
@@ -41,7 +46,7 @@ def _label_folders(context: ParseContext, yaml_path: Path, config: YoloConfig) -
 
 def _text_files_under(context: ParseContext, roots: list[Path]) -> list[str]:
     paths = []
-    for root in dict.fromkeys(root.resolve() for root in roots if root.is_dir()):
+    for root in dict.fromkeys(_real(root) for root in roots if disk.is_folder(root)):
         for folder, names in Listing(root).other_files.items():
             prefix = os.path.join(root / folder, "")
             paths += [prefix + name for name in names if _could_be_label_file(context, name)]
@@ -111,7 +116,7 @@ class _DeclaredSplits:
         image_split = self._split_by_image.get(image)
         if not image_split or self._split_of_label_folder(os.path.dirname(file)) in (None, image_split):
             return False
-        return self._label_file_of(image).parent.resolve() != Path(file).parent.resolve()
+        return _real(self._label_file_of(image).parent) != _real(Path(file).parent)
 
     def take_label_file(self, file: str, image: int) -> str | None:
         """The split of a label file, whose image is -1 if none was found."""
@@ -133,7 +138,7 @@ class _DeclaredSplits:
         names = self._context.matcher.names
         for image, split in self._split_by_image.items():
             could_be_background = image not in self._labelled_images and split in self._labelled_splits
-            if could_be_background and not os.path.lexists(self._label_file_of(image)):
+            if could_be_background and not disk.exists(self._label_file_of(image)):
                 yield LabelRow(name=names[image], split=split)
         for stem, row in self._missing_by_stem.items():
             if stem not in self._labelled_stems and row.split in self._labelled_splits:
@@ -156,7 +161,7 @@ class _DeclaredSplits:
                 self._missing_by_stem.setdefault(stem, LabelRow(name=name, source_text=text, split=split_path.split))
 
     def _add_folder(self, split_path: SplitPath) -> None:
-        self._split_by_label_folder.setdefault(label_path_of(split_path.path).resolve(), split_path.split)
+        self._split_by_label_folder.setdefault(_real(label_path_of(split_path.path)), split_path.split)
         prefix = _prefix_of_images(self._context.listing.root, split_path.path)
         if prefix is not None:
             for image, name in enumerate(self._context.listing.images):
@@ -169,14 +174,14 @@ class _DeclaredSplits:
             note_listed_twice(self._context, self._context.matcher.names[image], first_split, split_path.path, line)
 
     def _find_split_of_label_folder(self, folder: str) -> str | None:
-        real_folder = Path(folder).resolve()
+        real_folder = _real(folder)
         splits = (split for path, split in self._split_by_label_folder.items() if real_folder.is_relative_to(path))
         return next(splits, None)
 
 
 def _prefix_of_images(root: Path, folder: Path) -> str | None:
     """How the names of a folder's images start in the listing of `root`. None if it has none of them."""
-    for known_root, known_folder in ((root, folder), (root.resolve(), folder.resolve())):
+    for known_root, known_folder in ((root, folder), (_real(root), _real(folder))):
         if known_root.is_relative_to(known_folder):
             return ""
         if known_folder.is_relative_to(known_root):

@@ -9,6 +9,7 @@ from typing import Any
 
 from msgspec import structs
 
+from ...model.disk import folder_name, on_disk
 from ...model.edits import Edits, SampleEdits
 from ...model.errors import StudioError, UsageError
 from ...model.job import Job
@@ -20,9 +21,10 @@ from .draft import DEFAULTS, PREFERENCES, Draft
 
 def default_output(images: Path, single_file: bool) -> Path:
     """An output beside the images, or in the home folder if that place is read-only."""
+    images = on_disk(images)
     parent = images.parent
     is_writable = os.access(parent, os.W_OK) and parent.stat().st_mode & 0o222
-    name = images.name or "images"
+    name = folder_name(images) or "images"
     return (parent if is_writable else Path.home()) / (f"{name}.tfrecord" if single_file else f"{name}-records")
 
 

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ...model.disk import on_disk
 from ...model.errors import Cancelled, StudioError, as_studio_errors
 from ...model.files import unused_path
 from ...model.language import tr, tr_lazy
@@ -106,7 +107,7 @@ class LabelSaving:
         name = f"{stem}{_NAME_ENDING}{self._ending(format_name)}"
         if folder:
             return unused_path(folder / name)
-        source = sources[0] if sources else job.image_folder
+        source = on_disk(sources[0] if sources else job.image_folder)
         if source.suffix in (".yaml", ".yml"):  # Label files are looked for all over its folder.
             source = source.parent
         for parent in filter(_is_writable, source.parents):

@@ -3,6 +3,9 @@
 import os
 from pathlib import Path
 
+from ...model.disk import is_zip, may_be_folder, on_disk
+from ...model.errors import StudioError
+from ...model.job import Job
 from ..paths import holds_targets, image_folder_for, is_archive, is_image_file, is_labels
 from .choices import Choices
 from .keeping.dataset_key import real_path, real_paths
@@ -19,6 +22,13 @@ def _are_nested(one: Path, other: Path) -> bool:
 def _as_folder(path: Path | None) -> Path | None:
     """An image stands for its folder. Any other file stays as it is, and is refused with the reason."""
     return path.parent if path and os.path.isfile(path) and is_image_file(path) else path
+
+
+def lacks_images(job: Job | None, error: StudioError | None) -> bool:
+    """Whether the user must choose another image folder before any labels can help."""
+    if job is None or not may_be_folder(job.images):
+        return True
+    return error is not None and error.problem.code == "archive-refused" and error.problem.file == str(job.images)
 
 
 class Picking:
@@ -47,14 +57,14 @@ class Picking:
         labels = list(self._choices.values.label_paths)
         if images and self.folder_is_guessed and _are_nested(images, self._choices.values.image_folder):
             self._sessions.keep_options_for_next()
-        elif images and os.path.isdir(images) and self._are_of_another_folder(labels, images):
+        elif images and may_be_folder(images) and self._are_of_another_folder(labels, images):
             labels = []
         if images and not labels:
             labels = self._sessions.labels_picked_for(images) or self._labels_edited_with(images)
         self.choose(images, labels)
 
     def choose_labels(self, labels: list[Path], images: Path | None) -> None:
-        can_guess = labels and os.path.exists(labels[0]) and not is_archive(labels[0])
+        can_guess = labels and os.path.exists(on_disk(labels[0])) and (is_zip(labels[0]) or not is_archive(labels[0]))
         if can_guess and (images is None or self.folder_is_guessed):
             images = self._guessed_folder = self._guess_folder(labels)
         self._sessions.open(images, labels)
@@ -64,7 +74,11 @@ class Picking:
         labels = [path for path in paths if is_labels(path) and not is_archive(path)]
         labels += self._targets_among(paths)
         folders = [path for path in paths if path not in labels]
-        if archives := list(filter(is_archive, folders)):
+        archives = list(filter(is_archive, folders))
+        if len(folders) == 2 and archives:  # One has the images, and an archive has their labels.
+            images = max(folders, key=lambda path: (path not in archives, path.stat().st_size))
+            self.choose(images, labels + [path for path in archives if path != images])
+        elif archives:
             self.choose(archives[0], labels)
         elif folders:
             self.choose(Path(os.path.commonpath(folders)), labels)
@@ -91,13 +105,13 @@ class Picking:
         if job and real_path(job.image_folder) == real_path(images):
             return []
         kept = next((kept for kept in self._store.datasets() if kept.key.images == real_path(images)), None)
-        return list(kept.labels) if kept and all(map(os.path.exists, kept.labels)) else []
+        return list(kept.labels) if kept and all(os.path.exists(on_disk(path)) for path in kept.labels) else []
 
     def _guess_folder(self, labels: list[Path]) -> Path:
         """The folder with which these labels were edited, since edits name images by their paths in it."""
         wanted = real_paths(labels)
         for kept in self._store.datasets():
-            if wanted in (kept.key.labels, kept.key.picked) and os.path.isdir(kept.images):
+            if wanted in (kept.key.labels, kept.key.picked) and may_be_folder(kept.images):
                 return kept.images
         folders = [image_folder_for(path) for path in labels if path.drive == labels[0].drive]
         return Path(os.path.commonpath(folders))
@@ -107,7 +121,7 @@ class Picking:
         earlier = self._sessions.folder_that_fitted(labels)
         if not labels or earlier is None or str(earlier) == real_path(images):
             return False
-        if not os.path.exists(labels[0]):
+        if not os.path.exists(on_disk(labels[0])):
             return True
         beside_labels = image_folder_for(labels[0])
         return _are_nested(earlier, beside_labels) or not _are_nested(images, beside_labels)

@@ -1,11 +1,11 @@
 """The Convert tab's workspace."""
 
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ...model.disk import may_be_folder
 from ...model.edits import SampleEdits
 from ...model.errors import StudioError
 from ...model.job import Job
@@ -123,7 +123,7 @@ class ConvertWorkspace:
 
     def last_edited(self) -> KeptDataset | None:
         """The dataset whose edits were kept last, of those whose image folder is still there."""
-        return next((kept for kept in self.keeper.store.datasets() if os.path.isdir(kept.images)), None)
+        return next((kept for kept in self.keeper.store.datasets() if may_be_folder(kept.images)), None)
 
     def reopen(self, kept: KeptDataset) -> None:
         """Open a dataset with these edits. The present ones stay kept."""

@@ -1,11 +1,11 @@
 """Going from one dataset to another: what is left behind, what carries over, and what comes back."""
 
-import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from ....model.disk import may_be_folder
 from ....model.job import Job
 from ....model.labels import LabelSet
 from ..choices import Choices
@@ -69,7 +69,7 @@ class Sessions:
         draft = Draft.of(job)
         key = DatasetKey.of(job.image_folder, job.label_paths)
         self._real_folder = None
-        self._enter(Session(key=key, saved=draft, is_real=os.path.isdir(job.images)), draft)
+        self._enter(Session(key=key, saved=draft, is_real=may_be_folder(job.images)), draft)
 
     def open_kept(self, kept: KeptDataset) -> None:
         """Open just these edits. The present ones stay kept."""
@@ -127,7 +127,7 @@ class Sessions:
             session = previous
         elif is_correction and previous.draft.edit_count:
             session = Session(key=key, draft=previous.draft, saved=Draft() if previous.files else previous.saved)
-        elif os.path.isdir(key.images) and (earlier := self._find(fits)):
+        elif may_be_folder(key.images) and (earlier := self._find(fits)):
             session = earlier
             came_back = earlier.draft.edit_count
         else:
@@ -142,7 +142,7 @@ class Sessions:
     def _carried_to(self, key: DatasetKey) -> Draft:
         """What holds for this dataset of all that is chosen now. A mistyped folder is no reason to drop an option."""
         draft = self._choices.draft
-        if self._real_folder not in (None, key.images) and os.path.isdir(key.images):
+        if self._real_folder not in (None, key.images) and may_be_folder(key.images):
             self._real_folder = None
             return draft.for_other_dataset()
         if draft.has_images and key.picked != self._keeper.session.key.picked:
@@ -204,7 +204,7 @@ class Sessions:
     def _enter(self, session: Session, draft: Draft, came_back: int = 0, reload: bool = True) -> None:
         is_other = session is not self._keeper.session
         self._opened_with = None
-        if os.path.isdir(session.key.images):
+        if may_be_folder(session.key.images):
             self._sessions = [session, *(other for other in self._sessions if other is not session)]
         if session.is_real:
             self._real_folder = session.key.images
