@@ -171,7 +171,14 @@ class Dataset:
             if row.notes:
                 report_notes(row, rows, context)
         size = known_size(*first.declared_size) if first.declared_size else None
-        sample = Sample(name=first.name, split=first.split, size=size, file=first.file, line=first.line)
+        sample = Sample(
+            name=first.name,
+            split=first.split,
+            size=size,
+            file=first.file,
+            line=first.line,
+            stored_frame=first.stored_frame,
+        )
         if is_dropped and not edit:
             self._report_dropped_class(rows, context)
         else:

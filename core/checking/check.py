@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from ..dataset import Dataset, ResolvedSample
 from ..images.cache import Cache, cache_of
-from ..images.source import ImageSource, open_images
+from ..images.joined_source import images_of
+from ..images.source import ImageSource
 from ..model.labels import Labels
 from ..model.packed import PackedList
 from ..model.progress import Progress
@@ -99,7 +100,7 @@ def check_dataset(
     which images that had to be shrunk are left for the writer.
     """
     total = len(dataset)
-    images = open_images(dataset.labels.image_folder)
+    images = images_of(dataset.labels)
     mean_bytes = _mean_file_bytes(dataset.labels, images)
     if total > FEW_IMAGES or total * mean_bytes > _FEW_BYTES or worker_count:
         workers.start(worker_count, check_unit.__module__)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..dataset import Dataset
-from ..images.source import open_images
+from ..images.joined_source import images_of
 from ..model.image_info import ProbedImage
 from ..model.index_changes import replace_samples, replace_tail, take_samples
 from ..model.sample_index import SampleIndex
@@ -132,5 +132,5 @@ class Recheck:
 
     def _probe(self, names: list[str]) -> list[ProbedImage]:
         check = self._earlier.image_check
-        unit = CheckUnit(images=open_images(self._dataset.labels.image_folder), rules=check.rules, decode=check.decoded)
+        unit = CheckUnit(images=images_of(self._dataset.labels), rules=check.rules, decode=check.decoded)
         return [probe_file(unit, name, to_cache=[]) for name in names]

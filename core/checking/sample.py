@@ -56,7 +56,7 @@ def fit_to_image(index: int, sample: Sample, image: ImageInfo, rules: CheckRules
         sample=sample,
         transform=rules.resizing.transform(image),
         resizing=rules.resizing,
-        stored_frame=rules.stored_frame,
+        stored_frame=rules.stored_frame if sample.stored_frame is None else sample.stored_frame,
         details=rules.details,
         target_info=image.target,
         charset=rules.charset,
@@ -78,7 +78,7 @@ def check_sample(index: int, resolved: ResolvedSample, image: ProbedImage | None
         return replace(resolved, problems=(*resolved.problems, problem))
 
     fitted, context = fit_to_image(index, sample, image, rules)
-    labelled_size = image.stored_size if rules.stored_frame else image.size
+    labelled_size = image.stored_size if context.stored_frame else image.size
     if resolved.declared_size and resolved.declared_size != labelled_size:
         message = tr_lazy(
             "The labels say {declared}; the image's own {real} is used.",

@@ -68,6 +68,9 @@ class _Parser(ArgumentParser):
     def parse_known_args(self, args: Iterable[str] | None = None, namespace: Any = None) -> Any:
         return super().parse_known_args(_with_ranges_attached(sys.argv[1:] if args is None else args), namespace)
 
+    def format_help(self) -> str:
+        return super().format_help().replace("[LABELS ...]", "[LABELS]")  # argparse cannot say "one or two".
+
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message} (see “{self.prog} --help”)")
 
@@ -104,6 +107,8 @@ def _add_job_options(parser: ArgumentParser, title: str, options: Iterable[Optio
         settings: dict[str, Any] = {"dest": option.field, "default": None, "help": _option_help(option, default)}
         if option.kind == "switch":
             settings["action"] = argparse.BooleanOptionalAction if default else "store_true"
+        elif option.kind == "sources":
+            settings |= {"action": "append", "nargs": "+", "metavar": ("IMAGES", "LABELS")}
         else:
             settings["action"] = _action(option)
             settings["metavar"] = _metavar(option)

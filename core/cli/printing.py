@@ -65,6 +65,7 @@ def report_lines(report: Report, statistics: bool) -> Iterator[str]:
     checked = report._checked
     if checked is not None:
         yield from _format_lines(checked.dataset.labels.detected, report.task)
+        yield from _source_lines(checked.dataset.labels)
     yield from _count_lines(report)
     if checked is not None:
         yield from _detail_lines(checked.dataset.labels.details)
@@ -127,6 +128,13 @@ def _saved_labels_lines(saved: SavedLabels) -> Iterator[str]:
         yield f"  {remark}"
     if saved.needs_options:
         yield f"  Read them with: {shlex.join(saved.arguments())}"
+
+
+def _source_lines(labels: Labels) -> Iterator[str]:
+    for source in labels.added:
+        names = "".join(f", {path.name}" for path in source.detected.labels.paths)
+        title = FORMATS[source.detected.labels.format]
+        yield f"Added: {source.image_folder} ({title}{names}), images: {source.sample_count:,}"
 
 
 def _format_lines(detected: DetectedFormat, task: str | None) -> Iterator[str]:

@@ -10,7 +10,7 @@ from ..checking.diagnosis import likely_cause
 from ..dataset import Dataset, resolve
 from ..findings.job_check import check_and_search
 from ..images.cache import cache_of
-from ..images.source import open_images
+from ..images.joined_source import images_of
 from ..labels.parse import parse_labels
 from ..model.causes import CAUSES, EDIT_CODES
 from ..model.disk import on_disk
@@ -32,7 +32,8 @@ from .report import Refused, Report
 
 def joined_cluster(job: Job, workers: Workers, *shared: Path) -> AbstractContextManager[None]:
     """Inside it, `workers` are those of the job's cluster, if it names one."""
-    return join_cluster(workers, job.scheduler, [on_disk(job.images), *shared]) if job.scheduler else nullcontext()
+    folders = [job.images, *(source["images"] for source in job.added_sources)]
+    return join_cluster(workers, job.scheduler, [*map(on_disk, folders), *shared]) if job.scheduler else nullcontext()
 
 
 def _require_known_source(job: Job, labels: Labels) -> None:
@@ -113,7 +114,7 @@ def run_conversion(job: Job, workers: Workers, progress: Progress, dataset: Data
             if error.problem.code != "source-changed":
                 raise
         # The file's times did not show the change, so nothing in the cache can be trusted.
-        with closing(cache_of(open_images(job.image_folder))) as cache:
+        with closing(cache_of(images_of(dataset.labels))) as cache:
             cache.clear()
         outcome = _check(job, dataset, workers, progress, stage.scratch)
         return write_output(replace(job, resume=True), outcome, _plan(job, outcome.checked), stage, workers, progress)

@@ -12,7 +12,7 @@ from typing import cast
 from xxhash import xxh3_128
 
 from ..checking.check import CheckOutcome
-from ..images.source import open_images
+from ..images.joined_source import images_of
 from ..model.image_info import ImageInfo
 from ..model.manifest import Shard
 from ..model.packed import PackedList
@@ -53,7 +53,7 @@ class WritePass:
         index_files: bool,
         on_one_machine: bool,
     ) -> None:
-        self._source = open_images(outcome.checked.dataset.labels.image_folder)
+        self._source = images_of(outcome.checked.dataset.labels)
         self._samples = outcome.samples.for_random_access()
         # Every sample that is written has a usable image.
         self._images = cast(PackedList[ImageInfo], outcome.checked.images.for_random_access())

@@ -10,10 +10,11 @@ from PIL import Image
 from ..checking.box_positions import numbered_sample
 from ..checking.checked import CheckedDataset
 from ..checking.sample import check_sample
+from ..images.joined_source import images_of
 from ..images.limits import ImageError
 from ..images.probe import digest_of
 from ..images.render import render
-from ..images.source import ImageSource, open_images
+from ..images.source import ImageSource
 from ..model.geometry import Size
 from ..model.image_info import ImageInfo
 from ..model.levels import Levels
@@ -65,7 +66,7 @@ class DatasetSource:
         return self._checked.dataset.labels.first_row(number).name
 
     def images(self, wanted: NDArray[np.bool_]) -> Iterator[_FileImage]:
-        files = open_images(self._checked.dataset.labels.image_folder)
+        files = images_of(self._checked.dataset.labels)
         sample_index = self._checked.image_check.sample_index
         for index in np.flatnonzero(wanted[self._numbers]).tolist():
             info = self._checked.images[index]

@@ -10,9 +10,9 @@ from PIL import Image
 
 from ..checking.check import CheckOutcome
 from ..checking.preview import draw_sample
+from ..images.joined_source import images_of
 from ..images.limits import ImageError
 from ..images.probe import digest_of
-from ..images.source import open_images
 from ..images.targets import draw_target
 from ..model.comparison import differences
 from ..model.image_info import ImageInfo
@@ -51,7 +51,7 @@ class Pairing:
         self._samples = outcome.samples
         # Every sample that is expected has a usable image.
         self._images = cast(PackedList[ImageInfo], checked.images.for_random_access())
-        self._image_source = open_images(checked.dataset.labels.image_folder)
+        self._image_source = images_of(checked.dataset.labels)
         self._rules = checked.image_check.rules
         self._ours = ours
         self._progress = progress

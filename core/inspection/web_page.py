@@ -9,7 +9,7 @@ import jinja2
 
 from ..checking.checked import CheckedDataset
 from ..checking.preview import draw_sample
-from ..images.source import open_images
+from ..images.joined_source import images_of
 from ..images.targets import draw_target
 from ..model.causes import ACTIONS
 from ..model.colours import PALETTE, ClassColours
@@ -67,11 +67,11 @@ def write_dataset_report(path: Path, checked: CheckedDataset, splits: Mapping[st
 
     def draw(index: int) -> Drawn:
         sample = checked.dataset[index].sample
-        image, fitted = draw_sample(open_images(labels.image_folder), sample, checked.image_check.rules, SIDE_PX)
+        image, fitted = draw_sample(images_of(labels), sample, checked.image_check.rules, SIDE_PX)
         target = draw_target(fitted.target_image, SIDE_PX) if fitted.target_image else None
         return Drawn(image, fitted, target, labels.details.skeleton)
 
-    sources = (labels.image_folder, *labels.detected.labels.paths)
+    sources = [path for one in labels.sources for path in (one.image_folder, *one.detected.labels.paths)]
     page = _Page(
         title=tr("Conversion report") if converted else tr("Check report"),
         subject=", ".join(source.name for source in sources),

@@ -9,7 +9,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ..model import disk
-from ..model.errors import StudioError, UsageError
+from ..model.added_sources import SourceError
+from ..model.errors import StudioError, UsageError, as_studio_errors
 from ..model.files import printable
 from ..model.labels import DetectedFormat, FileStamp, LabelClasses, Labels
 from ..model.language import tr_lazy
@@ -19,11 +20,13 @@ from ..model.problem_list import ProblemList
 from ..model.progress import Progress
 from ..model.stage_options import ReadOptions
 from ..tasks import TASKS
+from .agreement import require_fit
 from .candidates import GENERIC_FORMATS, Choice
 from .collector import CollectedSamples, LabelCollector
 from .context import ParseContext, Source, stamp
 from .discovery import describe, find_choices
 from .doubts import doubt_about_classes, require_image_names
+from .joining import join_labels
 from .label_map import read_label_map
 from .listing import Listing, files_in
 from .matching import Matcher
@@ -47,7 +50,21 @@ def parse_labels(
     context, choices = _find_labels(options, _list_images(options, progress), progress)
     labels = _parse(context, choices, output, keep_source_text)
     labels.detected.require_one_reading()
-    return labels
+    return _with_added(labels, options, progress, keep_source_text)
+
+
+def _with_added(first: Labels, options: ReadOptions, progress: Progress, keep_source_text: bool) -> Labels:
+    """Raises SourceError for a further source that cannot be read, or that does not go with the first."""
+    others = []
+    for number, added in enumerate(options.added):
+        try:
+            with as_studio_errors():
+                others.append(parse_labels(added.reading, progress, keep_source_text=keep_source_text))
+                require_fit(first, others[-1])
+        except StudioError as error:
+            progress.stop_if_cancelled()
+            raise SourceError.of(error, number, added.reading.image_folder) from error
+    return join_labels(first, others, options.added) if others else first
 
 
 def parse_labels_for_preview(
@@ -71,7 +88,8 @@ def parse_labels_for_preview(
     context, choices = _find_labels(options, listing, progress)
     if sum(len(source.files) for source in choices[0] if source.format == "masks") > _MANY_MASKS:
         offer_first_rows(listing.as_incomplete())  # Decoding them all takes a while.
-    return _parse(context, choices, output, keep_source_text=True)
+    labels = _parse(context, choices, output, keep_source_text=True)
+    return labels if labels.detected.is_ambiguous else _with_added(labels, options, progress, keep_source_text=True)
 
 
 def _list_images(options: ReadOptions, progress: Progress, limit: int | None = None) -> Listing:

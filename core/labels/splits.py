@@ -14,6 +14,7 @@ SPLIT_WORDS = {
 }  # fmt: skip
 _LONGEST_WORDS_FIRST = "|".join(sorted(SPLIT_WORDS, key=len, reverse=True))
 _SPLIT_WORD = re.compile(f"(?<![a-z])({_LONGEST_WORDS_FIRST})(?![a-z])")
+_SPELLINGS = (("train", "training"), ("val", "valid", "validation"), ("test", "testing"))
 _MAX_NAME_CHARACTERS = 60
 
 
@@ -56,6 +57,13 @@ def split_of_file(path: Path) -> str | None:
 def same_split(first: str, second: str) -> bool:
     """Whether two names mean one split, as val and validation do."""
     return first[:3] == second[:3]
+
+
+@lru_cache(1000)
+def as_spelled_in(known: frozenset[str], name: str) -> str:
+    """The known name of the same split, as val is for Roboflow's valid. Without one, it is the name itself."""
+    spellings = next((group for group in _SPELLINGS if name in group), ())
+    return name if name in known else next((other for other in spellings if other in known), name)
 
 
 def name_after_files(paths: Sequence[Path]) -> list[str]:

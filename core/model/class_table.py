@@ -73,7 +73,7 @@ class ClassTable:
         }
         edited_names = {name: final_names.get(name) or self._edited_name(name) for name in edited}
         self.new_names = self._assign_ids(
-            given_ids, final_names.values(), {*added, *filter(None, edited_names.values())}
+            given_ids, self._in_order(final_names), {*added, *filter(None, edited_names.values())}
         )
         self._apply_chosen_ids()
         self.labels = {name: self.label(final_name) for name, final_name in final_names.items()}
@@ -207,14 +207,21 @@ class ClassTable:
                     self.refusals[name] = ("class-odd", _same_id(name, commonest))
         return {names[0]: class_id for class_id, names in spellings_by_id.items()}
 
-    def _assign_ids(self, given_ids: Mapping[str, int], final_names: Collection[str], edited: set[str]) -> list[str]:
+    def _in_order(self, final_names: Mapping[str, str]) -> list[str]:
+        """Sorted, and source by source, so that adding a source renumbers nothing."""
+        ordered: dict[str, None] = {}
+        for counts in self._classes.by_source or [self._classes.counts]:
+            ordered |= dict.fromkeys(sorted(final_names[name] for name in counts if name in final_names))
+        return list(ordered)
+
+    def _assign_ids(self, given_ids: Mapping[str, int], final_names: list[str], edited: set[str]) -> list[str]:
         """Returns those of the `edited` names that are new. They come last, so that they renumber nothing."""
         shift = self._first_id if 0 in given_ids.values() else 0
         # A class that keeps its name keeps its id when another is merged into it, so those come first.
         for name in sorted(given_ids, key=lambda name: self._renamed(name) != name):
             if not self._is_dropped(name):
                 self.ids.setdefault(self._renamed(name), given_ids[name] + shift)
-        label_names = sorted(set(final_names) - self.ids.keys())
+        label_names = [name for name in final_names if name not in self.ids]
         new_names = sorted(edited.difference(self.ids, label_names))
         next_id = max(given_ids.values()) + shift + 1 if given_ids else self._first_id
         own_numbers = self._own_numbers(new_names, shift, range(next_id, next_id + len(label_names)))

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from .disk import on_disk
+from .disk import on_disk, split_at_archive
 from .errors import StudioError
 from .job import Job, PathLike
 from .labels import Labels
@@ -45,25 +45,29 @@ def require_not_input(output: Path, inputs: Iterable[PathLike]) -> None:
 
 
 def named_inputs(job: Job) -> Iterator[PathLike]:
-    """The files that the job names: its labels, and those of options such as the label map."""
+    """The files that the job names: its archives and labels, and those of options such as the label map."""
+    if split_at_archive(job.images):
+        yield job.images
     yield from job.label_paths
     for option in OPTIONS.values():
         path = getattr(job, option.field)
         if option.kind == "file" and path:
             yield path
+    for source in job.added_sources:
+        yield from named_inputs(Job(**source))
 
 
 def parsed_inputs(labels: Labels) -> Iterator[PathLike]:
     """The label and class files that were read, named or not, and every image."""
-    yield from labels.detected.labels.paths
+    for source in labels.sources:
+        yield from source.detected.labels.paths
     for path, _, _ in labels.stamps:
         yield path
-    image_folder = str(labels.image_folder)
     for index, has_image in enumerate(labels.has_image):
         if has_image:
-            yield f"{image_folder}/{labels.first_row(index).name}"
+            yield labels.image_path(labels.first_row(index).name)
     for name in labels.unlabelled:
-        yield f"{image_folder}/{name}"
+        yield labels.image_path(name)
 
 
 def dataset_inputs(labels: Labels) -> Iterator[PathLike]:

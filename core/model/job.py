@@ -6,12 +6,13 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+from .added_sources import INHERITED_OPTIONS, OWN_OPTIONS, SHARED_OPTIONS, AddedSource
 from .errors import UsageError, wrong_option_value
 from .language import tr_lazy
 from .levels import Levels
-from .option import Option
+from .option import PATH_KINDS, Option
 from .options import MAX_JPEG_SIDE, OPTIONS
 from .sample_edit import is_split_name, plain_edits
 
@@ -30,7 +31,8 @@ class Job:
     """The options of `check` and `convert`, named as on the command line. None means "recognise it".
 
     Paths are made absolute. `resize` is (width, height), and `levels` is (low, high). `edits` has the new boxes, classes,
-    text or split of single samples, by their keys. A wrong value raises UsageError.
+    text or split of single samples, by their keys. Each item of `add` is an image folder, a pair of that and its labels, or a
+    dict of `images`, `labels` and reading options. A wrong value raises UsageError.
     """
 
     images: PathLike
@@ -98,6 +100,8 @@ class Job:
     find: Sequence[str] = ()
     drop_near_duplicates: bool = False
     model: PathLike | None = None
+    add: Sequence[AddedSource | Sequence[Any] | PathLike] = ()
+    base: PathLike | None = None
 
     def __post_init__(self) -> None:
         normalised: dict[str, Any] = {
@@ -128,6 +132,16 @@ class Job:
         return tuple(dict.fromkeys(paths))
 
     @property
+    def added_sources(self) -> tuple[AddedSource, ...]:
+        """`add`, as the job holds it."""
+        return cast(tuple[AddedSource, ...], self.add or ())
+
+    def job_of(self, source: AddedSource) -> "Job":
+        """The job that reads a further source alone."""
+        inherited = {name: getattr(self, name) for name in (*SHARED_OPTIONS, *INHERITED_OPTIONS)}
+        return Job(**(inherited | dict(source)))
+
+    @property
     def single_file(self) -> bool:
         """Whether the output names one record file, rather than a folder."""
         return self.output is not None and Path(self.output).suffix.lower() in RECORD_SUFFIXES
@@ -135,8 +149,10 @@ class Job:
 
 def _normalise(option: Option, value: Any) -> Any:
     """The value in the one form that jobs hold: an absolute path, a tuple or a dict."""
-    if option.kind == "file":
+    if option.kind in PATH_KINDS:
         return absolute(value)
+    if option.kind == "sources":
+        return tuple(map(_as_source, [value] if isinstance(value, str | os.PathLike | Mapping) else value))
     if option.kind in ("size", "list", "names"):
         return (value,) if isinstance(value, str) else tuple(value)
     if option.kind in ("shares", "pairs", "ids"):
@@ -144,6 +160,23 @@ def _normalise(option: Option, value: Any) -> Any:
     if option.kind == "range":
         return _as_range(option, value)
     return value
+
+
+def _as_source(given: Any) -> AddedSource:
+    """Raises UsageError."""
+    if isinstance(given, str | os.PathLike):
+        given = {"images": given}
+    elif isinstance(given, list | tuple) and len(given) <= 2:
+        given = dict(zip(("images", "labels"), given, strict=False))
+    if not isinstance(given, Mapping) or not given.get("images"):
+        raise UsageError(tr_lazy("A further source needs its image folder (images)."))
+    options = (*OWN_OPTIONS, *INHERITED_OPTIONS)
+    for name in given.keys() - {"images", "labels", *options}:
+        raise UsageError(tr_lazy("A further source has no option called “{name}”.", name=name))
+    job = Job(**given)
+    default = Job(job.images)
+    chosen = {name: getattr(job, name) for name in options if getattr(job, name) != getattr(default, name)}
+    return {"images": job.images, "labels": job.labels, **chosen}
 
 
 def _as_range(option: Option, value: Any) -> tuple[float, float]:

@@ -14,14 +14,14 @@ from .files import write_whole
 from .inputs import named_inputs, require_not_input
 from .job import Job, PathLike, absolute
 from .language import tr_lazy
-from .option import Kind, Option, spell_option
+from .option import PATH_KINDS, Kind, Option, spell_option
 from .options import FINDING, OPTIONS, READING, WRITING
 
 JOB_VERSION = 2
 # A job is saved as the lowest version that has its keys, so that older releases open it.
 _KEY_VERSIONS = {
     **dict.fromkeys(["levels", "edits", "masks", "keypoints", "target_columns", "keep_columns", "group_column"], 2),
-    **dict.fromkeys(["find", "drop_near_duplicates", "model"], 2),
+    **dict.fromkeys(["find", "drop_near_duplicates", "model", "add", "base"], 2),
 }
 _MAX_BYTES_TRIED = 10_000_000  # A larger file is not parsed only to learn whether it is a job file.
 # What a job file must hold for each kind of option. The other kinds are strings.
@@ -35,6 +35,7 @@ _VALUE_TYPES: dict[Kind, Any] = {
     "shares": dict[str, float],
     "pairs": dict[str, str],
     "ids": dict[str, int],
+    "sources": list[dict[str, Any]],
 }
 _PATH_TYPES: dict[str, Any] = {"images": str, "labels": str | list[str], "output": str}
 
@@ -70,8 +71,10 @@ def job_to_values(job: Job, folder: Path, spell_path: Callable[[str], str] = str
     for option, value in chosen_options(job):
         if option.kind == "shares":  # 80 and 80.0 are one job, so they must give one manifest.
             value = {name: float(share) for name, share in value.items()}
-        elif option.kind == "file":
+        elif option.kind in PATH_KINDS:
             value = stored(value)
+        elif option.kind == "sources":
+            value = [job_to_values(Job(**source), folder, spell_path) for source in value]
         values[option.field] = value
     if job.edits:
         values["edits"] = job.edits
@@ -104,7 +107,9 @@ def _field_value(key: str, value: object, folder: Path) -> object:
     if key == "labels":
         paths = [typed] if isinstance(typed, str) else typed
         return [folder / path for path in paths]
-    is_path = key in _PATH_TYPES or OPTIONS[key].kind == "file"
+    if key == "add":
+        return [{name: _field_value(name, value, folder) for name, value in source.items()} for source in typed]
+    is_path = key in _PATH_TYPES or OPTIONS[key].kind in PATH_KINDS
     return folder / typed if is_path else typed
 
 
@@ -175,7 +180,7 @@ def quote_for_windows(word: str) -> str:
 
 
 class NeedsJobFile(UsageError):
-    """A job has edits that no option of the command line can spell."""
+    """A job has edits or sources that no option of the command line can spell."""
 
 
 def command_line(job: Job, job_file: PathLike | None = None) -> str:
@@ -188,6 +193,10 @@ def command_line(job: Job, job_file: PathLike | None = None) -> str:
         return _quoted(["tfrecord-studio", "convert", "--job", str(absolute(job_file)), *output])
     if job.edits:
         raise NeedsJobFile(tr_lazy("Edited labels and splits do not fit on a command line. Save a job file instead."))
+    if any(source.keys() - {"images", "labels"} or len(source["labels"]) > 1 for source in job.added_sources):
+        raise NeedsJobFile(
+            tr_lazy("A further source's settings do not fit on a command line. Save a job file instead.")
+        )
     words = ["tfrecord-studio", "convert", str(job.images)]
     for path in job.label_paths:
         words += ["--labels", str(path)]
@@ -195,6 +204,9 @@ def command_line(job: Job, job_file: PathLike | None = None) -> str:
     for option, value in chosen_options(job):
         if option.kind == "switch":
             words.append(option.flag if value else f"--no-{option.flag.removeprefix('--')}")
+        elif option.kind == "sources":
+            for source in value:
+                words += [option.flag, str(source["images"]), *map(str, source["labels"])]
         else:
             words += [f"{option.flag}={text}" for text in spell_option(option, value)]
     return _quoted(words)

@@ -37,6 +37,7 @@ class LabelRow(Struct, kw_only=True, array_like=True, omit_defaults=True, gc=Fal
     target_image: SourceFile | None = None
     meta: tuple[tuple[str, ...], ...] = ()
     group: tuple[str, ...] | None = None
+    stored_frame: bool | None = None  # A further source's own option, in place of the job's.
 
     def note(self, code: str, message: Text) -> None:
         self.notes += ((code, message),)

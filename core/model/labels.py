@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct, field, msgpack
 from xxhash import xxh3_64_intdigest
 
+from .added_sources import ImageOrigins
 from .errors import StudioError
 from .label_details import LabelDetails
 from .label_row import LabelRow
@@ -62,6 +63,14 @@ class DetectedFormat(Struct, frozen=True):
             raise self.tie.error()
 
 
+class LabelSource(Struct, frozen=True):
+    """What was read from one source."""
+
+    image_folder: Path
+    detected: DetectedFormat
+    sample_count: int
+
+
 class UnreadTable(StudioError):
     """A table whose columns' roles give no labels. `detected` has the columns, so that the user can give them others."""
 
@@ -73,6 +82,7 @@ class LabelClasses(Struct, frozen=True):
 
     `counts` has the uses of each class as the labels spell it, in the whole of the labels. `own_ids` are the format's.
     `label_map` is the one that the job names, and `nearby_maps` are others that were found, by their paths.
+    If there are several sources, `by_source` has the `counts` of each.
     """
 
     counts: Mapping[str, int] = {}
@@ -80,6 +90,7 @@ class LabelClasses(Struct, frozen=True):
     label_map: Mapping[str, int] | None = None
     nearby_maps: Mapping[str, Mapping[str, int]] = {}
     first_id: int = 0
+    by_source: Sequence[Mapping[str, int]] = ()
 
 
 class LabelSummary(Struct, frozen=True, gc=False):
@@ -133,6 +144,8 @@ class Labels(Struct, frozen=True, eq=False):
     slice_of_added: slice  # Its share of the images that edits label, which follow the labels' own samples.
     edited_field: str  # The field of an edit that holds this task's labels.
     is_complete: bool  # False for the first rows of a large set, which are shown while the rest is parsed.
+    added: Sequence[LabelSource] = ()  # The further sources, whose samples follow. `detected` is the first's.
+    origins: ImageOrigins | None = None  # Only with further sources.
     _summaries: _Summaries = field(
         default_factory=_Summaries
     )  # Every edit is held against its labels after each new one.
@@ -155,6 +168,11 @@ class Labels(Struct, frozen=True, eq=False):
     def is_whole(self) -> bool:
         """Whether an image that is not among these is in none of the labels."""
         return self.is_complete and not self.is_slice
+
+    @property
+    def sources(self) -> list[LabelSource]:
+        own_count = len(self) - sum(source.sample_count for source in self.added)
+        return [LabelSource(self.image_folder, self.detected, own_count), *self.added]
 
     def summary(self, image: int) -> LabelSummary:
         if image not in self._summaries:
@@ -180,6 +198,9 @@ class Labels(Struct, frozen=True, eq=False):
     def path_of(self, file: str | None) -> str | None:
         """The whole path of a row's file."""
         return os.path.join(self.label_folder, file) if file else None
+
+    def image_path(self, name: str) -> str:
+        return self.origins.path_of(name) if self.origins else f"{self.image_folder}/{name}"
 
     def keys_of(self, ids: Iterable[int]) -> dict[int, str]:
         """The key behind each of these ids, in the labels' order. An id that no sample answers to is passed over."""

@@ -23,9 +23,12 @@ Kind = Literal[
     "names",  # NAME
     "pairs",  # OLD=NEW
     "ids",  # NAME=ID
+    "sources",  # IMAGES [LABELS]
+    "records",  # An output, which unlike a file may be replaced.
 ]
 # The kinds whose flag is given once per item.
-REPEATED: tuple[Kind, ...] = ("names", "pairs", "ids")
+REPEATED: tuple[Kind, ...] = ("names", "pairs", "ids", "sources")
+PATH_KINDS: tuple[Kind, ...] = ("file", "records")
 MAX_NUMBER = 2**31 - 1
 # What the window says that a kind takes, where the command line shows its metavar.
 _FORMS = {
@@ -68,8 +71,12 @@ def _parse(kind: Kind, typed: Any, is_known: Callable[[str], bool] | None) -> An
     match kind:
         case "number":
             return int(typed)
-        case "file":
+        case "file" | "records":
             return Path(typed)
+        case "sources":
+            if any(len(paths) > 2 for paths in typed):
+                raise ValueError
+            return [{"images": images, "labels": labels} for images, *labels in typed]
         case "size":
             width, height = re.split("[xX×*]", typed)
             return int(width), int(height)

@@ -101,6 +101,11 @@ READING = (
         choices=FORMATS,
     ),
     Option(
+        field="add", flag="--add", kind="sources", metavar="IMAGES [LABELS]",
+        title="Further sources",
+        help="More images with their labels, in any format. Classes are merged by name.",
+    ),
+    Option(
         field="masks", flag="--masks", kind="switch",
         title="Write each object's mask",
         help="Detection: also write a mask for each box, from its polygons or run-length encoding.",
@@ -295,6 +300,11 @@ WRITING = (
         field="split", flag="--split", kind="shares", metavar="NAME=SHARE,...",
         title="Split",
         help="Make new splits, such as [[train=80,val=20||train 80%, val 20%]]. Each class is divided in proportion.",
+    ),
+    Option(
+        field="base", flag="--base", kind="records", metavar="RECORDS",
+        title="Earlier records",
+        help="An earlier output, whose images keep their splits and whose classes keep their ids.",
     ),
     Option(
         field="group_pattern", flag="--group-pattern", kind="text", metavar="REGEX",

@@ -92,6 +92,7 @@ class Sample(Struct, frozen=True, kw_only=True, array_like=True, omit_defaults=T
     target_image: TargetImage | None = None
     meta: tuple[tuple[str, ...], ...] = ()
     group: str | None = None
+    stored_frame: bool | None = None  # As its rows have it.
 
     @property
     def width(self) -> int:

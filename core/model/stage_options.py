@@ -30,6 +30,14 @@ def resize_options(job: Job) -> ResizeOptions:
     )
 
 
+class AddedOptions(Struct, frozen=True):
+    """How a further source is read. Its renaming comes before its classes are merged with the others."""
+
+    reading: "ReadOptions"
+    stored_frame: bool
+    rename_classes: Mapping[str, str]
+
+
 class ReadOptions(Struct, frozen=True):
     """Where the images and labels are, and how the labels are parsed. None means "recognise it"."""
 
@@ -54,6 +62,7 @@ class ReadOptions(Struct, frozen=True):
     target_columns: tuple[str, ...]
     keep_columns: tuple[str, ...]
     group_column: str | None
+    added: tuple[AddedOptions, ...] = ()
 
     @classmethod
     def of(cls, job: Job) -> Self:
@@ -61,7 +70,11 @@ class ReadOptions(Struct, frozen=True):
         task = job.task or (job.layout if job.layout in _LAYOUTS_THAT_SETTLE_THE_TASK else None)
         if job.target_columns:
             task = task or "regression"
-        return cls(**_values_from(job, cls, task=task))
+        added = tuple(
+            AddedOptions(**_values_from(other, AddedOptions, reading=cls.of(other)))
+            for other in map(job.job_of, job.added_sources)
+        )
+        return cls(**_values_from(job, cls, task=task, added=added))
 
 
 class TransformOptions(Struct, frozen=True):

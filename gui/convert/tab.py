@@ -226,7 +226,7 @@ class ConvertTab(Frame):
         self.browser.show_view(view)
         self.rows.show_view(view)
         self.classes.refresh()
-        self.problems.show_problems(view.problems, view.checked is not None, view.labels.image_folder)
+        self.problems.show_problems(view.problems, view.checked is not None, view.labels.image_path)
         self.pages.set_title(self.problems, problems_title(view.problems))
         has_copies = not _COPY_CODES.isdisjoint(view.problems.groups())
         self.keep_one.setVisible(has_copies and not self.choices.values.drop_duplicates)

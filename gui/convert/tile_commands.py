@@ -184,7 +184,7 @@ class TileCommands:
     def show_in_folder(self) -> None:
         name = self._current_name()
         if name is not None and self._view is not None:
-            show_in_folder(self._view.labels.image_folder / name)
+            show_in_folder(self._view.labels.image_path(name))
 
     def _copy_name(self) -> None:
         QApplication.clipboard().setText(self._current_name() or "")

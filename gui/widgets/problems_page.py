@@ -1,7 +1,7 @@
 """Problems grouped by cause, each leading to its image, line and file."""
 
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, Qt, Signal
@@ -67,7 +67,7 @@ class ProblemsPage(QWidget):
         self._for_labels = for_labels
         self._waiting_problems: ProblemList | None = None  # Given, but not in the widgets yet.
         self._is_finished = False
-        self._image_folder = Path()
+        self._image_path: Callable[[str], str] = str
         self._shown_causes: list[_Cause] = []
         self._chosen_code: str | None = None
 
@@ -105,14 +105,14 @@ class ProblemsPage(QWidget):
         self._buttons = [self._image_button, self._cause_button, *label_buttons, self._folder_button]
         return row(None, *self._buttons)
 
-    def show_problems(self, problems: ProblemList, finished: bool, images: Path | None = None) -> None:
+    def show_problems(self, problems: ProblemList, finished: bool, image_path: Callable[[str], str] = str) -> None:
         """Replace the problems, and stay with the chosen cause if it is still there.
 
-        `finished` says that no more will be found. `images` is the folder that their images' names are relative to.
+        `finished` says that no more will be found. `image_path` says where the image of a name is.
         """
         self._waiting_problems = problems
         self._is_finished = finished
-        self._image_folder = images or Path()
+        self._image_path = image_path
         self._clear()
         if self.isVisible():
             self._fill()
@@ -229,6 +229,6 @@ class ProblemsPage(QWidget):
     def _show_in_folder(self) -> None:
         problem = self._current_problem()
         if self._for_labels and problem.image:
-            show_in_folder(self._image_folder / problem.image)
+            show_in_folder(self._image_path(problem.image))
         else:
             show_in_folder(problem.file or "")

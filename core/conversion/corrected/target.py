@@ -47,6 +47,11 @@ def _holds_other_files() -> Message:
     return tr_lazy("This folder holds other files than saved labels. Choose a new or empty folder.")
 
 
+def only_one_source() -> Message:
+    """Saved labels name their images by their paths in one folder."""
+    return tr_lazy("Labels can be saved for one source only. Convert, and export the records to get all in one set.")
+
+
 def _folders_with_listed_splits(labels: Labels) -> Iterator[Path]:
     """The folder of a data.yaml whose splits are lists, since its label files are then looked for all over it."""
     for path in labels.detected.labels.paths:
@@ -101,6 +106,8 @@ class Target(NamedTuple):
 
     def require_usable(self, job: Job, labels: Labels | None = None) -> None:
         """Raises StudioError if the path is, holds or would mix with an input, as far as that can be told at once."""
+        if job.add:
+            raise UsageError(only_one_source())
         require_no_link_loop(self.path)
         found = labels.detected.labels.paths if labels else ()
         label_paths = [*job.label_paths, *found]

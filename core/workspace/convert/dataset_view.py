@@ -12,6 +12,7 @@ from ...checking.checked import CheckedDataset
 from ...checking.diagnosis import likely_cause
 from ...checking.sample import CheckRules, check_sample
 from ...dataset import Dataset, ResolvedSample
+from ...images.joined_source import images_of
 from ...model.colours import ClassColours
 from ...model.image_info import ProbedImage
 from ...model.label_row import LabelRow
@@ -231,7 +232,7 @@ class DatasetView:
         if index >= len(self):  # A filter's result may still have a sample whose edit was undone.
             return DrawnSample(Sample(name=""))
         return drawn_sample(
-            self.labels.image_folder, self.dataset[index].sample, self._probed(index), self.rules, max_side
+            images_of(self.labels), self.dataset[index].sample, self._probed(index), self.rules, max_side
         )
 
     def draw_unlabelled(self, number: int, max_side: int) -> DrawnSample:
@@ -239,13 +240,13 @@ class DatasetView:
         if index is not None:
             return self.draw(index, max_side)
         sample = Sample(name=self.labels.unlabelled[number])
-        return drawn_sample(self.labels.image_folder, sample, None, self.rules, max_side)
+        return drawn_sample(images_of(self.labels), sample, None, self.rules, max_side)
 
     def draw_upright(self, ref: ImageRef, max_side: int | None) -> UprightImage:
         index = self.index_of(ref)
         name = self.labels.first_row(self.image_of(ref)).name
         probed = None if index is None else self._probed(index)
-        return upright_image(self.labels.image_folder, name, probed, self.rules, max_side)
+        return upright_image(images_of(self.labels), name, probed, self.rules, max_side)
 
     def draw_upright_labels(self, ref: ImageRef, max_side: int) -> DrawnSample:
         """An image with its labels fitted to it as `draw_upright` gives it, whatever size it will be stored in."""
@@ -253,7 +254,7 @@ class DatasetView:
         if index is None:
             return DrawnSample(Sample(name=""))
         rules = self.rules._replace(resizing=ResizeOptions(levels=self.rules.resizing.levels))
-        return drawn_sample(self.labels.image_folder, self.dataset[index].sample, self._probed(index), rules, max_side)
+        return drawn_sample(images_of(self.labels), self.dataset[index].sample, self._probed(index), rules, max_side)
 
     def _merged(self, index: int) -> ResolvedSample:
         return self.dataset.merge(index, self.dataset.rows(index))

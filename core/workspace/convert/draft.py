@@ -25,7 +25,7 @@ EDIT_OPTIONS = ("drop_classes", "rename_classes", "class_ids", "drop_duplicates"
 IMPORT_SETTINGS = tuple(
     option.field for option in READING if option.field not in (*_WAYS_OF_WORKING, *_SAMPLE_EDITS, *EDIT_OPTIONS)
 )
-_ABOUT_THE_LABELS = tuple(name for name in IMPORT_SETTINGS if name != "levels")
+_ABOUT_THE_LABELS = tuple(name for name in IMPORT_SETTINGS if name not in ("levels", "add"))
 NAMING_COLUMNS = ("target_columns", "keep_columns", "group_column")
 PARTS_OF_LABELS = ("masks", "keypoints", *NAMING_COLUMNS)  # What the labels must have if it is asked for.
 _ABOUT_ONE_DATASET = ("output", *(name for name in OPTIONS if name not in _WAYS_OF_WORKING))

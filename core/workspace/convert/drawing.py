@@ -1,6 +1,5 @@
 """A dataset's images for the window. One that cannot be drawn gets a hint, and raises nothing."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -9,7 +8,7 @@ from PIL import Image
 from ...checking.preview import draw_sample, draw_upright
 from ...checking.sample import CheckRules
 from ...images.limits import ImageError
-from ...images.source import open_images
+from ...images.source import ImageSource
 from ...images.targets import draw_target
 from ...model.causes import CAUSES
 from ...model.errors import StudioError
@@ -33,7 +32,7 @@ class DrawnSample(NamedTuple):
 
 
 def drawn_sample(
-    folder: Path, sample: Sample, probed: ProbedImage | None, rules: CheckRules, max_side: int
+    images: ImageSource, sample: Sample, probed: ProbedImage | None, rules: CheckRules, max_side: int
 ) -> DrawnSample:
     if isinstance(probed, ImageInfo) and isinstance(
         probed.target, BadImage
@@ -41,7 +40,7 @@ def drawn_sample(
         sample = replace(sample, target_image=None)
     try:
         _require_usable(probed)
-        image, fitted = draw_sample(open_images(folder), sample, rules, max_side)
+        image, fitted = draw_sample(images, sample, rules, max_side)
     except _DRAWING_ERRORS as error:
         return DrawnSample(sample, hint=_hint(error))
     try:
@@ -52,11 +51,11 @@ def drawn_sample(
 
 
 def upright_image(
-    folder: Path, name: str, probed: ProbedImage | None, rules: CheckRules, max_side: int | None
+    images: ImageSource, name: str, probed: ProbedImage | None, rules: CheckRules, max_side: int | None
 ) -> UprightImage:
     try:
         _require_usable(probed)
-        image, info = draw_upright(open_images(folder), name, rules.resizing.levels, max_side)
+        image, info = draw_upright(images, name, rules.resizing.levels, max_side)
     except _DRAWING_ERRORS as error:
         return UprightImage(hint=_hint(error))
     return UprightImage(image, info.size, orientation=info.orientation)

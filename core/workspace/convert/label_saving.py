@@ -66,6 +66,7 @@ class LabelSaving:
     def why_not_now(self) -> str | None:
         """What must happen before labels can be saved. None if they can."""
         from ...conversion.corrected.formats import why_not_savable
+        from ...conversion.corrected.target import only_one_source
 
         view = self._preview.view
         if self.busy:
@@ -76,6 +77,8 @@ class LabelSaving:
             return tr("The labels can be saved once the check has ended.")
         if view.labels.detected.is_ambiguous:
             return tr("First choose how the labels are read.")
+        if view.labels.added:
+            return str(only_one_source())
         if reason := why_not_savable(view.checked.dataset.task):
             return str(reason)
         if self._preview.error and view.checked.dataset.edits != self._choices.edits:

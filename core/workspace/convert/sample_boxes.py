@@ -83,7 +83,9 @@ class SampleBoxes(ImageBoxes):
         transform = Transform(source_size=size, scaled_size=size, size=size, orientation=upright.orientation)
         boxes = []
         for edit, row_box in zip(edits, edited_boxes(self._rows, edits), strict=True):
-            corners = upright_corners(row_box.box, row_box.row.fractions, transform, stored_frame)
+            row = row_box.row
+            is_as_stored = stored_frame if row.stored_frame is None else row.stored_frame
+            corners = upright_corners(row_box.box, row.fractions, transform, is_as_stored)
             label = self._label(row_box)
             box = row_box.box
             is_reversed = box.edited_corners is None and (box.xmin > box.xmax or box.ymin > box.ymax)
