@@ -210,12 +210,13 @@ class Commands:
 
     def rewrite(self) -> int:
         given = vars(self._arguments)
-        options = {name: parse_option(OPTIONS[name], given[name]) for name in JOB_FIELDS if given[name] is not None}
+        typed = {name: given[name] for name in JOB_FIELDS if given[name] is not None}
+        options = {name: parse_option(OPTIONS[name], text) for name, text in typed.items() if name != "rename_keys"}
         options |= {name: given[name] for name in ("where", "order_by", "start", "count", "sample")}
         opened = self._open()
-        if given["rename_keys"]:  # A key may have a "=" in it.
+        if "rename_keys" in typed:  # A key may have a "=" in it, so the records say where a pair is divided.
             keys = {key for file in opened.files for key in file.schema.seen_keys}
-            options["rename_keys"] = parse_option(OPTIONS["rename_keys"], given["rename_keys"], keys.__contains__)
+            options["rename_keys"] = parse_option(OPTIONS["rename_keys"], typed["rename_keys"], keys.__contains__)
         report = api.rewrite(
             opened, given["output"], drop_keys=given["drop_keys"] or (), progress=self._bars, **options
         )

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..images.limits import ImageError
+from ..model.batches import batches
 from ..model.language import tr_lazy
 from ..model.problem import Problem
 from ..processes.pool import Workers
@@ -24,20 +25,6 @@ class _Sized(Protocol):
 
 Item = TypeVar("Item", bound=_Sized)
 Result = TypeVar("Result")
-
-
-def _units(items: Iterable[Item]) -> Iterator[list[Item]]:
-    unit: list[Item] = []
-    unit_bytes = 0
-    for item in items:
-        unit.append(item)
-        unit_bytes += item.file_bytes
-        if unit_bytes >= _UNIT_BYTES or len(unit) == _MAX_UNIT_IMAGES:
-            yield unit
-            unit = []
-            unit_bytes = 0
-    if unit:
-        yield unit
 
 
 def _work_on_unit(work: Callable[[Item], Result], unit: list[Item]) -> list[Result | None]:
@@ -63,7 +50,8 @@ def per_image(work: Callable[[Item], Result], items: Iterable[Item], workers: Wo
             return [None]
         return [result for [result] in workers.map(on_unit, ([item] for item in unit), after_crash)]
 
-    for results in workers.map(on_unit, _units(items), after_crash):
+    units = batches(items, lambda item: item.file_bytes, _UNIT_BYTES, _MAX_UNIT_IMAGES)
+    for results in workers.map(on_unit, units, after_crash):
         yield from results
 
 

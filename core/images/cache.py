@@ -11,6 +11,7 @@ from pathlib import Path
 
 from xxhash import xxh3_64_hexdigest, xxh32_intdigest
 
+from ..model.files import checked_content, with_checksum, write_whole
 from ..model.folders import cache_folder
 from .source import ImageSource
 
@@ -43,6 +44,20 @@ def cache_file(name: str) -> Path:
             if path != wanted and time.time() - path.stat().st_mtime > _SECONDS_KEPT:
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
     return wanted
+
+
+def remembered(name: str) -> bytes | None:
+    """The bytes that `remember` was given under this name, if they are still there and whole."""
+    path = cache_file(name)
+    with suppress(OSError):
+        os.utime(path)
+        return checked_content(path.read_bytes())
+    return None
+
+
+def remember(name: str, content: bytes) -> None:
+    with suppress(OSError):  # Losing it costs only time.
+        write_whole(cache_file(name), with_checksum(content))
 
 
 class Cache:

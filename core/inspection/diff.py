@@ -8,12 +8,13 @@ import numpy as np
 
 from ..model.problem_list import ProblemList
 from ..model.progress import Progress
+from ..model.sample import DEFAULT_SPLIT
 from ..model.sample_index import Indices
 from ..processes.pool import Workers
 from ..records.changing import feature_digests
 from ..recordset.record import Record
 from ..recordset.record_set import RecordSet
-from .diff_pairs import DEFAULT_SPLIT, IGNORED_KEY, UNPAIRED, outline, pair_records
+from .diff_pairs import IGNORED_KEY, UNPAIRED, outline, pair_records
 
 
 class Change(NamedTuple):

@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from ..model.progress import Progress
+from ..model.sample import DEFAULT_SPLIT
 from ..processes.pool import Workers
 from ..records.changing import feature_digests
 from ..recordset.record import Record
 from ..recordset.record_set import BatchPlace, RecordSet
 
 IGNORED_KEY = "image/source_id"  # It only numbers the records, so one more at the start would change them all.
-DEFAULT_SPLIT = "train"
 UNPAIRED = -1
 _ABSENT = 0
 _FEW_RECORDS = 10_000  # Fewer are done before workers would have started.

@@ -8,12 +8,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from xxhash import xxh3_128_digest
+
 from .language import Text, tr_lazy
 
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)\s*(\.|$)", re.IGNORECASE)
 _FORBIDDEN_IN_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
 _MAX_NAME_BYTES = 180  # Leaves room for a number and an extension under the common limit of 255.
 _TAR_MAGIC_OFFSET = 257
+_CHECKSUM_BYTES = 16
 
 
 def require_no_link_loop(path: Path) -> None:
@@ -45,6 +48,22 @@ def write_whole(path: Path, content: bytes) -> None:
     """Write a file atomically, replacing any that has its name."""
     with whole_file(path) as file:
         file.write(content)
+
+
+def with_checksum(content: bytes) -> bytes:
+    return xxh3_128_digest(content) + content
+
+
+def checked_content(stored: bytes) -> bytes | None:
+    """The reverse of `with_checksum`. None if a byte has changed."""
+    content = stored[_CHECKSUM_BYTES:]
+    return content if stored[:_CHECKSUM_BYTES] == xxh3_128_digest(content) else None
+
+
+def file_state(path: Path) -> tuple[Path, int, int, int]:
+    """What stays the same for as long as a file does. Raises OSError."""
+    status = path.stat()
+    return path, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def is_plain_name(name: str) -> bool:

@@ -11,6 +11,7 @@ from .transform import Transform
 # The attributes of Sample that hold a label as a plain value, which is compared and shown as it is.
 PLAIN_LABELS = ("text", "target")
 DEFAULT_CLASS = "object"  # Of all boxes, where none has a class.
+DEFAULT_SPLIT = "train"  # Of a sample or a record file that names none.
 _MAX_VALUES_IN_CAPTION = 8
 
 

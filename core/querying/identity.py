@@ -2,6 +2,7 @@
 
 from xxhash import xxh3_128_hexdigest
 
+from ..model.files import file_state
 from ..recordset.record_set import RecordSet
 
 
@@ -9,8 +10,7 @@ def identity_of(records: RecordSet) -> str:
     """The same for as long as no file changes, and its keys are taken for the same things. Raises OSError."""
     parts: list[object] = []
     for file in records.files:
-        status = file.path.stat()
         schema = file.schema
-        parts += [file.path, status.st_size, status.st_mtime_ns, status.st_ctime_ns, file.records, file.split]
+        parts += [*file_state(file.path), file.records, file.split]
         parts += [schema.task.name, schema.fields, schema.class_names, schema.chosen_shape]
     return xxh3_128_hexdigest(ascii(parts).encode())

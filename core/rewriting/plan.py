@@ -10,12 +10,11 @@ from ..conversion.splitting import split_samples
 from ..model.errors import UsageError
 from ..model.language import tr_lazy
 from ..model.problem import Problem
+from ..model.sample import DEFAULT_SPLIT
 from ..model.sample_index import Indices
 from ..model.stage_options import WriteOptions
 from ..recordset.record_set import RecordSet
 from .survey import Survey
-
-_DEFAULT_SPLIT = "train"
 
 
 class PlannedFile(NamedTuple):
@@ -29,7 +28,7 @@ class PlannedFile(NamedTuple):
 
 def _present_splits(records: RecordSet, indices: Indices) -> dict[str, Indices]:
     file_numbers = np.searchsorted(np.cumsum([file.records for file in records.files]), indices, "right")
-    names = np.array([file.split or _DEFAULT_SPLIT for file in records.files])
+    names = np.array([file.split or DEFAULT_SPLIT for file in records.files])
     splits = {name: indices[(names == name)[file_numbers]] for name in dict.fromkeys(names.tolist())}
     return {name: members for name, members in splits.items() if len(members)}
 
@@ -47,7 +46,7 @@ def _splits(records: RecordSet, survey: Survey, options: WriteOptions) -> tuple[
     if not options.single_file or len(splits) == 1:
         return splits, []
     message = tr_lazy("The splits {names} are merged, since the output is one file.", names=", ".join(splits))
-    return {_DEFAULT_SPLIT: indices}, [Problem("split-changed", message)]
+    return {DEFAULT_SPLIT: indices}, [Problem("split-changed", message)]
 
 
 def plan_files(records: RecordSet, survey: Survey, options: WriteOptions) -> tuple[list[PlannedFile], list[Problem]]:

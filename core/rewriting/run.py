@@ -1,6 +1,6 @@
 """A rewrite, from start to end. As in a conversion, the files are read back before they get their names."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from ..conversion.space import require_space
 from ..inspection.copy_place import lies_among_inputs
 from ..inspection.report import CountedFile, RecordReport
 from ..inspection.staging import clear_stage
+from ..model.batches import batches
 from ..model.errors import StudioError, UsageError
 from ..model.inputs import input_in_the_way, inputs_among
 from ..model.language import Text, join_texts, tr_lazy
@@ -37,20 +38,6 @@ _CHUNK_BYTES = 2_000_000
 _MAX_CHUNK_RECORDS = 1000
 
 
-def _chunks(payloads: Iterable[bytes]) -> Iterator[list[bytes]]:
-    chunk: list[bytes] = []
-    chunk_bytes = 0
-    for payload in payloads:
-        chunk.append(payload)
-        chunk_bytes += len(payload)
-        if chunk_bytes >= _CHUNK_BYTES or len(chunk) == _MAX_CHUNK_RECORDS:
-            yield chunk
-            chunk = []
-            chunk_bytes = 0
-    if chunk:
-        yield chunk
-
-
 def _write_files(
     payloads: Iterator[bytes], files: list[PlannedFile], folder: Path, compression: str, progress: Progress
 ) -> tuple[list[Shard], dict[str, KeyShape]]:
@@ -63,7 +50,7 @@ def _write_files(
         path = folder / file.name
         path.touch()
         with ShardWriter(path, compression) as writer:
-            for chunk in _chunks(islice(payloads, len(file.indices))):
+            for chunk in batches(islice(payloads, len(file.indices)), len, _CHUNK_BYTES, _MAX_CHUNK_RECORDS):
                 if read_chunk(writer.append(chunk)) != chunk:
                     raise StudioError(tr_lazy("The new file was not read back as written."), "record-differs", path)
                 merge_shapes(shapes, {key: KeyShape.of(column) for key, column in decode_columns(chunk).items()})

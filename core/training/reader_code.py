@@ -6,10 +6,10 @@ from pathlib import Path
 
 from ..layouts.target_code import literal
 from ..model.load_options import DEFAULT_SHUFFLE, LoadOptions
+from ..model.sample import DEFAULT_SPLIT
 from .dataset_info import DatasetInfo, InputFile, compression_type
 from .preprocessing_code import indented, preprocessing_code
 
-_DEFAULT_SPLIT = "train"
 _DEFAULT_BATCH_SIZE = 32
 _MAX_NAMES_IN_A_LINE = 2
 _SHOW_IMAGES = 'print("images", images.shape, images.dtype.name)'
@@ -127,10 +127,10 @@ class _Files:
         compressions = {}
         for file in files:
             name = _relative_name(file.path, folder or beside)
-            self._names[file.split or _DEFAULT_SPLIT].append(name)
-            self._counts[file.split or _DEFAULT_SPLIT] += file.records
+            self._names[file.split or DEFAULT_SPLIT].append(name)
+            self._counts[file.split or DEFAULT_SPLIT] += file.records
             compressions[name] = compression_type(file.compression)
-        self.split = literal(_DEFAULT_SPLIT if _DEFAULT_SPLIT in self._names else next(iter(self._names)))
+        self.split = literal(DEFAULT_SPLIT if DEFAULT_SPLIT in self._names else next(iter(self._names)))
         self.reading = indented(
             [
                 "paths = [str(FOLDER / name) for name in FILES[split]]",
