@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import lru_cache, partial
 from typing import Any
 
@@ -111,22 +111,23 @@ def _is_likely_typo(rare: str, common: str, counts: Mapping[str, int]) -> bool:
     return counts[rare] * _RARER_BY <= counts[common] and (len(rare) > 3 or counts[rare] < 3)
 
 
+def spelled_alike(names: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each name that differs from an earlier one only by case or spacing, with the first such."""
+    first_names: dict[str, str] = {}
+    for name in names:
+        normal_form = _normalised(name)
+        is_letter = len(normal_form) < 2  # The letters A and a are two classes.
+        if not is_letter and first_names.setdefault(normal_form, name) != name:
+            yield name, first_names[normal_form]
+
+
 def similar_classes(counts: Mapping[str, int]) -> Iterator[tuple[str, str]]:
     """Pairs of class names, the rarer first, that differ only by case, punctuation or a typo."""
     commonest_first = sorted(counts, key=lambda name: (-counts[name], name))
-    by_normal_form: dict[str, str] = {}
-    for name in commonest_first:
-        normal_form = _normalised(name)
-        if len(normal_form) < 2:  # The letters A and a are two classes.
-            continue
-        commonest = by_normal_form.setdefault(normal_form, name)
-        if commonest != name:
-            yield name, commonest
-    words = [
-        name
-        for normal_form, name in by_normal_form.items()
-        if len(normal_form) > 2 and not re.search(r"\d", normal_form)
-    ]
+    alike = dict(spelled_alike(commonest_first))
+    yield from alike.items()
+    normal_forms = {name: _normalised(name) for name in commonest_first if name not in alike}
+    words = [name for name, form in normal_forms.items() if len(form) > 2 and not re.search(r"\d", form)]
     ranks = {name: rank for rank, name in enumerate(words[:_MAX_NAMES_COMPARED])}
     for pair in _one_typo_apart(tuple(sorted(ranks))):
         common, rare = sorted(pair, key=ranks.__getitem__)

@@ -12,7 +12,7 @@ from ..model.language import tr_lazy
 # Which of these a conversion writes is known only after its check, and a job is saved before that.
 _SIDECAR_NAMES = (
     r"manifest\.json|problems\.csv|read_dataset\.py|classes\.txt|label_map\.pbtxt|charset\.txt"
-    r"|dataset_info\.json|features\.json|.+\.labels\.txt"
+    r"|samples\.msgpack|dataset_info\.json|features\.json|.+\.labels\.txt"
 )
 _SHARD_NAMES = r".+-\d{5,}-of-\d{5,}\.tfrecord"
 

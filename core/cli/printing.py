@@ -12,6 +12,7 @@ from ..model.options import FORMATS
 from ..model.problem_list import ProblemList
 from ..model.progress import BYTE_STAGES, STAGES, ProgressEvent
 from ..model.unused import UnusedField, describe_unused
+from .diff_lines import diff_lines
 from .found import search_lines
 
 if TYPE_CHECKING:  # These are imported late, so that a command starts sooner.
@@ -73,6 +74,10 @@ def report_lines(report: Report, statistics: bool) -> Iterator[str]:
     if checked is not None and checked.dataset.task.has_boxes:
         yield from _offer_lines(checked.dataset.labels)
     yield from _file_lines(report.files)
+    if report.changes:
+        yield ""
+        yield "Compared with the base:"
+        yield from (f"  {line}" for line in diff_lines(report.changes) if line)
     if report.resumed_shards:
         yield f"Shards kept from the interrupted run: {report.resumed_shards:,}"
     if report.backup:

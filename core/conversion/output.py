@@ -7,10 +7,12 @@ from pathlib import Path
 from msgspec import UNSET, structs
 
 from ..checking.check import CheckOutcome
+from ..growing.sample_list import SAMPLE_LIST_NAME
 from ..labels.label_map import read_charset, read_label_map
 from ..layouts.encoder import RecordEncoder
 from ..layouts.field import FieldOptions
 from ..layouts.text_fields import NULL_CHARACTER
+from ..model.earlier_ids import grown_charset
 from ..model.files import printable
 from ..model.inputs import input_in_the_way, inputs_among, named_inputs, parsed_inputs
 from ..model.job import Job
@@ -24,7 +26,7 @@ from ..processes.pool import Workers
 from ..tasks import LAYOUTS
 from .plan import Plan
 from .report import Report, WrittenFile
-from .sidecars import sidecar_files, write_problems
+from .sidecars import sample_list, sidecar_files, write_problems
 from .space import require_space
 from .units import RecordSettings
 from .writer import WritePass
@@ -34,8 +36,7 @@ def _field_options(outcome: CheckOutcome, transform: TransformOptions, options: 
     if transform.charset:
         charset = read_charset(transform.charset)
     else:
-        characters = sorted(outcome.checked.sample_index.characters)
-        charset = {character: character_id for character_id, character in enumerate(characters)}
+        charset = grown_charset(outcome.checked.dataset.labels.classes.earlier, outcome.checked.sample_index.characters)
     if transform.pad_text:
         charset.setdefault(NULL_CHARACTER, max(charset.values()) + 1)
     return FieldOptions(
@@ -66,22 +67,23 @@ def _blank_shards(plan: Plan) -> list[Shard]:
 class _Output:
     """The files that describe a conversion's shards: the sidecar files, the list of problems and the manifest."""
 
-    def __init__(self, job: Job, outcome: CheckOutcome, layout: str, report: Report, stage: Stage) -> None:
+    def __init__(self, job: Job, outcome: CheckOutcome, plan: Plan, report: Report, stage: Stage) -> None:
         self._job = job
         self._outcome = outcome
-        self._layout = layout
+        self._plan = plan
         self._field_options = _field_options(outcome, TransformOptions.of(job), WriteOptions.of(job))
         self._problems = report.problems
         self._stage = stage
         self._prefix = stage.destination.prefix
+        self._list_name = self._prefix + SAMPLE_LIST_NAME
         self._problems_name = f"{self._prefix}problems.csv"
 
-    def names(self, plan: Plan) -> list[str]:
+    def names(self) -> list[str]:
         """Every file that the output will have, the manifest last."""
-        manifest, _ = self._describe(_blank_shards(plan))
+        manifest, _ = self._describe(_blank_shards(self._plan))
         return [*manifest.file_names, self._stage.destination.manifest_name]
 
-    def inputs_that_stay(self, plan: Plan, earlier: list[str]) -> set[str]:
+    def inputs_that_stay(self, earlier: list[str]) -> set[str]:
         """The names of those `earlier` files that the job reads, such as the label map that an earlier run wrote.
 
         Raises StudioError if the output needs such a name for other content. One that the output needs as it is stays
@@ -91,8 +93,8 @@ class _Output:
         inputs = chain(named_inputs(self._job), parsed_inputs(self._outcome.checked.dataset.labels))
         paths = inputs_among([folder / name for name in earlier], inputs)
         for path in paths:
-            _, sidecars = self._describe(_blank_shards(plan))
-            is_needed = path.name in self.names(plan)
+            _, sidecars = self._describe(_blank_shards(self._plan))
+            is_needed = path.name in self.names()
             if is_needed and path.read_bytes() != sidecars.get(path.name) and not self._has_our_ids(path):
                 raise input_in_the_way(path)
         return {path.name for path in paths}
@@ -104,19 +106,20 @@ class _Output:
         classes = self._outcome.checked.dataset.classes
         return path.suffix in (".txt", ".pbtxt") and read_label_map(path, classes) == classes
 
-    def add_to_stage(self, shards: list[Shard], progress: Progress) -> None:
+    def add_to_stage(self, shards: list[Shard], settings: RecordSettings, progress: Progress) -> None:
         manifest, sidecars = self._describe(shards)
         if len(self._problems):
             write_problems(self._stage.new / self._problems_name, self._problems, progress)
         for name, content in sidecars.items():
             self._stage.add(name, content)
+        self._stage.add(self._list_name, sample_list(self._outcome.checked, self._plan, shards, settings).to_bytes())
         self._stage.add(self._stage.destination.manifest_name, manifest.to_bytes())
 
     def _describe(self, shards: list[Shard]) -> tuple[Manifest, dict[str, bytes]]:
         checked = self._outcome.checked
         manifest = Manifest(
             task=checked.dataset.task.name,
-            layout=self._layout,
+            layout=self._plan.layout,
             multi_label=checked.dataset.labels.multi_label,
             options=job_to_values(replace(self._job, output=None), self._stage.destination.folder, printable),
             classes=checked.dataset.classes,
@@ -127,7 +130,7 @@ class _Output:
         shared_size = checked.sample_index.shared_size()
         sidecars = sidecar_files(manifest, self._field_options, WriteOptions.of(self._job), shared_size)
         sidecars = {self._prefix + name: content for name, content in sidecars.items()}
-        names = list(sidecars)
+        names = [*sidecars, self._list_name]
         if self._job.index:
             names += [f"{shard.path}.idx" for shard in shards]
         if len(self._problems):
@@ -136,16 +139,15 @@ class _Output:
 
 
 def write_output(
-    job: Job, outcome: CheckOutcome, plan: Plan, stage: Stage, workers: Workers, progress: Progress
+    job: Job, outcome: CheckOutcome, plan: Plan, report: Report, stage: Stage, workers: Workers, progress: Progress
 ) -> Report:
     """Write, read back and publish. The whole job is needed here, because the manifest records it."""
     destination = stage.destination
-    report = Report.of(outcome.checked, plan)
     settings = record_settings(outcome, plan, TransformOptions.of(job), WriteOptions.of(job))
-    output = _Output(job, outcome, plan.layout, report, stage)
-    names = output.names(plan)
+    output = _Output(job, outcome, plan, report, stage)
+    names = output.names()
     earlier = require_room(job, destination, names)  # Whatever is in the way should be said before the long part.
-    staying = output.inputs_that_stay(plan, earlier)
+    staying = output.inputs_that_stay(earlier)
 
     write_pass = WritePass(
         outcome,
@@ -161,7 +163,7 @@ def write_output(
     needed_bytes = sum(shard.estimated_bytes for shard in plan.shards if shard.name not in kept)
     require_space(stage, needed_bytes, may_shrink=settings.compression != "none" and settings.resizing.raw)
     shards = write_pass.write(plan.shards, kept)
-    output.add_to_stage(shards, progress)
+    output.add_to_stage(shards, settings, progress)
 
     progress.report("publish")
     new = [name for name in names if name not in staying]

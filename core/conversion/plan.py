@@ -1,13 +1,14 @@
 """Which sample goes where. A plan depends on inputs, options and seed, never on workers or timing."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..growing.matching import Match
 from ..model.errors import UsageError
 from ..model.language import tr_lazy
 from ..model.problem import Problem
@@ -61,9 +62,14 @@ class Plan:
     shards: list[PlannedShard]
     splits: list[SplitSummary]
     problems: list[Problem]
+    shares: Mapping[str, float]  # Those that the samples were dealt by, if they were.
 
     def sample_counts(self) -> dict[str, int]:
         return {split.name: split.samples for split in self.splits}
+
+    def record_order(self) -> Indices:
+        """The written samples in the order in which their records are opened, which is by the shards' names."""
+        return np.concatenate([shard.samples for shard in sorted(self.shards, key=lambda shard: shard.name)])
 
     def split_numbers(self, count: int) -> NDArray[np.unsignedinteger]:
         """For each of `count` samples, the place of its split in `splits`, or their number if it is not written."""
@@ -119,13 +125,14 @@ def make_plan(
     moved: NDArray[np.int32],
     transform: TransformOptions,
     options: WriteOptions,
+    earlier: Match | None = None,
 ) -> Plan:
-    """Divide the written samples into splits and shards. Those that edits have `moved` stay where they were put.
+    """Divide the written samples into splits and shards. `moved` and `earlier` are as for `split_samples`.
 
     Raises UsageError for options that do not fit the data.
     """
     layout = _layout(task, sample_index, transform, options)
-    splits, problems = split_samples(sample_index, moved, options)
+    splits, problems, shares = split_samples(sample_index, moved, options, earlier)
     record_bytes = _record_bytes(sample_index, transform.resizing)
     shards = []
     summaries = []
@@ -154,4 +161,4 @@ def make_plan(
             class_counts=sample_index.class_counts_among(is_member),
         )
         summaries.append(summary)
-    return Plan(layout=layout, shards=shards, splits=summaries, problems=problems)
+    return Plan(layout=layout, shards=shards, splits=summaries, problems=problems, shares=shares)

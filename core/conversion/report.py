@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self
 
 from ..checking.checked import CheckedDataset
 from ..checking.search_report import SearchReport
+from ..inspection.diff import Diff
 from ..model.errors import StudioError
 from ..model.problem_list import ProblemList
 from ..model.unused import UnusedField, unused_json
@@ -31,6 +32,7 @@ class Report(SearchReport):
 
     `total` is `written` plus `skipped`. After a check, `written` is what would be written, and `files` is empty.
     `unused` has the labels' columns and fields that are not written. `saved_labels` is there if a check saved them.
+    `changes` says how the output differs from the job's base, if it has one.
     """
 
     task: str | None = None
@@ -49,6 +51,7 @@ class Report(SearchReport):
     _plan: Plan | None = field(default=None, repr=False)
     unused: list[UnusedField] = field(default_factory=list, kw_only=True)
     saved_labels: SavedLabels | None = field(default=None, kw_only=True)
+    changes: Diff | None = field(default=None, kw_only=True)
 
     @classmethod
     def of(cls, checked: CheckedDataset, plan: Plan) -> Self:
@@ -87,6 +90,7 @@ class Report(SearchReport):
             "resumed_shards": self.resumed_shards,
             "unused": unused_json(self.unused),
             "saved_labels": self.saved_labels.to_json() if self.saved_labels else None,
+            **({"changes": self.changes.to_json()} if self.changes else {}),
             **self._search_json(),
             "problems": [problem.to_json() for problem in self.problems],
         }

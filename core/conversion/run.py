@@ -1,5 +1,6 @@
 """A check and a conversion, from start to end. Here a job is taken apart into each stage's options."""
 
+import logging
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,9 @@ from ..checking.checked import CheckedDataset
 from ..checking.diagnosis import likely_cause
 from ..dataset import Dataset, resolve
 from ..findings.job_check import check_and_search
+from ..growing.base import Base
+from ..growing.matching import match_samples
+from ..growing.opening import open_base
 from ..images.cache import cache_of
 from ..images.joined_source import images_of
 from ..labels.parse import parse_labels
@@ -17,14 +21,17 @@ from ..model.disk import on_disk
 from ..model.edits import Edits
 from ..model.errors import StudioError
 from ..model.job import Job
-from ..model.labels import Labels
+from ..model.labels import EarlierIds, Labels
 from ..model.language import tr_lazy
+from ..model.problem import Problem
 from ..model.progress import Progress
 from ..model.stage_options import ReadOptions, TransformOptions, WriteOptions
 from ..output.destination import Destination
 from ..output.stage import Stage
 from ..processes.cluster import join_cluster
 from ..processes.pool import Workers
+from .changed_keys import diff_with_base
+from .changes import Changes
 from .output import record_settings, require_room, write_output
 from .plan import Plan, make_plan
 from .report import Refused, Report
@@ -49,15 +56,26 @@ def _require_known_source(job: Job, labels: Labels) -> None:
         raise StudioError(message, "labels-ambiguous")
 
 
-def _dataset(job: Job, progress: Progress) -> Dataset:
+def _labels(job: Job, progress: Progress) -> Labels:
     labels = parse_labels(ReadOptions.of(job), progress, output=WriteOptions.of(job).output)
     _require_known_source(job, labels)
-    return resolve(labels, Edits.of(job))
+    return labels
 
 
-def _check(job: Job, dataset: Dataset, workers: Workers, progress: Progress, spool: Path | None = None) -> CheckOutcome:
+def _base(job: Job, progress: Progress) -> Base | None:
+    return open_base(Path(job.base), progress) if job.base else None
+
+
+def _resolve(labels: Labels, edits: Edits, base: Base | None) -> Dataset:
+    return resolve(labels.with_earlier_ids(base.ids if base else EarlierIds()), edits)
+
+
+def _check(
+    job: Job, dataset: Dataset, base: Base | None, workers: Workers, progress: Progress, spool: Path | None = None
+) -> CheckOutcome:
     outcome = check_and_search(job, dataset, workers, progress, spool)
-    return outcome._replace(checked=replace(outcome.checked, keeps_splits=not job.split))
+    is_dealt = job.split or (base and base.shares)
+    return outcome._replace(checked=replace(outcome.checked, keeps_splits=not is_dealt))
 
 
 def _refusal(job: Job, checked: CheckedDataset) -> Refused | None:
@@ -79,42 +97,75 @@ def _refusal(job: Job, checked: CheckedDataset) -> Refused | None:
     return Refused(message, "strict-tripped")
 
 
-def _plan(job: Job, checked: CheckedDataset) -> Plan:
-    """Raises Refused if the job must write nothing."""
+def _plan(
+    job: Job, outcome: CheckOutcome, base: Base | None, workers: Workers, progress: Progress
+) -> tuple[Plan, Report]:
+    """The plan, and the report of what it will write. Raises Refused if the job must write nothing."""
+    checked = outcome.checked
     dataset = checked.dataset
-    plan = make_plan(dataset.task, checked.sample_index, dataset.moved, TransformOptions.of(job), WriteOptions.of(job))
+    options = (TransformOptions.of(job), WriteOptions.of(job))
+    match = match_samples(base, checked.sample_index, images_of(dataset.labels), progress) if base else None
+    plan = make_plan(dataset.task, checked.sample_index, dataset.moved, *options, match)
+    report = Report.of(checked, plan)
     if refusal := _refusal(job, checked):
-        refusal.report = Report.of(checked, plan)
+        refusal.report = report
         raise refusal
-    return plan
+    settings = record_settings(outcome, plan, *options)  # A check refuses what converting would.
+    if match:
+        changes = Changes(match, checked.sample_index, plan, dataset.classes)
+        report.problems.extend([*match.base.problems, *changes.problems()])
+        report.changes = diff_with_base(changes, outcome, settings, workers, progress)
+    return plan, report
+
+
+def _lost_by_replacing(
+    destination: Destination, checked: CheckedDataset, plan: Plan, progress: Progress
+) -> list[Problem]:
+    """How an output without a base differs from the one that it replaces."""
+    try:
+        replaced = open_base(destination.output, progress)
+    except StudioError as error:
+        progress.stop_if_cancelled()
+        logging.getLogger(__name__).info("Replacing output that cannot be compared: %s", error)
+        return []
+    match = match_samples(replaced, checked.sample_index, None, progress)
+    return list(Changes(match, checked.sample_index, plan, checked.dataset.classes).problems())
 
 
 def run_check(job: Job, workers: Workers, progress: Progress) -> Report:
+    base = _base(job, progress)
     with joined_cluster(job, workers):
-        outcome = _check(job, _dataset(job, progress), workers, progress)
-    plan = _plan(job, outcome.checked)
-    record_settings(outcome, plan, TransformOptions.of(job), WriteOptions.of(job))  # It refuses what converting would.
-    return Report.of(outcome.checked, plan)
+        outcome = _check(job, _resolve(_labels(job, progress), Edits.of(job), base), base, workers, progress)
+        _, report = _plan(job, outcome, base, workers, progress)
+    return report
 
 
-def run_conversion(job: Job, workers: Workers, progress: Progress, dataset: Dataset | None = None) -> Report:
-    """With a previewed `dataset`, those very labels are written, whatever their files hold by now."""
+def run_conversion(
+    job: Job, workers: Workers, progress: Progress, previewed: tuple[Labels, Edits] | None = None
+) -> Report:
+    """With `previewed` labels, those very ones are written, whatever their files hold by now."""
     destination = Destination.of(WriteOptions.of(job))
     with Stage(destination) as stage, joined_cluster(job, workers, stage.scratch):
         if job.resume and stage.completed_earlier_run:  # What stands there now is this job's own.
             job = replace(job, overwrite=True, backup=False)
-        require_room(job, destination, [])
-        if dataset is None:
-            dataset = _dataset(job, progress)
+        is_replacing = bool(require_room(job, destination, []))
+        base = _base(job, progress)
+        dataset = _resolve(*(previewed or (_labels(job, progress), Edits.of(job))), base)
         dataset.labels.detected.require_one_reading()
-        outcome = _check(job, dataset, workers, progress, stage.scratch)
+
+        def check_and_write(job: Job) -> Report:
+            outcome = _check(job, dataset, base, workers, progress, stage.scratch)
+            plan, report = _plan(job, outcome, base, workers, progress)
+            if is_replacing and base is None:
+                report.problems.extend(_lost_by_replacing(destination, outcome.checked, plan, progress))
+            return write_output(job, outcome, plan, report, stage, workers, progress)
+
         try:
-            return write_output(job, outcome, _plan(job, outcome.checked), stage, workers, progress)
+            return check_and_write(job)
         except StudioError as error:
             if error.problem.code != "source-changed":
                 raise
         # The file's times did not show the change, so nothing in the cache can be trusted.
         with closing(cache_of(images_of(dataset.labels))) as cache:
             cache.clear()
-        outcome = _check(job, dataset, workers, progress, stage.scratch)
-        return write_output(replace(job, resume=True), outcome, _plan(job, outcome.checked), stage, workers, progress)
+        return check_and_write(replace(job, resume=True))

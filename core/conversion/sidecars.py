@@ -6,12 +6,15 @@ from collections.abc import Iterable
 from operator import attrgetter
 from pathlib import Path
 
+from ..checking.checked import CheckedDataset
+from ..growing.sample_list import SampleList, as_bytes
 from ..labels.label_map import format_charset, format_pbtxt, names_by_id
 from ..layouts.field import FieldOptions
 from ..layouts.mask_fields import ClassMaskField
+from ..model.earlier_ids import retired_ids
 from ..model.files import whole_file
 from ..model.geometry import Size
-from ..model.manifest import Manifest
+from ..model.manifest import Manifest, Shard
 from ..model.masks import BACKGROUND
 from ..model.problem import Problem
 from ..model.progress import Progress
@@ -22,7 +25,9 @@ from ..tasks import LAYOUTS, TASKS
 from ..tasks.spec import TaskSpec
 from ..training.dataset_info import DatasetInfo, ImageSpec, InputFile
 from ..training.reader_code import default_load_options, reader_code
+from .plan import Plan
 from .tfds import MAX_LISTED_ID, tfds_files
+from .units import RecordSettings
 
 _COLUMNS = ("action", "code", "file", "line", "image", "message", "remedy")
 _BACKGROUND_NAME = "background"
@@ -79,3 +84,17 @@ def sidecar_files(
         files |= tfds_files(manifest, schema, shared_size)
     files["read_dataset.py"] = _reader_script(manifest, schema, options.compression, shared_size)
     return {name: content.encode() for name, content in files.items()}
+
+
+def sample_list(checked: CheckedDataset, plan: Plan, shards: list[Shard], settings: RecordSettings) -> SampleList:
+    order = plan.record_order()
+    sample_index = checked.sample_index
+    return SampleList(
+        shards=[shard.xxh3_128 for shard in shards],
+        settings=settings.digest,
+        shares={name: float(share) for name, share in plan.shares.items()},
+        retired_ids=retired_ids(checked.dataset.labels.classes.earlier, checked.dataset.classes),
+        names=sample_index.names(order),
+        image_hashes=as_bytes(sample_index.image_hash[order]),
+        label_marks=as_bytes(sample_index.label_mark[order]),
+    )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from xxhash import xxh3_64_intdigest
+from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
 from ..images.limits import ImageError
 from ..images.probe import digest_of, probe_image
@@ -31,6 +31,11 @@ class RecordSettings(NamedTuple):
     encoder: RecordEncoder
     resizing: ResizeOptions
     compression: str
+
+    @property
+    def digest(self) -> str:
+        """The same for settings that give a sample the same features."""
+        return xxh3_64_hexdigest(ascii((self.encoder, self.resizing)).encode())
 
 
 class WriteUnit(NamedTuple):
@@ -78,7 +83,7 @@ def _stored_image(unit: WriteUnit, name: str, image: ImageInfo) -> bytes:
     if resizing.keeps_bytes(image):
         return data
     spooled = Path(unit.scratch, image.digest.hex())
-    if spooled.exists():
+    if unit.scratch and spooled.exists():
         return spooled.read_bytes()
     from ..images.render import stored_bytes
 
@@ -102,16 +107,21 @@ def measure_unit(unit: WriteUnit) -> int | None:
     return total
 
 
-def write_unit(unit: WriteUnit) -> WrittenChunk:
-    encoder, resizing, compression = unit.settings
-    payloads = []
-    image_hashes = array("Q")
+def payloads_of(unit: WriteUnit) -> Iterator[tuple[bytes, bytes]]:
+    """Each record's payload in two parts, the second of which is its image."""
+    encoder, resizing, _ = unit.settings
     for index, sample, image in zip(unit.indices, unit.samples, unit.images, strict=True):
         stored = _stored_image(unit, sample.name, image)
-        head = encoder.head(sample, stored, resizing.stored_format(image), index + 1, len(stored))
-        payloads.append((head, stored))
-        if not resizing.keeps_bytes(image):
-            image_hashes.append(xxh3_64_intdigest(stored))
+        yield encoder.head(sample, stored, resizing.stored_format(image), index + 1, len(stored)), stored
+
+
+def write_unit(unit: WriteUnit) -> WrittenChunk:
+    _, resizing, compression = unit.settings
+    payloads = list(payloads_of(unit))
+    images = zip(unit.images, payloads, strict=True)
+    image_hashes = array(
+        "Q", [xxh3_64_intdigest(stored) for image, (_, stored) in images if not resizing.keeps_bytes(image)]
+    )
     data, chunk = make_chunk(payloads, compression)
     if unit.offset is not None:
         with open(unit.shard, "r+b") as file:

@@ -16,6 +16,7 @@ from ..layouts.mask_fields import ClassMaskField
 from ..model.comparison import EXACT, differences
 from ..model.edits import Edits
 from ..model.job import Job
+from ..model.labels import EarlierIds
 from ..model.language import Text, tr_lazy
 from ..model.packed import PackedList
 from ..model.problem import Problem
@@ -62,6 +63,8 @@ def compare(record_set: RecordSet, given: Job, progress: Progress) -> Comparison
     """Read and check the labels as a conversion would, and compare what it would write with the records."""
     job = job_for_comparing(record_set, given)
     labels = parse_labels(ReadOptions.of(job), progress, keep_source_text=True)
+    if job.base and (manifest := record_set.files[0].manifest):  # The base may be gone, but these are its ids.
+        labels = labels.with_earlier_ids(EarlierIds(classes=manifest.classes))
     dataset = resolve(labels, Edits.of(job))
     with Workers(progress) as workers:
         outcome = check_and_search(job, dataset, workers, progress)

@@ -75,8 +75,9 @@ def _name(*records: Record) -> str:
     return next(filter(None, (record.name for record in records)), f"{records[0].file.name}#{records[0].number}")
 
 
-def differing_keys(old: Record, new: Record) -> list[str]:
-    differing = feature_digests(old.payload).items() ^ feature_digests(new.payload).items()
+def differing_keys(old: bytes, new: bytes) -> list[str]:
+    """The keys in which two payloads differ."""
+    differing = feature_digests(old).items() ^ feature_digests(new).items()
     return sorted({key for key, _ in differing} - {IGNORED_KEY})
 
 
@@ -102,7 +103,8 @@ def diff_records(old: RecordSet, new: RecordSet, progress: Progress) -> Diff:
     added = np.flatnonzero(partners == UNPAIRED)
     removed = np.setdiff1d(np.arange(len(old)), partners)
     changed = [
-        Change(_name(now, was), differing_keys(was, now), was.index, now.index) for was, now in differing_in("content")
+        Change(_name(now, was), differing_keys(was.payload, now.payload), was.index, now.index)
+        for was, now in differing_in("content")
     ]
     moved = [
         Move(_name(now, was), split_of(old, was), split_of(new, now), was.index, now.index)

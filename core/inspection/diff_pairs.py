@@ -105,16 +105,34 @@ def _rounds(
         yield fields, np.ones(len(old), bool), ~(new_named | new_shown)
 
 
+class Pairs:
+    """Pairs the marks of new records with those of old ones, round by round. `partners` has each new one's old index."""
+
+    def __init__(self, old: NDArray[np.void], new: NDArray[np.void]) -> None:
+        self.partners = np.full(len(new), UNPAIRED, np.int64)
+        self._old = old
+        self._new = new
+        self._is_free = np.ones(len(old), bool)
+
+    def pair_by(
+        self,
+        fields: tuple[str, ...],
+        old_part: NDArray[np.bool_] | bool = True,
+        new_part: NDArray[np.bool_] | bool = True,
+    ) -> None:
+        """Pair those of the two parts that are still single, and that agree in these fields."""
+        old_rows = np.flatnonzero(old_part & self._is_free)
+        new_rows = np.flatnonzero(new_part & (self.partners == UNPAIRED))
+        if len(old_rows) and len(new_rows):
+            keys = (_unique_keys(self._old[old_rows], fields), _unique_keys(self._new[new_rows], fields))
+            _, old_places, new_places = np.intersect1d(*keys, assume_unique=True, return_indices=True)
+            self.partners[new_rows[new_places]] = old_rows[old_places]
+            self._is_free[old_rows[old_places]] = False
+
+
 def pair_records(old: NDArray[np.void], new: NDArray[np.void]) -> NDArray[np.int64]:
     """For each new record, the index of the old one that it is, or UNPAIRED."""
-    partners = np.full(len(new), UNPAIRED, np.int64)
-    is_free = np.ones(len(old), bool)
+    pairs = Pairs(old, new)
     for fields, old_part, new_part in _rounds(old, new):
-        old_rows = np.flatnonzero(old_part & is_free)
-        new_rows = np.flatnonzero(new_part & (partners == UNPAIRED))
-        if len(old_rows) and len(new_rows):
-            keys = (_unique_keys(old[old_rows], fields), _unique_keys(new[new_rows], fields))
-            _, old_places, new_places = np.intersect1d(*keys, assume_unique=True, return_indices=True)
-            partners[new_rows[new_places]] = old_rows[old_places]
-            is_free[old_rows[old_places]] = False
-    return partners
+        pairs.pair_by(fields, old_part, new_part)
+    return pairs.partners

@@ -84,6 +84,10 @@ CAUSES = {
     "split-leak": Cause("noted", "Same image in two splits",
         "Validation scores will be too good. Leave one copy out, or make new splits[[ (--split)]]."),
     "split-changed": Cause("noted", "Splits differ from those given", "Look at each split's counts before you train."),
+    "earlier-kept": Cause("noted", "The earlier records decide", "Nothing to do, unless you want to start afresh[[ (without --base)]]."),
+    "earlier-not-kept": Cause("noted", "Splits or ids differ from the earlier records",
+        "A model that was trained on those will be tested on images it has seen, or name classes wrongly. "
+        "[[--base keeps splits and ids.||Keep the earlier splits and ids, or train anew.]]"),
     # Boxes
     "box-clipped": Cause("repaired", "Box partly outside", "If many boxes stick out, check the box convention and the image sizes."),
     "box-swapped": Cause("repaired", "Box corners reversed", "If many boxes are reversed, the columns may be x, y, width and height."),
@@ -213,6 +217,8 @@ CAUSES = {
     "labels-ambiguous": Cause("noted", "Labels can be read in several ways", "Choose one of the readings."),
     "labels-unreadable": Cause("noted", "Labels cannot be read", "Correct the file, or name its format and encoding."),
     "archive-refused": Cause("noted", "ZIP archive cannot be read", "Get the archive again, or unpack it and choose that folder."),
+    "base-unusable": Cause("noted", "Earlier records cannot be used",
+        "Restore or repair them, or convert without them[[ (--base)]] and train anew."),
     "output-exists": Cause("noted", "Output exists", "Choose another name, or replace it[[ (--overwrite, --backup)]]."),
     "output-busy": Cause("noted", "Output in use", "Wait for the other job, or choose another output."),
     "source-changed": Cause("noted", "Image changed during the job", "Convert again with Resume[[ (--resume)]]."),

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
+from .earlier_ids import with_earlier_ids
 from .edits import ClassEdits
 from .errors import UsageError
 from .label_row import Note
@@ -75,6 +76,11 @@ class ClassTable:
         self.new_names = self._assign_ids(
             given_ids, self._in_order(final_names), {*added, *filter(None, edited_names.values())}
         )
+        if classes.earlier.classes:
+            # A label map, or being a number, says what a class's id is to be. Any other id only gives an order.
+            fixed = {name for name in self.ids if classes.label_map is not None or _NUMBER.fullmatch(name)}
+            fixed &= set(map(self._renamed, given_ids))
+            self.ids = with_earlier_ids(self.ids, classes.earlier, edits, fixed, first_id)
         self._apply_chosen_ids()
         self.labels = {name: self.label(final_name) for name, final_name in final_names.items()}
         self.edited_labels = {name: self.label(final) if final else None for name, final in edited_names.items()}
@@ -124,10 +130,12 @@ class ClassTable:
         """Edits that name no class, and label maps nearby whose ids differ."""
         edits = self._edits
         known = {*self._classes.counts, *self.edited_labels, *self.ids, *edits.renamed.values()}
+        known |= self._classes.earlier.classes.keys()
         for name in dict.fromkeys([*edits.dropped, *edits.renamed, *edits.ids]):
             if name not in known:
                 unknown = tr_lazy("No label has the class “{name}”.", name=name)
                 yield Problem("wrong-usage", join_texts(unknown, _suggestion(name, self.ids)))
+        yield from self._map_overruled()
         # A model that was trained with the ids of an older map would be fed wrong classes.
         for path, theirs in self._classes.nearby_maps.items():
             for name, class_id in self.ids.items():
@@ -140,6 +148,15 @@ class ClassTable:
                     )
                     yield Problem("label-map-differs", message, file=path)
                     break
+
+    def _map_overruled(self) -> Iterator[Problem]:
+        """The job's own label map yields to earlier records."""
+        label_map = self._classes.label_map or {}
+        shift = self._first_id if 0 in label_map.values() and "background" not in label_map else 0
+        for name in self._classes.earlier.classes.keys() & label_map.keys() & self.ids.keys():
+            if label_map[name] + shift != self.ids[name] and name not in self._edits.ids:
+                yield Problem("earlier-kept", tr_lazy("The classes keep their earlier ids, and not the label map's."))
+                return
 
     def _is_dropped(self, name: str) -> bool:
         return name in self._edits.dropped or self._renamed(name) in self._edits.dropped

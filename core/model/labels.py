@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct, field, msgpack
+from msgspec.structs import replace
 from xxhash import xxh3_64_intdigest
 
 from .added_sources import ImageOrigins
@@ -77,6 +78,18 @@ class UnreadTable(StudioError):
     detected: DetectedFormat
 
 
+class EarlierIds(Struct, frozen=True):
+    """The ids in earlier records, which stay.
+
+    `retired` classes were left out or merged there, and `renamed` has the new names of the labels' classes there.
+    """
+
+    classes: Mapping[str, int] = {}
+    retired: Mapping[str, int] = {}
+    renamed: Mapping[str, str] = {}
+    characters: Mapping[str, int] = {}
+
+
 class LabelClasses(Struct, frozen=True):
     """What the labels say about classes, before any edit.
 
@@ -91,6 +104,7 @@ class LabelClasses(Struct, frozen=True):
     nearby_maps: Mapping[str, Mapping[str, int]] = {}
     first_id: int = 0
     by_source: Sequence[Mapping[str, int]] = ()
+    earlier: EarlierIds = EarlierIds()
 
 
 class LabelSummary(Struct, frozen=True, gc=False):
@@ -173,6 +187,9 @@ class Labels(Struct, frozen=True, eq=False):
     def sources(self) -> list[LabelSource]:
         own_count = len(self) - sum(source.sample_count for source in self.added)
         return [LabelSource(self.image_folder, self.detected, own_count), *self.added]
+
+    def with_earlier_ids(self, earlier: EarlierIds) -> "Labels":
+        return replace(self, classes=replace(self.classes, earlier=earlier))
 
     def summary(self, image: int) -> LabelSummary:
         if image not in self._summaries:

@@ -19,6 +19,7 @@ STAGES = {
     "load": N_("Starting the model"),
     "features": N_("Looking at images with the model"),
     "rank": N_("Ranking the labels"),
+    "base": N_("Reading the earlier records"),
     "write": N_("Writing and verifying"),
     "save-labels": N_("Saving the labels"),
     "compare-labels": N_("Verifying the labels"),

@@ -8,12 +8,12 @@ from itertools import compress
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from msgspec import Struct, msgpack
+from msgspec import Struct
 from numpy.typing import NDArray
-from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
+from xxhash import xxh3_64_intdigest
 
 from .geometry import Size
-from .masks import MaskFile
+from .label_marks import label_hash, label_mark
 from .packed import PackedList
 from .ragged import Ragged
 from .sample import Sample
@@ -54,20 +54,9 @@ def _renumbered(numbers: NDArray[Any], names: Sequence[Name], table: dict[Name, 
     return np.array([table.setdefault(name, len(table)) for name in names], numbers.dtype).take(numbers)
 
 
-def _label_hash(sample: Sample) -> int:
-    """Equal for samples whose labels say the same, in any order."""
-    parts = [str(sample.plain_label)]
-    for label in sample.classes:
-        parts.append(label.title)
-    if isinstance(sample.mask, MaskFile):
-        parts.append(sample.mask.digest.hex())
-    elif sample.mask:
-        parts.append(xxh3_64_hexdigest(msgpack.encode(sample.mask)))
-    if sample.target_image and sample.target_image.info:
-        parts.append(sample.target_image.info.digest.hex())
-    for box in sample.boxes:
-        parts.append(f"{box.xmin:.1f} {box.ymin:.1f} {box.xmax:.1f} {box.ymax:.1f} {box.title}")
-    return xxh3_64_intdigest("\0".join(sorted(parts)).encode())
+def image_hash_of(digest: bytes) -> int:
+    """The start of an image's digest, which is 0 if that is not known."""
+    return int.from_bytes(digest[:8])
 
 
 def _group_hash(sample: Sample) -> int:
@@ -90,6 +79,7 @@ class SampleIndex:
     box_count: NDArray[np.uint32]
     image_hash: NDArray[np.uint64]
     label_hash: NDArray[np.uint64]
+    label_mark: NDArray[np.uint64]
     group: NDArray[np.uint64]  # A hash of the cell in the group column.
     split: NDArray[np.uint32]
     split_names: Sequence[str | None]
@@ -130,8 +120,9 @@ class SampleIndex:
             height=sizes[:, 1],
             file_bytes=np.array([entry.file_bytes for entry in entries], np.uint32),
             box_count=np.array([len(sample.boxes) for sample in samples], np.uint32),
-            image_hash=np.array([int.from_bytes(entry.digest[:8]) for entry in entries], np.uint64),
-            label_hash=np.array([_label_hash(sample) for sample in samples], np.uint64),
+            image_hash=np.array([image_hash_of(entry.digest) for entry in entries], np.uint64),
+            label_hash=np.array(list(map(label_hash, samples)), np.uint64),
+            label_mark=np.array(list(map(label_mark, samples)), np.uint64),
             group=np.array([_group_hash(sample) for sample in samples], np.uint64),
             split=np.array(splits, np.uint32),
             split_names=list(split_numbers),
@@ -213,6 +204,11 @@ class SampleIndex:
     def name(self, index: int) -> str:
         return self.names_and_texts[index][0]
 
+    def names(self, indices: Indices) -> list[str]:
+        """The names of many samples at once."""
+        names = [name for name, _ in self.names_and_texts]
+        return [names[index] for index in indices.tolist()]
+
     @cached_property
     def used_split_names(self) -> list[str | None]:
         """Edits may have moved every sample out of one of `split_names`."""
@@ -279,6 +275,7 @@ COLUMNS_PER_SAMPLE = (
     "box_count",
     "image_hash",
     "label_hash",
+    "label_mark",
     "group",
     "split",
 )

@@ -26,6 +26,7 @@ _SIDECAR_SUFFIXES = (
     ".index",
     ".tfindex",
     ".json",
+    ".msgpack",
     ".csv",
     ".txt",
     ".pbtxt",

@@ -37,7 +37,7 @@ def _splits(records: RecordSet, survey: Survey, options: WriteOptions) -> tuple[
     indices = survey.indices
     if options.split:
         assert survey.sample_index is not None
-        splits, problems = split_samples(survey.sample_index, np.zeros(0, np.int32), options)
+        splits, problems, _ = split_samples(survey.sample_index, np.zeros(0, np.int32), options)
         ascending = np.sort(indices)
         return {name: indices[np.isin(indices, ascending[members])] for name, members in splits.items()}, problems
     if options.group_pattern:

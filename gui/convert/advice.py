@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import Signal
 
+from ...core.model.added_sources import SourceError
 from ...core.model.encodings import GUESSED_ENCODING
 from ...core.model.errors import StudioError
 from ...core.model.labels import LabelSet, UnreadTable
@@ -22,6 +23,7 @@ from ...core.workspace.remedies import Actions, Remedies, mentions
 from ..desktop import open_file
 from ..widgets.notices import Banner
 from .encoding_menu import EncodingMenu
+from .summary import merge_offer, other_split_title
 
 if TYPE_CHECKING:
     from ...core.workspace.convert.dataset_view import DatasetView
@@ -51,6 +53,7 @@ class Advice(Banner):
     folder_asked = Signal()
     label_files_asked = Signal()
     rivals_asked = Signal()
+    source_asked = Signal(int)
 
     def __init__(self, workspace: ConvertWorkspace, encodings: EncodingMenu, remedies: Remedies) -> None:
         super().__init__()
@@ -134,10 +137,31 @@ class Advice(Banner):
             text = f"{tr('Does the preview look right?')} {guess.message}"
             answers = {tr("Yes"): self.dismiss} | self._remedies(guess.code, guess)
             yield _Hint(text, text, "info", _fitted(answers, import_settings))
+        if merged := self._workspace.editing.spelled_alike():
+            text = merge_offer(merged)
+            yield _Hint(text, text, "info", {tr("Merge them"): self._workspace.editing.merge_spelled_alike})
+        if changes := self._about_changes():
+            yield changes
         if "label-map-differs" in groups:
             yield self._about(groups["label-map-differs"][0], {})
         if plan_notes:
             yield _Hint(" ".join(plan_notes), " ".join(plan_notes), "info", {})
+
+    def _about_changes(self) -> _Hint | None:
+        """What converting will change in the earlier result. Right after a conversion, that is no news."""
+        growth = self._workspace.growth
+        if growth.earlier is None or self._workspace.conversion.report:
+            return None
+        text = growth.describe()
+        counts = growth.earlier.counts
+        if counts is None:
+            return _Hint(text, text, "warning", {})
+        actions: Actions = {other_split_title(growth): partial(growth.set_kept, not growth.keeps)}
+        if sources := growth.missing_sources:
+            text = f"{text} {tr('Those records had further sources.')}"
+            actions = {tr("Add them again"): partial(self._workspace.added_sources.add, *sources)}
+        is_harmful = counts.moved or counts.new_ids or sources
+        return _Hint(f"changes {growth.keeps}", text, "warning" if is_harmful else "info", actions)
 
     def _about(self, problem: Problem, actions: Actions) -> _Hint:
         text = tr("{cause}: {example}", cause=problem.cause, example=problem.describe())
@@ -168,6 +192,9 @@ class Advice(Banner):
         return next((other for other in detected.alternatives if other.paths), None)
 
     def _explain_failure(self, error: StudioError) -> None:
+        if isinstance(error, SourceError):
+            self._explain_source_failure(error)
+            return
         problem = error.problem
         actions: Actions = {tr("Choose label files…"): self.label_files_asked.emit}
         if lacks_images(self._choices.job, error):
@@ -182,6 +209,16 @@ class Advice(Banner):
             actions = self._kinds_of_folder(problem) | actions
         tone = "warning" if problem.code in ("nothing-to-write", "labels-ambiguous") else "error"
         self._say_error(error, tone, actions)
+
+    def _explain_source_failure(self, error: SourceError) -> None:
+        """The remedies of the error's cause would change the first source's settings."""
+        actions: Actions = {
+            tr("Change this source"): partial(self.source_asked.emit, error.number),
+            tr("Remove this source"): partial(self._workspace.added_sources.remove, error.number),
+        }
+        if mentions(error.problem, "--task"):
+            actions = {f"{tr('Task')}…": self.import_settings_asked.emit} | actions
+        self.say(str(error), "error", actions)
 
     def _kinds_of_folder(self, question: Problem) -> Actions:
         """The answers to the question what the images are that go with the others."""

@@ -9,13 +9,15 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from ...core.model.colours import ClassColours
+from ...core.model.disk import folder_name
 from ...core.model.language import tr
 from ...core.workspace.convert.editing import ClassRow, Editing
 from ...core.workspace.convert.workspace import ConvertWorkspace
 from ..widgets.context_menu import Commands, open_menu
 from ..widgets.controls import column, holder, label, page, swatch
-from ..widgets.notices import OrHint
+from ..widgets.notices import Banner, OrHint
 from ..widgets.table import Index, RowModel, Table
+from .summary import merge_offer
 
 _KEEP, _NAME, _ID = range(3)
 _EDITING_FLAGS = {
@@ -74,7 +76,8 @@ class ClassesPage(QWidget):
         hint = tr(
             "Double-click a name or an id to change it. Two classes with one name are merged. Untick a class to leave it out."
         )
-        self._pane = OrHint(holder(column(label(hint, "quiet", wrap=True), (self.table, 1))), "")
+        self.offer = Banner(closable=False)
+        self._pane = OrHint(holder(column(label(hint, "quiet", wrap=True), self.offer, (self.table, 1))), "")
         self.setLayout(page(self._pane))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -86,14 +89,18 @@ class ClassesPage(QWidget):
             return
         class_rows = self._workspace.editing.class_rows()
         splits = preview.plan.splits if preview.plan else []
+        by_source = preview.view.labels.classes.by_source
 
         def cells(number: int) -> tuple[object, ...]:
             row = class_rows[number]
             is_merged_into_earlier = number > 0 and class_rows[number - 1].name == row.name
             written = ["" if is_merged_into_earlier else f"{split.class_counts.get(row.name, 0):,}" for split in splits]
-            return row.spelling, row.name, row.id, f"{row.uses:,}", *written
+            in_sources = [f"{counts[row.spelling]:,}" if counts.get(row.spelling) else "–" for counts in by_source]
+            return row.spelling, row.name, row.id, f"{row.uses:,}", *in_sources, *written
 
         widths = {tr("In the labels"): 26, tr("Written as"): 26, tr("Id"): 8, tr("Labelled"): 12}
+        for number, source in enumerate(preview.view.labels.sources if by_source else (), 1):
+            widths[f"{number}: {folder_name(source.image_folder)}"] = 14
         widths |= {tr("In {split}", split=split.name): 14 for split in splits}
         current = self.table.currentIndex()
         scroll_position = self.table.verticalScrollBar().value()
@@ -103,6 +110,10 @@ class ClassesPage(QWidget):
         self.table.setCurrentIndex(self.classes.index(current.row(), current.column()))
         self.table.verticalScrollBar().setValue(scroll_position)
         self._pane.show_content(bool(class_rows), tr("The labels name no class."))
+        if merged := self._workspace.editing.spelled_alike():
+            self.offer.say(merge_offer(merged), "info", {tr("Merge them"): self._workspace.editing.merge_spelled_alike})
+        else:
+            self.offer.hide()
 
     def _open_menu(self, place: QPoint) -> None:
         cell = self.table.currentIndex()

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
+from ...core.model.added_sources import SourceError
 from ...core.model.language import tr
 from ...core.workspace.convert.picking import lacks_images
 from ...core.workspace.convert.workspace import ConvertWorkspace
@@ -28,7 +29,7 @@ class Middle(QStackedWidget):
         self._workspace = workspace
         self._preview = workspace.preview
         self._pages = pages
-        self.rivals = RivalsPage(workspace)
+        self.rivals = RivalsPage(workspace.choose_reading)
         choose_folder = button(tr("Choose the image folder…"), self.folder_asked.emit, primary=True)
         demo = button(tr("Try the demo"), self.demo_asked.emit)
         self._continue = button(tr("Continue"), self._reopen_last_edited)
@@ -87,18 +88,21 @@ class Middle(QStackedWidget):
 
     def _show_hint(self) -> None:
         needs_folder = lacks_images(self._workspace.choices.job, self._preview.error)
+        is_of_added_source = isinstance(self._preview.error, SourceError)
         if needs_folder:
             hint = tr(
                 "Choose or drop a folder of images or a ZIP archive, and its label file if it has one.\n"
                 "You will see the labels on the images before anything is written."
             )
             self._offer_last_edited()
+        elif is_of_added_source:
+            hint = tr("A further source cannot be used. Change or remove it.")
         elif self._preview.error:
             hint = tr("Choose the labels for these images, or say where the label of each comes from.")
         else:
             hint = tr("Reading the labels…")
         self._first_steps.setVisible(needs_folder)
-        self._next_steps.setVisible(not needs_folder and self._preview.error is not None)
+        self._next_steps.setVisible(not needs_folder and self._preview.error is not None and not is_of_added_source)
         self._pane.show_hint(hint)
         self._leave_rivals()
         self._pages.bar.hide()

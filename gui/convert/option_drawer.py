@@ -18,8 +18,8 @@ class OptionDrawer(QWidget):
 
     def __init__(self, workspace: ConvertWorkspace) -> None:
         super().__init__()
-        self.reading = ReadingPanel(workspace)
-        self.writing = WritingPanel(workspace)
+        self.reading = ReadingPanel(workspace.choices, workspace.preview)
+        self.writing = WritingPanel(workspace.choices, workspace.preview)
         self._switches: dict[OptionPanel, QPushButton] = {}
         reading_tip = tr("Correct the task, format, encoding, columns and more.")
         self.reading_switch = self._add_switch(self.reading, tr("Import settings"), reading_tip)

@@ -133,7 +133,7 @@ class OptionEditor:
                 return self._combo_box(characters)
             case "number":
                 return self._spin_box()
-            case "file":
+            case "file" | "records":
                 return self._file_field()
             case "pairs":
                 renames = KeyRenames(self.title, self._tip, self._set)
@@ -204,7 +204,10 @@ class OptionEditor:
         return _Control(box, show)
 
     def _file_field(self) -> _Control:
-        field = PathField(self.title, tr("None"), files=True)
+        if self.option.kind == "records":
+            field = PathField(self.title, tr("Those at the output, if any"), files=True, folder=True)
+        else:
+            field = PathField(self.title, tr("None"), files=True)
         named(field.edit, self.title, self._tip)
         field.chosen.connect(lambda paths: self._set(paths[0] if paths else None))
         return _Control(field, lambda path: field.show_paths([path] if path else []))

@@ -1,6 +1,6 @@
 """The folded-away options: a side panel for reading, and one for writing."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -11,10 +11,11 @@ from ...core.model.labels import DetectedFormat, LabelSet, UnreadTable
 from ...core.model.language import N_, tr
 from ...core.model.options import ROLES
 from ...core.workspace.convert.applicable import has_plain_labels, idle_options
+from ...core.workspace.convert.choices import Choices
 from ...core.workspace.convert.draft import NAMING_COLUMNS, PARTS_OF_LABELS
 from ...core.workspace.convert.offers import column_names
-from ...core.workspace.convert.workspace import ConvertWorkspace
-from ..widgets.controls import button, column, holder, label, row, tab_through, tool, tooltip
+from ...core.workspace.convert.preview import Preview
+from ..widgets.controls import button, column, holder, label, row, switch, tab_through, tool, tooltip
 from ..widgets.value_boxes import Choice
 from .encoding_menu import EncodingMenu
 from .label_origin import LabelOrigin
@@ -41,6 +42,7 @@ _WRITING_FIELDS = (
     "fit",
     "max_side",
     "quality",
+    "base",
     "group_pattern",
     "shuffle",
     "seed",
@@ -59,6 +61,7 @@ _WIDE_FIELDS = (
     "box_format",
     "box_units",
     *NAMING_COLUMNS,
+    "base",
     "group_pattern",
     "rename_keys",
 )  # Their choices need the panel's whole width.
@@ -85,15 +88,16 @@ def _form() -> QFormLayout:
 class OptionPanel(QScrollArea):
     """A side panel of options, hidden at first. `editors` has the editor of each field of the job that it has.
 
-    Those that do not apply are not shown.
+    Those that do not apply are not shown, nor are others than `only` these.
     """
 
     close_asked = Signal()
 
-    def __init__(self, workspace: ConvertWorkspace) -> None:
+    def __init__(self, choices: Choices, preview: Preview, only: Collection[str] | None = None) -> None:
         super().__init__()
-        self._choices = workspace.choices
-        self._preview = workspace.preview
+        self._choices = choices
+        self._preview = preview
+        self._only = only
         self.editors: dict[str, OptionEditor] = {}
         self._form_rows: dict[str, tuple[QFormLayout, range]] = {}
         for event in (self._choices.options_changed, self._preview.labels_parsed, self._preview.failed):
@@ -114,7 +118,7 @@ class OptionPanel(QScrollArea):
         idle = idle_options(self._choices.values, self._preview.view)
         for field, (form, rows) in self._form_rows.items():
             for number in rows:
-                form.setRowVisible(number, field not in idle)
+                form.setRowVisible(number, field not in idle and (self._only is None or field in self._only))
 
     def _width_px(self, characters: int) -> int:
         return characters * self.fontMetrics().horizontalAdvance("0")
@@ -159,8 +163,8 @@ class ReadingPanel(OptionPanel):
     `roles` has a combo box for each of a table's first columns. `encodings` is the menu of encodings with previews.
     """
 
-    def __init__(self, workspace: ConvertWorkspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, choices: Choices, preview: Preview, only: Collection[str] | None = None) -> None:
+        super().__init__(choices, preview, only)
         self.origin = LabelOrigin(self._choices)
         self.roles: list[Choice] = []
         self._column_roles: list[str] = []  # Of every column, even those that have no combo box.
@@ -243,6 +247,16 @@ class ReadingPanel(OptionPanel):
 class WritingPanel(OptionPanel):
     """“More options”: how the records are written."""
 
-    def __init__(self, workspace: ConvertWorkspace) -> None:
-        super().__init__(workspace)
-        self._set_content(tr("More options"), self._section(_WRITING_FIELDS))
+    def __init__(self, choices: Choices, preview: Preview) -> None:
+        super().__init__(choices, preview)
+        tip = tr("Each image of the earlier records stays in its split, and each class keeps its id.")
+        self.keep_earlier = switch(tr("Keep earlier splits and class ids"), preview.growth.set_kept, tip)
+        self._set_content(tr("More options"), self.keep_earlier, self._section(_WRITING_FIELDS))
+        for event in (preview.summarised, preview.failed, preview.growth.changed):
+            event.connect(self._show_growth)
+        self._show_growth()
+
+    def _show_growth(self) -> None:
+        growth = self._preview.growth
+        self.keep_earlier.setVisible(growth.earlier is not None and growth.earlier.error is None)
+        self.keep_earlier.setChecked(growth.keeps)

@@ -1,5 +1,6 @@
 """The rival readings of a label file, each drawn on the same few images, for the user to choose one."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +10,6 @@ from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 from ...core.model.colours import ClassColours
 from ...core.model.language import tr
 from ...core.model.rivals import Rival, Tie, describe_label
-from ...core.workspace.convert.workspace import ConvertWorkspace
 from ..background import Background
 from ..widgets.controls import button, column, holder, label, named, row
 from ..widgets.image_view import ImageView
@@ -31,9 +31,9 @@ def _thumbnails(image_folder: Path, tie: Tie) -> list[Thumbnail]:
 class RivalsPage(QScrollArea):
     """A row for each rival: what it is, a button that chooses it, and what it makes of the images."""
 
-    def __init__(self, workspace: ConvertWorkspace) -> None:
+    def __init__(self, choose: Callable[[Rival], object]) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._choose = choose
         self._background = Background(self)
         self._background.ready.connect(self._show_thumbnails)
         self.image_views: list[ImageView] = []
@@ -49,7 +49,7 @@ class RivalsPage(QScrollArea):
         title = str(rival.title)
         first = rival.samples[0]
         example = tr("{image} has {label}.", image=first.name, label=describe_label(first))
-        choose = button(tr("Read it this way"), partial(self._workspace.choose_reading, rival))
+        choose = button(tr("Read it this way"), partial(self._choose, rival))
         named(choose, tr("Read it this way: {reading}", reading=title))
         texts = (label(title, "strong", wrap=True), label(example, "quiet", wrap=True))
         description = holder(column(None, *texts, row(choose, None), None))

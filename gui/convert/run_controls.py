@@ -1,6 +1,7 @@
 """The Convert button, its questions, its progress and its result."""
 
 from functools import partial
+from typing import Literal
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
@@ -19,9 +20,10 @@ from ..widgets.controls import button, holder, row
 from ..widgets.dialogs import ask
 from ..widgets.notices import Banner
 from ..widgets.progress_line import ProgressLine
-from .summary import unused_sentence
+from .summary import other_split_title, unused_sentence
 
 _BUTTON_WIDTH_PX = 220
+_Answer = EarlierOutput | Literal["other split"]
 
 
 class RunControls(QObject):
@@ -40,6 +42,7 @@ class RunControls(QObject):
         self._preview = workspace.preview
         self._conversion = workspace.conversion
         self._search = workspace.search
+        self._growth = workspace.growth
         self._activities = (
             self._conversion.runner,
             self._preview.runner,
@@ -126,16 +129,23 @@ class RunControls(QObject):
             earlier_output = self._ask_about_earlier_output()
             if earlier_output is None:
                 return
+        if earlier_output == "other split":
+            self._growth.set_kept(not self._growth.keeps)
+            self._conversion.request(self._conversion.resume)  # The question comes again, with the new counts.
+            return
         self.result.hide()
         self._conversion.start(earlier_output)
 
-    def _ask_about_earlier_output(self) -> EarlierOutput | None:
-        answers: dict[EarlierOutput, str] = {
+    def _ask_about_earlier_output(self) -> _Answer | None:
+        answers: dict[_Answer, str] = {
             "overwrite": tr("Replace it"),
             "backup": tr("Keep it as a backup"),
             "rename": tr("Use a new name"),
         }
-        question = tr("There is output at {path} already.", path=self._choices.values.output)
+        if self._growth.earlier and self._growth.earlier.counts:
+            answers["other split"] = other_split_title(self._growth)
+        exists = tr("There is output at {path} already.", path=self._choices.values.output)
+        question = f"{exists}\n\n{self._growth.describe()}".strip()
         return ask(self.status, question, answers, tr("Cancel"))
 
     def _cancel(self) -> None:

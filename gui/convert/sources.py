@@ -13,6 +13,7 @@ from ..widgets.clamped_label import ClampedLabel
 from ..widgets.controls import CAPTION_SPACING, column, holder, label, row, switch
 from ..widgets.path_field import PathField
 from ..widgets.value_boxes import Choice
+from .added_sources import AddedSourcesList
 from .summary import labels_title, summary_of, unused_sentence, unused_tip
 
 
@@ -22,7 +23,9 @@ class Sources(QWidget):
     def __init__(self, workspace: ConvertWorkspace, import_settings: QWidget) -> None:
         super().__init__()
         self._workspace = workspace
-        self.images = PathField(tr("Image folder"), tr("Choose, type or drop a folder"), "imagesPath", folder=True)
+        self.images = PathField(
+            tr("Image folder"), tr("A folder or a ZIP archive"), "imagesPath", folder=True, archive=True
+        )
         self.labels = PathField(tr("Labels"), tr("Found by itself if empty"), "labelsPath", files=True, folder=True)
         self.labels.near = self.images
         self.kind = ClampedLabel()
@@ -32,8 +35,10 @@ class Sources(QWidget):
         self.offers = {
             kind: switch(tr(title), partial(self._toggle_offer, kind), tr(tip)) for kind, (title, tip) in OFFERS.items()
         }
-        buttons = row((import_settings, 1), (self.other_labels, 1))
-        recognised = column(self.kind, self.counts, *self.offers.values(), self.unused, buttons)
+        self.added = AddedSourcesList(workspace)
+        buttons = column(row((import_settings, 1), (self.added.add_button, 1)), self.other_labels)
+        buttons.setSpacing(CAPTION_SPACING)
+        recognised = column(self.kind, self.added, self.counts, *self.offers.values(), self.unused, buttons)
         recognised.setSpacing(CAPTION_SPACING)
         self._recognised = holder(recognised)
         captions = (label(tr("Image folder"), "strong"), label(tr("Labels"), "strong"))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from ...core.model.causes import CAUSES, EDIT_CODES
@@ -11,6 +12,7 @@ from ...core.model.language import tr
 from ...core.model.options import FORMATS, TASKS
 from ...core.model.problem_list import ProblemList
 from ...core.model.unused import UnusedField, describe_unused
+from ...core.workspace.convert.growth import Growth
 
 if TYPE_CHECKING:
     from ...core.workspace.convert.dataset_view import DatasetView
@@ -56,6 +58,17 @@ def unused_sentence(unused: Sequence[UnusedField]) -> str:
 def unused_tip(unused: Sequence[UnusedField]) -> str:
     explanation = tr("The labels have these columns or fields, each for so many images. The records will not.")
     return f"{explanation}\n{describe_unused(unused, _MAX_UNUSED_IN_TIP)}"
+
+
+def other_split_title(growth: Growth) -> str:
+    """Of the button that changes whether the earlier splits and ids are kept."""
+    return tr("Split afresh") if growth.keeps else tr("Keep splits and ids")
+
+
+def merge_offer(merged: Mapping[str, str]) -> str:
+    pairs = ", ".join(f"“{name}” → “{new_name}”" for name, new_name in islice(merged.items(), _MAX_UNUSED_NAMED))
+    more = ", …" if len(merged) > _MAX_UNUSED_NAMED else ""
+    return tr("Some class names differ only by case or spacing: {pairs}", pairs=pairs + more)
 
 
 def problems_title(problems: ProblemList) -> str:

@@ -149,6 +149,7 @@ class ConvertTab(Frame):
         self.banner.label_files_asked.connect(self.sources.labels.pick_files)
         self.banner.folder_asked.connect(self.sources.images.pick_folder)
         self.banner.rivals_asked.connect(self.middle.show_rivals)
+        self.banner.source_asked.connect(self.sources.added.open_dialog)
         self.remedies.setting_asked.connect(self._show_setting)
         self.remedies.editor_asked.connect(self._edit_images)
         self.browser.editor_asked.connect(self.edit_current)

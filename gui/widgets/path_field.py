@@ -8,6 +8,7 @@ from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
+from ...core.model.disk import on_disk
 from ...core.model.job import absolute
 from ...core.model.language import tr
 from .controls import named, row, tool, tooltip
@@ -36,7 +37,7 @@ def _join_paths(paths: Sequence[str | os.PathLike[str]]) -> str:
 
 
 class PathField(QWidget):
-    """A line edit for one or more paths, with buttons that browse for `files`, a `folder` or both.
+    """A line edit for one or more paths, with buttons that browse for `files`, an `archive` or a `folder`.
 
     `chosen` has a list of paths, which is empty if the field was cleared. Enter applies the text, and so does leaving
     the field. While the field is empty, its dialogs start beside the path in the field `near`.
@@ -44,7 +45,15 @@ class PathField(QWidget):
 
     chosen = Signal(object)
 
-    def __init__(self, name: str, hint: str, object_name: str = "", files: bool = False, folder: bool = False) -> None:
+    def __init__(
+        self,
+        name: str,
+        hint: str,
+        object_name: str = "",
+        files: bool = False,
+        folder: bool = False,
+        archive: bool = False,
+    ) -> None:
         super().__init__()
         self._name = name
         self._applied_text = ""
@@ -60,6 +69,8 @@ class PathField(QWidget):
         layout.setSpacing(_SPACING_PX)
         if files:
             layout.addWidget(tool("file", tr("Choose files"), self.pick_files))
+        if archive:
+            layout.addWidget(tool("archive", tr("Choose a ZIP archive"), self.pick_archive))
         if folder:
             layout.addWidget(tool("folder", tr("Choose a folder"), self.pick_folder))
         self.setLayout(layout)
@@ -98,6 +109,11 @@ class PathField(QWidget):
             files, _ = QFileDialog.getOpenFileNames(self, self._name, self._start_folder())
             self.choose(files)
 
+    def pick_archive(self) -> None:
+        archive, _ = QFileDialog.getOpenFileName(self, self._name, self._start_folder(), "*.zip")
+        if archive:
+            self.choose([archive])
+
     def pick_folder(self) -> None:
         if not self.isEnabled():
             return
@@ -120,4 +136,4 @@ class PathField(QWidget):
         paths = self.paths
         if not paths and self.near:
             paths = self.near.paths
-        return str(paths[0].parent) if paths else ""
+        return str(on_disk(paths[0]).parent) if paths else ""

@@ -12,7 +12,16 @@ from tfrecord_studio.core.model.options import READING, WRITING
 def test_every_option_has_a_control(user):
     tab = user.convert
     with_editors = {*tab.options.reading.editors, *tab.options.writing.editors, tab.output.split.option.field, "layout"}
-    on_pages = {"columns", "label_pattern", "drop_classes", "rename_classes", "class_ids", "leave_out", "relabel"}
+    on_pages = {
+        "columns",
+        "label_pattern",
+        "drop_classes",
+        "rename_classes",
+        "class_ids",
+        "leave_out",
+        "relabel",
+        "add",
+    }
     assert {option.field for option in READING + WRITING} <= with_editors | on_pages
 
 

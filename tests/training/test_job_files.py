@@ -28,7 +28,8 @@ def jobs(folder):
     second = Job(folder, output=folder / "x.record", max_side=9, compression="gzip", masks=True, keypoints=True)
     third = Job(folder, output=folder / "y", target_columns=["b, c", "a"], keep_columns=["-x"], group_column="病人")
     finding = {"find": ["quality", "wrong-labels"], "drop_near_duplicates": True, "model": folder / "dino"}
-    return first, second, third, Job(folder, output=folder / "z", **finding)
+    growing = {"add": [folder / "a b.zip", (folder / "more", folder / "猫.csv")], "base": folder / "z"}
+    return first, second, third, Job(folder, output=folder / "z", **finding, **growing)
 
 
 def test_every_option_survives_a_job_file(tmp_path):

@@ -8,6 +8,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ...checking.checked import CheckedDataset
+from ...growing.matching import match_samples
+from ...growing.opening import open_base
+from ...images.joined_source import images_of
 from ...inspection.export_coco import coco_files
 from ...inspection.export_labels import ExportedLabels, LabelFile, OwnImages
 from ...inspection.export_rows import csv_files, list_files
@@ -49,7 +52,7 @@ def save_corrected_labels(job: Job, checked: CheckedDataset, target: Target, pro
     target.require_room(job.overwrite)
     target.require_only_saved_labels()
 
-    splits = _splits(job, checked)
+    splits = _splits(job, checked, progress)
     # A reader takes the files in a folder for one set only if they are named for the usual splits.
     one_file = target.is_file or not set(splits) <= {None, *SPLIT_WORDS.values()}
     tells_splits_apart = target.format.splits == "in-sample" or (target.format.splits == "by-file" and not one_file)
@@ -108,10 +111,11 @@ def remove_stage(target: Target) -> None:
             pass
 
 
-def _splits(job: Job, checked: CheckedDataset) -> list[str | None]:
+def _splits(job: Job, checked: CheckedDataset, progress: Progress) -> list[str | None]:
     """Each sample's split as a conversion writes it. All are None if neither the labels nor the job have splits."""
     sample_index = checked.sample_index
-    if not job.split and not any(sample_index.used_split_names):
+    base = open_base(Path(job.base), progress) if job.base else None
+    if not job.split and not any(sample_index.used_split_names) and not (base and len(base.split_names) > 1):
         return [None] * len(checked)
     # A sample that is not written has no place in new splits, unless an edit gives it one.
     moved = set(checked.dataset.moved.tolist())
@@ -119,7 +123,10 @@ def _splits(job: Job, checked: CheckedDataset) -> list[str | None]:
         "train" if job.split and index not in moved else sample_index.split_names[number] or "train"
         for index, number in enumerate(map(int, sample_index.split))
     ]
-    for name, indices in split_samples(sample_index, checked.dataset.moved, WriteOptions.of(job))[0].items():
+    earlier = match_samples(base, sample_index, images_of(checked.dataset.labels), progress) if base else None
+    for name, indices in split_samples(
+        sample_index, checked.dataset.moved, WriteOptions.of(job), earlier
+    ).splits.items():
         for index in map(int, indices):
             splits[index] = name
     return splits

@@ -15,6 +15,7 @@ from ...model.problem_list import ProblemList
 from ...model.progress import Progress
 from ...model.stage_options import ReadOptions, TransformOptions, WriteOptions
 from ...processes.pool import Workers
+from .growth import BaseRequest, Earlier, Planned
 
 if TYPE_CHECKING:
     import numpy as np
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     from ...conversion.plan import Plan
     from ...conversion.report import Report
     from ...inspection.statistics import Chart
-    from ...model.sample_index import SampleIndex
 
 
 class ParsedLabels(NamedTuple):
@@ -48,6 +48,7 @@ class Summary(NamedTuple):
     plan: Plan | None
     error: StudioError | None = None
     splits: SampleSplits | None = None
+    earlier: Earlier | None = None
 
 
 def parse_and_check(job: Job, edits: Edits, progress: Progress) -> ImageCheck:
@@ -77,30 +78,30 @@ def check(job: Job, labels: Labels, edits: Edits, progress: Progress) -> ImageCh
     return outcome.checked.image_check
 
 
-def summarise(job: Job, task: str, sample_index: SampleIndex, moved: NDArray[np.int32], progress: Progress) -> Summary:
-    from ...conversion.plan import make_plan
+def summarise(job: Job, dataset: Planned, request: BaseRequest | None, progress: Progress) -> Summary:
     from ...inspection.statistics import charts_of
-    from ...tasks import TASKS
+    from .planning import plan_with_earlier
 
-    charts = charts_of(sample_index)
+    charts = charts_of(dataset.sample_index)
     try:
-        plan = make_plan(TASKS[task], sample_index, moved, TransformOptions.of(job), WriteOptions.of(job))
+        plan, earlier = plan_with_earlier(job, dataset, request, progress)
     except StudioError as error:
         return Summary(charts, None, error)
-    splits = SampleSplits(plan.split_numbers(len(sample_index)), [split.name for split in plan.splits])
-    return Summary(charts, replace(plan, shards=[]), splits=splits)
+    splits = SampleSplits(plan.split_numbers(len(dataset.sample_index)), [split.name for split in plan.splits])
+    return Summary(charts, replace(plan, shards=[]), splits=splits, earlier=earlier)
 
 
 def convert(job: Job, labels: Labels, edits: Edits, progress: Progress) -> tuple[Report, dict[str, dict[str, int]]]:
-    """The report without its problems, which the window has, and the label maps that are now at the output."""
+    """The report without its problems and changes, which the window has, and the label maps that are now at the output."""
     with start_workers_early(job, progress) as workers:
         from ...conversion.run import run_conversion
-        from ...dataset import resolve
         from ...labels.parse import label_maps_near_output
 
-        report = run_conversion(edits.samples.written_into(job, labels), workers, progress, resolve(labels, edits))
+        report = run_conversion(edits.samples.written_into(job, labels), workers, progress, (labels, edits))
     label_maps = label_maps_near_output(Path(job.output), report.classes) if job.output else {}
-    return replace(report, problems=ProblemList(), _checked=None, _plan=None, _near_copies=None), label_maps
+    return replace(
+        report, problems=ProblemList(), _checked=None, _plan=None, _near_copies=None, changes=None
+    ), label_maps
 
 
 def save_report(path: Path, checked: CheckedDataset, plan: Plan | None, converted: bool, progress: Progress) -> Path:

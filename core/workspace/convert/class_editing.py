@@ -54,6 +54,30 @@ class ClassEditing:
             )
         return sorted(rows, key=lambda row: (row.id is None, row.id or 0, row.spelling))
 
+    def spelled_alike(self) -> dict[str, str]:
+        """With several sources, each class whose name differs only by case or spacing from one with a lower id, with that name."""
+        from ...checking.across_samples import spelled_alike
+
+        view = self._preview.view
+        return dict(spelled_alike(view.classes)) if view is not None and view.labels.added else {}
+
+    def merge_spelled_alike(self) -> None:
+        merged = self.spelled_alike()
+        job = self._choices.values
+        renamed = {
+            **job.rename_classes,
+            **{row.spelling: merged[row.name] for row in self.class_rows() if row.name in merged},
+        }
+        sample_edits = self._choices.sample_edits
+        for name, new_name in merged.items():
+            sample_edits = sample_edits.rename_class(name, new_name)
+        self._edit(
+            N_("Merge classes"),
+            rename_classes={old: new for old, new in renamed.items() if old != new},
+            class_ids={name: class_id for name, class_id in job.class_ids.items() if name not in merged},
+            sample_edits=sample_edits,
+        )
+
     def keep_class(self, row: ClassRow, keep: bool) -> None:
         self._keep([row], keep)
 

@@ -96,6 +96,8 @@ class Conversion:
         self.waiting = True
         self.resume = resume
         self._sweep = None
+        if self._preview.growth.is_outdated:
+            self._preview.plan_again()
         self._search.resume_for_conversion()
         self.go_on()
 
@@ -121,6 +123,7 @@ class Conversion:
         view = self._preview.view
         if view is None:
             return
+        base = self._preview.growth.job(self._choices.values).base  # It holds under a new name too.
         if earlier_output == "rename":
             self._choices.set_output(self._destination().unused_output())
         job = replace(
@@ -129,6 +132,7 @@ class Conversion:
                 kind for kind in self._choices.values.find if kind == NEAR_DUPLICATES
             ),  # The rest change no record.
             model=None,
+            base=base,
             resume=self.resume,
             overwrite=earlier_output == "overwrite",
             backup=earlier_output == "backup",
@@ -178,6 +182,8 @@ class Conversion:
         self.report, label_maps = result
         self.publishing = False
         self._preview.add_label_maps(label_maps)
+        self._preview.growth.forget_choice()
+        self._preview.plan_again()
         self.finished.emit()
 
     def _fail(self, error: StudioError) -> None:

@@ -33,6 +33,7 @@ from ..browsing.found import Found
 from .class_uses import class_uses
 from .drawing import DrawnSample, drawn_sample, upright_image
 from .editable import EditableSample, ImageRef, UprightImage
+from .growth import Planned
 from .sample_boxes import SampleBoxes
 
 
@@ -142,6 +143,12 @@ class DatasetView:
     @cached_property
     def class_uses(self) -> Counter[str]:
         return class_uses(self.dataset)
+
+    def for_planning(self) -> Planned | None:
+        """None until the images are checked."""
+        if self.sample_index is None:
+            return None
+        return Planned(self.task.name, self.sample_index, self.dataset.moved, self.classes, images_of(self.labels))
 
     def count(self, status: Status) -> int:
         """How many samples have this status; 0 before the check."""

@@ -153,7 +153,7 @@ class LabelSaving:
         from ...conversion.corrected.target import Target
 
         target = Target.of(path, format_name)
-        job = replace(self._choices.values, overwrite=overwrite)
+        job = replace(self._preview.growth.job(self._choices.values), overwrite=overwrite)
         checked = replace(self._checked())  # A copy has no cached values, which the child need not be sent.
         self._unfinished = target
         self._failed = failed
@@ -186,7 +186,7 @@ class LabelSaving:
         """The ending of a file, or none for a folder. Other tools want a file for each split, unless it is a table."""
         from ...conversion.corrected.formats import SAVE_FORMATS
 
-        has_splits = self._choices.values.split or any(self._checked().sample_index.used_split_names)
+        has_splits = self._preview.growth.is_dealt or any(self._checked().sample_index.used_split_names)
         if has_splits and format_name != "csv":
             return ""
         return SAVE_FORMATS[format_name].suffix or ""

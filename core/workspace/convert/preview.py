@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -23,6 +24,7 @@ from . import calls
 from .calls import ParsedLabels, SampleSplits, Summary
 from .choices import Choices
 from .edit_follower import EditFollower
+from .growth import Growth
 from .label_watcher import LabelWatcher
 
 if TYPE_CHECKING:
@@ -47,7 +49,8 @@ class Preview:
     options read no file, transform options look at the images again, and only reading options and `reload` parse again.
     """
 
-    def __init__(self, loop: MainLoop, choices: Choices) -> None:
+    def __init__(self, loop: MainLoop, choices: Choices, plans: bool = True) -> None:
+        """Without `plans`, it ends with the check."""
         self.restarted: Event[()] = Event()  # The labels are about to be parsed, or the images to be checked.
         self.labels_parsed: Event[()] = Event()
         self.view_changed: Event[()] = Event()
@@ -62,6 +65,8 @@ class Preview:
         self.labels_are_outdated = False
         self.runner = Runner(loop)
         self.edit_follower = EditFollower(loop, self._take_edited, self._summarise_soon)
+        self.growth = Growth(choices)
+        self._plans = plans
         self._loop = loop
         self._choices = choices
         self._summariser = Runner(loop)
@@ -82,6 +87,11 @@ class Preview:
     @property
     def working(self) -> bool:
         return self.checking or self._summary_timer.active or self._summariser.busy
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether the labels on show are whole, and are those of the choices."""
+        return self._labels is not None
 
     @property
     def current(self) -> bool:
@@ -114,10 +124,14 @@ class Preview:
             self._restart()
         if is_edited:
             self.edit_follower.stop_making()
-        if is_edited or bool(job.split) != bool(before.split):
+        if self._take_earlier_ids() or is_edited or bool(job.split) != bool(before.split):
             self._apply_edits()
-        elif WriteOptions.of(job) != WriteOptions.of(before):
+        elif WriteOptions.of(job) != WriteOptions.of(before) or job.base != before.base:
             self._summarise_soon()
+
+    def plan_again(self) -> None:
+        """The earlier result has changed, or whether it is kept."""
+        self._apply_edits() if self._take_earlier_ids() else self._summarise_soon()
 
     def set_findings(self, findings: Findings) -> None:
         """They hold until the images are checked again."""
@@ -140,6 +154,21 @@ class Preview:
         self.runner.close()
         self.edit_follower.close()
         self._summariser.close()
+
+    def _take_earlier_ids(self) -> bool:
+        """Give the labels the ids that are kept. Returns whether the view is then outdated."""
+        if self._labels is None or self.view is None:
+            return False
+        from ...dataset import resolve
+
+        is_outdated = self._checked is not None and self._checked.keeps_splits == self.growth.is_dealt
+        if self._labels.classes.earlier == self.growth.ids:
+            return is_outdated
+        self._labels = self._labels.with_earlier_ids(self.growth.ids)
+        with suppress(StudioError):  # Applying the edits will show it.
+            has_same_ids = resolve(self._labels, self._edits, self.view.dataset).classes == self.view.classes
+            return is_outdated or not has_same_ids or self._edit_error is not None
+        return True
 
     def _stop_work(self) -> None:
         self.runner.cancel()
@@ -176,7 +205,7 @@ class Preview:
         from ...dataset import resolve
         from .dataset_view import DatasetView
 
-        labels = parsed.labels
+        labels = parsed.labels.with_earlier_ids(self.growth.ids)
         if labels.is_complete:
             self._labels = labels
             self._watcher = LabelWatcher(self._loop, labels.stamps, self._notice_change_on_disk)
@@ -232,7 +261,7 @@ class Preview:
             self.splits = None  # They are of other samples.
         self.view = replace(view, dataset=dataset)
         if self._checked is not None:
-            self.edit_follower.start(replace(self._checked, keeps_splits=not self._choices.values.split), dataset)
+            self.edit_follower.start(replace(self._checked, keeps_splits=not self.growth.is_dealt), dataset)
         if self._checked is None or self.edit_follower.takes_long:
             self.view_changed.emit()
 
@@ -244,13 +273,13 @@ class Preview:
             self.view_changed.emit()
 
     def _summarise_soon(self) -> None:
-        if not self.checking and not self._edit_error:
+        if self._plans and not self.checking and not self._edit_error:
             self._summariser.cancel()
             self._summary_timer.start()
 
     def _summarise(self) -> None:
-        if self.view is not None and self.view.sample_index is not None:
-            arguments = (self._choices.values, self.view.task.name, self.view.sample_index, self.view.dataset.moved)
+        if dataset := None if self.view is None else self.view.for_planning():
+            arguments = (self._choices.values, dataset, self.growth.request())
             self._summariser.start(
                 calls.summarise,
                 *arguments,
@@ -259,7 +288,12 @@ class Preview:
             )
 
     def _take_summary(self, summary: Summary) -> None:
-        self.charts, self.plan, self.error, self.splits = summary
+        if summary.plan:
+            self.growth.take(summary.earlier)
+            if self._take_earlier_ids():  # Only this summary has told which ids are kept.
+                self._apply_edits()
+                return
+        self.charts, self.plan, self.error, self.splits, _ = summary
         self.summarised.emit()
 
     def _fail(self, error: StudioError | None) -> None:
@@ -272,6 +306,7 @@ class Preview:
         self.plan = None
         self.splits = None
         self.charts = []
+        self.growth.take(None)
         self.error = error
         self.failed.emit()
 

@@ -16,6 +16,7 @@ from ..events import MainLoop, disconnect_listeners
 from ..finding.model_access import ModelAccess
 from ..runner import Runner
 from . import calls
+from .added_sources import AddedSources
 from .browsing import DatasetBrowsing
 from .choices import Choices
 from .conversion import Conversion
@@ -41,6 +42,8 @@ class ConvertWorkspace:
         self.choices = Choices(preferences or {})
         self.target_formats = TargetFormats(self.choices)
         self.preview = Preview(loop, self.choices)
+        self.growth = self.preview.growth
+        self.added_sources = AddedSources(loop, self.choices)
         self.keeper = EditKeeper(loop, self.choices, self.preview)
         self.editing = Editing(self.choices, self.preview)
         self.browsing = DatasetBrowsing(loop, self.preview)
@@ -133,7 +136,9 @@ class ConvertWorkspace:
     def whole_job(self) -> Job:
         """The job with every edit in it, as it is saved."""
         view = self.preview.view
-        job = self.choices.sample_edits.written_into(self.choices.values, None if view is None else view.labels)
+        job = self.choices.sample_edits.written_into(
+            self.growth.job(self.choices.values), None if view is None else view.labels
+        )
         if view is not None and job.edits and not job.label_paths and view.task.has_boxes:
             # Edits count the boxes of these labels, and a later search might find others.
             found = view.labels.detected.labels
@@ -152,7 +157,7 @@ class ConvertWorkspace:
         """Let go of the widgets, so that new ones can show the same state."""
         preview = self.preview
         disconnect_listeners(self.choices, self.choices.history, preview, preview.runner, preview.edit_follower)
-        disconnect_listeners(self.keeper, self.browsing, self.review)
+        disconnect_listeners(self.keeper, self.browsing, self.review, self.growth)
         self.search.disconnect_listeners()
         disconnect_listeners(self.conversion, self.conversion.runner, self.label_saving.runner)
         self._connect_parts()
@@ -176,6 +181,7 @@ class ConvertWorkspace:
         choices.sources_chosen.connect(preview.reload)
         choices.options_changed.connect(preview.follow)
         choices.samples_edited.connect(preview.follow)
+        self.growth.changed.connect(preview.plan_again)
         self._connect_search()
         preview.labels_parsed.connect(self._sessions.recognise)
         preview.labels_parsed.connect(self._follow_task)

@@ -1,0 +1,50 @@
+"""samples.msgpack: which image each record of an output was made from. This is a released format: see `tests/fixtures`.
+
+It spares a later conversion the reading of the records, and it knows an image by its file even if that was resized.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from msgspec import Struct, msgpack
+from numpy.typing import NDArray
+
+from ..model.errors import DECODE_ERRORS
+from ..model.files import checked_content, with_checksum
+
+SAMPLE_LIST_NAME = "samples.msgpack"
+_VERSION = 1
+
+
+class SampleList(Struct, frozen=True, kw_only=True):
+    """The records, with the shards sorted by name. The hashes and marks are the SampleIndex's, of eight little-endian bytes each.
+
+    `shards` has the digests that the manifest gives. `settings` is a hash of all else that decided the records' features.
+    `retired_ids` are those of classes that were left out or merged, which no other class may get.
+    """
+
+    version: int = _VERSION
+    shards: list[str] = []
+    settings: str = ""
+    shares: dict[str, float] = {}
+    retired_ids: dict[str, int] = {}
+    names: list[str]
+    image_hashes: bytes
+    label_marks: bytes
+
+    def to_bytes(self) -> bytes:
+        return with_checksum(msgpack.encode(self))
+
+
+def as_bytes(hashes: NDArray[Any] | Iterable[int]) -> bytes:
+    return np.asarray(hashes, "<u8").tobytes()
+
+
+def decode_sample_list(stored: bytes) -> SampleList | None:
+    """None if it is damaged, or of a newer version."""
+    try:
+        samples = msgpack.decode(checked_content(stored) or b"", type=SampleList)
+    except DECODE_ERRORS:
+        return None
+    return samples if samples.version == _VERSION else None
