@@ -1,14 +1,17 @@
 """What a release stored must open, whole, in every later one. Never change a fixture; add the next version's."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 
 from making import ROOT, write
 from tfrecord_studio import core
+from tfrecord_studio.core.growing.opening import open_base
 from tfrecord_studio.core.model.folders import config_folder
 from tfrecord_studio.core.model.keypoints import Skeleton
 from tfrecord_studio.core.model.label_details import LabelDetails
+from tfrecord_studio.core.model.progress import Progress
 from tfrecord_studio.core.workspace.viewer.overrides import Overrides
 from tfrecord_studio.gui.settings import Recent, Settings
 
@@ -134,3 +137,31 @@ def test_rewritten_records_open_and_verify_with_and_without_a_layout_of_ours(tmp
     assert [record.features["review"].values for record in foreign] == [[b"good"], [b"bad"]]
     assert core.verify(own).verified and core.verify(foreign).verified
     assert core.rewrite(own, folder / "foreign", overwrite=True).records == 2
+
+
+GROWN = ROOT / "tests" / "fixtures" / "grown"
+
+
+def test_a_job_file_keeps_its_further_sources_and_its_base():
+    source = {
+        "images": GROWN / "more.zip", "labels": GROWN / "more.zip" / "boxes.txt", "box_format": "xywh",
+        "columns": ["class", "image", "x1", "y1", "x2", "y2"], "rename_classes": {"kitty": "cat"},
+    }  # fmt: skip
+    assert core.load_job(GROWN / "job.toml") == core.Job(
+        GROWN / "images", GROWN / "labels.csv", GROWN / "records",
+        resize=(8, 8), drop_classes=["junk"], add=[source], base=GROWN / "records",
+    )  # fmt: skip
+    assert core.verify(GROWN / "records", core.Job(GROWN / "images")).verified
+
+
+def test_a_list_of_samples_of_version_1_still_knows_its_images_their_labels_and_a_retired_id():
+    report = core.check(replace(core.load_job(GROWN / "job.toml"), drop_classes=[], relabel={"b.jpg": "owl"}))
+    assert report.classes == {"cat": 1, "dog": 2, "junk": 3, "owl": 4}
+
+    index = core.check(core.load_job(GROWN / "job.toml"))._checked.sample_index
+    base = open_base(GROWN / "records", Progress())
+    assert (base.problems, base.shares) == ((), {"train": 2, "val": 1})
+    listed = zip(base.names, base.image_hashes, base.label_marks, strict=True)
+    assert sorted(listed) == list(
+        zip(["a.jpg", "b.jpg", "more/a.jpg"], index.image_hash, index.label_mark, strict=True)
+    )

@@ -98,7 +98,8 @@ class ClassesPage(QWidget):
             in_sources = [f"{counts[row.spelling]:,}" if counts.get(row.spelling) else "–" for counts in by_source]
             return row.spelling, row.name, row.id, f"{row.uses:,}", *in_sources, *written
 
-        widths = {tr("In the labels"): 26, tr("Written as"): 26, tr("Id"): 8, tr("Labelled"): 12}
+        name_width = 20 if by_source else 26
+        widths = {tr("In the labels"): name_width, tr("Written as"): name_width, tr("Id"): 8, tr("Labelled"): 12}
         for number, source in enumerate(preview.view.labels.sources if by_source else (), 1):
             widths[f"{number}: {folder_name(source.image_folder)}"] = 14
         widths |= {tr("In {split}", split=split.name): 14 for split in splits}

@@ -66,6 +66,7 @@ class OptionEditor:
         self._choices = choices
         self._default = getattr(Job("."), field)
         self._guess: Any = None
+        self._own_unset_title: str | None = None
         self._columns: Sequence[str] = ()
         self._control = self._make_control(characters)
         self.widget = self._control.widget
@@ -79,6 +80,12 @@ class OptionEditor:
         """Show what “Automatic” has turned out to mean. While the option is set, there is no guess to show."""
         self._guess = guess if self._value in (None, ()) else None
         self.refresh()
+
+    def set_unset_title(self, title: str | None) -> None:
+        """Say otherwise than usual what no value means. None goes back to the usual."""
+        if title != self._own_unset_title:
+            self._own_unset_title = title
+            self.refresh()
 
     def offer_columns(self, names: Sequence[str]) -> None:
         """Give an option that names columns those to choose from."""
@@ -117,6 +124,8 @@ class OptionEditor:
 
     def _unset_title(self) -> str:
         """What the control says while the option has no value."""
+        if self._own_unset_title:
+            return self._own_unset_title
         if self.option.field in _UNSET_TITLES:
             return tr(_UNSET_TITLES[self.option.field])
         if self._guess is None:

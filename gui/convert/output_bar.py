@@ -18,6 +18,7 @@ class OutputBar(QWidget):
     def __init__(self, workspace: ConvertWorkspace, more: QWidget) -> None:
         super().__init__()
         self._choices = workspace.choices
+        self._growth = workspace.growth
         self._target_formats = workspace.target_formats
         self.target_format = Choice(
             tr("Target format"), self._target_formats.choose, tr("The code that will read the records.")
@@ -41,13 +42,15 @@ class OutputBar(QWidget):
             )
         )
         self._choices.options_changed.connect(self._show)
-        workspace.preview.labels_parsed.connect(self._show)
+        for event in (workspace.preview.labels_parsed, workspace.preview.summarised, workspace.preview.failed):
+            event.connect(self._show)
         self._show()
 
     def _show(self) -> None:
         titles = {layout: tr(title) for layout, title in self._target_formats.offered.items()}
         self.target_format.offer(titles, self._target_formats.chosen)
         self.resize_to.widget.setVisible(self._target_formats.needs_size)
+        self.split.set_unset_title(tr("As before") if self._growth.keeps else None)
         output = self._choices.values.output
         self.output.show_paths([output] if output else [])
 

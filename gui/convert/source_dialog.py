@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
@@ -17,7 +17,7 @@ from .rivals_page import RivalsPage
 from .summary import summary_of
 
 _SIZE_PX = (620, 360)
-_SIZE_WITH_MORE_PX = (980, 600)
+_SIZE_WITH_MORE_PX = (980, 560)
 _MAX_CLASSES_NAMED = 30
 
 
@@ -70,7 +70,10 @@ class SourceDialog(QDialog):
         self.resize(*_SIZE_PX)
 
     def _make_room(self) -> None:
-        self.resize(max(self.width(), _SIZE_WITH_MORE_PX[0]), max(self.height(), _SIZE_WITH_MORE_PX[1]))
+        """It grows around its middle, so that its buttons stay on the screen."""
+        geometry = QRect(QPoint(), self.size().expandedTo(QSize(*_SIZE_WITH_MORE_PX)))
+        geometry.moveCenter(self.geometry().center())
+        self.setGeometry(geometry)
 
     def _toggle_settings(self) -> None:
         self.settings.setVisible(self.settings.isHidden())

@@ -8,6 +8,7 @@ from pathlib import Path
 import conversion_speed
 import datumaro_speed
 import finding_speed
+import growing_speed
 import label_speed
 import query_speed
 import review_speed
@@ -16,6 +17,7 @@ from measuring import print_row, workload
 
 PARTS = {
     "conversion": conversion_speed.main,
+    "growing": growing_speed.main,
     "start": lambda data, rounds: size.start_up(rounds),
     "labels": lambda data, rounds: label_speed.main(),
     "loader": lambda data, rounds: import_module("loader_speed").main(workload(data, "photos")),

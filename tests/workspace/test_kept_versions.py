@@ -4,7 +4,7 @@ import json
 import shutil
 
 from making import ROOT, write, write_photos
-from tfrecord_studio.core import Job
+from tfrecord_studio.core import Job, load_job
 from tfrecord_studio.core.model.folders import edits_folder
 from tfrecord_studio.core.workspace.convert.keeping.dataset_key import real_path
 
@@ -31,3 +31,15 @@ def test_kept_edits_of_version_1_come_back_and_still_apply(converting, tmp_path)
             "e.jpg": {"boxes": [{"name": "cat", "xmin": 3, "ymin": 4, "xmax": 30, "ymax": 40}]},
         },
     )  # fmt: skip
+
+
+def test_kept_edits_bring_back_their_further_source(converting, tmp_path):
+    folder = shutil.copytree(ROOT / "tests" / "fixtures" / "grown", tmp_path / "grown")
+    content = (folder / "kept.edits").read_bytes()
+    for name in ("images", "labels.csv", "more.zip", "more.zip/boxes.txt"):
+        content = content.replace(f'"/dataset/{name}"'.encode(), json.dumps(real_path(folder / name)).encode())
+    write(edits_folder() / "kept.edits", content)
+
+    view = converting.pick(folder / "images", folder / "labels.csv")
+    assert converting.choices.values.add == load_job(folder / "job.toml").add
+    assert (view.sample(2).name, view.dataset.left_out.tolist()) == ("more/a.jpg", [False, False, True])

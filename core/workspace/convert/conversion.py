@@ -115,8 +115,13 @@ class Conversion:
                 return
             self.waiting = False
             if self._preview.current and self.possible:
+                self.changed.emit()
                 self.ready.emit()
         self.changed.emit()
+
+    def go_on_soon(self) -> None:
+        """`ready` leads to a question, so the event's other listeners must have had their turn."""
+        self._next_step.start() if self.waiting else self.go_on()
 
     def start(self, earlier_output: EarlierOutput | None = None) -> None:
         """Write the labels and edits that are on show. `earlier_output` says what to do if the output exists."""

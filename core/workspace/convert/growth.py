@@ -122,9 +122,13 @@ class Growth:
         self._earlier = earlier
 
     def set_kept(self, keep: bool) -> None:
-        if path := self._path:
-            self._chosen = (path, keep)
-            self.changed.emit()
+        """A fresh split has the earlier shares, unless the user has chosen some."""
+        if not self._path:
+            return
+        self._chosen = (self._path, keep)
+        if not keep and not self._choices.values.split and self.earlier and self.earlier.shares:
+            self._choices.set(split=self.earlier.shares)
+        self.changed.emit()
 
     def forget_choice(self) -> None:
         """A fresh split holds for one conversion. What that wrote is then kept in turn."""

@@ -191,7 +191,7 @@ class ConvertWorkspace:
         preview.summarised.connect(self.browsing.follow_plan)
         preview.restarted.connect(conversion.forget_result)
         preview.view_changed.connect(conversion.forget_result)
-        preview.summarised.connect(conversion.go_on)
+        preview.summarised.connect(conversion.go_on_soon)
         preview.failed.connect(conversion.go_on)
         conversion.runner.busy_changed.connect(lambda: self.browsing.spare_memory(conversion.runner.busy))
         conversion.runner.progressed.connect(conversion.note_progress)
