@@ -1,21 +1,34 @@
 """Image files in a ZIP archive."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
+
+from msgspec import msgpack
 
 from ..model.archive import not_found, open_archive
 from ..model.archive_entry import Entry, read_entry
 from .image_file import ImageFile, Stamp
 from .limits import MAX_FILE_BYTES, ImageError
 
+_decode_state = msgpack.Decoder(tuple[bytes, int, dict[str, Entry | None]]).decode
 
-class _ListedImages(NamedTuple):
+
+class _ListedImages:
     """Some of an archive's images, with their places in it."""
 
-    archive: str
-    changed_at: int
-    entries: Mapping[str, Entry | None]
+    def __init__(self, archive: str, changed_at: int, entries: dict[str, Entry | None]) -> None:
+        self.archive = archive
+        self.changed_at = changed_at
+        self.entries = entries
+
+    def __getstate__(self) -> bytes:
+        """Pickling the entries one by one would take several times as long."""
+        return msgpack.encode((os.fsencode(self.archive), self.changed_at, self.entries))
+
+    def __setstate__(self, state: bytes) -> None:
+        archive, self.changed_at, self.entries = _decode_state(state)
+        self.archive = os.fsdecode(archive)
 
     def read(self, name: str) -> ImageFile:
         entry = self._entry(name)
@@ -40,10 +53,10 @@ class _ListedImages(NamedTuple):
 
 
 class ArchiveImages(NamedTuple):
-    """The images in a ZIP archive, under its folder `prefix`, which is "" or ends in "/"."""
+    """The images in a ZIP archive, under a `folder` in it, which may be ""."""
 
     archive: str
-    prefix: str
+    folder: str
 
     def read(self, name: str) -> ImageFile:
         return self.part([name]).read(name)
@@ -52,9 +65,10 @@ class ArchiveImages(NamedTuple):
         return self.part([name]).stamp(name)
 
     def locate(self, name: str) -> str:
-        return os.path.join(self.archive, self.prefix + name)
+        return os.path.join(self.archive, self.folder, name)
 
     def part(self, names: Iterable[str]) -> _ListedImages:
         archive = open_archive(self.archive)
-        entries = {name: archive.files.get(archive.own_name(self.prefix + name)) for name in names}
+        prefix = f"{archive.own_name(self.folder)}/".removeprefix("/")
+        entries = {name: archive.files.get(prefix + name) for name in names}
         return _ListedImages(self.archive, archive.changed_at, entries)

@@ -94,6 +94,5 @@ def open_images(path: Path) -> ImageSource:
     if parts := split_at_archive(path):
         from .archive_source import ArchiveImages
 
-        archive, folder = parts
-        return ArchiveImages(archive, f"{folder}/" if folder else "")
+        return ArchiveImages(*parts)
     return FolderImages(str(path))

@@ -11,8 +11,9 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
+from msgspec import Struct
 from zlib_ng import zlib_ng
 
 from .language import tr
@@ -25,7 +26,7 @@ _READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _InflateError: Any = zlib_ng.error  # Its stub is wrong.
 
 
-class Entry(NamedTuple):
+class Entry(Struct, frozen=True, array_like=True, gc=False):
     """A file in an archive, as the archive's list describes it. `offset` is where its own header starts."""
 
     offset: int
