@@ -160,7 +160,7 @@ def test_a_list_of_samples_of_version_1_still_knows_its_images_their_labels_and_
 
     index = core.check(core.load_job(GROWN / "job.toml"))._checked.sample_index
     base = open_base(GROWN / "records", Progress())
-    assert (base.problems, base.shares) == ((), {"train": 2, "val": 1})
+    assert (base.problems, base.shares) == ([], {"train": 2, "val": 1})
     listed = zip(base.names, base.image_hashes, base.label_marks, strict=True)
     assert sorted(listed) == list(
         zip(["a.jpg", "b.jpg", "more/a.jpg"], index.image_hash, index.label_mark, strict=True)

@@ -75,7 +75,7 @@ def _maybe_changed(changes: Changes, settings: RecordSettings) -> Indices:
     """The places of the samples whose records may differ, in the order of those."""
     match = changes.match
     places = match.kept
-    if match.base.samples.settings == settings.digest and not changes.new_ids:
+    if match.base.encoding == (settings.encoder, settings.resizing) and not changes.new_ids:
         places = np.union1d(changes.relabelled(or_unknown=True), changes.with_other_image())
     places = places[~match.is_renamed[places]]
     return places[np.argsort(match.partners[places])]

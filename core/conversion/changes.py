@@ -52,7 +52,7 @@ class Changes:
     def with_other_image(self) -> Indices:
         kept = self.match.kept
         old = self.match.base.image_hashes[self.match.partners[kept]]
-        places: Indices = kept[old != self._sample_index.image_hash[self.match.written[kept]]]
+        places: Indices = kept[old != self.match.image_hashes[kept]]
         return places
 
     def moved(self) -> Indices:

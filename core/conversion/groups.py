@@ -41,16 +41,20 @@ def _connected_groups(keys: list[NDArray[Any]]) -> Indices:
             return groups
 
 
-def _rarest_classes(sample_index: SampleIndex) -> Indices:
-    """The rank of each sample's rarest class. Of two equally rare, the one that occurs first ranks first."""
+def class_ranks(sample_index: SampleIndex) -> Indices:
+    """The rank of each class, the rarest first. Of two equally rare, the one that occurs first ranks first."""
     classes = sample_index.classes
     class_count = len(sample_index.class_names)
     counts = [sample_index.class_counts.get(name, 0) for name in sample_index.class_names]
     first_rows = np.full(class_count, len(classes.values))
     np.minimum.at(first_rows, classes.values, np.arange(len(classes.values)))
-    ranks = np.argsort(np.lexsort((first_rows, np.array(counts))))
-    rarest = np.full(len(sample_index), class_count)  # A sample without classes comes last.
-    np.minimum.at(rarest, classes.samples, ranks[classes.values])
+    return np.argsort(np.lexsort((first_rows, np.array(counts))))
+
+
+def _rarest_classes(sample_index: SampleIndex) -> Indices:
+    classes = sample_index.classes
+    rarest = np.full(len(sample_index), len(sample_index.class_names))  # A sample without classes comes last.
+    np.minimum.at(rarest, classes.samples, class_ranks(sample_index)[classes.values])
     return rarest
 
 

@@ -1,5 +1,6 @@
 """Splits that keep the earlier samples where they were, and that new samples bring towards their shares."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
@@ -8,8 +9,8 @@ from numpy.typing import NDArray
 from ..growing.matching import Match
 from ..inspection.diff_pairs import UNPAIRED
 from ..labels.splits import as_spelled_in
-from ..model.sample_index import Indices
-from .groups import Groups
+from ..model.sample_index import Indices, SampleIndex
+from .groups import Groups, class_ranks
 
 _MAX_GROUPS_CARRIED = 0.5  # So a class is never further than one group from its share for the sake of the totals.
 
@@ -40,7 +41,43 @@ def _next_split(size: int, in_class: list[int], in_all: list[int], fractions: li
     return debts.index(max(debts))
 
 
-def deal_onto(match: Match, groups: Groups, shares: Mapping[str, float]) -> tuple[dict[str, Indices], int]:
+def _classes_of_samples(sample_index: SampleIndex, written: Indices) -> tuple[Indices, Indices]:
+    """Pairs of a written sample's place and the rank of a class, each once. Having no class counts as the last."""
+    rows = sample_index.classes
+    is_written = sample_index.written[rows.samples]
+    places = written.searchsorted(rows.samples[is_written])
+    classless = np.flatnonzero(np.bincount(places, minlength=len(written)) == 0)
+    rank_count = len(sample_index.class_names) + 1
+    pairs = np.unique(places * rank_count + class_ranks(sample_index)[rows.values[is_written]])
+    return np.divmod(np.concatenate([pairs, classless * rank_count + rank_count - 1]), rank_count)
+
+
+def _deal_new(sample_index: SampleIndex, groups: Groups, splits: NDArray[np.int32], fractions: list[float]) -> Indices:
+    """The split of each group whose samples have none. Rare classes choose first, and a group counts for all its classes."""
+    places, ranks = _classes_of_samples(sample_index, np.flatnonzero(sample_index.written))
+    has_share = (splits != UNPAIRED) & (splits < len(fractions))
+    counts = np.zeros((len(sample_index.class_names) + 1, len(fractions)), np.int64)
+    np.add.at(counts, (ranks[has_share[places]], splits[places][has_share[places]]), 1)
+    by_class = counts.tolist()
+    in_all = np.bincount(splits[has_share], minlength=len(fractions)).tolist()
+
+    is_new = splits[places] == UNPAIRED
+    ranks_by_group = defaultdict(list)
+    for group, rank in zip(groups.of_sample[places[is_new]].tolist(), ranks[is_new].tolist(), strict=True):
+        ranks_by_group[group].append(rank)
+    dealt = np.full(len(groups.sizes), UNPAIRED)
+    for group in groups.order[np.isin(groups.order, list(ranks_by_group))].tolist():
+        size = groups.sizes.item(group)
+        split = dealt[group] = _next_split(size, by_class[groups.strata.item(group)], in_all, fractions)
+        in_all[split] += size
+        for rank in ranks_by_group[group]:
+            by_class[rank][split] += 1
+    return dealt
+
+
+def deal_onto(
+    match: Match, sample_index: SampleIndex, groups: Groups, shares: Mapping[str, float]
+) -> tuple[dict[str, Indices], int]:
     """The samples of each split, and how many earlier ones are parted from their group.
 
     A new sample follows the earlier ones of its group. Only a group without any is dealt.
@@ -56,21 +93,8 @@ def deal_onto(match: Match, groups: Groups, shares: Mapping[str, float]) -> tupl
     parted = int(np.count_nonzero(is_earlier & (splits != split_of_group[groups.of_sample])))
     splits = np.where(is_earlier, splits, split_of_group[groups.of_sample])
 
-    counts = np.zeros((groups.strata.max() + 1, len(shares)), np.int64)
-    is_counted = (splits != UNPAIRED) & (splits < len(shares))
-    np.add.at(counts, (groups.strata[groups.of_sample][is_counted], splits[is_counted]), 1)
-    by_class = counts.tolist()
-    in_all = counts.sum(axis=0).tolist()
     fractions = [share / sum(shares.values()) for share in shares.values()]
-    new = groups.order[split_of_group[groups.order] == UNPAIRED]
-    dealt = []
-    for size, stratum in zip(groups.sizes[new].tolist(), groups.strata[new].tolist(), strict=True):
-        split = _next_split(size, by_class[stratum], in_all, fractions)
-        by_class[stratum][split] += size
-        in_all[split] += size
-        dealt.append(split)
-    split_of_group[new] = dealt
-    splits = np.where(is_earlier, splits, split_of_group[groups.of_sample])
+    splits = np.where(splits == UNPAIRED, _deal_new(sample_index, groups, splits, fractions)[groups.of_sample], splits)
     return {name: match.written[splits == number] for number, name in enumerate(names)}, parted
 
 

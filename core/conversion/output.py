@@ -7,7 +7,8 @@ from pathlib import Path
 from msgspec import UNSET, structs
 
 from ..checking.check import CheckOutcome
-from ..growing.sample_list import SAMPLE_LIST_NAME
+from ..growing.sample_list import SAMPLE_LIST_NAME, cached_name
+from ..images.cache import remember
 from ..labels.label_map import read_charset, read_label_map
 from ..layouts.encoder import RecordEncoder
 from ..layouts.field import FieldOptions
@@ -106,13 +107,17 @@ class _Output:
         classes = self._outcome.checked.dataset.classes
         return path.suffix in (".txt", ".pbtxt") and read_label_map(path, classes) == classes
 
-    def add_to_stage(self, shards: list[Shard], settings: RecordSettings, progress: Progress) -> None:
+    def add_to_stage(self, shards: list[Shard], progress: Progress) -> None:
         manifest, sidecars = self._describe(shards)
         if len(self._problems):
             write_problems(self._stage.new / self._problems_name, self._problems, progress)
         for name, content in sidecars.items():
             self._stage.add(name, content)
-        self._stage.add(self._list_name, sample_list(self._outcome.checked, self._plan, shards, settings).to_bytes())
+        samples = sample_list(self._outcome.checked, self._plan, shards)
+        if self._job.base:
+            self._stage.add(self._list_name, samples.to_bytes())
+        else:
+            remember(cached_name(samples.shards), samples.to_bytes())
         self._stage.add(self._stage.destination.manifest_name, manifest.to_bytes())
 
     def _describe(self, shards: list[Shard]) -> tuple[Manifest, dict[str, bytes]]:
@@ -130,7 +135,7 @@ class _Output:
         shared_size = checked.sample_index.shared_size()
         sidecars = sidecar_files(manifest, self._field_options, WriteOptions.of(self._job), shared_size)
         sidecars = {self._prefix + name: content for name, content in sidecars.items()}
-        names = [*sidecars, self._list_name]
+        names = [*sidecars, self._list_name] if self._job.base else list(sidecars)
         if self._job.index:
             names += [f"{shard.path}.idx" for shard in shards]
         if len(self._problems):
@@ -163,7 +168,7 @@ def write_output(
     needed_bytes = sum(shard.estimated_bytes for shard in plan.shards if shard.name not in kept)
     require_space(stage, needed_bytes, may_shrink=settings.compression != "none" and settings.resizing.raw)
     shards = write_pass.write(plan.shards, kept)
-    output.add_to_stage(shards, settings, progress)
+    output.add_to_stage(shards, progress)
 
     progress.report("publish")
     new = [name for name in names if name not in staying]

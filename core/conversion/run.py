@@ -67,7 +67,7 @@ def _base(job: Job, progress: Progress) -> Base | None:
 
 
 def _resolve(labels: Labels, edits: Edits, base: Base | None) -> Dataset:
-    return resolve(labels.with_earlier_ids(base.ids if base else EarlierIds()), edits)
+    return resolve(labels.with_earlier_ids(base.ids_for(labels.task) if base else EarlierIds()), edits)
 
 
 def _check(

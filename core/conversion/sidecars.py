@@ -27,7 +27,6 @@ from ..training.dataset_info import DatasetInfo, ImageSpec, InputFile
 from ..training.reader_code import default_load_options, reader_code
 from .plan import Plan
 from .tfds import MAX_LISTED_ID, tfds_files
-from .units import RecordSettings
 
 _COLUMNS = ("action", "code", "file", "line", "image", "message", "remedy")
 _BACKGROUND_NAME = "background"
@@ -86,12 +85,11 @@ def sidecar_files(
     return {name: content.encode() for name, content in files.items()}
 
 
-def sample_list(checked: CheckedDataset, plan: Plan, shards: list[Shard], settings: RecordSettings) -> SampleList:
+def sample_list(checked: CheckedDataset, plan: Plan, shards: list[Shard]) -> SampleList:
     order = plan.record_order()
     sample_index = checked.sample_index
     return SampleList(
         shards=[shard.xxh3_128 for shard in shards],
-        settings=settings.digest,
         shares={name: float(share) for name, share in plan.shares.items()},
         retired_ids=retired_ids(checked.dataset.labels.classes.earlier, checked.dataset.classes),
         names=sample_index.names(order),

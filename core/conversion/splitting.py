@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..growing.matching import Match
 from ..model.errors import UsageError
 from ..model.language import Text, tr_lazy
+from ..model.options import OPTIONS
 from ..model.problem import Problem
 from ..model.sample_index import Indices, SampleIndex
 from ..model.stage_options import WriteOptions
@@ -61,7 +62,15 @@ def _dealt(
     notes: list[Text] = []
     if earlier:
         groups, unmatched = stratified_groups(sample_index, options.seed, options.group_pattern)
-        splits, parted = deal_onto(earlier, groups, options.split)
+        splits, parted = deal_onto(earlier, sample_index, groups, options.split)
+        if earlier.base.grouping and not (options.group_pattern or options.group_column):
+            ((option, value),) = earlier.base.grouping.items()
+            message = tr_lazy(
+                "The earlier records kept groups together by “{value}”. New images follow their groups only with {option}.",
+                value=value,
+                option=OPTIONS[option].mention,
+            )
+            notes.append(message)
         if parted:
             message = tr_lazy(
                 "The earlier records have {count:image|images} in another split than a copy, or its group.",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
+from xxhash import xxh3_64_intdigest
 
 from ..images.limits import ImageError
 from ..images.probe import digest_of, probe_image
@@ -31,11 +31,6 @@ class RecordSettings(NamedTuple):
     encoder: RecordEncoder
     resizing: ResizeOptions
     compression: str
-
-    @property
-    def digest(self) -> str:
-        """The same for settings that give a sample the same features."""
-        return xxh3_64_hexdigest(ascii((self.encoder, self.resizing)).encode())
 
 
 class WriteUnit(NamedTuple):

@@ -1,7 +1,6 @@
 """Which sample is which of the earlier records: by its name or, if it was renamed, by its content."""
 
 from collections.abc import Iterable
-from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,18 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..images.cache import cache_of
-from ..images.limits import ImageError
-from ..images.probe import digest_of, probe_image
 from ..images.source import ImageSource
 from ..inspection.diff_pairs import UNPAIRED, Pairs
-from ..model.image_info import ImageInfo
 from ..model.progress import Progress
 from ..model.sample import DEFAULT_SPLIT
 from ..model.sample_ids import id_of
-from ..model.sample_index import Indices, SampleIndex, image_hash_of
-from ..model.transform import ResizeOptions
+from ..model.sample_index import Indices, SampleIndex
 from .base import Base
+from .stored_hashes import stored_hashes
 
 _MARKS = np.dtype([(name, np.uint64) for name in ("name", "image", "split")])
 
@@ -36,6 +31,7 @@ class Match:
     base: Base
     written: Indices
     names: list[str]
+    image_hashes: NDArray[np.uint64]  # Of the kind that the base has.
     partners: Indices
     splits: NDArray[np.int32]
     is_renamed: NDArray[np.bool_]
@@ -56,38 +52,6 @@ def _marks(
     return marks
 
 
-def _stored_hash(images: ImageSource, name: str, storing: ResizeOptions) -> bytes:
-    """The digest that an image would have in a record. Empty if it cannot be had."""
-    from ..images.render import stored_bytes
-
-    with suppress(OSError, ImageError):  # Then it is known by its name alone. Writing it will say what is wrong.
-        data = images.read(name).data
-        image = probe_image(data, decode=False)
-        if isinstance(image, ImageInfo):
-            return image.digest if storing.keeps_bytes(image) else digest_of(stored_bytes(data, image, storing))
-    return b""
-
-
-def _take_stored_hashes(
-    new: NDArray[np.void],
-    places: Indices,
-    names: list[str],
-    images: ImageSource,
-    storing: ResizeOptions,
-    progress: Progress,
-) -> None:
-    """Store these images as the base did, since only that shows whether one of its records was made from them."""
-    with closing(cache_of(images, f"stored {storing}")) as cache:
-        for done, place in enumerate(places.tolist(), 1):
-            key = str(new["image"][place])
-            digest = cache.get([key]).get(key)
-            if not digest:
-                digest = _stored_hash(images, names[place], storing)
-                cache.put([(key, digest)])
-            new["image"][place] = image_hash_of(digest) or new["image"][place]
-            progress.report("base", done, len(places))
-
-
 def _first_with(old: NDArray[np.uint64], new: NDArray[np.uint64]) -> Indices:
     """For each new value, the place of an old one that equals it, or UNPAIRED."""
     if not len(old) or not len(new):
@@ -105,10 +69,9 @@ def match_samples(base: Base, sample_index: SampleIndex, images: ImageSource | N
     old = _marks(base.names, base.image_hashes, base.splits, base.split_names)
     new = _marks(names, sample_index.image_hash[written], sample_index.split[written], declared)
     if images and base.stored_as:
-        is_gone = ~np.isin(old["name"], new["name"]) & ~np.isin(old["image"], new["image"])
-        is_unknown = ~np.isin(new["name"], old["name"]) & ~np.isin(new["image"], old["image"])
-        if is_gone.any():
-            _take_stored_hashes(new, np.flatnonzero(is_unknown), names, images, base.stored_as, progress)
+        unknown = np.flatnonzero(~np.isin(new["image"], old["image"]))
+        files = [(names[place], new["image"].item(place)) for place in unknown.tolist()]
+        new["image"][unknown] = stored_hashes(files, images, base.stored_as, progress)
 
     # Content goes before a name alone, because renumbered files take each other's names.
     pairs = Pairs(old, new)
@@ -123,4 +86,4 @@ def match_samples(base: Base, sample_index: SampleIndex, images: ImageSource | N
     splits = np.append(base.splits, np.int32(UNPAIRED))[examples]
     old_names = np.append(old["name"], np.uint64(id_of("")))[pairs.partners]
     is_renamed = (old_names != new["name"]) & (old_names != np.uint64(id_of("")))
-    return Match(base, written, names, pairs.partners, splits, is_renamed)
+    return Match(base, written, names, new["image"], pairs.partners, splits, is_renamed)

@@ -1,12 +1,17 @@
 """Opening the earlier records that a job names as its base."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from ..images.cache import remembered
 from ..labels.label_map import read_charset
+from ..layouts.encoder import RecordEncoder
+from ..layouts.field import FieldOptions
 from ..model.errors import StudioError, as_studio_errors
-from ..model.job import RECORD_SUFFIXES
+from ..model.job import RECORD_SUFFIXES, Job
 from ..model.job_file import job_from_values
+from ..model.label_details import NO_DETAILS
 from ..model.labels import EarlierIds
 from ..model.language import tr_lazy
 from ..model.manifest import MANIFEST_NAME, Manifest, read_manifest
@@ -15,11 +20,14 @@ from ..model.progress import Progress
 from ..model.stage_options import resize_options
 from ..model.transform import ResizeOptions
 from ..recordset.finding import find_record_files, manifests_in
+from ..tasks import LAYOUTS
 from .base import Base, BaseFile
 from .from_records import NO_NAME, survey_records
-from .sample_list import SAMPLE_LIST_NAME, SampleList, decode_sample_list
+from .sample_list import SAMPLE_LIST_NAME, SampleList, cached_name, decode_sample_list
 
-_OPTIONS_USED = {"layout", "resize", "fit", "max_side", "quality", "levels", "split", "rename_classes", "add"}
+_GROUPING = ("group_pattern", "group_column")
+_STORING = ("layout", "resize", "fit", "max_side", "quality", "levels", "rename_keys", "pad_text")
+_OPTIONS_USED = (*_STORING, *_GROUPING, "split", "rename_classes", "add")
 
 
 def _manifest_of(path: Path) -> tuple[Path, Manifest] | None:
@@ -43,36 +51,48 @@ def _sidecar(manifest_path: Path, manifest: Manifest, name: str) -> Path | None:
 
 
 def _listed_samples(path: Path | None, manifest: Manifest) -> SampleList | None:
-    samples = decode_sample_list(path.read_bytes()) if path and path.is_file() else None
-    return samples if samples and samples.shards == [shard.xxh3_128 for shard in manifest.shards] else None
+    """The output's own list, or else the one that its conversion has left in the cache."""
+    digests = [shard.xxh3_128 for shard in manifest.shards]
+    stored = path.read_bytes() if path and path.is_file() else remembered(cached_name(digests))
+    samples = decode_sample_list(stored or b"")
+    return samples if samples and samples.shards == digests else None
+
+
+def _encoder(manifest: Manifest, job: Job, charset: Mapping[str, int]) -> RecordEncoder:
+    options = FieldOptions(
+        rename_keys=job.rename_keys,
+        multi_label=manifest.multi_label,
+        charset=charset,
+        pad_text=job.pad_text,
+        details=manifest.details or NO_DETAILS,
+    )
+    return RecordEncoder.of(LAYOUTS[manifest.layout], options)
 
 
 def _of_our_output(manifest_path: Path, manifest: Manifest, progress: Progress) -> Base:
     folder = manifest_path.parent
     shards = sorted(manifest.shards, key=lambda shard: shard.path)
     files = [BaseFile(folder / shard.path, shard.split, shard.records) for shard in shards]
-    job = job_from_values(
-        {"images": "."} | {name: manifest.options[name] for name in _OPTIONS_USED & manifest.options.keys()}, folder
-    )
-    charset = _sidecar(manifest_path, manifest, "charset.txt")
+    options = {name: value for name, value in manifest.options.items() if name in _OPTIONS_USED}
+    job = job_from_values({"images": ".", **options}, folder)
+    charset_path = _sidecar(manifest_path, manifest, "charset.txt")
+    charset = read_charset(charset_path) if charset_path else {}
     list_path = _sidecar(manifest_path, manifest, SAMPLE_LIST_NAME)
     listed = _listed_samples(list_path, manifest)
     samples = listed or survey_records([file.path for file in files], progress).samples
-    ids = EarlierIds(
-        classes=manifest.classes,
-        retired=samples.retired_ids,
-        renamed=job.rename_classes,
-        characters=read_charset(charset) if charset else {},
-    )
-    base = Base(files, samples, manifest.task, ids, samples.shares, added_sources=job.added_sources)
-    if listed:
-        return base
-    message = tr_lazy("This list is gone or does not fit the earlier records, so those were read instead.")
-    return replace(
-        base,
-        shares=job.split,
-        stored_as=resize_options(job),
-        problems=[Problem("manifest-mismatch", message, file=str(list_path))] if list_path else [],
+    is_converted = "images" in manifest.options and manifest.layout in LAYOUTS  # And not rewritten.
+    lost_list = tr_lazy("This list is gone or does not fit the earlier records, so those were read instead.")
+    return Base(
+        files=files,
+        samples=samples,
+        task=manifest.task,
+        ids=EarlierIds(manifest.classes, samples.retired_ids, job.rename_classes, charset),
+        shares=samples.shares if list_path and listed else job.split,
+        stored_as=None if listed else resize_options(job),
+        encoding=(_encoder(manifest, job, charset), resize_options(job)) if is_converted else None,
+        problems=[Problem("manifest-mismatch", lost_list, file=str(list_path))] if list_path and not listed else [],
+        added_sources=job.added_sources,
+        grouping={name: getattr(job, name) for name in _GROUPING if getattr(job, name)},
     )
 
 

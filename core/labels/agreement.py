@@ -53,6 +53,12 @@ def joined_details(parts: Sequence[Labels]) -> LabelDetails:
     return replace(details, meta=meta, mask_colours=colours)
 
 
+def value_order(first: Labels, added: Labels) -> list[int] | None:
+    """The place of each of the first source's values among the added one's, if they have the same names."""
+    ours, theirs = ([name.casefold() for name in labels.details.target_names] for labels in (first, added))
+    return list(map(theirs.index, ours)) if sorted(set(ours)) == sorted(theirs) else None
+
+
 def _background_of(labels: Labels) -> str | None:
     is_masks = labels.detected.labels.format == "masks"
     return next((name for name, value in labels.classes.own_ids.items() if is_masks and value == BACKGROUND), None)
@@ -80,9 +86,9 @@ def doubts_about(first: Labels, added: Labels, names: Sequence[str]) -> Iterator
             ours=ours,
         )
         yield Problem("guess-uncertain", message)
-    if added.details.target_names != first.details.target_names:
+    if value_order(first, added) is None:
         message = tr_lazy(
-            "The values {theirs} of “{added}” are written as {ours}.",
+            "The columns of “{added}” have other names, so {theirs} are taken for {ours}, in this order.",
             theirs=", ".join(added.details.target_names),
             added=source,
             ours=", ".join(first.details.target_names),

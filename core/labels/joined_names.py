@@ -1,6 +1,6 @@
 """The name of each image in a dataset with several sources."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, permutations
 from pathlib import Path
 
@@ -52,18 +52,19 @@ class JoinedNames:
 
     def _add(self, folder: Path, names: set[str]) -> None:
         clashing = {name for name in names if id_of(name) in self._taken}
-        self._take(Origin(folder), names - clashing)
+        self._taken.update(map(id_of, names))
+        prefix = self._free_prefix(folder, names) if self._origins else ""
+        self._taken.update(id_of(prefix + name) for name in names)
+        self._new_names.append({name: prefix + name for name in clashing})
+        self._list(Origin(folder, prefix, is_prefixed=False), names - clashing)
+        self._list(Origin(folder, prefix, is_prefixed=True), self._new_names[-1].values())
+
+    def _free_prefix(self, folder: Path, names: set[str]) -> str:
         own_name = printable(folder_name(folder))
         prefixes = (f"{own_name}-{number}/" if number > 1 else f"{own_name}/" for number in count(1))
-        prefix = next(
-            prefix for prefix in prefixes if self._taken.isdisjoint(id_of(prefix + name) for name in clashing)
-        )
-        self._new_names.append({name: prefix + name for name in clashing})
-        self._take(Origin(folder, prefix), set(self._new_names[-1].values()))
+        return next(prefix for prefix in prefixes if self._taken.isdisjoint(id_of(prefix + name) for name in names))
 
-    def _take(self, origin: Origin, names: set[str]) -> None:
-        ids = set(map(id_of, names))
-        self._taken |= ids
+    def _list(self, origin: Origin, names: Iterable[str]) -> None:
         if self._origins:  # The first is the origin of every name that is not listed.
-            self._numbers_by_id |= dict.fromkeys(ids, len(self._origins))
+            self._numbers_by_id |= dict.fromkeys(map(id_of, names), len(self._origins))
         self._origins.append(origin)

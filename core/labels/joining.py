@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from ..model.added_sources import ImageOrigins
 from ..model.class_table import ClassTable
 from ..model.edits import ClassEdits
 from ..model.label_row import LabelRow
@@ -17,7 +18,7 @@ from ..model.problem_list import ProblemList
 from ..model.sample_ids import SampleIds, id_of, key_with_split
 from ..model.stage_options import AddedOptions
 from ..model.unused import UnusedField
-from .agreement import doubts_about, joined_details
+from .agreement import doubts_about, joined_details, value_order
 from .joined_names import JoinedNames
 from .splits import as_spelled_in
 
@@ -28,9 +29,10 @@ class _Added:
     `names` has the name of each class that is not refused, by its spelling, also of those that are only declared.
     """
 
-    def __init__(self, labels: Labels, options: AddedOptions) -> None:
+    def __init__(self, labels: Labels, options: AddedOptions, first: Labels) -> None:
         self.labels = labels
         self._options = options
+        self._value_order = value_order(first, labels)
         classes = labels.classes
         renamed = options.rename_classes
         self.names = {name: renamed.get(name, name) for name in (*classes.counts, *classes.own_ids)}
@@ -44,6 +46,8 @@ class _Added:
         """Make a row hold in the joined labels, but for its name and its split."""
         row.file = self.labels.path_of(row.file)
         row.stored_frame = self._options.stored_frame
+        if row.target and self._value_order:
+            row.target = tuple(row.target[place] for place in self._value_order)
         spellings = dict.fromkeys([*row.classes, *(box.name or "" for box in row.boxes)])
         row.notes += tuple(self._refusals[name] for name in spellings if name in self._refusals)
         if any(self.names.get(name, name) != name for name in spellings):
@@ -54,6 +58,7 @@ class _Added:
 def _classes(first: LabelClasses, added: Sequence[_Added]) -> LabelClasses:
     counts = Counter(first.counts)
     label_map = None if first.label_map is None else dict(first.label_map)
+    own_ids = dict(first.own_ids)
     uses_by_source = [dict(first.counts)]
     for source in added:
         own = source.labels.classes
@@ -63,9 +68,12 @@ def _classes(first: LabelClasses, added: Sequence[_Added]) -> LabelClasses:
                 uses[name] += own.counts.get(spelling, 0)
             if label_map is not None and own.label_map is not None:  # The user has named these classes too.
                 label_map.setdefault(name, max(label_map.values(), default=-1) + 1)
+            is_own_number = name.isdecimal() and own.own_ids.get(spelling) == int(name)
+            if own_ids and is_own_number and int(name) not in own_ids.values():  # As a mask's values are.
+                own_ids.setdefault(name, int(name))
         counts.update(uses)
         uses_by_source.append(dict(uses))
-    return replace(first, counts=dict(counts), label_map=label_map, by_source=uses_by_source)
+    return replace(first, counts=dict(counts), own_ids=own_ids, label_map=label_map, by_source=uses_by_source)
 
 
 def _class_samples(first: Labels, added: Sequence[_Added], classes: LabelClasses) -> dict[str, NDArray[np.int32]]:
@@ -97,6 +105,20 @@ def _samples(first: Labels, added: Sequence[_Added], names: JoinedNames) -> Iter
             yield rows
 
 
+def _ids(images: Sequence[tuple[str, str | None]], origins: ImageOrigins) -> SampleIds:
+    """From each image's name and split. An image answers to its name as well as to its key."""
+    key_ids = array("Q")
+    split_ids = array("Q")
+    aliases = []
+    for number, (name, split) in enumerate(images):
+        key = origins.key_of(name)
+        key_ids.append(id_of(key))
+        split_ids.append(id_of(key_with_split(key, split)))
+        if key != name:
+            aliases += [(id_of(alias), number) for alias in {name, key_with_split(name, split)}]
+    return SampleIds(key_ids, split_ids, aliases)
+
+
 def _unused(parts: Sequence[Labels]) -> list[UnusedField]:
     counts: Counter[str] = Counter()
     for part in parts:
@@ -107,20 +129,19 @@ def _unused(parts: Sequence[Labels]) -> list[UnusedField]:
 def join_labels(first: Labels, others: Sequence[Labels], options: Sequence[AddedOptions]) -> Labels:
     """The first source's samples, and then each other's. `options` are those of the others."""
     parts = [first, *others]
-    added = [_Added(*pair) for pair in zip(others, options, strict=True)]
+    added = [_Added(*pair, first) for pair in zip(others, options, strict=True)]
     names = JoinedNames(parts)
 
     rows = PackedList(LabelRow, compressed=True)
     row_starts = array("I", [0])
-    name_ids = array("Q")
-    split_ids = array("Q")
+    origins = names.origins
+    images = []
     for sample_rows in _samples(first, added, names):
         for row in sample_rows:
             rows.append(row)
         row_starts.append(len(rows))
-        name_ids.append(id_of(sample_rows[0].name))
-        split_ids.append(id_of(key_with_split(sample_rows[0].name, sample_rows[0].split)))
-    unlabelled_ids = array("Q", map(id_of, names.unlabelled))
+        images.append((sample_rows[0].name, sample_rows[0].split))
+    images += [(name, None) for name in names.unlabelled]
 
     problems = ProblemList(problem for part in parts for problem in part.problems)
     for source in added:
@@ -133,7 +154,7 @@ def join_labels(first: Labels, others: Sequence[Labels], options: Sequence[Added
         first,
         rows=rows,
         row_starts=row_starts,
-        ids=SampleIds(name_ids + unlabelled_ids, split_ids + unlabelled_ids),
+        ids=_ids(images, origins),
         has_image=b"".join(part.has_image for part in parts),
         classes=classes,
         details=joined_details(parts),
@@ -147,5 +168,5 @@ def join_labels(first: Labels, others: Sequence[Labels], options: Sequence[Added
         stamps=stamps,
         is_slice=any(part.is_slice for part in parts),
         added=[LabelSource(part.image_folder, part.detected, len(part)) for part in others],
-        origins=names.origins,
+        origins=origins,
     )

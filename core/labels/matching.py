@@ -184,7 +184,7 @@ class Matcher:
 
 def _find_prefix(root: Path, real_root: str, folder: str) -> str | None:
     """A folder's path from the image folder, "" or ending in "/". None if it is not in there."""
-    prefix = _prefix_under(root, folder)
+    prefix = None if _archive_of(folder) else _prefix_under(root, folder)  # A path in an archive has two spellings.
     if prefix is None:  # Links may still lead there.
         prefix = _prefix_under(real_root, disk.real_path(folder))
     return prefix

@@ -55,11 +55,13 @@ def parse_labels(
 
 def _with_added(first: Labels, options: ReadOptions, progress: Progress, keep_source_text: bool) -> Labels:
     """Raises SourceError for a further source that cannot be read, or that does not go with the first."""
-    others = []
+    others: list[Labels] = []
     for number, added in enumerate(options.added):
+        read = (path for source in (first, *others) for path in source.detected.labels.paths)
+        reading = replace(added.reading, taken_labels=options.taken_labels.union(read, options.label_paths))
         try:
             with as_studio_errors():
-                others.append(parse_labels(added.reading, progress, keep_source_text=keep_source_text))
+                others.append(parse_labels(reading, progress, keep_source_text=keep_source_text))
                 require_fit(first, others[-1])
         except StudioError as error:
             progress.stop_if_cancelled()

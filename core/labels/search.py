@@ -139,6 +139,8 @@ def _find_nearby(context: ParseContext) -> Findings:
         choices, passed_over = choices_among(context, pool)
         findings.passed_over.extend(passed_over)
         for choice in choices:
+            if not context.options.taken_labels.isdisjoint(source.path for source in choice):
+                continue  # Two sources often have the same file names, so these would seem to fit.
             if _is_of_another_dataset(context, choice, is_in_usual_place=pool is groups):
                 findings.passed_over.append(PassedOver(choice[0].path))
             else:
@@ -172,7 +174,7 @@ def _sibling_folders(context: ParseContext) -> list[Path]:
             split = split_in(folder.name) if own_split else None
             is_of_other_split = own_split and split and not same_split(split, own_split)
             is_for_labels = _OTHER_LABEL_FOLDER.fullmatch(folder.name) or is_named_for_targets(folder.name)
-            if is_for_labels and not is_of_other_split and folder != root:
+            if is_for_labels and not is_of_other_split and folder not in (root, *context.options.taken_labels):
                 siblings.append(folder)
     return siblings
 

@@ -42,10 +42,15 @@ class SourceError(StudioError):
 
 
 class Origin(NamedTuple):
-    """A source's image folder, and what was put in front of a name because another source has that name too."""
+    """A source's image folder, and the `prefix` that stands for the source.
+
+    Keys always start with that, so that an edit stays with its image when sources come and go. A name does only if it
+    `is_prefixed`, because an earlier source has that name too.
+    """
 
     folder: Path
-    prefix: str = ""
+    prefix: str
+    is_prefixed: bool
 
 
 class ImageOrigins(NamedTuple):
@@ -65,7 +70,12 @@ class ImageOrigins(NamedTuple):
         name_id = id_of(name)
         place = bisect_left(self.ids, name_id)
         number = self.numbers[place] if place < len(self.ids) and self.ids[place] == name_id else 0
-        return number, name.removeprefix(self.origins[number].prefix)
+        origin = self.origins[number]
+        return number, name.removeprefix(origin.prefix) if origin.is_prefixed else name
+
+    def key_of(self, name: str) -> str:
+        number, own_name = self.find(name)
+        return self.origins[number].prefix + own_name
 
     def path_of(self, name: str) -> str:
         number, own_name = self.find(name)

@@ -227,7 +227,8 @@ class Labels(Struct, frozen=True, eq=False):
         keys = {}
         for index in sorted(self.ids.find(list(wanted))[0].tolist()):
             row = self.first_row(index)
-            for key in (row.name, key_with_split(row.name, row.split)):
+            names = (row.name, self.origins.key_of(row.name)) if self.origins else (row.name,)
+            for key in (*names, *(key_with_split(name, row.split) for name in names)):
                 if key and id_of(key) in wanted:
                     keys[id_of(key)] = key
         return keys

@@ -1,10 +1,12 @@
 """Sample ids, by which edits name their samples.
 
 An id is a 64-bit hash of a sample's key, so it stays the same when the labels are parsed again. The key is the image's
-name. Where samples share a name, it also has the split, as in `a.jpg@val`.
+name. Where samples share a name, it also has the split, as in `a.jpg@val`. That of a further source's image starts with
+the source's name.
 """
 
 from array import array
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from xxhash import xxh3_64_intdigest
@@ -39,8 +41,10 @@ class SampleIds:
     The unlabelled images follow the samples.
     """
 
-    def __init__(self, name_ids: "array[int]", split_ids: "array[int]") -> None:
-        """Both have an id for each sample: of its bare name, and of its name with its split."""
+    def __init__(
+        self, name_ids: "array[int]", split_ids: "array[int]", aliases: Sequence[tuple[int, int]] = ()
+    ) -> None:
+        """Both have an id for each sample: of its bare name, and of its name with its split. An alias is an id and an index."""
         import numpy as np
 
         names = np.asarray(name_ids, np.uint64)
@@ -53,8 +57,9 @@ class SampleIds:
         self._own_ids = np.where(shares_name, with_splits, names)
 
         has_second_id = np.flatnonzero(with_splits != names)
-        all_ids = np.concatenate([names, with_splits[has_second_id]])
-        indices = np.concatenate([np.arange(len(names)), has_second_id])
+        alias_ids, alias_indices = np.array(aliases, np.uint64).reshape(-1, 2).T
+        all_ids = np.concatenate([names, with_splits[has_second_id], alias_ids])
+        indices = np.concatenate([np.arange(len(names)), has_second_id, alias_indices.astype(np.intp)])
         order = np.argsort(all_ids)
         self._sorted_ids = all_ids[order]
         self._sorted_indices = indices[order].astype(np.int32)

@@ -63,6 +63,7 @@ class ReadOptions(Struct, frozen=True):
     keep_columns: tuple[str, ...]
     group_column: str | None
     added: tuple[AddedOptions, ...] = ()
+    taken_labels: frozenset[Path] = frozenset()  # Another source's, which a search beside the images must pass by.
 
     @classmethod
     def of(cls, job: Job) -> Self:
@@ -74,7 +75,8 @@ class ReadOptions(Struct, frozen=True):
             AddedOptions(**_values_from(other, AddedOptions, reading=cls.of(other)))
             for other in map(job.job_of, job.added_sources)
         )
-        return cls(**_values_from(job, cls, task=task, added=added))
+        taken = frozenset(path for source in added for path in source.reading.label_paths)
+        return cls(**_values_from(job, cls, task=task, added=added, taken_labels=taken))
 
 
 class TransformOptions(Struct, frozen=True):

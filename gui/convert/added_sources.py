@@ -2,10 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
-from ...core.model.disk import folder_name
 from ...core.model.language import tr
 from ...core.model.options import FORMATS
 from ...core.workspace.convert.workspace import ConvertWorkspace
@@ -13,6 +11,7 @@ from ..widgets.clamped_label import ClampedLabel
 from ..widgets.context_menu import add_commands
 from ..widgets.controls import CAPTION_SPACING, button, column, holder, menu_button, row, tool
 from .source_dialog import SourceDialog
+from .summary import source_title
 
 _MAX_ROWS = 3  # More would leave the classes no room, so they go into a menu.
 
@@ -54,7 +53,7 @@ class AddedSourcesList(QWidget):
     def _present_titles(self) -> list[str]:
         view = self._workspace.preview.view
         sources = self._workspace.choices.values.added_sources
-        titles = [f"+ {folder_name(source['images'])}" for source in sources]
+        titles = [f"+ {source_title(source['images'])}" for source in sources]
         read = () if view is None else view.labels.added
         if [one.image_folder for one in read] != [source["images"] for source in sources]:
             return titles
@@ -79,8 +78,9 @@ class AddedSourcesList(QWidget):
         self.setVisible(bool(titles))
 
     def _row(self, number: int, title: str) -> QWidget:
-        text = ClampedLabel(elide=Qt.TextElideMode.ElideMiddle)
+        text = ClampedLabel()
         text.setText(title)
+        text.set_tip(f"{title}\n{self._workspace.choices.values.added_sources[number]['images']}")
         change = tool("adjust", tr("Change this source"), partial(self.open_dialog, number))
         remove = tool("close", tr("Remove this source"), partial(self._workspace.added_sources.remove, number))
         layout = row((text, 1), change, remove)

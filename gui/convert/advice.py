@@ -23,7 +23,7 @@ from ...core.workspace.remedies import Actions, Remedies, mentions
 from ..desktop import open_file
 from ..widgets.notices import Banner
 from .encoding_menu import EncodingMenu
-from .summary import merge_offer, other_split_title
+from .summary import merge_offer
 
 if TYPE_CHECKING:
     from ...core.workspace.convert.dataset_view import DatasetView
@@ -140,28 +140,10 @@ class Advice(Banner):
         if merged := self._workspace.editing.spelled_alike():
             text = merge_offer(merged)
             yield _Hint(text, text, "info", {tr("Merge them"): self._workspace.editing.merge_spelled_alike})
-        if changes := self._about_changes():
-            yield changes
         if "label-map-differs" in groups:
             yield self._about(groups["label-map-differs"][0], {})
         if plan_notes:
             yield _Hint(" ".join(plan_notes), " ".join(plan_notes), "info", {})
-
-    def _about_changes(self) -> _Hint | None:
-        """What converting will change in the earlier result. Right after a conversion, that is no news."""
-        growth = self._workspace.growth
-        if growth.earlier is None or self._workspace.conversion.report:
-            return None
-        text = growth.describe()
-        counts = growth.earlier.counts
-        if counts is None:
-            return _Hint(text, text, "warning", {})
-        actions: Actions = {other_split_title(growth): partial(growth.set_kept, not growth.keeps)}
-        if sources := growth.missing_sources:
-            text = f"{text} {tr('Those records had further sources.')}"
-            actions = {tr("Add them again"): partial(self._workspace.added_sources.add, *sources)}
-        is_harmful = counts.moved or counts.new_ids or sources
-        return _Hint(f"changes {growth.keeps}", text, "warning" if is_harmful else "info", actions)
 
     def _about(self, problem: Problem, actions: Actions) -> _Hint:
         text = tr("{cause}: {example}", cause=problem.cause, example=problem.describe())

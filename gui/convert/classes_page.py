@@ -9,7 +9,6 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from ...core.model.colours import ClassColours
-from ...core.model.disk import folder_name
 from ...core.model.language import tr
 from ...core.workspace.convert.editing import ClassRow, Editing
 from ...core.workspace.convert.workspace import ConvertWorkspace
@@ -17,7 +16,7 @@ from ..widgets.context_menu import Commands, open_menu
 from ..widgets.controls import column, holder, label, page, swatch
 from ..widgets.notices import Banner, OrHint
 from ..widgets.table import Index, RowModel, Table
-from .summary import merge_offer
+from .summary import merge_offer, source_title
 
 _KEEP, _NAME, _ID = range(3)
 _EDITING_FLAGS = {
@@ -101,7 +100,8 @@ class ClassesPage(QWidget):
         name_width = 20 if by_source else 26
         widths = {tr("In the labels"): name_width, tr("Written as"): name_width, tr("Id"): 8, tr("Labelled"): 12}
         for number, source in enumerate(preview.view.labels.sources if by_source else (), 1):
-            widths[f"{number}: {folder_name(source.image_folder)}"] = 14
+            title = f"{number}: {source_title(source.image_folder)}"
+            widths[title] = max(12, len(title.encode()) + 1)  # A Chinese character is wide, and has more bytes.
         widths |= {tr("In {split}", split=split.name): 14 for split in splits}
         current = self.table.currentIndex()
         scroll_position = self.table.verticalScrollBar().value()

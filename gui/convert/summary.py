@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...core.model.causes import CAUSES, EDIT_CODES
+from ...core.model.disk import folder_name
 from ...core.model.labels import LabelSet
 from ...core.model.language import tr
 from ...core.model.options import FORMATS, TASKS
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from ...core.workspace.convert.dataset_view import DatasetView
 
 _MAX_FILES_NAMED = 3
+_MAX_SOURCE_CHARACTERS = 14
 _MAX_UNUSED_NAMED = 8
 _MAX_UNUSED_IN_TIP = 200
 
@@ -58,6 +61,12 @@ def unused_sentence(unused: Sequence[UnusedField]) -> str:
 def unused_tip(unused: Sequence[UnusedField]) -> str:
     explanation = tr("The labels have these columns or fields, each for so many images. The records will not.")
     return f"{explanation}\n{describe_unused(unused, _MAX_UNUSED_IN_TIP)}"
+
+
+def source_title(images: Path) -> str:
+    name = folder_name(images)
+    half = _MAX_SOURCE_CHARACTERS // 2
+    return name if len(name) <= _MAX_SOURCE_CHARACTERS else f"{name[:half]}…{name[1 - half :]}"
 
 
 def other_split_title(growth: Growth) -> str:

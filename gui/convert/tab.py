@@ -22,6 +22,7 @@ from ..widgets.message_line import MessageLine
 from ..widgets.problems_page import ProblemsPage
 from ..widgets.statistics_page import StatisticsPage
 from .advice import Advice
+from .changes_notice import ChangesNotice
 from .class_commands import ClassCommands
 from .classes_page import ClassesPage
 from .edits_notice import EditsNotice
@@ -58,6 +59,7 @@ class ConvertTab(Frame):
         self.options = OptionDrawer(workspace)
         self.banner = Advice(workspace, self.options.reading.encodings, self.remedies)
         self.edits_notice = EditsNotice(workspace)
+        self.changes_notice = ChangesNotice(workspace)
         self.saving = Saving(settings, workspace)
         self.sources = Sources(workspace, self.options.reading_switch)
         self.counts = CountsPanel(workspace.browsing)
@@ -67,7 +69,7 @@ class ConvertTab(Frame):
         self.output = OutputBar(workspace, self.options.writing_switch)
         self.run = RunControls(workspace, self.remedies, self)
         replies = (self.run.result, self.saving.banner, self.finding.banner)
-        self.messages = MessageLine(replies, (self.edits_notice, self.banner), self.run.status)
+        self.messages = MessageLine(replies, (self.edits_notice, self.banner, self.changes_notice), self.run.status)
 
         middle = holder(row((self.middle, 1), self.options))
         foot = holder(row((self.output, 1), self.run.convert_button))

@@ -19,11 +19,14 @@ def many_words(data):
 def main(data, rounds):
     output = data / "output"
 
+    home = data / "home"
+
     def convert(folder, labels, *options):
-        clear(output)
+        """No image check is remembered, but the list of the base's samples is, while it is there."""
+        clear(output, *home.glob("cache/*.sqlite*"), *home.glob("cache/*-base-*"))
         for file in folder.rglob("*.jpg") if folder.is_dir() else [folder]:  # A system may drop idle files from memory.
             file.read_bytes()
-        return timed([*STUDIO, "convert", folder / "images", "--labels", labels, "-o", output, *options]).seconds
+        return timed([*STUDIO, "convert", folder / "images", "--labels", labels, "-o", output, *options], home).seconds
 
     def race(title, limit, ours, theirs):
         times = alternate(rounds, ours=lambda: convert(*ours), theirs=lambda: convert(*theirs))
@@ -55,4 +58,6 @@ def main(data, rounds):
     output.rename(base)
     later = (words, data / "later.txt", *options)
     race("`words100k` with `--base`, against without", 1.1, (*later, "--base", base), later)
-    clear(output, base)
+    clear(home)
+    race("The same, if the base's list of samples is lost", 1.1, (*later, "--base", base), later)
+    clear(output, base, home)

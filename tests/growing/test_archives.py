@@ -126,7 +126,8 @@ def test_names_mean_the_archive_s_images_even_beside_the_folder_that_it_was_made
     write_photos(tmp_path / "images", ["a.jpg", "b.jpg"])
     labels = write(tmp_path / "labels.csv", f"image,label\nimages/a.jpg,cat\n{tmp_path}/images/b.jpg,dog\n")
     path = shutil.make_archive(tmp_path / "images", "zip", tmp_path, "images")
-    assert core.check(core.Job(path, labels)).written == 2
+    report = core.convert(core.Job(path, labels, tmp_path / "out"))
+    assert (sorted(by_name(tf_records(report.files[0].path))), codes(report)) == (["a.jpg", "b.jpg"], [])
 
 
 def test_workers_read_an_archive(tmp_path):

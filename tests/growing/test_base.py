@@ -1,6 +1,5 @@
 """With a base, images keep their splits and classes their ids. TensorFlow reads what was written."""
 
-import json
 import random
 import shutil
 from collections import Counter
@@ -9,6 +8,7 @@ import pytest
 
 from making import ROOT, codes, encoded, photo, run_command, run_json, tf_records, write
 from tfrecord_studio import core
+from tfrecord_studio.core.model.folders import cache_folder
 
 SHARES = {"train": 70, "val": 20, "test": 10}
 
@@ -50,11 +50,8 @@ class Project:
         return self.convert(**{"base": self.output, "overwrite": True, **options})
 
     def forget_sample_list(self):
-        """Leaves the output as a release without that list wrote it."""
-        (self.output / "samples.msgpack").unlink()
-        manifest = json.loads((self.output / "manifest.json").read_bytes())
-        manifest["companions"].remove("samples.msgpack")
-        write(self.output / "manifest.json", json.dumps(manifest, indent=2))
+        """As if the output came from another machine, or from a release without that list."""
+        shutil.rmtree(cache_folder())
 
 
 @pytest.fixture
@@ -81,6 +78,8 @@ def test_over_many_rounds_no_image_changes_its_split_and_no_class_its_id(tmp_pat
     project = Project(tmp_path, boxes=seed % 2).add(30, "m", "n", "o")
     options = {"resize": (8, 8)} if seed % 3 == 2 else {}
     splits, all_ids = stored(project.convert(split=SHARES, **options))
+    if seed >= 3:
+        project.forget_sample_list()
     for round_number in range(12):
         split_of_seed = {project.images[name][0]: split for name, split in splits.items()}
         images = project.images
@@ -278,6 +277,8 @@ def test_the_released_version_s_output_is_a_base(tmp_path):
 
 def test_the_list_of_samples_and_the_records_stand_in_for_each_other(project):
     before, _ = stored(project.add(20, "cat", "dog").convert(split=SHARES))
+    assert not (project.output / "samples.msgpack").exists()
+    project.grow()
     write(project.output / "samples.msgpack", (project.output / "samples.msgpack").read_bytes()[:-1])
     report = project.grow(seed=1)
     assert (stored(report)[0], codes(report)) == (before, ["manifest-mismatch"])
@@ -298,11 +299,19 @@ def test_a_base_that_cannot_tell_its_splits_is_refused_and_can_still_be_replaced
     assert project.convert(overwrite=True).written == 20
 
 
-def test_ids_from_0_cannot_be_kept_for_detection(project):
-    project.add(4, "cat", "dog").convert()
+def test_a_base_of_another_task_gives_only_its_splits(project):
+    before, _ = stored(project.add(10, "cat", "dog").convert(split=SHARES))
+    theirs = shutil.copytree(project.output, project.folder / "theirs", ignore=shutil.ignore_patterns("*.json"))
     project.boxes = True
+    report = project.grow(seed=7)
+    assert stored(report) == (before, {"cat": 1, "dog": 2}) and "earlier-not-kept" in codes(report)
     with pytest.raises(core.UsageError, match="background"):
-        project.grow()
+        project.grow(base=theirs)
+
+
+def test_a_grouping_that_is_not_repeated_is_noted(project):
+    project.add(4, "cat", prefix="p1_").add(4, "cat", prefix="p2_").convert(split=SHARES, group_pattern="^(p.)")
+    assert any("only with --group-pattern" in problem.message for problem in project.grow().problems)
 
 
 @pytest.mark.parametrize("has_list", [True, False])

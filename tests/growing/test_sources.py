@@ -214,3 +214,28 @@ def test_no_output_replaces_a_further_source_s_labels(tmp_path):
     job = core.Job(folders(tmp_path / "a", cat=[1], dog=[2]), add=[(folders(tmp_path / "b", all=[3]), labels)])
     with pytest.raises(core.StudioError, match="is an input"):
         core.save_job(job, labels)
+
+
+@pytest.mark.parametrize("labelled_first", [True, False])
+def test_a_source_never_finds_the_labels_of_another_beside_it(tmp_path, labelled_first):
+    for seed in range(4):
+        write(tmp_path / "photos" / f"{seed}.jpg", jpeg(seed + 10))
+    labelled = (tmp_path / "photos", write(tmp_path / "labels.csv", "".join(f"{seed}.jpg,fox\n" for seed in range(4))))
+    sorted_by_class = (folders(tmp_path / "more", cat=[0, 1], dog=[2, 3]), None)
+    first, second = (labelled, sorted_by_class) if labelled_first else (sorted_by_class, labelled)
+    assert sorted(core.check(core.Job(*first, add=[second])).classes) == ["cat", "dog", "fox"]
+
+
+def test_the_values_of_masks_stay_their_ids(tmp_path):
+    for seed, (name, values) in enumerate({"a": (0, 2, 5), "b": (0, 3, 5)}.items()):
+        write(tmp_path / name / "images" / f"{name}.jpg", jpeg(seed))
+        mask = Image.linear_gradient("L").resize((64, 48)).point([values[level // 100] for level in range(256)])
+        write(tmp_path / name / "masks" / f"{name}.png", encoded(mask, "PNG"))
+    assert core.check(core.Job(tmp_path / "a", add=[tmp_path / "b"])).classes == {"0": 0, "2": 2, "3": 3, "5": 5}
+
+
+def test_values_are_joined_by_their_names(tmp_path):
+    first = (folders(tmp_path / "a", all=[1]), write(tmp_path / "a.csv", "image,age,weight\n1.jpg,20.5,70.5\n"))
+    second = (folders(tmp_path / "b", all=[2]), write(tmp_path / "b.csv", "image,Weight,age\n2.jpg,80.5,30.5\n"))
+    report = core.convert(core.Job(*first, tmp_path / "out", add=[second], task="regression"))
+    assert records_of(report)["all/2.jpg"]["image/target"] == [30.5, 80.5]

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from making import by_name, classified, encoded, photo, tf_records, write
 from tfrecord_studio import core
+from tfrecord_studio.core.model.folders import cache_folder
 
 SHARES = {"train": 80, "val": 20}
 
@@ -98,7 +99,7 @@ def grown(user, tmp_path):
 
 def test_the_earlier_splits_and_ids_are_kept_unasked_and_the_changes_are_shown_first(user, grown):
     changes = "10 images added, 1 removed, 1 relabelled, none moved. 1 image has a new name. Classes keep their ids."
-    assert changes in user.convert.banner.text
+    assert changes in user.convert.messages.current.text
     assert user.convert.preview.view.classes == {"cat": 0, "dog": 1, "ant": 2}
     assert user.convert.output.split.widget.currentText() == "As before"
     assert user.convert.workspace.whole_job().base == user.convert.choices.values.output
@@ -113,6 +114,7 @@ def test_a_new_name_keeps_them_too(user, grown):
     user.answers[:] = ["Use a new name"]
     report = user.write()
     assert report.files[0].path.parent.name == "images-records-2" and grown.items() <= splits_of(report).items()
+    assert user.settle().classes == report.classes and "39 records written" in user.convert.messages.current.text
 
 
 def test_a_fresh_split_can_be_chosen_and_says_what_it_moves(user, grown, tmp_path):
@@ -126,12 +128,12 @@ def test_a_fresh_split_can_be_chosen_and_says_what_it_moves(user, grown, tmp_pat
 
 
 def test_the_choice_can_be_taken_back_and_another_output_has_no_earlier_ids(user, grown, tmp_path):
-    user.press(user.convert.banner, "Split afresh")
+    user.press(user.convert.changes_notice, "Split afresh")
     assert user.settle().classes == {"ant": 0, "cat": 1, "dog": 2}
-    user.press(user.convert.banner, "Keep splits and ids")
+    user.press(user.convert.changes_notice, "Keep splits and ids")
     assert user.settle().classes == {"cat": 0, "dog": 1, "ant": 2}
     user.type("outputPath", tmp_path / "elsewhere")
-    assert user.settle().classes["ant"] == 0 and "earlier records" not in user.convert.banner.text
+    assert user.settle().classes["ant"] == 0 and not user.convert.changes_notice.text
     user.convert.choices.set(base=tmp_path / "images-records")
     assert grown.items() <= splits_of(user.write()).items()
 
@@ -150,10 +152,10 @@ def test_a_first_split_and_another_dataset_start_afresh(user, tmp_path):
 def test_an_earlier_result_that_cannot_be_read_is_said_so_and_can_be_replaced(user, tmp_path):
     images, labels = classified(tmp_path)
     shard = core.convert(core.Job(images, labels, tmp_path / "images-records")).files[0].path
-    (shard.parent / "samples.msgpack").unlink()
+    shutil.rmtree(cache_folder())
     write(shard, b"")
     user.pick(images, labels)
-    assert "cannot be kept" in user.convert.banner.text
+    assert "cannot be kept" in user.convert.changes_notice.text
     assert replace(user).written == 10
 
 
@@ -212,9 +214,9 @@ def test_the_sources_of_the_earlier_result_are_offered_again(user, tmp_path):
         core.Job(first, output=tmp_path / "first-records", add=[class_folders(tmp_path / "b", cat=[3], ant=[4])])
     )
     user.pick(first)
-    assert "2 removed" in user.convert.banner.text
-    user.press(user.convert.banner, "Add them again")
-    assert len(user.settle()) == 4 and "0 removed" in user.convert.banner.text
+    assert "2 removed" in user.convert.changes_notice.text
+    user.press(user.convert.changes_notice, "Add them again")
+    assert len(user.settle()) == 4 and "0 removed" in user.convert.changes_notice.text
 
 
 def test_an_archive_is_typed_or_dropped_like_a_folder_and_its_edits_are_kept(user, tmp_path):
@@ -231,3 +233,35 @@ def test_an_archive_is_typed_or_dropped_like_a_folder_and_its_edits_are_kept(use
     of_labels = tmp_path / shutil.make_archive(tmp_path / "labels", "zip", labels.parent, labels.name)
     user.window.open_paths([of_labels, images])
     assert user.settle().labels.detected.labels.paths == (of_labels / "labels.csv",)
+
+
+def test_an_edit_goes_with_its_source_and_never_to_a_namesake(user, tmp_path):
+    user.pick(class_folders(tmp_path / "first", cat=[1], dog=[2]))
+    for seed, name in enumerate(("b", "c"), 10):
+        write(tmp_path / name / "ant" / "0.jpg", encoded(photo(seed=seed)))
+        user.convert.workspace.added_sources.add({"images": tmp_path / name})
+    user.settle()
+    user.convert.workspace.editing.leave_out([2])
+    assert user.convert.workspace.whole_job().leave_out == ("b/ant/0.jpg",)
+    user.convert.workspace.added_sources.remove(0)
+    view = user.settle()
+    assert (view.sample(2).name, view.dataset.left_out.any()) == ("ant/0.jpg", False)
+
+
+def test_the_dialog_does_not_take_the_first_source_s_labels(user, tmp_path):
+    images, labels = classified(tmp_path, 4)
+    user.pick(images, labels)
+    for number, path in enumerate(images.iterdir()):
+        write(tmp_path / "more" / ("ant", "bee")[number % 2] / path.name, encoded(photo(seed=number + 50)))
+    dialog = open_source_dialog(user, tmp_path / "more")
+    assert "ant, bee" in dialog.recognised.text()
+    dialog.reject()
+
+
+def test_the_earlier_grouping_is_offered_again(user, tmp_path):
+    images = class_folders(tmp_path / "images", cat=range(10, 30), dog=range(30, 50))
+    core.convert(core.Job(images, output=tmp_path / "images-records", split=SHARES, group_pattern=r"/(\d)"))
+    user.pick(images)
+    user.press(user.convert.changes_notice, "Group as before")
+    user.settle()
+    assert user.convert.choices.values.group_pattern == r"/(\d)" and "groups" not in user.convert.changes_notice.text

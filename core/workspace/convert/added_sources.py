@@ -17,10 +17,10 @@ from .preview import Preview
 class SourceDraft:
     """A further source while it is being chosen. It has `choices` and a `preview` of its own, as a whole dataset has."""
 
-    def __init__(self, loop: MainLoop, job: Job, source: AddedSource | None) -> None:
+    def __init__(self, loop: MainLoop, job: Job, source: AddedSource | None, taken_labels: frozenset[Path]) -> None:
         self._job = job
         self.choices = Choices({})
-        self.preview = Preview(loop, self.choices, plans=False)
+        self.preview = Preview(loop, self.choices, taken_labels)
         self.choices.sources_chosen.connect(self.preview.reload)
         self.choices.options_changed.connect(self.preview.follow)
         self.choices.take(Draft(values=job.job_of(source or {"images": "."}), has_images=source is not None))
@@ -59,14 +59,18 @@ class SourceDraft:
 class AddedSources:
     """A source's *number* is its place among the job's further sources."""
 
-    def __init__(self, loop: MainLoop, choices: Choices) -> None:
+    def __init__(self, loop: MainLoop, choices: Choices, preview: Preview) -> None:
         self._loop = loop
+        self._preview = preview
         self._choices = choices
 
     def draft(self, number: int | None) -> SourceDraft:
         """Of this source, or with None of a new one. The caller closes it."""
         job = self._choices.values
-        return SourceDraft(self._loop, job, None if number is None else job.added_sources[number])
+        read = [] if self._preview.view is None else self._preview.view.labels.sources
+        others = [source for place, source in enumerate(read, -1) if place != number]
+        taken = frozenset(job.label_paths).union(*(source.detected.labels.paths for source in others))
+        return SourceDraft(self._loop, job, None if number is None else job.added_sources[number], taken)
 
     def add(self, *sources: AddedSource) -> None:
         self._choices.edit(N_("Add a source"), add=(*self._choices.values.added_sources, *sources))

@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec import structs
+
 from ...conversion.early_start import start_workers_early
 from ...model.edits import Edits
 from ...model.errors import StudioError
@@ -51,7 +53,7 @@ class Summary(NamedTuple):
     earlier: Earlier | None = None
 
 
-def parse_and_check(job: Job, edits: Edits, progress: Progress) -> ImageCheck:
+def parse_and_check(job: Job, edits: Edits, taken_labels: frozenset[Path], progress: Progress) -> ImageCheck:
     """Offers ParsedLabels as soon as there are some to show, and then checks the images."""
     from ...checking.label_problems import label_problems
     from ...dataset import resolve
@@ -60,7 +62,9 @@ def parse_and_check(job: Job, edits: Edits, progress: Progress) -> ImageCheck:
     def offer(labels: Labels) -> None:
         progress.offer(ParsedLabels(labels, label_problems(resolve(labels, edits))))
 
-    labels = parse_labels_for_preview(ReadOptions.of(job), progress, WriteOptions.of(job).output, offer)
+    options = ReadOptions.of(job)
+    options = structs.replace(options, taken_labels=options.taken_labels | taken_labels)
+    labels = parse_labels_for_preview(options, progress, WriteOptions.of(job).output, offer)
     offer(labels)
     return check(job, labels, edits, progress)
 

@@ -128,16 +128,15 @@ class Conversion:
         view = self._preview.view
         if view is None:
             return
-        base = self._preview.growth.job(self._choices.values).base  # It holds under a new name too.
+        self._preview.growth.hold()
         if earlier_output == "rename":
             self._choices.set_output(self._destination().unused_output())
         job = replace(
-            self._choices.values,
+            self._preview.growth.job(self._choices.values),
             find=tuple(
                 kind for kind in self._choices.values.find if kind == NEAR_DUPLICATES
             ),  # The rest change no record.
             model=None,
-            base=base,
             resume=self.resume,
             overwrite=earlier_output == "overwrite",
             backup=earlier_output == "backup",
@@ -154,7 +153,9 @@ class Conversion:
 
     def cancel(self) -> None:
         self.waiting = False
-        self.runner.cancel()
+        if self.runner.busy:
+            self.runner.cancel()
+            self._release(is_written=False)
         self.changed.emit()
 
     def forget_result(self) -> None:
@@ -187,10 +188,15 @@ class Conversion:
         self.report, label_maps = result
         self.publishing = False
         self._preview.add_label_maps(label_maps)
-        self._preview.growth.forget_choice()
-        self._preview.plan_again()
+        self._release(is_written=True)
         self.finished.emit()
 
     def _fail(self, error: StudioError) -> None:
         self.publishing = False
+        self._release(is_written=False)
         self.failed.emit(error)
+
+    def _release(self, is_written: bool) -> None:
+        self._preview.growth.release(is_written)
+        if self._preview.growth.is_outdated:
+            self._preview.plan_again()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -53,6 +54,7 @@ class Earlier(NamedTuple):
     shares: dict[str, float] | None = None
     counts: ChangeCounts | None = None
     sources: tuple[AddedSource, ...] = ()
+    grouping: Mapping[str, str] = {}
     error: StudioError | None = None
 
 
@@ -64,6 +66,7 @@ class Growth:
         self._choices = choices
         self._earlier: Earlier | None = None
         self._chosen: tuple[Path, bool] | None = None
+        self._held: Earlier | None = None
 
     @property
     def earlier(self) -> Earlier | None:
@@ -100,12 +103,22 @@ class Growth:
         lacks_images = earlier and earlier.counts and earlier.counts.removed and not self._choices.values.add
         return earlier.sources if earlier and lacks_images else ()
 
+    @property
+    def missing_grouping(self) -> Mapping[str, str]:
+        """The option by which the kept splits were grouped, if the job has none."""
+        job = self._choices.values
+        return (
+            self.earlier.grouping if self.earlier and self.keeps and not (job.group_pattern or job.group_column) else {}
+        )
+
     def job(self, job: Job) -> Job:
         """The job with the base that holds."""
         return job if self.earlier is None else replace(job, base=self._path if self.keeps else None)
 
     def request(self) -> BaseRequest | None:
         """None if there is nothing to compare with."""
+        if self._held:
+            return self._held.request
         job = self._choices.job
         path = self._path
         if job is None or path is None:
@@ -130,9 +143,18 @@ class Growth:
             self._choices.set(split=self.earlier.shares)
         self.changed.emit()
 
-    def forget_choice(self) -> None:
+    def hold(self) -> None:
+        """While records are written, the earlier result stays the same one, even if the output gets a new name."""
+        self._held = self.earlier
+
+    def release(self, is_written: bool) -> None:
         """A fresh split holds for one conversion. What that wrote is then kept in turn."""
-        self._chosen = None
+        keeps = self.keeps
+        held, self._held = self._held, None
+        if is_written:
+            self._chosen = None
+        if held and is_written and (path := self._path):
+            self._earlier = held._replace(request=held.request._replace(path=path), is_kept=keeps)
 
     def describe(self) -> str:
         """What converting will change. Empty if there is no earlier result."""
@@ -162,6 +184,8 @@ class Growth:
 
     @property
     def _path(self) -> Path | None:
+        if self._held:
+            return self._held.request.path
         path = self._choices.values.base or self._choices.values.output
         return Path(path) if path else None
 

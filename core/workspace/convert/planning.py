@@ -41,4 +41,6 @@ def plan_with_earlier(
     is_kept = _is_worth_keeping(job, dataset, match) if request.keep is None else request.keep
     made = plan(match if is_kept else None)
     counts = Changes(match, dataset.sample_index, made, dataset.classes).counts()
-    return made, Earlier(request, is_kept, base.ids, dict(base.shares), counts, base.added_sources)
+    return made, Earlier(
+        request, is_kept, base.ids_for(dataset.task), dict(base.shares), counts, base.added_sources, base.grouping
+    )

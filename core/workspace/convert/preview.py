@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from threading import Thread
 from typing import TYPE_CHECKING
 
@@ -49,8 +50,8 @@ class Preview:
     options read no file, transform options look at the images again, and only reading options and `reload` parse again.
     """
 
-    def __init__(self, loop: MainLoop, choices: Choices, plans: bool = True) -> None:
-        """Without `plans`, it ends with the check."""
+    def __init__(self, loop: MainLoop, choices: Choices, taken_labels: frozenset[Path] | None = None) -> None:
+        """The preview of one further source is given the labels that the others have taken, and ends with the check."""
         self.restarted: Event[()] = Event()  # The labels are about to be parsed, or the images to be checked.
         self.labels_parsed: Event[()] = Event()
         self.view_changed: Event[()] = Event()
@@ -66,7 +67,7 @@ class Preview:
         self.runner = Runner(loop)
         self.edit_follower = EditFollower(loop, self._take_edited, self._summarise_soon)
         self.growth = Growth(choices)
-        self._plans = plans
+        self._taken_labels = taken_labels
         self._loop = loop
         self._choices = choices
         self._summariser = Runner(loop)
@@ -197,7 +198,8 @@ class Preview:
         if self._labels is not None:
             self.runner.start(calls.check, job, self._labels, edits, done=done, failed=self._fail)
             return
-        self.runner.start(calls.parse_and_check, job, edits, done=done, failed=self._fail, offered=self._take_labels)
+        arguments = (job, edits, self._taken_labels or frozenset())
+        self.runner.start(calls.parse_and_check, *arguments, done=done, failed=self._fail, offered=self._take_labels)
         # What showing the labels needs is imported while the process starts, and not on the main loop.
         Thread(target=import_module, args=(f"{__package__}.dataset_view",), daemon=True).start()
 
@@ -273,7 +275,7 @@ class Preview:
             self.view_changed.emit()
 
     def _summarise_soon(self) -> None:
-        if self._plans and not self.checking and not self._edit_error:
+        if self._taken_labels is None and not self.checking and not self._edit_error:
             self._summariser.cancel()
             self._summary_timer.start()
 

@@ -43,7 +43,7 @@ class ConvertWorkspace:
         self.target_formats = TargetFormats(self.choices)
         self.preview = Preview(loop, self.choices)
         self.growth = self.preview.growth
-        self.added_sources = AddedSources(loop, self.choices)
+        self.added_sources = AddedSources(loop, self.choices, self.preview)
         self.keeper = EditKeeper(loop, self.choices, self.preview)
         self.editing = Editing(self.choices, self.preview)
         self.browsing = DatasetBrowsing(loop, self.preview)
