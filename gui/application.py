@@ -26,6 +26,10 @@ def run_window(paths: list[str], demo: bool) -> int:
 
     With `demo`, the first path is the folder that the demo was written to.
     """
+    if sys.platform == "win32":  # Otherwise the taskbar shows Python's icon.
+        import ctypes
+
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("TFRecordStudio")
     application = QApplication(sys.argv[:1])
     application.setApplicationName("TFRecord Studio")
     application.setDesktopFileName("tfrecord-studio")

@@ -12,9 +12,10 @@ from ..core.model.language import LANGUAGES, tr
 from ..core.workspace.history import History, Step
 from .convert.tab import ConvertTab
 from .crashes import log_path
-from .desktop import add_to_applications_menu, open_file
+from .desktop import open_file
 from .editor.keys import editor_keys
 from .finding.review_page import review_keys
+from .launchers import add_to_applications_menu
 from .settings import Recent, Settings
 from .shortcuts import grid_keys, show_shortcuts
 from .viewer.tab import ViewerTab

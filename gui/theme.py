@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from .. import resources
@@ -66,6 +66,17 @@ _DARK = _Colours(
 
 def icon_path(name: str) -> str:
     return str(_ICON_FOLDER / f"{name}.svg")
+
+
+def icon_image(name: str, side_px: int) -> QImage:
+    """An icon's pixels, for a launcher. This needs no application."""
+    from PySide6.QtSvg import QSvgRenderer
+
+    image = QImage(side_px, side_px, QImage.Format.Format_ARGB32)
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
+        QSvgRenderer(icon_path(name)).render(painter)
+    return image
 
 
 @cache

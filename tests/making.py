@@ -110,7 +110,8 @@ def tf_pixels(record):
 def run_command(*words, **options):
     """The real command, with no display."""
     environment = {name: value for name, value in os.environ.items() if "DISPLAY" not in name} | options.pop("env", {})
-    return subprocess.run([*COMMAND, *map(str, words)], capture_output=True, text=True, env=environment, **options)
+    options = {"encoding": "utf-8", "errors": "replace"} | options
+    return subprocess.run([*COMMAND, *map(str, words)], capture_output=True, env=environment, **options)
 
 
 def run_json(*words, **options):

@@ -70,10 +70,11 @@ def test_a_table_beside_the_images_beats_their_folders_only_if_it_covers_them(tm
     assert run_json("check", images)[1]["classes"] == {"cat": 0, "dog": 1}
 
 
-def test_chinese_survives_a_western_console(tmp_path):
+@pytest.mark.parametrize(("code_page", "piped_as"), [("cp1252", "utf-8"), ("gbk", "gbk")])
+def test_piped_output_keeps_chinese(tmp_path, code_page, piped_as):
     images, labels = classified(tmp_path, 2, classes=("猫", "狗"))
-    finished = run_command("check", images, "--labels", labels, env={"PYTHONIOENCODING": "cp1252", "LC_ALL": "C"})
-    assert finished.returncode == 0 and "\\u732b" in finished.stdout
+    finished = run_command("check", images, "--labels", labels, env={"PYTHONIOENCODING": code_page}, encoding=piped_as)
+    assert finished.returncode == 0 and "猫" in finished.stdout
 
 
 def run_with_no_reader(*words):

@@ -1,6 +1,5 @@
 """Running a command line, and turning every failure into a message and an exit status."""
 
-import io
 import logging
 import signal
 import sys
@@ -14,7 +13,7 @@ from ..processes.pool import collect_rarely
 from .commands import Commands
 from .parser import build_parser
 from .printing import ProgressBars, report_lines
-from .streams import print_json, print_lines, supply_missing_streams, write_lines
+from .streams import keep_all_text, print_json, print_lines, supply_missing_streams, write_lines
 
 _EXIT_FAILED = 1
 _EXIT_WRONG_USAGE = 2
@@ -62,11 +61,9 @@ def _print_failure(error: StudioError, words: Sequence[str]) -> None:
 def _set_up_process() -> None:
     collect_rarely()
     supply_missing_streams()
+    keep_all_text()
     # Dask logs a lost scheduler from its own thread, even after its client is closed. Our error says it once.
     logging.getLogger("distributed.client").disabled = True
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # A Chinese name must not end a run on a Western console.
-            stream.reconfigure(errors="backslashreplace")
     if current_thread() is main_thread():  # Being terminated then cleans up as Ctrl+C does.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
 

@@ -1,6 +1,7 @@
 """Standard output and standard error, which may be absent, or lose their reader."""
 
 import errno
+import io
 import json
 import os
 import sys
@@ -17,6 +18,18 @@ def supply_missing_streams() -> None:
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115 (it lasts as long as we do)
+
+
+def _holds_chinese(encoding: str) -> bool:
+    return bool("汉".encode(encoding, "ignore"))
+
+
+def keep_all_text() -> None:
+    """Python gives a pipe the system's code page, which on a Western Windows has no Chinese. Such a pipe gets UTF-8."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            is_kept = stream.isatty() or _holds_chinese(stream.encoding)
+            stream.reconfigure(encoding=stream.encoding if is_kept else "utf-8", errors="backslashreplace")
 
 
 def write_lines(lines: Iterable[str], stream: TextIO) -> None:

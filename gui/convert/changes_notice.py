@@ -34,7 +34,13 @@ class ChangesNotice(Banner):
     def _refresh(self) -> None:
         growth = self._growth
         conversion = self._workspace.conversion
-        if growth.earlier is None or self._is_dismissed or conversion.report or conversion.runner.busy:
+        if (
+            not growth.is_news
+            or growth.earlier is None
+            or self._is_dismissed
+            or conversion.report
+            or conversion.runner.busy
+        ):
             self.hide()
             return
         text = growth.describe()

@@ -216,7 +216,7 @@ def test_the_sources_of_the_earlier_result_are_offered_again(user, tmp_path):
     user.pick(first)
     assert "2 removed" in user.convert.changes_notice.text
     user.press(user.convert.changes_notice, "Add them again")
-    assert len(user.settle()) == 4 and "0 removed" in user.convert.changes_notice.text
+    assert len(user.settle()) == 4 and not user.convert.changes_notice.text
 
 
 def test_an_archive_is_typed_or_dropped_like_a_folder_and_its_edits_are_kept(user, tmp_path):

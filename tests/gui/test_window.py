@@ -1,7 +1,10 @@
+import plistlib
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
+from PIL import Image
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QIcon
 from PySide6.QtWidgets import (
@@ -128,7 +131,7 @@ def test_an_unexpected_exception_gives_a_dialog_and_a_log(qtbot, monkeypatch):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="desktop entries are Linux's")
 def test_the_applications_menu_entry_starts_this_installation(qapp, tmp_path, monkeypatch):
-    from tfrecord_studio.gui.desktop import add_to_applications_menu
+    from tfrecord_studio.gui.launchers import add_to_applications_menu
 
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     assert f'Exec="{sys.executable}" -m tfrecord_studio.gui' in add_to_applications_menu().read_text(encoding="utf-8")
@@ -146,7 +149,7 @@ def test_side_panels_fit_a_small_screen_beside_problems_and_filters(user, langua
     user.qtbot.wait(50)
     user.window.open_demo()
     user.settle()
-    user.convert.browser.show_cause("box-swapped")
+    user.convert.browser.show_cause("image-missing")
     user.wait(lambda: user.convert.browser.tiles.shown is not None)
     for switch in (user.convert.options.writing_switch, user.convert.options.reading_switch):
         switch.click()
@@ -179,3 +182,15 @@ def test_a_narrow_progress_line_drops_whole_parts(qtbot):
         line.setFixedWidth(width)
         line._show(ProgressEvent("check", 10_000, 100_000))
         assert ("10,000 of 100,000" in line.caption.text()) == has_count
+
+
+def test_the_macos_launcher_is_a_bundle_with_its_properties_and_icon(tmp_path, monkeypatch):
+    from tfrecord_studio.gui import launchers
+
+    monkeypatch.setattr(launchers.Path, "home", lambda: tmp_path)
+    monkeypatch.setattr(launchers, "sys", SimpleNamespace(platform="darwin", executable="/my python/bin/python"))
+    contents = launchers.add_to_applications_menu() / "Contents"
+    properties = plistlib.loads((contents / "Info.plist").read_bytes())
+    assert "exec '/my python/bin/python' -m" in (contents / "MacOS" / properties["CFBundleExecutable"]).read_text()
+    assert Image.open(contents / "Resources" / properties["CFBundleIconFile"]).getbbox()
+    assert properties["CFBundlePackageType"] == "APPL"

@@ -97,6 +97,16 @@ class Growth:
         return self.request() != (self.earlier and self.earlier.request)
 
     @property
+    def is_news(self) -> bool:
+        """Whether converting will change the earlier result, or will not do what a chosen split suggests."""
+        earlier = self.earlier
+        if earlier is None or earlier.counts is None:
+            return earlier is not None
+        shares = self._choices.values.split
+        has_other_shares = bool(shares) and shares != earlier.shares
+        return any(earlier.counts._replace(kept=0)) or has_other_shares or bool(self.missing_grouping)
+
+    @property
     def missing_sources(self) -> tuple[AddedSource, ...]:
         """The further sources of the earlier result, if the job has none and so lacks images."""
         earlier = self.earlier

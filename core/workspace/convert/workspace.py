@@ -110,6 +110,7 @@ class ConvertWorkspace:
         job = make_demo(folder)
         self.new()
         self.choose(job.image_folder, list(job.label_paths))
+        self.choices.set(masks=job.masks, find=job.find)
         self.choices.set_output(Path(job.output) if job.output else None)
         return job
 
