@@ -11,11 +11,11 @@ import numpy as np
 from ..checking.check import CheckOutcome
 from ..growing.base import Base
 from ..images.joined_source import images_of
-from ..inspection.diff import Change, Diff, differing_keys
-from ..inspection.diff_pairs import UNPAIRED
+from ..inspection.diff import Change, Diff, Move, differing_keys
 from ..model.batches import batches
 from ..model.image_info import ImageInfo
 from ..model.packed import PackedList
+from ..model.pairing import UNPAIRED
 from ..model.progress import Progress
 from ..model.sample_index import Indices
 from ..processes.pool import Workers
@@ -108,6 +108,15 @@ def _changed(
             yield Change(match.names[place], keys, match.partners.item(place), record_indices.item(place))
 
 
+def _moves(changes: Changes) -> Iterator[Move]:
+    match = changes.match
+    record_indices = changes.record_indices()
+    for place in changes.moved().tolist():
+        number = match.partners.item(place)
+        old_split = match.base.split_names[match.base.splits[number]]
+        yield Move(match.names[place], old_split, changes.split_at(place), number, record_indices.item(place))
+
+
 def diff_with_base(
     changes: Changes, outcome: CheckOutcome, settings: RecordSettings, workers: Workers, progress: Progress
 ) -> Diff:
@@ -124,6 +133,6 @@ def diff_with_base(
         added=[match.names[place] for place in added.tolist()],
         removed=list(map(match.base.title_of, np.flatnonzero(is_removed).tolist())),
         changed=changed,
-        moved=sorted(changes.moves(), key=lambda move: move.new),
+        moved=sorted(_moves(changes), key=lambda move: move.new),
         classes=changes.new_ids,
     )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..growing.matching import Match
-from ..inspection.diff import Move
 from ..model.label_marks import UNKNOWN_LABELS
 from ..model.language import tr_lazy
 from ..model.problem import Problem
@@ -71,15 +70,8 @@ class Changes:
         places: Indices = indices[self.match.written]
         return places
 
-    def moves(self) -> Iterator[Move]:
-        base = self.match.base
-        indices = self.record_indices()
-        for place in self.moved().tolist():
-            number = self.match.partners.item(place)
-            old_split = base.split_names[base.splits[number]]
-            yield Move(
-                self.match.names[place], old_split, self._split_names[self._splits[place]], number, indices.item(place)
-            )
+    def split_at(self, place: int) -> str:
+        return str(self._split_names[self._splits[place]])
 
     def counts(self) -> ChangeCounts:
         match = self.match

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..growing.matching import Match
-from ..inspection.diff_pairs import UNPAIRED
 from ..labels.splits import as_spelled_in
+from ..model.pairing import UNPAIRED
 from ..model.sample_index import Indices, SampleIndex
 from .groups import Groups, class_ranks
 

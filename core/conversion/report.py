@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from ..checking.checked import CheckedDataset
 from ..checking.search_report import SearchReport
-from ..inspection.diff import Diff
 from ..model.errors import StudioError
 from ..model.problem_list import ProblemList
 from ..model.unused import UnusedField, unused_json
 from .corrected.result import SavedLabels
 from .plan import Plan
+
+if TYPE_CHECKING:  # A conversion without a base reads no records, and starts sooner without their code.
+    from ..inspection.diff import Diff
 
 
 class BoxCounts(NamedTuple):
@@ -51,7 +53,7 @@ class Report(SearchReport):
     _plan: Plan | None = field(default=None, repr=False)
     unused: list[UnusedField] = field(default_factory=list, kw_only=True)
     saved_labels: SavedLabels | None = field(default=None, kw_only=True)
-    changes: Diff | None = field(default=None, kw_only=True)
+    changes: "Diff | None" = field(default=None, kw_only=True)
 
     @classmethod
     def of(cls, checked: CheckedDataset, plan: Plan) -> Self:

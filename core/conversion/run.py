@@ -12,7 +12,6 @@ from ..dataset import Dataset, resolve
 from ..findings.job_check import check_and_search
 from ..growing.base import Base
 from ..growing.matching import match_samples
-from ..growing.opening import open_base
 from ..images.cache import cache_of
 from ..images.joined_source import images_of
 from ..labels.parse import parse_labels
@@ -30,7 +29,6 @@ from ..output.destination import Destination
 from ..output.stage import Stage
 from ..processes.cluster import join_cluster
 from ..processes.pool import Workers
-from .changed_keys import diff_with_base
 from .changes import Changes
 from .output import record_settings, require_room, write_output
 from .plan import Plan, make_plan
@@ -63,7 +61,13 @@ def _labels(job: Job, progress: Progress) -> Labels:
 
 
 def _base(job: Job, progress: Progress) -> Base | None:
-    return open_base(Path(job.base), progress) if job.base else None
+    return _open_base(Path(job.base), progress) if job.base else None
+
+
+def _open_base(path: Path, progress: Progress) -> Base:
+    from ..growing.opening import open_base  # Late, since the code that reads records takes long to import.
+
+    return open_base(path, progress)
 
 
 def _resolve(labels: Labels, edits: Edits, base: Base | None) -> Dataset:
@@ -112,6 +116,8 @@ def _plan(
         raise refusal
     settings = record_settings(outcome, plan, *options)  # A check refuses what converting would.
     if match:
+        from .changed_keys import diff_with_base
+
         changes = Changes(match, checked.sample_index, plan, dataset.classes)
         report.problems.extend([*match.base.problems, *changes.problems()])
         report.changes = diff_with_base(changes, outcome, settings, workers, progress)
@@ -123,7 +129,7 @@ def _lost_by_replacing(
 ) -> list[Problem]:
     """How an output without a base differs from the one that it replaces."""
     try:
-        replaced = open_base(destination.output, progress)
+        replaced = _open_base(destination.output, progress)
     except StudioError as error:
         progress.stop_if_cancelled()
         logging.getLogger(__name__).info("Replacing output that cannot be compared: %s", error)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..images.source import ImageSource
-from ..inspection.diff_pairs import UNPAIRED, Pairs
+from ..model.pairing import UNPAIRED, Pairs
 from ..model.progress import Progress
 from ..model.sample import DEFAULT_SPLIT
 from ..model.sample_ids import id_of

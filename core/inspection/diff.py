@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..model.pairing import UNPAIRED
 from ..model.problem_list import ProblemList
 from ..model.progress import Progress
 from ..model.sample import DEFAULT_SPLIT
@@ -14,7 +15,7 @@ from ..processes.pool import Workers
 from ..records.changing import feature_digests
 from ..recordset.record import Record
 from ..recordset.record_set import RecordSet
-from .diff_pairs import IGNORED_KEY, UNPAIRED, outline, pair_records
+from .diff_pairs import IGNORED_KEY, outline, pair_records
 
 
 class Change(NamedTuple):

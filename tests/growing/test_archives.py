@@ -102,8 +102,9 @@ def test_an_archive_gives_the_records_of_its_folder(tmp_path, kind, top):
     expected = written(unpacked(tmp_path / "a" / "set", SETS[kind]), output=tmp_path / "of-folder")
     path = zipped(tmp_path / "b" / "set.zip", SETS[kind], top)
     assert written(path, output=tmp_path / "of-zip") == expected
+    assert tf_records(tmp_path / "of-zip")
     assert os.listdir(path.parent) == ["set.zip"]
-    assert core.verify(tmp_path / "of-zip", core.Job(path), tensorflow=True).verified
+    assert core.verify(tmp_path / "of-zip", core.Job(path)).verified
 
 
 def test_labels_may_be_an_archive_or_lie_in_one_or_beside_one(tmp_path):

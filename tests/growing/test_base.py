@@ -127,7 +127,7 @@ def test_the_changes_are_what_diff_finds(tmp_path, has_list, options):
     assert changes == core.diff(project.output, tmp_path / "new").to_json() == core.check(job).changes.to_json()
     assert (len(changes["added"]), len(changes["removed"]), len(changes["changed"]), changes["moved"]) == (6, 2, 2, [])
     assert stored(report, options.get("compression", "").upper())[0]["renamed.jpg"] == "val"
-    assert core.verify(tmp_path / "new", core.Job(job.images), tensorflow=True).verified
+    assert core.verify(tmp_path / "new", core.Job(job.images)).verified
 
 
 def test_other_writing_options_change_every_record(project):

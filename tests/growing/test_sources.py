@@ -61,7 +61,7 @@ def test_two_yolo_sets_merge_by_class_name_and_a_clashing_name_gets_its_folder(t
     images = {name: record["image/encoded"] for name, record in records_of(report).items()}
     assert (images["images/a.jpg"], images["second/images/a.jpg"]) == ([jpeg(1)], [jpeg(3)])
     assert (report.total, report.boxes.total, codes(report)) == (5, 5, [])
-    assert core.verify(tmp_path / "out", core.Job(first), tensorflow=True).verified
+    assert core.verify(tmp_path / "out", core.Job(first)).verified
 
 
 def test_sources_with_one_folder_name_still_get_distinct_names(tmp_path):

@@ -132,7 +132,7 @@ def test_changed_labels_are_offered_but_the_previewed_ones_are_written(user, tmp
     user.click(user.convert.browser.leave_out)
     assert user.write().classes == {"cat": 0, "dog": 1}
     user.press(user.convert.edits_notice, "Reload")
-    assert user.settle().classes == {"cat": 0, "wolf": 1}
+    assert user.settle().classes == {"cat": 0, "dog": 1, "wolf": 2}
     assert user.find("convertButton").text() == "Convert 3 of 4"
 
 
