@@ -76,6 +76,8 @@ def add_python(folder: Path, scratch: Path) -> None:
     for name in NEEDLESS:
         if (folder / name).exists():
             shutil.rmtree(folder / name)
+    for name in {"lib", "bin"}.intersection(os.listdir(folder)):  # pip, which a build on Linux puts there.
+        shutil.rmtree(folder / name)
     for symbols in list(folder.rglob("*.pdb")):
         symbols.unlink()
 

@@ -1,6 +1,5 @@
 """The check as a worker runs it, on a few hundred samples at most."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -14,22 +13,21 @@ from ..images.image_file import Stamp
 from ..images.limits import ImageError
 from ..images.probe import probe_image
 from ..images.source import ImageSource, open_images
-from ..model.image_info import BadImage, ImageInfo, ProbedImage
+from ..images.spool import has_room, probe_by_resizing
+from ..model.image_info import BadImage, ProbedImage
 from ..model.packed import PackedList
 from ..model.sample import Sample
 from ..model.sample_index import SampleIndex
-from ..model.transform import ResizeOptions
 from ..tasks import TASKS
 from .sample import CheckRules, check_sample, index_entry
 
 _decode_cached = msgpack.Decoder(tuple[Stamp, ProbedImage]).decode
-_MIN_SOURCE_BYTES_PER_PIXEL = 12  # Then the spool takes at most a quarter of the sources' space.
 
 
 class CheckUnit(NamedTuple):
     """Samples that follow each other from the index `first` on. Only the images of those marked in `probed` are opened.
 
-    `cached` has what earlier checks found, by image name. With a `spool` folder, a JPEG that is to shrink a lot is
+    `cached` has what earlier checks found, by image name. With a `spool` folder, a JPEG that is to shrink is
     checked by shrinking it, and the result is kept there for the writer. `crashed` says that opening an image killed us.
     """
 
@@ -55,27 +53,6 @@ class CheckResult(NamedTuple):
 
 def new_image_list(compressed: bool = False) -> PackedList[ProbedImage | None]:
     return PackedList(ProbedImage | None, compressed=compressed)  # type: ignore[arg-type] # A union is no class.
-
-
-def _probe_by_shrinking(data: bytes, resizing: ResizeOptions, spool: str) -> ProbedImage:
-    """Decoding a large JPEG once, for both the check and the record, halves the work."""
-    image = probe_image(data, decode=False)
-    if not isinstance(image, ImageInfo) or image.flaw:
-        return probe_image(data)
-    width, height = resizing.transform(image).size
-    if len(data) <= _MIN_SOURCE_BYTES_PER_PIXEL * width * height:
-        return probe_image(data)
-    from ..images.render import stored_bytes
-
-    try:
-        shrunk = stored_bytes(data, image, resizing)
-    except ImageError:
-        return probe_image(data)
-    partial = os.path.join(spool, os.urandom(8).hex())
-    with open(partial, "wb") as file:
-        file.write(shrunk)
-    os.replace(partial, os.path.join(spool, image.digest.hex()))
-    return image
 
 
 def probe_file(unit: CheckUnit, name: str, to_cache: list[tuple[str, bytes]]) -> ProbedImage:
@@ -114,7 +91,7 @@ def _probe(unit: CheckUnit, images: ImageSource, name: str, key: str, to_cache: 
     if not unit.decode:
         return probe_image(data, decode=False, measure=True)
     if unit.spool and data.startswith(jpeg.SIGNATURE):
-        image = _probe_by_shrinking(data, unit.rules.resizing, unit.spool)
+        image = probe_by_resizing(data, unit.rules.resizing, unit.spool)
     else:
         image = probe_image(data, measure=True)
     to_cache.append((key, msgpack.encode((stamp, image))))
@@ -122,6 +99,8 @@ def _probe(unit: CheckUnit, images: ImageSource, name: str, key: str, to_cache: 
 
 
 def check_unit(unit: CheckUnit) -> CheckResult:
+    if unit.spool and not has_room(unit.spool):
+        unit = unit._replace(spool=None)
     samples = PackedList(Sample)
     images = new_image_list()
     entries = []

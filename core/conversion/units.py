@@ -11,6 +11,7 @@ from xxhash import xxh3_64_intdigest
 from ..images.limits import ImageError
 from ..images.probe import digest_of, probe_image
 from ..images.source import ImageSource
+from ..images.spool import take_spooled
 from ..images.unchanged import read_checked_image
 from ..layouts.encoder import RecordEncoder
 from ..model.errors import StudioError
@@ -77,9 +78,8 @@ def _stored_image(unit: WriteUnit, name: str, image: ImageInfo) -> bytes:
     data = read_checked_image(unit.source, name, image.digest)
     if resizing.keeps_bytes(image):
         return data
-    spooled = Path(unit.scratch, image.digest.hex())
-    if unit.scratch and spooled.exists():
-        return spooled.read_bytes()
+    if unit.scratch and (spooled := take_spooled(unit.scratch, image.digest)):
+        return spooled
     from ..images.render import stored_bytes
 
     try:
@@ -110,14 +110,19 @@ def payloads_of(unit: WriteUnit) -> Iterator[tuple[bytes, bytes]]:
         yield encoder.head(sample, stored, resizing.stored_format(image), index + 1, len(stored)), stored
 
 
-def write_unit(unit: WriteUnit) -> WrittenChunk:
+def encode_unit(unit: WriteUnit) -> tuple[bytes, Chunk, "array[int]"]:
+    """A chunk's bytes, its description, and the hashes of the images that were encoded anew."""
     _, resizing, compression = unit.settings
     payloads = list(payloads_of(unit))
     images = zip(unit.images, payloads, strict=True)
     image_hashes = array(
         "Q", [xxh3_64_intdigest(stored) for image, (_, stored) in images if not resizing.keeps_bytes(image)]
     )
-    data, chunk = make_chunk(payloads, compression)
+    return *make_chunk(payloads, compression), image_hashes
+
+
+def write_unit(unit: WriteUnit) -> WrittenChunk:
+    data, chunk, image_hashes = encode_unit(unit)
     if unit.offset is not None:
         with open(unit.shard, "r+b") as file:
             file.seek(unit.offset)

@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, partial
+from itertools import islice, tee
 from pathlib import Path
 from typing import cast
 
@@ -17,15 +16,16 @@ from ..model.image_info import ImageInfo
 from ..model.manifest import Shard
 from ..model.packed import PackedList
 from ..model.progress import Progress
-from ..output.shard_writer import ShardWriter, sync_to_disk
+from ..output.background_disk import BackgroundDisk
+from ..output.shard_writer import ShardWriter
 from ..output.stage import Stage
 from ..processes.cluster import library_versions
 from ..processes.pool import Workers
+from .cluster_units import write_shard
 from .plan import PlannedShard
 from .units import RecordSettings, VerifyUnit, WriteUnit, WrittenChunk, measure_unit, verify_unit, write_unit
 
 _MIN_BYTES_TO_MEASURE = 20_000  # Below this size, copying a record costs less than measuring it.
-_WRITING_SHARE = 0.8  # Of the progress bar; the rest is verifying.
 
 
 def _reserve(path: Path, size: int) -> None:
@@ -35,11 +35,15 @@ def _reserve(path: Path, size: int) -> None:
             os.posix_fallocate(file.fileno(), 0, size)
 
 
+def _finished(planned: PlannedShard, size: int, digest: str) -> Shard:
+    return Shard(path=planned.name, split=planned.split, records=len(planned.samples), bytes=size, xxh3_128=digest)
+
+
 class WritePass:
     """Writes planned shards into a stage.
 
-    `on_one_machine` lets workers write into a shard themselves. Two machines that write into one page of a network
-    disk can lose each other's bytes, so on a cluster each chunk is a file of its own first.
+    `on_one_machine`, workers share the chunks of a shard. Two machines that write into one page of a network disk can lose
+    each other's bytes, so on a cluster each shard is one worker's.
     """
 
     def __init__(
@@ -63,29 +67,16 @@ class WritePass:
         self._progress = progress
         self._index_files = index_files
         self._on_one_machine = on_one_machine
-        self._written = 0
         self._verified = 0
         self._total = 0
-        self._disk_work: list[Future[None]] = []
 
     def write(self, planned: list[PlannedShard], kept: dict[str, Shard]) -> list[Shard]:
         """Stage every planned shard that is not `kept` from an earlier run, and return them all."""
-        shards = dict(kept)
         missing = [shard for shard in planned if shard.name not in kept]
         self._total = sum(len(shard.samples) for shard in missing)
-        self._report()
-        for shard in missing:
-            self._path(shard).write_bytes(b"")
-        offsets = {shard.name: self._chunk_offsets(shard) for shard in missing}
-        units = (unit for shard in missing for unit in self._write_units(shard, offsets[shard.name]))
-        chunks = self._workers.map(write_unit, units)
-        with ThreadPoolExecutor(1) as disk:  # It waits for the disk, while this thread keeps the workers busy.
-            for shard in missing:
-                shards[shard.name] = self._write_shard(shard, chunks, disk)
-            while wait(self._disk_work, timeout=0.1).not_done:
-                self._progress.stop_if_cancelled()
-            for future in self._disk_work:
-                future.result()
+        self._progress.report("write", 0, self._total)
+        written = self._write_here(missing) if self._on_one_machine else self._write_on_cluster(missing)
+        shards = kept | {shard.path: shard for shard in written}
         return [shards[shard.name] for shard in planned]
 
     def fingerprint(self, shard: PlannedShard) -> str:
@@ -127,7 +118,7 @@ class WritePass:
         """Where each chunk starts and the last one ends, if that can be known and is worth knowing."""
         is_worth_it = shard.estimated_bytes >= _MIN_BYTES_TO_MEASURE * len(shard.samples)
         is_worth_it &= self._settings.encoder.is_measurable
-        if not (is_worth_it and self._on_one_machine and self._settings.compression == "none"):
+        if not (is_worth_it and self._settings.compression == "none"):
             return None
         offsets = [0]
         for size in self._workers.map(measure_unit, self._write_units(shard)):
@@ -136,45 +127,52 @@ class WritePass:
             offsets.append(offsets[-1] + size)
         return offsets
 
-    def _write_shard(self, planned: PlannedShard, chunks: Iterator[WrittenChunk], disk: ThreadPoolExecutor) -> Shard:
+    def _write_on_cluster(self, planned: list[PlannedShard]) -> Iterator[Shard]:
+        units = (list(self._write_units(shard)) for shard in planned)
+        for shard, written in zip(planned, self._workers.map(write_shard, units, ahead=2), strict=True):
+            os.replace(written.path, self._path(shard))
+            if self._index_files:
+                self._stage.add(f"{shard.name}.idx", written.index_file)
+            finished = _finished(shard, written.size, written.digest)
+            self._stage.mark_finished(finished, self.fingerprint(shard))
+            self._report(len(shard.samples))
+            yield finished
+
+    def _write_here(self, planned: list[PlannedShard]) -> list[Shard]:
+        for shard in planned:
+            self._path(shard).write_bytes(b"")
+        offsets = {shard.name: self._chunk_offsets(shard) for shard in planned}
+        units, units_again = tee(unit for shard in planned for unit in self._write_units(shard, offsets[shard.name]))
+        chunks = zip(units_again, self._workers.map(write_unit, units), strict=True)
+        with BackgroundDisk(self._progress) as disk:
+            return [self._write_shard(shard, islice(chunks, shard.chunk_count), disk) for shard in planned]
+
+    def _write_shard(
+        self, planned: PlannedShard, chunks: Iterator[tuple[WriteUnit, WrittenChunk]], disk: BackgroundDisk
+    ) -> Shard:
+        """Each chunk is read back as soon as it is in the shard, and goes to the disk while later ones are made."""
         path = self._path(planned)
-        placed = []
-        with ShardWriter(path, self._settings.compression) as writer:
-            for written in islice(chunks, planned.chunk_count):
+        fingerprint = self._new_fingerprint(planned)
+
+        def verify_units(writer: ShardWriter) -> Iterator[VerifyUnit]:
+            for unit, written in chunks:
                 place = (
                     writer.append_file(written.path, written.chunk) if written.path else writer.pass_over(written.chunk)
                 )
-                placed.append((place, written.image_hashes))
-                self._written += len(written.chunk.record_sizes)
-                self._report()
-            size, digest = writer.finish()
-        synced = disk.submit(sync_to_disk, path)
-        self._disk_work.append(synced)
+                disk.note_written(path, place.size)
+                fingerprint.update(unit.samples.to_bytes())
+                fingerprint.update(unit.images.to_bytes())
+                yield VerifyUnit(self._settings, place, unit.samples, unit.images, written.image_hashes)
 
-        fingerprint = self._new_fingerprint(planned)
-
-        def verify_units() -> Iterator[VerifyUnit]:
-            for (place, image_hashes), indices in zip(placed, planned.chunks(), strict=True):
-                samples = self._samples.take(indices)
-                images = self._images.take(indices)
-                fingerprint.update(samples.to_bytes())
-                fingerprint.update(images.to_bytes())
-                yield VerifyUnit(self._settings, place, samples, images, image_hashes)
-
-        for count in self._workers.map(verify_unit, verify_units()):
-            self._verified += count
-            self._report()
+        with ShardWriter(path, self._settings.compression) as writer:
+            for count in self._workers.map(verify_unit, verify_units(writer)):
+                self._report(count)
+            shard = _finished(planned, *writer.finish())
         if self._index_files:
             self._stage.add(f"{planned.name}.idx", writer.index_file())
-        shard = Shard(path=planned.name, split=planned.split, records=len(planned.samples), bytes=size, xxh3_128=digest)
-
-        def mark_finished() -> None:
-            synced.result()
-            self._stage.mark_finished(shard, fingerprint.hexdigest())
-
-        self._disk_work.append(disk.submit(mark_finished))
+        disk.sync(path, then=partial(self._stage.mark_finished, shard, fingerprint.hexdigest()))
         return shard
 
-    def _report(self) -> None:
-        done = _WRITING_SHARE * self._written + (1 - _WRITING_SHARE) * self._verified
-        self._progress.report("write", round(done), self._total)
+    def _report(self, verified: int) -> None:
+        self._verified += verified
+        self._progress.report("write", self._verified, self._total)

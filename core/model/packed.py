@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
-from itertools import accumulate, compress, islice
+from itertools import accumulate, chain, compress, islice, pairwise
 from operator import ne
 from typing import Any, Generic, TypeVar
 
@@ -73,7 +73,9 @@ class PackedList(Generic[T]):
             self._full_blocks[number] = self._packed(block)
 
     def __iter__(self) -> Iterator[T]:
-        return map(_decoder(self._item_type), self._encoded(range(len(self))))
+        return map(
+            _decoder(self._item_type), chain.from_iterable(map(self._items_of, range(0, len(self), _BLOCK_ITEMS)))
+        )
 
     def append(self, item: T) -> None:
         self._last_block += _encode(item)
@@ -82,7 +84,8 @@ class PackedList(Generic[T]):
             self._close_block()
 
     def extend(self, other: "PackedList[T]") -> None:
-        self._extend_encoded(other._encoded(range(len(other))))
+        for number, start in enumerate(range(0, len(other), _BLOCK_ITEMS)):
+            self._extend_block(other._block(number), other._ends[start : start + _BLOCK_ITEMS])
 
     def take(self, indices: Iterable[int], compressed: bool = False) -> "PackedList[T]":
         """A new list of the items at these indices, made without decoding them."""
@@ -146,6 +149,11 @@ class PackedList(Generic[T]):
         self._full_blocks.append(self._packed(self._last_block))
         self._last_block = bytearray()
 
+    def _items_of(self, start: int) -> list[Encoded]:
+        """The items of the block that starts with this one."""
+        block = self._block(start // _BLOCK_ITEMS)
+        return [block[begin:end] for begin, end in pairwise([0, *self._ends[start : start + _BLOCK_ITEMS]])]
+
     def _encoded(self, indices: Iterable[int]) -> Iterator[Encoded]:
         ends = self._ends
         current_number = -1
@@ -156,6 +164,18 @@ class PackedList(Generic[T]):
                 current_number = number
             start = ends[index - 1] if place else 0
             yield block[start : ends[index]]
+
+    def _extend_block(self, block: Encoded, ends: "array[int]") -> None:
+        """Append the items of another list's block in one or two pieces."""
+        room = _BLOCK_ITEMS - len(self._ends) % _BLOCK_ITEMS
+        start = 0
+        for piece in filter(None, (ends[:room], ends[room:])):
+            shift = len(self._last_block) - start
+            self._ends.extend([end + shift for end in piece])
+            self._last_block += block[start : piece[-1]]
+            start = piece[-1]
+            if not len(self._ends) % _BLOCK_ITEMS:
+                self._close_block()
 
     def _extend_encoded(self, items: Iterator[Encoded]) -> None:
         while True:

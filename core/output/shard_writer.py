@@ -86,7 +86,9 @@ class ShardWriter:
 
     def append(self, payloads: Iterable[bytes]) -> ChunkPlace:
         """Make a chunk of these payloads, and append it."""
-        data, chunk = make_chunk(((payload,) for payload in payloads), self._compression)
+        return self.append_chunk(*make_chunk(((payload,) for payload in payloads), self._compression))
+
+    def append_chunk(self, data: bytes, chunk: Chunk) -> ChunkPlace:
         offset = self._file.tell()
         self._write(data)
         return self._added(chunk, offset)

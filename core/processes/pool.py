@@ -115,11 +115,16 @@ class Workers:
         self._crash_error = crash_error
 
     def map(
-        self, function: Callable[[Unit], Result], units: Iterable[Unit], rescue: Callable[[Unit], Result] | None = None
+        self,
+        function: Callable[[Unit], Result],
+        units: Iterable[Unit],
+        rescue: Callable[[Unit], Result] | None = None,
+        ahead: int = _UNITS_IN_FLIGHT_PER_WORKER,
     ) -> Iterator[Result]:
         """The result of `function` for each unit, in the units' order. Raises Cancelled.
 
         A unit whose worker dies is tried again. After a second crash it goes to `rescue`, or else ChildDied is raised.
+        So many units as `ahead` are held for each worker.
         """
         executor = self._executor
         if not executor:
@@ -129,7 +134,7 @@ class Workers:
             return
         # A unit is submitted only when it is taken from this generator.
         submissions = ((unit, executor.submit(function, unit)) for unit in units)
-        in_flight = deque(islice(submissions, self._size * _UNITS_IN_FLIGHT_PER_WORKER))
+        in_flight = deque(islice(submissions, self._size * ahead))
         while in_flight:
             unit, future = in_flight.popleft()
             if self._ends_in_crash(future):

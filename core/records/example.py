@@ -1,6 +1,7 @@
 """`tf.train.Example` and `SequenceExample`, to and from plain values."""
 
 from collections.abc import Container, Iterator, Mapping
+from functools import lru_cache
 from typing import Any, Literal, cast
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
@@ -119,6 +120,7 @@ def encode_example(features: Mapping[str, Feature]) -> bytes:
     return payload
 
 
+@lru_cache(1 << 16)  # Lengths repeat, and every record needs six of these.
 def _field_prefix(field_number: int, length: int) -> bytes:
     """What stands before a field's `length` bytes: its tag, and that length as a varint of seven bits a byte."""
     prefix = bytearray([field_number << 3 | _LENGTH_DELIMITED])

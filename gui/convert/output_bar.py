@@ -50,7 +50,7 @@ class OutputBar(QWidget):
         titles = {layout: tr(title) for layout, title in self._target_formats.offered.items()}
         self.target_format.offer(titles, self._target_formats.chosen)
         self.resize_to.widget.setVisible(self._target_formats.needs_size)
-        self.split.set_unset_title(tr("As before") if self._growth.keeps else None)
+        self.split.set_unset_title(tr("As before") if self._growth.keeps and self._growth.is_dealt else None)
         output = self._choices.values.output
         self.output.show_paths([output] if output else [])
 

@@ -10,8 +10,10 @@ from contextlib import contextmanager
 
 import psutil
 import pytest
+from PIL import Image
 
-from making import COMMAND, classified, codes, encoded, photo, run_command, run_json, write
+from making import COMMAND, classified, codes, encoded, photo, run_command, run_json, tf_records, write
+from tfrecord_studio import core
 from tfrecord_studio.core import Job, StudioError, convert, inspect, verify
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals and limits")
@@ -250,3 +252,26 @@ def test_a_cluster_writes_the_same_bytes_also_when_a_worker_is_killed(words, tmp
                 with dask(tmp_path, *worker):
                     fault(None)
                     assert f"cannot see {tmp_path / 'images'}" in run_json(*remote)[1]["error"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it counts the bytes that this process reads")
+def test_on_a_cluster_no_image_passes_through_the_client(tmp_path):
+    for number in range(24):
+        write(
+            tmp_path / "images" / "ab"[number % 2] / f"{number}.png", encoded(Image.effect_noise((700, 700), 60), "PNG")
+        )
+    port = free_port()
+    address = f"tcp://127.0.0.1:{port}"
+    worker = ["worker", address, "--no-nanny", "--nthreads", 1]
+    job = {"images": tmp_path / "images", "shards": 4, "index": True}
+    with dask(tmp_path, "scheduler", "--port", port), dask(tmp_path, *worker), dask(tmp_path, *worker):
+        core.convert(core.Job(**job, output=tmp_path / "imports", count=1, scheduler=address))
+        before = psutil.Process().io_counters()
+        report = core.convert(core.Job(**job, output=tmp_path / "remote", scheduler=address))
+        after = psutil.Process().io_counters()
+    passed = after.read_chars - before.read_chars + after.write_chars - before.write_chars
+    assert passed < sum(file.path.stat().st_size for file in report.files) / 10
+    core.convert(core.Job(**job, output=tmp_path / "local"))
+    for path in (tmp_path / "local").glob("train*"):
+        assert path.read_bytes() == (tmp_path / "remote" / path.name).read_bytes()
+    assert len(tf_records(tmp_path / "remote")) == 24

@@ -310,3 +310,18 @@ def test_a_file_that_cannot_move_as_on_windows_leaves_the_earlier_output_whole(j
     with pytest.raises(StudioError, match="in use"):
         convert(replace(job, overwrite=True))
     assert contents(job.output) == before
+
+
+@pytest.mark.parametrize(
+    "options", [{"resize": (20, 20), "layout": "raw"}, {"max_side": 30}, {"max_side": 999}], ids=str
+)
+def test_checking_by_resizing_finds_the_same_damage_and_writes_the_same_bytes(tmp_path, options):
+    noise = encoded(Image.effect_noise((64, 48), 90).convert("RGB"), quality=100, subsampling="4:4:4")
+    files = {"a/0.jpg": noise, "a/copy.jpg": noise, "b/0.jpg": encoded(photo()), "b/bad.jpg": noise[:900] + noise[-2:]}
+    for name, content in files.items():
+        write(tmp_path / "images" / name, content)
+    # The second check is the first one's from the cache, and so resizes nothing.
+    first, second = (convert(Job(tmp_path / "images", output=tmp_path / name, **options)) for name in "12")
+    assert [problem.image for problem in first.problems if problem.action == "skipped"] == ["b/bad.jpg"]
+    assert first.files[0].path.read_bytes() == second.files[0].path.read_bytes()
+    assert len(tf_records(first.files[0].path)) == 3

@@ -1,0 +1,34 @@
+"""Writing and verifying as a cluster's worker runs them, on a whole shard. No image's bytes reach the client."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from ..output.shard_writer import ShardWriter, sync_to_disk
+from .units import VerifyUnit, WriteUnit, encode_unit, verify_unit
+
+
+class WrittenShard(NamedTuple):
+    """A shard that is verified and on the disk, at `path` in the scratch folder."""
+
+    path: str
+    size: int
+    digest: str
+    index_file: bytes
+
+
+def write_shard(units: list[WriteUnit]) -> WrittenShard:
+    # Each try has a file of its own, because a worker that was given up for dead may still be writing.
+    path = Path(units[0].scratch, f"{os.urandom(8).hex()}.shard")
+    path.write_bytes(b"")
+    written = []
+    with ShardWriter(path, units[0].settings.compression) as writer:
+        for unit in units:
+            data, chunk, image_hashes = encode_unit(unit)
+            place = writer.append_chunk(data, chunk)
+            written.append(VerifyUnit(unit.settings, place, unit.samples, unit.images, image_hashes))
+        size, digest = writer.finish()
+    sync_to_disk(path)
+    for chunk_to_verify in written:
+        verify_unit(chunk_to_verify)
+    return WrittenShard(str(path), size, digest, writer.index_file())

@@ -1,0 +1,51 @@
+"""Waiting for the disk on a thread, while the caller keeps its workers busy."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import Self
+
+from ..model.progress import Progress
+from .shard_writer import sync_to_disk
+
+_BYTES_BETWEEN_SYNCS = 32_000_000
+_SECONDS_BETWEEN_CANCEL_CHECKS = 0.1
+
+
+class BackgroundDisk:
+    """Leaving the `with` block waits until everything is on the disk, and raises the first error."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self._thread = ThreadPoolExecutor(1)
+        self._work: list[Future[None]] = []
+        self._unsynced_bytes = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error_type: object, *_: object) -> None:
+        with self._thread:
+            if error_type is None:
+                while wait(self._work, _SECONDS_BETWEEN_CANCEL_CHECKS).not_done:
+                    self._progress.stop_if_cancelled()
+                for future in self._work:
+                    future.result()
+
+    def note_written(self, path: Path, size: int) -> None:
+        """Now and then, start to sync a file that is still growing, so that little is left at its end."""
+        self._unsynced_bytes += size
+        if self._unsynced_bytes >= _BYTES_BETWEEN_SYNCS and all(future.done() for future in self._work[-1:]):
+            self._unsynced_bytes = 0
+            self._work.append(self._thread.submit(sync_to_disk, path))
+
+    def sync(self, path: Path, then: Callable[[], None]) -> None:
+        earlier = self._work[:]
+
+        def run() -> None:
+            for future in earlier:  # A system reports a lost write to one sync only.
+                future.result()
+            sync_to_disk(path)
+            then()
+
+        self._work = [self._thread.submit(run)]
