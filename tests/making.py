@@ -9,6 +9,7 @@ import threading
 from pathlib import Path
 
 import numpy as np
+import pytest
 from PIL import Image, ImageDraw
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -105,6 +106,9 @@ def tf_pixels(record):
     import tensorflow as tf
 
     return tf.io.decode_jpeg(record["image/encoded"][0], channels=3).numpy()
+
+
+posix_shell = pytest.mark.skipif(os.name == "nt", reason="shlex splits as a POSIX shell does")
 
 
 def run_command(*words, **options):

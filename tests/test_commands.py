@@ -12,8 +12,10 @@ from tfrecord_studio.core.cli.parser import COMMANDS
 from tfrecord_studio.gui.launch import main
 
 FIELDS = {"task", "format", "total", "written", "skipped", "verified", "classes", "boxes", "files", "problems"}
+needs_no_display = pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 
 
+@needs_no_display
 def test_the_demo_converts_without_a_display_and_can_be_repeated(tmp_path):
     for _ in range(2):
         finished = run_command("demo", tmp_path / "demo")
@@ -128,7 +130,11 @@ def test_help_names_every_command_and_a_typo_is_wrong_usage():
     text = run_command("--help").stdout
     assert all(name in text for name in COMMANDS)
     assert run_command("covnert").returncode == 2
-    assert "no display" in run_command(env={"QT_QPA_PLATFORM": ""}).stderr or sys.platform != "linux"
+
+
+@needs_no_display
+def test_the_window_says_that_it_has_no_display():
+    assert "no display" in run_command(env={"QT_QPA_PLATFORM": ""}).stderr
 
 
 def test_a_report_is_one_self_contained_page_that_keeps_names_as_text(tmp_path):

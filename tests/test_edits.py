@@ -1,6 +1,5 @@
 """Edits given as options do what they say, in any combination and with any names."""
 
-import os
 import shlex
 from dataclasses import replace
 
@@ -8,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from making import codes, tf_records, write, write_photos
+from making import codes, posix_shell, tf_records, write, write_photos
 from tfrecord_studio.core import Job, UsageError, check, convert, load_job, save_job
 from tfrecord_studio.core.cli.job_arguments import job_from
 from tfrecord_studio.core.cli.parser import build_parser
@@ -126,7 +125,7 @@ def test_a_pair_that_fits_no_image_is_reported(images):
 odd_names = st.text("=\\a", min_size=1, max_size=5)
 
 
-@pytest.mark.skipif(os.name == "nt", reason="shlex splits as a POSIX shell does")
+@posix_shell
 @given(st.dictionaries(odd_names, odd_names, min_size=1))
 def test_a_copied_command_line_keeps_any_names(pairs):
     job = Job(

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-import shlex
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NoReturn
 
+from ..model.job_file import quoted_for_shell
 from ..model.options import FORMATS
 from ..model.problem_list import ProblemList
 from ..model.progress import BYTE_STAGES, STAGES, ProgressEvent
@@ -132,7 +132,7 @@ def _saved_labels_lines(saved: SavedLabels) -> Iterator[str]:
     for remark in saved.remarks():
         yield f"  {remark}"
     if saved.needs_options:
-        yield f"  Read them with: {shlex.join(saved.arguments())}"
+        yield f"  Read them with: {quoted_for_shell(saved.arguments())}"
 
 
 def _source_lines(labels: Labels) -> Iterator[str]:

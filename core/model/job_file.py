@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -190,7 +190,7 @@ def command_line(job: Job, job_file: PathLike | None = None) -> str:
     """
     if job_file is not None:
         output = [] if job.output else ["-o", "records"]
-        return _quoted(["tfrecord-studio", "convert", "--job", str(absolute(job_file)), *output])
+        return quoted_for_shell(["tfrecord-studio", "convert", "--job", str(absolute(job_file)), *output])
     if job.edits:
         raise NeedsJobFile(tr_lazy("Edited labels and splits do not fit on a command line. Save a job file instead."))
     if any(source.keys() - {"images", "labels"} or len(source["labels"]) > 1 for source in job.added_sources):
@@ -209,10 +209,10 @@ def command_line(job: Job, job_file: PathLike | None = None) -> str:
                 words += [option.flag, str(source["images"]), *map(str, source["labels"])]
         else:
             words += [f"{option.flag}={text}" for text in spell_option(option, value)]
-    return _quoted(words)
+    return quoted_for_shell(words)
 
 
-def _quoted(words: list[str]) -> str:
+def quoted_for_shell(words: Sequence[str]) -> str:
     if os.name == "nt":
         return " ".join(quote_for_windows(word) for word in words)
     return shlex.join(words)

@@ -6,7 +6,7 @@ from threading import Event
 
 import pytest
 
-from making import classified, run_command, run_json, write, write_photos
+from making import classified, posix_shell, run_command, run_json, write, write_photos
 from tfrecord_studio.core import Cancelled, Job, StudioError, UsageError, check, save_job
 
 
@@ -155,6 +155,7 @@ def test_the_command_saves_a_job_files_edits(job, tmp_path):
     assert "a.jpg,64,48,dog," in (tmp_path / "fixed.csv").read_text()
 
 
+@posix_shell
 def test_the_command_prints_options_that_read_the_labels(job, tmp_path):
     words = ["--class-id", "cat=5", "--save-labels", tmp_path / "my labels", "--save-format", "voc"]
     options = run_command("check", job.images, *words).stdout.partition("Read them with:")[2]

@@ -160,7 +160,7 @@ def test_the_extra_entries_of_macos_and_backslashes_change_nothing(tmp_path):
 
 @pytest.mark.filterwarnings("ignore:Duplicate name")
 def test_entries_that_leave_the_archive_links_and_repeats_are_listed_and_the_rest_converts(tmp_path):
-    leaving = ["../up.jpg", "cat/../../up.jpg", f"{tmp_path}/absolute.jpg", "C:\\drive.jpg", "..\\back.jpg"]
+    leaving = ["../up.jpg", "cat/../../up.jpg", f"{tmp_path.as_posix()}/absolute.jpg", "C:\\drive.jpg", "..\\back.jpg"]
     path = zipped(tmp_path / "in" / "set.zip", dict.fromkeys([*leaving, "cat/a.jpg", "dog/b.jpg"], jpeg(1)))
     with zipfile.ZipFile(path, "a") as file:
         link = zipfile.ZipInfo("cat/link.jpg")
@@ -169,7 +169,8 @@ def test_entries_that_leave_the_archive_links_and_repeats_are_listed_and_the_res
         file.writestr("dog/b.jpg", jpeg(2))
     report = core.convert(core.Job(path, output=tmp_path / "out"))
     listed = [problem.image for problem in report.problems if problem.code == "entry-skipped"]
-    assert listed == [*leaving, "cat/link.jpg", "dog/b.jpg"]
+    stored = [zipfile.ZipInfo(name).filename for name in leaving]  # On Windows, zipfile turns the slashes.
+    assert listed == [*stored, "cat/link.jpg", "dog/b.jpg"]
     assert by_name(tf_records(report.files[0].path))["dog/b.jpg"]["image/encoded"] == [jpeg(2)]
     assert (report.written, sorted(os.listdir(tmp_path)), os.listdir(path.parent)) == (2, ["in", "out"], ["set.zip"])
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from PIL import Image
 
-from making import by_name, codes, encoded, photo, run_command, run_json, tf_records, write
+from making import by_name, codes, encoded, photo, posix_shell, run_command, run_json, tf_records, write
 from tfrecord_studio import core
 from tfrecord_studio.core.model.job_file import NeedsJobFile, command_line
 
@@ -198,6 +198,7 @@ def test_a_wrong_source_is_wrong_usage(source):
         core.Job("images", add=[source])
 
 
+@posix_shell
 def test_the_command_takes_sources_with_and_without_labels(tmp_path):
     first = folders(tmp_path / "a", cat=[1], dog=[2])
     second = folders(tmp_path / "b", all=[3])

@@ -1,18 +1,16 @@
 """Names with a "=" survive the window's fields, its copied command line and its job file."""
 
-import os
 import shlex
 
-import pytest
 from PySide6.QtWidgets import QApplication
 
-from making import by_name, tf_records, write_photos
+from making import by_name, posix_shell, tf_records, write_photos
 from tfrecord_studio.core import convert, load_job
 from tfrecord_studio.core.cli.job_arguments import job_from
 from tfrecord_studio.core.cli.parser import build_parser
 
 
-@pytest.mark.skipif(os.name == "nt", reason="shlex splits as a POSIX shell does")
+@posix_shell
 def test_edits_of_names_with_an_equals_sign_can_be_repeated(user, tmp_path, saving_to):
     user.pick(write_photos(tmp_path / "in", ["cat/x=1.jpg", "k=a/y.jpg"]))
     editing = user.convert.workspace.editing

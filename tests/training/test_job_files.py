@@ -1,10 +1,9 @@
-import os
 import shlex
 from dataclasses import replace
 
 import pytest
 
-from making import classified, run_command, write
+from making import classified, posix_shell, run_command, write
 from tfrecord_studio.core import Job, StudioError, convert, load_job, save_job
 from tfrecord_studio.core.cli.job_arguments import job_from
 from tfrecord_studio.core.cli.parser import build_parser
@@ -43,7 +42,7 @@ def test_every_option_survives_a_job_file(tmp_path):
         assert tmp_path.name not in (tmp_path / "job.toml").read_text(encoding="utf-8")
 
 
-@pytest.mark.skipif(os.name == "nt", reason="shlex splits as a POSIX shell does")
+@posix_shell
 def test_the_copied_command_line_gives_the_same_job(tmp_path):
     for job in jobs(tmp_path):
         assert job_from(build_parser().parse_args(shlex.split(command_line(job))[1:])) == job
