@@ -71,8 +71,8 @@ def _load_sheet(path: Path, workbook: Any, xlsx: Xlsx | None, name: str) -> Shee
     if xlsx and stacked:
         stacked_xml, positions = stacked
         copy = CalamineWorkbook.from_filelike(xlsx.with_sheet_xml(name, stacked_xml))
-        column = copy.get_sheet_by_name(name, load_merged_cells=False)
-        values = (row[0] for row in column.to_python(skip_empty_area=False))
+        one_column = copy.get_sheet_by_name(name, load_merged_cells=False)
+        values = (row[0] for row in one_column.to_python(skip_empty_area=False))
         sheet = _sheet_of_cells(path, zip(positions, values, strict=False))
     else:
         sheet = _sheet_of_rectangle(path, workbook.get_sheet_by_name(name, load_merged_cells=False))
