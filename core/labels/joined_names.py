@@ -5,7 +5,7 @@ from itertools import count, permutations
 from pathlib import Path
 
 from ..model.added_sources import ImageOrigins, Origin
-from ..model.disk import folder_name, real_path
+from ..model.disk import are_nested, folder_name, real_path
 from ..model.files import printable
 from ..model.labels import Labels
 from ..model.sample_ids import id_of
@@ -20,7 +20,7 @@ def _own_unlabelled(parts: Sequence[Labels]) -> list[list[str]]:
     folders = [Path(real_path(part.image_folder)) for part in parts]
     unlabelled = [list(part.unlabelled) for part in parts]
     for ours, theirs in permutations(range(len(parts)), 2):
-        if folders[ours].is_relative_to(folders[theirs]) or folders[theirs].is_relative_to(folders[ours]):
+        if are_nested(folders[ours], folders[theirs]):
             names = [*_sample_names(parts[theirs]), *(unlabelled[theirs] if theirs < ours else ())]
             paths = {f"{folders[theirs].as_posix()}/{name}" for name in names}
             unlabelled[ours] = [name for name in unlabelled[ours] if f"{folders[ours].as_posix()}/{name}" not in paths]

@@ -110,6 +110,13 @@ def real_path(path: AnyPath) -> str:
     return os.path.realpath(path)
 
 
+def are_nested(one: AnyPath, other: AnyPath) -> bool:
+    """Whether one of two paths is the other, or lies in it."""
+    first = Path(real_path(one))
+    second = Path(real_path(other))
+    return first.is_relative_to(second) or second.is_relative_to(first)
+
+
 def open_file(path: AnyPath) -> BinaryIO:
     """Open a file for reading. Raises OSError."""
     if found := _entry(path):

@@ -44,8 +44,12 @@ class AddedSourcesList(QWidget):
             source = draft.source
             draft.close()
             dialog.deleteLater()
-            if is_accepted and source:
-                sources.add(source) if number is None else sources.change(number, source)
+            if not (is_accepted and source):
+                return
+            if number is None:
+                sources.add(source)
+            else:
+                sources.change(number, source)
 
         dialog.finished.connect(finish)
         dialog.open()

@@ -199,7 +199,7 @@ def _find_split_path(
     existing = [path for path in paths if disk.exists(path) or disk.is_folder(label_path_of(path))]
     if not existing:
         return None
-    with_images = [path for path in existing if _are_nested(path, image_folder)]
+    with_images = [path for path in existing if disk.are_nested(path, image_folder)]
     is_list = disk.is_file(existing[0])
     path = with_images[0] if with_images and not is_list else existing[0]
     return SplitPath(split, path, disk.is_file(path))
@@ -215,9 +215,3 @@ def _possible_paths(entry: str, roots: list[Path]) -> list[Path]:
         # A bare "images" would be the same folder for every split.
         paths += [root / tail for tail in tails if tail not in ("images", "..") for root in roots]
     return [Path(os.path.abspath(path)) for path in paths]
-
-
-def _are_nested(first: Path, second: Path) -> bool:
-    first = Path(disk.real_path(first))
-    second = Path(disk.real_path(second))
-    return first.is_relative_to(second) or second.is_relative_to(first)

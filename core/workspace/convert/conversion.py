@@ -121,7 +121,10 @@ class Conversion:
 
     def go_on_soon(self) -> None:
         """`ready` leads to a question, so the event's other listeners must have had their turn."""
-        self._next_step.start() if self.waiting else self.go_on()
+        if self.waiting:
+            self._next_step.start()
+        else:
+            self.go_on()
 
     def start(self, earlier_output: EarlierOutput | None = None) -> None:
         """Write the labels and edits that are on show. `earlier_output` says what to do if the output exists."""

@@ -132,7 +132,10 @@ class Preview:
 
     def plan_again(self) -> None:
         """The earlier result has changed, or whether it is kept."""
-        self._apply_edits() if self._take_earlier_ids() else self._summarise_soon()
+        if self._take_earlier_ids():
+            self._apply_edits()
+        else:
+            self._summarise_soon()
 
     def set_findings(self, findings: Findings) -> None:
         """They hold until the images are checked again."""
