@@ -37,6 +37,7 @@ def _run_command(arguments: list[str]) -> int:
     if wrote_demo and "--json" not in arguments and _has_display():
         folder = build_parser().parse_args(arguments).folder
         return _open_window([folder], demo=True)
+    gc.freeze()  # The process ends now, and need not search for garbage first.
     return status
 
 

@@ -23,7 +23,7 @@ from .sample import CheckRules
 from .unit import CheckResult, CheckUnit, cache_keys, check_unit, new_image_list
 
 _FEW_BYTES = 12_000_000
-_UNIT_BYTES = 3_000_000
+_UNIT_BYTES = 8_000_000
 _MAX_UNIT_IMAGES = 500
 _MIN_UNITS = 8
 

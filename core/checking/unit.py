@@ -1,6 +1,7 @@
 """The check as a worker runs it, on a few hundred samples at most."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import count, repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,8 +52,10 @@ class CheckResult(NamedTuple):
     to_cache: list[tuple[str, bytes]]
 
 
-def new_image_list(compressed: bool = False) -> PackedList[ProbedImage | None]:
-    return PackedList(ProbedImage | None, compressed=compressed)  # type: ignore[arg-type] # A union is no class.
+def new_image_list(
+    images: Iterable[ProbedImage | None] = (), compressed: bool = False
+) -> PackedList[ProbedImage | None]:
+    return PackedList(ProbedImage | None, images, compressed)  # type: ignore[arg-type] # A union is no class.
 
 
 def probe_file(unit: CheckUnit, name: str, to_cache: list[tuple[str, bytes]]) -> ProbedImage:
@@ -101,14 +104,18 @@ def _probe(unit: CheckUnit, images: ImageSource, name: str, key: str, to_cache: 
 def check_unit(unit: CheckUnit) -> CheckResult:
     if unit.spool and not has_room(unit.spool):
         unit = unit._replace(spool=None)
-    samples = PackedList(Sample)
-    images = new_image_list()
-    entries = []
     to_cache: list[tuple[str, bytes]] = []
-    for number, resolved in enumerate(unit.samples):
-        image = _probe_sample(unit, resolved.sample, to_cache) if unit.probed[number] else None
-        checked = check_sample(unit.first + number, resolved, image, unit.rules)
-        samples.append(checked.sample)
-        images.append(image)
-        entries.append(index_entry(checked, image))
-    return CheckResult(samples, images, SampleIndex.of(entries, TASKS[unit.rules.task].measurements), to_cache)
+    resolved = list(unit.samples)
+    # Step by step for all samples, since decoding an image drives the other steps out of the processor's caches.
+    images = [
+        _probe_sample(unit, one.sample, to_cache) if is_probed else None
+        for one, is_probed in zip(resolved, unit.probed, strict=True)
+    ]
+    checked = list(map(check_sample, count(unit.first), resolved, images, repeat(unit.rules)))
+    entries = list(map(index_entry, checked, images))
+    return CheckResult(
+        samples=PackedList(Sample, (one.sample for one in checked)),
+        images=new_image_list(images),
+        sample_index=SampleIndex.of(entries, TASKS[unit.rules.task].measurements),
+        to_cache=to_cache,
+    )

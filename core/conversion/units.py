@@ -20,7 +20,7 @@ from ..model.language import tr_lazy
 from ..model.packed import PackedList
 from ..model.sample import Sample
 from ..model.transform import ResizeOptions
-from ..output.shard_writer import Chunk, ChunkPlace, make_chunk, read_chunk
+from ..output.shard_writer import Chunk, ChunkPlace, make_chunk, read_chunk, write_in_pieces
 from ..records.framing import FRAME_BYTES
 
 _RAW_CHANNELS = 3
@@ -105,8 +105,10 @@ def measure_unit(unit: WriteUnit) -> int | None:
 def payloads_of(unit: WriteUnit) -> Iterator[tuple[bytes, bytes]]:
     """Each record's payload in two parts, the second of which is its image."""
     encoder, resizing, _ = unit.settings
-    for index, sample, image in zip(unit.indices, unit.samples, unit.images, strict=True):
-        stored = _stored_image(unit, sample.name, image)
+    samples = list(unit.samples)
+    images = list(unit.images)
+    stored_images = [_stored_image(unit, sample.name, image) for sample, image in zip(samples, images, strict=True)]
+    for index, sample, image, stored in zip(unit.indices, samples, images, stored_images, strict=True):
         yield encoder.head(sample, stored, resizing.stored_format(image), index + 1, len(stored)), stored
 
 
@@ -124,13 +126,14 @@ def encode_unit(unit: WriteUnit) -> tuple[bytes, Chunk, "array[int]"]:
 def write_unit(unit: WriteUnit) -> WrittenChunk:
     data, chunk, image_hashes = encode_unit(unit)
     if unit.offset is not None:
-        with open(unit.shard, "r+b") as file:
+        with open(unit.shard, "r+b", buffering=0) as file:
             file.seek(unit.offset)
-            file.write(data)
+            write_in_pieces(file, data)
         return WrittenChunk(chunk, None, image_hashes)
     # Each try has a file of its own, because a worker that was given up for dead may still be writing.
     path = Path(unit.scratch, f"{os.urandom(8).hex()}.part")
-    path.write_bytes(data)
+    with path.open("wb", buffering=0) as file:
+        write_in_pieces(file, data)
     return WrittenChunk(chunk, str(path), image_hashes)
 
 

@@ -32,21 +32,23 @@ def probe_by_resizing(data: bytes, resizing: ResizeOptions, spool: str) -> Probe
         resized = stored_bytes(data, image, resizing)
     except ImageError:
         return probe_image(data)
-    partial = Path(spool, os.urandom(8).hex())
-    partial.write_bytes(resized)
+    partial = os.path.join(spool, os.urandom(8).hex())
+    with open(partial, "wb") as file:
+        file.write(resized)
     os.replace(partial, os.path.join(spool, image.digest.hex()))
     return image
 
 
 def take_spooled(spool: str, digest: bytes) -> bytes | None:
     """The resized image of the file with this digest, if it is there. It is removed, to make room for its record."""
-    path = Path(spool, digest.hex())
+    path = os.path.join(spool, digest.hex())
     try:
-        resized = path.read_bytes()
+        with open(path, "rb", buffering=0) as file:
+            resized = file.read()
     except (FileNotFoundError, PermissionError):  # On Windows, the second comes while a copy's worker removes it.
         return None
     with suppress(OSError):  # The stage removes it then.
-        path.unlink()
+        os.unlink(path)
     return resized
 
 

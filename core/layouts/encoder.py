@@ -1,6 +1,6 @@
 """Turning a sample into a record's payload, and checking that a payload gives the sample back."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Self
 
 from msgspec import Struct
@@ -9,7 +9,9 @@ from msgspec.structs import replace
 from ..model.comparison import differences
 from ..model.language import Text, join_texts, tr_lazy
 from ..model.sample import Sample
-from ..records.example import Features, decode_example, encode_before_image
+from ..records.columns import decode_examples
+from ..records.encoding import encode_before_image
+from ..records.example import Features
 from .field import NO_CLASS_NAMES, Content, Field, FieldOptions, values_of
 from .image_fields import ImageField
 from .layout import Layout
@@ -50,11 +52,10 @@ class RecordEncoder(Struct, frozen=True, kw_only=True):
             field.encode(content, features)
         return encode_before_image(features, self.image_key, image_bytes)
 
-    def read_back(self, payloads: Iterable[bytes], samples: Iterable[Sample]) -> Iterator[ReadBack]:
+    def read_back(self, payloads: Sequence[bytes], samples: Iterable[Sample]) -> Iterator[ReadBack]:
         """Decode each payload, and compare it with the sample that it was made from."""
         fields = [field for field in self.fields if _has_something_to_compare(type(field))]
-        for payload, sample in zip(payloads, samples, strict=True):
-            features = decode_example(payload) or {}
+        for features, sample in zip(decode_examples(payloads), samples, strict=True):
             difference = None
             for field in fields:
                 key = field.differing_key(features, sample)

@@ -41,8 +41,7 @@ class PackedList(Generic[T]):
         self._full_blocks: list[bytes] = []
         self._last_block = bytearray()
         self._ends = array("I")  # Where each item ends within its block.
-        for item in items:
-            self.append(item)
+        self._extend_encoded(map(_encode, items))
 
     def __len__(self) -> int:
         return len(self._ends)

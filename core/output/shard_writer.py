@@ -7,6 +7,7 @@ side by side and read them back side by side.
 import os
 from array import array
 from collections.abc import Iterable, Sequence
+from io import FileIO
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -16,7 +17,8 @@ from xxhash import xxh3_128
 from ..records.compression import Envelope, compress_piece, decompress_piece, piece_checksum
 from ..records.framing import FRAME_BYTES, frame, payload_at
 
-_COPY_BYTES = 1 << 18
+# Linux caches a larger write in huge pages, which a virtual machine often has to fetch from its host first.
+_COPY_BYTES = 1 << 17
 
 
 class Chunk(NamedTuple):
@@ -46,6 +48,12 @@ def make_chunk(payloads: Iterable[Sequence[bytes]], compression: str) -> tuple[b
     if compression == "none":
         return data, Chunk(record_sizes)
     return compress_piece(data, compression), Chunk(record_sizes, piece_checksum(data))
+
+
+def write_in_pieces(file: FileIO, data: bytes | memoryview) -> None:
+    rest = memoryview(data)
+    while rest:
+        rest = rest[file.write(rest[:_COPY_BYTES]) :]
 
 
 def read_chunk(place: ChunkPlace) -> list[bytes] | None:
@@ -122,9 +130,7 @@ class ShardWriter:
         return "".join(f"{offset} {size}\n" for offset, size in zip(offsets, self._record_sizes, strict=False)).encode()
 
     def _write(self, data: bytes | memoryview) -> None:
-        rest = memoryview(data)
-        while rest:
-            rest = rest[self._file.write(rest) :]
+        write_in_pieces(self._file, data)
         self._digest.update(data)
 
     def _added(self, chunk: Chunk, offset: int) -> ChunkPlace:

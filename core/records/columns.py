@@ -11,7 +11,17 @@ from typing import Any
 from google.protobuf import descriptor_pb2
 from google.protobuf.message import DecodeError
 
-from .example import KINDS, LONG_BYTES, Feature, decode_feature, decode_values, features_or_payload, message_classes
+from .example import (
+    KINDS,
+    LONG_BYTES,
+    Feature,
+    Features,
+    decode_example,
+    decode_feature,
+    decode_values,
+    features_or_payload,
+    message_classes,
+)
 
 # One value for each record, or else each record's feature, which is None where it lacks the key.
 Column = Feature | list[Feature | None]
@@ -55,7 +65,7 @@ def _column(features: list[Any]) -> Column:
     return [None if feature is None else decode_feature(feature) for feature in features]
 
 
-def _merged_columns(payloads: Sequence[bytes | memoryview]) -> dict[str, Column] | None:
+def _merge(payloads: Sequence[bytes | memoryview]) -> dict[str, Column] | None:
     """None unless all are plain Examples. Raises DecodeError and UnicodeDecodeError."""
     merged = _FLAT["Examples"].FromString(_END_OF_RECORD.join([*payloads, b""]))
     keys = merged.context.entries.keys[:]
@@ -77,15 +87,36 @@ def _merged_columns(payloads: Sequence[bytes | memoryview]) -> dict[str, Column]
     return {key.decode(): _column(column) for key, column in by_key.items()}
 
 
+def _merged_columns(payloads: Sequence[bytes | memoryview]) -> dict[str, Column] | None:
+    """None if each payload has to be decoded by itself."""
+    if max(map(len, payloads), default=0) > LONG_BYTES:
+        return None
+    try:
+        return _merge(payloads)
+    except (DecodeError, UnicodeDecodeError):
+        return None
+
+
+def decode_examples(payloads: Sequence[bytes]) -> list[Features]:
+    """Each payload's features. One that is no Example has none."""
+    columns = _merged_columns(payloads)
+    if columns is None:
+        return [decode_example(payload) or {} for payload in payloads]
+    records: list[Features] = [{} for _ in payloads]
+    for key, column in columns.items():
+        if isinstance(column, Feature):
+            column = [Feature(column.kind, [value]) for value in column.values]
+        for features, feature in zip(records, column, strict=True):
+            if feature is not None:
+                features[key] = feature
+    return records
+
+
 def decode_columns(payloads: Sequence[bytes | memoryview]) -> dict[str, Column]:
     """A payload that is no Example counts as one with the single key "(payload)"."""
-    if max(map(len, payloads), default=0) <= LONG_BYTES:
-        try:
-            columns = _merged_columns(payloads)
-        except (DecodeError, UnicodeDecodeError):  # Each is then decoded by itself.
-            columns = None
-        if columns is not None:
-            return columns
+    columns = _merged_columns(payloads)
+    if columns is not None:
+        return columns
     records = [features_or_payload(bytes(payload)) for payload in payloads]
     keys = dict.fromkeys(key for features in records for key in features)
     return {key: [features.get(key) for features in records] for key in keys}

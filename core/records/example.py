@@ -1,6 +1,6 @@
-"""`tf.train.Example` and `SequenceExample`, to and from plain values."""
+"""The messages `tf.train.Example` and `SequenceExample`, and decoding them to plain values."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator
 from functools import lru_cache
 from typing import Any, Literal, cast
 
@@ -101,27 +101,8 @@ def fill_feature(message: Any, feature: Feature) -> None:
         value_list.value.extend(feature.values)
 
 
-def _to_message(features: Mapping[str, Feature], without_key: str | None = None) -> Any:
-    message = SequenceExample()
-    items = message.context.items
-    for key, feature in features.items():
-        if feature.kind and key != without_key:
-            value_list = getattr(items[key], _LIST_FIELDS[feature.kind])
-            if feature.values:
-                value_list.value.extend(feature.values)
-            else:
-                value_list.SetInParent()  # An empty list keeps its kind.
-    return message
-
-
-def encode_example(features: Mapping[str, Feature]) -> bytes:
-    """The features as an Example. The same features always give the same bytes."""
-    payload: bytes = _to_message(features).SerializeToString(deterministic=True)
-    return payload
-
-
-@lru_cache(1 << 16)  # Lengths repeat, and every record needs six of these.
-def _field_prefix(field_number: int, length: int) -> bytes:
+@lru_cache(1 << 16)  # Lengths repeat.
+def field_prefix(field_number: int, length: int) -> bytes:
     """What stands before a field's `length` bytes: its tag, and that length as a varint of seven bits a byte."""
     prefix = bytearray([field_number << 3 | _LENGTH_DELIMITED])
     while length > 0x7F:
@@ -131,19 +112,11 @@ def _field_prefix(field_number: int, length: int) -> bytes:
     return bytes(prefix)
 
 
-def encode_before_image(features: Mapping[str, Feature], image_key: str, image_bytes: int) -> bytes:
-    """An Example up to the bytes of its image, which come last and number `image_bytes`.
-
-    So protobuf never copies an image, and a record's size is known without reading one.
-    """
-    other_entries: bytes = _to_message(features, image_key).context.SerializeToString(deterministic=True)
-    key = image_key.encode()
-    # The messages around the image, from the inside out. Each is whole but for the image.
-    bytes_list = _field_prefix(1, image_bytes)
-    feature = _field_prefix(1, len(bytes_list) + image_bytes) + bytes_list
-    entry = _field_prefix(1, len(key)) + key + _field_prefix(2, len(feature) + image_bytes) + feature
-    entries = other_entries + _field_prefix(1, len(entry) + image_bytes) + entry
-    return _field_prefix(1, len(entries) + image_bytes) + entries
+def encode_feature(feature: Feature) -> bytes:
+    message = _CLASSES["Feature"]()
+    fill_feature(message, feature)
+    serialised: bytes = message.SerializeToString()
+    return serialised
 
 
 def _decode_feature(message: Any) -> Feature:
@@ -167,7 +140,7 @@ def decode_values(kind: Kind, serialised_list: bytes) -> list[Any]:
 def _start_of_packed_run(message: bytes) -> int | None:
     """Where the numbers of a long serialised list start. None unless they are one packed run, as is usual."""
     for start in range(2, _MAX_VARINT_BYTES):
-        if message[:start] == _field_prefix(1, len(message) - start):
+        if message[:start] == field_prefix(1, len(message) - start):
             return start
     return None
 
@@ -183,7 +156,7 @@ def _split_numbers(kind: Kind, message: bytes) -> Iterator[bytes]:
         latest_end = min(end + _MAX_VARINT_BYTES, len(message))
         while kind == "int64" and end < latest_end and message[end - 1] & _VARINT_GOES_ON:
             end += 1
-        yield _field_prefix(1, end - start) + message[start:end]
+        yield field_prefix(1, end - start) + message[start:end]
         start = end
 
 

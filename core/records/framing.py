@@ -1,7 +1,7 @@
 """A record on disk: length (8 bytes), its masked CRC32C (4), the payload, and its masked CRC32C (4)."""
 
 import struct
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 import google_crc32c
@@ -20,14 +20,16 @@ def mask(crc: Any) -> Any:
     return (((crc >> 15) | (crc << 17)) + 0xA282EAD8) & 0xFFFFFFFF
 
 
+@lru_cache(1 << 14)  # The lengths of small records repeat.
+def _header(length: int) -> bytes:
+    return _HEADER.pack(length, mask(crc32c(length.to_bytes(LENGTH_BYTES, "little"))))
+
+
 def frame(*payload: bytes) -> tuple[bytes, ...]:
     """The pieces of a record around those of its payload, left apart so that a large one is not copied."""
-    length = sum(map(len, payload))
-    length_checksum = crc32c(length.to_bytes(LENGTH_BYTES, "little"))
     payload_checksum = reduce(google_crc32c.extend, payload, 0)
-    header = _HEADER.pack(length, mask(length_checksum))
     footer = mask(payload_checksum).to_bytes(CHECKSUM_BYTES, "little")
-    return header, *payload, footer
+    return _header(sum(map(len, payload))), *payload, footer
 
 
 def payload_length(header: bytes) -> int | None:

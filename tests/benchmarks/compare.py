@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 
 import label_speed
-from conversion_speed import RACES, warm
+from conversion_speed import RACES, prepare
 from measuring import clear, print_row, timed, workload
 from size import COUNT_WITH, TIMING, linked
 

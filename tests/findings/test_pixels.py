@@ -8,14 +8,12 @@ import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter
 from planting import COPIES, FLAWS, plant_copies, plant_flaws
 
-from making import encoded, scene, write
+from making import encoded, foreign, scene, write
 from tfrecord_studio.core import Job, check, convert, inspect
 from tfrecord_studio.core.findings import pixel_search
 from tfrecord_studio.core.findings.grouping import confirmed_pairs, linked_groups
 from tfrecord_studio.core.findings.measures import MIRRORED_BITS
 from tfrecord_studio.core.model.progress import Progress
-from tfrecord_studio.core.records.example import Feature, encode_example
-from tfrecord_studio.core.records.framing import frame
 
 
 def searched(folder, images=(), **options):
@@ -158,7 +156,7 @@ def test_a_datasets_own_records_are_not_measured_again(tmp_path, monkeypatch):
 
 
 def test_records_without_images_are_not_said_to_be_clean(tmp_path):
-    file = write(tmp_path / "a.tfrecord", b"".join(frame(encode_example({"x": Feature("int64", [1])}))))
+    file = foreign(tmp_path / "a.tfrecord", [{"x": 1}])
     report = inspect(file, find=["near-duplicates", "wrong-labels"])
     assert (report.near_duplicates, report.suspects) == (None, None)
     assert [problem.message for problem in report.problems] == [

@@ -5,18 +5,8 @@ import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from making import classified, encoded, photo, tf_records, write
+from making import classified, encoded, foreign, photo, tf_records, write
 from tfrecord_studio.core import Job, convert, open_records
-from tfrecord_studio.core.records.example import Feature, encode_example
-from tfrecord_studio.core.records.framing import frame
-
-
-def foreign(path, records):
-    def feature(value):
-        return Feature("bytes" if isinstance(value, bytes) else "int64", [value])
-
-    payloads = (encode_example({key: feature(value) for key, value in record.items()}) for record in records)
-    return write(path, b"".join(piece for payload in payloads for piece in frame(payload)))
 
 
 @pytest.fixture

@@ -7,25 +7,12 @@ import psutil
 import pytest
 from msgspec.structs import replace
 
-from making import classified, encoded, photo, tf_records, write
+from making import classified, encoded, foreign, photo, tf_records, write
 from tfrecord_studio.core import Job, StudioError, convert, open_records
 from tfrecord_studio.core.model.language import set_language
-from tfrecord_studio.core.records.example import Feature, encode_example
-from tfrecord_studio.core.records.framing import frame
 from tfrecord_studio.core.workspace.viewer.overrides import Overrides, RememberedOverrides
 
 SIDE = 100
-
-
-def foreign(path, records):
-    """A file that someone else wrote, from a dictionary of bytes and numbers for each record."""
-    pieces = []
-    for record in records:
-        features = {
-            key: Feature("bytes" if type(value) is bytes else "int64", [value]) for key, value in record.items()
-        }
-        pieces += frame(encode_example(features))
-    return write(path, b"".join(pieces))
 
 
 def heard(event):
