@@ -23,6 +23,7 @@ _MAP_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".pbtxt", ".names")
 _IMAGE_NAME = re.compile(r"\.(jpe?g|png|bmp|tiff?)\b", re.IGNORECASE)
 _MAX_NEARBY_BYTES = 1_000_000
 _MAX_MAP_LINES = 260
+_MAX_LINE_CHARACTERS = 1000  # The patterns take long to refuse more.
 _PART_OF_COLOUR = re.compile(r"\d[,;\s]+\d|[:,;]\d")
 _RGB = r"[(\[]?(?P<r>\d{1,3})[,;\s]+(?P<g>\d{1,3})[,;\s]+(?P<b>\d{1,3})[)\]]?"
 _COLOUR = rf"\"?(?:{_RGB}|#(?P<hex>[0-9a-fA-F]{{6}}))\"?"
@@ -229,7 +230,8 @@ def _entries_in_lines(path: Path, lines: list[tuple[int, str]]) -> list[Entry]:
         text = text.strip()
         if text.startswith("# ") or not text.strip(",;"):
             continue
-        match = next(filter(None, (pattern.fullmatch(text) for pattern in _LINES)), None)
+        patterns = _LINES if len(text) <= _MAX_LINE_CHARACTERS else ()
+        match = next(filter(None, (pattern.fullmatch(text) for pattern in patterns)), None)
         is_title = not entries and not _PART_OF_COLOUR.search(text)  # A class that was passed over would shift the ids.
         if match:
             entries.append(_entry(match.groupdict()))

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..model.language import Text, tr_lazy
+from ..model.problem import MAX_QUOTED_CHARACTERS
 
 # What Python raises when parsed data has another structure than the code expects.
 MALFORMED_ERRORS = (KeyError, TypeError, ValueError, IndexError, AttributeError, OverflowError, RecursionError)
@@ -14,8 +15,8 @@ MALFORMED_ERRORS = (KeyError, TypeError, ValueError, IndexError, AttributeError,
 _MAX_NUMBER = 1e12
 _MIN_NUMBER = -_MAX_NUMBER
 _MAX_DIMENSION_PX = 2**31
-_MAX_QUOTED_CHARACTERS = 60
-_DECIMAL = re.compile(r"\s*[-+]?[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?\s*")
+# No digit can be matched in two ways, or a long run of them would take minutes to refuse.
+_DECIMAL = re.compile(r"\s*[-+]?([0-9]*\.)?[0-9]+([eE][-+]?[0-9]+)?\s*")
 
 
 class BadValue(ValueError):
@@ -40,7 +41,7 @@ def parse_number(value: Any) -> float:
         text = unicodedata.normalize("NFKC", str(value)).replace(",", ".")
         number = float(text) if _DECIMAL.fullmatch(text) else math.nan
     if not _MIN_NUMBER < number < _MAX_NUMBER or value is True or value is False:
-        quoted = "" if value is None else str(value)[:_MAX_QUOTED_CHARACTERS]
+        quoted = "" if value is None else str(value)[:MAX_QUOTED_CHARACTERS]
         raise BadValue(tr_lazy("“{value}” is not a number.", value=quoted))
     return number
 
