@@ -46,10 +46,6 @@ class NearCopies:
         _, self._starts, self._group_of = np.unique(groups[self.members], return_index=True, return_inverse=True)
         self.bests: Indices = self.members[self._starts[self._group_of]]
 
-    @property
-    def group_count(self) -> int:
-        return len(self._starts)
-
     def groups(self) -> list[Indices]:
         return np.split(self.members, self._starts[1:]) if len(self.members) else []
 

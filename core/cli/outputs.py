@@ -1,10 +1,10 @@
 """The rule that no two outputs of one command have the same name."""
 
-import os
 import re
 from itertools import permutations
 from pathlib import Path
 
+from ..model.disk import resolved
 from ..model.errors import UsageError
 from ..model.job import Job, absolute
 from ..model.language import tr_lazy
@@ -17,13 +17,9 @@ _SIDECAR_NAMES = (
 _SHARD_NAMES = r".+-\d{5,}-of-\d{5,}\.tfrecord"
 
 
-def _real(path: Path) -> Path:
-    return Path(os.path.realpath(path))
-
-
 def _is_taken_by_records(path: Path, output: Path, single_file: bool) -> bool:
     """Whether a conversion to `output` may need `path` for a file or a folder."""
-    if _real(output).is_relative_to(_real(path)):
+    if resolved(output).is_relative_to(resolved(path)):
         return True
     if single_file:
         folder = output.parent
@@ -35,7 +31,9 @@ def _is_taken_by_records(path: Path, output: Path, single_file: bool) -> bool:
         shards = _SHARD_NAMES
         sidecars = _SIDECAR_NAMES
     names = re.compile(rf"{shards}(\.idx)?|{sidecars}", re.IGNORECASE)  # Some file systems ignore case.
-    return any(names.fullmatch(part.name) and _real(part.parent) == _real(folder) for part in (path, *path.parents))
+    return any(
+        names.fullmatch(part.name) and resolved(part.parent) == resolved(folder) for part in (path, *path.parents)
+    )
 
 
 def require_distinct_outputs(job: Job, files: dict[str, Path]) -> None:
@@ -43,7 +41,7 @@ def require_distinct_outputs(job: Job, files: dict[str, Path]) -> None:
     clashes = [
         (flag, other)
         for flag, other in permutations(files, 2)
-        if _real(files[other]).is_relative_to(_real(files[flag]))
+        if resolved(files[other]).is_relative_to(resolved(files[flag]))
     ]
     if job.output:
         output = absolute(job.output)

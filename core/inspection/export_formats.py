@@ -41,16 +41,16 @@ def _first_class(sample: Sample) -> str:
     return sample.classes[0].title if sample.classes else "unlabelled"
 
 
-def _has_boxes(task: TaskSpec) -> bool:
+def has_boxes(task: TaskSpec) -> bool:
     return task.has_boxes
 
 
 EXPORT_FORMATS = {
     "csv": ExportFormat(fits=lambda task: True, label_files=csv_files, holds=held_by_csv),
-    "coco": ExportFormat(fits=_has_boxes, label_files=coco_files, holds=held_by_coco, mends_boxes=True),
-    "voc": ExportFormat(fits=_has_boxes, label_files=voc_files, mends_boxes=True),
+    "coco": ExportFormat(fits=has_boxes, label_files=coco_files, holds=held_by_coco, mends_boxes=True),
+    "voc": ExportFormat(fits=has_boxes, label_files=voc_files, mends_boxes=True),
     "yolo": ExportFormat(
-        fits=_has_boxes,
+        fits=has_boxes,
         label_files=yolo_files,
         holds=held_by_yolo,
         masks_replace_boxes=True,

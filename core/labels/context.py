@@ -15,7 +15,7 @@ from ..model.errors import StudioError, UsageError
 from ..model.label_details import NO_DETAILS, LabelDetails
 from ..model.label_row import LabelRow
 from ..model.language import Text, tr_lazy
-from ..model.problem import Problem
+from ..model.problem import MAX_QUOTED_CHARACTERS, Problem
 from ..model.progress import Progress
 from ..model.stage_options import ReadOptions
 from .documents import parse_json
@@ -27,8 +27,6 @@ from .matching import Matcher
 from .text import read_lines, require_label_size
 
 T = TypeVar("T")
-
-_MAX_QUOTED_CHARACTERS = 80
 
 
 class Source(NamedTuple):
@@ -163,7 +161,7 @@ class ParseContext:
 
     def note_comment(self, text: str, path: Path, line: int) -> None:
         """Report that a line was passed over as a title or a comment."""
-        message = tr_lazy("A title or comment: {text}", text=text[:_MAX_QUOTED_CHARACTERS])
+        message = tr_lazy("A title or comment: {text}", text=text[:MAX_QUOTED_CHARACTERS])
         self.note("row-ignored", message, path, line)
 
     def declare_classes(self, ids: Mapping[str, int]) -> None:

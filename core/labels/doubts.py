@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..model.language import Text, tr_lazy
+from ..model.problem import MAX_QUOTED_CHARACTERS
 from .context import ParseContext
 from .evidence import are_mostly_decimals
 from .formats.class_columns import is_id_title, support_of_title
@@ -22,7 +23,6 @@ _MIN_IMAGES = 20
 _MAX_SHARE_OF_CLASSES = 0.9
 _CLASSES_LOOKED_AT = 1000
 _MAX_ID_DIGITS = 3  # A few images of ImageNet have a class each.
-_MAX_QUOTED_CHARACTERS = 80
 
 
 def doubt_about_classes(
@@ -35,7 +35,7 @@ def doubt_about_classes(
     names = list(islice(class_counts, _CLASSES_LOOKED_AT))
     if not names:
         return None
-    example = names[0][:_MAX_QUOTED_CHARACTERS]
+    example = names[0][:MAX_QUOTED_CHARACTERS]
     is_large = sum(class_counts.values()) >= _MIN_IMAGES
     if are_mostly_decimals(names) or most(map(NUMBER_SERIES.search, names)) or _are_amounts(context, names):
         return tr_lazy(
@@ -81,7 +81,7 @@ def require_image_names(context: ParseContext, path: Path, names: list[str]) -> 
     message = tr_lazy(
         "Nothing in this file, such as “{example}”, is the name of an image in {folder}. Either it is in a format that "
         "is not read, or it is about other images.",
-        example=names[0][:_MAX_QUOTED_CHARACTERS],
+        example=names[0][:MAX_QUOTED_CHARACTERS],
         folder=context.listing.root,
     )
     raise unreadable(path, message)

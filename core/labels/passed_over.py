@@ -14,7 +14,7 @@ from ..model import disk
 from ..model.errors import StudioError
 from ..model.files import printable
 from ..model.language import Text, join_texts, tr_lazy
-from ..model.problem import Problem
+from ..model.problem import MAX_QUOTED_CHARACTERS, Problem
 from .context import ParseContext
 from .documents import parse_json
 from .listing import has_image_suffix
@@ -30,7 +30,6 @@ _JSON_LINES = re.compile(r"\s*\{[^\n]*\}\s*\n\s*\{")
 _AROUND_NAMES = re.compile(r'["<>,;\t\r\n]')
 _MAX_ALWAYS_PARSED_BYTES = 1_000_000
 _DOCUMENT_ENDINGS = ("}", "]", ">")
-_MAX_QUOTED_CHARACTERS = 80
 _MAX_NAMES_SHOWN = 8
 _MAX_CAUSES_SHOWN = 5
 
@@ -168,7 +167,7 @@ def examine_group(context: ParseContext, files: Sequence[str], errors: Mapping[P
         "The files in {folder} are named like the images, but are in no format that is read. This one begins “{line}”. "
         "Convert them to YOLO, to Pascal VOC or to one CSV table, or name their format[[ (--format)]].",
         folder=path.parent,
-        line=first_lines[0][:_MAX_QUOTED_CHARACTERS],
+        line=first_lines[0][:MAX_QUOTED_CHARACTERS],
     )
     return [PassedOver(path, Odds.LIKELY, cause)]
 

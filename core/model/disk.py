@@ -110,10 +110,15 @@ def real_path(path: AnyPath) -> str:
     return os.path.realpath(path)
 
 
+def resolved(path: AnyPath) -> Path:
+    """`real_path`, for comparing by parts."""
+    return Path(real_path(path))
+
+
 def are_nested(one: AnyPath, other: AnyPath) -> bool:
     """Whether one of two paths is the other, or lies in it."""
-    first = Path(real_path(one))
-    second = Path(real_path(other))
+    first = resolved(one)
+    second = resolved(other)
     return first.is_relative_to(second) or second.is_relative_to(first)
 
 

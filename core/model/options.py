@@ -83,6 +83,7 @@ FINDING_KINDS = {
     "quality": N_("Poor images"),
     "wrong-labels": N_("Wrong classes"),
 }
+TABLE_FORMATS = ("table", "list")  # Those that have columns.
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "pipe": "|"}
 
 # An option's first line says what it is called and what it takes. Its titles and help are keys of the catalogue.

@@ -8,6 +8,7 @@ from msgspec import Struct
 from .causes import CAUSES, Action
 from .language import Message, Text, join_texts, tr, tr_lazy
 
+MAX_QUOTED_CHARACTERS = 80  # Of a user's text, in a message.
 _JSON_KEYS = ("code", "action", "message", "file", "line", "image", "record", "offset", "remedy")
 
 

@@ -12,6 +12,7 @@ from .transform import Transform
 PLAIN_LABELS = ("text", "target")
 DEFAULT_CLASS = "object"  # Of all boxes, where none has a class.
 DEFAULT_SPLIT = "train"  # Of a sample or a record file that names none.
+USUAL_SPLITS = ("train", "val", "test")
 _MAX_VALUES_IN_CAPTION = 8
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from ..layouts.value_field import MAX_FLOAT32, MAX_LABEL_NUMBERS, as_float32
 from ..model.label_row import LabelRow
 from ..model.language import Text, join_texts, tr_lazy
+from ..model.problem import MAX_QUOTED_CHARACTERS
 
-_MAX_QUOTED_CHARACTERS = 60
 _THOUSANDS_MARKS = {".": ", '’", ",": ". '’"}  # By decimal mark.
 _NUMBER = r"[-+]?(?=[.,]?[0-9])([0-9]*|[1-9][0-9]{{0,2}}([{thousands}][0-9]{{3}})+)([{mark}][0-9]*)?([eE][-+]?[0-9]+)?"
 _PATTERNS = {mark: re.compile(_NUMBER.format(mark=mark, thousands=_THOUSANDS_MARKS[mark])) for mark in ".,"}
@@ -48,7 +48,7 @@ def set_values(row: LabelRow, texts: Sequence[str], mark: str | None, titles: Se
     for place, text in enumerate(texts):
         numbers = meanings(text)
         possible = {numbers[mark]} if mark in numbers else set(numbers.values())
-        if reason := _why_odd(text[:_MAX_QUOTED_CHARACTERS], possible):
+        if reason := _why_odd(text[:MAX_QUOTED_CHARACTERS], possible):
             row.note("value-odd", join_texts(titles[place] if titles else "", reason, separator=": "))
             return
         values.append(as_float32(possible.pop()))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFormLayout, QScrollArea, QWidget
 from ...core.model.errors import StudioError
 from ...core.model.labels import DetectedFormat, LabelSet, UnreadTable
 from ...core.model.language import N_, tr
-from ...core.model.options import ROLES
+from ...core.model.options import ROLES, TABLE_FORMATS
 from ...core.workspace.convert.applicable import has_plain_labels, idle_options
 from ...core.workspace.convert.choices import Choices
 from ...core.workspace.convert.draft import NAMING_COLUMNS, PARTS_OF_LABELS
@@ -66,7 +66,6 @@ _WIDE_FIELDS = (
     "rename_keys",
 )  # Their choices need the panel's whole width.
 
-_TABLE_FORMATS = ("table", "list")
 _REPEATABLE_ROLES = ("ignore", "class", "onehot", "point", "value")  # Any other role belongs to one column at most.
 _MAX_COLUMNS_SHOWN = 60
 
@@ -212,7 +211,7 @@ class ReadingPanel(OptionPanel):
             guesses["target_columns"] = ", ".join(view.labels.details.target_names)
         for field, editor in self.editors.items():
             editor.show_guess(guesses.get(field))
-        self._table_section.setVisible(detected.labels.format in _TABLE_FORMATS)
+        self._table_section.setVisible(detected.labels.format in TABLE_FORMATS)
         self._show_columns(detected)
 
     def _show_columns(self, detected: DetectedFormat) -> None:

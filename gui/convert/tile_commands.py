@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QApplication, QMenu
 
 from ...core.model.language import tr
+from ...core.model.sample import USUAL_SPLITS
 from ...core.workspace.convert.sample_marks import has_edit_among
 from ...core.workspace.convert.workspace import ConvertWorkspace
 from ..desktop import show_in_folder
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from ...core.model.sample_index import Indices
     from ...core.workspace.convert.dataset_view import DatasetView
 
-_USUAL_SPLITS = ("train", "val", "test")
 _MAX_TILES_LOOKED_AT = 10_000
 
 
@@ -161,7 +161,7 @@ class TileCommands:
 
     def fill_split_menu(self, menu: QMenu) -> None:
         known = [] if self._view is None else self._view.split_names
-        names = dict.fromkeys([*_USUAL_SPLITS, *known, *self._workspace.choices.values.split])
+        names = dict.fromkeys([*USUAL_SPLITS, *known, *self._workspace.choices.values.split])
         add_commands(menu, {name: partial(self.move_to_split, name) for name in names})
         menu.addSeparator()
         add_commands(menu, {tr("A new split…"): self._ask_split})

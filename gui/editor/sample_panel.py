@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QInputDialog, QPlainTextEdit, QSizePolicy, QWidget
 
 from ...core.model.geometry import show_size
 from ...core.model.language import N_, tr
+from ...core.model.sample import USUAL_SPLITS
 from ...core.model.status import Status
 from ...core.workspace.convert.open_image import OpenImage
 from ..widgets.clamped_label import ClampedLabel
@@ -13,7 +14,6 @@ from ..widgets.sample_notes import problem_line
 from ..widgets.value_boxes import Choice
 from .stepping_page import keep_focus_on_click
 
-_USUAL_SPLITS = ("train", "val", "test")
 _NEW_SPLIT = object()
 _SPLIT_CHARACTERS = 8
 _PROBLEM_LINES = 4
@@ -78,7 +78,7 @@ class SamplePanel(QWidget):
         own = image.sample.split or None
         planned = None if own else image.planned_split
         titles: dict[object, str] = {None: tr("Automatic ({split})", split=planned) if planned else tr("Automatic")}
-        titles |= {name: name for name in (*image.split_names, *_USUAL_SPLITS, own) if name}
+        titles |= {name: name for name in (*image.split_names, *USUAL_SPLITS, own) if name}
         titles[_NEW_SPLIT] = tr("New split…")
         self.split.offer(titles, own)
 

@@ -76,7 +76,7 @@ def test_dropping_copies_is_shown_and_findings_come_back_after_a_new_check(conve
 def test_another_dataset_is_not_searched_unasked(converting, pairs, tmp_path):
     converting.pick(pairs)
     converting.workspace.search.start(["near-duplicates"])
-    assert settle(converting).checked.near_copies.group_count == 8
+    assert len(settle(converting).checked.near_copies.groups()) == 8
     assert converting.workspace.whole_job().find == ("near-duplicates",)
     converting.pick(shutil.copytree(pairs, tmp_path / "other" / "images"))
     assert settle(converting).checked.near_copies is None

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from ...inspection.export_coco import held_by_coco
+from ...inspection.export_formats import has_boxes
 from ...inspection.export_rows import held_by_csv
 from ...inspection.export_yolo import MAX_YOLO_CLASS_ID, YOLO_IMAGE_EXTENSIONS, held_by_yolo
 from ...layouts.mask_fields import ClassMaskField
@@ -40,16 +41,12 @@ class SaveFormat(NamedTuple):
         return self.suffix is None
 
 
-def _has_boxes(task: TaskSpec) -> bool:
-    return task.has_boxes
-
-
 _FORMATS = (
     SaveFormat(
         name="coco",
         title="COCO",
         read_as="coco",
-        fits=_has_boxes,
+        fits=has_boxes,
         splits="in-sample",
         suffix=".json",
         holds=held_by_coco,
@@ -58,7 +55,7 @@ _FORMATS = (
         name="voc",
         title="Pascal VOC",
         read_as="voc",
-        fits=_has_boxes,
+        fits=has_boxes,
         splits="listed",
         needs_label_map=True,
     ),
@@ -66,7 +63,7 @@ _FORMATS = (
         name="yolo",
         title="YOLO",
         read_as="yolo",
-        fits=_has_boxes,
+        fits=has_boxes,
         splits="listed",
         holds=held_by_yolo,
         in_fractions=True,

@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 from xxhash import xxh3_64
 
 from ...labels.splits import SPLIT_WORDS
+from ...model.disk import resolved
 from ...model.errors import StudioError, UsageError
 from ...model.files import require_no_link_loop
 from ...model.inputs import dataset_inputs, named_inputs, require_not_input
@@ -23,10 +24,6 @@ MARKER_NAME = ".saved-labels"  # It has the fingerprint of a folder that we have
 _NOT_THE_USERS = (MARKER_NAME, ".DS_Store", "Thumbs.db", "desktop.ini")
 _SAVED_SUFFIXES = (".json", ".xml", ".txt", ".csv", ".yaml", ".pbtxt")
 _OTHER_LABEL_SUFFIXES = (".tsv", ".xlsx", ".jsonl", ".yml")
-
-
-def _real(path: str | os.PathLike[str]) -> Path:
-    return Path(os.path.realpath(path))
 
 
 def fingerprint(root: Path, stage: Path | None = None) -> str:
@@ -113,12 +110,12 @@ class Target(NamedTuple):
         label_paths = [*job.label_paths, *found]
         inputs = [job.image_folder, *named_inputs(job), *found]
         require_not_input(self.path, inputs)
-        if any(_real(path).is_relative_to(_real(self.path)) for path in inputs):
+        if any(resolved(path).is_relative_to(resolved(self.path)) for path in inputs):
             raise self._holds_inputs()
         self._require_outside(path for path in label_paths if path.is_dir() and path != job.image_folder)
         # An image folder may be a dataset's top folder. Until labels are found, a file may yet turn out to be beside them.
-        label_parents = {_real(path if path == job.image_folder else path.parent) for path in label_paths}
-        may_be_beside_labels = _real(self.path.parent) in label_parents or not (labels or label_paths)
+        label_parents = {resolved(path if path == job.image_folder else path.parent) for path in label_paths}
+        may_be_beside_labels = resolved(self.path.parent) in label_parents or not (labels or label_paths)
         if not (self.is_file and may_be_beside_labels):
             self._require_outside([job.image_folder])
 
@@ -133,7 +130,7 @@ class Target(NamedTuple):
         if self.is_file:
             require_not_input(self.path, dataset_inputs(labels))
         elif self.existing_names():
-            prefix = os.path.join(_real(self.path), "")
+            prefix = os.path.join(resolved(self.path), "")
             if any(os.path.realpath(path).startswith(prefix) for path in dataset_inputs(labels)):
                 raise self._holds_inputs()
 
@@ -142,7 +139,7 @@ class Target(NamedTuple):
         if self.is_file or not self.path.is_dir():
             return [self.path.name] if os.path.lexists(self.path) else []
         stage = self.destination.stage  # It lies inside the folder if it cannot lie beside it.
-        return sorted(path.name for path in _real(self.path).iterdir() if path != stage)
+        return sorted(path.name for path in resolved(self.path).iterdir() if path != stage)
 
     def require_room(self, may_replace: bool) -> None:
         """Raises StudioError if something stands at the path. With `may_replace`, a file or saved labels make way."""
@@ -170,9 +167,9 @@ class Target(NamedTuple):
         return StudioError(message, "output-exists", self.path)
 
     def _require_outside(self, folders: Iterable[Path]) -> None:
-        real_path = _real(self.path)
+        output = resolved(self.path)
         for folder in folders:
-            if real_path.is_relative_to(_real(folder)):
+            if output.is_relative_to(resolved(folder)):
                 message = tr_lazy(
                     "The saved labels would mix with the files in {folder}. Choose a place outside it.", folder=folder
                 )

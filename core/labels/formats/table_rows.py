@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ...model.label_row import LabelRow
 from ...model.language import tr_lazy
+from ...model.problem import MAX_QUOTED_CHARACTERS
 from ...model.sample import DEFAULT_CLASS, Box
 from ...model.stage_options import ReadOptions
 from ..context import ParseContext
@@ -27,7 +28,6 @@ from .value_rows import table_value_parser
 
 _OPEN_IMAGES_CLASS_FILE = re.compile(r"class.descriptions.*\.csv")
 _BOX_NUMBERS = len(BOX_ROLES)
-_MAX_QUOTED_CHARACTERS = 60
 _ZERO = re.compile(r"0+([.,]0*)?|false|no", re.IGNORECASE)
 
 
@@ -188,7 +188,7 @@ class RowParser:
         elif len(number_texts) == _BOX_NUMBERS:
             row.boxes = (self._parse_box(number_texts, class_name, row, cells),)
         elif len(number_texts) % _BOX_NUMBERS:
-            value = " ".join(number_texts)[:_MAX_QUOTED_CHARACTERS]
+            value = " ".join(number_texts)[:MAX_QUOTED_CHARACTERS]
             raise BadValue(tr_lazy("A box has four numbers, and this is “{value}”.", value=value))
         else:
             starts = range(0, len(number_texts), _BOX_NUMBERS)

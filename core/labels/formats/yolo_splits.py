@@ -25,10 +25,6 @@ def label_files_of(context: ParseContext, source: Source, config: YoloConfig) ->
     return source._replace(files=[file for file in source.files if file not in lists]) if lists else source
 
 
-def _real(path: str | Path) -> Path:
-    return Path(disk.real_path(path))
-
-
 def _label_folders(context: ParseContext, yaml_path: Path, config: YoloConfig) -> list[Path]:
     folders = []
     is_complete = config.found_every_split
@@ -46,7 +42,7 @@ def _label_folders(context: ParseContext, yaml_path: Path, config: YoloConfig) -
 
 def _text_files_under(context: ParseContext, roots: list[Path]) -> list[str]:
     paths = []
-    for root in dict.fromkeys(_real(root) for root in roots if disk.is_folder(root)):
+    for root in dict.fromkeys(disk.resolved(root) for root in roots if disk.is_folder(root)):
         for folder, names in Listing(root).other_files.items():
             prefix = os.path.join(root / folder, "")
             paths += [prefix + name for name in names if _could_be_label_file(context, name)]
@@ -116,7 +112,7 @@ class _DeclaredSplits:
         image_split = self._split_by_image.get(image)
         if not image_split or self._split_of_label_folder(os.path.dirname(file)) in (None, image_split):
             return False
-        return _real(self._label_file_of(image).parent) != _real(Path(file).parent)
+        return disk.resolved(self._label_file_of(image).parent) != disk.resolved(Path(file).parent)
 
     def take_label_file(self, file: str, image: int) -> str | None:
         """The split of a label file, whose image is -1 if none was found."""
@@ -161,7 +157,7 @@ class _DeclaredSplits:
                 self._missing_by_stem.setdefault(stem, LabelRow(name=name, source_text=text, split=split_path.split))
 
     def _add_folder(self, split_path: SplitPath) -> None:
-        self._split_by_label_folder.setdefault(_real(label_path_of(split_path.path)), split_path.split)
+        self._split_by_label_folder.setdefault(disk.resolved(label_path_of(split_path.path)), split_path.split)
         prefix = _prefix_of_images(self._context.listing.root, split_path.path)
         if prefix is not None:
             for image, name in enumerate(self._context.listing.images):
@@ -174,14 +170,14 @@ class _DeclaredSplits:
             note_listed_twice(self._context, self._context.matcher.names[image], first_split, split_path.path, line)
 
     def _find_split_of_label_folder(self, folder: str) -> str | None:
-        real_folder = _real(folder)
+        real_folder = disk.resolved(folder)
         splits = (split for path, split in self._split_by_label_folder.items() if real_folder.is_relative_to(path))
         return next(splits, None)
 
 
 def _prefix_of_images(root: Path, folder: Path) -> str | None:
     """How the names of a folder's images start in the listing of `root`. None if it has none of them."""
-    for known_root, known_folder in ((root, folder), (_real(root), _real(folder))):
+    for known_root, known_folder in ((root, folder), (disk.resolved(root), disk.resolved(folder))):
         if known_root.is_relative_to(known_folder):
             return ""
         if known_folder.is_relative_to(known_root):

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, SupportsInt
 from ...model.findings import FLAW_CODES
 from ...model.image_info import ImageInfo
 from ...model.language import N_, tr, values_in
+from ...model.options import TABLE_FORMATS
 from ...model.problem import Problem
 from ..remedies import Actions, mentions, short_name
 from . import class_remedies
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 
 _NEW_SPLITS = {"train": 80.0, "val": 20.0}
 _MAX_IMAGES_TO_EDIT = 10_000  # More than anyone mends in one sitting. The remedy then offers the rest.
-_TABLE_FORMATS = ("table", "list")
 # Only another file can mend these. Leaving the images out says that they are known, and satisfies strict mode.
 _BAD_IMAGES = (
     "image-unreadable",
@@ -150,7 +150,7 @@ class CauseRemedies:
         return settings(self.ask_setting, field)
 
     def _table_setting(self, field: str) -> Actions:
-        return self._setting(field) if self.format in _TABLE_FORMATS else {}
+        return self._setting(field) if self.format in TABLE_FORMATS else {}
 
     def _leave_out(self) -> Actions:
         if self.example.index is None or not self.example.image:
@@ -247,7 +247,7 @@ class CauseRemedies:
         if not self.view.task.has_boxes:
             return {}
         return self._rotation_if_turned() | (
-            self._setting("box_format") if self.format in (*_TABLE_FORMATS, "yolo") else {}
+            self._setting("box_format") if self.format in (*TABLE_FORMATS, "yolo") else {}
         )
 
     def _leave_out_of_a_split(self) -> Actions:
