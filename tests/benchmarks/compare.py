@@ -38,8 +38,7 @@ def conversions(data):
     output = data / "output.tfrecord"
 
     def convert(checkout, folder, labels, options):
-        clear(*data.glob("output.*"))
-        warm(folder)
+        prepare(folder, output)
         run = timed(
             [studio(checkout), "convert", folder / "images", "--labels", folder / labels, "-o", output, *options]
         )
