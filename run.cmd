@@ -45,7 +45,7 @@ exit /b %errorlevel%
 cd /d "%root%"
 set "QT_QPA_PLATFORM=offscreen"
 rem No shift reaches the list of all arguments, so Python drops the first.
-"%environment%\Scripts\python.exe" -c "import sys, pytest; sys.exit(pytest.main(['-n', 'auto', *sys.argv[2:]]))" %*
+"%environment%\Scripts\python.exe" -c "import sys, pytest; sys.exit(pytest.main(['-n', 'auto', '--dist', 'worksteal', *sys.argv[2:]]))" %*
 exit /b %errorlevel%
 
 :no_python

@@ -1,12 +1,19 @@
+import gc
 import os
 import signal
+import subprocess
+import sys
+import tempfile
 
 import pytest
+import warm_children
 from hypothesis import HealthCheck, settings
 
 from making import ROOT
 from tfrecord_studio.core.findings.weights import downloaded_weights
 from tfrecord_studio.core.model.language import word_for_window
+from tfrecord_studio.core.processes import child
+from tfrecord_studio.core.processes.pool import collect_rarely, core_count
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
@@ -18,10 +25,46 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--fresh-children", action="store_true", help="Start every child process as the app does.")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since a test often waits for a child or a timer. Each takes over 1 GB."""
+    return min(core_count() + 1, 8)
+
+
+def pytest_collection_finish():
+    """Each search for garbage would go through all of TensorFlow's objects."""
+    gc.freeze()
+    collect_rarely()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def forked_children(request):
+    if sys.platform != "linux" or request.config.getoption("fresh_children"):
+        yield
+        return
+    with warm_children.template() as address, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(child, "subprocess", warm_children.in_place_of_subprocess(address))
+        yield
+
+
+@pytest.fixture
+def fresh_children(monkeypatch):
+    monkeypatch.setattr(child, "subprocess", subprocess)
+
+
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def own_home(tmp_path_factory, monkeypatch):
+def own_home(homes, monkeypatch):
     """No test sees the user's settings or cache, or another test's."""
-    monkeypatch.setenv("TFRECORD_STUDIO_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv("TFRECORD_STUDIO_HOME", tempfile.mkdtemp(dir=homes))
     monkeypatch.setenv("TFRECORD_STUDIO_LANGUAGE", "en")
     word_for_window(False)
 
@@ -55,7 +98,7 @@ def model_folder():
 
 
 @pytest.fixture
-def fault(monkeypatch):
+def fault(monkeypatch, fresh_children):
     """`fault(kind, file name)` for the processes started from now on.
 
     crash: whoever opens the image dies. die, hang: the worker that writes it does. publish: the job dies as it

@@ -1,6 +1,7 @@
 """Small inputs for tests, and TensorFlow as the judge of what we write."""
 
 import io
+import itertools
 import json
 import os
 import subprocess
@@ -14,6 +15,7 @@ from PIL import Image, ImageDraw
 
 ROOT = Path(__file__).resolve().parents[1]
 COMMAND = [sys.executable, "-m", "tfrecord_studio.gui"]
+_FOLDER_NUMBERS = itertools.count()
 
 
 def photo(width=64, height=48, seed=0):
@@ -42,6 +44,13 @@ def write(path, content, encoding="utf-8"):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.encode(encoding) if isinstance(content, str) else content)
     return path
+
+
+def new_folder(parent):
+    """For each example of a property. pytest's own numbering lists all earlier folders, which gets slow."""
+    folder = parent / f"set{next(_FOLDER_NUMBERS)}"
+    folder.mkdir()
+    return folder
 
 
 def write_photos(folder, names, size=(64, 48)):

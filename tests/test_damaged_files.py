@@ -127,7 +127,7 @@ def test_a_damaged_manifest_gives_no_traceback(job):
     path = job.output / "manifest.json"
     for content in damaged_json(path.read_bytes(), 60):
         write(path, content)
-        assert inspect(job.output).records == 4
+        assert verify(job.output).records == 4
         with suppress(StudioError):
             verify(job.output, Job(job.images, job.labels))
 

@@ -56,9 +56,11 @@ def test_commands_and_code_run_and_links_lead_somewhere(page, tmp_path, monkeypa
     monkeypatch.setattr("signal.signal", lambda *_: None)
     if "tensorflow_datasets" in text:
         monkeypatch.setattr("tensorflow_datasets.core.utils.gcs_utils._is_gcs_disabled", True)
-    assert run(["demo", "demo"]) == 0
+    blocks = re.findall(r"^```(sh|python)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+    if blocks:
+        assert run(["demo", "demo"]) == 0
     names = {}
-    for language, block in re.findall(r"^```(sh|python)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
+    for language, block in blocks:
         if language == "python":
             exec(block, names)
         for line in block.replace("\\\n", " ").splitlines() if language == "sh" else ():

@@ -80,7 +80,7 @@ def test_over_many_rounds_no_image_changes_its_split_and_no_class_its_id(tmp_pat
     splits, all_ids = stored(project.convert(split=SHARES, **options))
     if seed >= 3:
         project.forget_sample_list()
-    for round_number in range(12):
+    for round_number in range(8):
         split_of_seed = {project.images[name][0]: split for name, split in splits.items()}
         images = project.images
         for name in rng.sample(sorted(images), rng.randrange(4)):

@@ -2,10 +2,12 @@ import threading
 
 import psutil
 import pytest
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
+from tfrecord_studio.core.workspace.viewer.tensorflow_check import TensorFlowCheck
+from tfrecord_studio.gui.editor.stepping_page import SteppingPage
 from tfrecord_studio.gui.window import MainWindow
 
 PATIENCE_MS = 90_000
@@ -164,18 +166,24 @@ class User:
 
 
 @pytest.fixture
-def user(qtbot):
+def user(qtbot, request, monkeypatch):
+    if not request.node.get_closest_marker("tensorflow_reads_output"):  # It takes a second after each conversion.
+        monkeypatch.setattr(TensorFlowCheck, "start_if_asked", lambda _: None)
     threads, processes = set(threading.enumerate()), set(psutil.Process().children(recursive=True))
     driver = User(qtbot)
     yield driver
     driver.close()
 
-    def has_no_threads_left():
+    def has_left_nothing_running():
         assert set(threading.enumerate()) <= threads
+        assert set(psutil.Process().children(recursive=True)) <= processes
 
-    qtbot.waitUntil(has_no_threads_left)
-    assert set(psutil.Process().children(recursive=True)) <= processes
-    driver.window.deleteLater()
+    qtbot.waitUntil(has_left_nothing_running)
+    for widget in QApplication.topLevelWidgets():
+        if isinstance(widget, MainWindow | SteppingPage):  # A page that was never opened has no parent.
+            widget.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    QApplication.instance().setStyleSheet("")  # As at the app's start. Under one, a window takes much longer to build.
 
 
 @pytest.fixture

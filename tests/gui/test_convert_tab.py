@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog
 
@@ -136,6 +137,7 @@ def test_changed_labels_are_offered_but_the_previewed_ones_are_written(user, tmp
     assert user.find("convertButton").text() == "Convert 3 of 4"
 
 
+@pytest.mark.tensorflow_reads_output
 def test_existing_output_is_kept_replaced_backed_up_or_avoided_as_answered(user, tmp_path):
     user.pick(*classified(tmp_path, 2))
     first = user.write()

@@ -35,6 +35,7 @@ def test_classification_from_the_first_characters_of_the_name_for_tutorial_code(
     assert user.thumbnail("recordsGrid").image is not None
 
 
+@pytest.mark.tensorflow_reads_output
 def test_detection_from_absolute_paths_with_tensorflows_own_tick(user, tmp_path):
     images = write_photos(tmp_path / "far" / "images", ["a.jpg", "b.jpg"])
     rows = f"{images}/a.jpg,8,6,32,24,dog\n{images}/b.jpg,0,0,16,12,cat\n{images}/a.jpg,1,2,30,40,cat\n"

@@ -98,15 +98,16 @@ def test_comparing_shows_the_source_line_beside_the_record(user, records, tmp_pa
     assert "line 3" in where and source == "0002.jpg, dog" and "cat" in record
 
 
-def test_training_page_shows_tensorflows_batch_and_survives_its_crash(user, records):
+def test_training_page_shows_tensorflows_batch_and_survives_its_crash(fresh_children, user, records):
+    others = set(psutil.Process().children())
     user.view(records)
     page = user.viewer.training
     user.viewer.pages.setCurrentWidget(page)
     user.wait(lambda: "(12, 224, 224, 3) uint8" in page.shapes.text() and page.code.toPlainText())
-    [tensorflow] = psutil.Process().children()
+    [tensorflow] = set(psutil.Process().children()) - others
     page.normalize.pick("centered")
     user.wait(lambda: "float32" in page.shapes.text() and "- 0.5" in page.code.toPlainText())
-    assert psutil.Process().children() == [tensorflow]
+    assert set(psutil.Process().children()) - others == {tensorflow}
     tensorflow.suspend()
     user.viewer.verify_button.click()
     tensorflow.kill()

@@ -154,7 +154,7 @@ def test_side_panels_fit_a_small_screen_beside_problems_and_filters(user, langua
     for switch in (user.convert.options.writing_switch, user.convert.options.reading_switch):
         switch.click()
         user.qtbot.wait(50)
-        assert user.window.minimumSizeHint().width() <= 1276
+        user.wait(lambda: user.window.minimumSizeHint().width() <= 1276)
     box = user.convert.options.reading.editors["box_format"].widget
     assert box.fontMetrics().horizontalAdvance(box.currentText()) <= box.room
 

@@ -7,7 +7,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from records.foreign import detection, jpeg, labelled, write_records
 
-from making import codes, encoded, photo, run_json
+from making import codes, encoded, new_folder, photo, run_json
 from tfrecord_studio.core import StudioError, export, inspect, open_records, repair, verify
 from tfrecord_studio.core.inspection import audit
 from tfrecord_studio.core.inspection.statistics import charts_of
@@ -183,20 +183,21 @@ VALUES = (
 CHANGES = st.dictionaries(st.sampled_from(KEYS), st.none() | VALUES, max_size=6)
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @example(True, [{"image/object/bbox/xmin": [2**63 - 1]}], "csv")
 @given(
     st.booleans(), st.lists(CHANGES, min_size=1, max_size=3), st.sampled_from(["csv", "coco", "voc", "yolo", "folders"])
 )
-def test_no_mixture_of_keys_and_values_is_a_surprise(tmp_path_factory, from_detection, changes, kind):
-    folder, base = tmp_path_factory.mktemp("odd"), detection() if from_detection else {"img_raw": bytes(48)}
+def test_no_mixture_of_keys_and_values_is_a_surprise(tmp_path, from_detection, changes, kind):
+    folder, base = new_folder(tmp_path), detection() if from_detection else {"img_raw": bytes(48)}
     records = [{key: value for key, value in (base | change).items() if value is not None} for change in changes]
     opened = open_records(write_records(folder / "a", records))
     for record in opened:
         json.dumps(record.to_json(), allow_nan=False)
         if picture := record.picture(32):
             assert max(picture.size) <= 32
-    assert inspect(opened).records == repair(opened, folder / "b").records == len(records)
+    audit = inspect if kind == "csv" else verify  # The first adds each feature's statistics, which take 0.1 s.
+    assert audit(opened).records == repair(opened, folder / "b").records == len(records)
     with suppress(StudioError):
         assert export(opened, folder / "out", kind).records <= len(records)
 

@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from labels.project import Project, coco, voc
 
+from making import new_folder
 from tfrecord_studio.core.checking.label_problems import label_problems
 from tfrecord_studio.core.model.errors import StudioError
 from tfrecord_studio.core.model.status import Status
@@ -172,21 +173,22 @@ TEXT_WRITERS = {
 words = st.text("abZ019 _-.,;'\"&<>#=%猫狗é", min_size=1, max_size=8).map(str.strip).filter(bool)
 image_names = st.from_regex(r"[a-z猫][a-z0-9 _#%&\[\].猫]{0,6}[a-z0-9]\.jpg", fullmatch=True)
 starts, ends = (st.integers(low * 4, high * 4).map(lambda n: n / 4) for low, high in ((0, 49), (50, SIDE)))
-class_words = words.filter(lambda word: not word.isdecimal())  # Numbers have rules of their own.
+# Numbers have rules of their own, and so has the apostrophe that keeps a spreadsheet from running a cell.
+class_words = words.filter(lambda word: not word.isdecimal() and not word.startswith(("'-", "'=")))
 boxes = st.lists(st.tuples(class_words, starts, starts, ends, ends), max_size=3)
 box_sets = st.dictionaries(image_names, boxes, min_size=1, max_size=4).filter(class_names)
 
 
-def saved(factory, images, files):
+def saved(parent, images, files):
     """The project, and the one file or the folder to choose."""
-    project = Project(factory.mktemp("set")).touch(*(f"images/{image}" for image in images)).add(files)
+    project = Project(new_folder(parent)).touch(*(f"images/{image}" for image in images)).add(files)
     return project, next(iter(files)) if len(files) == 1 else "labels"
 
 
 @pytest.mark.parametrize("name", BOX_WRITERS)
 @given(images=box_sets)
-def test_random_boxes_read_back(tmp_path_factory, name, images):
-    project, labels = saved(tmp_path_factory, images, BOX_WRITERS[name](images))
+def test_random_boxes_read_back(tmp_path, name, images):
+    project, labels = saved(tmp_path, images, BOX_WRITERS[name](images))
     scale = SIDE if name in ("yolo", "label-studio") else 1
     assert project.open(labels).labels == {
         image: [
@@ -202,8 +204,8 @@ whole_boxes = st.tuples(st.sampled_from(VISDRONE_CLASSES), *[st.integers(0, 49)]
 
 @pytest.mark.parametrize("name", FIXED_CLASS_WRITERS)
 @given(images=st.dictionaries(image_names, st.lists(whole_boxes, max_size=3), max_size=4).filter(class_names))
-def test_random_boxes_read_back_from_the_formats_of_public_datasets(tmp_path_factory, name, images):
-    project, labels = saved(tmp_path_factory, images, FIXED_CLASS_WRITERS[name](images))
+def test_random_boxes_read_back_from_the_formats_of_public_datasets(tmp_path, name, images):
+    project, labels = saved(tmp_path, images, FIXED_CLASS_WRITERS[name](images))
     read = project.open(labels)
     assert (read.format, read.labels) == (name, images)
 
@@ -224,10 +226,10 @@ def with_extra_key(value, chance):
 @pytest.mark.parametrize("name", ["coco", "labelme", "label-studio", "createml", "via"])
 @settings(max_examples=15)
 @given(images=box_sets, chance=st.randoms(use_true_random=False))
-def test_shuffled_keys_change_nothing_and_an_extra_one_is_listed(tmp_path_factory, name, images, chance):
+def test_shuffled_keys_change_nothing_and_an_extra_one_is_listed(tmp_path, name, images, chance):
     files = BOX_WRITERS[name](images)
-    plain, labels = saved(tmp_path_factory, images, files)
-    shuffled, _ = saved(tmp_path_factory, images, {path: with_extra_key(files[path], chance) for path in files})
+    plain, labels = saved(tmp_path, images, files)
+    shuffled, _ = saved(tmp_path, images, {path: with_extra_key(files[path], chance) for path in files})
     read = shuffled.open(labels)
     assert read.labels == plain.open(labels).labels
     assert (plain.open(labels).unused, read.unused) == ({}, {"weather": sum(map(bool, images.values()))})
@@ -235,8 +237,8 @@ def test_shuffled_keys_change_nothing_and_an_extra_one_is_listed(tmp_path_factor
 
 @pytest.mark.parametrize("name", TEXT_WRITERS)
 @given(images=st.dictionaries(image_names, words, min_size=1, max_size=4))
-def test_random_texts_read_back(tmp_path_factory, name, images):
-    project, labels = saved(tmp_path_factory, images, TEXT_WRITERS[name](images))
+def test_random_texts_read_back(tmp_path, name, images):
+    project, labels = saved(tmp_path, images, TEXT_WRITERS[name](images))
     assert project.open(labels, task="ocr").labels == images
 
 
@@ -270,8 +272,8 @@ edits = st.lists(st.tuples(st.integers(0, 400), st.sampled_from(SPLINTERS)), min
 @pytest.mark.parametrize("name", SOUND_SETS)
 @settings(max_examples=50)
 @given(edits=edits, which=st.integers(0, 2))
-def test_a_damaged_file_gives_only_samples_problems_or_a_refusal(tmp_path_factory, name, edits, which):
-    project, labels = saved(tmp_path_factory, SOME_BOXES, SOUND_SETS[name])
+def test_a_damaged_file_gives_only_samples_problems_or_a_refusal(tmp_path, name, edits, which):
+    project, labels = saved(tmp_path, SOME_BOXES, SOUND_SETS[name])
     path = project.root / list(SOUND_SETS[name])[which % len(SOUND_SETS[name])]
     tokens = re.findall(rb'"[^"\n]*"|[\w.]+|\W', path.read_bytes())
     for place, splinter in edits:
@@ -283,8 +285,8 @@ def test_a_damaged_file_gives_only_samples_problems_or_a_refusal(tmp_path_factor
 @pytest.mark.parametrize("name", SOUND_SETS)
 @settings(max_examples=25)
 @given(flips=st.dictionaries(st.integers(0, 999), st.integers(0, 255), max_size=3), cut=st.integers(1, 600))
-def test_cut_or_mutated_bytes_give_only_samples_problems_or_a_refusal(tmp_path_factory, name, flips, cut):
-    project, labels = saved(tmp_path_factory, SOME_BOXES, SOUND_SETS[name])
+def test_cut_or_mutated_bytes_give_only_samples_problems_or_a_refusal(tmp_path, name, flips, cut):
+    project, labels = saved(tmp_path, SOME_BOXES, SOUND_SETS[name])
     path = project.root / next(iter(SOUND_SETS[name]))
     data = bytearray(path.read_bytes())
     for place, byte in flips.items():
@@ -299,3 +301,11 @@ def assert_accounted_for(project, labels):
         dataset = project.open(labels).dataset
         skipped = {index for index, resolved in enumerate(dataset) if resolved.status is not Status.WRITTEN}
         assert skipped == {problem.index for problem in label_problems(dataset) if problem.action == "skipped"}
+
+
+def test_a_cell_of_very_many_digits_costs_only_its_row(project):
+    project.touch("images/a.jpg", "images/b.jpg")
+    project.add(
+        {"boxes.csv": f"image,xmin,ymin,xmax,ymax,class\na.jpg,1,1,9,9,cat\nb.jpg,1,1,9,{'9' * 120_000}x,cat\n"}
+    )
+    assert list(project.open("boxes.csv").labels) == ["a.jpg"]

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from records.foreign import flip, labelled, write_records
 
-from making import codes, write
+from making import codes, new_folder, write
 from tfrecord_studio.core import Cancelled, StudioError, open_records
 from tfrecord_studio.core.model.progress import Progress
 from tfrecord_studio.core.records import stream
@@ -195,12 +195,12 @@ def harm(draw, data, near):
 
 @settings(max_examples=250)
 @given(record_payloads(), st.integers(1, 3), st.data())
-def test_every_record_left_whole_is_recovered_and_no_altered_one(tmp_path_factory, payloads, blows, data):
+def test_every_record_left_whole_is_recovered_and_no_altered_one(tmp_path, payloads, blows, data):
     damaged = framed(*payloads)
     edges = list(accumulate((len(payload) + 16 for payload in payloads), initial=0))
     for _ in range(blows):
         damaged = harm(data.draw, damaged, edges)
-    opened = open_records(write(tmp_path_factory.mktemp("harm") / "a", damaged))
+    opened = open_records(write(new_folder(tmp_path) / "a", damaged))
     survivors = [payload for payload in payloads if framed(payload) in damaged]
     assert [record.payload for record in opened] == survivors
     assert bool(codes(opened)) == (damaged != framed(*survivors) or not damaged)
@@ -208,13 +208,13 @@ def test_every_record_left_whole_is_recovered_and_no_altered_one(tmp_path_factor
 
 @settings(max_examples=200)
 @given(record_payloads(), st.sampled_from(["gzip", "zlib"]), st.data())
-def test_every_compressed_record_before_the_damage_is_recovered(tmp_path_factory, payloads, compression, data):
+def test_every_compressed_record_before_the_damage_is_recovered(tmp_path, payloads, compression, data):
     whole = PACK[compression](framed(*payloads))
     damaged = harm(data.draw, whole, [0, len(whole) - 8])
     shared = next((place for place, (a, b) in enumerate(zip(whole, damaged, strict=False)) if a != b), len(damaged))
     intact = len(zlib.decompressobj(47).decompress(whole[:shared]))
     before = sum(end <= intact for end in accumulate(len(payload) + 16 for payload in payloads))
-    opened = open_records(write(tmp_path_factory.mktemp("harm") / "a", damaged))
+    opened = open_records(write(new_folder(tmp_path) / "a", damaged))
     found = [record.payload for record in opened]
     assert found[:before] == payloads[:before]
     assert set(found) <= set(payloads)

@@ -206,4 +206,4 @@ def test_closing_with_work_under_way_leaves_nothing_running(viewing, shards, tmp
     workspace.close()
     assert not workspace.busy
     assert set(threading.enumerate()) <= threads
-    assert set(psutil.Process().children(recursive=True)) <= processes
+    viewing.loop.wait(lambda: set(psutil.Process().children(recursive=True)) <= processes)

@@ -1,0 +1,117 @@
+"""Child processes that are forked from one which has imported everything, for Linux.
+
+The tests start thousands of children, and a fresh one spends a third of a second on imports, or four seconds with TensorFlow.
+A warm one is still a process of its own, with the same pipes, environment and main program. Commands that a test starts
+have fresh children, and so has a test that asks for the fixture `fresh_children`.
+"""
+
+import gc
+import os
+import pickle
+import pkgutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager, suppress
+from functools import partial
+from importlib import import_module
+from select import select
+from types import SimpleNamespace
+
+from tfrecord_studio import core
+from tfrecord_studio.core.processes import child, serve
+
+_STREAMS = 3
+_MAX_MESSAGE_BYTES = 200_000
+
+
+class WarmProcess:
+    """As much of `Popen` as `Child` uses. It cannot tell how the process ended."""
+
+    def __init__(self, address, command, *, stderr, env, **_):
+        their_stdin, our_stdin = os.pipe()
+        our_stdout, their_stdout = os.pipe()
+        with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as connection:
+            connection.connect(address)
+            socket.send_fds(
+                connection, [pickle.dumps((env, os.getcwd()))], [their_stdin, their_stdout, stderr.fileno()]
+            )
+            self.pid = int(connection.recv(_MAX_MESSAGE_BYTES))
+        os.close(their_stdin)
+        os.close(their_stdout)
+        self.stdin = os.fdopen(our_stdin, "wb")
+        self.stdout = os.fdopen(our_stdout, "rb")
+        self.returncode = None
+        self._handle = os.pidfd_open(self.pid)
+
+    def __del__(self):
+        os.close(self._handle)
+
+    def poll(self):
+        with suppress(subprocess.TimeoutExpired):
+            return self.wait(0)
+
+    def wait(self, timeout=None):
+        if not select([self._handle], [], [], timeout)[0]:
+            raise subprocess.TimeoutExpired("a warm child", timeout)
+        self.returncode = 0
+        return self.returncode
+
+    def kill(self):
+        with suppress(ProcessLookupError):
+            signal.pidfd_send_signal(self._handle, signal.SIGKILL)
+
+
+def in_place_of_subprocess(address):
+    return SimpleNamespace(**vars(subprocess) | {"Popen": partial(WarmProcess, address)})
+
+
+@contextmanager
+def template():
+    """The address of the process to fork from. That ends when its input closes."""
+    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener:
+        listener.bind(os.path.join(folder, "socket"))
+        listener.listen()
+        command = [sys.executable, "-P", __file__, str(listener.fileno())]
+        environment = child._ENVIRONMENT | dict(os.environ)
+        with subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[listener.fileno()], env=environment):
+            yield listener.getsockname()
+
+
+def _become_child(request, streams):
+    environment, folder = pickle.loads(request)
+    for number, stream in enumerate(streams):
+        os.dup2(stream, number)
+        os.close(stream)
+    os.environ.clear()
+    os.environ.update(environment)
+    os.chdir(folder)
+    sys.path[:] = environment["PYTHONPATH"].split(os.pathsep)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    serve._serve()
+
+
+def _fork_on_request(listener):
+    for module in pkgutil.walk_packages(core.__path__, f"{core.__name__}."):
+        import_module(module.name)
+    gc.freeze()
+    child.subprocess = in_place_of_subprocess(listener.getsockname())
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # So no child that has ended stays behind as a zombie.
+    while sys.stdin not in select([listener, sys.stdin], [], [])[0]:
+        connection, _ = listener.accept()
+        request, streams, _, _ = socket.recv_fds(connection, _MAX_MESSAGE_BYTES, _STREAMS)
+        if not request:  # Whoever asked was killed.
+            continue
+        pid = os.fork()
+        if not pid:
+            _become_child(request, streams)
+        for stream in streams:
+            os.close(stream)
+        with connection, suppress(OSError):  # The same.
+            connection.send(b"%d" % pid)
+
+
+if __name__ == "__main__":
+    _fork_on_request(socket.socket(fileno=int(sys.argv[1])))
