@@ -17,7 +17,6 @@ from .controls import tooltip
 AnyIndex = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 
-# These show against both themes.
 _HEADING = -1
 _HINT = -2
 
@@ -45,7 +44,7 @@ class FacetModel(QAbstractListModel):
         self._facets = browsing.facets
         self._colours = ClassColours()
         self._class_ids: Mapping[str, int | None] = {}
-        self._folded: set[str] = set()
+        self._folded = {"boxes", "size"}  # Few users need these, and the classes need their room.
         self._places: list[tuple[str, int]] = []  # A facet, and a place among its values or _HEADING or _HINT.
         self._layout: list[object] = []  # What the places were made from.
 

@@ -83,7 +83,7 @@ class FilterBar(QWidget):
             self.search.setText(self._name)
         self.search.setEnabled(has_index)
         self.sort_button.setEnabled(has_index)
-        self.clear_button.setEnabled(browsing.is_filtered)
+        self.clear_button.setVisible(browsing.is_filtered)
         self.chips.show_filters(self._active_filters())
         self.chips.setVisible(not browsing.waits_for_names)
         self._waiting.setVisible(browsing.waits_for_names)
