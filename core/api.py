@@ -1,6 +1,6 @@
 """The public functions. Each does what the command of its name does, and raises StudioError if it cannot.
 
-`progress` is called with a Progress about ten times a second. Setting `cancel` makes the call raise Cancelled.
+`progress` is called with a ProgressEvent about ten times a second. Setting `cancel` makes the call raise Cancelled.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -9,9 +9,8 @@ from threading import Event
 from typing import TYPE_CHECKING
 
 from .conversion.early_start import start_workers_early
-from .model.errors import UsageError, as_studio_errors
+from .model.errors import UsageError, as_studio_errors, wrong_option_value
 from .model.job import Job, PathLike, absolute
-from .model.language import tr_lazy
 from .model.progress import Progress, ProgressEvent
 from .model.rewriting import Choice, Rewriting
 
@@ -115,9 +114,7 @@ def overrides_from(
 
     for role in keys or ():
         if role not in KEY_ROLES:
-            raise UsageError(
-                tr_lazy("{option} takes {form}, not “{typed}”.", option="--key", form=", ".join(KEY_ROLES), typed=role)
-            )
+            raise wrong_option_value("--key", ", ".join(KEY_ROLES), role)
     if raw_shape and not isinstance(raw_shape, str):
         raw_shape = "x".join(map(str, raw_shape))
     names = {class_id: name for name, class_id in read_label_map(absolute(label_map)).items()} if label_map else {}

@@ -14,7 +14,7 @@ _GLOB_CHARACTERS = "*?["
 
 def main() -> int:
     """Run the command that the arguments name, or else open them as paths in the window. Returns the exit status."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # We do no linear algebra, and its threads slow every start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its threads slow every start.
     supply_missing_streams()
     arguments = sys.argv[1:]
     if arguments and (arguments[0] in COMMANDS or arguments[0].startswith("-")):

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..model.language import Text, tr_lazy
 from ..model.problem import Problem
 from ..model.problem_list import ProblemList
+from ..model.sample import DEFAULT_SPLIT
 from ..model.sample_index import SampleIndex
 
 _MAX_NAMES_COMPARED = 3000
@@ -80,8 +81,8 @@ class Copies:
         )
 
     def _other_split(self, copy: int, original: int) -> Text:
-        ours = self._sample_index.split_name(copy) or "train"
-        theirs = self._sample_index.split_name(original) or "train"
+        ours = self._sample_index.split_name(copy) or DEFAULT_SPLIT
+        theirs = self._sample_index.split_name(original) or DEFAULT_SPLIT
         return tr_lazy(
             "It is in {ours}, and in {theirs} as “{name}”.", ours=ours, theirs=theirs, name=self._name(original)
         )

@@ -192,10 +192,11 @@ class _SampleProblems:
     def __init__(self, checked: CheckedDataset, rows: Ragged) -> None:
         self._checked = checked
         self._rows = rows
+        # A sample's problems are mostly read together.
         self._latest: tuple[range, tuple[Problem, ...]] = (
             range(0),
             (),
-        )  # A sample's problems are mostly read together.
+        )
 
     def __call__(self, row: int) -> Problem:
         rows, problems = self._latest

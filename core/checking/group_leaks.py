@@ -8,6 +8,7 @@ from ..dataset import Dataset
 from ..model.language import tr_lazy
 from ..model.problem import Problem
 from ..model.problem_list import ProblemList
+from ..model.sample import DEFAULT_SPLIT
 from ..model.sample_index import NO_GROUP, Indices, SampleIndex, first_equal
 
 
@@ -28,9 +29,9 @@ def _problem(dataset: Dataset, sample_index: SampleIndex, strays: Indices, first
     first = firsts.item(row)
     message = tr_lazy(
         "It is in {ours}, and “{name}” of the same group “{group}” is in {theirs}.",
-        ours=sample_index.split_name(stray) or "train",
+        ours=sample_index.split_name(stray) or DEFAULT_SPLIT,
         name=sample_index.name(first),
         group=dataset[stray].sample.group,
-        theirs=sample_index.split_name(first) or "train",
+        theirs=sample_index.split_name(first) or DEFAULT_SPLIT,
     )
     return dataset.problem(stray, "group-leak", message)

@@ -10,6 +10,7 @@ from xxhash import xxh3_64_intdigest
 from ..model.language import Text, tr_lazy
 from ..model.problem import Problem
 from ..model.problem_list import ProblemList
+from ..model.sample import DEFAULT_SPLIT
 from ..model.sample_index import Indices, SampleIndex
 from .across_samples import MakeProblem, name_or_place
 
@@ -120,7 +121,7 @@ class NearCopies:
     def _other_split(self, copy: int, best: int) -> Text:
         return tr_lazy(
             "It is in {ours}, and looks the same as “{name}” in {theirs}.",
-            ours=self._sample_index.split_name(copy) or "train",
-            theirs=self._sample_index.split_name(best) or "train",
+            ours=self._sample_index.split_name(copy) or DEFAULT_SPLIT,
+            theirs=self._sample_index.split_name(best) or DEFAULT_SPLIT,
             name=self._name(best),
         )

@@ -120,6 +120,7 @@ class Commands:
         if self._page:
             from ..inspection.web_page import write_records_report
 
+            self._require_free_page()
             write_records_report(self._page, opened, report)
         self._bars.close()
         guessed = (file.schema.guessed_shapes for file in opened.files if not file.schema.chosen_shape)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from .found import rest_lines
+
 if TYPE_CHECKING:  # It is imported late, so that a command starts sooner.
     from ..inspection.diff import Diff
 
@@ -16,8 +18,7 @@ def _section(title: str, count: int, first: Sequence[str]) -> Iterator[str]:
         yield ""
         yield f"{title}: {count:,}"
         yield from (f"  {line}" for line in first[:_MAX_LISTED])
-    if count > _MAX_LISTED:
-        yield f"  … and {count - _MAX_LISTED:,} more (--json lists all)"
+    yield from rest_lines(count, _MAX_LISTED)
 
 
 def diff_lines(diff: Diff) -> Iterator[str]:

@@ -27,7 +27,7 @@ def search_lines(report: SearchReport) -> Iterator[str]:
         yield from _suspect_lines(report.suspects)
 
 
-def _rest(count: int, shown: int) -> Iterator[str]:
+def rest_lines(count: int, shown: int) -> Iterator[str]:
     if count > shown:
         yield f"  … and {count - shown:,} more (--json lists all)"
 
@@ -42,7 +42,7 @@ def _group_lines(near_copies: NearCopies) -> Iterator[str]:
     for names in groups[:_MAX_GROUPS]:
         more = f" and {len(names) - _MAX_NAMES_IN_GROUP:,} more" if len(names) > _MAX_NAMES_IN_GROUP else ""
         yield f"  {', '.join(names[:_MAX_NAMES_IN_GROUP])}{more}"
-    yield from _rest(len(groups), _MAX_GROUPS)
+    yield from rest_lines(len(groups), _MAX_GROUPS)
 
 
 def _suspect_lines(suspects: Sequence[Suspect]) -> Iterator[str]:
@@ -50,4 +50,4 @@ def _suspect_lines(suspects: Sequence[Suspect]) -> Iterator[str]:
     yield f"The most doubtful tenth of the labels: {len(suspects):,}, the worst first. A clean set has such a tenth too."
     for suspect in suspects[:_MAX_SUSPECTS]:
         yield f"  {suspect.describe()}"
-    yield from _rest(len(suspects), _MAX_SUSPECTS)
+    yield from rest_lines(len(suspects), _MAX_SUSPECTS)

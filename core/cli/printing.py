@@ -13,7 +13,7 @@ from ..model.problem_list import ProblemList
 from ..model.progress import BYTE_STAGES, STAGES, ProgressEvent
 from ..model.unused import UnusedField, describe_unused
 from .diff_lines import diff_lines
-from .found import search_lines
+from .found import rest_lines, search_lines
 
 if TYPE_CHECKING:  # These are imported late, so that a command starts sooner.
     from tqdm import tqdm
@@ -249,6 +249,5 @@ def _problem_lines(problems: ProblemList) -> Iterator[str]:
         yield f"{first.action.capitalize()}: {first.cause} ({len(group):,}) [{code}]"
         for problem in group.first(_MAX_PROBLEMS_PER_CAUSE):
             yield f"  {problem.describe()}"
-        if len(group) > _MAX_PROBLEMS_PER_CAUSE:
-            yield f"  … and {len(group) - _MAX_PROBLEMS_PER_CAUSE:,} more (--json lists all)"
+        yield from rest_lines(len(group), _MAX_PROBLEMS_PER_CAUSE)
         yield f"  Remedy: {first.remedy}"

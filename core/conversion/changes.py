@@ -16,7 +16,6 @@ from .plan import Plan
 class ChangeCounts(NamedTuple):
     """Of images, but for `new_ids`, which counts the classes that get another id. A renamed image is neither added nor removed."""
 
-    kept: int
     added: int
     removed: int
     renamed: int
@@ -76,7 +75,6 @@ class Changes:
     def counts(self) -> ChangeCounts:
         match = self.match
         return ChangeCounts(
-            kept=len(match.kept),
             added=len(match.written) - len(match.kept),
             removed=len(match.base.names) - len(match.kept),
             renamed=int(np.count_nonzero(match.is_renamed)),

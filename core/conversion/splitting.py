@@ -12,6 +12,7 @@ from ..model.errors import UsageError
 from ..model.language import Text, tr_lazy
 from ..model.options import OPTIONS
 from ..model.problem import Problem
+from ..model.sample import DEFAULT_SPLIT
 from ..model.sample_index import Indices, SampleIndex
 from ..model.stage_options import WriteOptions
 from .groups import sample_groups, stratified_groups
@@ -106,7 +107,7 @@ def _as_declared(
             notes.append(message)
     if options.group_column and len(splits) == 1:
         notes.append(tr_lazy("The group column changes nothing until there are several splits[[ (--split)]]."))
-    if len(undeclared) and set(splits) != {"train"}:
+    if len(undeclared) and set(splits) != {DEFAULT_SPLIT}:
         notes.append(tr_lazy("{count:sample has|samples have} no split, and will be in train.", count=len(undeclared)))
     return splits, notes
 
@@ -122,7 +123,7 @@ def _declared_splits(sample_index: SampleIndex) -> tuple[Splits, Indices]:
     nothing = np.zeros(0, np.int64)
     undeclared = members.get(None, nothing)
     if len(undeclared):
-        splits["train"] = np.sort(np.concatenate([undeclared, splits.get("train", nothing)]))
+        splits[DEFAULT_SPLIT] = np.sort(np.concatenate([undeclared, splits.get(DEFAULT_SPLIT, nothing)]))
     return splits, undeclared
 
 
@@ -169,7 +170,7 @@ def _with_moved(
         name: np.setdiff1d(samples, written[targets >= 0], assume_unique=True) for name, samples in splits.items()
     }
     for number in dict.fromkeys(chosen.tolist()):
-        name = sample_index.split_names[number] or "train"
+        name = sample_index.split_names[number] or DEFAULT_SPLIT
         splits[name] = np.union1d(splits.get(name, written[:0]), written[targets == number])
     return splits, divided
 

@@ -34,10 +34,12 @@ class _ListedImages:
         entry = self._entry(name)
         if entry.size > MAX_FILE_BYTES:
             raise ImageError("image-too-large")
-        return ImageFile(read_entry(self.archive, name, entry), (entry.size, self.changed_at, entry.crc))
+        return ImageFile(read_entry(self.archive, name, entry), self._stamp_of(entry))
 
     def stamp(self, name: str) -> Stamp:
-        entry = self._entry(name)
+        return self._stamp_of(self._entry(name))
+
+    def _stamp_of(self, entry: Entry) -> Stamp:
         return entry.size, self.changed_at, entry.crc
 
     def locate(self, name: str) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..model.files import unused_path
+from ..model.language import tr_lazy
+from ..model.problem import Problem
 from ..recordset.finding import is_record_file, shard_set
 
 
@@ -14,9 +16,11 @@ def _are_a_set(inputs: Sequence[Path]) -> bool:
     return len(inputs) > 1 or set_name != inputs[0].name
 
 
-def lies_among_inputs(inputs: Sequence[Path], copy: Path) -> bool:
-    """Whether opening the folder of a set of record files would find this existing copy too."""
-    return _are_a_set(inputs) and is_record_file(copy) and any(copy.parent.samefile(path.parent) for path in inputs)
+def doubling_problems(inputs: Sequence[Path], copy: Path) -> list[Problem]:
+    """A problem if opening the folder of a set of record files would find this existing copy too."""
+    if _are_a_set(inputs) and is_record_file(copy) and any(copy.parent.samefile(path.parent) for path in inputs):
+        return [Problem("records-doubled", tr_lazy("Its folder now holds the same records twice."), file=str(copy))]
+    return []
 
 
 def suggest_copy_path(inputs: Sequence[Path], opened: Path) -> Path:

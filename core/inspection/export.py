@@ -15,11 +15,10 @@ from ..model.files import require_no_link_loop
 from ..model.language import Text, join_texts, tr_lazy
 from ..model.packed import PackedList
 from ..model.progress import Progress
-from ..model.sample import DEFAULT_CLASS, Box, Label, Sample
+from ..model.sample import DEFAULT_CLASS, DEFAULT_SPLIT, Box, Label, Sample
 from ..model.transform import Transform
 from ..output.destination import Destination
 from ..output.stage import Stage
-from ..recordset.image_source import RecordImages
 from ..recordset.record import Record
 from ..recordset.record_set import RecordSet
 from ..tasks.boxes import fit_boxes
@@ -48,13 +47,12 @@ class _Exporter:
     def __init__(self, records: RecordSet, folder: Path, export_format: ExportFormat, report: RecordReport) -> None:
         self._records = records
         self._task = records.schema.task
-        self._source = RecordImages(records)
         self._folder = folder
         self._image_folder = folder if export_format.class_folder else folder / "images"
         self._format = export_format
         self._details = export_format.holds(details_of(records))
         self._report = report
-        self._has_splits = len({file.split or "train" for file in records.files if file.records}) > 1
+        self._has_splits = len({file.split or DEFAULT_SPLIT for file in records.files if file.records}) > 1
         self._names = FileNames(export_format.reserved_folder)
         self._class_ids = ClassIds(records, export_format.max_class_id)
         self._unused = UnusedFeatures(export_format, self._task)
@@ -69,7 +67,7 @@ class _Exporter:
         stored_name = sample.name.removeprefix(f"{reserved_folder}/") if reserved_folder else sample.name
         folders, stem, extension = split_name(stored_name, fallback=f"{record.index:06}")
         try:
-            images = read_images(self._source, record, extension, self._format.image_extensions)
+            images = read_images(record, extension, self._format.image_extensions)
         except ImageError:
             self._note(record, "export-skipped", tr_lazy("Its image cannot be decoded."))
             return
@@ -148,7 +146,7 @@ class _Exporter:
     def _split_of(self, record: Record) -> str | None:
         if not self._has_splits:
             return None
-        return splits.split_name(self._records.file_of(record.index).split or "") or "train"
+        return splits.split_name(self._records.file_of(record.index).split or "") or DEFAULT_SPLIT
 
     def _folders_for(self, record: Record, stored_folders: list[str], split: str | None) -> list[str]:
         """The folders that lead to a record's images: its split's, and then its class's or those of its name."""

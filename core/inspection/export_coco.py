@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ..labels.formats.coco import OWN_DESCRIPTION
-from ..model.keypoints import UNLABELLED, Skeleton, flip_of
+from ..model.keypoints import Skeleton, flip_of, labelled_count
 from ..model.label_details import LabelDetails, MetaType
 from ..model.masks import Polygons, Rle
 from ..model.sample import Box, Sample
@@ -148,5 +148,5 @@ def _keypoints(box: Box, skeleton: Skeleton) -> dict[str, object]:
         "keypoints": [
             value for point in points for value in (round_pixels(point.x), round_pixels(point.y), point.visibility)
         ],
-        "num_keypoints": sum(point.visibility != UNLABELLED for point in points),
+        "num_keypoints": labelled_count(points),
     }

@@ -9,7 +9,6 @@ from ..images.masks import class_mask
 from ..images.pixels import decode_with_pillow, open_with_pillow
 from ..images.render import encode
 from ..model.masks import StoredMask
-from ..recordset.image_source import RecordImages
 from ..recordset.record import Record
 
 # By Pillow's name for a format, its extensions, the default first. Any other format is its own extension.
@@ -39,7 +38,7 @@ def _extensions_of(header: Image.Image) -> tuple[str, ...]:
 
 
 def read_images(
-    source: RecordImages, record: Record, stored_extension: str, allowed_extensions: tuple[str, ...] | None
+    record: Record, stored_extension: str, allowed_extensions: tuple[str, ...] | None
 ) -> list[ExportedImage]:
     """The images to which a record's labels apply. Boxes do not fit one of another size. Raises ImageError.
 
@@ -48,7 +47,8 @@ def read_images(
     sample = record.sample
     images = []
     for key, number in record.image_slots():
-        data = source.read(source.name_of(record, (key, number))).data
+        image = record.image_in((key, number))
+        data = image.as_file()
         if not data:
             continue
         header = open_with_pillow(data)
@@ -61,8 +61,7 @@ def read_images(
             data = encode(decode_with_pillow(data).convert("RGB"), "png")
             extensions = ("png",)
         extension = stored_extension if stored_extension.lower() in extensions else extensions[0]
-        is_reduced = record.image_in((key, number)).loses_in_drawing()
-        images.append(ExportedImage(data=data, extension=extension, key=key, is_reduced=is_reduced))
+        images.append(ExportedImage(data=data, extension=extension, key=key, is_reduced=image.loses_in_drawing()))
     return images
 
 
@@ -75,10 +74,8 @@ def read_label_image(record: Record) -> tuple[str, ExportedImage] | None:
         pixels = class_mask(record.sample) if mask.raw_size else None
         return "masks", _as_file(mask.data if pixels is None else encode_mask(pixels), schema.class_mask.class_mask_key)
     if schema.target_image and target and target.stored.form != "absent":
-        data = encode(target.draw(), "png") if target.stored.form == "raw" else target.stored.data
-        return "targets", _as_file(data, schema.target_image.target_image_key)._replace(
-            is_reduced=target.loses_in_drawing()
-        )
+        file = _as_file(target.as_file(), schema.target_image.target_image_key)
+        return "targets", file._replace(is_reduced=target.loses_in_drawing())
     return None
 
 

@@ -34,7 +34,7 @@ class FileNames:
     No folder in them is called `reserved_folder`.
     """
 
-    def __init__(self, reserved_folder: str | None = None) -> None:
+    def __init__(self, reserved_folder: str | None) -> None:
         self._reserved_folder = reserved_folder
         self._uses: dict[str, int] = {}
         self._spellings: dict[str, str] = {}

@@ -1,7 +1,9 @@
 """What is wrong with a record's keypoints."""
 
 from collections.abc import Iterator
+from functools import partial
 
+from ..layouts.field import value_count
 from ..layouts.keypoint_field import KeypointField
 from ..model.language import tr_lazy
 from ..records.example import Features
@@ -12,10 +14,7 @@ _ROUNDING = 1e-4
 
 def _unfit_lengths(field: KeypointField, features: Features, box_count: int) -> dict[str, int]:
     """The length of each list that does not give every box the skeleton's points. Optional lists may be empty."""
-
-    def length(key: str) -> int:
-        return len(features[key].values) if key in features else 0
-
+    length = partial(value_count, features)
     # Where the first records told no skeleton, this record's own x values do.
     points_per_box = len(field.skeleton.names) or length(field.keypoint_x_key) // max(1, box_count)
     point_count = box_count * points_per_box

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 from ..images.probe import digest_of
 from ..layouts.box_field import BoxField
 from ..layouts.class_field import VECTOR_FORMS
-from ..layouts.field import values_of
+from ..layouts.field import value_count, values_of
 from ..layouts.mask_fields import ClassMaskField, ObjectMaskField
 from ..model.geometry import Corners, Size, show_corners
 from ..model.language import Text, tr_lazy
@@ -26,10 +27,7 @@ _OTHER_BOX_KEYS = [f"image/object/{name}" for name in ("group_of", "weight", "tr
 
 def _box_counts(field: BoxField, features: Features) -> dict[str, float]:
     """How many boxes each of the parallel lists speaks of."""
-
-    def length(key: str) -> int:
-        return len(features[key].values) if key in features else 0
-
+    length = partial(value_count, features)
     counts: dict[str, float]
     if field.xmin_key:
         counts = {key: length(key) for key in (field.xmin_key, field.ymin_key, field.xmax_key, field.ymax_key)}
@@ -39,8 +37,8 @@ def _box_counts(field: BoxField, features: Features) -> dict[str, float]:
         counts[field.box_label_key] = length(field.box_label_key)
     may_be_empty = (field.box_label_key, field.box_text_key, field.difficult_key, field.is_crowd_key, field.area_key)
     for key in (*may_be_empty, *_OTHER_BOX_KEYS):
-        if key in features and features[key].values:
-            counts[key] = len(features[key].values)
+        if length(key):
+            counts[key] = length(key)
     return counts
 
 

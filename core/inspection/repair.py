@@ -6,7 +6,6 @@ from pathlib import Path
 from ..model.errors import StudioError
 from ..model.inputs import require_not_input
 from ..model.language import join_texts, tr_lazy
-from ..model.problem import Problem
 from ..model.progress import Progress
 from ..output.destination import Destination
 from ..output.shard_writer import ShardWriter, read_chunk, sync_to_disk
@@ -18,7 +17,7 @@ from ..recordset.inputs import record_inputs
 from ..recordset.record import Record
 from ..recordset.record_set import RecordSet
 from .class_ids import ClassIds, labels_of
-from .copy_place import lies_among_inputs
+from .copy_place import doubling_problems
 from .image_checks import wrong_length
 from .report import CountedFile, RecordReport
 from .staging import clear_stage
@@ -90,9 +89,7 @@ def repair_records(records: RecordSet, output: Path, overwrite: bool, progress: 
         sync_to_disk(path)
         stage.publish(new=[output.name], old=[output.name] if os.path.lexists(output) else [])
     report.problems.extend(class_ids.conflicts())
-    if lies_among_inputs([file.path for file in records.files], output):
-        message = tr_lazy("Its folder now holds the same records twice.")
-        report.problems.append(Problem("records-doubled", message, file=str(output)))
+    report.problems.extend(doubling_problems([file.path for file in records.files], output))
     report.files = [CountedFile(output, len(records))]
     report.compression = "none"
     report.verified = "raw-length" not in report.problems.groups()

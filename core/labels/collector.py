@@ -25,7 +25,7 @@ from ..model.sample_ids import SampleIds, id_of, key_with_split
 from ..model.unused import UnusedField
 from ..tasks import TASKS
 from .competition import choose_reading
-from .context import ParseContext, Source
+from .context import FORMATS_WITHOUT_FILES, ParseContext, Source
 from .formats import FORMATS
 from .matching import Match
 from .object_parts import ObjectParts
@@ -218,7 +218,7 @@ class LabelCollector:
         self._rows = PackedList(LabelRow, map(_in_fractions, self._rows))
 
     def _take_rows(self, rows: Iterator[LabelRow], source: Source, split: str, progress: Progress) -> None:
-        has_file = source.format not in ("folders", "filename", "none")
+        has_file = source.format not in FORMATS_WITHOUT_FILES
         source_file = str(source.path).removeprefix(self._folder_prefix) if has_file else None
         source_folder = str(source.path.parent if has_file else source.path)
         last_matched = None

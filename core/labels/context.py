@@ -18,15 +18,16 @@ from ..model.language import Text, tr_lazy
 from ..model.problem import MAX_QUOTED_CHARACTERS, Problem
 from ..model.progress import Progress
 from ..model.stage_options import ReadOptions
-from .documents import parse_json
 from .encoding import SetEncodings, sample_file, sample_set
-from .fields import Fields, Ledger, column_name
+from .fields import Ledger
 from .kept import KeptColumns
 from .listing import Listing
 from .matching import Matcher
 from .text import read_lines, require_label_size
 
 T = TypeVar("T")
+
+FORMATS_WITHOUT_FILES = ("folders", "filename", "none")
 
 
 class Source(NamedTuple):
@@ -144,15 +145,6 @@ class ParseContext:
         for line, text in enumerate(read_lines(path, self.encoding(path)), 1):
             if text and not text.isspace():
                 yield line, text.rstrip("\n")
-
-    def json(self, path: Path, expected_type: Any = Any) -> Any:
-        """A JSON file's content, whose objects are `Fields`. Raises StudioError if it is broken or of another type."""
-        return self.ledger.track(parse_json(path, self.encoding(path), expected_type))
-
-    def fields(self, names: Sequence[str], values: Sequence[str]) -> Fields:
-        """The values of a line by name. Those that `names` does not reach are named by their position."""
-        further_names = map(column_name, range(len(names), len(values)))
-        return Fields(dict(zip([*names, *further_names], values, strict=False)), self.ledger)
 
     def note(self, code: str, message: Text, path: Path | None = None, line: int | None = None) -> None:
         """Report a problem that belongs to no row."""

@@ -9,7 +9,7 @@ from ..model.language import join_texts, tr_lazy
 from ..model.stage_options import ReadOptions
 from ..tasks import TASKS
 from .candidates import GENERIC_FORMATS, Choice, choices_among, count_labelled_images, group_label_files, sniff_format
-from .context import ParseContext, Source
+from .context import FORMATS_WITHOUT_FILES, ParseContext, Source
 from .documents import YAML_SUFFIXES
 from .formats import FORMATS
 from .formats.folders import has_class_folders
@@ -22,14 +22,13 @@ from .target_files import TARGET_FORMATS
 from .target_search import list_folder, named_targets, wanted_format, with_targets
 from .text import peek_text, unreadable
 
-_FORMATS_WITHOUT_FILES = ("folders", "filename", "none")
 _MAX_DARKNET_FILES = 1_000_000
 _MAX_LIST_COLUMNS = 2  # The image and its label.
 
 
 def describe(choice: Choice) -> LabelSet:
     """A choice as the user sees it: its format and its label files or folders."""
-    paths = tuple(source.path for source in choice if source.format not in _FORMATS_WITHOUT_FILES)
+    paths = tuple(source.path for source in choice if source.format not in FORMATS_WITHOUT_FILES)
     return LabelSet(choice[0].format, paths)
 
 
@@ -37,7 +36,7 @@ def find_choices(context: ParseContext) -> list[Choice]:
     """Every set of labels that fits the job, the one to take first. Raises StudioError if there is none."""
     options = context.options
     root = context.listing.root
-    if options.format and options.format in _FORMATS_WITHOUT_FILES:
+    if options.format and options.format in FORMATS_WITHOUT_FILES:
         return [[Source(options.format, root)]]
     if options.label_paths:
         return _choices_at_given_paths(context)

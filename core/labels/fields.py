@@ -93,7 +93,7 @@ class Ledger:
 
 
 class Fields(dict[str, Any]):
-    """A JSON object, or a line's values by name. A field counts as used once `[]` or `get` has asked for it.
+    """A JSON object. A field counts as used once `[]` or `get` has asked for it.
 
     `in`, `keys`, `values`, `items` and `peek` only look. An object that nobody asks for anything is not accounted for, so
     choose among objects with `peek`, and say what was passed over.

@@ -17,6 +17,7 @@ from .mask_classes import choose_rule
 from .mask_legend import find_legends
 from .mask_reading import read_masks
 from .pairing import links_by_source
+from .rows import note_unknown_class
 from .sampling import most
 from .target_names import INSTANCE_WORDS, words_in
 
@@ -106,8 +107,7 @@ class MaskSet:
         if mask.kind is Kind.BLENDED:
             row.note("mask-smoothed", tr_lazy("Its edges are blended, and the set has more than its two levels."))
         elif not self._rule.goes_by_colour and ids[unknown[0]] is not None:
-            message = tr_lazy("Class {number} has no name in the list of classes.", number=ids[unknown[0]])
-            row.note("class-unknown", message)
+            note_unknown_class(row, ids[unknown[0]])
         elif legend:
             message = tr_lazy(
                 "It has colours that {name} does not name: {colours}.", name=legend.path.name, colours=shown

@@ -3,7 +3,9 @@
 import os
 import posixpath
 import re
+from collections.abc import Iterable
 from functools import cache, partial
+from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
@@ -177,9 +179,7 @@ class Matcher:
     def _missing_or_ambiguous(self, name: str, images: list[int]) -> Match:
         if not images:
             return Match(_NO_IMAGE, "image-missing", tr_lazy("“{name}” is not in the image folder.", name=name))
-        candidates = ", ".join(self.names[image] for image in images[:_MAX_CANDIDATES_SHOWN])
-        message = tr_lazy("“{name}” could be any of {candidates}.", name=name, candidates=candidates)
-        return Match(_NO_IMAGE, "image-ambiguous", message)
+        return Match(_NO_IMAGE, "image-ambiguous", could_be_any_of(name, (self.names[image] for image in images)))
 
 
 def _find_prefix(root: Path, real_root: str, folder: str) -> str | None:
@@ -211,3 +211,8 @@ def _prefix_under(root: str | Path, folder: str) -> str | None:
     if not path.is_relative_to(root):
         return None
     return "".join(f"{part}/" for part in path.relative_to(root).parts)
+
+
+def could_be_any_of(name: str, candidates: Iterable[str]) -> Text:
+    shown = ", ".join(islice(candidates, _MAX_CANDIDATES_SHOWN))
+    return tr_lazy("“{name}” could be any of {candidates}.", name=name, candidates=shown)

@@ -56,14 +56,13 @@ def search(context: ParseContext) -> list[Choice]:
     if choices and choices[0][0].format in TARGET_FORMATS:
         context.notes += as_notes(as_problems(passed_over, Odds.CERTAIN))
         return choices
+    likely_labels = as_problems(passed_over, Odds.LIKELY)
     if choices and choices[0][0].format != "folders":
-        likely_labels = as_problems(passed_over, Odds.LIKELY)
         if likely_labels and not overlap(context, choices[0]).image_count:  # Then those are the likelier labels.
             raise as_error(likely_labels)
         context.notes += as_notes(as_problems(passed_over, Odds.CERTAIN))
         return choices
 
-    likely_labels = as_problems(passed_over, Odds.LIKELY)
     if not choices and likely_labels:
         raise as_error(likely_labels)
     if choices:

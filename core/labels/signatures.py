@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..model import disk
 from ..model.language import N_, Text, join_texts, tr_lazy
-from .formats.workbooks import is_workbook
+from .formats.workbooks import CONTAINER_SIGNATURES, is_workbook
 from .text import peek_text
 from .xml_documents import root_tag
 
@@ -106,7 +106,7 @@ def _keys(*alternatives: str, without: str = "") -> _Test:
 
 def _is_container(file: FileSample, *suffixes: str) -> bool:
     """Whether a file is a ZIP archive or an old Office file, with one of these suffixes if any are given."""
-    has_signature = file.first_bytes.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+    has_signature = file.first_bytes.startswith(CONTAINER_SIGNATURES)
     return has_signature and (file.suffix in suffixes if suffixes else not is_workbook(file.path))
 
 

@@ -11,10 +11,9 @@ from .box_target import box_target
 from .class_field import ClassField, decode_label
 from .field import NO_CLASS_NAMES, Attributes, ClassNames, Content, FeatureSpec, Field, values_of, with_keys
 from .target_code import TargetCode
+from .value_field import FLOAT32_ERROR, MAX_FLOAT32
 
 _PIXELS_ABOVE = 2.0  # A sloppy fraction is a little over 1; a box in pixels is far over.
-_FLOAT32_ERROR = 1e-6
-_FLOAT32_MAX = 3.4e38
 
 
 def look_like_pixels(boxes: list[Corners]) -> bool:
@@ -44,8 +43,8 @@ def _same_area(written: Box, found: float | None) -> bool:
     if found is None:
         return written.area is None
     area = _area(written)
-    is_storable = abs(area) < _FLOAT32_MAX
-    return not is_storable or math.isclose(found, area, rel_tol=_FLOAT32_ERROR, abs_tol=_FLOAT32_ERROR)
+    is_storable = abs(area) < MAX_FLOAT32
+    return not is_storable or math.isclose(found, area, rel_tol=FLOAT32_ERROR, abs_tol=FLOAT32_ERROR)
 
 
 class BoxField(Field, frozen=True, kw_only=True):
@@ -155,7 +154,7 @@ class BoxField(Field, frozen=True, kw_only=True):
         decoded: tuple[Box, ...] = self.decode(features, sample.size, NO_CLASS_NAMES)["boxes"]
         if len(decoded) != len(sample.boxes):
             return self.xmin_key
-        tolerance_px = _FLOAT32_ERROR * max(sample.size or (1, 1))
+        tolerance_px = FLOAT32_ERROR * max(sample.size or (1, 1))
         for written, found in zip(sample.boxes, decoded, strict=True):
             if math.dist(written.corners, found.corners) > tolerance_px:
                 return self.xmin_key

@@ -92,7 +92,7 @@ class ClassField(Field, frozen=True, kw_only=True):
             numbers = [class_id for class_id, mark in enumerate(numbers) if mark]
         elif self.form == "vector-bytes":
             texts = []
-        elif len(numbers) > 1 and self.is_odd_vector(numbers):
+        elif self.is_odd_vector(numbers):
             numbers = []
         elif self.form == "id-bytes" and texts and INTEGER_DTYPES.get(len(texts[0])) == self.dtype:
             numbers = [int.from_bytes(texts[0], "little", signed=self.dtype != "uint8")]

@@ -120,6 +120,10 @@ def values_of(features: Features, key: str, *kinds: str) -> list[Any]:
     return feature.values if feature and feature.kind in kinds else []
 
 
+def value_count(features: Features, key: str) -> int:
+    return len(features[key].values) if key in features else 0
+
+
 def text_of(features: Features, key: str) -> str | None:
     """The first value under a key, as text."""
     feature = features.get(key) if key else None

@@ -15,8 +15,7 @@ from .field import Content, FeatureSpec, FieldOptions, values_of, with_keys
 from .keypoint_target import with_keypoints
 from .object_field import ObjectField
 from .target_code import TargetCode
-
-_FLOAT32_ERROR = 1e-6
+from .value_field import FLOAT32_ERROR
 
 
 class KeypointField(ObjectField, frozen=True, kw_only=True):
@@ -68,7 +67,7 @@ class KeypointField(ObjectField, frozen=True, kw_only=True):
         found = self.stored_points(features, sample.size)
         if not len(found) == len(written) == len(sample.boxes) * len(self.skeleton.names):
             return self.keypoint_x_key
-        tolerance_px = _FLOAT32_ERROR * max(sample.size or (1, 1))
+        tolerance_px = FLOAT32_ERROR * max(sample.size or (1, 1))
         for ours, theirs in zip(written, found, strict=True):
             if ours.visibility != theirs.visibility:
                 return self.keypoint_visibility_key

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from ..model.errors import UsageError
+from ..model.errors import UsageError, unknown_key
 from ..model.language import tr_lazy
 from .field import FeatureSpec, Field, FieldOptions
 from .meta_field import MetaField
@@ -32,8 +32,7 @@ class Layout(Struct, frozen=True, kw_only=True):
         keys = {spec.key for spec in describe_fields(fields)}
         for key in options.rename_keys:
             if key not in keys:
-                listed = ", ".join(sorted(keys))
-                raise UsageError(tr_lazy("The records have no key “{key}”, only {keys}.", key=key, keys=listed))
+                raise unknown_key(key, keys)
         if len({options.rename_keys.get(key, key) for key in keys}) < len(keys):
             raise UsageError(tr_lazy("Two features would get the same key."))
         return tuple(field.renamed(options.rename_keys) for field in fields)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from ..model.language import N_
-from ..model.masks import IGNORE
 from ..records.example import Features
 from .field import values_of
 from .mask_decoding import mask_decoder
@@ -45,7 +44,7 @@ target = {**target, "masks": tf.slice(target["masks"], [0, corner[0], corner[1]]
 _FLIP_OBJECT_MASKS = 'target = {**target, "masks": tf.reverse(target["masks"], [2])}'
 
 
-def class_mask_target(key: str, records: Sequence[Features], *, padding: int = IGNORE) -> TargetCode:
+def class_mask_target(key: str, records: Sequence[Features], *, padding: int) -> TargetCode:
     """Each pixel's class id, as [H, W, 1] uint8. `padding` fills up the smaller masks of a batch."""
     return TargetCode(
         decode=_DECODE_CLASS_MASK.format(data=feature_code(key)),

@@ -12,6 +12,7 @@ from .field import Attributes, ClassNames, Content, FeatureSpec, Field, FieldOpt
 from .target_code import TargetCode, feature_code
 
 MAX_LABEL_NUMBERS = 1000  # More numbers under one key are a mask or an embedding.
+FLOAT32_ERROR = 1e-6
 MAX_FLOAT32 = float(np.finfo(np.float32).max)
 
 

@@ -51,7 +51,6 @@ class ClassTable:
 
         Raises UsageError for ids that cannot be.
         """
-        self.labels: dict[str, Label] = {}
         self.refusals: dict[str, Note] = {}
         self.ids: dict[str, int] = {}
         self._classes = classes
@@ -59,7 +58,7 @@ class ClassTable:
         self._first_id = first_id
         self._names_of_numbers: dict[str, str] = {}
 
-        spellings = [name for name in classes.counts if not self._is_dropped(name)]
+        spellings = [name for name in classes.counts if not self._edits.drops(name)]
         if classes.label_map is not None:
             given_ids = self._ids_from_map(dict(classes.label_map), spellings)
         else:
@@ -92,7 +91,7 @@ class ClassTable:
         """How an edit must spell a class to get this name, and to follow the class when that is renamed again."""
         if final_name in self._classes.counts and self._renamed(final_name) == final_name:
             return final_name
-        renamed = (old for old, new in self._edits.renamed.items() if new == final_name and not self._is_dropped(old))
+        renamed = (old for old, new in self._edits.renamed.items() if new == final_name and not self._edits.drops(old))
         return next(renamed, final_name)
 
     @property
@@ -158,20 +157,17 @@ class ClassTable:
                 yield Problem("earlier-kept", tr_lazy("The classes keep their earlier ids, and not the label map's."))
                 return
 
-    def _is_dropped(self, name: str) -> bool:
-        return name in self._edits.dropped or self._renamed(name) in self._edits.dropped
-
     def _renamed(self, name: str) -> str:
         return self._edits.renamed.get(name, name)
 
     def _edited_name(self, spelling: str) -> str | None:
         """The final name of a class that an edit spells, and no usable label does. None if it is left out."""
-        if self._is_dropped(spelling) or self.refusals.get(spelling, ("", ""))[0] == "left-out":
+        if self._edits.drops(spelling) or self.refusals.get(spelling, ("", ""))[0] == "left-out":
             return None
         name = self._renamed(spelling)
         if not self._edits.is_new_name_of_dropped(name):
             return name
-        kept = (other for other in self._classes.counts if not self._is_dropped(other))
+        kept = (other for other in self._classes.counts if not self._edits.drops(other))
         return name if name in map(self._renamed, kept) else None
 
     def _ids_from_map(self, ids: dict[str, int], spellings: list[str]) -> dict[str, int]:
@@ -187,7 +183,7 @@ class ClassTable:
             name = names_by_id.get(int(spelling)) if _NUMBER.fullmatch(spelling) else None
             if name is None:
                 self.refusals[spelling] = ("class-unknown", self._not_in_map(spelling, ids))
-            elif self._is_dropped(name):
+            elif self._edits.drops(name):
                 self.refusals[spelling] = ("left-out", tr_lazy("The class “{name}” is left out.", name=name))
             else:
                 self._names_of_numbers[spelling] = name
@@ -236,7 +232,7 @@ class ClassTable:
         shift = self._first_id if 0 in given_ids.values() else 0
         # A class that keeps its name keeps its id when another is merged into it, so those come first.
         for name in sorted(given_ids, key=lambda name: self._renamed(name) != name):
-            if not self._is_dropped(name):
+            if not self._edits.drops(name):
                 self.ids.setdefault(self._renamed(name), given_ids[name] + shift)
         label_names = [name for name in final_names if name not in self.ids]
         new_names = sorted(edited.difference(self.ids, label_names))

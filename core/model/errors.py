@@ -1,7 +1,7 @@
 """The exceptions that are raised when a whole job cannot go on. Anything less is a Problem."""
 
 import errno
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import msgspec
@@ -40,6 +40,10 @@ class Cancelled(StudioError):
 def wrong_option_value(option: Text, expected: Text, given: object) -> UsageError:
     """The error for a value that an option does not take. `expected` shows what it takes, such as "WxH"."""
     return UsageError(tr_lazy("{option} takes {form}, not “{typed}”.", option=option, form=expected, typed=given))
+
+
+def unknown_key(key: str, keys: Iterable[str]) -> UsageError:
+    return UsageError(tr_lazy("The records have no key “{key}”, only {keys}.", key=key, keys=", ".join(sorted(keys))))
 
 
 def from_os_error(error: OSError) -> StudioError:

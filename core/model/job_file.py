@@ -186,7 +186,8 @@ class NeedsJobFile(UsageError):
 def command_line(job: Job, job_file: PathLike | None = None) -> str:
     """The command that converts as `job` does, quoted for this system's shell.
 
-    With the `job_file` that the job was saved to, the command only names that. Without one, `edits` raise NeedsJobFile.
+    With the `job_file` that the job was saved to, the command only names that. Without one, `edits` and a further
+    source's settings raise NeedsJobFile.
     """
     if job_file is not None:
         output = [] if job.output else ["-o", "records"]

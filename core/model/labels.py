@@ -160,9 +160,8 @@ class Labels(Struct, frozen=True, eq=False):
     is_complete: bool  # False for the first rows of a large set, which are shown while the rest is parsed.
     added: Sequence[LabelSource] = ()  # The further sources, whose samples follow. `detected` is the first's.
     origins: ImageOrigins | None = None  # Only with further sources.
-    _summaries: _Summaries = field(
-        default_factory=_Summaries
-    )  # Every edit is held against its labels after each new one.
+    # Every edit is held against its labels after each new one.
+    _summaries: _Summaries = field(default_factory=_Summaries)
 
     def __len__(self) -> int:
         return len(self.row_starts) - 1

@@ -98,7 +98,7 @@ class Sample(Struct, frozen=True, kw_only=True, array_like=True, omit_defaults=T
 
     @property
     def width(self) -> int:
-        """For the public API, which gives 0 for an unknown size. Our own code asks `size`."""
+        """0 while the size is unknown."""
         return self.size[0] if self.size else 0
 
     @property

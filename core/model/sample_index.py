@@ -16,7 +16,7 @@ from .geometry import Size
 from .label_marks import label_hash, label_mark
 from .packed import PackedList
 from .ragged import Ragged
-from .sample import Sample
+from .sample import DEFAULT_SPLIT, Sample
 from .status import Status
 
 Indices = NDArray[np.int64]
@@ -219,7 +219,7 @@ class SampleIndex:
 
     def written_splits(self) -> NDArray[np.uint32]:
         """Like `split`, but a sample without one is in train, as it will be written."""
-        names = [name or "train" for name in self.split_names]
+        names = [name or DEFAULT_SPLIT for name in self.split_names]
         return np.array([names.index(name) for name in names], np.uint32).take(self.split)
 
     def caption(self, index: int) -> str:

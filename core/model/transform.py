@@ -169,8 +169,7 @@ class ResizeOptions(NamedTuple):
             return False
         if not (self.resize or self.max_side):
             return True
-        transform = self.transform(image)
-        return transform.size == transform.scaled_size == image.size
+        return self.transform(image).changes_nothing
 
     def stored_format(self, image: ImageInfo) -> str:
         if self.raw:

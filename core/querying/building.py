@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -13,7 +14,7 @@ from ..records.example import Kind
 from ..recordset.key_shapes import KeyShape, merge_shapes
 from ..recordset.record_set import BatchPlace, RecordSet
 from .database import create
-from .parts import SAMPLE_COLUMNS, Cells, feature_parts, large_keys, sample_part
+from .parts import SAMPLE_COLUMNS, Cells, feature_part, large_keys, sample_part
 
 Result = TypeVar("Result")
 
@@ -140,7 +141,7 @@ def build_features(records: RecordSet, path: Path, progress: Progress) -> None:
     kept_keys: set[str] = set()
 
     def lines() -> Iterator[bytes]:
-        for place, arrays, part_shapes in _results(feature_parts(large), records, progress):
+        for place, arrays, part_shapes in _results(partial(feature_part, large), records, progress):
             merge_shapes(shapes, part_shapes)
             kept_keys.update(sorted(part_shapes.keys() - kept_keys)[: MAX_KEYS - len(kept_keys)])
             line = {

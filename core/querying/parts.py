@@ -1,9 +1,8 @@
 """What a worker makes of a batch of records: its part of each column, as JSON for DuckDB to read."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import suppress
-from functools import partial
 from typing import Any, NamedTuple
 
 import simplejpeg
@@ -105,17 +104,13 @@ def _arrays(key: str, column: Column, shape: KeyShape, is_large: bool) -> dict[C
     }
 
 
-def _feature_part(large: Collection[str], place: BatchPlace) -> Part:
+def feature_part(large: Collection[str], place: BatchPlace) -> Part:
     arrays: dict[Cells, bytes] = {}
     shapes = {}
     for key, column in decode_columns(place.read().payloads()).items():
         shapes[key] = KeyShape.of(column)
         arrays |= _arrays(key, column, shapes[key], key in large)
     return Part(place._replace(data=None), arrays, shapes)
-
-
-def feature_parts(large: Collection[str]) -> Callable[[BatchPlace], Part]:
-    return partial(_feature_part, large)
 
 
 def _size_in_header(record: Record) -> Size | None:

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..labels.splits import split_in
-from ..model.errors import UsageError
-from ..model.language import tr_lazy
+from ..model.errors import unknown_key
 from ..model.manifest import Manifest
 from ..model.problem import Problem
 from ..model.progress import Progress
@@ -147,6 +146,5 @@ def open_set(records: Records, overrides: SchemaOverrides, progress: Progress, f
     seen_keys = {key for file in opened.files for key in file.schema.seen_keys}
     for key in filter(None, overrides.keys.values()):
         if seen_keys and key not in seen_keys and not any(key in record.packed_features for record in opened):
-            listed = ", ".join(sorted(seen_keys))
-            raise UsageError(tr_lazy("The records have no key “{key}”, only {keys}.", key=key, keys=listed))
+            raise unknown_key(key, seen_keys)
     return opened

@@ -77,7 +77,7 @@ class Batch(NamedTuple):
         return Record(self.first_index + position, file.path, self.first_number + position, start, payload, file.schema)
 
     def payloads(self) -> list[memoryview]:
-        """Without checking them again, which indexing has just done."""
+        """Without checking them again: a scan of the file has done that."""
         data = memoryview(self.data)
         first = self.edges[0]
         return [

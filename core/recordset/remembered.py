@@ -1,6 +1,6 @@
 """Where the records of a large, sound file start, so that a second query need not read all of it again.
 
-Only queries use this. Each record that is then read is still held against its checksums.
+Only queries use this. A record that a query gives is still held against its checksums.
 """
 
 from collections.abc import Iterator

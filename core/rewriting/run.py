@@ -8,15 +8,14 @@ import numpy as np
 from msgspec import structs
 
 from ..conversion.space import require_space
-from ..inspection.copy_place import lies_among_inputs
+from ..inspection.copy_place import doubling_problems
 from ..inspection.report import CountedFile, RecordReport
 from ..inspection.staging import clear_stage
 from ..model.batches import batches
-from ..model.errors import StudioError, UsageError
+from ..model.errors import StudioError, unknown_key
 from ..model.inputs import input_in_the_way, inputs_among
 from ..model.language import Text, join_texts, tr_lazy
 from ..model.manifest import Shard
-from ..model.problem import Problem
 from ..model.progress import Progress
 from ..model.rewriting import Rewriting
 from ..model.sample_index import Indices
@@ -79,8 +78,7 @@ def _require_known_keys(records: RecordSet, options: Rewriting, seen_keys: set[s
     """A key may first come late, so only all records can tell that it is misspelt."""
     for key in (*options.drop_keys, *options.rename_keys):
         if key not in seen_keys and not any(key in decode_columns(batch.payloads()) for batch in records.batches()):
-            listed = ", ".join(sorted(seen_keys))
-            raise UsageError(tr_lazy("The records have no key “{key}”, only {keys}.", key=key, keys=listed))
+            raise unknown_key(key, seen_keys)
 
 
 def _files_to_replace(records: RecordSet, destination: Destination, names: list[str], overwrite: bool) -> list[str]:
@@ -124,9 +122,7 @@ def rewrite_records(records: RecordSet, chosen: Chosen, options: Rewriting, prog
     report = RecordReport.of(records)
     report.problems.extend([*chosen.problems, *surveyed.problems, *split_problems])
     report.files = [CountedFile(destination.folder / shard.path, shard.records) for shard in shards]
-    if lies_among_inputs([file.path for file in records.files], report.files[0].path):
-        message = tr_lazy("Its folder now holds the same records twice.")
-        report.problems.append(Problem("records-doubled", message, file=str(report.files[0].path)))
+    report.problems.extend(doubling_problems([file.path for file in records.files], report.files[0].path))
     report.records = len(surveyed.indices)
     report.compression = options.compression
     report.verified = True

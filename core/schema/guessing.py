@@ -18,7 +18,7 @@ from ..model.label_details import MetaType
 from ..records.example import Features
 from .image_keys import holds_raw_pixels
 from .mask_guessing import class_mask_field, keypoint_field, object_mask_field
-from .roles import VALUES_KEY, usual_kind
+from .roles import VALUES_KEY, kind_under
 
 _MIN_SHARE_OF_ONE_HOT_PAIRS = 0.9
 _META_TYPES: dict[str, MetaType] = {"int64": "int64", "float": "float32", "bytes": "string"}
@@ -26,7 +26,7 @@ _FLOAT32_ONE = b"\0\0\x80\x3f"
 
 
 def _number_dtype(records: Sequence[Features], key: str, default: str) -> str:
-    kind = usual_kind(features[key] for features in records if key in features)
+    kind = kind_under(records, key)
     return {"float": "float32", "int64": "int64"}.get(kind or "", default)
 
 
@@ -112,7 +112,7 @@ def _meta_field(records: Sequence[Features], taken: Collection[str]) -> MetaFiel
     keys = sorted({key for features in records for key in features if key.startswith(META_PREFIX)}.difference(taken))
     dtypes: dict[str, MetaType] = {}
     for key in keys:
-        kind = usual_kind(features[key] for features in records if key in features)
+        kind = kind_under(records, key)
         dtypes[key.removeprefix(META_PREFIX)] = _META_TYPES[kind or "bytes"]
     return MetaField.of(dtypes) if dtypes else None
 

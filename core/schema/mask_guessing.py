@@ -20,7 +20,7 @@ from ..model.masks import BACKGROUND, IGNORE
 from ..records.example import Features
 from ..tasks import DEFAULT_TASK
 from .record_image import RecordImage
-from .roles import usual_kind
+from .roles import kind_under
 from .schema import Schema
 
 _MASKS_DECODED = 10
@@ -59,7 +59,7 @@ def object_mask_field(records: Sequence[Features], keys: Mapping[str, str]) -> O
     key = keys["instance_masks"]
     if not key:
         return None
-    kind = usual_kind(features[key] for features in records if key in features)
+    kind = kind_under(records, key)
     return ObjectMaskField(
         instance_masks_key=key,
         dtype="float32" if kind == "float" else "string",

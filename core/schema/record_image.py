@@ -20,7 +20,7 @@ from ..images.raw import (
     upright_or_sideways,
     with_other_channels,
 )
-from ..images.render import render
+from ..images.render import encode, render
 from ..layouts.field import text_of
 from ..layouts.stored import StoredImage, stored_image
 from ..model.geometry import Size
@@ -91,6 +91,10 @@ class RecordImage:
         width, height = info.stored_size
         info = replace(info, width=width, height=height, orientation=1)
         return render(data, info, ResizeOptions().transform(info).for_thumbnail(max_side), background=None)
+
+    def as_file(self) -> bytes:
+        """An encoded image byte for byte, and raw pixels as a PNG. Raises ImageError."""
+        return encode(self.draw(), "png") if self.stored.form == "raw" else self.stored.data
 
     def loses_in_drawing(self) -> bool:
         """Whether these are raw pixels that hold more than a grey or RGB image of 8 bits can."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from ..model.language import N_
-from ..records.example import Feature, Kind
+from ..records.example import Feature, Features, Kind
 
 Columns = Mapping[str, list[Feature]]  # For each key, its feature in each of the first records that has it.
 
@@ -68,6 +68,10 @@ _CONVENTIONS: dict[str, tuple[str, str]] = {
 }  # fmt: skip
 # The Object Detection API's optional keys are assumed, because the first records need not have them.
 _OPTIONAL_KEYS = {role: f"image/object/{role}" for role in ("difficult", "is_crowd", "area")}
+
+
+def kind_under(records: Iterable[Features], key: str) -> Kind | None:
+    return usual_kind(features[key] for features in records if key in features)
 
 
 def usual_kind(features: Iterable[Feature]) -> Kind | None:

@@ -72,9 +72,7 @@ def _in_source_pixels(box: Box, fractions: bool, transform: Transform, stored_fr
     """The box as the labels have it, on the upright source image and with its corners in order."""
     left, top, right, bottom = corners = _in_order(box)
     if fractions:
-        width, height = transform.source_size
-        if stored_frame and transform.transposes:
-            width, height = height, width
+        width, height = transform.stored_size if stored_frame else transform.source_size
         corners = (left * width, top * height, right * width, bottom * height)
     return transform.upright(corners) if stored_frame else corners
 

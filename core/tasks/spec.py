@@ -14,7 +14,7 @@ from .contexts import CheckContext, MergeContext
 
 
 class TaskSpec(ABC):
-    """One kind of label, from the rows of a label file to a record. No code elsewhere asks for a task by its name."""
+    """One kind of label, from the rows of a label file to a record."""
 
     name: ClassVar[str]
     layouts: ClassVar[tuple[Layout, ...]]  # The first is the default.

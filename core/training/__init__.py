@@ -1,1 +1,1 @@
-"""The only code that imports TensorFlow, always inside a function or behind a lazy import."""
+"""Loading records with TensorFlow, which is imported only inside a function or behind a lazy import."""

@@ -24,7 +24,7 @@ class Steps(NamedTuple):
 
 
 class History:
-    """The steps that can be undone and redone. It is `locked` while records are being written."""
+    """The steps that can be undone and redone. It is locked while records are being written."""
 
     def __init__(self, apply: Callable[[Values], object]) -> None:
         self.changed: Event[()] = Event()

@@ -6,8 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtCore import QPoint, Signal
 from PySide6.QtWidgets import QLayout, QMenu
 
 from ...core.model.causes import CAUSES, EDIT_CODES
@@ -24,7 +23,7 @@ from ..settings import Settings
 from ..widgets.browser import Browser
 from ..widgets.clamped_label import ClampedLabel
 from ..widgets.context_menu import add_commands, context_menu
-from ..widgets.controls import button, column, menu_button, row, tool
+from ..widgets.controls import add_edit_keys, button, column, menu_button, row, tool
 from ..widgets.sample_notes import SampleNotes
 from ..widgets.thumbnails import Thumbnail, ThumbnailSource, thumbnail_of
 from .remedies import ConvertRemedies
@@ -66,9 +65,7 @@ class ImagesPage(Browser):
         heading = row((self._name, 1), similar, tool("folder", tr("Show in folder"), self.commands.show_in_folder))
         self.set_inspector(column(heading, (self.image, 5), self._make_buttons(), (self.notes, 4)), _INSPECTOR_WIDTH_PX)
 
-        keys = {"Delete": self.commands.leave_out, "Ctrl+E": self.commands.ask_class}
-        for key, command in keys.items():
-            QShortcut(QKeySequence(key), self.grid, command).setContext(Qt.ShortcutContext.WidgetShortcut)
+        add_edit_keys(self.grid, self.commands.leave_out, self.commands.ask_class)
         self.grid.opened.connect(self.editor_asked)
         self.grid.menu_asked.connect(self._open_menu)
         self.grid.selection_changed.connect(self._show_selection)

@@ -17,7 +17,6 @@ class KeyRenames(QWidget):
         self.rows: list[tuple[QLineEdit, QLineEdit]] = []
         self._slot = slot
         self._column = column()
-        self._column.setContentsMargins(0, 0, 0, 0)
         self.setLayout(self._column)
         self._add_row()
         self.setFocusProxy(self.rows[0][0])

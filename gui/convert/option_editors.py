@@ -7,12 +7,11 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from ...core.model.encodings import ENCODINGS
 from ...core.model.errors import UsageError
-from ...core.model.job import Job
 from ...core.model.language import N_, tr
 from ...core.model.option import parse_option, spell_option
 from ...core.model.options import OPTIONS
 from ...core.workspace.convert.choices import Choices
-from ...core.workspace.convert.draft import NAMING_COLUMNS, PARTS_OF_LABELS
+from ...core.workspace.convert.draft import DEFAULTS, NAMING_COLUMNS, PARTS_OF_LABELS
 from ...core.workspace.convert.shares import parse_shares, show_shares
 from ..widgets.controls import named, switch
 from ..widgets.path_field import PathField
@@ -64,7 +63,7 @@ class OptionEditor:
         self.title = tr(self.option.title)
         self._tip = tr(self.option.help)
         self._choices = choices
-        self._default = getattr(Job("."), field)
+        self._default = getattr(DEFAULTS, field)
         self._guess: Any = None
         self._own_unset_title: str | None = None
         self._columns: Sequence[str] = ()

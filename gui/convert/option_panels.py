@@ -54,6 +54,7 @@ _WRITING_FIELDS = (
     "rename_keys",
     "workers",
 )
+# Their choices need the panel's whole width.
 _WIDE_FIELDS = (
     "task",
     "format",
@@ -64,7 +65,7 @@ _WIDE_FIELDS = (
     "base",
     "group_pattern",
     "rename_keys",
-)  # Their choices need the panel's whole width.
+)
 
 _REPEATABLE_ROLES = ("ignore", "class", "onehot", "point", "value")  # Any other role belongs to one column at most.
 _MAX_COLUMNS_SHOWN = 60

@@ -4,8 +4,6 @@ from PySide6.QtCore import (
     QAbstractTableModel,
     QItemSelection,
     QItemSelectionModel,
-    QModelIndex,
-    QPersistentModelIndex,
     QPoint,
     Qt,
     Signal,
@@ -18,12 +16,11 @@ from ...core.model.language import tr
 from ...core.workspace.convert.editable import EditableBox
 from ...core.workspace.convert.open_image import OpenImage
 from ..widgets.controls import named, swatch, tooltip
+from ..widgets.table import ROOT, Index
 
 _CLASS_COLUMN_PX = 120
 _ROW_PADDING_PX = 8
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Home, Qt.Key.Key_End, Qt.Key.Key_Space)
-_Index = QModelIndex | QPersistentModelIndex
-_TOP = QModelIndex()
 _DISPLAY = Qt.ItemDataRole.DisplayRole
 _DECORATION = Qt.ItemDataRole.DecorationRole
 _TOOLTIP = Qt.ItemDataRole.ToolTipRole
@@ -51,13 +48,13 @@ class _Boxes(QAbstractTableModel):
         if is_other_count:
             self.endResetModel()
 
-    def rowCount(self, parent: _Index = _TOP) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.boxes)
 
-    def columnCount(self, parent: _Index = _TOP) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return 2
 
-    def data(self, index: _Index, role: int = _DISPLAY) -> object:
+    def data(self, index: Index, role: int = _DISPLAY) -> object:
         if role not in (_DISPLAY, _DECORATION, _TOOLTIP):
             return None
         box = self.boxes[index.row()]

@@ -1,17 +1,17 @@
 """The side panel for classification: every class, with a tick at those of the image."""
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QListView, QWidget
 
 from ...core.model.language import tr
 from ...core.workspace.convert.open_image import OpenImage
 from ..widgets.controls import button, column, label, named, swatch
+from ..widgets.table import ROOT, Index
 from . import keys
 from .stepping_page import keep_focus_on_click
 
 NUMBERED_CLASSES = 9
-_Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _MOVING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Home, Qt.Key.Key_End)
 
@@ -31,10 +31,10 @@ class _Classes(QAbstractListModel):
             self.names = names
             self.endResetModel()
 
-    def rowCount(self, parent: _Index = QModelIndex()) -> int:  # noqa: B008 (Qt's own default)
+    def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.names)
 
-    def data(self, index: _Index, role: int = _Role.DisplayRole) -> object:
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
         name = self.names[index.row()]
         if role == _Role.DisplayRole:
             return f"{index.row() + 1}   {name}" if index.row() < NUMBERED_CLASSES else name

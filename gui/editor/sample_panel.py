@@ -1,7 +1,7 @@
 """The part of the side panel that every task has: what becomes of the image, its problems, and its split."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QInputDialog, QPlainTextEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QWidget
 
 from ...core.model.geometry import show_size
 from ...core.model.language import N_, tr
@@ -10,6 +10,7 @@ from ...core.model.status import Status
 from ...core.workspace.convert.open_image import OpenImage
 from ..widgets.clamped_label import ClampedLabel
 from ..widgets.controls import button, column, label, named, row
+from ..widgets.dialogs import ask_text
 from ..widgets.sample_notes import problem_line
 from ..widgets.value_boxes import Choice
 from .stepping_page import keep_focus_on_click
@@ -84,8 +85,7 @@ class SamplePanel(QWidget):
 
     def _choose_split(self, choice: object) -> None:
         if choice is _NEW_SPLIT:
-            name, is_accepted = QInputDialog.getText(self, tr("New split"), tr("The split's name, such as holdout:"))
-            if is_accepted and name.strip():
+            if name := ask_text(self, tr("The new split's name:")):
                 self._image.move_to_split(name)
         else:
             self._image.move_to_split(choice if isinstance(choice, str) else None)

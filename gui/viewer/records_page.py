@@ -6,7 +6,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QBoxLayout, QSplitter
 
 from ...core.model.colours import ClassColours
@@ -20,7 +19,7 @@ from ..settings import Settings
 from ..widgets.browser import Browser
 from ..widgets.composing import composed
 from ..widgets.context_menu import open_menu
-from ..widgets.controls import button, column, row, tool
+from ..widgets.controls import add_edit_keys, button, column, row, tool
 from ..widgets.dialogs import ask_save_path
 from ..widgets.image_view import LARGE_SIDE
 from ..widgets.sample_notes import SampleNotes
@@ -94,8 +93,7 @@ class RecordsPage(Browser):
         workspace.editing.changed.connect(self._take_colours)
         self.groups.keep_best_asked.connect(workspace.keep_best_of_groups)
         self.grid.selection_changed.connect(self._offer_commands)
-        for key, command in {"Delete": self.commands.leave_out, "Ctrl+E": self.commands.ask_class}.items():
-            QShortcut(QKeySequence(key), self.grid, command).setContext(Qt.ShortcutContext.WidgetShortcut)
+        add_edit_keys(self.grid, self.commands.leave_out, self.commands.ask_class)
         self._offer_commands()
         self._show_records()
         self._take_colours()

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from ...core.model.colours import ClassColours
@@ -14,7 +14,7 @@ from ...core.model.language import tr
 from ...core.workspace.viewer.workspace import ViewerWorkspace
 from ..widgets.browser import Browser
 from ..widgets.class_picker import ask_class
-from ..widgets.controls import column, label, row
+from ..widgets.controls import add_edit_keys, column, label, row
 from ..widgets.filter_bar import FilterBar
 from ..widgets.notices import OrHint
 from ..widgets.table import Index, RowModel, Table
@@ -76,8 +76,7 @@ class TablePage(QWidget):
         self.table.horizontalHeader().sectionClicked.connect(self._sort)
         self.table.verticalScrollBar().valueChanged.connect(self._follow_scrolling)
         self.table.opened.connect(lambda position: browser.reveal(self._index_at(position)))
-        for key, command in {"Delete": self._leave_out, "Ctrl+E": self.change_class}.items():
-            QShortcut(QKeySequence(key), self.table, command).setContext(Qt.ShortcutContext.WidgetShortcut)
+        add_edit_keys(self.table, self._leave_out, self.change_class)
         self.count = label(look="quiet")
         self._pane = OrHint(self.table, "")
         self.setLayout(column(row((FilterBar(self._browsing), 1), self.count), (self._pane, 1)))

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QStringListModel, Qt
+from PySide6.QtCore import QPoint, QStringListModel, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QListView, QWidget
 
 from ...core.model.colours import ClassColours
 from ...core.model.language import tr
 from .controls import SPACING, column, named, swatch
+from .table import Index
 
 _SIZE_PX = (320, 360)
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
@@ -22,7 +23,7 @@ class _OfferedClasses(QStringListModel):
         self._classes = classes
         self._colours = ClassColours(classes)
 
-    def data(self, index: QModelIndex | QPersistentModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> object:
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
         name = super().data(index, Qt.ItemDataRole.EditRole)
         if role == Qt.ItemDataRole.DecorationRole and name in self._classes:
             return swatch(self._colours.of(name))

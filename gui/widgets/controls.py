@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtGui import QColor, QIcon, QKeySequence, QPainter, QPixmap, QShortcut
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -169,3 +169,8 @@ def holder(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
     return widget
+
+
+def add_edit_keys(view: QWidget, leave_out: Callable[[], object], change_class: Callable[[], object]) -> None:
+    for key, command in (("Delete", leave_out), ("Ctrl+E", change_class)):
+        QShortcut(QKeySequence(key), view, command).setContext(Qt.ShortcutContext.WidgetShortcut)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any, Literal, NamedTuple
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, Qt
 
 from ...core.model.causes import ACTIONS, CAUSES
 from ...core.model.colours import ACTION_COLOURS, ClassColours
@@ -13,8 +13,8 @@ from ...core.workspace.browsing.browsing import Browsing
 from ...core.workspace.browsing.facets import facet_title, value_title
 from ...core.workspace.browsing.query import Value
 from .controls import tooltip
+from .table import ROOT, Index
 
-AnyIndex = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 
 _HEADING = -1
@@ -101,10 +101,10 @@ class FacetModel(QAbstractListModel):
             number += 1 + values.index(row.value)
         return self.index(number)
 
-    def rowCount(self, parent: AnyIndex = QModelIndex()) -> int:  # noqa: B008 (Qt's own signature)
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self._places)
 
-    def data(self, index: AnyIndex, role: int = Role.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role not in (Role.DisplayRole, Role.ToolTipRole, Role.AccessibleTextRole, Role.CheckStateRole):
             return None
         row = self.row(index.row())
@@ -115,7 +115,7 @@ class FacetModel(QAbstractListModel):
             return state if row.kind == "filter" else None
         return tooltip(self._describe(row)) if role == Role.ToolTipRole else self._describe(row)
 
-    def match(self, start: AnyIndex, role: int, value: Any, hits: int = 1, flags: Any = None) -> list[QModelIndex]:
+    def match(self, start: Index, role: int, value: Any, hits: int = 1, flags: Any = None) -> list[QModelIndex]:
         """The next row that starts with what the user types. Qt's own search would word every row."""
         typed = str(value).casefold()
         for number in chain(range(start.row(), len(self._places)), range(start.row())):

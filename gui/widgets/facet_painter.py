@@ -5,7 +5,8 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPalette
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from ..theme import icon
-from .facet_model import AnyIndex, FacetModel, Row
+from .facet_model import FacetModel, Row
+from .table import Index
 
 _PADDING_PX = 6
 _ICON_SIDE_PX = 14
@@ -31,7 +32,7 @@ class FacetPainter(QStyledItemDelegate):
         super().__init__(model)
         self._model = model
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row = self._model.row(index.row())
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -69,5 +69,4 @@ class GridBar(QWidget):
 
     def _switch_overlays(self, on: bool) -> None:
         self._grid.overlays = on
-        self._grid.viewport().update()
         self._image.overlays = on

@@ -15,7 +15,6 @@ class RemedyButtons(QWidget):
         super().__init__()
         self.buttons: list[QPushButton] = []
         self._row = row(None)
-        self._row.setContentsMargins(0, 0, 0, 0)
         self.setLayout(self._row)
         self.hide()
 

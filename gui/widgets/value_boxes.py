@@ -82,7 +82,7 @@ class Choice(QComboBox):
         """Replace the entries with `choices`, a text for each value. Shows `current`, or else the first."""
         self._values = list(choices)
         texts = list(choices.values())
-        if texts != self._texts:  # Thousands of classes are offered again after each edit.
+        if texts != self._texts:  # The same entries are offered again at each change.
             self._texts = texts
             self.clear()
             self.addItems(texts)

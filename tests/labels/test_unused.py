@@ -7,6 +7,7 @@ from tfrecord_studio.core import check
 from tfrecord_studio.core.cli.main import run
 from tfrecord_studio.core.labels.context import LabelFormat
 from tfrecord_studio.core.labels.formats import FORMATS
+from tfrecord_studio.core.labels.formats.json_format import JsonFormat
 from tfrecord_studio.core.model.label_row import LabelRow
 from tfrecord_studio.core.model.sample import Box
 
@@ -53,7 +54,7 @@ def test_boxes_are_unused_when_only_their_classes_are_written(project):
 
 def test_a_new_reader_gets_its_list_without_asking(project, monkeypatch):
     def read(context, source):
-        for item in context.json(source.path):
+        for item in JsonFormat("Test", "").load(context, source.path, list):
             boxes = [Box(xmin=1, ymin=1, xmax=9, ymax=9, name=shape["kind"]) for shape in item["shapes"]]
             yield LabelRow(name=item["photo"], boxes=tuple(boxes), text=item.get("caption"))
 

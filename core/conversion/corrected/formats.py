@@ -1,4 +1,4 @@
-"""The formats in which corrected labels are saved. The window imports this, so their writers are named in `save`."""
+"""The formats in which corrected labels are saved. Their writers are named in `save`."""
 
 from collections.abc import Callable
 from typing import Literal, NamedTuple

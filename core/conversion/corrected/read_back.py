@@ -20,7 +20,7 @@ from ...model.label_details import LabelDetails
 from ...model.language import tr_lazy
 from ...model.packed import PackedList
 from ...model.progress import Progress
-from ...model.sample import Box, Sample
+from ...model.sample import DEFAULT_SPLIT, Box, Sample
 from ...model.stage_options import ReadOptions
 from .lost_parts import lost_parts
 from .samples import stem_key
@@ -135,10 +135,10 @@ def _have_same_labels(saved: Sample, found: Sample) -> bool:
 
 def _lost_fields(saved: Sample, found: Sample) -> set[str]:
     lost = set()
-    saved_split = saved.split or "train"
-    found_split = found.split or "train"
+    saved_split = saved.split or DEFAULT_SPLIT
+    found_split = found.split or DEFAULT_SPLIT
     if saved_split != found_split:
-        is_renamed = found_split != "train" or same_split(saved_split, found_split)
+        is_renamed = found_split != DEFAULT_SPLIT or same_split(saved_split, found_split)
         lost.add("split name" if is_renamed else "split")
     if _words(saved) != _words(found):
         lost.add("outer spaces")

@@ -26,6 +26,7 @@ from ...model.label_details import LabelDetails
 from ...model.language import join_texts, tr_lazy
 from ...model.problem import Problem
 from ...model.progress import Progress
+from ...model.sample import DEFAULT_SPLIT
 from ...model.stage_options import WriteOptions
 from ...model.stale_edits import add_stale_problems
 from ...model.unused import UnusedField
@@ -120,7 +121,7 @@ def _splits(job: Job, checked: CheckedDataset, progress: Progress) -> list[str |
     # A sample that is not written has no place in new splits, unless an edit gives it one.
     moved = set(checked.dataset.moved.tolist())
     splits: list[str | None] = [
-        "train" if job.split and index not in moved else sample_index.split_names[number] or "train"
+        DEFAULT_SPLIT if job.split and index not in moved else sample_index.split_names[number] or DEFAULT_SPLIT
         for index, number in enumerate(map(int, sample_index.split))
     ]
     earlier = match_samples(base, sample_index, images_of(checked.dataset.labels), progress) if base else None

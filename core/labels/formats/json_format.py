@@ -26,7 +26,7 @@ class JsonFormat(NamedTuple):
     description: str
 
     def load(self, context: ParseContext, path: Path, expected_type: Any) -> Any:
-        """Like `parse`, but with objects as `Fields`, as `context.json` gives them."""
+        """Like `parse`, but with objects as `Fields`."""
         return context.ledger.track(self.parse(context, path, expected_type))
 
     def parse(self, context: ParseContext, path: Path, expected_type: Any) -> Any:

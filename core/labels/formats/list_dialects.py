@@ -76,7 +76,6 @@ def choose_dialect(context: ParseContext, path: Path, sample: list[tuple[str, st
 
     context.task = "ocr"
     if not options.columns and _is_mjsynth_list(context, sample):
-        context.settings["text_in_name"] = True
         if any(label and not name.rpartition(".")[0].endswith(f"_{label}") for name, label in sample):
             message = tr_lazy(
                 "The text is taken from the file names. If it is the number, make that column the text[[ (--columns image,text)]]."

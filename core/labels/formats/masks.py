@@ -9,13 +9,12 @@ from ...model.language import tr_lazy
 from ...model.source_file import SourceFile
 from ...tasks import TASKS
 from ..context import LabelFormat, ParseContext, Source
+from ..matching import could_be_any_of
 from ..pairing import Link, links_by_source
 from ..split_lists import find_split_lists, listed_stems, with_listed_splits
 from ..target_files import note_targets_passed_over
 from ..target_names import folder_of, split_of_target_folder
 from .folders import sniff_nothing
-
-_MAX_CANDIDATES_SHOWN = 10
 
 _Filler = Callable[[LabelRow, SourceFile], None]  # It gives a row the label that this file holds.
 
@@ -91,8 +90,7 @@ def _rows(context: ParseContext, source: Source, fill: _Filler, missing: Note | 
 def _why_no_image(link: Link) -> Note:
     if not link.candidates:
         return "image-missing", tr_lazy("No image is named like “{name}”.", name=link.target)
-    candidates = ", ".join(link.candidates[:_MAX_CANDIDATES_SHOWN])
-    return "image-ambiguous", tr_lazy("“{name}” could be any of {candidates}.", name=link.target, candidates=candidates)
+    return "image-ambiguous", could_be_any_of(link.target, link.candidates)
 
 
 MASKS = LabelFormat(name="masks", sniff=sniff_nothing, read=_read_masks)

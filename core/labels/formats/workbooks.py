@@ -17,7 +17,7 @@ from .xlsx import Position, Xlsx, column_letters
 NumberedRow = tuple[int, list[str]]  # A line's number, and its cells without the space around them.
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # A ZIP archive, and the old .xls.
+CONTAINER_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # A ZIP archive, and the old .xls.
 _SIGNATURE_BYTES = 4
 _SAMPLE_SHEET_ROWS = 50
 _TEXT_ROLES = ("image", "class", "text", "split")  # In any other column, a number means its value however it is shown.
@@ -27,7 +27,7 @@ def is_workbook(path: Path) -> bool:
     """Whether a file is a workbook by its content, be it named .csv."""
     with disk.open_file(path) as file:
         signature = file.read(_SIGNATURE_BYTES)
-    return signature in _WORKBOOK_SIGNATURES and path.suffix.lower() in (*WORKBOOK_SUFFIXES, ".csv")
+    return signature in CONTAINER_SIGNATURES and path.suffix.lower() in (*WORKBOOK_SUFFIXES, ".csv")
 
 
 def workbook_rows(context: ParseContext, path: Path) -> Iterator[NumberedRow]:

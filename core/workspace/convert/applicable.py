@@ -5,14 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ...model.job import Job
-from .draft import PARTS_OF_LABELS
+from .draft import DEFAULTS, PARTS_OF_LABELS
 from .offers import column_names
 
 if TYPE_CHECKING:
     from ...tasks.spec import TaskSpec
     from .dataset_view import DatasetView
-
-_DEFAULTS = Job(".")
 
 
 def has_plain_labels(task: TaskSpec) -> bool:
@@ -55,4 +53,4 @@ def idle_options(job: Job, view: DatasetView | None) -> set[str]:
         idle |= {"fit"}
     if not job.split:
         idle |= {"group_pattern"}
-    return {field for field in idle if getattr(job, field) == getattr(_DEFAULTS, field)}
+    return {field for field in idle if getattr(job, field) == getattr(DEFAULTS, field)}

@@ -50,6 +50,5 @@ class DatasetBrowsing(Browsing):
             same_images=has_same_images(view.labels, earlier),
         )
         if earlier is not None and view.labels.is_same_set(earlier) and self.query != query:
-            self._change(
-                **vars(query)
-            )  # The labels were reloaded with more or fewer images, and the filters still hold.
+            # The labels were reloaded with more or fewer images, and the filters still hold.
+            self._change(**vars(query))

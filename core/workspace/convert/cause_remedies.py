@@ -13,6 +13,7 @@ from ...model.image_info import ImageInfo
 from ...model.language import N_, tr, values_in
 from ...model.options import TABLE_FORMATS
 from ...model.problem import Problem
+from ...model.sample import DEFAULT_SPLIT
 from ..remedies import Actions, mentions, short_name
 from . import class_remedies
 from .editable import ImageRef
@@ -258,7 +259,7 @@ class CauseRemedies:
 
             index = self.view.sample_index
             assert index is not None  # Only the check finds leaks.
-            numbers = [number for number, name in enumerate(index.split_names) if (name or "train") == split]
+            numbers = [number for number, name in enumerate(index.split_names) if (name or DEFAULT_SPLIT) == split]
             groups = index.image_group if index.near_group is None else index.near_group
             is_leaked = np.isin(groups, groups.take(np.asarray(self._samples())))
             self.workspace.editing.leave_out(np.flatnonzero(is_leaked & index.written & np.isin(index.split, numbers)))

@@ -104,7 +104,7 @@ class Growth:
             return earlier is not None
         shares = self._choices.values.split
         has_other_shares = bool(shares) and shares != earlier.shares
-        return any(earlier.counts._replace(kept=0)) or has_other_shares or bool(self.missing_grouping)
+        return any(earlier.counts) or has_other_shares or bool(self.missing_grouping)
 
     @property
     def missing_sources(self) -> tuple[AddedSource, ...]:

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...model.language import flags_in, tr
 from ...model.options import OPTIONS, READING, WRITING
 from ...model.problem import Problem
 from ..remedies import Actions
 from .workspace import ConvertWorkspace
-
-if TYPE_CHECKING:
-    pass
 
 
 def option_change(workspace: ConvertWorkspace, title: str, **options: Any) -> Actions:

@@ -24,7 +24,7 @@ _NAME_THEIR_OPTIONS = ("wrong-usage", "labels-unreadable", "failed")
 
 
 class DatasetRemedies:
-    """`ask_setting` is called with the field of the job whose control is wanted, and `ask_editor` with the image to fix."""
+    """`ask_setting` is called with the field of the job whose control is wanted, and `ask_editor` with the images to fix."""
 
     def __init__(
         self,

@@ -74,22 +74,22 @@ class ShownImage:
 
     @property
     def classes(self) -> dict[str, int]:
-        view = self._workspace.preview.view
+        view = self.view
         return {} if view is None else view.classes
 
     @property
     def split_names(self) -> list[str]:
-        view = self._workspace.preview.view
+        view = self.view
         return [] if view is None else view.split_names
 
     @property
     def has_boxes(self) -> bool:
-        view = self._workspace.preview.view
+        view = self.view
         return view is not None and view.task.has_boxes
 
     @property
     def has_text(self) -> bool:
-        view = self._workspace.preview.view
+        view = self.view
         return view is not None and view.task.has_text
 
     @property
@@ -99,18 +99,18 @@ class ShownImage:
 
     @property
     def is_multi_label(self) -> bool:
-        view = self._workspace.preview.view
+        view = self.view
         return view is not None and view.labels.multi_label
 
     @property
     def index(self) -> int | None:
         """The image's sample, unless it is unlabelled."""
-        view = self._workspace.preview.view
+        view = self.view
         return None if view is None or self.ref is None else view.index_of(self.ref)
 
     @property
     def is_checked(self) -> bool:
-        view = self._workspace.preview.view
+        view = self.view
         return view is not None and view.checked is not None and self.index is not None
 
     @property
@@ -123,7 +123,7 @@ class ShownImage:
         return splits.names[splits.numbers.item(index)]
 
     def problems(self) -> list[Problem]:
-        view = self._workspace.preview.view
+        view = self.view
         index = self.index
         return [] if view is None or index is None else view.problems.about(index)
 
@@ -137,7 +137,7 @@ class ShownImage:
 
     def refresh(self) -> None:
         """Follow the workspace's view. The selection stays on the same boxes."""
-        view = self._workspace.preview.view
+        view = self.view
         if view is not self._view or (self.ref, self._upright) != self._read_for:
             self._read(view)
         self.changed.emit()

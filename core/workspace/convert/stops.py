@@ -23,9 +23,8 @@ class Stops:
     """Reads each stop against the view of the moment at which the editor opened, since edits move samples and boxes."""
 
     def __init__(self, view: DatasetView, stop_at: Callable[[int], Stop]) -> None:
-        self._view = (
-            view if view.task.has_boxes else replace(view, checked=None)
-        )  # That is large, and only boxes need it.
+        # That is large, and only boxes need it.
+        self._view = view if view.task.has_boxes else replace(view, checked=None)
         self._stop_at = stop_at
 
     def ref_at(self, position: int) -> ImageRef:

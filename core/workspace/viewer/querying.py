@@ -34,9 +34,8 @@ class Querying:
         self.answered: Event[int, list[Problem]] = Event()  # How many records, and what was not looked at.
         self.failed: Event[StudioError] = Event()
         self.statistics_changed: Event[()] = Event()
-        self.histogram_loaded: Event[str, list[Bar], bool] = (
-            Event()
-        )  # With whether it is of sizes rather than of values.
+        # With whether it is of sizes rather than of values.
+        self.histogram_loaded: Event[str, list[Bar], bool] = Event()
         self.runner = Runner(loop, persistent=True)
         self.statistics: dict[str, FeatureStatistics] | None = None
         self._sorted: tuple[Ordering, str, bool] | None = None

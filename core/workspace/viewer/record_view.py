@@ -207,13 +207,10 @@ class RecordView:
 
     def save_image(self, slot: ImageSlot, path: Path) -> None:
         """Save an encoded image byte for byte, and raw pixels as a PNG."""
-        from ...recordset.image_source import RecordImages
         from ...recordset.inputs import record_inputs
 
         require_not_input(path, record_inputs(self._record_set))
-        images = RecordImages(self._record_set)
-        name = images.name_of(self._record, slot)
-        write_whole(path, images.read(name).data)
+        write_whole(path, self._record.image_in(slot).as_file())
 
     def _hint_without_image(self) -> str:
         if self._record.schema.image.image_key:
