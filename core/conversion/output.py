@@ -14,10 +14,12 @@ from ..layouts.encoder import RecordEncoder
 from ..layouts.field import FieldOptions
 from ..layouts.text_fields import NULL_CHARACTER
 from ..model.earlier_ids import grown_charset
+from ..model.errors import StudioError
 from ..model.files import printable
 from ..model.inputs import input_in_the_way, inputs_among, named_inputs, parsed_inputs
 from ..model.job import Job
 from ..model.job_file import job_to_values
+from ..model.language import tr_lazy
 from ..model.manifest import Manifest, Shard
 from ..model.progress import Progress
 from ..model.stage_options import TransformOptions, WriteOptions
@@ -58,7 +60,13 @@ def record_settings(
 
 
 def require_room(job: Job, destination: Destination, new_names: list[str]) -> list[str]:
-    return destination.require_room(new_names, may_replace=job.overwrite or job.backup)
+    earlier = destination.require_room(new_names, may_replace=True)
+    if earlier and not (job.overwrite or job.backup):
+        message = tr_lazy(
+            "The output exists. Replace it[[ (--overwrite, and --base to keep its splits and ids)]], or choose another name."
+        )
+        raise StudioError(message, "output-exists", destination.output)
+    return earlier
 
 
 def _blank_shards(plan: Plan) -> list[Shard]:

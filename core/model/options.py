@@ -108,7 +108,7 @@ READING = (
     ),
     Option(
         field="masks", flag="--masks", kind="switch",
-        title="Write each object's mask",
+        title="Write object masks",
         help="Detection: also write a mask for each box, from its polygons or run-length encoding.",
     ),
     Option(

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 
 from ...core.model.language import tr
 from ...core.workspace.convert.workspace import ConvertWorkspace
@@ -30,11 +30,14 @@ class OptionDrawer(QWidget):
 
     def show_panel(self, wanted: OptionPanel | None) -> None:
         """Open this panel and close the other. None closes both."""
+        # What gives way goes first. Beside the panel, if only for a moment, it would widen the window for good.
+        self.hide()
+        self.toggled.emit(wanted is not None)
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         for panel, switch in self._switches.items():
             switch.setChecked(panel is wanted)
             panel.setVisible(panel is wanted)
         self.setVisible(wanted is not None)
-        self.toggled.emit(wanted is not None)
 
     def show_setting(self, field: str) -> None:
         """Open the panel that has this field of the job. The import settings have those without an editor, such as `columns`."""

@@ -37,11 +37,8 @@ _READING_FIELDS = (
     "check",
     "strict",
 )
+_IMAGE_FIELDS = ("resize", "fit", "max_side", "quality")
 _WRITING_FIELDS = (
-    "resize",
-    "fit",
-    "max_side",
-    "quality",
     "base",
     "group_pattern",
     "shuffle",
@@ -251,7 +248,9 @@ class WritingPanel(OptionPanel):
         super().__init__(choices, preview)
         tip = tr("Each image of the earlier records stays in its split, and each class keeps its id.")
         self.keep_earlier = switch(tr("Keep earlier splits and class ids"), preview.growth.set_kept, tip)
-        self._set_content(tr("More options"), self.keep_earlier, self._section(_WRITING_FIELDS))
+        self._set_content(
+            tr("More options"), self._section(_IMAGE_FIELDS), self.keep_earlier, self._section(_WRITING_FIELDS)
+        )
         for event in (preview.summarised, preview.failed, preview.growth.changed):
             event.connect(self._show_growth)
         self._show_growth()

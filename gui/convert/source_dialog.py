@@ -33,7 +33,7 @@ class SourceDialog(QDialog):
             tr("Image folder"), tr("A folder or a ZIP archive"), "sourceImagesPath", folder=True, archive=True
         )
         self.labels = PathField(
-            tr("Labels"), tr("Found by itself if empty"), "sourceLabelsPath", files=True, folder=True
+            tr("Labels"), tr("Looked for if left empty"), "sourceLabelsPath", files=True, folder=True
         )
         self.labels.near = self.images
         self.recognised = label(wrap=True)

@@ -26,7 +26,7 @@ class Sources(QWidget):
         self.images = PathField(
             tr("Image folder"), tr("A folder or a ZIP archive"), "imagesPath", folder=True, archive=True
         )
-        self.labels = PathField(tr("Labels"), tr("Found by itself if empty"), "labelsPath", files=True, folder=True)
+        self.labels = PathField(tr("Labels"), tr("Looked for if left empty"), "labelsPath", files=True, folder=True)
         self.labels.near = self.images
         self.kind = ClampedLabel()
         self.counts = ClampedLabel(look="quiet")

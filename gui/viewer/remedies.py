@@ -14,6 +14,7 @@ class ViewerRemedies(QObject):
     repair_asked = Signal()
     keys_asked = Signal()
     export_asked = Signal()
+    rewrite_asked = Signal()
 
     def __init__(self, workspace: ViewerWorkspace) -> None:
         super().__init__()
@@ -26,4 +27,5 @@ class ViewerRemedies(QObject):
             repair=self.repair_asked.emit,
             choose_keys=self.keys_asked.emit,
             export=self.export_asked.emit,
+            rewrite=self.rewrite_asked.emit,
         )

@@ -111,7 +111,7 @@ class ViewerTab(Frame):
         self.add_finding(self.workspace.search, self.workspace.review)
         self._welcome = tr(
             "Drop record files or a folder here, whoever wrote them.\n"
-            "Compression, keys and damage are recognised by themselves."
+            "Compression, keys and damage are recognised automatically."
         )
         open_button = button(tr("Open record files…"), self.path.pick_files, primary=True)
         pages = column(self.sql, (self.pages, 1))
@@ -163,6 +163,7 @@ class ViewerTab(Frame):
         self.remedies.repair_asked.connect(self.saving.repair)
         self.remedies.keys_asked.connect(self.choose_keys)
         self.remedies.export_asked.connect(self.saving.export)
+        self.remedies.rewrite_asked.connect(self.saving.save_as)
         self.statistics.cause_asked.connect(self.browser.show_cause)
 
     def _show_present_state(self) -> None:

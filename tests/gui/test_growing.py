@@ -149,6 +149,16 @@ def test_a_first_split_and_another_dataset_start_afresh(user, tmp_path):
     assert replace(user).classes == {"ant": 0, "bee": 1}
 
 
+def test_keeping_the_splits_warns_if_one_stays_empty(user, tmp_path):
+    user.pick(*classified(tmp_path))
+    user.write()
+    user.convert.choices.set(split=SHARES)
+    user.settle()
+    user.convert.workspace.growth.set_kept(True)
+    assert [file.records for file in replace(user, "Convert anyway").files] == [10]
+    assert "“val” is empty" in user.asked[0]
+
+
 def test_an_earlier_result_that_cannot_be_read_is_said_so_and_can_be_replaced(user, tmp_path):
     images, labels = classified(tmp_path)
     shard = core.convert(core.Job(images, labels, tmp_path / "images-records")).files[0].path

@@ -54,7 +54,7 @@ def test_the_dialog_warns_before_masks_are_lost(workspace, banner, qtbot, tmp_pa
         tmp_path / "photos", [write_coco(tmp_path / "shapes.json", [coco_object(1, 2, 30, 40)], ["a.jpg"])]
     )
     qtbot.waitUntil(lambda: workspace.preview.current, timeout=PATIENCE_MS)
-    assert "Write each object's mask" in SaveLabelsDialog(banner, workspace.label_saving).warning.text()
+    assert "Write object masks" in SaveLabelsDialog(banner, workspace.label_saving).warning.text()
 
     workspace.choices.set(masks=True)
     qtbot.waitUntil(lambda: workspace.preview.current, timeout=PATIENCE_MS)

@@ -114,6 +114,12 @@ def test_training_page_shows_tensorflows_batch_and_survives_its_crash(fresh_chil
     user.wait(lambda: "ended unexpectedly" in user.viewer.tensorflow_banner.text)
 
 
+def test_classes_that_look_alike_lead_to_the_dialog_that_renames_them(user, tmp_path):
+    report = convert(Job(*classified(tmp_path, classes=("cat", "Cat")), tmp_path / "records"))
+    user.view(report.files[0].path)
+    assert next(iter(user.viewer.remedies("class-similar", None))) == "Save these records as…"
+
+
 def test_the_sentence_does_not_call_masks_or_bare_images_classification(user, tmp_path):
     stored_image, mask = encoded(photo()), encoded(photo().convert("L"), "PNG")
     user.view(

@@ -151,10 +151,12 @@ def test_side_panels_fit_a_small_screen_beside_problems_and_filters(user, langua
     user.settle()
     user.convert.browser.show_cause("image-missing")
     user.wait(lambda: user.convert.browser.tiles.shown is not None)
-    for switch in (user.convert.options.writing_switch, user.convert.options.reading_switch):
+    user.window.resize(1276, 700)
+    options = user.convert.options
+    for switch in (options.writing_switch, options.reading_switch, options.reading_switch, options.reading_switch):
         switch.click()
         user.qtbot.wait(50)
-        user.wait(lambda: user.window.minimumSizeHint().width() <= 1276)
+        assert user.window.width() == 1276
     box = user.convert.options.reading.editors["box_format"].widget
     assert box.fontMetrics().horizontalAdvance(box.currentText()) <= box.room
 
@@ -172,7 +174,7 @@ def test_the_tab_key_reaches_late_controls_where_they_stand(user, tmp_path):
         if widget.isVisibleTo(user.window) and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
             names.append(widget.accessibleName())
     assert names[names.index("Yes") :][:3] == ["Yes", "No", "Dismiss"]
-    assert names[names.index("Sheet") + 1].startswith("1: ")
+    assert names[names.index("Header line") + 1].startswith("1: ")
 
 
 def test_a_narrow_progress_line_drops_whole_parts(qtbot):

@@ -264,7 +264,12 @@ def test_damaged_records_are_repaired(converting, viewing, tmp_path):
     viewing.open(cut)
     copy = tmp_path / "copy" / "a.tfrecord"
     offered = remedies_for(
-        "file-cut", viewing.records, repair=lambda: viewing.writing.repair(copy), choose_keys=None, export=None
+        "file-cut",
+        viewing.records,
+        repair=lambda: viewing.writing.repair(copy),
+        choose_keys=None,
+        export=None,
+        rewrite=None,
     )
     assert list(offered) == ["Save a repaired copy…"]
     offered["Save a repaired copy…"]()

@@ -125,7 +125,7 @@ def lost_shapes(labels: Labels, save_format: SaveFormat) -> list[Text]:
     elif "masks" in labels.detected.offers and not details.masks:
         sentences.append(
             tr_lazy(
-                "The masks are lost, and only their boxes are saved. To keep them, choose “Write each object's mask”[[ (--masks)]]."
+                "The masks are lost, and only their boxes are saved. To keep them, choose “Write object masks”[[ (--masks)]]."
             )
         )
     if details.skeleton and not held.skeleton:

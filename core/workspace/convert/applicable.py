@@ -23,6 +23,7 @@ def _idle_for_labels(view: DatasetView) -> set[str]:
     has_columns = bool(column_names(view.labels))
     has_shapes = "boxes" in task.row_labels and view.labels.detected.labels.format != "masks"
     applies = {
+        "sheet": "sheet" in view.labels.detected.settings,
         "box_format": has_shapes,
         "box_units": has_shapes,
         "stored_frame": "boxes" in task.row_labels,

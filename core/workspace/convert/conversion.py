@@ -90,6 +90,10 @@ class Conversion:
             warnings.append(view.likely_cause() or "")
         if vanished := view.problems.groups().get("class-vanished"):
             warnings += [problem.message for problem in vanished.first(_MAX_CLASSES_NAMED)]
+        plan = self._preview.plan
+        if plan and self._preview.growth.keeps:  # No earlier image is moved to fill a split.
+            empty = [name for name in plan.shares if name not in plan.sample_counts()]
+            warnings += [tr("The split “{name}” is empty, and gets no file.", name=name) for name in empty]
         return warnings
 
     def request(self, resume: bool = False) -> None:

@@ -16,7 +16,7 @@ _SEGMENTATION = "segmentation"
 _KINDS_OF_LABEL = ("boxes", "text", "classes", "values", "mask", "target image", "segmentation", "keypoints")
 # Each kind of label that is written only on request, with its title and its help.
 OFFERS = {
-    "masks": (N_("Write object masks"), N_("Also write a mask for each box, for instance segmentation.")),
+    "masks": (OPTIONS["masks"].title, N_("Also write a mask for each box, for instance segmentation.")),
     "keypoints": (OPTIONS["keypoints"].title, N_("Also write each object's keypoints, for pose estimation.")),
     _SEGMENTATION: (
         N_("Write class masks"),

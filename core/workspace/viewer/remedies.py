@@ -27,7 +27,9 @@ _MENDED_BY_KEYS = {"picture-absent", "lists-unequal", "vector-odd", "export-skip
 _Ask = Callable[[], object]
 
 
-def remedies_for(code: str, records: OpenRecords, *, repair: _Ask, choose_keys: _Ask, export: _Ask) -> Actions:
+def remedies_for(
+    code: str, records: OpenRecords, *, repair: _Ask, choose_keys: _Ask, export: _Ask, rewrite: _Ask
+) -> Actions:
     """The remedies for a cause. There are none until the records are indexed, or if none of them is sound."""
     actions: Actions = {}
     if not records.is_indexed or not records.count:
@@ -36,6 +38,8 @@ def remedies_for(code: str, records: OpenRecords, *, repair: _Ask, choose_keys: 
         actions[tr("Save a repaired copy…")] = repair
     if code in _MENDED_BY_KEYS:
         actions[tr("Choose keys…")] = choose_keys
+    if code == "class-similar":  # Its dialog renames classes.
+        actions[tr("Save these records as…")] = rewrite
     if code in _MENDED_BY_EXPORT:
         actions[tr("Export…")] = export
     return actions
