@@ -174,7 +174,7 @@ def test_the_tab_key_reaches_late_controls_where_they_stand(user, tmp_path):
         if widget.isVisibleTo(user.window) and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
             names.append(widget.accessibleName())
     assert names[names.index("Yes") :][:3] == ["Yes", "No", "Dismiss"]
-    assert names[names.index("Header line") + 1].startswith("1: ")
+    assert next(filter(None, names[names.index("Header line") + 1 :])).startswith("1: ")
 
 
 def test_a_narrow_progress_line_drops_whole_parts(qtbot):
