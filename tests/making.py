@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -44,6 +45,14 @@ def write(path, content, encoding="utf-8"):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.encode(encoding) if isinstance(content, str) else content)
     return path
+
+
+def link_to_folder(link, folder):
+    """Windows may refuse a link, and Wine only pretends to make one."""
+    with suppress(OSError):
+        link.symlink_to(folder, target_is_directory=True)
+    if not link.is_dir():
+        pytest.skip("links cannot be made here")
 
 
 def new_folder(parent):

@@ -6,7 +6,7 @@ from threading import Event
 
 import pytest
 
-from making import classified, posix_shell, run_command, run_json, write, write_photos
+from making import classified, link_to_folder, posix_shell, run_command, run_json, write, write_photos
 from tfrecord_studio.core import Cancelled, Job, StudioError, UsageError, check, save_job
 
 
@@ -26,7 +26,8 @@ def job(tmp_path):
     "path", ["set", ".", "set/labels", "set/labels/new", "set/images", "set/images/new", "link/new", "set/images/l.csv"]
 )
 def test_a_path_that_is_holds_or_would_mix_with_an_input_is_refused(job, tmp_path, path):
-    (tmp_path / "link").symlink_to(tmp_path / "set" / "labels")
+    if path.startswith("link"):
+        link_to_folder(tmp_path / "link", tmp_path / "set" / "labels")
     before = contents(tmp_path)
     with pytest.raises(StudioError) as raised:
         check(replace(job, overwrite=True), save_labels=tmp_path / path, save_format="csv")

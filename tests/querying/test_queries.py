@@ -153,7 +153,7 @@ def test_the_table_is_kept_until_the_file_changes_and_mends_itself(file, monkeyp
     assert query(file, "score > 1").indices == [11]
     times = file.stat()
     write_records(file, pets()[::-1])
-    os.utime(file, ns=(times.st_atime_ns, times.st_mtime_ns + 1))
+    os.utime(file, ns=(times.st_atime_ns, times.st_mtime_ns + 100))  # The finest step of NTFS.
     assert query(file, "score > 1").indices == [0]
 
 

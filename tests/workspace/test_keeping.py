@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from making import classified, write, write_photos
+from making import classified, link_to_folder, write, write_photos
 from tfrecord_studio.core import Job
 from tfrecord_studio.core.model.folders import edits_folder
 from tfrecord_studio.core.model.status import Status
@@ -99,7 +99,7 @@ def folder_then_labels(window, images, labels):
 
 def other_spelling(window, images, labels):
     link = images.parent.with_name("link")
-    link.symlink_to(images.parent, target_is_directory=True)
+    link_to_folder(link, images.parent)
     window.workspace.choose(link / "images" / "0001.jpg", [link / "images" / ".." / labels.name])
 
 
