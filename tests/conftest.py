@@ -3,13 +3,12 @@ import os
 import signal
 import subprocess
 import sys
-import tempfile
 
 import pytest
 import warm_children
 from hypothesis import HealthCheck, settings
 
-from making import ROOT
+from making import ROOT, new_folder
 from tfrecord_studio.core.findings.weights import downloaded_weights
 from tfrecord_studio.core.model.language import word_for_window
 from tfrecord_studio.core.processes import child
@@ -64,7 +63,7 @@ def homes(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def own_home(homes, monkeypatch):
     """No test sees the user's settings or cache, or another test's."""
-    monkeypatch.setenv("TFRECORD_STUDIO_HOME", tempfile.mkdtemp(dir=homes))
+    monkeypatch.setenv("TFRECORD_STUDIO_HOME", str(new_folder(homes)))
     monkeypatch.setenv("TFRECORD_STUDIO_LANGUAGE", "en")
     word_for_window(False)
 

@@ -116,21 +116,6 @@ def tf_records(*paths, compression=""):
     return records
 
 
-def foreign(path, records):
-    """A file that someone else wrote, from a dictionary of bytes and whole numbers for each record."""
-    import tensorflow as tf
-
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tf.io.TFRecordWriter(str(path)) as writer:
-        for record in records:
-            example = tf.train.Example()
-            for key, value in record.items():
-                feature = example.features.feature[key]
-                (feature.bytes_list if type(value) is bytes else feature.int64_list).value.append(value)
-            writer.write(example.SerializeToString())
-    return path
-
-
 def by_name(records):
     return {record["image/filename"][0].decode(): record for record in records}
 

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter
 from planting import COPIES, FLAWS, plant_copies, plant_flaws
+from records.foreign import write_records
 
-from making import encoded, foreign, scene, write
+from making import encoded, scene, write
 from tfrecord_studio.core import Job, check, convert, inspect
 from tfrecord_studio.core.findings import pixel_search
 from tfrecord_studio.core.findings.grouping import confirmed_pairs, linked_groups
@@ -156,7 +157,7 @@ def test_a_datasets_own_records_are_not_measured_again(tmp_path, monkeypatch):
 
 
 def test_records_without_images_are_not_said_to_be_clean(tmp_path):
-    file = foreign(tmp_path / "a.tfrecord", [{"x": 1}])
+    file = write_records(tmp_path / "a.tfrecord", [{"x": 1}])
     report = inspect(file, find=["near-duplicates", "wrong-labels"])
     assert (report.near_duplicates, report.suspects) == (None, None)
     assert [problem.message for problem in report.problems] == [

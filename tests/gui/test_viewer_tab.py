@@ -4,8 +4,9 @@ import psutil
 import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
+from records.foreign import write_records
 
-from making import classified, encoded, foreign, photo, tf_records, write
+from making import classified, encoded, photo, tf_records, write
 from tfrecord_studio.core import Job, convert, open_records
 
 
@@ -43,7 +44,7 @@ def test_stepping_filtering_copying_and_saving(user, records, tmp_path, saving_t
 
 
 def test_damage_is_named_and_a_repaired_copy_is_saved(user, tmp_path, saving_to):
-    path = foreign(tmp_path / "x.tfrecord", [{"image": encoded(photo(seed=n)), "label": n} for n in range(10)])
+    path = write_records(tmp_path / "x.tfrecord", [{"image": encoded(photo(seed=n)), "label": n} for n in range(10)])
     data = bytearray(path.read_bytes())
     data[open_records(path)[3].offset + 40] ^= 1
     assert len(user.view(write(path, data))) == 9
@@ -61,7 +62,7 @@ def test_a_file_that_is_no_tfrecord_says_what_it_is(user, tmp_path, content, sai
 
 
 def test_a_chosen_raw_shape_and_chosen_keys_are_remembered(user, tmp_path):
-    path = foreign(
+    path = write_records(
         tmp_path / "x.tfrecord", [{"img_raw": photo(64, 64, n).tobytes(), "label": 0, "n": n} for n in range(4)]
     )
     viewer = user.viewer
@@ -123,10 +124,12 @@ def test_classes_that_look_alike_lead_to_the_dialog_that_renames_them(user, tmp_
 def test_the_sentence_does_not_call_masks_or_bare_images_classification(user, tmp_path):
     stored_image, mask = encoded(photo()), encoded(photo().convert("L"), "PNG")
     user.view(
-        foreign(tmp_path / "a.tfrecord", [{"image/encoded": stored_image, "image/segmentation/class/encoded": mask}])
+        write_records(
+            tmp_path / "a.tfrecord", [{"image/encoded": stored_image, "image/segmentation/class/encoded": mask}]
+        )
     )
     assert "Images with masks" in user.viewer.sentence.text()
-    user.view(foreign(tmp_path / "b.tfrecord", [{"image/encoded": stored_image}]))
+    user.view(write_records(tmp_path / "b.tfrecord", [{"image/encoded": stored_image}]))
     assert "no labels recognised" in user.viewer.sentence.text()
 
 
@@ -138,7 +141,7 @@ def test_a_file_without_records_opens_on_its_problems(user, records, tmp_path):
 
 
 def test_the_offered_shapes_are_not_squeezed(user, tmp_path):
-    user.view(foreign(tmp_path / "raw.tfrecord", [{"img_raw": photo().tobytes(), "label": 0}]))
+    user.view(write_records(tmp_path / "raw.tfrecord", [{"img_raw": photo().tobytes(), "label": 0}]))
     user.wait(lambda: user.viewer.shapes.isVisible())
     user.qtbot.wait(50)
     assert all(button.height() >= button.iconSize().height() for button in user.viewer.shapes.buttons)

@@ -6,8 +6,9 @@ import msgspec
 import psutil
 import pytest
 from msgspec.structs import replace
+from records.foreign import write_records
 
-from making import classified, encoded, foreign, photo, tf_records, write
+from making import classified, encoded, photo, tf_records, write
 from tfrecord_studio.core import Job, StudioError, convert, open_records
 from tfrecord_studio.core.model.language import set_language
 from tfrecord_studio.core.workspace.viewer.overrides import Overrides, RememberedOverrides
@@ -30,7 +31,7 @@ def shards(tmp_path):
 @pytest.fixture
 def raw(tmp_path):
     records = [{"img_raw": photo(64, 64, n).tobytes(), "label": 0, "n": n} for n in range(4)]
-    return foreign(tmp_path / "raw.tfrecord", records)
+    return write_records(tmp_path / "raw.tfrecord", records)
 
 
 def test_records_are_shown_before_they_are_audited(viewing, shards):
@@ -68,7 +69,7 @@ def test_a_missing_file_fails_and_a_changed_one_says_so(viewing, raw, tmp_path):
 
 
 def test_a_damaged_file_is_repaired(viewing, tmp_path):
-    path = foreign(tmp_path / "x.tfrecord", [{"image": encoded(photo(seed=n)), "label": n} for n in range(5)])
+    path = write_records(tmp_path / "x.tfrecord", [{"image": encoded(photo(seed=n)), "label": n} for n in range(5)])
     data = bytearray(path.read_bytes())
     data[open_records(path)[3].offset + 40] ^= 1
     viewing.open(write(path, data))
