@@ -159,13 +159,14 @@ class WritePass:
                 place = (
                     writer.append_file(written.path, written.chunk) if written.path else writer.pass_over(written.chunk)
                 )
-                disk.note_written(path, place.size)
                 fingerprint.update(unit.samples.to_bytes())
                 fingerprint.update(unit.images.to_bytes())
                 yield VerifyUnit(self._settings, place, unit.samples, unit.images, written.image_hashes)
 
         with ShardWriter(path, self._settings.compression) as writer:
-            for count in self._workers.map(verify_unit, verify_units(writer)):
+            units, units_again = tee(verify_units(writer))
+            for count, unit in zip(self._workers.map(verify_unit, units), units_again, strict=True):
+                disk.note_read_back(unit.place)
                 self._report(count)
             shard = _finished(planned, *writer.finish())
         if self._index_files:

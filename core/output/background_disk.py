@@ -1,15 +1,28 @@
 """Waiting for the disk on a thread, while the caller keeps its workers busy."""
 
+import os
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Self
 
 from ..model.progress import Progress
-from .shard_writer import sync_to_disk
+from .shard_writer import ChunkPlace, sync_to_disk
 
-_BYTES_BETWEEN_SYNCS = 32_000_000
+_BYTES_BETWEEN_SYNCS = 16_000_000
 _SECONDS_BETWEEN_CANCEL_CHECKS = 0.1
+
+
+def _sync_and_uncache(path: Path, end: int) -> None:
+    """Sync a file, and let the system forget its first `end` bytes.
+
+    Their memory then serves for the next chunks. Otherwise the output would push the images that are still to be read out
+    of the system's cache, and a virtual machine would have to fetch as much memory from its host.
+    """
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
+        if hasattr(os, "posix_fadvise"):
+            os.posix_fadvise(file.fileno(), 0, end, os.POSIX_FADV_DONTNEED)
 
 
 class BackgroundDisk:
@@ -32,12 +45,12 @@ class BackgroundDisk:
                 for future in self._work:
                     future.result()
 
-    def note_written(self, path: Path, size: int) -> None:
+    def note_read_back(self, place: ChunkPlace) -> None:
         """Now and then, start to sync a file that is still growing, so that little is left at its end."""
-        self._unsynced_bytes += size
+        self._unsynced_bytes += place.size
         if self._unsynced_bytes >= _BYTES_BETWEEN_SYNCS and all(future.done() for future in self._work[-1:]):
             self._unsynced_bytes = 0
-            self._work.append(self._thread.submit(sync_to_disk, path))
+            self._work.append(self._thread.submit(_sync_and_uncache, Path(place.path), place.offset + place.size))
 
     def sync(self, path: Path, then: Callable[[], None]) -> None:
         earlier = self._work[:]
