@@ -26,6 +26,7 @@ _FEW_BYTES = 12_000_000
 _UNIT_BYTES = 8_000_000
 _MAX_UNIT_IMAGES = 500
 _MIN_UNITS = 8
+_MAX_UNCOMPRESSED_SAMPLES = 100_000
 
 
 class CheckOutcome(NamedTuple):
@@ -112,8 +113,9 @@ def check_dataset(
         decode=options.check == "full",
         spool=str(spool) if spool and shrinks else None,
     )
-    samples = PackedList(Sample, compressed=True)
-    probed_images = new_image_list(compressed=True)
+    is_large = total > _MAX_UNCOMPRESSED_SAMPLES
+    samples = PackedList(Sample, compressed=is_large)
+    probed_images = new_image_list(compressed=is_large)
 
     def index_parts(cache: Cache) -> Iterator[SampleIndex]:
         for result in _results(_units(dataset, blank, unit_size, cache, for_editing), workers):

@@ -37,9 +37,8 @@ class _CompareUnit(NamedTuple):
 
 
 def _compare_unit(unit: _CompareUnit) -> list[list[str]]:
-    return [
-        differing_keys(old, head + image) for old, (head, image) in zip(unit.old, payloads_of(unit.new), strict=True)
-    ]
+    new = payloads_of(unit.new)
+    return [differing_keys(old, head + image) for old, head, image in zip(unit.old, new.heads, new.images, strict=True)]
 
 
 def _sound_payloads(path: Path, numbers: Indices, progress: Progress) -> Iterator[tuple[int, bytes]]:

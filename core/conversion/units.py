@@ -14,6 +14,7 @@ from ..images.source import ImageSource
 from ..images.spool import take_spooled
 from ..images.unchanged import read_checked_image
 from ..layouts.encoder import RecordEncoder
+from ..layouts.field import Content
 from ..model.errors import StudioError
 from ..model.image_info import ImageInfo
 from ..model.language import tr_lazy
@@ -50,6 +51,14 @@ class WriteUnit(NamedTuple):
     offset: int | None = None
 
 
+class Payloads(NamedTuple):
+    """Each record's payload is its head and then its image. `image_hashes` are of the images that were encoded anew."""
+
+    heads: list[bytes]
+    images: list[bytes]
+    image_hashes: "array[int]"
+
+
 class WrittenChunk(NamedTuple):
     """A chunk in the file `path`, or else in its place. `image_hashes` are of the images that were encoded anew."""
 
@@ -72,55 +81,60 @@ def _raw_bytes(sample: Sample) -> int:
     return sample.width * sample.height * _RAW_CHANNELS
 
 
-def _stored_image(unit: WriteUnit, name: str, image: ImageInfo) -> bytes:
-    """The bytes that go into the record. Raises StudioError if the file is no longer the one that was checked."""
-    resizing = unit.settings.resizing
-    data = read_checked_image(unit.source, name, image.digest)
-    if resizing.keeps_bytes(image):
-        return data
+def _converted(unit: WriteUnit, name: str, image: ImageInfo, data: bytes) -> bytes:
+    """The bytes that go into the record, for a file that cannot go in as it is. Raises StudioError."""
     if unit.scratch and (spooled := take_spooled(unit.scratch, image.digest)):
         return spooled
     from ..images.render import stored_bytes
 
     try:
-        return stored_bytes(data, image, resizing)
+        return stored_bytes(data, image, unit.settings.resizing)
     except ImageError as error:
         message = tr_lazy("The image cannot be converted. Use the full check, or leave it out.")
         raise StudioError(message, error.code, unit.source.locate(name)) from error
 
 
+def _heads(
+    unit: WriteUnit, images: list[ImageInfo], samples: list[Sample], stored: list[bytes], sizes: list[int]
+) -> list[bytes]:
+    formats = map(unit.settings.resizing.stored_format, images)
+    source_ids = [index + 1 for index in unit.indices]
+    return unit.settings.encoder.heads(list(map(Content, samples, stored, formats, source_ids)), sizes)
+
+
 def measure_unit(unit: WriteUnit) -> int | None:
     """The bytes that the unit will write, found without reading an image. None if only encoding can tell."""
-    encoder, resizing, _ = unit.settings
-    total = 0
-    for index, sample, image in zip(unit.indices, unit.samples, unit.images, strict=True):
-        if not resizing.raw and not resizing.keeps_bytes(image):
-            return None
-        image_bytes = _raw_bytes(sample) if resizing.raw else image.file_bytes
-        head = encoder.head(sample, b"", resizing.stored_format(image), index + 1, image_bytes)
-        total += FRAME_BYTES + len(head) + image_bytes
-    return total
-
-
-def payloads_of(unit: WriteUnit) -> Iterator[tuple[bytes, bytes]]:
-    """Each record's payload in two parts, the second of which is its image."""
-    encoder, resizing, _ = unit.settings
+    resizing = unit.settings.resizing
     samples = list(unit.samples)
     images = list(unit.images)
-    stored_images = [_stored_image(unit, sample.name, image) for sample, image in zip(samples, images, strict=True)]
-    for index, sample, image, stored in zip(unit.indices, samples, images, stored_images, strict=True):
-        yield encoder.head(sample, stored, resizing.stored_format(image), index + 1, len(stored)), stored
+    if resizing.raw:
+        sizes = list(map(_raw_bytes, samples))
+    elif all(map(resizing.keeps_bytes, images)):
+        sizes = [image.file_bytes for image in images]
+    else:
+        return None
+    heads = _heads(unit, images, samples, [b""] * len(sizes), sizes)
+    return FRAME_BYTES * len(sizes) + sum(map(len, heads)) + sum(sizes)
+
+
+def payloads_of(unit: WriteUnit) -> Payloads:
+    samples = list(unit.samples)
+    images = list(unit.images)
+    stored = []
+    image_hashes = array("Q")
+    for sample, image in zip(samples, images, strict=True):
+        data = read_checked_image(unit.source, sample.name, image.digest, image.file_bytes)
+        if not unit.settings.resizing.keeps_bytes(image):
+            data = _converted(unit, sample.name, image, data)
+            image_hashes.append(xxh3_64_intdigest(data))
+        stored.append(data)
+    return Payloads(_heads(unit, images, samples, stored, list(map(len, stored))), stored, image_hashes)
 
 
 def encode_unit(unit: WriteUnit) -> tuple[bytes, Chunk, "array[int]"]:
     """A chunk's bytes, its description, and the hashes of the images that were encoded anew."""
-    _, resizing, compression = unit.settings
-    payloads = list(payloads_of(unit))
-    images = zip(unit.images, payloads, strict=True)
-    image_hashes = array(
-        "Q", [xxh3_64_intdigest(stored) for image, (_, stored) in images if not resizing.keeps_bytes(image)]
-    )
-    return *make_chunk(payloads, compression), image_hashes
+    heads, images, image_hashes = payloads_of(unit)
+    return *make_chunk([heads, images], unit.settings.compression), image_hashes
 
 
 def write_unit(unit: WriteUnit) -> WrittenChunk:
@@ -158,9 +172,10 @@ def verify_unit(unit: VerifyUnit) -> int:
     if payloads is None or len(payloads) != len(samples):
         raise StudioError(tr_lazy("The record is damaged, or is another image's."), "record-differs", unit.place.path)
     hashes = iter(unit.image_hashes)
-    for sample, image, found in zip(samples, unit.images, encoder.read_back(payloads, samples), strict=True):
-        difference = found.difference
-        if not difference and not _is_right_image(found.image, sample, image, resizing, hashes):
+    found = encoder.read_back(payloads, samples)
+    for place, (sample, image, stored) in enumerate(zip(samples, unit.images, found.images, strict=True)):
+        difference = found.differences.get(place)
+        if not difference and not _is_right_image(stored, sample, image, resizing, hashes):
             difference = tr_lazy("The record holds another image.")
         if difference:
             message = tr_lazy(

@@ -36,6 +36,9 @@ class _ListedImages:
             raise ImageError("image-too-large")
         return ImageFile(read_entry(self.archive, name, entry), self._stamp_of(entry))
 
+    def read_again(self, name: str, size: int) -> bytes:
+        return self.read(name).data
+
     def stamp(self, name: str) -> Stamp:
         return self._stamp_of(self._entry(name))
 
@@ -62,6 +65,9 @@ class ArchiveImages(NamedTuple):
 
     def read(self, name: str) -> ImageFile:
         return self.part([name]).read(name)
+
+    def read_again(self, name: str, size: int) -> bytes:
+        return self.read(name).data
 
     def stamp(self, name: str) -> Stamp:
         return self.part([name]).stamp(name)

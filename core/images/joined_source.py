@@ -20,6 +20,10 @@ class _JoinedImages(NamedTuple):
         number, own_name = self.origins.find(name)
         return self.sources[number].read(own_name)
 
+    def read_again(self, name: str, size: int) -> bytes:
+        number, own_name = self.origins.find(name)
+        return self.sources[number].read_again(own_name, size)
+
     def stamp(self, name: str) -> Stamp:
         number, own_name = self.origins.find(name)
         return self.sources[number].stamp(own_name)

@@ -26,6 +26,9 @@ class ImageSource(Protocol):
     def read(self, name: str) -> ImageFile:
         """The whole file. Raises OSError, and ImageError for a file that cannot be had as an image."""
 
+    def read_again(self, name: str, size: int) -> bytes:
+        """The content of a file that had this size, if possible sooner than `read`. One that has grown may be cut."""
+
     def stamp(self, name: str) -> Stamp:
         """The stamp that `read` would give, if possible without reading. It starts with the file's size. Raises OSError."""
 
@@ -55,6 +58,14 @@ class FolderImages(NamedTuple):
             return ImageFile(data, stamp)
         finally:
             os.close(descriptor)
+
+    def read_again(self, name: str, size: int) -> bytes:
+        descriptor = os.open(self._openable(name), _FLAGS)
+        try:
+            data = os.read(descriptor, size + 1)  # One more, to see whether it has grown.
+        finally:
+            os.close(descriptor)
+        return data if len(data) >= size else self.read(name).data
 
     def stamp(self, name: str) -> Stamp:
         status = os.stat(self._openable(name))

@@ -10,10 +10,10 @@ from .probe import digest_of
 from .source import ImageSource, open_images
 
 
-def read_checked_image(source: ImageSource, name: str, digest: bytes) -> bytes:
-    """The file's bytes. Raises StudioError if they no longer have this digest."""
+def read_checked_image(source: ImageSource, name: str, digest: bytes, size: int | None = None) -> bytes:
+    """The file's bytes. Raises StudioError if they no longer have this digest. Their `size` only saves time."""
     try:
-        data = source.read(name).data
+        data = source.read(name).data if size is None else source.read_again(name, size)
     except (FileNotFoundError, ImageError):
         data = b""
     if digest_of(data) != digest:

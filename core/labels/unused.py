@@ -2,6 +2,7 @@
 
 from array import array
 from collections import defaultdict
+from functools import cache
 
 import numpy as np
 
@@ -20,10 +21,15 @@ _ROW_LABELS = {
 }
 
 
+@cache
+def _other_labels(own: frozenset[str]) -> list[tuple[str, str, object]]:
+    return [(attribute, name, blank) for attribute, (name, blank) in _ROW_LABELS.items() if attribute not in own]
+
+
 def drop_labels_of_other_tasks(row: LabelRow, task: TaskSpec) -> None:
     """Take off a row what the task does not write, and name it as unused."""
-    for attribute, (name, blank) in _ROW_LABELS.items():
-        if attribute not in task.row_labels and getattr(row, attribute):
+    for attribute, name, blank in _other_labels(task.row_labels):
+        if getattr(row, attribute):
             row.unused += (name,)
             setattr(row, attribute, blank)
 

@@ -1,7 +1,7 @@
 """Turning a sample into a record's payload, and checking that a payload gives the sample back."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Self
+from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,19 +9,19 @@ from msgspec.structs import replace
 from ..model.comparison import differences
 from ..model.language import Text, join_texts, tr_lazy
 from ..model.sample import Sample
-from ..records.columns import decode_examples
-from ..records.encoding import encode_before_image
+from ..records.columns import Column, as_records, decode_columns, single_values
+from ..records.encoding import encode_before_images
 from ..records.example import Features
 from .field import NO_CLASS_NAMES, Content, Field, FieldOptions, values_of
 from .image_fields import ImageField
 from .layout import Layout
 
 
-class ReadBack(Struct, frozen=True, gc=False):
-    """The image in a record, and the first way in which the rest of it differs from its sample, if any."""
+class ReadBack(NamedTuple):
+    """The image in each record, and the first way in which the rest of a record differs from its sample, by its place."""
 
-    image: bytes
-    difference: Text | None
+    images: list[bytes]
+    differences: dict[int, Text]
 
 
 class RecordEncoder(Struct, frozen=True, kw_only=True):
@@ -44,26 +44,31 @@ class RecordEncoder(Struct, frozen=True, kw_only=True):
     def is_measurable(self) -> bool:
         return all(field.is_measurable for field in self.fields)
 
-    def head(self, sample: Sample, image: bytes, image_format: str, source_id: int, image_bytes: int) -> bytes:
-        """A record's payload up to its image. Its length is the same if `image` is left empty."""
-        content = Content(sample, image, image_format, source_id)
-        features: Features = {}
+    def heads(self, contents: Sequence[Content], image_sizes: Sequence[int]) -> list[bytes]:
+        """Each record's payload up to its image. Its length is the same if the content's image is left empty."""
+        columns: dict[str, Column] = {}
         for field in self.fields:
-            field.encode(content, features)
-        return encode_before_image(features, self.image_key, image_bytes)
+            columns |= field.encode_all(contents)
+        return encode_before_images(columns, self.image_key, image_sizes)
 
-    def read_back(self, payloads: Sequence[bytes], samples: Iterable[Sample]) -> Iterator[ReadBack]:
+    def read_back(self, payloads: Sequence[bytes], samples: Sequence[Sample]) -> ReadBack:
         """Decode each payload, and compare it with the sample that it was made from."""
+        columns = decode_columns(payloads)
+        images = single_values(columns, self.image_key, "bytes")
         fields = [field for field in self.fields if _has_something_to_compare(type(field))]
-        for features, sample in zip(decode_examples(payloads), samples, strict=True):
-            difference = None
-            for field in fields:
+        doubtful = [field for field in fields if not field.surely_holds(columns, samples)]
+        if images and not doubtful:
+            return ReadBack(images, {})
+        found = ReadBack([], {})
+        for place, (features, sample) in enumerate(zip(as_records(columns, len(payloads)), samples, strict=True)):
+            stored = values_of(features, self.image_key, "bytes")
+            found.images.append(stored[0] if stored else b"")
+            for field in doubtful:
                 key = field.differing_key(features, sample)
                 if key is not None:
-                    difference = _describe_difference(field, key, features, sample)
+                    found.differences[place] = _describe_difference(field, key, features, sample)
                     break
-            images = values_of(features, self.image_key, "bytes")
-            yield ReadBack(images[0] if images else b"", difference)
+        return found
 
 
 def _has_something_to_compare(field_type: type[Field]) -> bool:

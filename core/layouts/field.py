@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ..model.geometry import Size
 from ..model.label_details import NO_DETAILS, LabelDetails
 from ..model.sample import Sample
+from ..records.columns import Column, as_columns
 from ..records.example import Features
 from .target_code import TargetCode, feature_code
 
@@ -68,6 +69,13 @@ class Field(Struct, frozen=True):
         """Add this field's features to those of the record."""
         raise NotImplementedError
 
+    def encode_all(self, contents: Sequence[Content]) -> Mapping[str, Column]:
+        """The same for many records. A field with one value under each key defines only this, which is quicker."""
+        records: list[Features] = [{} for _ in contents]
+        for content, features in zip(contents, records, strict=True):
+            self.encode(content, features)
+        return as_columns(records)
+
     def decode(self, features: Features, size: Size | None, class_names: ClassNames) -> Attributes:
         """What this field gives the sample. `size` is the image's. No content of a record may make this raise."""
         return {}
@@ -78,6 +86,10 @@ class Field(Struct, frozen=True):
             if value != getattr(sample, name):
                 return self.describe()[0].key
         return None
+
+    def surely_holds(self, columns: Mapping[str, Column], samples: Sequence[Sample]) -> bool:
+        """Whether a look at whole columns shows that no record has a `differing_key`, so that none need be asked."""
+        return False
 
     def target_code(self, class_names: ClassNames, records: Sequence[Features]) -> TargetCode:
         """The training target of a task whose labels are in this field. By default it is one feature, as stored.

@@ -1,10 +1,12 @@
 """The fields about a record's image: its bytes, shape and name, and the bookkeeping that some readers want."""
 
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 
 from ..images.dimensions import CHANNEL_COUNTS, Dimensions, dimensions_of
 from ..model.geometry import Size
 from ..model.sample import Sample
+from ..records.columns import Column, single_values
 from ..records.example import Feature, Features
 from .field import Attributes, ClassNames, Content, FeatureSpec, Field, text_of, values_of, with_keys
 
@@ -27,10 +29,10 @@ class ImageField(Field, frozen=True, kw_only=True):
             FeatureSpec(key=self.format_key, dtype="string"),
         )
 
-    def encode(self, content: Content, features: Features) -> None:
-        features[self.image_key] = Feature("bytes", [content.image])
-        if self.format_key:
-            features[self.format_key] = Feature("bytes", [content.image_format.encode()])
+    def encode_all(self, contents: Sequence[Content]) -> Mapping[str, Column]:
+        """The image itself is left out, since it follows all other features."""
+        formats = [content.image_format.encode() for content in contents]
+        return {self.format_key: Feature("bytes", formats)} if self.format_key else {}
 
 
 class ShapeField(Field, frozen=True, kw_only=True):
@@ -56,18 +58,26 @@ class ShapeField(Field, frozen=True, kw_only=True):
             FeatureSpec(key=self.dtype_key, dtype="string"),
         )
 
-    def encode(self, content: Content, features: Features) -> None:
-        width, height = content.sample.size or (0, 0)
-        features[self.height_key] = Feature("int64", [height])
-        features[self.width_key] = Feature("int64", [width])
+    def encode_all(self, contents: Sequence[Content]) -> Mapping[str, Column]:
+        sizes = [content.sample.size or (0, 0) for content in contents]
+        columns = {
+            self.width_key: Feature("int64", [width for width, _ in sizes]),
+            self.height_key: Feature("int64", [height for _, height in sizes]),
+        }
         if self.channels_key:
-            features[self.channels_key] = Feature("int64", [_RGB_CHANNELS])
+            columns[self.channels_key] = Feature("int64", [_RGB_CHANNELS] * len(contents))
+        return columns
 
     def decode(self, features: Features, size: Size | None, class_names: ClassNames) -> Attributes:
         return {"size": size or self.stated_size(features)}
 
     def differing_key(self, features: Features, sample: Sample) -> str | None:
         return None if self.stated_size(features) == sample.size else self.height_key
+
+    def surely_holds(self, columns: Mapping[str, Column], samples: Sequence[Sample]) -> bool:
+        widths = single_values(columns, self.width_key, "int64") or []
+        heights = single_values(columns, self.height_key, "int64") or []
+        return list(zip(widths, heights, strict=False)) == [sample.size for sample in samples]
 
     def stated_size(self, features: Features) -> Size | None:
         """The width and height that the record states, if an image can have them."""
@@ -112,11 +122,14 @@ class NameField(Field, frozen=True, kw_only=True):
     def describe(self) -> list[FeatureSpec]:
         return [FeatureSpec(key=self.name_key, dtype="string")]
 
-    def encode(self, content: Content, features: Features) -> None:
-        features[self.name_key] = Feature("bytes", [content.sample.name.encode()])
+    def encode_all(self, contents: Sequence[Content]) -> Mapping[str, Column]:
+        return {self.name_key: Feature("bytes", [content.sample.name.encode() for content in contents])}
 
     def decode(self, features: Features, size: Size | None, class_names: ClassNames) -> Attributes:
         return {"name": text_of(features, self.name_key) or ""}
+
+    def surely_holds(self, columns: Mapping[str, Column], samples: Sequence[Sample]) -> bool:
+        return single_values(columns, self.name_key, "bytes") == [sample.name.encode() for sample in samples]
 
 
 class ConstantField(Field, frozen=True, kw_only=True):
@@ -128,8 +141,8 @@ class ConstantField(Field, frozen=True, kw_only=True):
     def describe(self) -> list[FeatureSpec]:
         return [FeatureSpec(key=self.key, dtype="string")]
 
-    def encode(self, content: Content, features: Features) -> None:
-        features[self.key] = Feature("bytes", [self.value])
+    def encode_all(self, contents: Sequence[Content]) -> Mapping[str, Column]:
+        return {self.key: Feature("bytes", [self.value] * len(contents))}
 
 
 class SourceIdField(Field, frozen=True, kw_only=True):
@@ -140,8 +153,8 @@ class SourceIdField(Field, frozen=True, kw_only=True):
     def describe(self) -> list[FeatureSpec]:
         return [FeatureSpec(key=self.key, dtype="string")]
 
-    def encode(self, content: Content, features: Features) -> None:
-        features[self.key] = Feature("bytes", [b"%d" % content.source_id])
+    def encode_all(self, contents: Sequence[Content]) -> Mapping[str, Column]:
+        return {self.key: Feature("bytes", [b"%d" % content.source_id for content in contents])}
 
 
 class Sha256Field(Field, frozen=True, kw_only=True):
@@ -152,8 +165,8 @@ class Sha256Field(Field, frozen=True, kw_only=True):
     def describe(self) -> list[FeatureSpec]:
         return [FeatureSpec(key=self.key, dtype="string")]
 
-    def encode(self, content: Content, features: Features) -> None:
-        features[self.key] = Feature("bytes", [sha256(content.image).hexdigest().encode()])
+    def encode_all(self, contents: Sequence[Content]) -> Mapping[str, Column]:
+        return {self.key: Feature("bytes", [sha256(content.image).hexdigest().encode() for content in contents])}
 
 
 # What the layouts of all tasks have in common.

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from ..model.geometry import Size
 from ..model.sample import Sample
+from ..records.columns import Column, single_values
 from ..records.example import Feature, Features
 from .field import Attributes, ClassNames, Content, FeatureSpec, Field, FieldOptions, text_of, values_of
 from .target_code import PADDED_BATCH, TargetCode, feature_code
@@ -22,11 +23,15 @@ class TextField(Field, frozen=True, kw_only=True):
     def describe(self) -> list[FeatureSpec]:
         return [FeatureSpec(key=self.text_key, dtype="string", is_target=True)]
 
-    def encode(self, content: Content, features: Features) -> None:
-        features[self.text_key] = Feature("bytes", [(content.sample.text or "").encode()])
+    def encode_all(self, contents: Sequence[Content]) -> Mapping[str, Column]:
+        return {self.text_key: Feature("bytes", [(content.sample.text or "").encode() for content in contents])}
 
     def decode(self, features: Features, size: Size | None, class_names: ClassNames) -> Attributes:
         return {"text": text_of(features, self.text_key)}
+
+    def surely_holds(self, columns: Mapping[str, Column], samples: Sequence[Sample]) -> bool:
+        stored = single_values(columns, self.text_key, "bytes") or []
+        return [text.decode(errors="replace") for text in stored] == [sample.text for sample in samples]
 
     def target_code(self, class_names: ClassNames, records: Sequence[Features]) -> TargetCode:
         """The text as a string. Its image is never mirrored, and may be padded."""

@@ -6,7 +6,7 @@ side by side and read them back side by side.
 
 import os
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from io import FileIO
 from itertools import accumulate
 from pathlib import Path
@@ -15,7 +15,7 @@ from typing import NamedTuple, Self
 from xxhash import xxh3_128
 
 from ..records.compression import Envelope, compress_piece, decompress_piece, piece_checksum
-from ..records.framing import FRAME_BYTES, frame, payload_at
+from ..records.framing import FRAME_BYTES, framed, payload_at, payload_lengths
 
 # Linux caches a larger write in huge pages, which a virtual machine often has to fetch from its host first.
 _COPY_BYTES = 1 << 17
@@ -37,14 +37,10 @@ class ChunkPlace(NamedTuple):
     size: int
 
 
-def make_chunk(payloads: Iterable[Sequence[bytes]], compression: str) -> tuple[bytes, Chunk]:
-    """A chunk's bytes and its description. Each payload comes in pieces, so that a large image is not copied."""
-    pieces: list[bytes] = []
-    record_sizes = array("I")
-    for payload in payloads:
-        pieces += frame(*payload)
-        record_sizes.append(sum(map(len, payload)) + FRAME_BYTES)
-    data = b"".join(pieces)
+def make_chunk(parts: Sequence[Sequence[bytes]], compression: str) -> tuple[bytes, Chunk]:
+    """A chunk's bytes and its description. Each payload is one piece from each of the `parts`."""
+    data = framed(*parts)
+    record_sizes = array("I", [length + FRAME_BYTES for length in payload_lengths(*parts)])
     if compression == "none":
         return data, Chunk(record_sizes)
     return compress_piece(data, compression), Chunk(record_sizes, piece_checksum(data))
@@ -92,9 +88,9 @@ class ShardWriter:
     def __exit__(self, *_: object) -> None:
         self._file.close()
 
-    def append(self, payloads: Iterable[bytes]) -> ChunkPlace:
+    def append(self, payloads: Sequence[bytes]) -> ChunkPlace:
         """Make a chunk of these payloads, and append it."""
-        return self.append_chunk(*make_chunk(((payload,) for payload in payloads), self._compression))
+        return self.append_chunk(*make_chunk([payloads], self._compression))
 
     def append_chunk(self, data: bytes, chunk: Chunk) -> ChunkPlace:
         offset = self._file.tell()

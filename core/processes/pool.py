@@ -22,7 +22,7 @@ FEW_IMAGES = 48  # So many small images are done before a pool has started.
 UNINTERRUPTED = Lock()
 _UNITS_IN_FLIGHT_PER_WORKER = 4
 _SECONDS_BETWEEN_CANCEL_CHECKS = 0.1
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 
 
 def core_count() -> int:

@@ -5,7 +5,7 @@ repeated fields, one call parses all keys and values of a batch into two flat li
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from google.protobuf import descriptor_pb2
@@ -16,7 +16,7 @@ from .example import (
     LONG_BYTES,
     Feature,
     Features,
-    decode_example,
+    Kind,
     decode_feature,
     decode_values,
     features_or_payload,
@@ -52,7 +52,7 @@ def _flat_classes() -> dict[str, Any]:
 _FLAT = _flat_classes()
 
 
-def _column(features: list[Any]) -> Column:
+def _column(features: Sequence[Any]) -> Column:
     """From each record's serialised Feature, or None. Raises DecodeError."""
     if all(features):
         merged = _FLAT["Lists"].FromString(b"".join(features))
@@ -65,14 +65,12 @@ def _column(features: list[Any]) -> Column:
     return [None if feature is None else decode_feature(feature) for feature in features]
 
 
-def _merge(payloads: Sequence[bytes | memoryview]) -> dict[str, Column] | None:
-    """None unless all are plain Examples. Raises DecodeError and UnicodeDecodeError."""
-    merged = _FLAT["Examples"].FromString(_END_OF_RECORD.join([*payloads, b""]))
-    keys = merged.context.entries.keys[:]
-    features = merged.context.entries.features[:]
-    if merged.feature_lists or len(keys) != len(features) or keys.count(_END_KEY) != len(payloads):
-        return None
-    by_key: dict[bytes, list[bytes | None]] = defaultdict(lambda: [None] * len(payloads))
+def _by_key(keys: list[bytes], features: list[bytes], count: int) -> Mapping[bytes, Sequence[bytes | None]] | None:
+    """The features of `count` records by their keys, with None for a record that lacks one. None if one lacks all."""
+    step = len(keys) // count
+    if step > 1 and keys == keys[:step] * count:  # All have the same keys in the same order, as is usual.
+        return {key: features[place::step] for place, key in enumerate(keys[: step - 1])}
+    by_key: dict[bytes, list[bytes | None]] = defaultdict(lambda: [None] * count)
     row = 0
     has_keys = False
     for key, feature in zip(keys, features, strict=True):
@@ -84,12 +82,23 @@ def _merge(payloads: Sequence[bytes | memoryview]) -> dict[str, Column] | None:
             has_keys = False
         else:  # It may be some other message.
             return None
-    return {key.decode(): _column(column) for key, column in by_key.items()}
+    return by_key
+
+
+def _merge(payloads: Sequence[bytes | memoryview]) -> dict[str, Column] | None:
+    """None unless all are plain Examples. Raises DecodeError and UnicodeDecodeError."""
+    merged = _FLAT["Examples"].FromString(_END_OF_RECORD.join([*payloads, b""]))
+    keys = merged.context.entries.keys[:]
+    features = merged.context.entries.features[:]
+    if merged.feature_lists or len(keys) != len(features) or keys.count(_END_KEY) != len(payloads):
+        return None
+    by_key = _by_key(keys, features, len(payloads))
+    return None if by_key is None else {key.decode(): _column(column) for key, column in by_key.items()}
 
 
 def _merged_columns(payloads: Sequence[bytes | memoryview]) -> dict[str, Column] | None:
     """None if each payload has to be decoded by itself."""
-    if max(map(len, payloads), default=0) > LONG_BYTES:
+    if not payloads or max(map(len, payloads)) > LONG_BYTES:
         return None
     try:
         return _merge(payloads)
@@ -97,12 +106,22 @@ def _merged_columns(payloads: Sequence[bytes | memoryview]) -> dict[str, Column]
         return None
 
 
-def decode_examples(payloads: Sequence[bytes]) -> list[Features]:
-    """Each payload's features. One that is no Example has none."""
+def decode_columns(payloads: Sequence[bytes | memoryview]) -> dict[str, Column]:
+    """A payload that is no Example counts as one with the single key "(payload)"."""
     columns = _merged_columns(payloads)
-    if columns is None:
-        return [decode_example(payload) or {} for payload in payloads]
-    records: list[Features] = [{} for _ in payloads]
+    if columns is not None:
+        return columns
+    return as_columns([features_or_payload(bytes(payload)) for payload in payloads])
+
+
+def as_columns(records: Sequence[Features]) -> dict[str, Column]:
+    keys = dict.fromkeys(key for features in records for key in features)
+    return {key: [features.get(key) for features in records] for key in keys}
+
+
+def as_records(columns: Mapping[str, Column], count: int) -> list[Features]:
+    """The features of each of the `count` records that these columns hold."""
+    records: list[Features] = [{} for _ in range(count)]
     for key, column in columns.items():
         if isinstance(column, Feature):
             column = [Feature(column.kind, [value]) for value in column.values]
@@ -112,11 +131,12 @@ def decode_examples(payloads: Sequence[bytes]) -> list[Features]:
     return records
 
 
-def decode_columns(payloads: Sequence[bytes | memoryview]) -> dict[str, Column]:
-    """A payload that is no Example counts as one with the single key "(payload)"."""
-    columns = _merged_columns(payloads)
-    if columns is not None:
-        return columns
-    records = [features_or_payload(bytes(payload)) for payload in payloads]
-    keys = dict.fromkeys(key for features in records for key in features)
-    return {key: [features.get(key) for features in records] for key in keys}
+def single_values(columns: Mapping[str, Column], key: str, kind: Kind) -> list[Any] | None:
+    """Each record's value under a key. None unless each has just one, of this kind."""
+    column = columns.get(key)
+    if isinstance(column, Feature):
+        return column.values if column.kind == kind else None
+    if column is None:
+        return None
+    values = [feature.values[0] for feature in column if feature and feature.kind == kind and len(feature.values) == 1]
+    return values if len(values) == len(column) else None

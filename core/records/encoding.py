@@ -4,20 +4,23 @@ An Example holds a map, which is a row of entries. Most entries have one value, 
 little else, so what surrounds the value is kept. That takes half the time of filling a message.
 """
 
-from collections.abc import Mapping
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
-from .example import Feature, encode_feature, field_prefix
+from .columns import Column
+from .example import KINDS, Feature, Kind, encode_feature, field_prefix
 
 _AFTER_ALL_TEXT = b"\xff"
+_FLOAT_BYTES = 4
 
 
-@lru_cache(256)
-def _in_order(keys: tuple[str, ...]) -> list[str]:
+def _in_order(keys: Iterable[str]) -> list[str]:
     """The order of protobuf's deterministic serialisation, in which a key follows the longer ones that start with it."""
     return sorted(keys, key=lambda key: key.encode() + _AFTER_ALL_TEXT)
 
 
+@lru_cache(1 << 14)
 def _before_feature(key: str, feature_bytes: int) -> bytes:
     """An entry up to its feature."""
     name = key.encode()
@@ -26,10 +29,10 @@ def _before_feature(key: str, feature_bytes: int) -> bytes:
 
 
 @lru_cache(1 << 14)
-def _before_value(key: str, value_bytes: int) -> bytes:
-    """An entry with one value of bytes, up to that value."""
-    bytes_list = field_prefix(1, value_bytes)
-    feature = field_prefix(1, len(bytes_list) + value_bytes) + bytes_list
+def _before_value(key: str, value_bytes: int, kind: Kind = "bytes") -> bytes:
+    """An entry with one value of bytes or one packed run of numbers, up to that."""
+    value_list = field_prefix(1, value_bytes)
+    feature = field_prefix(KINDS.index(kind) + 1, len(value_list) + value_bytes) + value_list
     return _before_feature(key, len(feature) + value_bytes) + feature
 
 
@@ -43,26 +46,37 @@ def _whole_number_entry(key: str, value: int) -> bytes:
     return _entry(key, Feature("int64", [value]))
 
 
-def _entries(features: Mapping[str, Feature], without_key: str) -> bytes:
-    pieces = []
-    for key in _in_order(tuple(features)):
-        feature = features[key]
-        if key == without_key or not feature.kind:
-            continue
-        values = feature.values
-        if len(values) != 1 or feature.kind == "float":
-            pieces.append(_entry(key, feature))
-        elif feature.kind == "int64":
-            pieces.append(_whole_number_entry(key, values[0]))
-        else:
-            pieces.append(_before_value(key, len(values[0])) + values[0])
-    return b"".join(pieces)
+def _own_entry(key: str, feature: Feature | None) -> bytes:
+    """The entry for one record's feature, or nothing if it lacks the key."""
+    if feature is None or not feature.kind:
+        return b""
+    values = feature.values
+    if feature.kind == "float" and values:
+        return _before_value(key, _FLOAT_BYTES * len(values), "float") + array("f", values).tobytes()
+    if len(values) != 1:
+        return _entry(key, feature)
+    if feature.kind == "int64":
+        return _whole_number_entry(key, values[0])
+    value: bytes = values[0]
+    return _before_value(key, len(value)) + value
 
 
-def encode_before_image(features: Mapping[str, Feature], image_key: str, image_bytes: int) -> bytes:
-    """An Example up to the bytes of its image, which come last and number `image_bytes`.
+def _entries(key: str, column: Column) -> list[bytes]:
+    if not isinstance(column, Feature):
+        return [_own_entry(key, feature) for feature in column]
+    if column.kind == "bytes":
+        return [_before_value(key, len(value)) + value for value in column.values]
+    if column.kind == "int64":
+        return [_whole_number_entry(key, value) for value in column.values]
+    return [_own_entry(key, Feature(column.kind, [value])) for value in column.values]
+
+
+def encode_before_images(columns: Mapping[str, Column], image_key: str, image_sizes: Sequence[int]) -> list[bytes]:
+    """Each Example up to the bytes of its image, which come last and number as `image_sizes` says.
 
     So an image is never copied into a message, and a record's size is known without reading one.
     """
-    entries = _entries(features, image_key) + _before_value(image_key, image_bytes)
-    return field_prefix(1, len(entries) + image_bytes) + entries
+    entries = [_entries(key, columns[key]) for key in _in_order(columns) if key != image_key]
+    entries.append([_before_value(image_key, size) for size in image_sizes])
+    maps = map(b"".join, zip(*entries, strict=True))
+    return [field_prefix(1, len(start) + size) + start for start, size in zip(maps, image_sizes, strict=True)]

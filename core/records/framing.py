@@ -1,7 +1,9 @@
 """A record on disk: length (8 bytes), its masked CRC32C (4), the payload, and its masked CRC32C (4)."""
 
 import struct
-from functools import lru_cache, reduce
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import chain, repeat
 from typing import Any
 
 import google_crc32c
@@ -12,6 +14,7 @@ HEADER_BYTES = LENGTH_BYTES + CHECKSUM_BYTES
 FRAME_BYTES = HEADER_BYTES + CHECKSUM_BYTES  # All of a record but its payload.
 MAX_PAYLOAD_BYTES = 2**31  # Protobuf, and so TensorFlow, parses nothing larger.
 _HEADER = struct.Struct("<QI")
+_FOOTER = struct.Struct("<I")
 crc32c = google_crc32c.value
 
 
@@ -25,11 +28,18 @@ def _header(length: int) -> bytes:
     return _HEADER.pack(length, mask(crc32c(length.to_bytes(LENGTH_BYTES, "little"))))
 
 
-def frame(*payload: bytes) -> tuple[bytes, ...]:
-    """The pieces of a record around those of its payload, left apart so that a large one is not copied."""
-    payload_checksum = reduce(google_crc32c.extend, payload, 0)
-    footer = mask(payload_checksum).to_bytes(CHECKSUM_BYTES, "little")
-    return _header(sum(map(len, payload))), *payload, footer
+def payload_lengths(*parts: Sequence[bytes]) -> list[int]:
+    return list(map(sum, zip(*(map(len, part) for part in parts), strict=True)))
+
+
+def framed(*parts: Sequence[bytes]) -> bytes:
+    """Records end to end. Each payload is one piece from each of the `parts`, so that a large piece is copied only once."""
+    checksums: Iterable[int] = repeat(0)
+    for part in parts:
+        checksums = map(google_crc32c.extend, checksums, part)
+    headers = map(_header, payload_lengths(*parts))
+    footers = map(_FOOTER.pack, map(mask, checksums))
+    return b"".join(chain.from_iterable(zip(headers, *parts, footers, strict=True)))
 
 
 def payload_length(header: bytes) -> int | None:
@@ -43,10 +53,9 @@ def payload_length(header: bytes) -> int | None:
 def payload_at(data: bytes, offset: int = 0) -> bytes | None:
     """The payload of the record at `offset`, if it is whole and both checksums hold."""
     start = offset + HEADER_BYTES
-    length = payload_length(data[offset:start])
-    if length is None:
+    length = int.from_bytes(data[offset : offset + LENGTH_BYTES], "little")
+    if data[offset:start] != _header(length):
         return None
     end = start + length
     payload = data[start:end]
-    footer = mask(crc32c(payload)).to_bytes(CHECKSUM_BYTES, "little")
-    return payload if data[end : end + CHECKSUM_BYTES] == footer else None
+    return payload if data[end : end + CHECKSUM_BYTES] == _FOOTER.pack(mask(crc32c(payload))) else None

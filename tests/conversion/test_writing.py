@@ -3,6 +3,7 @@ import json
 import os
 import shutil
 from dataclasses import replace
+from itertools import combinations
 from threading import Event
 
 import numpy as np
@@ -12,11 +13,16 @@ from PIL import Image
 from making import by_name, classified, codes, encoded, photo, tf_pixels, tf_records, write, write_photos
 from tfrecord_studio.core import Cancelled, Job, Refused, StudioError, UsageError, check, convert
 from tfrecord_studio.core.checking import unit as checking
-from tfrecord_studio.core.conversion import plan, units
+from tfrecord_studio.core.conversion import plan, units, writer
+from tfrecord_studio.core.images.probe import digest_of
+from tfrecord_studio.core.images.source import FolderImages
+from tfrecord_studio.core.images.unchanged import read_checked_image
 from tfrecord_studio.core.layouts import encoder
-from tfrecord_studio.core.layouts.field import FieldOptions
+from tfrecord_studio.core.layouts.field import Content, FieldOptions
 from tfrecord_studio.core.model.sample import Box, Sample
-from tfrecord_studio.core.records.framing import frame
+from tfrecord_studio.core.output import background_disk
+from tfrecord_studio.core.records.columns import as_columns, as_records
+from tfrecord_studio.core.records.framing import framed
 from tfrecord_studio.core.tasks import LAYOUTS
 
 
@@ -30,7 +36,7 @@ def job(tmp_path):
 
 
 def test_frames_equal_tensorflows():
-    assert b"".join(frame(b"abc")).hex() == "0300000000000000b099490e6162636e57f121"
+    assert framed([b"abc"]).hex() == "0300000000000000b099490e6162636e57f121"
 
 
 def test_sorted_classes_are_mixed_and_the_bytes_do_not_depend_on_workers(tmp_path):
@@ -185,37 +191,59 @@ def test_problems_csv_is_inert_in_a_spreadsheet(job, tmp_path):
     assert (row["code"], row["line"], row["image"]) == ("image-missing", "2", "'=cmd().jpg") and row["remedy"]
 
 
-@pytest.mark.parametrize("key", ["image/class/label", "image/encoded", "image/filename"])
-def test_a_record_that_differs_from_its_source_never_gets_a_final_name(job, monkeypatch, key):
-    honest, read = encoder.encode_before_image, units._stored_image
-
-    def faulty(features, *rest):
-        values = features[key].values
-        values[0] = values[0] + 1 if key.endswith("label") else values[0][:-1] + b"x"
-        return honest(features, *rest)
-
-    if key == "image/encoded":
-        monkeypatch.setattr(units, "_stored_image", lambda *unit: read(*unit)[:-1] + b"x")
-    else:
-        monkeypatch.setattr(encoder, "encode_before_image", faulty)
-    with pytest.raises(StudioError, match="not read back"):
-        convert(job)
-    assert not job.output.exists()
-
-
 def plant_fault(monkeypatch, key, change):
-    """Have `change` alter the list under a key just before each record is serialised."""
-    honest = encoder.encode_before_image
+    """Have `change` alter the last record's list under a key, just before the records are serialised."""
+    honest = encoder.encode_before_images
 
-    def faulty(features, *rest):
-        change(features[key].values)
-        return honest(features, *rest)
+    def faulty(columns, image_key, image_sizes):
+        records = as_records(columns, len(image_sizes))
+        change(records[-1][key].values)
+        return honest(as_columns(records), image_key, image_sizes)
 
-    monkeypatch.setattr(encoder, "encode_before_image", faulty)
+    monkeypatch.setattr(encoder, "encode_before_images", faulty)
 
 
 def change_last(values):
-    values[-1] = 0 if values[-1] else 1
+    values[-1] = values[-1][:-1] + b"x" if isinstance(values[-1], bytes) else int(not values[-1])
+
+
+@pytest.mark.parametrize("change", [change_last, list.clear])
+@pytest.mark.parametrize(
+    ("task", "key"),
+    [
+        ("classification", "image/class/label"),
+        ("classification", "image/filename"),
+        ("ocr", "image/filename"),
+        ("ocr", "image/transcript"),
+        ("ocr", "image/width"),
+        ("ocr", "image/height"),
+    ],
+)
+def test_a_record_that_differs_from_its_source_never_gets_a_final_name(job, monkeypatch, task, key, change):
+    plant_fault(monkeypatch, key, change)
+    with pytest.raises(StudioError, match="not read back"):
+        convert(replace(job, task=task))
+    assert not job.output.exists()
+
+
+@pytest.mark.parametrize("task", ["classification", "ocr"])
+def test_a_record_with_another_image_never_gets_a_final_name(job, monkeypatch, task):
+    honest = units.read_checked_image
+    monkeypatch.setattr(units, "read_checked_image", lambda *file: honest(*file)[:-1] + b"x")
+    with pytest.raises(StudioError, match="holds another image"):
+        convert(replace(job, task=task))
+    assert not job.output.exists()
+
+
+@pytest.mark.parametrize("change", [lambda data: data + b"x", lambda data: data[:-1], lambda data: data[::-1]])
+def test_a_file_that_has_changed_since_its_check_is_not_taken(tmp_path, change):
+    data = b"an image"
+    images = FolderImages(str(tmp_path))
+    write(tmp_path / "a.jpg", data)
+    assert read_checked_image(images, "a.jpg", digest_of(data), len(data)) == data
+    write(tmp_path / "a.jpg", change(data))
+    with pytest.raises(StudioError, match="has changed"):
+        read_checked_image(images, "a.jpg", digest_of(data), len(data))
 
 
 @pytest.mark.parametrize("change", [change_last, list.clear])
@@ -229,8 +257,8 @@ def test_reading_back_compares_all_that_a_box_has(monkeypatch, name, change):
     record_encoder = encoder.RecordEncoder.of(LAYOUTS["detection"], FieldOptions())
 
     def difference():
-        [found] = record_encoder.read_back([record_encoder.head(sample, b"", "jpeg", 1, 0)], [sample])
-        return found.difference
+        heads = record_encoder.heads([Content(sample, b"", "jpeg", 1)], [0])
+        return record_encoder.read_back(heads, [sample]).differences.get(0)
 
     assert difference() is None
     plant_fault(monkeypatch, f"image/object/{name}", change)
@@ -243,6 +271,19 @@ def test_wrong_character_ids_never_get_a_final_name(job, monkeypatch, key):
     with pytest.raises(StudioError, match=f"not read back as written. {key}:"):
         convert(replace(job, task="ocr", pad_text=5))
     assert not job.output.exists()
+
+
+def test_only_what_has_been_read_back_leaves_the_systems_cache(job, monkeypatch):
+    steps, verify = [], writer.verify_unit
+    monkeypatch.setattr(plan, "_MAX_CHUNK_SAMPLES", 2)
+    monkeypatch.setattr(background_disk, "_BYTES_BETWEEN_SYNCS", 1)
+    monkeypatch.setattr(writer, "verify_unit", lambda unit: steps.append(("read", unit.place.offset)) or verify(unit))
+    monkeypatch.setattr(os, "POSIX_FADV_DONTNEED", 4, raising=False)
+    monkeypatch.setattr(os, "posix_fadvise", lambda file, start, end, _: steps.append(("forget", end)), raising=False)
+    assert convert(job).written == 10
+    assert {step for step, _ in steps} == {"read", "forget"}
+    for (first, end), (second, start) in combinations(steps, 2):
+        assert (first, second) != ("forget", "read") or end <= start
 
 
 def test_probed_images_are_remembered_until_a_file_changes(job, monkeypatch):

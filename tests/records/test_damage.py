@@ -16,14 +16,14 @@ from records.foreign import flip, labelled, write_records
 from making import codes, new_folder, write
 from tfrecord_studio.core import Cancelled, StudioError, open_records
 from tfrecord_studio.core.model.progress import Progress
-from tfrecord_studio.core.records import stream
-from tfrecord_studio.core.records.framing import crc32c, frame, mask
+from tfrecord_studio.core.records import framing, stream
+from tfrecord_studio.core.records.framing import crc32c, mask
 
 PACK = {"none": bytes, "gzip": lambda data: gzip.compress(data, mtime=0), "zlib": zlib.compress}
 
 
 def framed(*payloads):
-    return b"".join(piece for payload in payloads for piece in frame(payload))
+    return framing.framed(payloads)
 
 
 def payloads_in(path):

@@ -25,7 +25,7 @@ from tfrecord_studio.core import (
 )
 from tfrecord_studio.core.conversion.sidecars import sidecar_files
 from tfrecord_studio.core.layouts.encoder import RecordEncoder
-from tfrecord_studio.core.layouts.field import FeatureSpec, Field, FieldOptions, text_of
+from tfrecord_studio.core.layouts.field import Content, FeatureSpec, Field, FieldOptions, text_of
 from tfrecord_studio.core.layouts.image_fields import FILE_NAME, IMAGE_FILE, IMAGE_SIZE
 from tfrecord_studio.core.layouts.layout import Layout
 from tfrecord_studio.core.layouts.target_code import PADDED_BATCH, TargetCode, feature_code
@@ -296,12 +296,10 @@ def test_a_new_task_needs_only_its_own_module(tmp_path, monkeypatch):
     [layout] = Captioning.layouts
     sample = Sample(name="a.jpg", size=(64, 48), text="a cat")
     encoder = RecordEncoder.of(layout, FieldOptions())
-    payload = encoder.head(sample, jpeg(), "jpeg", 1, len(jpeg())) + jpeg()
+    [head] = encoder.heads([Content(sample, jpeg(), "jpeg", 1)], [len(jpeg())])
+    payload = head + jpeg()
     other_sample = Sample(name="a.jpg", size=(64, 48), text="a dog")
-    assert [bool(found.difference) for found in encoder.read_back([payload] * 2, [sample, other_sample])] == [
-        False,
-        True,
-    ]
+    assert list(encoder.read_back([payload] * 2, [sample, other_sample]).differences) == [1]
 
     path, files = write_with_manifest(tmp_path / "in", Captioning(), [payload], monkeypatch)
     for keys in ({}, {"height": ""}):
