@@ -16,6 +16,7 @@ from PIL import Image, ImageDraw
 
 ROOT = Path(__file__).resolve().parents[1]
 COMMAND = [sys.executable, "-m", "tfrecord_studio.gui"]
+ORIENTATION_TAG = 0x0112
 _FOLDER_NUMBERS = itertools.count()
 
 
@@ -39,6 +40,12 @@ def encoded(image, kind="JPEG", **options):
     buffer = io.BytesIO()
     image.save(buffer, kind, **options)
     return buffer.getvalue()
+
+
+def exif(orientation):
+    tags = Image.Exif()
+    tags[ORIENTATION_TAG] = orientation
+    return tags.tobytes()
 
 
 def write(path, content, encoding="utf-8"):
@@ -65,6 +72,13 @@ def new_folder(parent):
 def write_photos(folder, names, size=(64, 48)):
     for seed, name in enumerate(names):
         write(folder / name, encoded(photo(*size, seed), "PNG" if name.lower().endswith(".png") else "JPEG"))
+    return folder
+
+
+def class_folders(folder, **seeds_by_class):
+    for name, seeds in seeds_by_class.items():
+        for seed in seeds:
+            write(folder / name / f"{seed}.jpg", encoded(photo(seed=seed)))
     return folder
 
 

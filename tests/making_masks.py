@@ -8,6 +8,7 @@ from PIL import Image
 from making import encoded, write, write_photos
 
 CLASS_MASK = "image/segmentation/class/encoded"
+OBJECT_MASK = "image/object/mask"
 JOINTS = ["nose", "left_hand", "right_hand"]
 
 
@@ -26,11 +27,11 @@ def mask_png(mask, palette=False):
     return encoded(image, "PNG")
 
 
-def masked(folder, count=3, size=(64, 48), palette=False):
+def masked(folder, count=3, palette=False):
     """An image folder and a mask folder, whose masks are `blocks`."""
     for number in range(count):
-        write(folder / "masks" / f"{number}.png", mask_png(blocks(*size), palette))
-    return write_photos(folder / "images", [f"{number}.jpg" for number in range(count)], size), folder / "masks"
+        write(folder / "masks" / f"{number}.png", mask_png(blocks(), palette))
+    return write_photos(folder / "images", [f"{number}.jpg" for number in range(count)]), folder / "masks"
 
 
 def coco_object(left, top, right, bottom, category=1, **fields):
@@ -65,4 +66,4 @@ def tf_class_mask(record):
 
 
 def tf_object_masks(record):
-    return [tf_mask(data) for data in record["image/object/mask"]]
+    return [tf_mask(data) for data in record[OBJECT_MASK]]

@@ -54,11 +54,11 @@ def plant_flaws(originals, folder, seed):
     return planted
 
 
-def spoil_classes(classes, seed, share=0.05):
-    """The classes with `share` of them changed to another, and the places of those."""
+def spoil_classes(classes, seed):
+    """The classes with 5% of them changed to another, and the places of those."""
     chance = random.Random(seed)
     names = sorted(set(classes))
-    places = set(chance.sample(range(len(classes)), round(share * len(classes))))
+    places = set(chance.sample(range(len(classes)), round(0.05 * len(classes))))
     spoiled = [
         chance.choice([name for name in names if name != own]) if place in places else own
         for place, own in enumerate(classes)

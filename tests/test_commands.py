@@ -144,7 +144,7 @@ def test_a_report_is_one_self_contained_page_that_keeps_names_as_text(tmp_path):
     for name in ("r.html", "audit.html"):
         page = (tmp_path / name).read_text(encoding="utf-8")
         assert page.count('src="data:image/jpeg') == 4 and "&lt;script&gt;" in page
-        assert "<script" not in page and "http" not in page.replace("base64", "").split("<figure>")[0]
+        assert "<script" not in page and "http" not in page.split("<figure>")[0]
     assert run_command("check", images, "--labels", labels, "--report", labels).returncode == 1
     assert "0000.jpg" in labels.read_text()
 

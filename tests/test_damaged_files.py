@@ -7,7 +7,6 @@ import shutil
 import sqlite3
 import sys
 from contextlib import closing, suppress
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -15,6 +14,7 @@ import pytest
 from making import classified, codes, encoded, photo, write
 from tfrecord_studio.core import Job, StudioError, check, convert, inspect, verify
 from tfrecord_studio.core.images import source
+from tfrecord_studio.core.model.folders import cache_folder, config_folder
 from tfrecord_studio.gui.settings import Recent, Settings
 
 WRONG_VALUES = [None, True, -1, 1.5, 10**30, "", "a\0b", "../x", [], [[]], {}, {"a": []}]
@@ -56,7 +56,7 @@ def job(tmp_path):
 
 
 def cache_file():
-    [path] = Path(os.environ["TFRECORD_STUDIO_HOME"], "cache").glob("*.sqlite")
+    [path] = cache_folder().glob("*.sqlite")
     return path
 
 
@@ -185,7 +185,7 @@ def test_a_damaged_journal_is_named_and_nothing_moves(job, tmp_path):
 
 def test_damaged_settings_are_named_and_give_way_to_the_defaults():
     Settings(recent=[Recent("job", ("job.toml",))], options={"quality": 90, "index": True, "workers": None}).save()
-    path = Path(os.environ["TFRECORD_STUDIO_HOME"], "config", "settings.json")
+    path = config_folder() / "settings.json"
     whole = path.read_bytes()
     for content in damaged_json(whole, 200):
         write(path, content)

@@ -2,16 +2,15 @@
 
 import re
 import shlex
-from pathlib import Path
 
 import pytest
 
+from making import ROOT
 from tfrecord_studio.core.cli.main import run
 from tfrecord_studio.core.model.causes import CAUSES
 from tfrecord_studio.core.model.language import for_command_line
 from tfrecord_studio.core.model.options import FINDING, READING, RUNNING, WRITING
 
-ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

@@ -73,6 +73,7 @@ def test_an_edit_of_an_image_that_has_gone_says_what_it_was(labelled):
     report = check(labelled(relabel={"gone.jpg": "owl"}, leave_out=["lost.jpg"]))
     messages = {problem.image: problem.message for problem in report.problems if problem.code == "wrong-usage"}
     assert "cannot be given the class “owl”" in messages["gone.jpg"] and "cannot be left out" in messages["lost.jpg"]
+    assert report.written == 3
 
 
 def test_slices_agree_on_the_id_of_a_class_that_an_edit_adds(labelled):

@@ -7,9 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PIL import Image
 
-from making import by_name, codes, encoded, photo, run_json, tf_records, write, write_photos
+from making import by_name, codes, encoded, exif, photo, run_json, tf_records, write, write_photos
 from tfrecord_studio.core import Job, Refused, StudioError, UsageError, check, convert, load_job, save_job, verify
 from tfrecord_studio.core.model.job_file import NeedsJobFile, command_line
 
@@ -94,9 +93,8 @@ def test_pixels_mix_with_fractions_and_follow_resizing(tmp_path):
 
 
 def test_corners_are_of_the_upright_image_when_the_labels_are_of_the_stored_one(tmp_path):
-    exif = Image.Exif()
-    exif[0x0112] = 6  # Upright, it is 48 wide and 64 high, and the box is at (8, 1, 46, 30).
-    write(tmp_path / "in" / "a.jpg", encoded(photo(), exif=exif))
+    # Upright, it is 48 wide and 64 high, and the box is at (8, 1, 46, 30).
+    write(tmp_path / "in" / "a.jpg", encoded(photo(), exif=exif(6)))
     labels = write(tmp_path / "labels.csv", "file,class,xmin,ymin,xmax,ymax\na.jpg,cat,1,2,30,40\n")
     edits = {"a.jpg": {"boxes": [{"source": 0, "ymax": 60}, DRAWN | {"xmax": 40}]}}
     _, records = written(Job(tmp_path / "in", labels, tmp_path / "out", stored_frame=True, edits=edits))

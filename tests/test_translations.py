@@ -18,7 +18,6 @@ CATALOGUE = json.loads((ROOT / "resources" / "i18n" / "zh_CN.json").read_bytes()
 SHOWING = {
     "label",
     "button",
-    "tool",
     "switch",
     "named",
     "say",
@@ -73,7 +72,7 @@ def test_no_text_escapes_the_catalogue():
         for name, text in calls("core", "gui")
         if name in ("tr", "tr_lazy") and isinstance(text, ast.JoinedStr)
     ] == []
-    shown = {text.value for name, text in calls("gui") if name in SHOWING - {"tool"} and isinstance(text, ast.Constant)}
+    shown = {text.value for name, text in calls("gui") if name in SHOWING and isinstance(text, ast.Constant)}
     assert {text for text in shown if re.search("[A-Za-z]", str(text))} <= LANGUAGE_NEUTRAL
 
 

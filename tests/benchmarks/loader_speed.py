@@ -1,6 +1,6 @@
 """How much faster `load_dataset` is than the pipeline that people write by hand.
 
-python tests/benchmarks/loader_speed.py PHOTOS_FOLDER
+python tests/benchmarks/run.py DATA --only loader
 """
 
 import os
@@ -42,10 +42,10 @@ def our_dataset(records):
 
 
 def one_pass(dataset):
-    """Images per second, and milliseconds of CPU time per image."""
-    wall, cpu = time.perf_counter(), time.process_time()
+    """Images per second."""
+    start = time.perf_counter()
     count = sum(len(images) for images, _ in dataset)
-    return count / (time.perf_counter() - wall), 1000 * (time.process_time() - cpu) / count
+    return count / (time.perf_counter() - start)
 
 
 def main(photos_folder):
@@ -56,7 +56,7 @@ def main(photos_folder):
         convert(Job(photos / "images", photos / "labels.csv", records, count=IMAGES, shards=4))
         datasets = plain_dataset(records), our_dataset(records)
         _warm_up, *runs = ([one_pass(dataset) for dataset in datasets] for _ in range(1 + RUNS))
-    (plain, _), (ours, _) = (map(median, zip(*passes, strict=True)) for passes in zip(*runs, strict=True))
+    plain, ours = map(median, zip(*runs, strict=True))
     print_row(
         "`load_dataset`, against plain `map(parse).batch()`",
         f"{ours:,.0f} images/s",

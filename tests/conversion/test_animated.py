@@ -20,4 +20,5 @@ def test_an_animated_png_is_noted_and_stored_as_it_is(tmp_path, check):
 
 def test_an_animation_that_is_converted_is_noted_once(tmp_path):
     problems, _ = convert_file(tmp_path, animated("GIF"))
-    assert list(problems) == ["image-converted"] and "first frame" in problems["image-converted"].message
+    assert list(problems) == ["image-converted"]
+    assert "Only the first frame is kept" in problems["image-converted"].message

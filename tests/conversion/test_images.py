@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageOps
 
-from making import by_name, codes, encoded, photo, tf_pixels, tf_records, write, write_photos
+from making import by_name, codes, encoded, exif, photo, tf_pixels, tf_records, write, write_photos
 from tfrecord_studio.core import Job, convert
 from tfrecord_studio.core.images.probe import probe_image
 from tfrecord_studio.core.images.render import stored_bytes
@@ -32,10 +32,8 @@ def png(width, height, rows, interlace=0):
     return PNG[:8] + header + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
 
 
-def with_orientation(image, orientation, kind="JPEG"):
-    exif = Image.Exif()
-    exif[0x0112] = orientation
-    return encoded(image, kind, exif=exif, quality=95)
+def with_orientation(image, orientation):
+    return encoded(image, exif=exif(orientation), quality=95)
 
 
 def convert_one(tmp_path, data, **options):

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from making_masks import blocks, coco_object, mask_png, masked, tf_class_mask, tf_mask, tf_object_masks, write_coco
 from PIL import Image
 
-from making import codes, encoded, photo, tf_records, write, write_photos
+from making import codes, encoded, exif, photo, tf_records, write, write_photos
 from tfrecord_studio import core
 from tfrecord_studio.core.images.pixels import to_stored_frame
 from tfrecord_studio.core.model.keypoints import flip_of
@@ -43,9 +43,7 @@ def white_square():
 
 def turned(pixels, orientation):
     """A PNG that shows these pixels once it is turned upright."""
-    exif = Image.Exif()
-    exif[0x0112] = orientation
-    return encoded(to_stored_frame(Image.fromarray(pixels), orientation).convert("RGB"), "PNG", exif=exif)
+    return encoded(to_stored_frame(Image.fromarray(pixels), orientation).convert("RGB"), "PNG", exif=exif(orientation))
 
 
 def assert_covers_the_white(mask, record):
@@ -228,7 +226,6 @@ def test_a_palette_and_its_transparency_are_not_stored(tmp_path):
     assert np.array_equal(tf_mask(stored), blocks())
 
 
-@settings(derandomize=True, max_examples=30)
 @given(st.integers(1, 8), st.integers(0, 30), st.integers(0, 20))
 def test_the_stored_frame_is_the_reverse_of_upright(orientation, left, top):
     transform = Transform(source_size=(64, 48), scaled_size=(64, 48), size=(64, 48), orientation=orientation)

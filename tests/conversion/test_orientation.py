@@ -5,10 +5,9 @@ import pytest
 from conversion.deep_files import png, tiff
 from PIL import Image
 
-from making import by_name, codes, encoded, tf_pixels, tf_records, write
+from making import ORIENTATION_TAG, by_name, codes, encoded, exif, tf_pixels, tf_records, write
 from tfrecord_studio.core import Job, convert
 
-ORIENTATION_TAG = 0x0112
 BOX = (4, 2, 16, 10)
 STORED = Image.new("RGB", (40, 24))
 STORED.paste("white", BOX)
@@ -24,12 +23,6 @@ UPRIGHT = {
     7: lambda pixels: pixels.T[::-1, ::-1],
     8: lambda pixels: pixels.T[::-1],
 }
-
-
-def exif(orientation):
-    tags = Image.Exif()
-    tags[ORIENTATION_TAG] = orientation
-    return tags.tobytes()
 
 
 def by_pillow(kind, **options):

@@ -8,9 +8,8 @@ from xml.etree import ElementTree
 
 import pytest
 import yaml
-from PIL import Image
 
-from making import by_name, classified, encoded, photo, tf_records, write, write_photos
+from making import by_name, classified, encoded, exif, photo, tf_records, write, write_photos
 from tfrecord_studio.core import Job, StudioError, check, convert
 
 BOX_TARGETS = {"coco": "fixed.json", "voc": "fixed", "yolo": "fixed", "csv": "fixed.csv"}
@@ -46,9 +45,7 @@ def assert_same_records(job, saved, folder, defaults=()):
 
 def turned_photo():
     """Stored 64 wide and 48 high, and upright 48 wide and 64 high."""
-    exif = Image.Exif()
-    exif[0x0112] = 6
-    return encoded(photo(64, 48, seed=99), exif=exif)
+    return encoded(photo(64, 48, seed=99), exif=exif(6))
 
 
 def corners(*values):

@@ -7,9 +7,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from making_masks import coco_object, masked, tf_object_masks, write_coco
-from PIL import Image
 
-from making import encoded, photo, tf_records, write, write_photos
+from making import encoded, exif, photo, tf_records, write, write_photos
 from tfrecord_studio.core import Job, StudioError, check, convert
 from tfrecord_studio.core.images.shapes import encode_rle
 
@@ -94,9 +93,7 @@ def test_a_job_that_does_not_write_them_is_told_how_to_keep_them(tmp_path):
 
 def test_shapes_on_a_photo_as_it_is_stored_are_saved_upright(tmp_path):
     job = shapes_job(tmp_path, stored_frame=True, **BOTH)
-    exif = Image.Exif()
-    exif[0x0112] = 6
-    write(job.image_folder / "0.jpg", encoded(photo(), exif=exif))
+    write(job.image_folder / "0.jpg", encoded(photo(), exif=exif(6)))
     polygon, pixels = json.loads(save(job, "fixed.json").path.read_text())["annotations"]
     assert (polygon["segmentation"][0][:4], polygon["keypoints"][:3]) == ([43, 10, 43, 30.25], [40, 12, 2])
     assert pixels["segmentation"]["size"] == [64, 48]

@@ -97,9 +97,11 @@ def test_a_smaller_copy_is_no_further_page(tmp_path):
     assert list(problems) == ["image-converted"]
 
 
-@pytest.mark.parametrize(("kind", "options"), [("GIF", {}), ("WEBP", {"quality": 80}), ("WEBP", {"lossless": True})])
-def test_an_animation_says_that_one_frame_is_kept(tmp_path, kind, options):
-    problems, _ = convert_file(tmp_path, encoded(IMAGE, kind, save_all=True, append_images=[photo(seed=1)], **options))
+@pytest.mark.parametrize("options", [{"quality": 80}, {"lossless": True}])
+def test_an_animation_says_that_one_frame_is_kept(tmp_path, options):
+    problems, _ = convert_file(
+        tmp_path, encoded(IMAGE, "WEBP", save_all=True, append_images=[photo(seed=1)], **options)
+    )
     assert "Only the first frame is kept" in problems["image-converted"].message
 
 

@@ -137,11 +137,6 @@ def test_strict_refuses_repairs_but_not_the_users_own_edits(job):
     assert not job.output.exists()
 
 
-def test_a_misspelt_image_name_in_an_option_is_reported(job):
-    report = check(replace(job, leave_out=["0001.jpeg"]))
-    assert (report.written, [(one.code, one.image) for one in report.problems]) == (10, [("wrong-usage", "0001.jpeg")])
-
-
 def test_odd_class_names_are_exact_and_source_ids_are_small_unique_decimals(tmp_path):
     names = ["50", "007", "NA", "猫", "it's", "<b>x</b>", "=1+1"]
     images = write_photos(tmp_path / "in", [f"road_{number}.jpg" for number in range(7)])

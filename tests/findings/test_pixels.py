@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageFilter
 from planting import COPIES, FLAWS, plant_copies, plant_flaws
 from records.foreign import write_records
 
-from making import encoded, scene, write
+from making import encoded, exif, scene, write
 from tfrecord_studio.core import Job, check, convert, inspect
 from tfrecord_studio.core.findings import pixel_search
 from tfrecord_studio.core.findings.grouping import confirmed_pairs, linked_groups
@@ -69,9 +69,7 @@ def test_each_kind_of_copy_joins_its_original(tmp_path):
 
 
 def test_a_photo_is_compared_upright(tmp_path):
-    exif = Image.Exif()
-    exif[0x0112] = 6
-    turned = encoded(scene(0).transpose(Image.Transpose.ROTATE_90), exif=exif)
+    turned = encoded(scene(0).transpose(Image.Transpose.ROTATE_90), exif=exif(6))
     assert groups(searched(tmp_path, {"a.jpg": scene(0), "b.jpg": turned})) == {frozenset(["a.jpg", "b.jpg"])}
 
 

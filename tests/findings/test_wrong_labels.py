@@ -25,8 +25,8 @@ from tfrecord_studio.core.model.progress import Progress
 WRONG = ["wrong-labels"]
 
 
-def clustered(classes, seed=0):
-    random = np.random.default_rng(seed)
+def clustered(classes):
+    random = np.random.default_rng(0)
     centres = random.normal(0, 12, (max(classes) + 1, 768))
     return (centres[classes] + random.normal(0, 25, (len(classes), 768))).clip(-127, 127).astype(np.int8)
 

@@ -9,17 +9,14 @@ import zipfile
 
 import pytest
 from PIL import Image
+from records.foreign import jpeg
 
-from making import by_name, classified, codes, encoded, photo, run_json, tf_records, write, write_photos
+from making import by_name, classified, codes, encoded, run_json, tf_records, write, write_photos
 from tfrecord_studio import core
 from tfrecord_studio.core.model import archive
 
 VOC = """<annotation><filename>{0}</filename><size><width>64</width><height>48</height></size><object><name>猫</name>
 <bndbox><xmin>4</xmin><ymin>5</ymin><xmax>30</xmax><ymax>40</ymax></bndbox></object></annotation>"""
-
-
-def jpeg(seed):
-    return encoded(photo(seed=seed))
 
 
 def coco(name):
@@ -67,9 +64,9 @@ SETS = {
 }
 
 
-def zipped(path, files, top="", compression=zipfile.ZIP_DEFLATED):
+def zipped(path, files, top=""):
     path.parent.mkdir(parents=True, exist_ok=True)
-    with zipfile.ZipFile(path, "w", compression) as file:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as file:
         for name, content in files.items():
             file.writestr(top + name, content)
     return path

@@ -66,9 +66,7 @@ def stored(report, compression=""):
         for record in tf_records(file.path, compression=compression):
             splits[record["image/filename"][0].decode()] = file.split
             (text,) = record.get("image/class/text") or record["image/object/class/text"]
-            (ids[text.decode()],) = (
-                record.get("image/class/label") or record.get("image/object/class/label") or record["label"]
-            )
+            (ids[text.decode()],) = record.get("image/class/label") or record["image/object/class/label"]
     return splits, ids
 
 

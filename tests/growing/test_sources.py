@@ -4,15 +4,25 @@ import shlex
 import shutil
 
 import pytest
+from making_masks import tf_class_mask
 from PIL import Image
+from records.foreign import jpeg
 
-from making import by_name, codes, encoded, photo, posix_shell, run_command, run_json, tf_records, write
+from making import (
+    by_name,
+    class_folders,
+    codes,
+    encoded,
+    exif,
+    photo,
+    posix_shell,
+    run_command,
+    run_json,
+    tf_records,
+    write,
+)
 from tfrecord_studio import core
 from tfrecord_studio.core.model.job_file import NeedsJobFile, command_line
-
-
-def jpeg(seed):
-    return encoded(photo(seed=seed))
 
 
 def yolo(folder, names, images, split=""):
@@ -22,13 +32,6 @@ def yolo(folder, names, images, split=""):
         write(folder / "labels" / split / f"{name}.txt", f"{number} 0.5 0.5 0.25 0.5\n")
     if names:
         write(folder / "classes.txt", "\n".join(names))
-    return folder
-
-
-def folders(folder, **seeds_by_class):
-    for name, seeds in seeds_by_class.items():
-        for seed in seeds:
-            write(folder / name / f"{seed}.jpg", jpeg(seed))
     return folder
 
 
@@ -74,8 +77,8 @@ def test_sources_with_one_folder_name_still_get_distinct_names(tmp_path):
 
 
 def test_a_later_source_renumbers_nothing_and_merged_names_leave_no_gap(tmp_path):
-    job = {"images": folders(tmp_path / "a", dog=[1], tabby_cat=[2])}
-    job["add"] = [folders(tmp_path / "b", bird=[3], **{"Tabby Cat": [4]})]
+    job = {"images": class_folders(tmp_path / "a", dog=[1], tabby_cat=[2])}
+    job["add"] = [class_folders(tmp_path / "b", bird=[3], **{"Tabby Cat": [4]})]
     report = core.check(core.Job(**job))
     assert report.classes == {"dog": 0, "tabby_cat": 1, "Tabby Cat": 2, "bird": 3}
     assert codes(report) == ["class-similar"]
@@ -84,8 +87,8 @@ def test_a_later_source_renumbers_nothing_and_merged_names_leave_no_gap(tmp_path
 
 
 def test_copies_across_sources_are_reported_and_stay_in_one_split(tmp_path):
-    first = folders(tmp_path / "a", cat=range(10), dog=[20])
-    second = folders(tmp_path / "b", cat=[*range(10), 20], dog=[21])
+    first = class_folders(tmp_path / "a", cat=range(10), dog=[20])
+    second = class_folders(tmp_path / "b", cat=[*range(10), 20], dog=[21])
     report = core.convert(core.Job(first, output=tmp_path / "out", add=[second], split={"train": 1, "val": 1}))
     assert codes(report) == ["duplicate-conflict", *["image-duplicate"] * 10]
     train, val = ({record["image/encoded"][0] for record in tf_records(file.path)} for file in report.files)
@@ -117,11 +120,9 @@ def test_each_source_of_a_job_file_has_its_own_reading_options(tmp_path):
 
 
 def test_only_the_source_that_says_so_ignores_exif_rotation(tmp_path):
-    exif = Image.Exif()
-    exif[0x0112] = 3
     sources = []
     for seed, name in enumerate("abc"):
-        write(tmp_path / name / f"{name}.jpg", encoded(photo(seed=seed), exif=exif))
+        write(tmp_path / name / f"{name}.jpg", encoded(photo(seed=seed), exif=exif(3)))
         labels = write(tmp_path / f"{name}.csv", f"image,xmin,ymin,xmax,ymax,class\n{name}.jpg,0,0,16,12,cat\n")
         sources.append({"images": tmp_path / name, "labels": labels, "stored_frame": name != "b"})
     report = core.convert(core.Job(**sources[0], add=sources[1:], output=tmp_path / "out"))
@@ -130,7 +131,7 @@ def test_only_the_source_that_says_so_ignores_exif_rotation(tmp_path):
 
 
 def test_two_label_files_may_share_an_image_folder(tmp_path):
-    images = folders(tmp_path / "photos", all=[1, 2, 3])
+    images = class_folders(tmp_path / "photos", all=[1, 2, 3])
     first = write(tmp_path / "first.csv", "image,label\n1.jpg,cat\n")
     second = write(tmp_path / "second.csv", "image,label,who\n2.jpg,dog,Li\n")
     report = core.convert(core.Job(images, first, tmp_path / "out", add=[(images, second)]))
@@ -140,8 +141,8 @@ def test_two_label_files_may_share_an_image_folder(tmp_path):
 
 
 def test_edits_reach_the_images_of_every_source(tmp_path):
-    first = folders(tmp_path / "a", cat=[1, 2], dog=[3])
-    second = folders(tmp_path / "b", cat=[1, 5], dog=[6])
+    first = class_folders(tmp_path / "a", cat=[1, 2], dog=[3])
+    second = class_folders(tmp_path / "b", cat=[1, 5], dog=[6])
     write(second / "loose.jpg", jpeg(7))
     labels = write(tmp_path / "b.csv", "image,label\ncat/1.jpg,cat\ncat/5.jpg,cat\n")
     edits = {
@@ -162,8 +163,6 @@ def test_valid_and_val_are_one_split(tmp_path):
 
 
 def test_masks_are_stored_under_the_merged_ids(tmp_path):
-    import tensorflow as tf
-
     for seed, (name, legend) in enumerate({"a": "background\ncat\ndog", "b": "background\ndog\nbird"}.items()):
         write(tmp_path / name / "images" / f"{name}.jpg", jpeg(seed))
         mask = Image.linear_gradient("L").resize((64, 48)).point(lambda level: level // 100)
@@ -171,8 +170,8 @@ def test_masks_are_stored_under_the_merged_ids(tmp_path):
         write(tmp_path / name / "classes.txt", legend)
     report = core.convert(core.Job(tmp_path / "a", output=tmp_path / "out", add=[tmp_path / "b"]))
     assert report.classes == {"background": 0, "cat": 1, "dog": 2, "bird": 3}
-    mask = tf.io.decode_png(records_of(report)["images/b.jpg"]["image/segmentation/class/encoded"][0]).numpy()
-    assert mask[[0, 24, 47], 0, 0].tolist() == [0, 2, 3]
+    mask = tf_class_mask(records_of(report)["images/b.jpg"])
+    assert mask[[0, 24, 47], 0].tolist() == [0, 2, 3]
 
 
 def test_a_source_that_only_numbers_its_classes_is_pointed_out(tmp_path):
@@ -181,7 +180,7 @@ def test_a_source_that_only_numbers_its_classes_is_pointed_out(tmp_path):
 
 
 def test_a_source_that_cannot_be_used_is_named_with_the_reason(tmp_path):
-    first = folders(tmp_path / "a", cat=[1], dog=[2])
+    first = class_folders(tmp_path / "a", cat=[1], dog=[2])
     boxes = yolo(tmp_path / "boxes", ["cat"], {"c": (3, 0)})
     with pytest.raises(core.StudioError, match=r"source “boxes”.*another task"):
         core.check(core.Job(first, add=[boxes]))
@@ -200,10 +199,12 @@ def test_a_wrong_source_is_wrong_usage(source):
 
 @posix_shell
 def test_the_command_takes_sources_with_and_without_labels(tmp_path):
-    first = folders(tmp_path / "a", cat=[1], dog=[2])
-    second = folders(tmp_path / "b", all=[3])
+    first = class_folders(tmp_path / "a", cat=[1], dog=[2])
+    second = class_folders(tmp_path / "b", all=[3])
     labels = write(tmp_path / "lists" / "b.csv", "image,label\n3.jpg,bird\n")
-    job = core.Job(first, output=tmp_path / "out", add=[(second, labels), folders(tmp_path / "c", cat=[4], ant=[5])])
+    job = core.Job(
+        first, output=tmp_path / "out", add=[(second, labels), class_folders(tmp_path / "c", cat=[4], ant=[5])]
+    )
     status, report = run_json(*shlex.split(command_line(job))[1:])
     assert (status, report["written"], list(report["classes"])) == (0, 5, ["cat", "dog", "bird", "ant"])
     assert f"Added: {second} (Table, b.csv), images: 1" in run_command("check", first, "--add", second, labels).stdout
@@ -212,7 +213,9 @@ def test_the_command_takes_sources_with_and_without_labels(tmp_path):
 
 def test_no_output_replaces_a_further_source_s_labels(tmp_path):
     labels = write(tmp_path / "b.csv", "image,label\n3.jpg,bird\n")
-    job = core.Job(folders(tmp_path / "a", cat=[1], dog=[2]), add=[(folders(tmp_path / "b", all=[3]), labels)])
+    job = core.Job(
+        class_folders(tmp_path / "a", cat=[1], dog=[2]), add=[(class_folders(tmp_path / "b", all=[3]), labels)]
+    )
     with pytest.raises(core.StudioError, match="is an input"):
         core.save_job(job, labels)
 
@@ -222,7 +225,7 @@ def test_a_source_never_finds_the_labels_of_another_beside_it(tmp_path, labelled
     for seed in range(4):
         write(tmp_path / "photos" / f"{seed}.jpg", jpeg(seed + 10))
     labelled = (tmp_path / "photos", write(tmp_path / "labels.csv", "".join(f"{seed}.jpg,fox\n" for seed in range(4))))
-    sorted_by_class = (folders(tmp_path / "more", cat=[0, 1], dog=[2, 3]), None)
+    sorted_by_class = (class_folders(tmp_path / "more", cat=[0, 1], dog=[2, 3]), None)
     first, second = (labelled, sorted_by_class) if labelled_first else (sorted_by_class, labelled)
     assert sorted(core.check(core.Job(*first, add=[second])).classes) == ["cat", "dog", "fox"]
 
@@ -236,7 +239,7 @@ def test_the_values_of_masks_stay_their_ids(tmp_path):
 
 
 def test_values_are_joined_by_their_names(tmp_path):
-    first = (folders(tmp_path / "a", all=[1]), write(tmp_path / "a.csv", "image,age,weight\n1.jpg,20.5,70.5\n"))
-    second = (folders(tmp_path / "b", all=[2]), write(tmp_path / "b.csv", "image,Weight,age\n2.jpg,80.5,30.5\n"))
+    first = (class_folders(tmp_path / "a", all=[1]), write(tmp_path / "a.csv", "image,age,weight\n1.jpg,20.5,70.5\n"))
+    second = (class_folders(tmp_path / "b", all=[2]), write(tmp_path / "b.csv", "image,Weight,age\n2.jpg,80.5,30.5\n"))
     report = core.convert(core.Job(*first, tmp_path / "out", add=[second], task="regression"))
     assert records_of(report)["all/2.jpg"]["image/target"] == [30.5, 80.5]

@@ -237,16 +237,10 @@ def test_the_label_dialog_starts_beside_the_images(user, tmp_path, monkeypatch):
     assert user.find("labelsPath").text() == str(labels)
 
 
-def test_a_click_on_the_split_box_opens_its_list(user):
-    box = user.convert.output.split.widget
-    user.click(box.lineEdit())
-    assert box.view().isVisible()
-    box.hidePopup()
-
-
 def test_typing_into_the_open_list_gives_a_value_of_ones_own(user):
     box = user.convert.output.split.widget
     user.click(box.lineEdit())
+    assert box.view().isVisible()
     user.qtbot.keyClicks(box.view(), "tr")
     assert not box.view().isVisible()
     user.qtbot.keyClicks(box.lineEdit(), "ain 70%, val 30%")

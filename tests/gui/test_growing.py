@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
-from making import by_name, classified, encoded, photo, tf_records, write
+from making import by_name, class_folders, classified, encoded, photo, tf_records, write
 from tfrecord_studio import core
 from tfrecord_studio.core.model.folders import cache_folder
 
@@ -15,13 +15,6 @@ SHARES = {"train": 80, "val": 20}
 
 def splits_of(report):
     return {name: file.split for file in report.files for name in by_name(tf_records(file.path))}
-
-
-def class_folders(folder, **seeds_by_class):
-    for name, seeds in seeds_by_class.items():
-        for seed in seeds:
-            write(folder / name / f"{seed}.jpg", encoded(photo(seed=seed)))
-    return folder
 
 
 def open_source_dialog(user, images, labels=None):

@@ -1,18 +1,15 @@
 """What the window saves never replaces what it reads."""
 
-import os
-from pathlib import Path
-
 import pytest
 
 from making import classified, write
 from tfrecord_studio.core import Job, StudioError, convert, load_job, save_job
+from tfrecord_studio.core.model.folders import config_folder
 
 
 def refused_in(user, banner):
     user.wait(lambda: "is an input" in banner.text)
     banner.say("")
-    return True
 
 
 def test_a_job_or_a_report_replaces_no_input_but_a_job_replaces_its_own_file(user, tmp_path, saving_to):
@@ -31,7 +28,8 @@ def test_a_job_or_a_report_replaces_no_input_but_a_job_replaces_its_own_file(use
         before = path.read_bytes()
         saving_to(path)
         save()
-        assert refused_in(user, user.convert.saving.banner) and path.read_bytes() == before
+        refused_in(user, user.convert.saving.banner)
+        assert path.read_bytes() == before
     user.convert.choices.set(seed=7)
     saving.save_job()
     assert load_job(job_file).seed == 7
@@ -45,7 +43,7 @@ def test_the_viewer_saves_nothing_over_its_records(user, tmp_path, saving_to):
         saving_to(path)
         for save in (user.viewer.saving.save_report, user.viewer.saving.repair):
             save()
-            assert refused_in(user, user.viewer.saving.banner)
+            refused_in(user, user.viewer.saving.banner)
         with pytest.raises(StudioError, match="is an input"):
             user.viewer.browser.save_image()
         with pytest.raises(StudioError, match="is an input"):
@@ -62,7 +60,7 @@ def test_the_viewer_says_that_an_output_is_incomplete(user, tmp_path):
 
 @pytest.fixture
 def cut_settings():
-    write(Path(os.environ["TFRECORD_STUDIO_HOME"], "config", "settings.json"), '{"version": 1, "the')
+    write(config_folder() / "settings.json", '{"version": 1, "the')
 
 
 def test_the_window_names_damaged_settings(cut_settings, user):

@@ -4,7 +4,7 @@ import psutil
 import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
-from records.foreign import write_records
+from records.foreign import flip, write_records
 
 from making import classified, encoded, photo, tf_records, write
 from tfrecord_studio.core import Job, convert, open_records
@@ -45,9 +45,8 @@ def test_stepping_filtering_copying_and_saving(user, records, tmp_path, saving_t
 
 def test_damage_is_named_and_a_repaired_copy_is_saved(user, tmp_path, saving_to):
     path = write_records(tmp_path / "x.tfrecord", [{"image": encoded(photo(seed=n)), "label": n} for n in range(10)])
-    data = bytearray(path.read_bytes())
-    data[open_records(path)[3].offset + 40] ^= 1
-    assert len(user.view(write(path, data))) == 9
+    flip(path, open_records(path)[3].offset + 40)
+    assert len(user.view(path)) == 9
     assert "record 3" in user.viewer.banner.text
     saving_to(tmp_path / "repaired.tfrecord")
     user.press(user.viewer.banner, "Save a repaired copy…")
@@ -55,10 +54,9 @@ def test_damage_is_named_and_a_repaired_copy_is_saved(user, tmp_path, saving_to)
     assert [record["label"][0] for record in tf_records(tmp_path / "repaired.tfrecord")] == [0, 1, 2, 4, 5, 6, 7, 8, 9]
 
 
-@pytest.mark.parametrize(("content", "said"), [(b"", "skipped every image"), (b"<!DOCTYPE html><html>", "web page")])
-def test_a_file_that_is_no_tfrecord_says_what_it_is(user, tmp_path, content, said):
-    user.view(write(tmp_path / "x.tfrecord", content))
-    assert said in user.viewer.banner.text
+def test_an_empty_file_says_how_it_may_have_come_about(user, tmp_path):
+    user.view(write(tmp_path / "x.tfrecord", b""))
+    assert "skipped every image" in user.viewer.banner.text
 
 
 def test_a_chosen_raw_shape_and_chosen_keys_are_remembered(user, tmp_path):
@@ -67,7 +65,9 @@ def test_a_chosen_raw_shape_and_chosen_keys_are_remembered(user, tmp_path):
     )
     viewer = user.viewer
     user.view(path)
-    user.wait(lambda: len(viewer.shapes.buttons) > 1)
+    user.wait(lambda: len(viewer.shapes.buttons) > 1 and viewer.shapes.isVisible())
+    user.qtbot.wait(50)
+    assert all(button.height() >= button.iconSize().height() for button in viewer.shapes.buttons)
     assert viewer.shapes.buttons[0].isChecked() and viewer.browser.record.sample.width == 64
     red, _, blue = photo(64, 64, 0).getpixel((0, 0))
     viewer.shapes.bgr.click()
@@ -135,16 +135,10 @@ def test_the_sentence_does_not_call_masks_or_bare_images_classification(user, tm
 
 def test_a_file_without_records_opens_on_its_problems(user, records, tmp_path):
     user.view(write(tmp_path / "page.tfrecord", "<!DOCTYPE html><html><body>Sign in</body></html>"))
+    assert "web page" in user.viewer.banner.text
     assert user.viewer.pages.currentWidget() is user.viewer.problems
     user.view(records)
     assert user.viewer.pages.currentWidget() is user.viewer.browser
-
-
-def test_the_offered_shapes_are_not_squeezed(user, tmp_path):
-    user.view(write_records(tmp_path / "raw.tfrecord", [{"img_raw": photo().tobytes(), "label": 0}]))
-    user.wait(lambda: user.viewer.shapes.isVisible())
-    user.qtbot.wait(50)
-    assert all(button.height() >= button.iconSize().height() for button in user.viewer.shapes.buttons)
 
 
 def test_a_file_that_is_no_label_map_is_refused_in_the_banner(user, records, tmp_path, monkeypatch):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from records.foreign import detection, jpeg, labelled, write_records
+from records.foreign import detection, jpeg, labelled, tensor, write_records
 
 from making import codes, encoded, new_folder, photo, run_json
 from tfrecord_studio.core import StudioError, export, inspect, open_records, repair, verify
@@ -150,11 +150,9 @@ def test_a_box_corner_that_is_no_number_is_not_in_range_either(tmp_path):
 @pytest.mark.parametrize("form", ["bytes", "tensor", "list"])
 @pytest.mark.parametrize("mode", ["RGB", "L"])
 def test_raw_float_pixels_must_be_finite_too(tmp_path, form, mode):
-    import tensorflow as tf
-
     pixels = np.asarray(photo(16, 12).convert(mode), np.float32) / 255
     pixels[3, 4] = np.nan
-    stored = {"bytes": pixels.tobytes(), "tensor": tf.io.serialize_tensor(pixels).numpy(), "list": pixels.ravel()}
+    stored = {"bytes": pixels.tobytes(), "tensor": tensor(pixels), "list": pixels.ravel()}
     path = write_records(tmp_path / "a", [{"image": stored[form], "height": 12, "width": 16}])
     assert codes(inspect(path)) == ["value-not-finite"]
 

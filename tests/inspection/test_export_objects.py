@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 import yaml
-from making_masks import JOINTS, coco_object, mask_png, tf_object_masks, write_coco
+from making_masks import JOINTS, OBJECT_MASK, coco_object, mask_png, tf_object_masks, write_coco
 from pycocotools.coco import COCO
 from records.foreign import detection, write_records
 
@@ -18,7 +18,6 @@ from tfrecord_studio.core.model.masks import Polygons
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:pycocotools")
 
-MASK = "image/object/mask"
 POINTS = [12, 8, 2, 20.5, 15, 1, 0, 0, 0]
 KEYPOINT_KEYS = {f"image/object/keypoint/{name}" for name in ("x", "y", "visibility", "text", "num")}
 
@@ -45,7 +44,7 @@ def our_records(folder, **options):
 
 def labels_in(records):
     """Each record's classes, masks and keypoints, as TensorFlow reads them."""
-    keys = {"image/object/class/label", "image/object/class/text", MASK, *KEYPOINT_KEYS}
+    keys = {"image/object/class/label", "image/object/class/text", OBJECT_MASK, *KEYPOINT_KEYS}
     return {
         record["image/filename"][0].rpartition(b"/")[2]: {key: record[key] for key in keys & record.keys()}
         for record in tf_records(records)
@@ -76,7 +75,8 @@ def test_pycocotools_gets_every_pixel_and_point(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("kind", "lost"), [("yolo", {MASK}), ("csv", {MASK, *KEYPOINT_KEYS}), ("voc", {MASK, *KEYPOINT_KEYS})]
+    ("kind", "lost"),
+    [("yolo", {OBJECT_MASK}), ("csv", {OBJECT_MASK, *KEYPOINT_KEYS}), ("voc", {OBJECT_MASK, *KEYPOINT_KEYS})],
 )
 def test_what_a_chosen_format_cannot_hold_is_listed(tmp_path, kind, lost):
     records = our_records(tmp_path, masks=True, keypoints=True)
@@ -92,7 +92,7 @@ def test_a_yolo_pose_set_names_its_points_and_their_sides(tmp_path):
 @pytest.mark.parametrize("kind", ["coco", "yolo"])
 @pytest.mark.parametrize("stored", [lambda mask: mask_png(mask * 255), lambda mask: mask.ravel().astype("f4")])
 def test_a_foreign_mask_keeps_its_holes_and_parts(tmp_path, kind, stored):
-    records = write_records(tmp_path / "a", [detection(more={MASK: stored(frame_with_island())})])
+    records = write_records(tmp_path / "a", [detection(more={OBJECT_MASK: stored(frame_with_island())})])
     assert export(records, tmp_path / "out", kind).unused == []
     convert(Job(tmp_path / "out", output=tmp_path / "again", masks=True))
     assert np.array_equal(tf_object_masks(tf_records(tmp_path / "again")[0]), [frame_with_island()])
@@ -108,7 +108,7 @@ def test_one_outline_holds_any_pixels(seed):
 
 
 def test_yolo_lists_a_box_that_its_mask_does_not_give_back(tmp_path):
-    record = detection(boxes=[(0.1, 0.1, 0.9, 0.9)], more={MASK: mask_png(frame_with_island())})
+    record = detection(boxes=[(0.1, 0.1, 0.9, 0.9)], more={OBJECT_MASK: mask_png(frame_with_island())})
     unused = dict(export(write_records(tmp_path / "a", [record]), tmp_path / "out", "yolo").unused)
     assert unused.keys() == {f"image/object/bbox/{corner}" for corner in ("xmin", "ymin", "xmax", "ymax")}
 
@@ -116,22 +116,23 @@ def test_yolo_lists_a_box_that_its_mask_does_not_give_back(tmp_path):
 def test_a_faulty_mask_is_listed_and_its_box_is_exported(tmp_path):
     sound = mask_png(frame_with_island())
     masks = [sound, sound, sound, sound[:60], mask_png(frame_with_island()[:20]), [sound, sound]]
-    records = [detection(seed=seed, more={MASK: mask}) for seed, mask in enumerate(masks)]
+    records = [detection(seed=seed, more={OBJECT_MASK: mask}) for seed, mask in enumerate(masks)]
     report = export(write_records(tmp_path / "a", records), tmp_path / "out", "coco")
-    assert (codes(report), dict(report.unused)) == (["export-incomplete"] * 2, {MASK: 3})
+    assert (codes(report), dict(report.unused)) == (["export-incomplete"] * 2, {OBJECT_MASK: 3})
     annotations = json.loads((tmp_path / "out/instances.json").read_text())["annotations"]
     assert [bool(one["segmentation"]) for one in annotations] == [True, True, True, False, False, True]
 
 
 def test_a_mask_that_the_first_records_give_no_sign_of_is_not_lost_in_silence(tmp_path):
-    records = [detection(more={MASK: b""})] * 300 + [detection(more={MASK: mask_png(frame_with_island())})]
-    assert export(write_records(tmp_path / "a", records), tmp_path / "out", indices=[300]).unused == [(MASK, 1)]
+    late = detection(more={OBJECT_MASK: mask_png(frame_with_island())})
+    records = [detection(more={OBJECT_MASK: b""})] * 300 + [late]
+    assert export(write_records(tmp_path / "a", records), tmp_path / "out", indices=[300]).unused == [(OBJECT_MASK, 1)]
 
 
 def test_a_dropped_box_takes_its_own_mask_along(tmp_path):
     boxes = [(0.5, 0.5, 0.5, 0.5), (0.25, 0.25, 0.5, 0.75)]
     masks = [mask_png(1 - frame_with_island()), mask_png(frame_with_island())]
-    record = detection(boxes, ids=[1, 1], names=["cat", "cat"], more={MASK: masks})
+    record = detection(boxes, ids=[1, 1], names=["cat", "cat"], more={OBJECT_MASK: masks})
     export(write_records(tmp_path / "a", [record]), tmp_path / "out", "coco")
     coco = COCO(tmp_path / "out/instances.json")
     assert np.array_equal(list(map(coco.annToMask, coco.anns.values())), [frame_with_island()])

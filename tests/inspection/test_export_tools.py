@@ -121,7 +121,7 @@ BAD_BOXES = [(0.5, 0.75, 0.25, 0.25), (-0.5, 0.5, 1.25, 1.0), (0.5, 0.5, 0.5, 0.
 def test_boxes_that_a_tool_would_refuse_are_mended_and_reported(tmp_path, kind):
     records = [detection(BAD_BOXES, [1] * 3, ["cat"] * 3), detection(BAD_BOXES[2:], seed=1)]
     report = exported(tmp_path, records, kind)
-    assert sorted(codes(report)) == ["box-clipped", "box-empty", "box-empty", "box-swapped", "export-skipped"]
+    assert codes(report) == ["box-clipped", "box-empty", "box-empty", "box-swapped", "export-skipped"]
     again = convert(Job(tmp_path / "out", output=tmp_path / "again"))
     assert (again.written, again.boxes.written, codes(again)) == (1, 2, [])
 

@@ -1,13 +1,11 @@
 import numpy as np
 import pytest
+from making_masks import CLASS_MASK, OBJECT_MASK
 from PIL import Image
-from records.foreign import detection, jpeg, write_records
+from records.foreign import detection, jpeg, tensor, write_records
 
 from making import codes, encoded, photo
 from tfrecord_studio.core import export, verify
-
-CLASS_KEY = "image/segmentation/class/encoded"
-OBJECTS_KEY = "image/object/mask"
 
 
 def ids(width=64, height=48):
@@ -16,12 +14,6 @@ def ids(width=64, height=48):
 
 def mask_file(width=64, height=48, mode="L", kind="PNG"):
     return encoded(Image.fromarray(ids(width, height)).convert(mode), kind)
-
-
-def tensor(values):
-    import tensorflow as tf
-
-    return tf.io.serialize_tensor(values).numpy()
 
 
 CLASS_MASKS = {
@@ -56,10 +48,10 @@ CLASS_MASKS = {
 @pytest.mark.parametrize("name", CLASS_MASKS)
 def test_a_class_mask_must_be_grey_and_of_its_images_size(tmp_path, name):
     make_mask, expected = CLASS_MASKS[name]
-    records = [{"image/encoded": jpeg(seed), CLASS_KEY: mask} for seed, mask in enumerate([mask_file(), make_mask()])]
+    records = [{"image/encoded": jpeg(seed), CLASS_MASK: mask} for seed, mask in enumerate([mask_file(), make_mask()])]
     report = verify(write_records(tmp_path / "a", records))
     assert codes(report) == expected
-    assert all(problem.record == 1 and CLASS_KEY in problem.message for problem in report.problems)
+    assert all(problem.record == 1 and CLASS_MASK in problem.message for problem in report.problems)
     assert report.verified == (set(expected) <= {"mask-colour"})
 
 
@@ -71,7 +63,7 @@ def test_a_mask_is_held_against_the_real_size_and_not_the_stated_one(tmp_path, k
 
 
 def with_two_boxes(masks, seed=0):
-    return detection([(0.1, 0.1, 0.5, 0.5)] * 2, [1, 1], ["cat"] * 2, seed, {OBJECTS_KEY: masks})
+    return detection([(0.1, 0.1, 0.5, 0.5)] * 2, [1, 1], ["cat"] * 2, seed, {OBJECT_MASK: masks})
 
 
 def floats(count, width=64, height=48):
@@ -124,12 +116,12 @@ def test_a_larger_photo_under_a_labels_name_is_no_mask(tmp_path):
 @pytest.mark.parametrize("junk", [b"junk", bytes(range(256))])
 def test_a_mask_that_is_no_file_among_files_is_undecodable(tmp_path, junk):
     masks = [junk, mask_file(), mask_file(), b""]
-    records = [{"image/encoded": jpeg(seed), CLASS_KEY: mask} for seed, mask in enumerate(masks)]
+    records = [{"image/encoded": jpeg(seed), CLASS_MASK: mask} for seed, mask in enumerate(masks)]
     [problem] = verify(write_records(tmp_path / "a", records)).problems
-    assert (problem.code, problem.record, CLASS_KEY in problem.message) == ("picture-undecodable", 0, True)
+    assert (problem.code, problem.record, CLASS_MASK in problem.message) == ("picture-undecodable", 0, True)
 
 
-@pytest.mark.parametrize("key", ["mask", CLASS_KEY, OBJECTS_KEY])
+@pytest.mark.parametrize("key", ["mask", CLASS_MASK, OBJECT_MASK])
 def test_a_mask_whose_key_the_first_records_lack_is_audited(tmp_path, key):
     records = [{"image": jpeg(seed)} for seed in range(102)]
     records[100][key] = mask_file()

@@ -29,7 +29,3 @@ def keypoints_of(read):
 
 def skeleton_of(read):
     return read.dataset.labels.details.skeleton
-
-
-def same(first, second):
-    return np.array_equal(first, second)

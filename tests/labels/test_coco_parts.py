@@ -1,9 +1,7 @@
-import json
-
 import numpy as np
 import pytest
 from labels.project import coco
-from labels.shapes import SIZE, keypoints_of, masks_of, outline, rectangle, same, skeleton_of
+from labels.shapes import SIZE, keypoints_of, masks_of, outline, rectangle, skeleton_of
 from making_masks import coco_object, tf_class_mask, tf_object_masks
 
 from making import codes, tf_records, write_photos
@@ -78,14 +76,14 @@ def test_asking_for_what_cannot_be_written_is_wrong_usage(project, options, mess
 @pytest.mark.parametrize("box", [BOX, {}, {"bbox": []}, {"bbox": None}, {"bbox": [0, 0, 0, 0]}])
 def test_each_form_of_a_segmentation_gives_its_pixels_and_its_box(project, segmentation, box):
     result = read(project, [box | {"segmentation": segmentation}], masks=True)
-    assert same(masks_of(result), [rectangle(10, 10, 30, 30)])
+    assert np.array_equal(masks_of(result), [rectangle(10, 10, 30, 30)])
     assert result.labels == {"a.jpg": [("cat", 10, 10, 30, 30)]}
     assert result.codes == []
 
 
 def test_a_polygon_of_two_points_is_left_out(project):
     result = read(project, [BOX | {"segmentation": [[1, 2, 40, 40], outline(10, 10, 30, 30)]}], masks=True)
-    assert same(masks_of(result), [rectangle(10, 10, 30, 30)])
+    assert np.array_equal(masks_of(result), [rectangle(10, 10, 30, 30)])
     assert result.codes == ["shape-ignored"]
 
 
@@ -134,7 +132,7 @@ def test_a_patch_is_pasted_wherever_it_lies():
         left, top = map(int, random.integers(-80, 80, 2))
         canvas = np.zeros((300, 300), np.uint8)
         canvas[100 + top :, 100 + left :][: len(patch), : patch.shape[1]] = patch
-        assert same(rasterise(rle_of_patch(patch, left, top, SIZE), SIZE), canvas[100:148, 100:164])
+        assert np.array_equal(rasterise(rle_of_patch(patch, left, top, SIZE), SIZE), canvas[100:148, 100:164])
 
 
 def test_tensorflow_reads_object_masks_and_the_painted_class_mask(project):
@@ -146,13 +144,13 @@ def test_tensorflow_reads_object_masks_and_the_painted_class_mask(project):
     report = convert(project.job("labels.json", output=project.root / "classes", task="segmentation"))
 
     cat, dog, people = rectangle(10, 10, 30, 30), rectangle(20, 20, 40, 40), rectangle(0, 0, 1, 48)
-    assert same(tf_object_masks(*tf_records(project.root / "objects")), [cat, dog, people])
-    assert same(tf_class_mask(*tf_records(project.root / "classes")), np.where(dog, 7, cat) + 255 * people)
+    assert np.array_equal(tf_object_masks(*tf_records(project.root / "objects")), [cat, dog, people])
+    assert np.array_equal(tf_class_mask(*tf_records(project.root / "classes")), np.where(dog, 7, cat) + 255 * people)
     assert codes(report) == []
 
 
 def test_keypoints_and_their_skeleton_are_read(project):
-    result = read(project, [POSED, BOX | {"bbox": [1, 1, 5, 5]}], keypoints=True)
+    result = read(project, [POSED, {"bbox": [1, 1, 5, 5]}], keypoints=True)
     assert keypoints_of(result) == [[(11, 12, 2), (13, 14, 1), (0, 0, 0)], []]
     skeleton = skeleton_of(result)
     assert (skeleton.names, skeleton.edges, skeleton.flip) == (tuple(HANDS["keypoints"]), ((0, 1), (0, 2)), (0, 2, 1))
@@ -224,7 +222,7 @@ def test_bad_keypoints_are_explained(project, keypoints, message):
 
 
 def test_keypoints_do_not_matter_unless_they_are_written(project):
-    document = json.dumps(coco([BOX | {"keypoints": "?"}]) | {"categories": [HANDS | {"keypoints": 3}]})
+    document = coco([BOX | {"keypoints": "?"}]) | {"categories": [HANDS | {"keypoints": 3}]}
     assert project.read(document, "labels.json").labels == {"a.jpg": [("cat", 10, 10, 30, 30)]}
 
 

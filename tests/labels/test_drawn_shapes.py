@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 import pytest
-from labels.shapes import SIZE, masks_of, rectangle, same
+from labels.shapes import SIZE, masks_of, rectangle
 from making_masks import mask_png, tf_class_mask, tf_object_masks
 
 from making import tf_records, write_photos
@@ -70,12 +70,12 @@ def test_a_polygon_is_offered_and_kept_only_when_asked_for(project, files):
     assert "shape-boxed" in plain.codes or "polygon" in plain.unused
 
     masked = read(project, files, masks=True)
-    assert same(masks_of(masked), [rectangle(10, 10, 30, 30)])
+    assert np.array_equal(masks_of(masked), [rectangle(10, 10, 30, 30)])
     assert (masked.labels, masked.codes) == (plain.labels, [])
     assert "polygon" not in masked.unused
 
     ((shape, value),) = read(project, files, task="segmentation").samples[0].mask.shapes
-    assert same(rasterise(shape, SIZE) * value, rectangle(10, 10, 30, 30))
+    assert np.array_equal(rasterise(shape, SIZE) * value, rectangle(10, 10, 30, 30))
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_label_studios_percents_become_pixels(project):
     value = {"points": [[25, 25], [50, 25], [50, 50], [25, 50]], "polygonlabels": ["cat"]}
     task = {"data": {"image": "a.jpg"}, "annotations": [{"result": [{"type": "polygonlabels", "value": value}]}]}
     record = record_of(project, {"labels/tasks.json": [task]}, masks=True)
-    assert same(tf_object_masks(record), [rectangle(16, 12, 32, 24)])
+    assert np.array_equal(tf_object_masks(record), [rectangle(16, 12, 32, 24)])
 
 
 @pytest.mark.parametrize("files, field", [(labelme(LABELME_MASK), "mask"), (cvat(CVAT_MASK), "rle")])
@@ -108,7 +108,7 @@ def test_a_painted_mask_lands_at_its_offset(project, files, field):
     plain = read(project, files)
     assert (plain.unused, plain.detected.offers) == ({field: 1}, {"masks"})
     masked = read(project, files, masks=True)
-    assert same(masks_of(masked), [PASTED])
+    assert np.array_equal(masks_of(masked), [PASTED])
     assert (masked.labels, masked.unused, masked.codes) == (plain.labels, {}, [])
 
 
@@ -140,7 +140,7 @@ def test_labelmes_groups_are_objects_when_masks_are_written(project):
     masked = read(project, files, masks=True)
     square = rectangle(10, 10, 30, 30)
     assert masked.labels["a.jpg"] == [("cat", 5, 7, 50, 40), ("dog", 10, 10, 30, 30), ("cat", 10, 10, 30, 30)]
-    assert same(masks_of(masked), [square | rectangle(40, 35, 50, 40) | PASTED, square, square])
+    assert np.array_equal(masks_of(masked), [square | rectangle(40, 35, 50, 40) | PASTED, square, square])
     assert (masked.unused, masked.codes) == ({}, ["mask-from-box"])
 
 
@@ -150,7 +150,7 @@ def test_cvats_groups_are_objects_when_masks_are_written(project):
         '<box label="cat" xtl="40" ytl="35" xbr="50" ybr="40" group_id="3"/>',
     )
     masked = read(project, files, masks=True)
-    assert same(masks_of(masked), [rectangle(10, 10, 30, 30) | rectangle(40, 35, 50, 40)])
+    assert np.array_equal(masks_of(masked), [rectangle(10, 10, 30, 30) | rectangle(40, 35, 50, 40)])
     assert masked.unused == {}
 
 
@@ -160,13 +160,13 @@ def test_cvats_higher_layer_covers_a_later_shape(project):
         '<box label="dog" xtl="0" ytl="0" xbr="64" ybr="48" z_order="-1"/>',
     )
     mask = tf_class_mask(record_of(project, files, task="segmentation"))
-    assert same(mask, 2 - rectangle(10, 10, 30, 30))
+    assert np.array_equal(mask, 2 - rectangle(10, 10, 30, 30))
 
 
 def test_labelmes_ignored_regions_are_painted_as_ignored(project):
     files = labelme({"points": SQUARE}, LABELME_MASK | {"label": "__ignore__"})
     mask = tf_class_mask(record_of(project, files, task="segmentation"))
-    assert same(mask == 255, PASTED)
+    assert np.array_equal(mask == 255, PASTED)
 
 
 def test_a_class_mask_cannot_say_what_is_difficult(project):

@@ -90,7 +90,7 @@ def read_export(request, project):
         ),
         ([choices("animal", "cat")], "cat"),
         ([choices("animal", "cat", "dog")], "cat+dog"),
-        ([region("taxonomy", taxonomy=[["pet", "cat"]]) | {"to_name": "image"}], "pet > cat"),
+        ([region("taxonomy", taxonomy=[["pet", "cat"]])], "pet > cat"),
         ([text("transcription", "two, words")], "two, words"),
         ([text("transcription", "[1]")], "[1]"),
     ],

@@ -37,8 +37,8 @@ def with_palette(ids, *colours, **options):
     return encoded(image, "PNG", **options)
 
 
-def smoothed(pixels, radius=1.5):
-    return np.asarray(Image.fromarray(pixels).filter(ImageFilter.GaussianBlur(radius)))
+def smoothed(pixels):
+    return np.asarray(Image.fromarray(pixels).filter(ImageFilter.GaussianBlur(1.5)))
 
 
 class Converted:
@@ -58,10 +58,10 @@ class Converted:
 
 @pytest.fixture
 def job_of(tmp_path):
-    def make(*masks, suffix="png", **options):
+    def make(*masks, **options):
         write_photos(tmp_path / "images", [f"{number}.jpg" for number in range(len(masks))])
         for number, data in enumerate(masks):
-            write(tmp_path / "masks" / f"{number}.{suffix}", data)
+            write(tmp_path / "masks" / f"{number}.png", data)
         return Job(tmp_path / "images", tmp_path / "masks", tmp_path / "out", workers=1, **options)
 
     return make

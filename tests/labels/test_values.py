@@ -9,8 +9,8 @@ from tfrecord_studio.core import StudioError, UsageError
 NAMES = [f"{number}.jpg" for number in range(24)]
 
 
-def table(header, cells_of, separator=","):
-    rows = [separator.join([name, *map(str, cells_of(number))]) for number, name in enumerate(NAMES)]
+def table(header, cells_of):
+    rows = [",".join([name, *map(str, cells_of(number))]) for number, name in enumerate(NAMES)]
     return "\n".join([header, *rows] if header else rows) + "\n"
 
 

@@ -37,7 +37,7 @@ def test_a_voc_polygon_becomes_its_box(project):
     [
         (voc("7.jpg", CAT)[:-30], "XML cannot be read"),
         ("", "XML cannot be read"),
-        (b"\xff\xd8\xff\xe0\0\0\x81", ""),
+        (b"\xff\xd8\xff\xe0\0\0\x81", "not utf-8 text"),
         ("<html></html>", "not Pascal VOC"),
         (voc("7.jpg", CAT, ("cat", 1, 2, "x", 4)), "“x” is not a number"),
         (voc("7.jpg", CAT).replace("ymax", "ymay"), "“ymax” is missing"),

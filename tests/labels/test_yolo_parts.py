@@ -1,5 +1,6 @@
+import numpy as np
 import pytest
-from labels.shapes import keypoints_of, rectangle, same, skeleton_of
+from labels.shapes import keypoints_of, rectangle, skeleton_of
 from making_masks import tf_object_masks
 
 from making import codes, tf_records, write_photos
@@ -25,7 +26,7 @@ def test_polygons_become_masks_and_a_box_among_them_is_its_own(project):
     project.add({"labels/a.txt": f"{SQUARE}\n1 .75 .75 .25 .25\n"})
     report = convert(project.job("labels", output=project.root / "out", masks=True))
     masks = tf_object_masks(*tf_records(project.root / "out"))
-    assert same(masks, [rectangle(16, 12, 32, 24), rectangle(40, 30, 56, 42)])
+    assert np.array_equal(masks, [rectangle(16, 12, 32, 24), rectangle(40, 30, 56, 42)])
     assert codes(report) == ["mask-from-box"]
 
 

@@ -17,8 +17,8 @@ from tfrecord_studio.core.model.progress import Progress
 from tfrecord_studio.core.model.sql import quoted
 from tfrecord_studio.core.querying import building, table
 from tfrecord_studio.core.querying.feature_statistics import histogram_of, statistics_of
-from tfrecord_studio.core.records.columns import decode_columns
-from tfrecord_studio.core.records.example import Feature, features_or_payload
+from tfrecord_studio.core.records.columns import as_records, decode_columns
+from tfrecord_studio.core.records.example import features_or_payload
 from tfrecord_studio.core.recordset import remembered
 
 
@@ -234,9 +234,4 @@ VALUES = st.one_of(
 )
 def test_columns_hold_what_each_record_does(records):
     stored = [record if isinstance(record, bytes) else example(record) for record in records]
-    rows = [{} for _ in stored]
-    for key, column in decode_columns(stored).items():
-        features = [Feature(column.kind, [value]) for value in column.values] if isinstance(column, Feature) else column
-        for row, feature in zip(rows, features, strict=True):
-            row.update({key: feature} if feature else {})
-    assert rows == list(map(features_or_payload, stored))
+    assert as_records(decode_columns(stored), len(stored)) == list(map(features_or_payload, stored))

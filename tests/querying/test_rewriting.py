@@ -188,6 +188,8 @@ def test_our_own_records_keep_their_layout_and_still_load(tmp_path):
 
 
 def test_every_real_file_is_queried_rewritten_compared_and_read(real_record_files, tmp_path):
+    import tensorflow as tf
+
     for number, file in enumerate(real_record_files):
         count = len(open_records(file))
         assert query(file, "boxes >= 0").indices == list(range(count))
@@ -197,7 +199,8 @@ def test_every_real_file_is_queried_rewritten_compared_and_read(real_record_file
         assert (found.same, found.differs) == (count, False), file
         script = runpy.run_path(str(tmp_path / str(number) / "read_dataset.py"))
         assert len(list(script.get("load_features", script["load"])(batch_size=1))) == count
-        assert next(iter(script["load"]())) is not None
+        batch = next(iter(script["load"]()))
+        assert {part.shape[0] for part in tf.nest.flatten(batch)} == {min(count, 32)}, file
 
 
 def test_a_single_files_label_map_does_not_name_its_neighbours_classes(tmp_path):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from making import encoded, photo
+from tfrecord_studio.core import open_records
 
 CORNERS = "xmin", "ymin", "xmax", "ymax"
 
@@ -35,6 +36,16 @@ def write_records(path, records, compression=""):
         for record in records:
             writer.write(record if isinstance(record, bytes) else example(record))
     return path
+
+
+def opened_with(folder, *records, **options):
+    return open_records(write_records(folder / "a.tfrecord", records), **options)
+
+
+def tensor(values):
+    import tensorflow as tf
+
+    return tf.io.serialize_tensor(values).numpy()
 
 
 def jpeg(seed=0, size=(64, 48)):

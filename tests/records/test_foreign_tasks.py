@@ -4,27 +4,16 @@ import base64
 
 import numpy as np
 import pytest
-from making_masks import CLASS_MASK, blocks, mask_png
-from records.foreign import detection, jpeg, write_records
+from making_masks import CLASS_MASK, OBJECT_MASK, blocks, mask_png
+from records.foreign import detection, jpeg, opened_with, tensor, write_records
 
 from making import photo, write
-from tfrecord_studio.core import load_dataset, open_records
+from tfrecord_studio.core import load_dataset
 from tfrecord_studio.core.images.masks import class_mask, object_mask
 from tfrecord_studio.core.model.known_skeletons import COCO_SKELETON
 from tfrecord_studio.core.workspace.viewer.record_view import RecordView
 
-OBJECT_MASKS = "image/object/mask"
 TWO_BOXES = {"boxes": [(0, 0, 0.25, 0.5), (0.5, 0.75, 1, 1)], "ids": (1, 2), "names": ("cat", "dog")}
-
-
-def opened_with(folder, *records, **options):
-    return open_records(write_records(folder / "a.tfrecord", records), **options)
-
-
-def tensor(values):
-    import tensorflow as tf
-
-    return tf.io.serialize_tensor(values).numpy()
 
 
 def keypoints(x, y, **lists):
@@ -95,7 +84,7 @@ OBJECT_MASK_FORMS = {
 @pytest.mark.parametrize("form", OBJECT_MASK_FORMS)
 def test_each_box_gets_its_mask_in_any_form(tmp_path, form):
     masks = np.stack([blocks(values=(1, 0)), blocks(values=[1])])
-    opened = opened_with(tmp_path, detection(**TWO_BOXES, more={OBJECT_MASKS: OBJECT_MASK_FORMS[form](masks)}))
+    opened = opened_with(tmp_path, detection(**TWO_BOXES, more={OBJECT_MASK: OBJECT_MASK_FORMS[form](masks)}))
     sample = opened[0].sample
     assert opened.schema.details.masks
     assert np.array_equal([object_mask(box.mask, sample) for box in sample.boxes], masks)
@@ -103,7 +92,7 @@ def test_each_box_gets_its_mask_in_any_form(tmp_path, form):
 
 
 def test_masks_without_boxes_are_still_drawn(tmp_path):
-    opened = opened_with(tmp_path, {"image/encoded": jpeg(), OBJECT_MASKS: [mask_png(blocks(values=(1, 0)))]})
+    opened = opened_with(tmp_path, {"image/encoded": jpeg(), OBJECT_MASK: [mask_png(blocks(values=(1, 0)))]})
     [box] = RecordView(opened, 0).draw(64).sample.boxes
     assert box.corners == (0, 0, 16, 24)
     assert box.mask
@@ -111,7 +100,7 @@ def test_masks_without_boxes_are_still_drawn(tmp_path):
 
 def test_keys_that_are_always_empty_give_no_masks_or_keypoints(tmp_path):
     empty = np.array([], float)
-    opened = opened_with(tmp_path, detection(more={OBJECT_MASKS: empty, **keypoints(empty, empty)}))
+    opened = opened_with(tmp_path, detection(more={OBJECT_MASK: empty, **keypoints(empty, empty)}))
     assert not opened.schema.details
     assert not any("mask" in spec.key or "keypoint" in spec.key for spec in opened.schema.target_features())
 

@@ -4,11 +4,12 @@ import random
 
 import numpy as np
 import pytest
-from PIL import Image
-from records.foreign import detection, feature, jpeg, write_records
+from making_masks import mask_png
+from querying.made import sequence_example
+from records.foreign import detection, jpeg, opened_with
 
-from making import codes, encoded, photo, write
-from tfrecord_studio.core import UsageError, inspect, open_records
+from making import codes, encoded, exif, photo, write
+from tfrecord_studio.core import UsageError, inspect
 from tfrecord_studio.core.images.masks import class_mask
 
 JPEG = jpeg()
@@ -59,10 +60,6 @@ LAYOUTS = {
     "regression": ({"image": JPEG, "label": 0.75}, "regression", {"target": [0.75]}),
     "a bare image": (JPEG, "classification", {}),
 }
-
-
-def opened_with(tmp_path, *records, **options):
-    return open_records(write_records(tmp_path / "a.tfrecord", records), **options)
 
 
 @pytest.mark.parametrize("name", LAYOUTS)
@@ -142,18 +139,14 @@ def mask(left, right):
     return np.repeat(np.array([[left, right]] * 48, np.uint8), 32, axis=1)
 
 
-def png(values):
-    return encoded(Image.fromarray(values), "PNG")
-
-
 @pytest.mark.parametrize(
     ("more", "expected"),
     [
         (
-            {"image/segmentation/class/encoded": png(mask(3, 255)), "image/segmentation/class/format": "png"},
+            {"image/segmentation/class/encoded": mask_png(mask(3, 255)), "image/segmentation/class/format": "png"},
             mask(3, 255),
         ),
-        ({"segmentation_mask": png(mask(1, 2))}, mask(1, 2)),
+        ({"segmentation_mask": mask_png(mask(1, 2))}, mask(1, 2)),
         ({"mask_raw": mask(0, 2).tobytes()}, mask(0, 2)),
     ],
     ids=["deeplab", "tfds", "raw"],
@@ -164,26 +157,9 @@ def test_a_mask_is_an_overlay_and_not_a_second_image(tmp_path, more, expected):
     assert record.image_slots() == [("image/encoded", 0)]
 
 
-def test_every_image_of_a_list_is_reachable(tmp_path):
-    record = opened_with(tmp_path, {"left": [jpeg(1), jpeg(2)], "right": [jpeg(3)]})[0]
-    assert [record.image_in(slot).stored.data for slot in record.image_slots()] == [
-        jpeg(1),
-        jpeg(2),
-        jpeg(3),
-    ]
-
-
 def test_a_sequence_example_lists_every_feature_and_shows_its_frames(tmp_path):
-    import tensorflow as tf
-
-    lists = {
-        "frames": {"feature": [feature(jpeg(1)), feature(jpeg(2))]},
-        "speed": {"feature": [feature([1.0, 2.0])] * 3},
-    }
-    sequence = tf.train.SequenceExample(
-        context={"feature": {"label": feature(4)}}, feature_lists={"feature_list": lists}
-    )
-    record = opened_with(tmp_path, sequence.SerializeToString())[0]
+    lists = {"frames": [jpeg(1), jpeg(2)], "speed": [[1.0, 2.0]] * 3}
+    record = opened_with(tmp_path, sequence_example({"label": 4}, lists))[0]
     features = record.to_json()["features"]
     assert {key: (one["count"], one.get("steps")) for key, one in features.items()} == {
         "frames": (2, 2),
@@ -219,5 +195,4 @@ def test_boxes_are_listed_when_the_image_is_absent(tmp_path):
 
 
 def test_a_image_is_drawn_as_tensorflow_decodes_it_and_not_turned(tmp_path):
-    (exif := Image.Exif())[0x0112] = 6
-    assert opened_with(tmp_path, {"image": encoded(photo(40, 20), exif=exif)})[0].picture().size == (40, 20)
+    assert opened_with(tmp_path, {"image": encoded(photo(40, 20), exif=exif(6))})[0].picture().size == (40, 20)

@@ -6,18 +6,13 @@ import tracemalloc
 import numpy as np
 import pytest
 import tensorflow as tf
+from records.foreign import write_records
 
 from tfrecord_studio.core import inspect, open_records
 
 RNG = np.random.default_rng(0)
 INTEGERS = (RNG.integers(-(2**63), 2**63 - 1, 60_000) >> RNG.integers(0, 64, 60_000)).tolist()
 FLOATS = RNG.random(60_000, np.float32).tolist()
-
-
-def saved(path, payload):
-    with tf.io.TFRecordWriter(str(path)) as writer:
-        writer.write(payload)
-    return path
 
 
 def example(**features):
@@ -37,7 +32,7 @@ def example_with_int64_list(serialised):
 @pytest.mark.parametrize(("field", "numbers"), [("int64_list", INTEGERS), ("float_list", FLOATS)], ids=["int", "float"])
 def test_a_long_list_reads_like_a_list(tmp_path, field, numbers):
     payload = example(long={field: {"value": numbers}}, short={field: {"value": numbers[:2]}}, empty={field: {}})
-    record = open_records(saved(tmp_path / "x.tfrecord", payload))[0]
+    record = open_records(write_records(tmp_path / "x.tfrecord", [payload]))[0]
     assert type(record.features["long"].values) is list and record.features["long"].values == numbers
     features = record.packed_features
     values = features["long"].values
@@ -56,20 +51,20 @@ def test_a_long_list_reads_like_a_list(tmp_path, field, numbers):
 def test_the_steps_of_a_long_sequence_are_joined(tmp_path):
     steps = [{"int64_list": {"value": INTEGERS}}, {}, {"int64_list": {"value": [7]}}]
     sequence = tf.train.SequenceExample(feature_lists={"feature_list": {"long": {"feature": steps}}})
-    feature = open_records(saved(tmp_path / "x.tfrecord", sequence.SerializeToString()))[0].features["long"]
+    feature = open_records(write_records(tmp_path / "x.tfrecord", [sequence.SerializeToString()]))[0].features["long"]
     assert (feature.kind, feature.values, feature.steps) == ("int64", [*INTEGERS, 7], (len(INTEGERS), 0, 1))
 
 
 def test_a_long_list_that_is_not_packed_is_read_and_a_malformed_one_is_no_example(tmp_path):
-    unpacked = saved(tmp_path / "a.tfrecord", example_with_int64_list(b"\x08\x05" * 50_000))
+    unpacked = write_records(tmp_path / "a.tfrecord", [example_with_int64_list(b"\x08\x05" * 50_000)])
     assert open_records(unpacked)[0].features["long"].values == [5] * 50_000
-    endless = saved(tmp_path / "b.tfrecord", example_with_int64_list(wrapped(1, b"\x80" * 100_000)))
+    endless = write_records(tmp_path / "b.tfrecord", [example_with_int64_list(wrapped(1, b"\x80" * 100_000))])
     assert not open_records(endless)[0].is_example
 
 
 def test_inspecting_long_lists_takes_a_few_times_the_file(tmp_path):
-    path = saved(tmp_path / "x.tfrecord", example(tokens={"int64_list": {"value": [1000] * 2_000_000}}))
-    inspect(saved(tmp_path / "small.tfrecord", example(tokens={"int64_list": {"value": [1]}})))  # It imports.
+    path = write_records(tmp_path / "x.tfrecord", [example(tokens={"int64_list": {"value": [1000] * 2_000_000}})])
+    inspect(write_records(tmp_path / "small.tfrecord", [example(tokens={"int64_list": {"value": [1]}})]))  # It imports.
     tracemalloc.start()
     try:
         report = inspect(path)

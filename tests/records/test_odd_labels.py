@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import tensorflow as tf
-from records.foreign import jpeg, write_records
+from records.foreign import jpeg, tensor, write_records
 
 from making import codes
 from tfrecord_studio.core import export, inspect, load_dataset, open_records
@@ -14,7 +14,7 @@ def with_labels(folder, stored, **more):
     return write_records(folder / "a", records)
 
 
-@pytest.mark.parametrize("store", [np.ndarray.tobytes, lambda vector: tf.io.serialize_tensor(vector).numpy()])
+@pytest.mark.parametrize("store", [np.ndarray.tobytes, tensor])
 @pytest.mark.parametrize("dtype", ["uint8", "int32", "float32"])
 @pytest.mark.parametrize("length", [2, 3, 4, 8, 20, 1000])
 def test_a_vector_in_bytes_is_no_class_and_is_listed(tmp_path, length, dtype, store):

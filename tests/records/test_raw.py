@@ -3,7 +3,7 @@ import base64
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
-from records.foreign import write_records
+from records.foreign import tensor, write_records
 
 from making import codes, photo
 from tfrecord_studio.core import UsageError, inspect, open_records
@@ -14,12 +14,6 @@ TINY = np.asarray(photo(4, 4))
 
 def opened_with(tmp_path, images, **options):
     return open_records(write_records(tmp_path / "a", [{"img_raw": data, "label": 0} for data in images]), **options)
-
-
-def tensor(values):
-    import tensorflow as tf
-
-    return tf.io.serialize_tensor(values).numpy()
 
 
 def digit(number):

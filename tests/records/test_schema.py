@@ -2,7 +2,6 @@
 
 import csv
 import json
-import runpy
 import shutil
 from dataclasses import replace
 
@@ -10,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from records.foreign import detection, jpeg, write_records
+from training.sets import script_loader
 
 from making import classified, codes, encoded, write
 from tfrecord_studio.core import (
@@ -287,11 +287,6 @@ def write_with_manifest(folder, task, records, monkeypatch):
     return path, sidecar_files(manifest, FieldOptions(), WriteOptions.of(Job(folder, output=folder)), None)
 
 
-def script_batches(folder, code):
-    load = runpy.run_path(str(write(folder / "read_dataset.py", code)))["load"]
-    return load(shuffle=0)
-
-
 def test_a_new_task_needs_only_its_own_module(tmp_path, monkeypatch):
     [layout] = Captioning.layouts
     sample = Sample(name="a.jpg", size=(64, 48), text="a cat")
@@ -311,7 +306,8 @@ def test_a_new_task_needs_only_its_own_module(tmp_path, monkeypatch):
     assert sorted(files) == ["dataset_info.json", "features.json", "read_dataset.py"]
     assert json.loads(files["dataset_info.json"])["supervisedKeys"]["tuple"]["items"][1] == {"featureKey": "says"}
     assert b'target = features["says"]' in files["read_dataset.py"]
-    [(_, captions)] = script_batches(path.parent, files["read_dataset.py"]).as_numpy_iterator()
+    load = script_loader(path.parent / "read_dataset.py", files["read_dataset.py"])
+    [(_, captions)] = load(shuffle=0).as_numpy_iterator()
     assert captions.tolist() == [b"a cat"]
 
 
@@ -363,7 +359,8 @@ def test_a_new_tasks_target_follows_its_image_in_load_dataset_and_the_script(tmp
     code = files["read_dataset.py"]
     if options:
         code = reader_code(infer_dataset_info(open_records(path).files), LoadOptions(**options), tmp_path)
-    for dataset in (load_dataset(path, batch_size=32, **options), script_batches(tmp_path, code)):
+    load = script_loader(tmp_path / "read_dataset.py", code)
+    for dataset in (load_dataset(path, batch_size=32, **options), load(shuffle=0)):
         [(images, masks)] = dataset.as_numpy_iterator()
         assert masks.shape == (len(records), *size, 1)
         np.testing.assert_array_equal(masks, images[..., :1] > 127)

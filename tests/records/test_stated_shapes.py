@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from PIL import Image
-from records.foreign import jpeg, write_records
+from records.foreign import jpeg, tensor, write_records
 
 from making import codes, photo, tf_records
 from tfrecord_studio.core import UsageError, export, inspect, load_dataset, open_records, repair, verify
@@ -58,12 +58,6 @@ def middle_slice(volume):
     return (volume[len(volume) // 2] + 1000) // 8
 
 
-def tensor(values):
-    import tensorflow as tf
-
-    return {"data": tf.io.serialize_tensor(values).numpy()}
-
-
 SIDES = {"height": 32, "width": 40}
 VOLUMES = {
     "slices first": shaped,
@@ -76,7 +70,7 @@ VOLUMES = {
     "a named type": lambda volume: shaped(volume.astype(np.float16)) | {"dtype": "float16"},
     "unsigned": lambda volume: shaped((volume + 1000).astype(np.uint16) * 32),
     "a list": lambda volume: {"data": volume.ravel(), "shape": list(volume.shape)},
-    "tensor": tensor,
+    "tensor": lambda values: {"data": tensor(values)},
     "depth, first": lambda volume: {"volume": volume.tobytes(), "depth": len(volume)} | SIDES,
     "depth, last": lambda volume: {"volume": volume.transpose(1, 2, 0).tobytes(), "depth": len(volume)} | SIDES,
     "depth and channels": lambda volume: {"volume": volume.tobytes(), "depth": len(volume), "channels": 1} | SIDES,

@@ -7,6 +7,7 @@ import runpy
 import numpy as np
 import tensorflow as tf
 from PIL import Image
+from records.foreign import tensor
 
 from making import encoded, photo, write
 from tfrecord_studio.core import Job, convert
@@ -75,23 +76,6 @@ def converted(folder, kind, output="records", **options):
     return folder / output
 
 
-def _feature(value):
-    values = value if isinstance(value, list) else [value]
-    if isinstance(values[0], bytes):
-        return {"bytes_list": {"value": values}}
-    return {"float_list" if isinstance(values[0], float) else "int64_list": {"value": values}}
-
-
-def write_records(path, records, compression=""):
-    """As other people do: with TensorFlow's own writer."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tf.io.TFRecordWriter(str(path), compression) as writer:
-        for record in records:
-            features = {key: _feature(value) for key, value in record.items()}
-            writer.write(tf.train.Example(features={"feature": features}).SerializeToString())
-    return path
-
-
 PIXELS = np.asarray(photo(40, 32))
 PNG = encoded(photo(40, 32), "PNG")
 _SIDES = {"height": 32, "width": 40}
@@ -120,7 +104,7 @@ FOREIGN = {
     "shape in a list": ({"image_raw": PIXELS.tobytes(), "label": 4, "shape": [32, 40, 3]}, 4),
     "float pixels": ({"img_raw": PIXELS.astype("f4").tobytes(), "label": 4.0} | _SIDES, 4),
     "list of numbers": ({"image": PIXELS.ravel().tolist(), "label": 4} | _SIDES, 4),
-    "planar tensor": ({"image": tf.io.serialize_tensor(PIXELS.transpose(2, 0, 1)).numpy(), "label": 4}, 4),
+    "planar tensor": ({"image": tensor(PIXELS.transpose(2, 0, 1)), "label": 4}, 4),
     "base64": ({"image": b"data:image/png;base64," + base64.encodebytes(PNG).replace(b"\n", b""), "label": 4}, 4),
     "one-hot": ({"image": PNG, "label": [0.0, 0.0, 1.0]}, 2),
     "multi-hot": ({"image": PNG, "label": [1, 0, 1]}, [1, 0, 1]),

@@ -48,8 +48,8 @@ def image_of(number):
     return pixels
 
 
-def enlarged(pixels, times=2):
-    return pixels.repeat(times, 0).repeat(times, 1)
+def enlarged(pixels):
+    return pixels.repeat(2, 0).repeat(2, 1)
 
 
 def _coco(folder):

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from PIL import Image
-from training.sets import COUNT, FOREIGN, PIXELS, items, pixels_of, white_area, write_records
+from records.foreign import write_records
+from training.sets import COUNT, FOREIGN, PIXELS, items, pixels_of, white_area
 
 from making import encoded
 from tfrecord_studio.core import Augment, UsageError, load_dataset

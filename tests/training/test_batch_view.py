@@ -1,4 +1,5 @@
-from training.sets import PNG, write_records
+from records.foreign import write_records
+from training.sets import PNG
 
 from tfrecord_studio.core import load_dataset, open_records
 from tfrecord_studio.core.workspace.viewer.batch_view import BatchView

@@ -7,7 +7,8 @@ import pytest
 import tensorflow as tf
 from making_masks import CLASS_MASK, mask_png
 from PIL import Image, PngImagePlugin
-from training.sets import items, plain, write_records
+from records.foreign import tensor, write_records
+from training.sets import items, plain
 from training.shaped_sets import enlarged, image_of, mask_of, png
 
 from making import encoded
@@ -49,7 +50,7 @@ CLASS_MASKS = {
     "int32": MASK.astype("i4").tobytes(),
     "int64": MASK.astype("i8").tobytes(),
     "float32": MASK.astype("f4").tobytes(),
-    "tensor": tf.io.serialize_tensor(MASK.astype("i4")).numpy(),
+    "tensor": tensor(MASK.astype("i4")),
 }
 
 

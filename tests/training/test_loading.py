@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from PIL import Image
-from training.sets import COUNT, FOREIGN, PIXELS, PNG, TEXTS, items, pixels_of, plain, write_records
+from records.foreign import write_records
+from training.sets import COUNT, FOREIGN, PIXELS, PNG, TEXTS, items, pixels_of, plain
 
 from making import encoded, photo, write
 from tfrecord_studio.core import Augment, Job, StudioError, UsageError, convert, load_dataset

@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pytest
 import tensorflow as tf
+from records.foreign import write_records
 from training.sets import (
     COUNT,
     FOREIGN,
@@ -18,7 +19,6 @@ from training.sets import (
     plain,
     script_loader,
     white_area,
-    write_records,
 )
 
 from making import write

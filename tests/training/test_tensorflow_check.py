@@ -2,7 +2,9 @@ import pickle
 
 import pytest
 import tensorflow as tf
-from training.sets import COUNT, FOREIGN, PNG, items, write_records
+from querying.made import sequence_example
+from records.foreign import write_records
+from training.sets import COUNT, FOREIGN, PNG, items
 
 from making import write
 from tfrecord_studio.core import Augment, StudioError, load_dataset, open_records
@@ -47,9 +49,7 @@ def test_each_record_whose_image_tensorflow_cannot_decode_is_named(tmp_path, rec
 
 
 def test_the_frames_of_a_sequence_example_are_decoded(tmp_path):
-    frames = {"feature_list": {"frames": {"feature": [{"bytes_list": {"value": [PNG]}}] * 2}}}
-    with tf.io.TFRecordWriter(str(tmp_path / "video.tfrecord")) as writer:
-        writer.write(tf.train.SequenceExample(feature_lists=frames).SerializeToString())
+    write_records(tmp_path / "video.tfrecord", [sequence_example({}, {"frames": [PNG, PNG]})])
     assert check_result(tmp_path) == (1, 1, [])
 
 

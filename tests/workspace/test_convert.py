@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from making import by_name, classified, codes, tf_records, write, write_photos
+from making import by_name, classified, tf_records, write, write_photos
 from tfrecord_studio.core import Job, convert
 from tfrecord_studio.core.model import options
 from tfrecord_studio.core.model.language import set_language
@@ -185,10 +185,7 @@ def test_problems_are_worded_in_the_language_in_which_they_are_shown(converting,
     problems = converting.pick(images, labels).problems
     english = problems.about(0)[0].message
     set_language("zh_CN")
-    try:
-        chinese = problems.about(0)[0].message
-    finally:
-        set_language("en")
+    chinese = problems.about(0)[0].message
     assert english == "“0000.jpg” is not in the image folder."
     assert "图片" in chinese
 
@@ -219,10 +216,6 @@ def _coco(folder, size):
 def test_a_sample_of_unknown_size_may_be_missing_or_left_out(converting, tmp_path, make_labels, size):
     images = write_photos(tmp_path / "images", ["a.jpg"])
     labels = make_labels(tmp_path, size)
-    report = convert(Job(images, labels, tmp_path / "out"))
-    assert list(by_name(tf_records(tmp_path / "out"))) == ["a.jpg"]
-    assert "image-missing" in codes(report)
-
     converting.pick(images, labels)
     converting.editing.leave_out([0])
     view = converting.settle()

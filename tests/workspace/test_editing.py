@@ -6,9 +6,8 @@ import random
 import numpy as np
 import pytest
 from msgspec.structs import replace
-from PIL import Image
 
-from making import classified, encoded, photo, tf_records, write, write_photos
+from making import classified, encoded, exif, photo, tf_records, write, write_photos
 from tfrecord_studio.core import Job, convert, load_job, save_job
 from tfrecord_studio.core.checking.check import check_dataset
 from tfrecord_studio.core.dataset import resolve
@@ -108,9 +107,7 @@ def test_positions_count_the_boxes_that_are_written(boxes):
 
 
 def test_fractions_of_the_stored_frame_are_edited_as_pixels_of_the_whole_upright_image(converting, tmp_path):
-    exif = Image.Exif()
-    exif[0x0112] = 6
-    write(tmp_path / "images" / "a.jpg", encoded(photo(), exif=exif))
+    write(tmp_path / "images" / "a.jpg", encoded(photo(), exif=exif(6)))
     write(tmp_path / "labels" / "a.txt", "0 0.25 0.25 0.5 0.5\n")
     converting.read(tmp_path / "images", tmp_path / "labels")
     converting.choices.set(stored_frame=True, resize=(10, 10), fit="crop")

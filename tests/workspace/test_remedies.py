@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from making import classified, encoded, photo, run_command, write, write_photos
+from making import classified, encoded, exif, photo, run_command, write, write_photos
 from tfrecord_studio.core.model.causes import CAUSES
 from tfrecord_studio.core.model.errors import UsageError
 from tfrecord_studio.core.model.language import word_for_window
@@ -146,9 +146,7 @@ def test_conflicting_lines_become_several_classes(mending):
 
 
 def test_boxes_on_a_turned_photo_are_read_as_stored(mending):
-    exif = Image.Exif()
-    exif[0x0112] = 6
-    write(mending.images / "0.jpg", encoded(photo(), exif=exif))
+    write(mending.images / "0.jpg", encoded(photo(), exif=exif(6)))
     mending.open(["cat,50,2,62,20", "dog,1,2,30,20"], BOX_HEADER)
     offered = mending.offer("box-outside")
     offered["Fix it in the editor"]()

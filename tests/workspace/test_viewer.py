@@ -6,7 +6,7 @@ import msgspec
 import psutil
 import pytest
 from msgspec.structs import replace
-from records.foreign import write_records
+from records.foreign import flip, write_records
 
 from making import classified, encoded, photo, tf_records, write
 from tfrecord_studio.core import Job, StudioError, convert, open_records
@@ -70,9 +70,8 @@ def test_a_missing_file_fails_and_a_changed_one_says_so(viewing, raw, tmp_path):
 
 def test_a_damaged_file_is_repaired(viewing, tmp_path):
     path = write_records(tmp_path / "x.tfrecord", [{"image": encoded(photo(seed=n)), "label": n} for n in range(5)])
-    data = bytearray(path.read_bytes())
-    data[open_records(path)[3].offset + 40] ^= 1
-    viewing.open(write(path, data))
+    flip(path, open_records(path)[3].offset + 40)
+    viewing.open(path)
     assert viewing.records.count == 4 and viewing.records.is_repairable
     assert [problem.record for problem in viewing.records.indexing_problems] == [3]
 

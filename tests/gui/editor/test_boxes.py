@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QContextMenuEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from making import by_name, encoded, tf_records, write, write_photos
+from making import by_name, encoded, exif, tf_records, write, write_photos
 from tfrecord_studio.core.model.status import Status
 from tfrecord_studio.core.workspace.convert.editable import ImageRef
 from tfrecord_studio.gui.editor.page import Stop
@@ -31,9 +31,7 @@ def street(folder):
     # Large, and stored on its side. Upright it is 1500×3000, with a white square from (300, 600) to (900, 1200).
     upright = Image.new("L", (1500, 3000))
     upright.paste(255, (300, 600, 900, 1200))
-    exif = Image.Exif()
-    exif[0x0112] = 6
-    write(images / "turned.jpg", encoded(upright.transpose(Image.Transpose.ROTATE_90), exif=exif))
+    write(images / "turned.jpg", encoded(upright.transpose(Image.Transpose.ROTATE_90), exif=exif(6)))
     return images, write(folder / "labels.csv", ROWS)
 
 
