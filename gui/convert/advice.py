@@ -17,7 +17,6 @@ from ...core.model.language import N_, tr
 from ...core.model.problem import Problem
 from ...core.model.rivals import Tie
 from ...core.model.status import Status
-from ...core.workspace.convert.picking import lacks_images
 from ...core.workspace.convert.workspace import ConvertWorkspace
 from ...core.workspace.remedies import Actions, Remedies, mentions
 from ..desktop import open_file
@@ -50,8 +49,6 @@ class Advice(Banner):
     """Says the one thing most worth saying: an error, the likely cause of mass failure, or a guess to confirm."""
 
     import_settings_asked = Signal()
-    folder_asked = Signal()
-    label_files_asked = Signal()
     rivals_asked = Signal()
     source_asked = Signal(int)
 
@@ -178,9 +175,7 @@ class Advice(Banner):
             self._explain_source_failure(error)
             return
         problem = error.problem
-        actions: Actions = {tr("Choose label files…"): self.label_files_asked.emit}
-        if lacks_images(self._choices.job, error):
-            actions = {tr("Choose the image folder…"): self.folder_asked.emit}
+        actions: Actions = {}  # The buttons for choosing other images or labels are in the middle of the tab.
         if problem.code == "labels-unreadable" and problem.file and Path(problem.file).is_file():
             actions = {tr("Open label file"): partial(open_file, problem.file), tr("Reload"): self._preview.reload}
         if isinstance(error, UnreadTable):

@@ -148,8 +148,6 @@ class ConvertTab(Frame):
         self.browser.wanted.connect(self.middle.show_pages)
         self.options.toggled.connect(self.browser.make_room)
         self.banner.import_settings_asked.connect(partial(self._show_setting, "format"))
-        self.banner.label_files_asked.connect(self.sources.labels.pick_files)
-        self.banner.folder_asked.connect(self.sources.images.pick_folder)
         self.banner.rivals_asked.connect(self.middle.show_rivals)
         self.banner.source_asked.connect(self.sources.added.open_dialog)
         self.remedies.setting_asked.connect(self._show_setting)

@@ -224,6 +224,11 @@ def test_the_label_folders_of_public_datasets_are_found(project, folder):
     assert project.open(images="train_images").labels == {"a.jpg": [("text", 1, 2, 30, 40)]}
 
 
+def test_a_folder_named_for_its_format_is_found_if_it_names_the_images(project):
+    project.touch("images/a.jpg").add({"coco/instances.json": NEIGHBOUR, "YOLO/a.txt": "0 0.5 0.5 0.5 0.5\n"})
+    assert list(project.open().labels) == ["a.jpg"]
+
+
 def test_a_split_column_tells_which_of_two_images_a_name_means(project):
     read = project.read("file,label,split\n1.jpg,cat,train\n1.jpg,dog,val\n", images=["train/1.jpg", "val/1.jpg"])
     assert read.labels == {"train/1.jpg": "cat", "val/1.jpg": "dog"}

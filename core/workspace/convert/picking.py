@@ -14,6 +14,7 @@ from .keeping.store import EditStore
 
 
 def _are_nested(one: Path, other: Path) -> bool:
+    """Unlike `disk.are_nested`, it opens no archive, which could hold up the window or fail."""
     first = Path(real_path(one))
     second = Path(real_path(other))
     return first.is_relative_to(second) or second.is_relative_to(first)
