@@ -96,7 +96,7 @@ def _changed(
         for batch in batches(pairs, lambda pair: len(pair[1]), _UNIT_BYTES, _MAX_UNIT_RECORDS):
             indices = [match.written.item(place) for place, _ in batch]
             files = source.part(match.names[place] for place, _ in batch)
-            new = WriteUnit(settings, files, "", samples.take(indices), images.take(indices), indices, "")
+            new = WriteUnit(settings, files, "", samples.take(indices), images.take(indices), indices)
             yield _CompareUnit(new, [payload for _, payload in batch])
 
     record_indices = changes.record_indices()

@@ -38,7 +38,7 @@ class RecordSettings(NamedTuple):
 class WriteUnit(NamedTuple):
     """The samples of one chunk, with their images and their indices.
 
-    The chunk goes into the file `shard` at `offset`. Without an offset, it goes into a file of its own in `scratch`.
+    The chunk goes to its `place` in the shard, if that is known, and else into a file of its own in `scratch`.
     """
 
     settings: RecordSettings
@@ -47,8 +47,7 @@ class WriteUnit(NamedTuple):
     samples: PackedList[Sample]
     images: PackedList[ImageInfo]
     indices: list[int]
-    shard: str
-    offset: int | None = None
+    place: ChunkPlace | None = None
 
 
 class Payloads(NamedTuple):
@@ -60,7 +59,7 @@ class Payloads(NamedTuple):
 
 
 class WrittenChunk(NamedTuple):
-    """A chunk in the file `path`, or else in its place. `image_hashes` are of the images that were encoded anew."""
+    """A chunk in the file `path`, or else read back in its place. `image_hashes` are of the images that were encoded anew."""
 
     chunk: Chunk
     path: str | None
@@ -102,8 +101,8 @@ def _heads(
     return unit.settings.encoder.heads(list(map(Content, samples, stored, formats, source_ids)), sizes)
 
 
-def measure_unit(unit: WriteUnit) -> int | None:
-    """The bytes that the unit will write, found without reading an image. None if only encoding can tell."""
+def measure_unit(unit: WriteUnit) -> list[int] | None:
+    """The size of each of the unit's records, found without reading an image. None if only encoding can tell."""
     resizing = unit.settings.resizing
     samples = list(unit.samples)
     images = list(unit.images)
@@ -114,7 +113,7 @@ def measure_unit(unit: WriteUnit) -> int | None:
     else:
         return None
     heads = _heads(unit, images, samples, [b""] * len(sizes), sizes)
-    return FRAME_BYTES * len(sizes) + sum(map(len, heads)) + sum(sizes)
+    return [FRAME_BYTES + len(head) + size for head, size in zip(heads, sizes, strict=True)]
 
 
 def payloads_of(unit: WriteUnit) -> Payloads:
@@ -137,12 +136,19 @@ def encode_unit(unit: WriteUnit) -> tuple[bytes, Chunk, "array[int]"]:
     return *make_chunk([heads, images], unit.settings.compression), image_hashes
 
 
+def _damaged(place: ChunkPlace) -> StudioError:
+    return StudioError(tr_lazy("The record is damaged, or is another image's."), "record-differs", place.path)
+
+
 def write_unit(unit: WriteUnit) -> WrittenChunk:
     data, chunk, image_hashes = encode_unit(unit)
-    if unit.offset is not None:
-        with open(unit.shard, "r+b", buffering=0) as file:
-            file.seek(unit.offset)
+    if place := unit.place:
+        if len(data) != place.size:  # It would run into a chunk that has been read back already, or leave a gap.
+            raise _damaged(place)
+        with open(place.path, "r+b", buffering=0) as file:
+            file.seek(place.offset)
             write_in_pieces(file, data)
+        verify_unit(VerifyUnit(unit.settings, place, unit.samples, unit.images, image_hashes))
         return WrittenChunk(chunk, None, image_hashes)
     # Each try has a file of its own, because a worker that was given up for dead may still be writing.
     path = Path(unit.scratch, f"{os.urandom(8).hex()}.part")
@@ -164,13 +170,13 @@ def _is_right_image(
     return isinstance(found, ImageInfo) and found.size == sample.size and ResizeOptions().keeps_bytes(found)
 
 
-def verify_unit(unit: VerifyUnit) -> int:
-    """Read a chunk back from its shard, and compare each record with its sample. Returns their number."""
+def verify_unit(unit: VerifyUnit) -> None:
+    """Read a chunk back from its shard, and compare each record with its sample. Raises StudioError."""
     encoder, resizing, _ = unit.settings
     samples = list(unit.samples)
     payloads = read_chunk(unit.place)
     if payloads is None or len(payloads) != len(samples):
-        raise StudioError(tr_lazy("The record is damaged, or is another image's."), "record-differs", unit.place.path)
+        raise _damaged(unit.place)
     hashes = iter(unit.image_hashes)
     found = encoder.read_back(payloads, samples)
     for place, (sample, image, stored) in enumerate(zip(samples, unit.images, found.images, strict=True)):
@@ -182,4 +188,3 @@ def verify_unit(unit: VerifyUnit) -> int:
                 "“{name}” was not read back as written. {difference}", name=sample.name, difference=difference
             )
             raise StudioError(message, "record-differs")
-    return len(samples)

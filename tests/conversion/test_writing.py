@@ -221,8 +221,19 @@ def test_a_record_that_differs_from_its_source_never_gets_a_final_name(job, monk
     assert not job.output.exists()
 
 
+@pytest.mark.parametrize("error", [-1, 1])
+def test_a_chunk_that_misses_its_measured_size_never_gets_a_final_name(job, monkeypatch, error):
+    monkeypatch.setattr(writer, "_MIN_BYTES_TO_MEASURE", 0)
+    monkeypatch.setattr(writer, "measure_unit", lambda unit: [size + error for size in units.measure_unit(unit)])
+    with pytest.raises(StudioError, match="damaged"):
+        convert(job)
+    assert not job.output.exists()
+
+
+@pytest.mark.parametrize("min_bytes_to_measure", [0, 10**9], ids=["in place", "appended"])
 @pytest.mark.parametrize("task", ["classification", "ocr"])
-def test_a_record_with_another_image_never_gets_a_final_name(job, monkeypatch, task):
+def test_a_record_with_another_image_never_gets_a_final_name(job, monkeypatch, task, min_bytes_to_measure):
+    monkeypatch.setattr(writer, "_MIN_BYTES_TO_MEASURE", min_bytes_to_measure)
     honest = units.read_checked_image
     monkeypatch.setattr(units, "read_checked_image", lambda *file: honest(*file)[:-1] + b"x")
     with pytest.raises(StudioError, match="holds another image"):
