@@ -7,26 +7,39 @@ set "groups=--no-dev"
 if "%~1"=="test" set "groups="
 if "%~1"=="setup" set "groups="
 
+rem Wine's cmd takes no notice of whether a command in a chain failed, so each test has a line of its own.
 rem The stamp spares every later start the question, and lets the app start without a network.
 set "stamp=%environment%\installed%groups%"
-fc /b "%root%pyproject.toml" "%stamp%" >nul 2>nul && goto run
-fc /b "%root%pyproject.toml" "%environment%\installed" >nul 2>nul && goto run
+if not exist "%stamp%" goto whole_stamp
+fc /b "%root%pyproject.toml" "%stamp%" >nul
+if not errorlevel 1 goto run
+:whole_stamp
+if not exist "%environment%\installed" goto find_uv
+fc /b "%root%pyproject.toml" "%environment%\installed" >nul
+if not errorlevel 1 goto run
 
+:find_uv
 set "uv=uv"
-uv --version >nul 2>nul && goto install
+uv --version >nul 2>nul
+if not errorlevel 1 goto install
 set "uv=%root%.tools\Scripts\uv.exe"
 if exist "%uv%" goto install
 set "python=py -3"
-py -3 --version >nul 2>nul || set "python=python"
-%python% -c "import ensurepip" >nul 2>nul || goto no_python
+py -3 --version >nul 2>nul
+if errorlevel 1 set "python=python"
+%python% -c "import ensurepip" >nul 2>nul
+if errorlevel 1 goto no_python
 echo run: installing uv into .tools>&2
-%python% -m venv --clear "%root%.tools" || exit /b 1
-"%root%.tools\Scripts\python.exe" -m pip install --quiet --disable-pip-version-check uv >&2 || exit /b 1
+%python% -m venv --clear "%root%.tools"
+if errorlevel 1 exit /b 1
+"%root%.tools\Scripts\python.exe" -m pip install --quiet --disable-pip-version-check uv >&2
+if errorlevel 1 exit /b 1
 
 :install
 echo run: installing TensorFlow, Qt and the other Python packages into .venv, about 2 GB>&2
 set "UV_PROJECT_ENVIRONMENT=%environment%"
-"%uv%" sync --project "%root%." --inexact %groups% >&2 || exit /b 1
+"%uv%" sync --project "%root%." --inexact %groups% >&2
+if errorlevel 1 exit /b 1
 "%environment%\Scripts\python.exe" -m compileall -q "%root%core" "%root%gui" >&2
 copy /y "%root%pyproject.toml" "%stamp%" >nul
 
