@@ -1,13 +1,14 @@
 """Parsing JSON and YAML safely. A broken file raises a StudioError that names the line."""
 
 import codecs
+import json
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from ..model import disk
-from ..model.language import tr_lazy
+from ..model.language import Text, tr_lazy
 from .text import read_text, too_large, unreadable
 
 JSON_SUFFIXES = (".json", ".jsonl")
@@ -20,9 +21,19 @@ def parse_json(path: Path, encoding: str, expected_type: Any = Any) -> Any:
     try:
         return _decode_json(path, encoding, expected_type)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
-        reason = getattr(error, "msg", error)
         line = getattr(error, "lineno", None)
-        raise unreadable(path, tr_lazy("The JSON cannot be read: {error}", error=reason), line) from error
+        raise unreadable(path, tr_lazy("The JSON cannot be read: {error}", error=_json_fault(error)), line) from error
+
+
+def _json_fault(error: Exception) -> Text:
+    """A whole file is often one line, so the column matters too."""
+    if not isinstance(error, json.JSONDecodeError):
+        return str(error)
+    if error.pos == len(error.doc) or error.msg.startswith("Unterminated string"):
+        return tr_lazy("It ends too early, so the file may be cut short.")
+    return tr_lazy(
+        "{reason}, at character {column:,} of the line.", reason=error.msg.removesuffix(" at"), column=error.colno
+    )
 
 
 def _decode_json(path: Path, encoding: str, expected_type: Any) -> Any:
@@ -33,8 +44,7 @@ def _decode_json(path: Path, encoding: str, expected_type: Any) -> Any:
     except msgspec.ValidationError:
         raise
     except msgspec.DecodeError:
-        import json  # It takes the NaN that Python programs write, and its errors have a line.
-
+        # Python's own parser takes the NaN that Python programs write, and its errors have a line.
         strict_json = msgspec.json.encode(json.loads(read_text(path, encoding)))
         return msgspec.json.decode(strict_json, type=expected_type)
 

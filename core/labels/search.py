@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..model import disk
-from ..model.errors import StudioError
+from ..model.errors import NO_IMAGES, StudioError
 from ..model.language import Text, join_texts, tr_lazy
 from .candidates import (
     FILES_TO_SNIFF,
@@ -18,7 +18,7 @@ from .candidates import (
     group_label_files,
 )
 from .context import ParseContext, Source
-from .formats.folders import has_class_folders, has_images_in_subfolders
+from .formats.folders import has_class_folders, has_images_in_subfolders, image_folder_as_class
 from .listing import Listing, files_in
 from .passed_over import Odds, PassedOver, as_error, as_notes, as_problems, certain_labels, mention
 from .ranking import fits_at_a_glance, fitting_first, overlap
@@ -76,9 +76,10 @@ def search(context: ParseContext) -> list[Choice]:
         raise StudioError(message, "nothing-to-write")
     if not folders_as_classes or not has_images_in_subfolders(listing):
         raise _nothing_found(listing, mention(passed_over))
-    if passed_over:  # As a last resort, a single folder is a class too.
+    unlikely_class = image_folder_as_class(listing)
+    if passed_over or unlikely_class:  # As a last resort, a single folder is a class too.
         message = join_texts(tr_lazy("The folder's name is taken as the class."), mention(passed_over))
-        context.note("guess-uncertain", message, passed_over[0].path)
+        context.note("guess-uncertain", message, passed_over[0].path if passed_over else listing.root / unlikely_class)
     return folders_as_classes
 
 
@@ -182,7 +183,7 @@ def _sibling_folders(context: ParseContext) -> list[Path]:
 
 def _nothing_found(listing: Listing, passed_over: Text | None) -> StudioError:
     if not listing.images:
-        return StudioError(tr_lazy("There are no images in {folder}.", folder=listing.root), "nothing-to-write")
+        return StudioError(tr_lazy(NO_IMAGES, folder=listing.root), "nothing-to-write")
     message = tr_lazy(
         "No labels were found in or beside {folder}. Choose a label file or a folder of masks, take the label from the "
         "file names, or convert the images without labels[[ (--task unlabelled)]].",

@@ -23,7 +23,7 @@ class Cause(NamedTuple):
 CAUSES = {
     # Finding and checking images
     "image-missing": Cause("skipped", "Image not found",
-        "Check the image folder, and that the right column holds the file names."),
+        "Check the image folder and, in a table, that the right column holds the file names."),
     "image-outside": Cause("skipped", "Image outside the chosen folder",
         "Choose the folder that the message names as the image folder."),
     "image-ambiguous": Cause("skipped", "Several images fit the name",

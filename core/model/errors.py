@@ -7,11 +7,12 @@ from contextlib import contextmanager
 import msgspec
 
 from .files import printable
-from .language import Text, tr_lazy
+from .language import N_, Text, tr_lazy
 from .problem import Problem
 
 # What msgspec raises for a damaged document.
 DECODE_ERRORS = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+NO_IMAGES = N_("There are no images in {folder}.")  # The window knows this failure by its message.
 
 
 class StudioError(Exception):

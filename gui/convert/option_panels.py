@@ -190,7 +190,8 @@ class ReadingPanel(OptionPanel):
         if view is not None:
             for field in NAMING_COLUMNS:
                 self.editors[field].offer_columns(column_names(view.labels))
-        self.editors["task"].show_guess(None)
+        for editor in self.editors.values():  # They may be those of other labels.
+            editor.show_guess(None)
         if isinstance(error, UnreadTable):
             detected = error.detected
         if detected is None:

@@ -3,6 +3,7 @@
 import numpy as np
 from making_masks import blocks, coco_object, mask_png, masked, tf_class_mask, tf_object_masks, write_coco
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPushButton
 
 from making import tf_records, write, write_photos
 
@@ -113,6 +114,19 @@ def test_columns_are_chosen_from_the_titles_and_shown_in_the_inspector(user, tmp
     assert user.settle().classes == {"a": 0, "b": 1}
     job = user.convert.choices.values
     assert (job.target_columns, job.keep_columns, job.group_column) == ((), (), "patient")
+
+
+def test_a_folder_without_images_asks_for_another_and_keeps_no_guess(user, tmp_path):
+    images = write_photos(tmp_path / "a" / "images", ["0.jpg"])
+    user.pick(images, write(tmp_path / "a" / "labels.csv", "0.jpg,cat\n"))
+    guess = user.convert.options.reading.editors["format"].widget
+    assert "Table" in guess.currentText()
+    empty = tmp_path / "b" / "empty"
+    empty.mkdir(parents=True)
+    assert user.pick(empty) is None
+    offered = [button.text() for button in user.convert.middle.findChildren(QPushButton) if button.isVisible()]
+    assert offered == ["Choose the image folder…", "Try the demo"]
+    assert "Table" not in guess.currentText()
 
 
 def test_a_folder_without_labels_is_converted_alone_or_paired_with_another(user, tmp_path):

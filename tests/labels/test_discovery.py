@@ -229,6 +229,14 @@ def test_a_folder_named_for_its_format_is_found_if_it_names_the_images(project):
     assert list(project.open().labels) == ["a.jpg"]
 
 
+@pytest.mark.parametrize(
+    ("folder", "codes"), [("Images", ["guess-uncertain"]), ("图片", ["guess-uncertain"]), ("cat", [])]
+)
+def test_a_lone_folder_is_a_class_with_a_note_if_its_name_is_none(project, folder, codes):
+    read = project.touch(f"images/{folder}/a.jpg").open()
+    assert (read.labels, read.codes) == ({f"{folder}/a.jpg": folder}, codes)
+
+
 def test_a_split_column_tells_which_of_two_images_a_name_means(project):
     read = project.read("file,label,split\n1.jpg,cat,train\n1.jpg,dog,val\n", images=["train/1.jpg", "val/1.jpg"])
     assert read.labels == {"train/1.jpg": "cat", "val/1.jpg": "dog"}

@@ -199,13 +199,16 @@ def test_via_files_are_left_to_their_own_reader(name):
         (json.dumps(coco([BBOX]), indent=1)[:-20], r"line \d+: The JSON cannot be read"),
         ("// exported\n" + json.dumps(coco([BBOX]), indent=1), "line 1: The JSON cannot be read"),
         ('{"images": [], "annotations": ' + "[" * 100_000, "JSON cannot be read"),
+        (json.dumps(coco([BBOX]))[:-1], "may be cut short"),
+        (json.dumps(coco([BBOX]))[:-5], "may be cut short"),
+        ('{"images": [], "annotations": [] "categories": []}', "at character 34 of the line"),
         ({"images": [], "categories": []}, "annotations"),
         (coco([BBOX], [(1, "cat"), (1, "dog")]), "same id"),
         (coco([BBOX, BBOX | {"image_id": [1]}]), r"annotations\[1\]"),
         ({"version": 2}, "not recognised"),
         (json.dumps([1, 2], indent=1), "not recognised"),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_json_that_holds_no_labels_is_refused_with_the_cause(project, content, words):
     with pytest.raises(StudioError, match=words):

@@ -11,6 +11,7 @@ from ..context import LabelFormat, ParseContext, Source
 from ..listing import Listing
 from ..sampling import sample_evenly
 from ..splits import split_of_folders
+from ..target_names import INPUT_WORDS, folder_of
 from ..unlisted import cannot_open, is_image_by_content
 
 _SAMPLE_IMAGES = 2000
@@ -36,6 +37,15 @@ def has_images_in_subfolders(listing: Listing) -> bool:
             if is_image_by_content(listing.root / name):
                 return True
     return False
+
+
+def image_folder_as_class(listing: Listing) -> str:
+    """A folder that would give its images a class such as "images", or else ""."""
+    for image_name in sample_evenly(listing.images, _SAMPLE_IMAGES):
+        class_name, _ = _class_and_split(image_name)
+        if class_name.lower() in INPUT_WORDS:
+            return folder_of(image_name)
+    return ""
 
 
 def _class_and_split(image_name: str) -> tuple[str, str | None]:

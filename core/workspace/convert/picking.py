@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from ...model.disk import is_zip, may_be_folder, on_disk
-from ...model.errors import StudioError
+from ...model.errors import NO_IMAGES, StudioError
 from ...model.job import Job
 from ..paths import holds_targets, image_folder_for, is_archive, is_image_file, is_labels
 from .choices import Choices
@@ -29,7 +29,10 @@ def lacks_images(job: Job | None, error: StudioError | None) -> bool:
     """Whether the user must choose another image folder before any labels can help."""
     if job is None or not may_be_folder(job.images):
         return True
-    return error is not None and error.problem.code == "archive-refused" and error.problem.file == str(job.images)
+    if error is None:
+        return False
+    problem = error.problem
+    return problem.says(NO_IMAGES) or (problem.code == "archive-refused" and problem.file == str(job.images))
 
 
 class Picking:
