@@ -4,7 +4,7 @@ import psutil
 import pytest
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMessageBox, QWidget
 
 from tfrecord_studio.core.workspace.viewer.tensorflow_check import TensorFlowCheck
 from tfrecord_studio.gui.editor.stepping_page import SteppingPage
@@ -116,12 +116,12 @@ class User:
 
     def choose(self, menu, *titles):
         """Choose an entry of a menu, by the titles that lead to it."""
-        entries = menu.actions()
-        for title in titles:
-            [entry] = [entry for entry in entries if entry.text() == title]
-            if entry.menu():
-                entry.menu().aboutToShow.emit()
-                entries = entry.menu().actions()
+        *submenu_titles, entry_title = titles
+        submenu = menu
+        for title in submenu_titles:  # In PySide 6.8, asking an action for its menu gets both deleted.
+            [submenu] = [child for child in submenu.findChildren(QMenu) if child.title() == title]
+            submenu.aboutToShow.emit()
+        [entry] = [entry for entry in submenu.actions() if entry.text() == entry_title]
         assert entry.isEnabled()
         if menu.isWindow():
             menu.hide()

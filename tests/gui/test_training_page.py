@@ -1,5 +1,5 @@
 from making_masks import CLASS_MASK
-from training.sets import write_records
+from records.foreign import write_records
 from training.shaped_sets import convert_shaped, image_of, png
 
 

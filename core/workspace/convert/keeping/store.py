@@ -108,7 +108,8 @@ class EditStore:
         except (FileNotFoundError, NotADirectoryError):
             return []
         except OSError as error:
-            self._tell_unreadable(error, self.folder)
+            if not os.path.isfile(self.folder):  # Systems differ in their error for that, and it holds no edits.
+                self._tell_unreadable(error, self.folder)
             return []
 
     def _read(self, path: Path, read: Callable[[], Read]) -> Read | None:
