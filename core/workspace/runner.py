@@ -9,6 +9,7 @@ from threading import Thread
 from typing import Any
 
 from ..model.errors import StudioError, from_os_error
+from ..model.language import tr_lazy
 from ..model.progress import ProgressEvent
 from ..processes.child import Child
 from .events import Event, MainLoop
@@ -101,9 +102,10 @@ class Runner(Activity):
     def cancel(self) -> None:
         self._waiting.clear()
         call = self._current
-        if call and call.child:
+        if call:
             self._current = None
-            call.start_thread(call.child.stop)  # Stopping waits for the process, which the main loop must not.
+            if call.child:
+                call.start_thread(call.child.stop)  # Stopping waits for the process, which the main loop must not.
             self.busy_changed.emit()
 
     def close(self) -> None:
@@ -124,13 +126,17 @@ class Runner(Activity):
         if self._kept_child and not self._kept_child.alive:
             self._kept_child.close()
             self._kept_child = None
-        call = self._waiting.popleft()
-        call.child = self._kept_child or Child(polite=True)
-        self._kept_child = None
-        self._current = call
+        call = self._current = self._waiting.popleft()
         self._unfinished.add(call)
-        _running.add(call)
-        call.start_thread(partial(self._run, call, call.child))
+        try:
+            call.child = self._kept_child or Child(polite=True)
+        except OSError as error:  # The system may be out of memory, or of processes.
+            message = tr_lazy("A worker process cannot be started: {error}", error=error.strerror or error)
+            self._loop.call_soon_threadsafe(partial(self._finish, call, None, StudioError(message, "worker-died")))
+        else:
+            self._kept_child = None
+            _running.add(call)
+            call.start_thread(partial(self._run, call, call.child))
         self.busy_changed.emit()
 
     def _run(self, call: _Call, child: Child) -> None:
@@ -148,7 +154,7 @@ class Runner(Activity):
             error = raised
         if not (self._persistent and child.alive):
             child.close()
-        post(partial(self._finish, call, child, result, error))
+        post(partial(self._finish, call, result, error))
 
     def _hear(self, call: _Call, event: object) -> None:
         if call is not self._current:
@@ -158,13 +164,15 @@ class Runner(Activity):
         elif call.offered:
             call.offered(event)
 
-    def _finish(self, call: _Call, child: Child, result: Any, error: Exception | None) -> None:
+    def _finish(self, call: _Call, result: Any, error: Exception | None) -> None:
         self._forget(call)
+        child = call.child
         if call is not self._current:
-            child.close()
+            if child:
+                child.close()
             return
         self._current = None
-        self._kept_child = child if child.alive else None
+        self._kept_child = child if child and child.alive else None
         self.busy_changed.emit()
         self._start_next()
         if error is None:

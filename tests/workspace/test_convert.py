@@ -1,3 +1,4 @@
+import errno
 import json
 import subprocess
 import sys
@@ -223,3 +224,16 @@ def test_a_sample_of_unknown_size_may_be_missing_or_left_out(converting, tmp_pat
     assert view.sample(1).size is None
     assert view.draw(0, 100).sample.size == (64, 48)
     assert view.draw(1, 100).image is None
+
+
+def test_a_process_that_cannot_start_is_told_and_can_be_tried_again(converting, tmp_path, monkeypatch):
+    def refuse(**_):
+        raise OSError(errno.ENOMEM, "Cannot allocate memory")
+
+    images, labels = classified(tmp_path, 2)
+    with monkeypatch.context() as patch:
+        patch.setattr("tfrecord_studio.core.workspace.runner.Child", refuse)
+        assert converting.pick(images, labels) is None
+    assert str(converting.preview.error) == "A worker process cannot be started: Cannot allocate memory"
+    converting.preview.reload()
+    assert len(converting.settle()) == 2
