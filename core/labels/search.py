@@ -29,11 +29,10 @@ from .target_names import is_named_for_targets
 from .target_search import list_folder, unnamed_targets, wanted_format, with_targets
 
 _USUAL_LABEL_FOLDERS = ("annotations", "labels", "label", "xml", "标注", "标签")
-# As label_2 (KITTI), labelTxt-v1.5 (DOTA), train_gts and ch4_training_localization_transcription_gt (ICDAR),
-# or a format's name, as an export has.
+# As label_2 (KITTI), labelTxt-v1.5 (DOTA), train_gts and ch4_training_localization_transcription_gt (ICDAR).
+# Not voc, coco or yolo, since such a neighbour is mostly another whole dataset.
 _OTHER_LABEL_FOLDER = re.compile(
-    r"(.*[-_ ])?(label(s|txt)?|ann(o|otation)?s?|xmls?|gt(s|fine)?|ground[-_ ]?truths?)([-_ ]?(v?[\d.]+|train|val|test))?"
-    r"|voc|coco|yolo|labelme|json",
+    r"(.*[-_ ])?(label(s|txt)?|ann(o|otation)?s?|xmls?|gt(s|fine)?|ground[-_ ]?truths?)([-_ ]?(v?[\d.]+|train|val|test))?",
     re.IGNORECASE,
 )
 # A table or list beside the image folder is about its images if it labels this share of up to this many.

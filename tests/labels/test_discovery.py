@@ -224,11 +224,6 @@ def test_the_label_folders_of_public_datasets_are_found(project, folder):
     assert project.open(images="train_images").labels == {"a.jpg": [("text", 1, 2, 30, 40)]}
 
 
-def test_a_folder_named_for_its_format_is_found_if_it_names_the_images(project):
-    project.touch("images/a.jpg").add({"coco/instances.json": NEIGHBOUR, "YOLO/a.txt": "0 0.5 0.5 0.5 0.5\n"})
-    assert list(project.open().labels) == ["a.jpg"]
-
-
 @pytest.mark.parametrize(
     ("folder", "codes"), [("Images", ["guess-uncertain"]), ("图片", ["guess-uncertain"]), ("cat", [])]
 )
