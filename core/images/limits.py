@@ -9,7 +9,6 @@ from ..model.job import MAX_PIXELS
 MAX_FILE_BYTES = 1 << 30
 MAX_SIDE = 1_000_000  # libpng's limit.
 GIANT_PIXELS = 50_000_000
-_NO_LOCK = nullcontext()
 
 
 class ImageError(Exception):
@@ -29,7 +28,7 @@ def require_usable_size(width: int, height: int) -> None:
 def memory_for(width: int, height: int) -> AbstractContextManager[Any]:
     """A context in which to decode an image. A giant one takes about a gigabyte, so our processes take turns."""
     if width * height < GIANT_PIXELS:
-        return _NO_LOCK
+        return nullcontext()
     from filelock import FileLock
 
     return FileLock(cache_folder() / "giant-image.lock")

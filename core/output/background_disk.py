@@ -19,9 +19,9 @@ def _sync_and_uncache(path: Path, end: int) -> None:
     Their memory then serves for the next chunks. Otherwise the output would push the images that are still to be read out
     of the system's cache, and a virtual machine would have to fetch as much memory from its host.
     """
-    with path.open("r+b") as file:
-        os.fsync(file.fileno())
-        if hasattr(os, "posix_fadvise"):
+    sync_to_disk(path)
+    if hasattr(os, "posix_fadvise"):
+        with path.open("rb") as file:
             os.posix_fadvise(file.fileno(), 0, end, os.POSIX_FADV_DONTNEED)
 
 

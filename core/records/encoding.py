@@ -76,7 +76,7 @@ def encode_before_images(columns: Mapping[str, Column], image_key: str, image_si
 
     So an image is never copied into a message, and a record's size is known without reading one.
     """
-    entries = [_entries(key, columns[key]) for key in _in_order(columns) if key != image_key]
+    entries = [_entries(key, columns[key]) for key in _in_order(columns)]
     entries.append([_before_value(image_key, size) for size in image_sizes])
     maps = map(b"".join, zip(*entries, strict=True))
     return [field_prefix(1, len(start) + size) + start for start, size in zip(maps, image_sizes, strict=True)]

@@ -53,8 +53,8 @@ def payload_length(header: bytes) -> int | None:
 def payload_at(data: bytes, offset: int = 0) -> bytes | None:
     """The payload of the record at `offset`, if it is whole and both checksums hold."""
     start = offset + HEADER_BYTES
-    length = int.from_bytes(data[offset : offset + LENGTH_BYTES], "little")
-    if data[offset:start] != _header(length):
+    length = payload_length(data[offset:start])
+    if length is None:
         return None
     end = start + length
     payload = data[start:end]

@@ -190,8 +190,6 @@ class ReadingPanel(OptionPanel):
         if view is not None:
             for field in NAMING_COLUMNS:
                 self.editors[field].offer_columns(column_names(view.labels))
-        for editor in self.editors.values():  # They may be those of other labels.
-            editor.show_guess(None)
         if isinstance(error, UnreadTable):
             detected = error.detected
         if detected is None:
@@ -200,6 +198,8 @@ class ReadingPanel(OptionPanel):
             self.encodings.offer_for_labels(detected.settings)
         self._encodings_button.setVisible(not self.encodings.isEmpty())
         if detected is None:
+            for editor in self.editors.values():  # Their guesses are those of other labels.
+                editor.show_guess(None)
             self._table_section.show()
             if not self._choices.values.columns:  # Otherwise they stay, so that a wrong role can be taken back.
                 self._show_columns(DetectedFormat(LabelSet("table")))

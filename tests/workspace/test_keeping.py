@@ -318,7 +318,8 @@ def test_a_folder_that_cannot_be_written_is_told_and_saving_can_be_tried_again(c
     in_the_way = write(edits_folder().parent, "")
     converting.read(*classified(tmp_path, 2))
     converting.editing.leave_out([0])
-    assert converting.keeper.save_error.problem.file in (str(edits_folder()), str(in_the_way))  # As the system has it.
+    named_by_the_system = in_the_way if sys.platform == "win32" else edits_folder()
+    assert converting.keeper.save_error.problem.file == str(named_by_the_system)
     converting.workspace.new()
     assert converting.workspace.has_unsaved_edits
     in_the_way.unlink()
