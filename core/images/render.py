@@ -37,7 +37,7 @@ def _jpeg_reduction(transform: Transform, oversampling: int) -> int:
 def _decode_valid_jpeg(data: bytes, reduction: int) -> Image.Image:
     try:
         height, width, colour_space, _ = simplejpeg.decode_jpeg_header(data)
-        mode = "GRAY" if colour_space == "Gray" else "RGB"
+        mode = "GRAY" if colour_space == "Gray" else "RGBX"
         if reduction == 1:
             values = simplejpeg.decode_jpeg(data, mode)
         else:
@@ -46,7 +46,11 @@ def _decode_valid_jpeg(data: bytes, reduction: int) -> Image.Image:
             values = simplejpeg.decode_jpeg(data, mode, min_width=min_width, min_height=min_height)
     except ValueError as error:
         raise ImageError("image-damaged") from error
-    return Image.fromarray(values[..., 0] if mode == "GRAY" else values)
+    if mode == "GRAY":
+        return Image.fromarray(values[..., 0])
+    # Pillow keeps RGB in four bytes a pixel, so it can share these instead of copying them.
+    padded = Image.frombuffer(mode, (values.shape[1], values.shape[0]), values)
+    return Image.fromarrow(padded, "RGB", padded.size)
 
 
 def _decode(data: bytes, info: ImageInfo, reduction: int, background: str | None, levels: Levels | None) -> Image.Image:

@@ -47,12 +47,13 @@ def _preload(module: str) -> None:
 class ChildPool(ThreadPoolExecutor):
     """A process pool in which a crash fails one call only, and which can be stopped at once.
 
-    Each call runs on a thread, which borrows an idle child and waits for its reply.
+    Each call runs on a thread, which borrows an idle child and waits for its reply. The children are polite, since they
+    would otherwise slow us down while we import, read the labels and hand out their work.
     """
 
     def __init__(self, size: int, preload: str) -> None:
         super().__init__(size)
-        self._children = [Child() for _ in range(size)]
+        self._children = [Child(polite=True) for _ in range(size)]
         self._idle_slots: SimpleQueue[int] = SimpleQueue()
         self._restart_lock = Lock()
         self._stopping = False
@@ -69,7 +70,7 @@ class ChildPool(ThreadPoolExecutor):
             with self._restart_lock:
                 if not self._stopping and not self._children[slot].alive:
                     self._children[slot].close()
-                    self._children[slot] = Child()
+                    self._children[slot] = Child(polite=True)
             return self._children[slot].call(function, *args)
         finally:
             self._idle_slots.put(slot)

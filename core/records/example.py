@@ -88,6 +88,7 @@ def message_classes(file: descriptor_pb2.FileDescriptorProto) -> dict[str, Any]:
 
 
 _CLASSES = _build_classes(parse_numbers=True)
+_LIST_CLASSES = {kind: _CLASSES[f"{kind}_values"] for kind in KINDS}
 SequenceExample = _CLASSES["SequenceExample"]
 _LargeExample = _build_classes(parse_numbers=False)["SequenceExample"]
 
@@ -133,7 +134,7 @@ def decode_feature(serialised: bytes) -> Feature:
 
 def decode_values(kind: Kind, serialised_list: bytes) -> list[Any]:
     """Raises DecodeError."""
-    values: list[Any] = _CLASSES[f"{kind}_values"].FromString(serialised_list).value[:]
+    values: list[Any] = _LIST_CLASSES[kind].FromString(serialised_list).value[:]
     return values
 
 
@@ -162,20 +163,20 @@ def _split_numbers(kind: Kind, message: bytes) -> Iterator[bytes]:
 
 def _decode_numbers(kind: Kind, messages: list[bytes]) -> list[Any]:
     """The numbers of some serialised lists, one after another. Raises DecodeError."""
-    list_class = _CLASSES[f"{kind}_values"]
     if sum(map(len, messages)) <= LONG_BYTES:
         return decode_values(kind, b"".join(messages))
     parts = (part for message in messages for part in _split_numbers(kind, message))
-    return cast(list[Any], LongList(list_class, parts, dtype="int64" if kind == "int64" else "float64"))
+    return cast(list[Any], LongList(_LIST_CLASSES[kind], parts, dtype="int64" if kind == "int64" else "float64"))
 
 
 def _decode_large_feature(message: Any) -> Feature:
     """Like `_decode_feature`, for a feature whose numbers have not been parsed."""
     field_name = message.WhichOneof("kind")
-    if not field_name or field_name == "bytes_list":
-        return _decode_feature(message)
+    if not field_name:
+        return Feature(None, [])
     kind = _KINDS[field_name]
-    return Feature(kind, _decode_numbers(kind, [getattr(message, field_name)]))
+    stored = getattr(message, field_name)
+    return Feature(kind, stored.value[:] if kind == "bytes" else _decode_numbers(kind, [stored]))
 
 
 def _decode_feature_list(message: Any, is_large: bool) -> Feature:
