@@ -3,8 +3,9 @@
 from array import array
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
-from itertools import accumulate, chain, compress, islice, pairwise
+from itertools import accumulate, chain, compress, islice
 from operator import ne
+from types import GenericAlias
 from typing import Any, Generic, TypeVar
 
 from msgspec import msgpack
@@ -16,6 +17,7 @@ Encoded = bytes | bytearray
 # Small blocks let a reading thread give up the GIL often while a long list arrives from a child process.
 _BLOCK_ITEMS = 1024
 _COMPRESSION_LEVEL = 2
+_ARRAY_TAG = b"\xdc"  # MessagePack's, for an array whose length follows in two bytes.
 _encode = msgpack.Encoder().encode
 
 
@@ -72,9 +74,7 @@ class PackedList(Generic[T]):
             self._full_blocks[number] = self._packed(block)
 
     def __iter__(self) -> Iterator[T]:
-        return map(
-            _decoder(self._item_type), chain.from_iterable(map(self._items_of, range(0, len(self), _BLOCK_ITEMS)))
-        )
+        return chain.from_iterable(map(self._items_of, range(0, len(self), _BLOCK_ITEMS)))
 
     def append(self, item: T) -> None:
         self._last_block += _encode(item)
@@ -148,10 +148,12 @@ class PackedList(Generic[T]):
         self._full_blocks.append(self._packed(self._last_block))
         self._last_block = bytearray()
 
-    def _items_of(self, start: int) -> list[Encoded]:
-        """The items of the block that starts with this one."""
-        block = self._block(start // _BLOCK_ITEMS)
-        return [block[begin:end] for begin, end in pairwise([0, *self._ends[start : start + _BLOCK_ITEMS]])]
+    def _items_of(self, start: int) -> list[T]:
+        """The items of the block that starts with this one. Behind a header, a block is one array."""
+        count = min(_BLOCK_ITEMS, len(self) - start)
+        as_array = _ARRAY_TAG + count.to_bytes(2) + self._block(start // _BLOCK_ITEMS)
+        items: list[T] = _decoder(GenericAlias(list, self._item_type))(as_array)
+        return items
 
     def _encoded(self, indices: Iterable[int]) -> Iterator[Encoded]:
         ends = self._ends
