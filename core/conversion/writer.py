@@ -4,7 +4,7 @@ import os
 from array import array
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice, tee
 from pathlib import Path
 from typing import cast
@@ -90,12 +90,8 @@ class WritePass:
         return digest.hexdigest()
 
     def _new_fingerprint(self, shard: PlannedShard) -> xxh3_128:
-        settings = (self._settings, self._index_files, shard.chunk_samples, self._library_versions)
+        settings = (self._settings, self._index_files, shard.chunk_samples, library_versions())
         return xxh3_128(repr(settings).encode() + shard.samples.tobytes())
-
-    @cached_property
-    def _library_versions(self) -> dict[str, str]:
-        return library_versions()
 
     def _path(self, shard: PlannedShard) -> Path:
         return self._stage.new / shard.name

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ _SECONDS_TO_CONNECT = 5
 _LIBRARIES = ("tfrecord-studio", "pillow", "simplejpeg", "protobuf", "zlib-ng", "imagecodecs", "pycocotools")
 
 
+@cache
 def library_versions() -> dict[str, str]:
     """The installed versions of the libraries that decide what a shard holds."""
     return {name: metadata.version(name) for name in _LIBRARIES}
