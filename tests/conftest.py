@@ -45,8 +45,8 @@ def forked_children(request):
     if sys.platform != "linux" or request.config.getoption("fresh_children"):
         yield
         return
-    with warm_children.template() as address, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(child, "subprocess", warm_children.in_place_of_subprocess(address))
+    with warm_children.templates() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(child, "subprocess", warm_children.in_place_of_subprocess(folder))
         yield
 
 

@@ -124,9 +124,11 @@ def tf_records(*paths, compression=""):
         for file in (sorted(path.glob("*.tfrecord")) if path.is_dir() else [path])
     ]
     records = []
-    for payload in tf.data.TFRecordDataset(files, compression).as_numpy_iterator():
-        features = tf.train.Example.FromString(payload).features.feature
-        records.append({key: list(getattr(one, one.WhichOneof("kind")).value) for key, one in features.items()})
+    for file in files:
+        # The reader under TFRecordDataset, without the cost of building a pipeline.
+        for payload in tf.compat.v1.io.tf_record_iterator(file, compression):
+            features = tf.train.Example.FromString(payload).features.feature
+            records.append({key: list(getattr(one, one.WhichOneof("kind")).value) for key, one in features.items()})
     return records
 
 

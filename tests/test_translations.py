@@ -34,18 +34,18 @@ COMMAND_IN_BRACKETS = re.compile(r"[(（](?:check|convert|demo|export|inspect|re
 KEY_AND_VALUE = re.compile(r"\w=|\b[A-Z]+:[A-Z]+\b|\bWxH|\[\[|\]\]|\|\|")
 
 
-def calls(*packages):
-    for path in (path for package in packages for path in sorted((ROOT / package).rglob("*.py"))):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Call) and node.args:
-                yield getattr(node.func, "id", getattr(node.func, "attr", "")), node.args[0]
+@cache
+def calls(package):
+    trees = (ast.parse(path.read_text(encoding="utf-8")) for path in sorted((ROOT / package).rglob("*.py")))
+    nodes = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Call) and node.args)
+    return [(getattr(node.func, "id", getattr(node.func, "attr", "")), node.args[0]) for node in nodes]
 
 
 @cache
 def english_texts():
     marked = [
         text.value
-        for name, text in calls("core", "gui")
+        for name, text in calls("core") + calls("gui")
         if name in ("tr", "tr_lazy", "N_") and isinstance(text, ast.Constant)
     ]
     in_tables = [text for cause in CAUSES.values() for text in cause[1:]]
@@ -69,7 +69,7 @@ def test_translations_keep_their_fields():
 def test_no_text_escapes_the_catalogue():
     assert [
         ast.unparse(text)
-        for name, text in calls("core", "gui")
+        for name, text in calls("core") + calls("gui")
         if name in ("tr", "tr_lazy") and isinstance(text, ast.JoinedStr)
     ] == []
     shown = {text.value for name, text in calls("gui") if name in SHOWING and isinstance(text, ast.Constant)}

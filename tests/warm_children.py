@@ -3,6 +3,8 @@
 The tests start thousands of children, and a fresh one spends a third of a second on imports, or four seconds with TensorFlow.
 A warm one is still a process of its own, with the same pipes, environment and main program. Commands that a test starts
 have fresh children, and so has a test that asks for the fixture `fresh_children`.
+
+There are two templates, since forking one that has TensorFlow takes several times as long, and few children need it.
 """
 
 import gc
@@ -14,7 +16,8 @@ import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager, suppress
+import traceback
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from select import select
@@ -25,16 +28,25 @@ from tfrecord_studio.core.processes import child, serve
 
 _STREAMS = 3
 _MAX_MESSAGE_BYTES = 200_000
+_TEMPLATES = ("plain", "tensorflow")
+_IMPORT_TENSORFLOW = ("training.pipeline", "findings.dinov2")
+_START_TENSORFLOW = ("inspection.verify", "findings.features", "viewer.tensorflow_check", "viewer.training")
+
+
+def _template_for_caller():
+    """A wrong choice costs only time, as a plain child can import TensorFlow itself."""
+    callers = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(None))
+    return "tensorflow" if any(caller.endswith(_START_TENSORFLOW) for caller in callers) else "plain"
 
 
 class WarmProcess:
     """As much of `Popen` as `Child` uses. It cannot tell how the process ended."""
 
-    def __init__(self, address, command, *, stderr, env, **_):
+    def __init__(self, folder, command, *, stderr, env, **_):
         their_stdin, our_stdin = os.pipe()
         our_stdout, their_stdout = os.pipe()
         with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as connection:
-            connection.connect(address)
+            connection.connect(os.path.join(folder, _template_for_caller()))
             socket.send_fds(
                 connection, [pickle.dumps((env, os.getcwd()))], [their_stdin, their_stdout, stderr.fileno()]
             )
@@ -64,20 +76,29 @@ class WarmProcess:
             signal.pidfd_send_signal(self._handle, signal.SIGKILL)
 
 
-def in_place_of_subprocess(address):
-    return SimpleNamespace(**vars(subprocess) | {"Popen": partial(WarmProcess, address)})
+def in_place_of_subprocess(folder):
+    return SimpleNamespace(**vars(subprocess) | {"Popen": partial(WarmProcess, folder)})
 
 
 @contextmanager
-def template():
-    """The address of the process to fork from. That ends when its input closes."""
-    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener:
-        listener.bind(os.path.join(folder, "socket"))
+def templates():
+    """The folder with the sockets of the processes to fork from."""
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as running:
+        for name in _TEMPLATES:
+            running.enter_context(_template(os.path.join(folder, name)))
+        yield folder
+
+
+@contextmanager
+def _template(address):
+    """It ends when its input closes."""
+    with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener:
+        listener.bind(address)
         listener.listen()
         command = [sys.executable, "-P", __file__, str(listener.fileno())]
         environment = child._ENVIRONMENT | dict(os.environ)
         with subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[listener.fileno()], env=environment):
-            yield listener.getsockname()
+            yield
 
 
 def _become_child(request, streams):
@@ -94,10 +115,12 @@ def _become_child(request, streams):
 
 
 def _fork_on_request(listener):
+    folder, template = os.path.split(listener.getsockname())
     for module in pkgutil.walk_packages(core.__path__, f"{core.__name__}."):
-        import_module(module.name)
+        if template == "tensorflow" or not module.name.endswith(_IMPORT_TENSORFLOW):
+            import_module(module.name)
     gc.freeze()
-    child.subprocess = in_place_of_subprocess(listener.getsockname())
+    child.subprocess = in_place_of_subprocess(folder)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # So no child that has ended stays behind as a zombie.
     while sys.stdin not in select([listener, sys.stdin], [], [])[0]:
         connection, _ = listener.accept()
