@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -326,6 +327,32 @@ def test_a_folder_that_cannot_be_written_is_told_and_saving_can_be_tried_again(c
     converting.workspace.choose(tmp_path / "images", [tmp_path / "labels.csv"])
     converting.keeper.save()
     assert not converting.workspace.has_unsaved_edits and converting.workspace.last_edited().edit_count == 1
+
+
+@pytest.mark.parametrize("undoes_all", [False, True])
+def test_a_replaced_file_that_cannot_be_deleted_is_no_failed_save(windows, edited, monkeypatch, undoes_all):
+    [held] = kept_files()
+    unlink = Path.unlink
+
+    def as_on_windows(path, **options):
+        if path == held:
+            raise PermissionError(13, "Another program has this file open", str(path))
+        unlink(path, **options)
+
+    monkeypatch.setattr(Path, "unlink", as_on_windows)
+    window = windows()
+    window.read(*edited)
+    if undoes_all:
+        window.editing.bring_back([0])
+    else:
+        window.editing.leave_out([1])
+    window.keeper.store.close()
+    window.settle()
+    assert not window.workspace.has_unsaved_edits
+    later = windows()
+    later.read(*edited)
+    assert left_out(later) == ([] if undoes_all else ["0000.jpg", "0001.jpg"])
+    assert later.keeper.rival is None
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has such names")

@@ -4,6 +4,7 @@ A file is never changed. Each save is a new file that names those it replaces, a
 So a crash or a power cut leaves a whole file, and two windows that edit one dataset leave one each, with no locks.
 """
 
+import logging
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -23,6 +24,15 @@ from .kept_file import Contents, KeptDataset, NewerVersion
 
 _SUFFIX = ".edits"
 Read = TypeVar("Read")
+
+
+def _delete_in_order(outdated: list[Path]) -> None:
+    """Windows cannot delete a file that is being read. Then its successor stays to hide it, and the next save tries again."""
+    try:
+        for path in outdated:
+            path.unlink(missing_ok=True)
+    except PermissionError as error:
+        logging.getLogger(__name__).info("Leaving an outdated file of edits: %s", error)
 
 
 class EditStore:
@@ -144,8 +154,7 @@ class EditStore:
         try:
             with path.open("r+b") as file:
                 os.fsync(file.fileno())
-            for old in outdated:
-                old.unlink(missing_ok=True)
+            _delete_in_order(outdated)
         except FileNotFoundError:  # Another window has replaced it already.
             pass
         except OSError as error:
