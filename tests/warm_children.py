@@ -1,4 +1,4 @@
-"""Child processes that are forked from one which has imported everything, for Linux.
+"""Child processes that are forked from a template which has done the imports, for Linux.
 
 The tests start thousands of children, and a fresh one spends a third of a second on imports, or four seconds with TensorFlow.
 A warm one is still a process of its own, with the same pipes, environment and main program. Commands that a test starts

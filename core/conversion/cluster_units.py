@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from ..output.shard_writer import ShardWriter, sync_to_disk
+from ..model.files import sync_to_disk
+from ..output.shard_writer import ShardWriter
 from .units import VerifyUnit, WriteUnit, encode_unit, verify_unit
 
 

@@ -4,11 +4,12 @@ import os
 from pathlib import Path
 
 from ..model.errors import StudioError
+from ..model.files import sync_to_disk
 from ..model.inputs import require_not_input
 from ..model.language import join_texts, tr_lazy
 from ..model.progress import Progress
 from ..output.destination import Destination
-from ..output.shard_writer import ShardWriter, read_chunk, sync_to_disk
+from ..output.shard_writer import ShardWriter, read_chunk
 from ..output.stage import Stage
 from ..records.changing import changed_example
 from ..records.example import Feature

@@ -50,6 +50,11 @@ def write_whole(path: Path, content: bytes) -> None:
         file.write(content)
 
 
+def sync_to_disk(path: Path) -> None:
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
+
+
 def with_checksum(content: bytes) -> bytes:
     return xxh3_128_digest(content) + content
 

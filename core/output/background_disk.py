@@ -6,8 +6,9 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Self
 
+from ..model.files import sync_to_disk
 from ..model.progress import Progress
-from .shard_writer import ChunkPlace, sync_to_disk
+from .shard_writer import ChunkPlace
 
 _BYTES_BETWEEN_SYNCS = 16_000_000
 _SECONDS_BETWEEN_CANCEL_CHECKS = 0.1

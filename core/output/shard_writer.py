@@ -133,8 +133,3 @@ class ShardWriter:
         self._envelope.add(chunk.checksum, sum(chunk.record_sizes))
         self._record_sizes += chunk.record_sizes
         return ChunkPlace(str(self._path), self._compression, offset, self._file.tell() - offset)
-
-
-def sync_to_disk(path: Path) -> None:
-    with path.open("r+b") as file:
-        os.fsync(file.fileno())

@@ -172,11 +172,10 @@ def _decode_numbers(kind: Kind, messages: list[bytes]) -> list[Any]:
 def _decode_large_feature(message: Any) -> Feature:
     """Like `_decode_feature`, for a feature whose numbers have not been parsed."""
     field_name = message.WhichOneof("kind")
-    if not field_name:
-        return Feature(None, [])
+    if not field_name or field_name == "bytes_list":
+        return _decode_feature(message)
     kind = _KINDS[field_name]
-    stored = getattr(message, field_name)
-    return Feature(kind, stored.value[:] if kind == "bytes" else _decode_numbers(kind, [stored]))
+    return Feature(kind, _decode_numbers(kind, [getattr(message, field_name)]))
 
 
 def _decode_feature_list(message: Any, is_large: bool) -> Feature:

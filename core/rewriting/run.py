@@ -13,6 +13,7 @@ from ..inspection.report import CountedFile, RecordReport
 from ..inspection.staging import clear_stage
 from ..model.batches import batches
 from ..model.errors import StudioError, unknown_key
+from ..model.files import sync_to_disk
 from ..model.inputs import input_in_the_way, inputs_among
 from ..model.language import Text, join_texts, tr_lazy
 from ..model.manifest import Shard
@@ -21,7 +22,7 @@ from ..model.rewriting import Rewriting
 from ..model.sample_index import Indices
 from ..model.stage_options import WriteOptions
 from ..output.destination import Destination
-from ..output.shard_writer import ShardWriter, read_chunk, sync_to_disk
+from ..output.shard_writer import ShardWriter, read_chunk
 from ..output.stage import Stage
 from ..querying.choosing import Chosen
 from ..records.columns import decode_columns

@@ -14,6 +14,7 @@ from typing import TypeVar
 from uuid import uuid4
 
 from ....model.errors import DECODE_ERRORS, StudioError, as_studio_errors, from_os_error
+from ....model.files import sync_to_disk
 from ....model.folders import edits_folder
 from ....model.language import Text, tr_lazy
 from ...events import MainLoop
@@ -152,8 +153,7 @@ class EditStore:
     def _sync(self, path: Path, outdated: list[Path]) -> None:
         """This runs on a thread, since a disk can take long to answer."""
         try:
-            with path.open("r+b") as file:
-                os.fsync(file.fileno())
+            sync_to_disk(path)
             _delete_in_order(outdated)
         except FileNotFoundError:  # Another window has replaced it already.
             pass
