@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..model.files import sync_to_disk
 from ..output.shard_writer import ShardWriter
-from .units import VerifyUnit, WriteUnit, encode_unit, verify_unit
+from .units import WriteUnit, write_unit
 
 
 class WrittenShard(NamedTuple):
@@ -22,14 +22,10 @@ def write_shard(units: list[WriteUnit]) -> WrittenShard:
     # Each try has a file of its own, because a worker that was given up for dead may still be writing.
     path = Path(units[0].scratch, f"{os.urandom(8).hex()}.shard")
     path.write_bytes(b"")
-    written = []
     with ShardWriter(path, units[0].settings.compression) as writer:
         for unit in units:
-            data, chunk, image_hashes = encode_unit(unit)
-            place = writer.append_chunk(data, chunk)
-            written.append(VerifyUnit(unit.settings, place, unit.samples, unit.images, image_hashes))
+            written = write_unit(unit._replace(shard=str(path)), ask=lambda _: writer.size)
+            writer.take_in(written.chunk)
         size, digest = writer.finish()
     sync_to_disk(path)
-    for chunk_to_verify in written:
-        verify_unit(chunk_to_verify)
     return WrittenShard(str(path), size, digest, writer.index_file())

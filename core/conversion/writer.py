@@ -1,7 +1,6 @@
-"""The write pass: workers make the chunks of each planned shard, and read them back."""
+"""The write pass: workers make the chunks of each planned shard, and each chunk is read back."""
 
 import os
-from array import array
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -18,16 +17,14 @@ from ..model.manifest import Shard
 from ..model.packed import PackedList
 from ..model.progress import Progress
 from ..output.background_disk import BackgroundDisk
-from ..output.shard_writer import ChunkPlace, ShardWriter
+from ..output.chunk_offsets import ChunkOffsets
+from ..output.shard_writer import ShardWriter
 from ..output.stage import Stage
 from ..processes.cluster import library_versions
 from ..processes.pool import Workers
 from .cluster_units import write_shard
 from .plan import PlannedShard
-from .units import RecordSettings, VerifyUnit, WriteUnit, WrittenChunk, measure_unit, verify_unit, write_unit
-
-_MIN_BYTES_TO_MEASURE = 20_000  # Below this size, copying a record costs less than measuring it.
-_SAMPLES_MEASURED_AT_ONCE = 250
+from .units import RecordSettings, WriteUnit, WrittenChunk, write_unit
 
 
 def _reserve(path: Path, size: int) -> None:
@@ -96,9 +93,8 @@ class WritePass:
     def _path(self, shard: PlannedShard) -> Path:
         return self._stage.new / shard.name
 
-    def _write_units(self, shard: PlannedShard, places: list[ChunkPlace] | None = None) -> Iterator[WriteUnit]:
-        if places:
-            _reserve(self._path(shard), places[-1].offset + places[-1].size)
+    def _write_units(self, shard: PlannedShard) -> Iterator[WriteUnit]:
+        path = str(self._path(shard))
         for number, indices in enumerate(shard.chunks()):
             samples = self._samples.take(indices)
             yield WriteUnit(
@@ -108,28 +104,9 @@ class WritePass:
                 samples=samples,
                 images=self._images.take(indices),
                 indices=indices,
-                place=places[number] if places else None,
+                shard=path,
+                number=number,
             )
-
-    def _chunk_places(self, shard: PlannedShard) -> list[ChunkPlace] | None:
-        """Where each chunk will lie, if that can be known and is worth knowing."""
-        is_worth_it = shard.estimated_bytes >= _MIN_BYTES_TO_MEASURE * len(shard.samples)
-        is_worth_it &= self._settings.encoder.is_measurable
-        if not (is_worth_it and self._settings.compression == "none"):
-            return None
-        record_sizes = array("Q")
-        units = self._write_units(shard._replace(chunk_samples=_SAMPLES_MEASURED_AT_ONCE))
-        for sizes in self._workers.map(measure_unit, units):
-            if sizes is None:
-                return None
-            record_sizes.extend(sizes)
-        places = []
-        offset = 0
-        for first in range(0, len(record_sizes), shard.chunk_samples):
-            size = sum(record_sizes[first : first + shard.chunk_samples])
-            places.append(ChunkPlace(str(self._path(shard)), "none", offset, size))
-            offset += size
-        return places
 
     def _write_on_cluster(self, planned: list[PlannedShard]) -> Iterator[Shard]:
         units = (list(self._write_units(shard)) for shard in planned)
@@ -143,53 +120,47 @@ class WritePass:
             yield finished
 
     def _write_here(self, planned: list[PlannedShard]) -> list[Shard]:
+        compression = self._settings.compression
+        offsets = {}
         for shard in planned:
             self._path(shard).write_bytes(b"")
-        places = {shard.name: self._chunk_places(shard) for shard in planned}
-        units, units_again = tee(unit for shard in planned for unit in self._write_units(shard, places[shard.name]))
-        chunks = zip(units_again, self._workers.map(write_unit, units), strict=True)
+            offsets[str(self._path(shard))] = ChunkOffsets(compression)
+
+        def all_units() -> Iterator[WriteUnit]:
+            for shard in planned:
+                if compression == "none":
+                    _reserve(self._path(shard), shard.estimated_bytes)
+                yield from self._write_units(shard)
+
+        def offset_of(unit: WriteUnit, size: int) -> int | None:
+            return offsets[unit.shard].claim(unit.number, size)
+
+        units, units_again = tee(all_units())
+        chunks = zip(units_again, self._workers.map(write_unit, units, answer=offset_of), strict=True)
         with BackgroundDisk(self._progress) as disk:
-            return [
-                self._write_shard(shard, islice(chunks, shard.chunk_count), disk, in_place=bool(places[shard.name]))
-                for shard in planned
-            ]
+            return [self._write_shard(shard, islice(chunks, shard.chunk_count), disk) for shard in planned]
 
     def _write_shard(
-        self,
-        planned: PlannedShard,
-        chunks: Iterator[tuple[WriteUnit, WrittenChunk]],
-        disk: BackgroundDisk,
-        in_place: bool,
+        self, planned: PlannedShard, chunks: Iterator[tuple[WriteUnit, WrittenChunk]], disk: BackgroundDisk
     ) -> Shard:
-        """Each chunk is read back as soon as it is in the shard, and goes to the disk while later ones are made.
-
-        A worker that writes a chunk `in_place` has read it back itself.
-        """
+        """Each chunk is read back as soon as it is in the shard, and goes to the disk while later ones are made."""
         path = self._path(planned)
         fingerprint = self._new_fingerprint(planned)
-
-        def taken_in(writer: ShardWriter) -> Iterator[VerifyUnit]:
+        with ShardWriter(path, self._settings.compression) as writer:
             for unit, written in chunks:
-                place = (
-                    writer.append_file(written.path, written.chunk) if written.path else writer.pass_over(written.chunk)
-                )
+                if written.path:
+                    writer.append_file(written.path, written.chunk)
+                else:
+                    writer.take_in(written.chunk)
+                disk.note_read_back(path, written.chunk.size, end=writer.size)
                 fingerprint.update(unit.samples.to_bytes())
                 fingerprint.update(unit.images.to_bytes())
-                yield VerifyUnit(self._settings, place, unit.samples, unit.images, written.image_hashes)
-
-        with ShardWriter(path, self._settings.compression) as writer:
-            for unit in taken_in(writer) if in_place else self._verified_by_workers(taken_in(writer)):
-                disk.note_read_back(unit.place)
                 self._report(len(unit.samples))
             shard = _finished(planned, *writer.finish())
         if self._index_files:
             self._stage.add(f"{planned.name}.idx", writer.index_file())
         disk.sync(path, then=partial(self._stage.mark_finished, shard, fingerprint.hexdigest()))
         return shard
-
-    def _verified_by_workers(self, units: Iterator[VerifyUnit]) -> Iterator[VerifyUnit]:
-        to_verify, to_return = tee(units)
-        return (unit for _, unit in zip(self._workers.map(verify_unit, to_verify), to_return, strict=True))
 
     def _report(self, verified: int) -> None:
         self._verified += verified

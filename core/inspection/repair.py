@@ -9,7 +9,7 @@ from ..model.inputs import require_not_input
 from ..model.language import join_texts, tr_lazy
 from ..model.progress import Progress
 from ..output.destination import Destination
-from ..output.shard_writer import ShardWriter, read_chunk
+from ..output.shard_writer import ShardWriter
 from ..output.stage import Stage
 from ..records.changing import changed_example
 from ..records.example import Feature
@@ -83,8 +83,7 @@ def repair_records(records: RecordSet, output: Path, overwrite: bool, progress: 
                     payloads.append(_repaired_payload(record, report))
                     if joins_sets:
                         _add_named_classes(class_ids, record)
-                if read_chunk(writer.append(payloads)) != payloads:
-                    raise StudioError(tr_lazy("The new file was not read back as written."), "record-differs", output)
+                writer.append(payloads)
                 progress.report("repair", batch.first_index + len(payloads), len(records))
             writer.finish()
         sync_to_disk(path)

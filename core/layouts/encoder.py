@@ -40,16 +40,12 @@ class RecordEncoder(Struct, frozen=True, kw_only=True):
         image_key = next(field.image_key for field in fields if isinstance(field, ImageField))
         return cls(fields=fields, image_key=image_key)
 
-    @property
-    def is_measurable(self) -> bool:
-        return all(field.is_measurable for field in self.fields)
-
-    def heads(self, contents: Sequence[Content], image_sizes: Sequence[int]) -> list[bytes]:
-        """Each record's payload up to its image. Its length is the same if the content's image is left empty."""
+    def heads(self, contents: Sequence[Content]) -> list[bytes]:
+        """Each record's payload up to its image."""
         columns: dict[str, Column] = {}
         for field in self.fields:
             columns |= field.encode_all(contents)
-        return encode_before_images(columns, self.image_key, image_sizes)
+        return encode_before_images(columns, self.image_key, [len(content.image) for content in contents])
 
     def read_back(self, payloads: Sequence[bytes], samples: Sequence[Sample]) -> ReadBack:
         """Decode each payload, and compare it with the sample that it was made from."""

@@ -1,7 +1,7 @@
 """What a field is: a part of a record that encodes, decodes and describes itself, as a feature of TFDS does."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar, Literal, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -59,8 +59,6 @@ class Field(Struct, frozen=True):
     Its keys are the attributes whose names end in "key", and an empty one is not in the records. An attribute called
     ROLE_key holds the key for that role of --key.
     """
-
-    is_measurable: ClassVar[bool] = True  # Whether encoding is so cheap that it may be done only to learn the size.
 
     def describe(self) -> list[FeatureSpec]:
         raise NotImplementedError

@@ -1,7 +1,7 @@
 """The fields with masks: one of classes for the whole image, or one for each object."""
 
 from collections.abc import Sequence
-from typing import ClassVar, Literal, Self
+from typing import Literal, Self
 
 from msgspec.structs import replace
 
@@ -38,8 +38,6 @@ class ClassMaskField(Field, frozen=True, kw_only=True):
     are_files: bool = True
     is_readable: bool = True
     is_black_and_white: bool = False
-
-    is_measurable: ClassVar[bool] = False
 
     def describe(self) -> list[FeatureSpec]:
         return with_keys(
@@ -95,8 +93,6 @@ class ObjectMaskField(ObjectField, frozen=True, kw_only=True):
     instance_masks_key: str
     dtype: str = "string"
     is_filled: bool = True
-
-    is_measurable: ClassVar[bool] = False
 
     def describe(self) -> list[FeatureSpec]:
         key = self.instance_masks_key

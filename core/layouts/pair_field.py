@@ -1,7 +1,6 @@
 """The field with the second image of a pair."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 from ..images.probe import probe_image
 from ..model.image_info import ImageInfo
@@ -19,8 +18,6 @@ class TargetImageField(Field, frozen=True, kw_only=True):
     target_format_key: str = ""
     target_height_key: str = ""
     target_width_key: str = ""
-
-    is_measurable: ClassVar[bool] = False
 
     def describe(self) -> list[FeatureSpec]:
         return with_keys(

@@ -8,7 +8,6 @@ from typing import Self
 
 from ..model.files import sync_to_disk
 from ..model.progress import Progress
-from .shard_writer import ChunkPlace
 
 _BYTES_BETWEEN_SYNCS = 16_000_000
 _SECONDS_BETWEEN_CANCEL_CHECKS = 0.1
@@ -46,12 +45,12 @@ class BackgroundDisk:
                 for future in self._work:
                     future.result()
 
-    def note_read_back(self, place: ChunkPlace) -> None:
-        """Now and then, start to sync a file that is still growing, so that little is left at its end."""
-        self._unsynced_bytes += place.size
+    def note_read_back(self, path: Path, size: int, end: int) -> None:
+        """Note `size` more bytes, up to `end`. Now and then the growing file is synced, so that little is left at last."""
+        self._unsynced_bytes += size
         if self._unsynced_bytes >= _BYTES_BETWEEN_SYNCS and all(future.done() for future in self._work[-1:]):
             self._unsynced_bytes = 0
-            self._work.append(self._thread.submit(_sync_and_uncache, Path(place.path), place.offset + place.size))
+            self._work.append(self._thread.submit(_sync_and_uncache, path, end))
 
     def sync(self, path: Path, then: Callable[[], None]) -> None:
         earlier = self._work[:]

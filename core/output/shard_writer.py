@@ -1,7 +1,7 @@
-"""Writing a shard from payloads, and reading it back.
+"""Writing a shard, and reading it back.
 
 A shard is a row of chunks. A chunk is some records, framed and compressed on their own, so that workers can make chunks
-side by side and read them back side by side.
+side by side. Whoever makes a chunk decodes it again, and the shard's writer makes sure that the file holds those very bytes.
 """
 
 import os
@@ -12,8 +12,10 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from xxhash import xxh3_128
+from xxhash import xxh3_128, xxh3_128_digest
 
+from ..model.errors import StudioError
+from ..model.language import tr_lazy
 from ..records.compression import Envelope, compress_piece, decompress_piece, piece_checksum
 from ..records.framing import FRAME_BYTES, framed, payload_at, payload_lengths
 
@@ -22,41 +24,31 @@ _COPY_BYTES = 1 << 17
 
 
 class Chunk(NamedTuple):
-    """What a shard needs to know of a chunk besides its bytes: each record's size, and a checksum if it is compressed."""
+    """What a shard needs to know of a chunk besides its bytes.
 
-    record_sizes: "array[int]"
-    checksum: int = 0
+    `size` and `digest` are of those bytes. `checksum` is of the records before they were compressed, if they were.
+    """
 
-
-class ChunkPlace(NamedTuple):
-    """Where a chunk lies in its shard."""
-
-    path: str
-    compression: str
-    offset: int
     size: int
+    digest: bytes
+    record_sizes: "array[int]"
+    checksum: int
 
 
 def make_chunk(parts: Sequence[Sequence[bytes]], compression: str) -> tuple[bytes, Chunk]:
     """A chunk's bytes and its description. Each payload is one piece from each of the `parts`."""
     data = framed(*parts)
     record_sizes = array("I", [length + FRAME_BYTES for length in payload_lengths(*parts)])
-    if compression == "none":
-        return data, Chunk(record_sizes)
-    return compress_piece(data, compression), Chunk(record_sizes, piece_checksum(data))
+    checksum = 0
+    if compression != "none":
+        checksum = piece_checksum(data)
+        data = compress_piece(data, compression)
+    return data, Chunk(len(data), xxh3_128_digest(data), record_sizes, checksum)
 
 
-def write_in_pieces(file: FileIO, data: bytes | memoryview) -> None:
-    rest = memoryview(data)
-    while rest:
-        rest = rest[file.write(rest[:_COPY_BYTES]) :]
-
-
-def read_chunk(place: ChunkPlace) -> list[bytes] | None:
-    """The payloads in a chunk, read from the disk with both checksums checked. None if it is damaged."""
-    with open(place.path, "rb", buffering=0) as file:
-        file.seek(place.offset)
-        data = decompress_piece(file.read(place.size), place.compression)
+def payloads_in(chunk_bytes: bytes, compression: str) -> list[bytes] | None:
+    """The payloads in a chunk, with both checksums checked. None if it is damaged."""
+    data = decompress_piece(chunk_bytes, compression)
     payloads = []
     offset = 0
     while offset < len(data):
@@ -68,8 +60,21 @@ def read_chunk(place: ChunkPlace) -> list[bytes] | None:
     return payloads
 
 
+def write_in_pieces(file: FileIO, data: bytes | memoryview) -> None:
+    rest = memoryview(data)
+    while rest:
+        rest = rest[file.write(rest[:_COPY_BYTES]) :]
+
+
+def not_read_back(path: Path | str) -> StudioError:
+    return StudioError(tr_lazy("The new file was not read back as written."), "record-differs", path)
+
+
 class ShardWriter:
-    """Appends chunks to a shard, and keeps its digest. Leaving the `with` block closes the file; `finish` completes it."""
+    """Takes chunks into a shard in their order, reads each back, and keeps the shard's digest. Raises StudioError.
+
+    `size` is where the next chunk starts. Leaving the `with` block closes the file; `finish` completes it.
+    """
 
     def __init__(self, path: Path, compression: str) -> None:
         """The file must exist. What it holds already stays, since workers may have put chunks in their places."""
@@ -80,7 +85,8 @@ class ShardWriter:
         self._envelope = Envelope(compression)
         self._digest = xxh3_128()
         self._record_sizes = array("I")
-        self._write(self._envelope.opening())
+        self.size = 0
+        self._append_bytes(self._envelope.opening())
 
     def __enter__(self) -> Self:
         return self
@@ -88,48 +94,51 @@ class ShardWriter:
     def __exit__(self, *_: object) -> None:
         self._file.close()
 
-    def append(self, payloads: Sequence[bytes]) -> ChunkPlace:
+    def append(self, payloads: list[bytes]) -> None:
         """Make a chunk of these payloads, and append it."""
-        return self.append_chunk(*make_chunk([payloads], self._compression))
+        data, chunk = make_chunk([payloads], self._compression)
+        if payloads_in(data, self._compression) != payloads:
+            raise not_read_back(self._path)
+        write_in_pieces(self._file, data)
+        self.take_in(chunk)
 
-    def append_chunk(self, data: bytes, chunk: Chunk) -> ChunkPlace:
-        offset = self._file.tell()
-        self._write(data)
-        return self._added(chunk, offset)
-
-    def append_file(self, path: str, chunk: Chunk) -> ChunkPlace:
+    def append_file(self, path: str, chunk: Chunk) -> None:
         """Append a chunk that a worker has saved in a file of its own, and remove that file."""
-        offset = self._file.tell()
         with open(path, "rb", buffering=0) as source:
             while count := source.readinto(self._buffer):
-                self._write(self._buffer[:count])
+                write_in_pieces(self._file, self._buffer[:count])
         os.unlink(path)
-        return self._added(chunk, offset)
+        self.take_in(chunk)
 
-    def pass_over(self, chunk: Chunk) -> ChunkPlace:
-        """Take in an uncompressed chunk that a worker has written into its place."""
-        offset = self._file.tell()
-        size = sum(chunk.record_sizes)
-        for done in range(0, size, _COPY_BYTES):
-            count = self._file.readinto(self._buffer[: min(_COPY_BYTES, size - done)])
-            self._digest.update(self._buffer[:count])
-        return self._added(chunk, offset)
+    def take_in(self, chunk: Chunk) -> None:
+        """Read back the next chunk, which is in its place."""
+        self._read_back(chunk.size, chunk.digest)
+        self._envelope.add(chunk.checksum, sum(chunk.record_sizes))
+        self._record_sizes += chunk.record_sizes
 
     def finish(self) -> tuple[int, str]:
         """End the shard. Returns its size in bytes, and its 128-bit XXH3 in hexadecimal."""
-        self._write(self._envelope.closing())
-        return self._file.tell(), self._digest.hexdigest()
+        self._append_bytes(self._envelope.closing())
+        self._file.truncate()  # More room may have been reserved.
+        return self.size, self._digest.hexdigest()
 
     def index_file(self) -> bytes:
         """A line with the offset and size of each record, as NVIDIA DALI and the tfrecord package read them."""
         offsets = accumulate(self._record_sizes, initial=0)
         return "".join(f"{offset} {size}\n" for offset, size in zip(offsets, self._record_sizes, strict=False)).encode()
 
-    def _write(self, data: bytes | memoryview) -> None:
+    def _append_bytes(self, data: bytes) -> None:
         write_in_pieces(self._file, data)
-        self._digest.update(data)
+        self._read_back(len(data), xxh3_128_digest(data))
 
-    def _added(self, chunk: Chunk, offset: int) -> ChunkPlace:
-        self._envelope.add(chunk.checksum, sum(chunk.record_sizes))
-        self._record_sizes += chunk.record_sizes
-        return ChunkPlace(str(self._path), self._compression, offset, self._file.tell() - offset)
+    def _read_back(self, size: int, digest: bytes) -> None:
+        self._file.seek(self.size)
+        found = xxh3_128()
+        left = size
+        while left and (count := self._file.readinto(self._buffer[:left])):
+            found.update(self._buffer[:count])
+            self._digest.update(self._buffer[:count])
+            left -= count
+        if found.digest() != digest:
+            raise not_read_back(self._path)
+        self.size += size

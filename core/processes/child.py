@@ -3,8 +3,9 @@
 Unlike multiprocessing's "spawn", it does not import the caller's main module, so scripts need no guard; and when
 it dies we know which call it was running.
 
-A call travels to `serve.py` as the pickle of (function, arguments, wants_events). The replies are pickles of (kind, value):
-any number of the kind "event", and then one "result" or one "error".
+A call travels to `serve.py` as the pickle of (function, arguments, wants_events, may_ask). The replies are pickles of
+(kind, value): any number of the kinds "event" and "question", and then one "result" or one "error". A question waits for the
+pickle of its answer.
 """
 
 import os
@@ -68,21 +69,28 @@ class Child:
     def alive(self) -> bool:
         return not self._calls.closed and self._process.poll() is None
 
-    def call(self, function: Callable[..., Any], *args: Any, listen: Callable[[Any], object] | None = None) -> Any:
+    def call(
+        self,
+        function: Callable[..., Any],
+        *args: Any,
+        listen: Callable[[Any], object] | None = None,
+        ask: Callable[[Any], object] | None = None,
+    ) -> Any:
         """Return or raise what `function(*args)` does in the child. Raises ChildDied if that ends meanwhile.
 
-        With `listen`, the function also gets `progress=`, and `listen` gets its progress and partial results.
+        With `listen`, the function also gets `progress=`, and `listen` gets its progress and partial results. With `ask`,
+        it gets `ask=`, which calls ours.
         """
-        wants_events = listen is not None
         try:
-            pickle.dump((function, args, wants_events), self._calls, pickle.HIGHEST_PROTOCOL)
-            self._calls.flush()
+            self._send((function, args, listen is not None, ask is not None))
             while True:
                 kind, value = pickle.load(self._replies)
-                if kind != "event":
-                    break
-                if listen:
+                if listen and kind == "event":
                     listen(value)
+                elif ask and kind == "question":
+                    self._send(ask(value))
+                else:
+                    break
         except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
             self.stop()
             message = tr_lazy("A worker process ended unexpectedly (status {status}).", status=self._process.returncode)
@@ -90,6 +98,10 @@ class Child:
         if kind == "error":
             raise value
         return value
+
+    def _send(self, value: object) -> None:
+        pickle.dump(value, self._calls, pickle.HIGHEST_PROTOCOL)
+        self._calls.flush()
 
     def _last_log_line(self) -> str:
         """The last line that the child printed, which often says why it died."""

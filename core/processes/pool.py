@@ -5,6 +5,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from functools import partial
 from importlib import import_module
 from itertools import islice
 from queue import SimpleQueue
@@ -62,16 +63,16 @@ class ChildPool(ThreadPoolExecutor):
             self.submit(_preload, preload)
 
     def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
-        return super().submit(self._call_in_child, fn, args)
+        return super().submit(self._call_in_child, fn, *args, **kwargs)
 
-    def _call_in_child(self, function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
+    def _call_in_child(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         slot = self._idle_slots.get()
         try:
             with self._restart_lock:
                 if not self._stopping and not self._children[slot].alive:
                     self._children[slot].close()
                     self._children[slot] = Child(polite=True)
-            return self._children[slot].call(function, *args)
+            return self._children[slot].call(function, *args, **kwargs)
         finally:
             self._idle_slots.put(slot)
 
@@ -117,37 +118,51 @@ class Workers:
 
     def map(
         self,
-        function: Callable[[Unit], Result],
+        function: Callable[..., Result],
         units: Iterable[Unit],
         rescue: Callable[[Unit], Result] | None = None,
         ahead: int = _UNITS_IN_FLIGHT_PER_WORKER,
+        answer: Callable[[Unit, Any], object] | None = None,
     ) -> Iterator[Result]:
         """The result of `function` for each unit, in the units' order. Raises Cancelled.
 
         A unit whose worker dies is tried again. After a second crash it goes to `rescue`, or else ChildDied is raised.
-        So many units as `ahead` are held for each worker.
+        So many units as `ahead` are held for each worker. With `answer`, which is not for a cluster, the function also gets
+        `ask=`, and that calls `answer` here, with the unit and the question.
         """
+
+        def keywords(unit: Unit) -> dict[str, Any]:
+            return {"ask": partial(answer, unit)} if answer else {}
+
         executor = self._executor
         if not executor:
             for unit in units:
                 self._progress.stop_if_cancelled()
-                yield function(unit)
+                yield function(unit, **keywords(unit))
             return
         # A unit is submitted only when it is taken from this generator.
-        submissions = ((unit, executor.submit(function, unit)) for unit in units)
+        submissions = ((unit, executor.submit(function, unit, **keywords(unit))) for unit in units)
         in_flight = deque(islice(submissions, self._size * ahead))
         while in_flight:
             unit, future = in_flight.popleft()
             if self._ends_in_crash(future):
-                future = executor.submit(function, unit)
-            if not self._ends_in_crash(future):
-                result = future.result()
-            elif rescue:
+                future = executor.submit(function, unit, **keywords(unit))
+            has_crashed = self._ends_in_crash(future)
+            if has_crashed and rescue:
                 result = rescue(unit)
+            elif error := future.exception():
+                self._abandon([later for _, later in in_flight])
+                raise ChildDied(str(error), "worker-died") if has_crashed else error
             else:
-                raise ChildDied(str(future.exception()), "worker-died")
+                result = future.result()
             in_flight.extend(islice(submissions, 1))
             yield result
+
+    def _abandon(self, futures: list[Future[Any]]) -> None:
+        """Leave none of these running, since the caller may try the same work again. Raises Cancelled."""
+        running = [future for future in futures if not future.cancel()]
+        for future in running:
+            self._ends_in_crash(future)
 
     def _ends_in_crash(self, future: Future[Any]) -> bool:
         """Wait for `future`, and say whether its worker died. Raises Cancelled."""

@@ -4,7 +4,6 @@ import os
 import pickle
 import signal
 import traceback
-from collections.abc import Callable
 from functools import partial
 from queue import SimpleQueue
 from threading import Thread
@@ -28,11 +27,11 @@ def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
     return incoming, outgoing
 
 
-def _receive(pipe: BinaryIO, calls: "SimpleQueue[Any]") -> None:
-    """Queue the calls that arrive. When the pipe closes, end the process, even during a call."""
+def _receive(pipe: BinaryIO, received: "SimpleQueue[Any]") -> None:
+    """Queue the calls and answers that arrive. When the pipe closes, end the process, even during a call."""
     try:
         while True:
-            calls.put(pickle.load(pipe))
+            received.put(pickle.load(pipe))
     except EOFError:  # The system closes the pipe however the parent ends, even by kill -9.
         pass
     except BaseException:
@@ -46,14 +45,21 @@ def _send(pipe: BinaryIO, kind: str, value: object) -> None:
     pipe.flush()
 
 
-def _run_call(pipe: BinaryIO, function: Callable[..., object], args: tuple[object, ...], wants_events: bool) -> None:
-    """Run one call, and send its result or its error."""
+def _run_call(pipe: BinaryIO, received: "SimpleQueue[Any]") -> None:
+    """Run the next call, and send its result or its error."""
+    function, args, wants_events, may_ask = received.get()
+
+    def ask(question: object) -> Any:
+        _send(pipe, "question", question)
+        return received.get()
+
+    if wants_events:
+        send_event = partial(_send, pipe, "event")
+        function = partial(function, progress=Progress(send_event, partial=send_event))
+    if may_ask:
+        function = partial(function, ask=ask)
     try:
-        if wants_events:
-            send_event = partial(_send, pipe, "event")
-            result = function(*args, progress=Progress(send_event, partial=send_event))
-        else:
-            result = function(*args)
+        result = function(*args)
     except (StudioError, OSError) as error:
         _send(pipe, "error", error)
     except UnicodeEncodeError as error:
@@ -68,10 +74,10 @@ def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle.
     collect_rarely()
     incoming, outgoing = _take_pipes()
-    calls: SimpleQueue[Any] = SimpleQueue()
-    Thread(target=_receive, args=(incoming, calls), daemon=True).start()
+    received: SimpleQueue[Any] = SimpleQueue()
+    Thread(target=_receive, args=(incoming, received), daemon=True).start()
     while True:
-        _run_call(outgoing, *calls.get())
+        _run_call(outgoing, received)
 
 
 if __name__ == "__main__":

@@ -74,7 +74,7 @@ def _entries(key: str, column: Column) -> list[bytes]:
 def encode_before_images(columns: Mapping[str, Column], image_key: str, image_sizes: Sequence[int]) -> list[bytes]:
     """Each Example up to the bytes of its image, which come last and number as `image_sizes` says.
 
-    So an image is never copied into a message, and a record's size is known without reading one.
+    So an image is never copied into a message.
     """
     entries = [_entries(key, columns[key]) for key in _in_order(columns)]
     entries.append([_before_value(image_key, size) for size in image_sizes])

@@ -22,7 +22,7 @@ from ..model.rewriting import Rewriting
 from ..model.sample_index import Indices
 from ..model.stage_options import WriteOptions
 from ..output.destination import Destination
-from ..output.shard_writer import ShardWriter, read_chunk
+from ..output.shard_writer import ShardWriter
 from ..output.stage import Stage
 from ..querying.choosing import Chosen
 from ..records.columns import decode_columns
@@ -51,8 +51,7 @@ def _write_files(
         path.touch()
         with ShardWriter(path, compression) as writer:
             for chunk in batches(islice(payloads, len(file.indices)), len, _CHUNK_BYTES, _MAX_CHUNK_RECORDS):
-                if read_chunk(writer.append(chunk)) != chunk:
-                    raise StudioError(tr_lazy("The new file was not read back as written."), "record-differs", path)
+                writer.append(chunk)
                 merge_shapes(shapes, {key: KeyShape.of(column) for key, column in decode_columns(chunk).items()})
                 done += len(chunk)
                 progress.report("write", done, total)

@@ -13,7 +13,7 @@ from PIL import Image
 from making import by_name, classified, codes, encoded, photo, tf_pixels, tf_records, write, write_photos
 from tfrecord_studio.core import Cancelled, Job, Refused, StudioError, UsageError, check, convert
 from tfrecord_studio.core.checking import unit as checking
-from tfrecord_studio.core.conversion import plan, units, writer
+from tfrecord_studio.core.conversion import plan, units
 from tfrecord_studio.core.images.probe import digest_of
 from tfrecord_studio.core.images.source import FolderImages
 from tfrecord_studio.core.images.unchanged import read_checked_image
@@ -21,6 +21,8 @@ from tfrecord_studio.core.layouts import encoder
 from tfrecord_studio.core.layouts.field import Content, FieldOptions
 from tfrecord_studio.core.model.sample import Box, Sample
 from tfrecord_studio.core.output import background_disk
+from tfrecord_studio.core.output.chunk_offsets import ChunkOffsets
+from tfrecord_studio.core.output.shard_writer import ShardWriter
 from tfrecord_studio.core.records.columns import as_columns, as_records
 from tfrecord_studio.core.records.framing import framed
 from tfrecord_studio.core.tasks import LAYOUTS
@@ -49,13 +51,26 @@ def test_sorted_classes_are_mixed_and_the_bytes_do_not_depend_on_workers(tmp_pat
     assert contents(tmp_path / "one") == contents(tmp_path / "three") != contents(tmp_path / "other")
 
 
-@pytest.mark.parametrize("options", [{}, {"layout": "raw"}, {"rename_keys": {"image/encoded": "图" * 50}}])
-def test_planned_offsets_give_the_same_bytes_as_joined_parts(job, tmp_path, monkeypatch, options):
-    monkeypatch.setattr(plan, "_MAX_CHUNK_SAMPLES", 3)
+@pytest.mark.parametrize("options", [{}, {"layout": "raw"}, {"compression": "zlib"}])
+def test_chunks_give_the_same_bytes_whether_written_in_place_or_appended(job, tmp_path, monkeypatch, options):
+    monkeypatch.setattr(plan, "_MAX_CHUNK_SAMPLES", 2)
     convert(replace(job, **options))
-    monkeypatch.setattr("tfrecord_studio.core.conversion.writer._MIN_BYTES_TO_MEASURE", 0)
-    convert(replace(job, output=tmp_path / "placed", workers=2, **options))
-    assert contents(tmp_path / "placed") == contents(job.output)
+    honest = ChunkOffsets.claim
+
+    def late_for_some(offsets, number, size):
+        offset = honest(offsets, number, size)
+        return offset if number % 2 else None
+
+    monkeypatch.setattr(ChunkOffsets, "claim", late_for_some)
+    convert(replace(job, output=tmp_path / "mixed", workers=2, **options))
+    assert contents(tmp_path / "mixed") == contents(job.output)
+    assert len(tf_records(job.output, compression=options.get("compression", "").upper())) == 10
+
+
+def test_a_chunks_offset_is_known_once_all_before_it_have_a_size():
+    offsets = ChunkOffsets("none")
+    assert [offsets.claim(2, 300), offsets.claim(0, 100), offsets.claim(1, 20)] == [None, 0, 100]
+    assert [offsets.claim(3, 4), offsets.claim(1, 20), offsets.claim(4, 5)] == [420, 100, 424]
 
 
 def test_shards_differ_by_at_most_one_record_and_never_are_empty(job, tmp_path):
@@ -222,18 +237,27 @@ def test_a_record_that_differs_from_its_source_never_gets_a_final_name(job, monk
 
 
 @pytest.mark.parametrize("error", [-1, 1])
-def test_a_chunk_that_misses_its_measured_size_never_gets_a_final_name(job, monkeypatch, error):
-    monkeypatch.setattr(writer, "_MIN_BYTES_TO_MEASURE", 0)
-    monkeypatch.setattr(writer, "measure_unit", lambda unit: [size + error for size in units.measure_unit(unit)])
-    with pytest.raises(StudioError, match="damaged"):
+def test_a_chunk_that_misses_its_place_never_gets_a_final_name(job, monkeypatch, error):
+    monkeypatch.setattr(plan, "_MAX_CHUNK_SAMPLES", 5)
+    honest = ChunkOffsets.claim
+    monkeypatch.setattr(ChunkOffsets, "claim", lambda offsets, number, size: honest(offsets, number, size + error))
+    with pytest.raises(StudioError, match="not read back"):
         convert(job)
     assert not job.output.exists()
 
 
-@pytest.mark.parametrize("min_bytes_to_measure", [0, 10**9], ids=["in place", "appended"])
+@pytest.mark.parametrize("offset", [0, None], ids=["in place", "appended"])
+@pytest.mark.parametrize("change", [lambda data: data[:-1], lambda data: data[:50] + bytes(9) + data[59:]])
+def test_a_chunk_that_the_disk_does_not_keep_never_gets_a_final_name(job, monkeypatch, offset, change):
+    monkeypatch.setattr(ChunkOffsets, "claim", lambda *_: offset)
+    monkeypatch.setattr(units, "write_in_pieces", lambda file, data: file.write(change(data)))
+    with pytest.raises(StudioError, match="not read back"):
+        convert(job)
+    assert not job.output.exists()
+
+
 @pytest.mark.parametrize("task", ["classification", "ocr"])
-def test_a_record_with_another_image_never_gets_a_final_name(job, monkeypatch, task, min_bytes_to_measure):
-    monkeypatch.setattr(writer, "_MIN_BYTES_TO_MEASURE", min_bytes_to_measure)
+def test_a_record_with_another_image_never_gets_a_final_name(job, monkeypatch, task):
     honest = units.read_checked_image
     monkeypatch.setattr(units, "read_checked_image", lambda *file: honest(*file)[:-1] + b"x")
     with pytest.raises(StudioError, match="holds another image"):
@@ -263,7 +287,7 @@ def test_reading_back_compares_all_that_a_box_has(monkeypatch, name, change):
     record_encoder = encoder.RecordEncoder.of(LAYOUTS["detection"], FieldOptions())
 
     def difference():
-        heads = record_encoder.heads([Content(sample, b"", "jpeg", 1)], [0])
+        heads = record_encoder.heads([Content(sample, b"", "jpeg", 1)])
         return record_encoder.read_back(heads, [sample]).differences.get(0)
 
     assert difference() is None
@@ -280,10 +304,10 @@ def test_wrong_character_ids_never_get_a_final_name(job, monkeypatch, key):
 
 
 def test_only_what_has_been_read_back_leaves_the_systems_cache(job, monkeypatch):
-    steps, verify = [], writer.verify_unit
+    steps, take_in = [], ShardWriter.take_in
     monkeypatch.setattr(plan, "_MAX_CHUNK_SAMPLES", 2)
     monkeypatch.setattr(background_disk, "_BYTES_BETWEEN_SYNCS", 1)
-    monkeypatch.setattr(writer, "verify_unit", lambda unit: steps.append(("read", unit.place.offset)) or verify(unit))
+    monkeypatch.setattr(ShardWriter, "take_in", lambda it, chunk: steps.append(("read", it.size)) or take_in(it, chunk))
     monkeypatch.setattr(os, "POSIX_FADV_DONTNEED", 4, raising=False)
     monkeypatch.setattr(os, "posix_fadvise", lambda file, start, end, _: steps.append(("forget", end)), raising=False)
     assert convert(job).written == 10

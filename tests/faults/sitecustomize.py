@@ -12,7 +12,7 @@ def _is_writing():
     import sys
 
     frame = sys._getframe()
-    while frame and frame.f_code.co_name != "encode_unit":
+    while frame and frame.f_code.co_name != "write_unit":
         frame = frame.f_back
     return frame is not None
 

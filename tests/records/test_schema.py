@@ -291,7 +291,7 @@ def test_a_new_task_needs_only_its_own_module(tmp_path, monkeypatch):
     [layout] = Captioning.layouts
     sample = Sample(name="a.jpg", size=(64, 48), text="a cat")
     encoder = RecordEncoder.of(layout, FieldOptions())
-    [head] = encoder.heads([Content(sample, jpeg(), "jpeg", 1)], [len(jpeg())])
+    [head] = encoder.heads([Content(sample, jpeg(), "jpeg", 1)])
     payload = head + jpeg()
     other_sample = Sample(name="a.jpg", size=(64, 48), text="a dog")
     assert list(encoder.read_back([payload] * 2, [sample, other_sample]).differences) == [1]
