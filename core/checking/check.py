@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
 from ..dataset import Dataset, ResolvedSample
@@ -92,13 +91,13 @@ def check_dataset(
     progress: Progress,
     *,
     worker_count: int | None = None,
-    spool: Path | None = None,
+    defers: bool = False,
     for_editing: bool = False,
 ) -> CheckOutcome:
     """Probe the images, and check each sample against its own. Files that an earlier check saw are not decoded again.
 
-    `for_editing` also probes the images that are ruled out, since a later edit may bring them back. `spool` is a folder in
-    which images that had to be shrunk are left for the writer.
+    `for_editing` also probes the images that are ruled out, since a later edit may bring them back. With `defers`, a JPEG
+    that the writer must decode anyway is not decoded here, so the outcome holds only if writing succeeds.
     """
     total = len(dataset)
     images = images_of(dataset.labels)
@@ -106,12 +105,11 @@ def check_dataset(
     if total > FEW_IMAGES or total * mean_bytes > _FEW_BYTES or worker_count:
         workers.start(worker_count, check_unit.__module__)
     unit_size = max(1, min(int(_UNIT_BYTES // (mean_bytes + 1)), _MAX_UNIT_IMAGES, total // _MIN_UNITS))
-    shrinks = options.resizing.resize or options.resizing.max_side
     blank = CheckUnit(
         images=images,
         rules=CheckRules.of(dataset, options),
         decode=options.check == "full",
-        spool=str(spool) if spool and shrinks else None,
+        defers=defers,
     )
     is_large = total > _MAX_UNCOMPRESSED_SAMPLES
     samples = PackedList(Sample, compressed=is_large)

@@ -14,11 +14,11 @@ from ..images.image_file import Stamp
 from ..images.limits import ImageError
 from ..images.probe import probe_image
 from ..images.source import ImageSource, open_images
-from ..images.spool import has_room, probe_by_resizing
-from ..model.image_info import BadImage, ProbedImage
+from ..model.image_info import BadImage, ImageInfo, ProbedImage
 from ..model.packed import PackedList
 from ..model.sample import Sample
 from ..model.sample_index import SampleIndex
+from ..model.status import Status
 from ..tasks import TASKS
 from .sample import CheckRules, check_sample, index_entry
 
@@ -28,14 +28,14 @@ _decode_cached = msgpack.Decoder(tuple[Stamp, ProbedImage]).decode
 class CheckUnit(NamedTuple):
     """Samples that follow each other from the index `first` on. Only the images of those marked in `probed` are opened.
 
-    `cached` has what earlier checks found, by image name. With a `spool` folder, a JPEG that is to shrink is
-    checked by shrinking it, and the result is kept there for the writer. `crashed` says that opening an image killed us.
+    `cached` has what earlier checks found, by image name. With `defers`, a JPEG that the writer must decode anyway is left
+    for it to find damaged. `crashed` says that opening an image killed us.
     """
 
     images: ImageSource
     rules: CheckRules
     decode: bool
-    spool: str | None = None
+    defers: bool = False
     first: int = 0
     samples: PackedList[ResolvedSample] = PackedList(ResolvedSample)
     probed: bytes = b""
@@ -72,7 +72,7 @@ def _probe_sample(unit: CheckUnit, sample: Sample, to_cache: list[tuple[str, byt
     if sample.target_image is None or isinstance(image, BadImage):
         return image
     file = sample.target_image.file
-    target = _probe(unit._replace(spool=None), open_images(Path(file.folder)), file.name, file.path, to_cache)
+    target = _probe(unit._replace(defers=False), open_images(Path(file.folder)), file.name, file.path, to_cache)
     return replace(image, target=target)
 
 
@@ -93,17 +93,16 @@ def _probe(unit: CheckUnit, images: ImageSource, name: str, key: str, to_cache: 
         return BadImage(error.code)
     if not unit.decode:
         return probe_image(data, decode=False, measure=True)
-    if unit.spool and data.startswith(jpeg.SIGNATURE):
-        image = probe_by_resizing(data, unit.rules.resizing, unit.spool)
-    else:
-        image = probe_image(data, measure=True)
+    if unit.defers and data.startswith(jpeg.SIGNATURE):
+        image = probe_image(data, decode=False)
+        if isinstance(image, ImageInfo) and not image.flaw and not unit.rules.resizing.keeps_bytes(image):
+            return image
+    image = probe_image(data, measure=True)
     to_cache.append((key, msgpack.encode((stamp, image))))
     return image
 
 
 def check_unit(unit: CheckUnit) -> CheckResult:
-    if unit.spool and not has_room(unit.spool):
-        unit = unit._replace(spool=None)
     to_cache: list[tuple[str, bytes]] = []
     resolved = list(unit.samples)
     # Step by step for all samples, since decoding an image drives the other steps out of the processor's caches.
@@ -113,6 +112,8 @@ def check_unit(unit: CheckUnit) -> CheckResult:
     ]
     checked = list(map(check_sample, count(unit.first), resolved, images, repeat(unit.rules)))
     entries = list(map(index_entry, checked, images))
+    if unit.defers and any(entry.digest and entry.status is not Status.WRITTEN for entry in entries):
+        return check_unit(unit._replace(defers=False))  # The writer will never see that image.
     return CheckResult(
         samples=PackedList(Sample, (one.sample for one in checked)),
         images=new_image_list(images),

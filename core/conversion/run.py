@@ -24,7 +24,7 @@ from ..model.labels import EarlierIds, Labels
 from ..model.language import tr_lazy
 from ..model.problem import Problem
 from ..model.progress import Progress
-from ..model.stage_options import ReadOptions, TransformOptions, WriteOptions
+from ..model.stage_options import FindOptions, ReadOptions, TransformOptions, WriteOptions
 from ..output.destination import Destination
 from ..output.stage import Stage
 from ..processes.cluster import join_cluster
@@ -75,9 +75,9 @@ def _resolve(labels: Labels, edits: Edits, base: Base | None) -> Dataset:
 
 
 def _check(
-    job: Job, dataset: Dataset, base: Base | None, workers: Workers, progress: Progress, spool: Path | None = None
+    job: Job, dataset: Dataset, base: Base | None, workers: Workers, progress: Progress, defers: bool = False
 ) -> CheckOutcome:
-    outcome = check_and_search(job, dataset, workers, progress, spool)
+    outcome = check_and_search(job, dataset, workers, progress, defers)
     is_dealt = job.split or (base and base.shares)
     return outcome._replace(checked=replace(outcome.checked, keeps_splits=not is_dealt))
 
@@ -138,6 +138,16 @@ def _lost_by_replacing(
     return list(Changes(match, checked.sample_index, plan, checked.dataset.classes).problems())
 
 
+def _may_check_by_resizing(job: Job) -> bool:
+    """Whether to find damage in JPEGs while they are resized and written, so that each is decoded only once.
+
+    A search, a strict job and a resumed one must know of all damage before anything is written.
+    """
+    options = TransformOptions.of(job)
+    resizes = options.resizing.resize or options.resizing.max_side
+    return bool(resizes) and options.check == "full" and not (FindOptions.of(job).kinds or job.strict or job.resume)
+
+
 def run_check(job: Job, workers: Workers, progress: Progress) -> Report:
     base = _base(job, progress)
     with joined_cluster(job, workers):
@@ -159,13 +169,20 @@ def run_conversion(
         dataset = _resolve(*(previewed or (_labels(job, progress), Edits.of(job))), base)
         dataset.labels.detected.require_one_reading()
 
-        def check_and_write(job: Job) -> Report:
-            outcome = _check(job, dataset, base, workers, progress, stage.scratch)
+        def check_and_write(job: Job, defers: bool = False) -> Report:
+            outcome = _check(job, dataset, base, workers, progress, defers)
             plan, report = _plan(job, outcome, base, workers, progress)
             if is_replacing and base is None:
                 report.problems.extend(_lost_by_replacing(destination, outcome.checked, plan, progress))
             return write_output(job, outcome, plan, report, stage, workers, progress)
 
+        if _may_check_by_resizing(job):
+            try:
+                return check_and_write(job, defers=True)
+            except StudioError as error:  # A damaged image changes the plan, and may be the cause of any other error.
+                progress.stop_if_cancelled()
+                logging.getLogger(__name__).info("Starting again, with every image decoded first: %s", error)
+                job = replace(job, resume=True)
         try:
             return check_and_write(job)
         except StudioError as error:

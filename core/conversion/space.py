@@ -2,7 +2,6 @@
 
 import shutil
 
-from ..images.spool import spooled_bytes
 from ..model.errors import StudioError
 from ..model.files import show_bytes
 from ..model.language import tr_lazy
@@ -14,7 +13,7 @@ _BEST_COMPRESSION = 4  # How well the records compress is not known yet, and a g
 
 def require_space(stage: Stage, record_bytes: int, may_shrink: bool) -> None:
     needed = (record_bytes // _BEST_COMPRESSION if may_shrink else record_bytes) + _SPARE_BYTES
-    free = shutil.disk_usage(stage.folder).free + spooled_bytes(stage.scratch)
+    free = shutil.disk_usage(stage.folder).free
     if needed > free:
         message = tr_lazy(
             "The records need about {needed}, but only {free} is free.",

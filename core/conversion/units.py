@@ -8,7 +8,6 @@ from typing import NamedTuple
 from ..images.limits import ImageError
 from ..images.probe import digest_of, probe_image
 from ..images.source import ImageSource
-from ..images.spool import take_spooled
 from ..images.unchanged import read_checked_image
 from ..layouts.encoder import RecordEncoder
 from ..layouts.field import Content
@@ -62,8 +61,6 @@ class WrittenChunk(NamedTuple):
 
 def _converted(unit: WriteUnit, name: str, image: ImageInfo, data: bytes) -> bytes:
     """The bytes that go into the record, for a file that cannot go in as it is. Raises StudioError."""
-    if unit.scratch and (spooled := take_spooled(unit.scratch, image.digest)):
-        return spooled
     from ..images.render import stored_bytes
 
     try:

@@ -1,7 +1,6 @@
 """The check of a job's dataset, with the search that the job asks for."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from ..checking.check import CheckOutcome, check_dataset
 from ..dataset import Dataset
@@ -12,7 +11,7 @@ from ..processes.pool import Workers
 
 
 def check_and_search(
-    job: Job, dataset: Dataset, workers: Workers, progress: Progress, spool: Path | None = None
+    job: Job, dataset: Dataset, workers: Workers, progress: Progress, defers: bool = False
 ) -> CheckOutcome:
     options = FindOptions.of(job)
     outcome = check_dataset(
@@ -21,7 +20,7 @@ def check_and_search(
         workers,
         progress,
         worker_count=job.workers,
-        spool=spool,
+        defers=defers,
         for_editing=bool(options.kinds),  # A left-out image may link two others, here as in the window.
     )
     if not options.kinds:

@@ -8,6 +8,7 @@ from threading import Event
 
 import numpy as np
 import pytest
+import simplejpeg
 from PIL import Image
 
 from making import by_name, classified, codes, encoded, photo, tf_pixels, tf_records, write, write_photos
@@ -391,8 +392,37 @@ def test_checking_by_resizing_finds_the_same_damage_and_writes_the_same_bytes(tm
     files = {"a/0.jpg": noise, "a/copy.jpg": noise, "b/0.jpg": encoded(photo()), "b/bad.jpg": noise[:900] + noise[-2:]}
     for name, content in files.items():
         write(tmp_path / "images" / name, content)
-    # The second check is the first one's from the cache, and so resizes nothing.
-    first, second = (convert(Job(tmp_path / "images", output=tmp_path / name, **options)) for name in "12")
+    first = convert(Job(tmp_path / "images", output=tmp_path / "1", **options))
+    # A resumed job decodes every image before it writes any.
+    second = convert(Job(tmp_path / "images", output=tmp_path / "2", resume=True, **options))
     assert [problem.image for problem in first.problems if problem.action == "skipped"] == ["b/bad.jpg"]
     assert first.files[0].path.read_bytes() == second.files[0].path.read_bytes()
     assert len(tf_records(first.files[0].path)) == 3
+
+
+def damaged_within():
+    """A JPEG whose header and end marker are sound."""
+    noise = encoded(Image.effect_noise((64, 48), 90).convert("RGB"), quality=100)
+    return noise[:900] + noise[-2:]
+
+
+def test_a_sound_jpeg_that_is_resized_is_decoded_once(job, monkeypatch):
+    decoded, honest = [], simplejpeg.decode_jpeg
+    monkeypatch.setattr(simplejpeg, "decode_jpeg", lambda *args, **more: decoded.append(1) or honest(*args, **more))
+    assert convert(replace(job, resize=(20, 20), layout="raw")).written == len(decoded) == 10
+
+
+def test_damage_in_a_late_shard_of_resized_images_gives_what_a_check_beforehand_does(job, tmp_path):
+    write(job.image_folder / "0009.jpg", damaged_within())
+    job = replace(job, resize=(20, 20), shards=4, shuffle=False, workers=2)
+    assert codes(convert(job)) == ["image-damaged"]
+    convert(replace(job, output=tmp_path / "checked", resume=True))
+    assert contents(job.output) == contents(tmp_path / "checked")
+    assert len(tf_records(job.output)) == 9
+
+
+def test_a_damaged_image_is_named_even_if_its_boxes_keep_it_from_being_resized(tmp_path):
+    images = write_photos(tmp_path / "images", ["good.jpg"])
+    write(images / "bad.jpg", damaged_within())
+    labels = write(tmp_path / "boxes.csv", "good.jpg,1,1,20,20,cat\nbad.jpg,500,500,600,600,cat\n")
+    assert "image-damaged" in codes(convert(Job(images, labels, tmp_path / "out", resize=(20, 20))))
