@@ -8,11 +8,12 @@ from contextlib import contextmanager
 from threading import Event
 from typing import TYPE_CHECKING
 
-from .conversion.early_start import start_workers_early
+from .conversion.early_start import may_check_by_resizing, start_workers_early
 from .model.errors import UsageError, as_studio_errors, wrong_option_value
 from .model.job import Job, PathLike, absolute
 from .model.progress import Progress, ProgressEvent
 from .model.rewriting import Choice, Rewriting
+from .processes.pool import Workers
 
 if TYPE_CHECKING:  # Each function imports what it needs, which keeps every command's start short.
     from .conversion.corrected.target import Target
@@ -47,10 +48,11 @@ def check(
     """
     with _reporting(progress, cancel) as reporter:
         target = _label_target(job, save_labels, save_format)
-        with start_workers_early(job, reporter) as workers:
+        with Workers(reporter) as workers:
+            ahead = start_workers_early(job, workers, probes_ahead=True)
             from .conversion.run import run_check
 
-            report = run_check(job, workers, reporter)
+            report = run_check(job, workers, reporter, ahead)
         if target and report._checked is not None:
             from .conversion.corrected.save import save_corrected_labels
 
@@ -74,10 +76,11 @@ def _label_target(job: Job, path: PathLike | None, format_name: str | None) -> "
 
 def convert(job: Job, *, progress: OnProgress = None, cancel: Event | None = None) -> "Report":
     """Check, write, read back and publish. The output appears whole or not at all."""
-    with _reporting(progress, cancel) as reporter, start_workers_early(job, reporter) as workers:
+    with _reporting(progress, cancel) as reporter, Workers(reporter) as workers:
+        ahead = start_workers_early(job, workers, probes_ahead=not may_check_by_resizing(job))
         from .conversion.run import run_conversion
 
-        return run_conversion(job, workers, reporter)
+        return run_conversion(job, workers, reporter, ahead)
 
 
 def save_job(job: Job, path: PathLike) -> None:

@@ -44,8 +44,10 @@ def _mean_file_bytes(labels: Labels, images: ImageSource) -> float:
     return sum(sizes) / len(sizes) if sizes else 0
 
 
-def _units(dataset: Dataset, blank: CheckUnit, size: int, cache: Cache, for_editing: bool) -> Iterator[CheckUnit]:
-    """Copies of `blank`, each with the next `size` samples."""
+def _units(
+    dataset: Dataset, blank: CheckUnit, size: int, cache: Cache, ahead: dict[str, bytes], for_editing: bool
+) -> Iterator[CheckUnit]:
+    """Copies of `blank`, each with the next `size` samples and what is known of their images."""
     all_rows = enumerate(dataset.all_rows())
     has_image = dataset.labels.has_image + b"\1" * len(dataset.added)
     for first in range(0, len(dataset), size):
@@ -59,9 +61,11 @@ def _units(dataset: Dataset, blank: CheckUnit, size: int, cache: Cache, for_edit
                 for resolved, is_left_out in zip(samples, left_out, strict=True)
             )
         cached = {} if cache.empty else cache.get([key for resolved in samples for key in cache_keys(resolved.sample)])
-        images = blank.images.part(resolved.sample.name for resolved in samples)
+        names = [resolved.sample.name for resolved in samples]
+        found = {name: ahead.pop(name) for name in names if name in ahead}
+        images = blank.images.part(names)
         packed = PackedList(ResolvedSample, samples)
-        yield blank._replace(images=images, first=first, samples=packed, probed=probed, cached=cached)
+        yield blank._replace(images=images, first=first, samples=packed, probed=probed, cached=cached, ahead=found)
 
 
 def _results(units: Iterator[CheckUnit], workers: Workers) -> Iterator[CheckResult]:
@@ -93,11 +97,13 @@ def check_dataset(
     worker_count: int | None = None,
     defers: bool = False,
     for_editing: bool = False,
+    ahead: dict[str, bytes] | None = None,
 ) -> CheckOutcome:
     """Probe the images, and check each sample against its own. Files that an earlier check saw are not decoded again.
 
     `for_editing` also probes the images that are ruled out, since a later edit may bring them back. With `defers`, a JPEG
-    that the writer must decode anyway is not decoded here, so the outcome holds only if writing succeeds.
+    that the writer must decode anyway is not decoded here, so the outcome holds only if writing succeeds. `ahead` is
+    what `ProbesAhead` has found, and is used up.
     """
     total = len(dataset)
     images = images_of(dataset.labels)
@@ -116,7 +122,7 @@ def check_dataset(
     probed_images = new_image_list(compressed=is_large)
 
     def index_parts(cache: Cache) -> Iterator[SampleIndex]:
-        for result in _results(_units(dataset, blank, unit_size, cache, for_editing), workers):
+        for result in _results(_units(dataset, blank, unit_size, cache, ahead or {}, for_editing), workers):
             samples.extend(result.samples)
             probed_images.extend(result.images)
             cache.put(result.to_cache)

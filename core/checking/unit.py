@@ -5,12 +5,11 @@ from itertools import count, repeat
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec import msgpack
 from msgspec.structs import replace
 
 from ..dataset import ResolvedSample
 from ..images import jpeg
-from ..images.image_file import Stamp
+from ..images.cache import cache_entry, decode_cache_entry
 from ..images.limits import ImageError
 from ..images.probe import probe_image
 from ..images.source import ImageSource, open_images
@@ -22,14 +21,12 @@ from ..model.status import Status
 from ..tasks import TASKS
 from .sample import CheckRules, check_sample, index_entry
 
-_decode_cached = msgpack.Decoder(tuple[Stamp, ProbedImage]).decode
-
 
 class CheckUnit(NamedTuple):
     """Samples that follow each other from the index `first` on. Only the images of those marked in `probed` are opened.
 
-    `cached` has what earlier checks found, by image name. With `defers`, a JPEG that the writer must decode anyway is left
-    for it to find damaged. `crashed` says that opening an image killed us.
+    `cached` has what earlier checks found, by image name, and `ahead` what this one has found already. With `defers`, a
+    JPEG that the writer must decode anyway is left for it to find damaged. `crashed` says that opening an image killed us.
     """
 
     images: ImageSource
@@ -40,6 +37,7 @@ class CheckUnit(NamedTuple):
     samples: PackedList[ResolvedSample] = PackedList(ResolvedSample)
     probed: bytes = b""
     cached: Mapping[str, bytes] = {}
+    ahead: Mapping[str, bytes] = {}
     crashed: bool = False
 
 
@@ -79,9 +77,12 @@ def _probe_sample(unit: CheckUnit, sample: Sample, to_cache: list[tuple[str, byt
 def _probe(unit: CheckUnit, images: ImageSource, name: str, key: str, to_cache: list[tuple[str, bytes]]) -> ProbedImage:
     if unit.crashed:
         return BadImage("image-crashed")
+    if key in unit.ahead:
+        to_cache.append((key, unit.ahead[key]))
+        return decode_cache_entry(unit.ahead[key])[1]
     try:
         if key in unit.cached:
-            cached_stamp, cached_image = _decode_cached(unit.cached[key])
+            cached_stamp, cached_image = decode_cache_entry(unit.cached[key])
             if cached_stamp == images.stamp(name):
                 return cached_image
         data, stamp = images.read(name)
@@ -98,7 +99,7 @@ def _probe(unit: CheckUnit, images: ImageSource, name: str, key: str, to_cache: 
         if isinstance(image, ImageInfo) and not image.flaw and not unit.rules.resizing.keeps_bytes(image):
             return image
     image = probe_image(data, measure=True)
-    to_cache.append((key, msgpack.encode((stamp, image))))
+    to_cache.append((key, cache_entry(stamp, image)))
     return image
 
 

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
+from ..checking.ahead import ProbesAhead
 from ..checking.check import CheckOutcome
 from ..checking.checked import CheckedDataset
 from ..checking.diagnosis import likely_cause
@@ -24,12 +25,13 @@ from ..model.labels import EarlierIds, Labels
 from ..model.language import tr_lazy
 from ..model.problem import Problem
 from ..model.progress import Progress
-from ..model.stage_options import FindOptions, ReadOptions, TransformOptions, WriteOptions
+from ..model.stage_options import ReadOptions, TransformOptions, WriteOptions
 from ..output.destination import Destination
 from ..output.stage import Stage
 from ..processes.cluster import join_cluster
 from ..processes.pool import Workers
 from .changes import Changes
+from .early_start import may_check_by_resizing
 from .output import record_settings, require_room, write_output
 from .plan import Plan, make_plan
 from .report import Refused, Report
@@ -75,9 +77,15 @@ def _resolve(labels: Labels, edits: Edits, base: Base | None) -> Dataset:
 
 
 def _check(
-    job: Job, dataset: Dataset, base: Base | None, workers: Workers, progress: Progress, defers: bool = False
+    job: Job,
+    dataset: Dataset,
+    base: Base | None,
+    workers: Workers,
+    progress: Progress,
+    ahead: dict[str, bytes],
+    defers: bool = False,
 ) -> CheckOutcome:
-    outcome = check_and_search(job, dataset, workers, progress, defers)
+    outcome = check_and_search(job, dataset, workers, progress, defers, ahead)
     is_dealt = job.split or (base and base.shares)
     return outcome._replace(checked=replace(outcome.checked, keeps_splits=not is_dealt))
 
@@ -138,26 +146,21 @@ def _lost_by_replacing(
     return list(Changes(match, checked.sample_index, plan, checked.dataset.classes).problems())
 
 
-def _may_check_by_resizing(job: Job) -> bool:
-    """Whether to find damage in JPEGs while they are resized and written, so that each is decoded only once.
-
-    A search, a strict job and a resumed one must know of all damage before anything is written.
-    """
-    options = TransformOptions.of(job)
-    resizes = options.resizing.resize or options.resizing.max_side
-    return bool(resizes) and options.check == "full" and not (FindOptions.of(job).kinds or job.strict or job.resume)
-
-
-def run_check(job: Job, workers: Workers, progress: Progress) -> Report:
+def run_check(job: Job, workers: Workers, progress: Progress, ahead: ProbesAhead | None) -> Report:
     base = _base(job, progress)
     with joined_cluster(job, workers):
-        outcome = _check(job, _resolve(_labels(job, progress), Edits.of(job), base), base, workers, progress)
+        dataset = _resolve(_labels(job, progress), Edits.of(job), base)
+        outcome = _check(job, dataset, base, workers, progress, ahead.stop() if ahead else {})
         _, report = _plan(job, outcome, base, workers, progress)
     return report
 
 
 def run_conversion(
-    job: Job, workers: Workers, progress: Progress, previewed: tuple[Labels, Edits] | None = None
+    job: Job,
+    workers: Workers,
+    progress: Progress,
+    ahead: ProbesAhead | None = None,
+    previewed: tuple[Labels, Edits] | None = None,
 ) -> Report:
     """With `previewed` labels, those very ones are written, whatever their files hold by now."""
     destination = Destination.of(WriteOptions.of(job))
@@ -168,15 +171,16 @@ def run_conversion(
         base = _base(job, progress)
         dataset = _resolve(*(previewed or (_labels(job, progress), Edits.of(job))), base)
         dataset.labels.detected.require_one_reading()
+        probed = ahead.stop() if ahead else {}
 
         def check_and_write(job: Job, defers: bool = False) -> Report:
-            outcome = _check(job, dataset, base, workers, progress, defers)
+            outcome = _check(job, dataset, base, workers, progress, probed, defers)
             plan, report = _plan(job, outcome, base, workers, progress)
             if is_replacing and base is None:
                 report.problems.extend(_lost_by_replacing(destination, outcome.checked, plan, progress))
             return write_output(job, outcome, plan, report, stage, workers, progress)
 
-        if _may_check_by_resizing(job):
+        if may_check_by_resizing(job):
             try:
                 return check_and_write(job, defers=True)
             except StudioError as error:  # A damaged image changes the plan, and may be the cause of any other error.

@@ -11,7 +11,12 @@ from ..processes.pool import Workers
 
 
 def check_and_search(
-    job: Job, dataset: Dataset, workers: Workers, progress: Progress, defers: bool = False
+    job: Job,
+    dataset: Dataset,
+    workers: Workers,
+    progress: Progress,
+    defers: bool = False,
+    ahead: dict[str, bytes] | None = None,
 ) -> CheckOutcome:
     options = FindOptions.of(job)
     outcome = check_dataset(
@@ -21,6 +26,7 @@ def check_and_search(
         progress,
         worker_count=job.workers,
         defers=defers,
+        ahead=ahead,
         for_editing=bool(options.kinds),  # A left-out image may link two others, here as in the window.
     )
     if not options.kinds:

@@ -9,10 +9,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from msgspec import msgpack
 from xxhash import xxh3_64_hexdigest, xxh32_intdigest
 
 from ..model.files import checked_content, with_checksum, write_whole
 from ..model.folders import cache_folder
+from ..model.image_info import ProbedImage
+from .image_file import Stamp
 from .source import ImageSource
 
 _VERSION = 5  # Raise it when the same bytes can be probed otherwise, or the entries change their form.
@@ -29,6 +32,12 @@ _UNAVAILABLE = (
     sqlite3.SQLITE_PROTOCOL,
 )
 _PRIMARY_CODE_MASK = 0xFF
+
+decode_cache_entry = msgpack.Decoder(tuple[Stamp, ProbedImage]).decode
+
+
+def cache_entry(stamp: Stamp, image: ProbedImage) -> bytes:
+    return msgpack.encode((stamp, image))
 
 
 def cache_of(images: ImageSource, kind: str = "") -> "Cache":
@@ -89,9 +98,11 @@ class Cache:
     def put(self, entries: list[tuple[str, bytes]]) -> None:
         with self._optional():
             if self._database and entries:
-                rows = [(name, probed, xxh32_intdigest(probed)) for name, probed in entries]
+                # One statement, since `executemany` gives up the GIL for each row.
+                placeholders = ",".join(["(?, ?, ?)"] * len(entries))
+                values = [value for name, probed in entries for value in (name, probed, xxh32_intdigest(probed))]
                 with self._database:
-                    self._database.executemany("INSERT OR REPLACE INTO images VALUES (?, ?, ?)", rows)
+                    self._database.execute(f"INSERT OR REPLACE INTO images VALUES {placeholders}", values)
 
     def clear(self) -> None:
         with self._optional():

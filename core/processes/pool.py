@@ -52,7 +52,7 @@ class ChildPool(ThreadPoolExecutor):
     would otherwise slow us down while we import, read the labels and hand out their work.
     """
 
-    def __init__(self, size: int, preload: str) -> None:
+    def __init__(self, size: int, preload: str | None) -> None:
         super().__init__(size)
         self._children = [Child(polite=True) for _ in range(size)]
         self._idle_slots: SimpleQueue[int] = SimpleQueue()
@@ -60,7 +60,8 @@ class ChildPool(ThreadPoolExecutor):
         self._stopping = False
         for slot in range(size):
             self._idle_slots.put(slot)
-            self.submit(_preload, preload)
+            if preload:
+                self.submit(_preload, preload)
 
     def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
         return super().submit(self._call_in_child, fn, *args, **kwargs)
@@ -95,7 +96,7 @@ class Workers:
         self._progress = progress
         self._executor: Executor | None = None
         self._crash_error: type[Exception] = ChildDied
-        self._size = 1
+        self.size = 1
 
     def __enter__(self) -> Self:
         return self
@@ -104,16 +105,16 @@ class Workers:
         if self._executor:
             self._executor.shutdown()
 
-    def start(self, size: int | None, preload: str) -> None:
+    def start(self, size: int | None, preload: str | None = None) -> None:
         """Start child processes, unless there are workers already. They import the module `preload` meanwhile."""
         if not self._executor:
-            self._size = size or core_count()
-            self._executor = ChildPool(self._size, preload)
+            self.size = size or core_count()
+            self._executor = ChildPool(self.size, preload)
 
     def use(self, executor: Executor, size: int, crash_error: type[Exception]) -> None:
         """Run units on `executor`, which has `size` workers and raises `crash_error` when one dies."""
         self._executor = executor
-        self._size = size
+        self.size = size
         self._crash_error = crash_error
 
     def map(
@@ -142,7 +143,7 @@ class Workers:
             return
         # A unit is submitted only when it is taken from this generator.
         submissions = ((unit, executor.submit(function, unit, **keywords(unit))) for unit in units)
-        in_flight = deque(islice(submissions, self._size * ahead))
+        in_flight = deque(islice(submissions, self.size * ahead))
         while in_flight:
             unit, future = in_flight.popleft()
             if self._ends_in_crash(future):
@@ -151,18 +152,21 @@ class Workers:
             if has_crashed and rescue:
                 result = rescue(unit)
             elif error := future.exception():
-                self._abandon([later for _, later in in_flight])
+                self.withdraw([later for _, later in in_flight])  # The caller may try the same work again.
                 raise ChildDied(str(error), "worker-died") if has_crashed else error
             else:
                 result = future.result()
             in_flight.extend(islice(submissions, 1))
             yield result
 
-    def _abandon(self, futures: list[Future[Any]]) -> None:
-        """Leave none of these running, since the caller may try the same work again. Raises Cancelled."""
-        running = [future for future in futures if not future.cancel()]
-        for future in running:
-            self._ends_in_crash(future)
+    def offer(self, function: Callable[[Unit], Result], units: Iterable[Unit]) -> list[Future[Result]]:
+        """Give the workers something that need not be done. Without workers, it is not."""
+        return [self._executor.submit(function, unit) for unit in units] if self._executor else []
+
+    def withdraw(self, futures: list[Future[Result]]) -> list[Result]:
+        """Cancel the units that have not started, and wait for the others. Returns the results of those that succeed."""
+        started = [future for future in futures if not future.cancel()]
+        return [future.result() for future in started if not (self._ends_in_crash(future) or future.exception())]
 
     def _ends_in_crash(self, future: Future[Any]) -> bool:
         """Wait for `future`, and say whether its worker died. Raises Cancelled."""

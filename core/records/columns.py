@@ -54,6 +54,10 @@ _FLAT = _flat_classes()
 
 def _column(features: Sequence[Any]) -> Column:
     """From each record's serialised Feature, or None. Raises DecodeError."""
+    if features[0] and features.count(features[0]) == len(features):  # As with a format, or a count of channels.
+        common = decode_feature(features[0])
+        if len(common.values) == 1:
+            return Feature(common.kind, common.values * len(features))
     if all(features):
         merged = _FLAT["Lists"].FromString(b"".join(features))
         for kind in KINDS:

@@ -42,6 +42,7 @@ def framed(*parts: Sequence[bytes]) -> bytes:
     return b"".join(chain.from_iterable(zip(headers, *parts, footers, strict=True)))
 
 
+@lru_cache(1 << 14)
 def payload_length(header: bytes) -> int | None:
     """The length that a record's header states; None if the header is cut short or fails its checksum."""
     if len(header) < HEADER_BYTES:

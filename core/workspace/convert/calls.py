@@ -97,11 +97,12 @@ def summarise(job: Job, dataset: Planned, request: BaseRequest | None, progress:
 
 def convert(job: Job, labels: Labels, edits: Edits, progress: Progress) -> tuple[Report, dict[str, dict[str, int]]]:
     """The report without its problems and changes, which the window has, and the label maps that are now at the output."""
-    with start_workers_early(job, progress) as workers:
+    with Workers(progress) as workers:
+        start_workers_early(job, workers, probes_ahead=False)
         from ...conversion.run import run_conversion
         from ...labels.parse import label_maps_near_output
 
-        report = run_conversion(edits.samples.written_into(job, labels), workers, progress, (labels, edits))
+        report = run_conversion(edits.samples.written_into(job, labels), workers, progress, previewed=(labels, edits))
     label_maps = label_maps_near_output(Path(job.output), report.classes) if job.output else {}
     return replace(
         report, problems=ProblemList(), _checked=None, _plan=None, _near_copies=None, changes=None
