@@ -19,7 +19,8 @@ from ..tasks.spec import TaskSpec
 from .splitting import split_samples
 
 SHARD_BYTES = 150_000_000
-_CHUNK_BYTES = 3_000_000
+_PLAIN_CHUNK_BYTES = 6_000_000
+_COMPRESSED_CHUNK_BYTES = 3_000_000  # Another size would change the bytes of the shards that a job writes.
 _MAX_CHUNK_SAMPLES = 500
 _BYTES_AROUND_AN_IMAGE = 250
 _BYTES_PER_BOX = 30
@@ -134,6 +135,7 @@ def make_plan(
     layout = _layout(task, sample_index, transform, options)
     splits, problems, shares = split_samples(sample_index, moved, options, earlier)
     record_bytes = _record_bytes(sample_index, transform.resizing)
+    chunk_bytes = _PLAIN_CHUNK_BYTES if options.compression == "none" else _COMPRESSED_CHUNK_BYTES
     shards = []
     summaries = []
     for split, samples in splits.items():
@@ -142,7 +144,7 @@ def make_plan(
         written_bytes = int(record_bytes[samples].sum())
         read_bytes = int(sample_index.file_bytes[samples].sum())
         bytes_per_sample = max(written_bytes, read_bytes) / len(samples)
-        chunk_samples = max(1, min(int(_CHUNK_BYTES / bytes_per_sample), _MAX_CHUNK_SAMPLES))
+        chunk_samples = max(1, min(int(chunk_bytes / bytes_per_sample), _MAX_CHUNK_SAMPLES))
         shard_count = min(len(samples), options.shards or math.ceil(written_bytes / SHARD_BYTES))
         names = shard_names(options, split, len(splits) == 1, shard_count)
         for name, members in zip(names, np.array_split(samples, len(names)), strict=True):
