@@ -181,7 +181,8 @@ def test_every_real_file_is_queried_saved_and_compared(user, real_record_files, 
     for number, file in enumerate(real_record_files):
         viewer = view(user, file)
         count = len(open_records(file))
-        assert len(ask(user, "index >= 0")) == count
+        shown = ask(user, "index >= 0")
+        assert shown is not None and len(shown) == count, (file, viewer.query_banner.text)
         assert len(payloads(*save_as(user, tmp_path / str(number)))) == count
         viewer.changes.old_path.choose([tmp_path / str(number)])
         settle(user)
