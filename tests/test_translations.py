@@ -10,7 +10,14 @@ import pytest
 
 from making import ROOT
 from tfrecord_studio.core.model.causes import CAUSES
-from tfrecord_studio.core.model.language import for_command_line, set_language, tr, tr_lazy, word_for_window
+from tfrecord_studio.core.model.language import (
+    for_command_line,
+    join_sentences,
+    set_language,
+    tr,
+    tr_lazy,
+    word_for_window,
+)
 from tfrecord_studio.core.model.options import OPTIONS
 
 CATALOGUE = json.loads((ROOT / "resources" / "i18n" / "zh_CN.json").read_bytes())
@@ -135,3 +142,8 @@ def test_the_chinese_uses_none_of_the_rejected_terms():
         for english, chinese in CATALOGUE.items()
         if word in chinese and re.search(rf"\b{term}(e?s)?\b", english, re.IGNORECASE)
     ] == []
+
+
+def test_sentences_are_joined_as_their_language_does():
+    assert join_sentences(["One.", "", "Two."]) == "One. Two."
+    assert join_sentences(["一。", "Disk full.", "二。"]) == "一。Disk full. 二。"

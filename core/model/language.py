@@ -8,7 +8,7 @@ template, before its fields are filled in, so it never touches a user's own text
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from numbers import Integral
 from string import Formatter
@@ -136,6 +136,11 @@ def flags_in(text: Text) -> set[str]:
     """The flags of the options that a text refers to. They are taken from its templates, never from a user's words."""
     parts = text.parts() if isinstance(text, Message) else ()
     return {flag for part in parts for flag in _FLAG.findall(part.template)}
+
+
+def join_sentences(sentences: Iterable[str]) -> str:
+    """Those that are not empty, one after another. Chinese has no space after a full stop."""
+    return "".join(one if one.endswith("。") else f"{one} " for one in sentences if one).rstrip()
 
 
 def join_texts(*parts: Text | None, separator: str = " ") -> Message:

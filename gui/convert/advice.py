@@ -13,7 +13,7 @@ from ...core.model.added_sources import SourceError
 from ...core.model.encodings import GUESSED_ENCODING
 from ...core.model.errors import StudioError
 from ...core.model.labels import LabelSet, UnreadTable
-from ...core.model.language import N_, tr
+from ...core.model.language import N_, join_sentences, tr
 from ...core.model.problem import Problem
 from ...core.model.rivals import Tie
 from ...core.model.status import Status
@@ -140,7 +140,7 @@ class Advice(Banner):
         if "label-map-differs" in groups:
             yield self._about(groups["label-map-differs"][0], {})
         if plan_notes:
-            yield _Hint(" ".join(plan_notes), " ".join(plan_notes), "info", {})
+            yield _Hint(join_sentences(plan_notes), join_sentences(plan_notes), "info", {})
 
     def _about(self, problem: Problem, actions: Actions) -> _Hint:
         text = tr("{cause}: {example}", cause=problem.cause, example=problem.describe())

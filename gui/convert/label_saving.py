@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QFileDial
 from shiboken6 import isValid
 
 from ...core.model.errors import Cancelled, StudioError
-from ...core.model.language import tr
+from ...core.model.language import join_sentences, tr
 from ...core.workspace.convert.label_saving import LabelSaving
 from ...core.workspace.convert.workspace import ConvertWorkspace
 from ..desktop import show_in_folder
@@ -132,7 +132,7 @@ def _show_result(banner: Banner, saved: SavedLabels) -> None:
     if remarks:
         actions[tr("Details")] = partial(tell, banner, "\n\n".join([str(saved.path), *remarks]))
     actions[tr("Show in folder")] = partial(show_in_folder, saved.path)
-    banner.say(" ".join(sentences), "warning" if remarks else "good", actions)
+    banner.say(join_sentences(sentences), "warning" if remarks else "good", actions)
 
 
 def _show_failure(banner: Banner, error: StudioError) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from ...core.model.errors import StudioError
 from ...core.model.files import show_bytes
-from ...core.model.language import tr
+from ...core.model.language import join_sentences, tr
 from ...core.model.status import Status
 from ...core.workspace.convert.conversion import EarlierOutput
 from ...core.workspace.convert.workspace import ConvertWorkspace
@@ -189,4 +189,4 @@ class RunControls(QObject):
             tr("Show in folder"): partial(show_in_folder, files[0]),
         }
         self._shows_report = True
-        self.result.say(" ".join([*parts, tensorflow]).strip(), tone, actions)
+        self.result.say(join_sentences([*parts, tensorflow]), tone, actions)

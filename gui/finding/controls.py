@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from ...core.model.findings import FLAW_CODES, WRONG_LABELS
-from ...core.model.language import tr
+from ...core.model.language import join_sentences, tr
 from ...core.model.options import FINDING_KINDS
 from ...core.workspace.browsing.query import GROUPED, Value
 from ...core.workspace.finding.review import Review
@@ -115,9 +115,9 @@ class FindControls(QObject):
         if has_no_model or search.needs_model:
             actions = {tr("Get the model…"): self._get_model, **actions}
         if failure:  # Its details can be long, and so come last.
-            self.banner.say(" ".join([*sentences, failure.message]), "warning", actions)
+            self.banner.say(join_sentences([*sentences, failure.message]), "warning", actions)
         elif sentences:
-            self.banner.say(" ".join(sentences), "info" if actions else "good", actions)
+            self.banner.say(join_sentences(sentences), "info" if actions else "good", actions)
 
     def _get_model(self) -> None:
         if ask_for_model(self._browser, self._search.model):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Signal
 
-from ...core.model.language import tr
+from ...core.model.language import join_sentences, tr
 from ...core.model.problem import Problem
 from ...core.model.problem_list import ProblemList
 from ...core.workspace.viewer.workspace import ViewerWorkspace
@@ -48,7 +48,7 @@ class Advice(Banner):
             sentences.append(tr("This set has {count:more shard|more shards} in the folder.", count=count))
             actions[tr("Open them together")] = self._workspace.open_with_siblings
         if sentences:
-            self.say(" ".join(sentences), tone, actions)
+            self.say(join_sentences(sentences), tone, actions)
 
     def show_audit(self) -> None:
         """Tell of the audit's problems, unless another message is on show."""

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QTableWidget, QTableWidgetItem, QWidget
 
 from ...core.model.errors import UsageError
-from ...core.model.language import tr
+from ...core.model.language import join_sentences, tr
 from ...core.model.option import MAX_NUMBER
 from ...core.model.options import OPTIONS
 from ...core.model.rewriting import Rewriting
@@ -112,7 +112,7 @@ class RewriteDialog(QDialog):
         texts = [tr("Your edits of {count:record|records} are applied.", count=applied)] if applied else []
         if others:
             texts.append(tr("Your edits of {count:record|records} not on show are not saved.", count=others))
-        self.edits.setText(" ".join(texts))
+        self.edits.setText(join_sentences(texts))
         self.edits.setVisible(bool(texts))
 
     def accept(self) -> None:

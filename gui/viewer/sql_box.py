@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
 from ...core.model.causes import DAMAGE_CODES
-from ...core.model.language import tr
+from ...core.model.language import join_sentences, tr
 from ...core.model.problem import Problem
 from ...core.model.sql import as_typed, name_being_typed
 from ...core.workspace.viewer.workspace import ViewerWorkspace
@@ -125,6 +125,6 @@ class QueryBanner(Banner):
         if not DAMAGE_CODES.isdisjoint(damage.groups()):
             gaps.append(tr("Not all could be read: {problem}", problem=damage[0].describe()))
         if gaps:
-            self.say(" ".join([tr("{count:record fits|records fit}.", count=count), *gaps]), "warning")
+            self.say(join_sentences([tr("{count:record fits|records fit}.", count=count), *gaps]), "warning")
         else:
             self.hide()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from ...core.model.language import tr
+from ...core.model.language import join_sentences, tr
 from .clamped_label import ClampedLabel
 from .controls import button, row
 
@@ -41,5 +41,5 @@ class GroupsBar(QWidget):
             sentences.append(
                 tr("The labels differ within {n:group|groups}, where you must choose.", n=counts.disagreeing)
             )
-        self.text.setText(" ".join(sentences))
+        self.text.setText(join_sentences(sentences))
         self.keep_best.setEnabled(counts.surplus > 0)

@@ -12,7 +12,7 @@ from ...model.added_sources import AddedSource
 from ...model.errors import StudioError
 from ...model.job import Job
 from ...model.labels import EarlierIds
-from ...model.language import tr
+from ...model.language import join_sentences, tr
 from ...model.stage_options import WriteOptions
 from ...output.destination import Destination
 from ..events import Event
@@ -190,7 +190,7 @@ class Growth:
             sentences.append(tr("{count:class gets|classes get} another id.", count=counts.new_ids))
         elif earlier and earlier.ids.classes:
             sentences.append(tr("Classes keep their ids."))
-        return " ".join(sentences)
+        return join_sentences(sentences)
 
     @property
     def _path(self) -> Path | None:
