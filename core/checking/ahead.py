@@ -1,4 +1,4 @@
-"""Probing a folder's images while we start up and read the labels, which takes one core and would leave the others idle.
+"""Probing a folder's JPEGs while we start up and read the labels, which takes one core and would leave the others idle.
 
 Each worker gets one long call, and a file tells it to stop. With many short calls it would mostly wait, since the threads
 that send them hardly get the GIL while labels are parsed.
@@ -20,7 +20,7 @@ from ..processes.pool import Workers
 
 _MAX_IMAGES = 100_000  # What was found is kept in memory.
 _SECONDS_BETWEEN_STOP_CHECKS = 0.002
-_QUICK_SUFFIXES = (".jpg", ".jpeg", ".png")
+_JPEG_SUFFIXES = (".jpg", ".jpeg")
 
 
 def _image_names(folder: str) -> Iterator[str]:
@@ -28,11 +28,13 @@ def _image_names(folder: str) -> Iterator[str]:
     for parent, folders, files in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
-        yield from (prefix + name for name in sorted(files) if name.lower().endswith(_QUICK_SUFFIXES))
+        yield from (prefix + name for name in sorted(files) if name.lower().endswith(_JPEG_SUFFIXES))
 
 
 def _probe_share(images: FolderImages, stop_file: Path, shares: int, share: int) -> dict[str, bytes]:
-    from ..images.probe import probe_image  # Late, so that the call is sent before we import NumPy ourselves.
+    # Late, so that the call is sent before we import NumPy ourselves.
+    from ..images.jpeg import is_quick_to_probe
+    from ..images.probe import probe_image
 
     entries = {}
     next_stop_check = 0.0
@@ -43,7 +45,8 @@ def _probe_share(images: FolderImages, stop_file: Path, shares: int, share: int)
             next_stop_check = monotonic() + _SECONDS_BETWEEN_STOP_CHECKS
         with suppress(OSError, ImageError):  # The check reports it, if the labels name this image.
             data, stamp = images.read(name)
-            entries[name] = cache_entry(stamp, probe_image(data, measure=True))
+            if is_quick_to_probe(data):  # The labels may not name it, and the check waits for us.
+                entries[name] = cache_entry(stamp, probe_image(data))
     return entries
 
 

@@ -49,7 +49,9 @@ class ProgressBars:
 
             self.close()
             unit = "B" if progress.stage in BYTE_STAGES else ""
-            self._bar = tqdm(desc=STAGES[progress.stage], unit=unit, unit_scale=True, leave=False)
+            starts_again = (self._stage, progress.stage) == ("write", "check")
+            title = "An image could not be written; checking all" if starts_again else STAGES[progress.stage]
+            self._bar = tqdm(desc=title, unit=unit, unit_scale=True, leave=False)
             self._stage = progress.stage
         self._bar.total = progress.total or None
         self._bar.update(progress.done - self._bar.n)

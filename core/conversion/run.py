@@ -186,7 +186,6 @@ def run_conversion(
             except StudioError as error:  # A damaged image changes the plan, and may be the cause of any other error.
                 progress.stop_if_cancelled()
                 logging.getLogger(__name__).info("Starting again, with every image decoded first: %s", error)
-                job = replace(job, resume=True)
         try:
             return check_and_write(job)
         except StudioError as error:
@@ -195,4 +194,5 @@ def run_conversion(
         # The file's times did not show the change, so nothing in the cache can be trusted.
         with closing(cache_of(images_of(dataset.labels))) as cache:
             cache.clear()
-        return check_and_write(replace(job, resume=True))
+        report = check_and_write(replace(job, resume=True))
+        return report if job.resume else replace(report, resumed_shards=0)  # No earlier run left those.

@@ -9,7 +9,7 @@ import re
 import simplejpeg
 
 from ..model.image_info import ImageInfo
-from .limits import ImageError, memory_for, require_usable_size
+from .limits import GIANT_PIXELS, ImageError, memory_for, require_usable_size
 
 SIGNATURE = b"\xff\xd8\xff"
 _START_OF_IMAGE = b"\xff\xd8"
@@ -121,6 +121,15 @@ def _require_whole_image(data: bytes, is_cmyk: bool) -> None:
     from .pixels import decode_with_pillow
 
     decode_with_pillow(tidy)  # A rare sampling, which only Pillow's decoder takes.
+
+
+def is_quick_to_probe(data: bytes) -> bool:
+    """Whether this has the header of a JPEG that is not giant."""
+    try:
+        height, width, _, _ = simplejpeg.decode_jpeg_header(data)
+    except (ValueError, KeyError):
+        return False
+    return bool(width * height < GIANT_PIXELS)
 
 
 def probe_jpeg(data: bytes, decode: bool) -> ImageInfo:

@@ -4,8 +4,9 @@ from concurrent.futures import wait
 from dataclasses import replace
 
 import pytest
+from PIL import Image
 
-from making import classified, codes, write, write_photos
+from making import classified, codes, encoded, photo, write, write_photos
 from tfrecord_studio.core import Job, check, convert
 from tfrecord_studio.core.checking.ahead import ProbesAhead
 from tfrecord_studio.core.conversion.early_start import start_workers_early
@@ -35,13 +36,13 @@ def slow_labels(monkeypatch):
 
 
 def test_probing_ahead_changes_neither_the_report_nor_the_records(job, tmp_path, slow_labels):
-    write(job.image_folder / "0003.jpg", b"<html>")
-    write(job.image_folder / "unlabelled.jpg", b"")
+    write(job.image_folder / "0003.jpg", encoded(photo())[:-40])
+    write(job.image_folder / "unlabelled.jpg", encoded(photo()))
     ahead = convert(job)
     assert slow_labels == [set(os.listdir(job.image_folder))]
     plain = convert(replace(job, output=tmp_path / "plain"))
     assert len(slow_labels) == 1, "The second job has the cache."
-    assert codes(ahead) == codes(plain) and "image-not-picture" in codes(ahead)
+    assert codes(ahead) == codes(plain) and "image-cut" in codes(ahead)
     assert ahead.files[0].path.read_bytes() == plain.files[0].path.read_bytes()
 
 
@@ -59,9 +60,10 @@ def test_a_file_that_changes_after_it_was_probed_ahead_is_checked_again(job, slo
     assert check(job).written == FEW_IMAGES + 1
 
 
-def test_images_are_named_as_the_labels_name_them_and_no_file_is_left(tmp_path, monkeypatch, slow_labels):
-    names = {"a.JPG", "猫/b.png", "猫/deeper/c.jpeg"}
+def test_all_but_giant_and_hidden_jpegs_are_found_by_name_and_no_file_is_left(tmp_path, monkeypatch, slow_labels):
+    names = {"a.JPG", "猫/b.jpg", "猫/deeper/c.jpeg"}
     images = write_photos(tmp_path / "images", [*names, ".git/d.jpg"])
+    write(images / "giant.jpg", encoded(Image.new("L", (8000, 8000))))
     (tmp_path / "temporary").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temporary"))
     with Workers(Progress()) as workers:

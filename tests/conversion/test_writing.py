@@ -2,6 +2,7 @@ import csv
 import json
 import os
 import shutil
+import sys
 from dataclasses import replace
 from itertools import combinations
 from threading import Event
@@ -14,6 +15,7 @@ from PIL import Image
 from making import by_name, classified, codes, encoded, photo, tf_pixels, tf_records, write, write_photos
 from tfrecord_studio.core import Cancelled, Job, Refused, StudioError, UsageError, check, convert
 from tfrecord_studio.core.checking import unit as checking
+from tfrecord_studio.core.cli.printing import ProgressBars
 from tfrecord_studio.core.conversion import plan, units
 from tfrecord_studio.core.images.probe import digest_of
 from tfrecord_studio.core.images.source import FolderImages
@@ -337,8 +339,9 @@ def test_each_class_that_looks_like_another_is_placed_at_its_first_sample(tmp_pa
 def test_a_change_that_file_times_hide_is_still_noticed(job, monkeypatch):
     monkeypatch.setattr("tfrecord_studio.core.images.source._stamp_from_times", lambda status: (0, 0, 0))
     check(job)
-    write(job.image_folder / "0003.jpg", b"<html>")
-    assert codes(convert(job)) == ["image-not-picture"]
+    write(job.image_folder / "0009.jpg", b"<html>")
+    report = convert(replace(job, shards=4, shuffle=False))
+    assert (codes(report), report.resumed_shards) == (["image-not-picture"], 0)
 
 
 def test_a_damaged_cache_costs_only_time(job):
@@ -415,7 +418,8 @@ def test_a_sound_jpeg_that_is_resized_is_decoded_once(job, monkeypatch):
 def test_damage_in_a_late_shard_of_resized_images_gives_what_a_check_beforehand_does(job, tmp_path):
     write(job.image_folder / "0009.jpg", damaged_within())
     job = replace(job, resize=(20, 20), shards=4, shuffle=False, workers=2)
-    assert codes(convert(job)) == ["image-damaged"]
+    report = convert(job)
+    assert (codes(report), report.resumed_shards) == (["image-damaged"], 0)
     convert(replace(job, output=tmp_path / "checked", resume=True))
     assert contents(job.output) == contents(tmp_path / "checked")
     assert len(tf_records(job.output)) == 9
@@ -426,3 +430,10 @@ def test_a_damaged_image_is_named_even_if_its_boxes_keep_it_from_being_resized(t
     write(images / "bad.jpg", damaged_within())
     labels = write(tmp_path / "boxes.csv", "good.jpg,1,1,20,20,cat\nbad.jpg,500,500,600,600,cat\n")
     assert "image-damaged" in codes(convert(Job(images, labels, tmp_path / "out", resize=(20, 20))))
+
+
+def test_the_terminal_says_why_a_conversion_starts_again(job, monkeypatch, capsys):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    write(job.image_folder / "0009.jpg", damaged_within())
+    convert(replace(job, resize=(20, 20)), progress=ProgressBars())
+    assert "An image could not be written; checking all" in capsys.readouterr().err
