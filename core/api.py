@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from threading import Event
 from typing import TYPE_CHECKING
 
-from .conversion.early_start import may_check_by_resizing, start_workers_early
 from .model.errors import UsageError, as_studio_errors, wrong_option_value
 from .model.job import Job, PathLike, absolute
 from .model.progress import Progress, ProgressEvent
@@ -46,6 +45,8 @@ def check(
 
     `save_labels` is a new file or folder for the labels with their edits, as coco, voc, yolo, csv or ocr.
     """
+    from .conversion.early_start import start_workers_early
+
     with _reporting(progress, cancel) as reporter:
         target = _label_target(job, save_labels, save_format)
         with Workers(reporter) as workers:
@@ -76,6 +77,8 @@ def _label_target(job: Job, path: PathLike | None, format_name: str | None) -> "
 
 def convert(job: Job, *, progress: OnProgress = None, cancel: Event | None = None) -> "Report":
     """Check, write, read back and publish. The output appears whole or not at all."""
+    from .conversion.early_start import may_check_by_resizing, start_workers_early
+
     with _reporting(progress, cancel) as reporter, Workers(reporter) as workers:
         ahead = start_workers_early(job, workers, probes_ahead=not may_check_by_resizing(job))
         from .conversion.run import run_conversion

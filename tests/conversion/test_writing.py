@@ -54,7 +54,9 @@ def test_sorted_classes_are_mixed_and_the_bytes_do_not_depend_on_workers(tmp_pat
     assert contents(tmp_path / "one") == contents(tmp_path / "three") != contents(tmp_path / "other")
 
 
-@pytest.mark.parametrize("options", [{}, {"layout": "raw"}, {"compression": "zlib"}])
+@pytest.mark.parametrize(
+    "options", [{}, {"layout": "raw"}, {"rename_keys": {"image/encoded": "图" * 50}}, {"compression": "zlib"}]
+)
 def test_chunks_give_the_same_bytes_whether_written_in_place_or_appended(job, tmp_path, monkeypatch, options):
     monkeypatch.setattr(plan, "_MAX_CHUNK_SAMPLES", 2)
     convert(replace(job, **options))
@@ -259,8 +261,10 @@ def test_a_chunk_that_the_disk_does_not_keep_never_gets_a_final_name(job, monkey
     assert not job.output.exists()
 
 
+@pytest.mark.parametrize("offset", [0, None], ids=["in place", "appended"])
 @pytest.mark.parametrize("task", ["classification", "ocr"])
-def test_a_record_with_another_image_never_gets_a_final_name(job, monkeypatch, task):
+def test_a_record_with_another_image_never_gets_a_final_name(job, monkeypatch, task, offset):
+    monkeypatch.setattr(ChunkOffsets, "claim", lambda *_: offset)
     honest = units.read_checked_image
     monkeypatch.setattr(units, "read_checked_image", lambda *file: honest(*file)[:-1] + b"x")
     with pytest.raises(StudioError, match="holds another image"):
