@@ -1,14 +1,15 @@
 """The field with an image's boxes, their classes and their flags."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain, repeat
 
 from ..model.geometry import Corners, Size
 from ..model.sample import Box, Sample
+from ..records.columns import Column, joined_values
 from ..records.example import Feature, Features
 from .box_target import box_target
-from .class_field import ClassField, decode_label
+from .class_field import ClassField, decode_label, holds_classes
 from .field import NO_CLASS_NAMES, Attributes, ClassNames, Content, FeatureSpec, Field, values_of, with_keys
 from .target_code import TargetCode
 from .value_field import FLOAT32_ERROR, MAX_FLOAT32
@@ -167,6 +168,23 @@ class BoxField(Field, frozen=True, kw_only=True):
             if not _same_area(written, found.area):
                 return self.area_key
         return None
+
+    def surely_holds(self, columns: Mapping[str, Column], samples: Sequence[Sample]) -> bool:
+        """Flags and areas are left to `differing_key`."""
+        boxes = [box for sample in samples for box in sample.boxes]
+        has_more = any((box.difficult, box.is_crowd, box.area) != (None, None, None) for box in boxes)
+        if has_more or columns.keys() & {self.difficult_key, self.is_crowd_key, self.area_key}:
+            return False
+        counts = [len(sample.boxes) for sample in samples]
+        stored = [joined_values(columns, key, "float", counts) for key in self.corner_keys]
+        if None in stored:
+            return False
+        sizes = [sample.size or (1, 1) for sample in samples for _ in sample.boxes]
+        for box, (width, height), top, left, bottom, right in zip(boxes, sizes, *filter(None, stored), strict=True):
+            found = (left * width, top * height, right * width, bottom * height)
+            if not math.dist(box.corners, found) <= FLOAT32_ERROR * max(width, height):
+                return False
+        return holds_classes(columns, self.box_label_key, self.box_text_key, [sample.boxes for sample in samples])
 
 
 def _image_class_name(field: ClassField, features: Features, class_names: ClassNames) -> ClassNames:

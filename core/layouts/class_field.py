@@ -2,14 +2,15 @@
 
 import math
 import re
-from collections.abc import Sequence
-from itertools import zip_longest
+from collections.abc import Mapping, Sequence
+from itertools import chain, zip_longest
 from typing import Literal, Self
 
 from msgspec.structs import replace
 
 from ..model.geometry import Size
-from ..model.sample import Label
+from ..model.sample import Box, Label, Sample
+from ..records.columns import Column, joined_values
 from ..records.example import Feature, Features
 from .class_target import AT_MOST_ONE_ID, FIRST_ID, ids_of_vector_or_list, multi_hot, require_whole
 from .field import (
@@ -51,6 +52,17 @@ def decode_label(number: float | None, text: bytes | None, class_names: ClassNam
     if number % 1 or not abs(number) < 2**63:  # A regression target is no class id.
         return Label(name or f"{number:.6g}")
     return Label(name or class_names.get(int(number)), int(number))
+
+
+def holds_classes(
+    columns: Mapping[str, Column], label_key: str, text_key: str, labelled: Sequence[Sequence[Label | Box]]
+) -> bool:
+    """Whether each record has the ids and the names of what is `labelled` in it."""
+    counts = list(map(len, labelled))
+    labels = list(chain.from_iterable(labelled))
+    ids = joined_values(columns, label_key, "int64", counts)
+    names = joined_values(columns, text_key, "bytes", counts)
+    return ids == [label.id for label in labels] and names == [label.name and label.name.encode() for label in labels]
 
 
 class ClassField(Field, frozen=True, kw_only=True):
@@ -100,6 +112,9 @@ class ClassField(Field, frozen=True, kw_only=True):
         pairs = zip_longest(numbers[:MAX_LABEL_NUMBERS], texts[:MAX_LABEL_NUMBERS])
         labels = [decode_label(number, text, class_names) for number, text in pairs]
         return {"classes": tuple([label for label in labels if label.name or label.id is not None])}
+
+    def surely_holds(self, columns: Mapping[str, Column], samples: Sequence[Sample]) -> bool:
+        return holds_classes(columns, self.label_key, self.label_text_key, [sample.classes for sample in samples])
 
     def is_odd_vector(self, numbers: list[float]) -> bool:
         """Whether a record's numbers stand among vectors of 0 and 1, and are neither such a vector nor one id."""

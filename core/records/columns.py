@@ -6,6 +6,7 @@ repeated fields, one call parses all keys and values of a batch into two flat li
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from google.protobuf import descriptor_pb2
@@ -135,12 +136,18 @@ def as_records(columns: Mapping[str, Column], count: int) -> list[Features]:
     return records
 
 
+def joined_values(columns: Mapping[str, Column], key: str, kind: Kind, counts: list[int]) -> list[Any] | None:
+    """All the records' values under a key, end to end. None unless they are of this kind, and as many as `counts` say."""
+    column = columns.get(key, [])
+    if isinstance(column, Feature):
+        return column.values if column.kind == kind and counts.count(1) == len(counts) else None
+    lists = [feature.values for feature in column if feature and feature.kind == kind]
+    return list(chain.from_iterable(lists)) if list(map(len, lists)) == counts else None
+
+
 def single_values(columns: Mapping[str, Column], key: str, kind: Kind) -> list[Any] | None:
     """Each record's value under a key. None unless each has just one, of this kind."""
     column = columns.get(key)
     if isinstance(column, Feature):
         return column.values if column.kind == kind else None
-    if column is None:
-        return None
-    values = [feature.values[0] for feature in column if feature and feature.kind == kind and len(feature.values) == 1]
-    return values if len(values) == len(column) else None
+    return None if column is None else joined_values(columns, key, kind, [1] * len(column))

@@ -109,8 +109,16 @@ def fit_boxes(
     def tell(code: str, template: str) -> None:
         report(code, tr_lazy(template, box=show_corners(box.corners), width=width, height=height), box.line)
 
+    def is_sound(box: Box) -> bool:
+        is_inside = box.xmin > 0 and box.ymin > 0 and box.xmax < width and box.ymax < height
+        return is_inside and box.xmax - box.xmin >= rounding and box.ymax - box.ymin >= rounding
+
+    keeps_corners = transform.changes_nothing and not (sample.fractions or fit_parts)
     fitted = []
     for box in sample.boxes:
+        if keeps_corners and box.edited_corners is None and is_sound(box):  # As most are, so this is spared the rest.
+            fitted.append(box)
+            continue
         labelled = box
         if box.edited_corners is None:
             left, top, right, bottom = _in_source_pixels(box, sample.fractions, transform, stored_frame)

@@ -25,6 +25,8 @@ def fit(corners, size=(64, 48), fractions=False, orientation=1, **options):
     "corners, options, written, said",
     [
         ((1, 2, 63.9, 48), {}, (1, 2, 63.9, 48), []),
+        ((1, 2, 63.9, 47), {}, (1, 2, 63.9, 47), []),
+        ((5, 2, 5.005, 40), {}, None, ["box-empty"]),
         ((1, 30, 20, 10), {}, (1, 10, 20, 30), ["box-swapped"]),
         ((-3, 2, 65, 40), {}, (0, 2, 64, 40), ["box-clipped"]),
         ((70, 2, 5, 40), {}, (5, 2, 64, 40), ["box-swapped", "box-clipped"]),
