@@ -44,9 +44,9 @@ def _probe_share(images: FolderImages, stop_file: Path, shares: int, share: int)
                 break
             next_stop_check = monotonic() + _SECONDS_BETWEEN_STOP_CHECKS
         with suppress(OSError, ImageError):  # The check reports it, if the labels name this image.
-            data, stamp = images.read(name)
-            if is_quick_to_probe(data):  # The labels may not name it, and the check waits for us.
-                entries[name] = cache_entry(stamp, probe_image(data))
+            file = images.read(name)
+            if is_quick_to_probe(file.data):  # The labels may not name it, and the check waits for us.
+                entries[name] = cache_entry(file.stamp, probe_image(file.data))
     return entries
 
 

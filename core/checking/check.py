@@ -1,6 +1,6 @@
 """The check pass: probing every image of a dataset, in workers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import islice
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from ..images.cache import Cache, cache_of
 from ..images.joined_source import images_of
 from ..images.source import ImageSource
 from ..model.labels import Labels
-from ..model.packed import PackedList
+from ..model.packed import MANY_ITEMS, PackedList
 from ..model.progress import Progress
 from ..model.sample import Sample
 from ..model.sample_index import SampleIndex
@@ -22,10 +22,10 @@ from .sample import CheckRules
 from .unit import CheckResult, CheckUnit, cache_keys, check_unit, new_image_list
 
 _FEW_BYTES = 12_000_000
-_UNIT_BYTES = 8_000_000
-_MAX_UNIT_IMAGES = 500
+_UNIT_BYTES = 32_000_000
+_MAX_UNIT_IMAGES = 2000
 _MIN_UNITS = 8
-_MAX_UNCOMPRESSED_SAMPLES = 100_000
+_LAST_UNITS_SMALLER_BY = 12
 
 
 class CheckOutcome(NamedTuple):
@@ -44,13 +44,26 @@ def _mean_file_bytes(labels: Labels, images: ImageSource) -> float:
     return sum(sizes) / len(sizes) if sizes else 0
 
 
+def _unit_sizes(total: int, mean_bytes: float, worker_count: int) -> Iterator[int]:
+    """Each unit costs a millisecond or two, so most are large. The last are small, so that the workers end together."""
+    largest = min(int(_UNIT_BYTES // (mean_bytes + 1)), _MAX_UNIT_IMAGES, total // _MIN_UNITS)
+    smallest = largest // _LAST_UNITS_SMALLER_BY + 1
+    left = total
+    while left:
+        size = max(smallest, min(largest, left // (2 * worker_count)))
+        size = min(size, left)
+        yield size
+        left -= size
+
+
 def _units(
-    dataset: Dataset, blank: CheckUnit, size: int, cache: Cache, ahead: dict[str, bytes], for_editing: bool
+    dataset: Dataset, blank: CheckUnit, sizes: Iterable[int], cache: Cache, ahead: dict[str, bytes], for_editing: bool
 ) -> Iterator[CheckUnit]:
-    """Copies of `blank`, each with the next `size` samples and what is known of their images."""
+    """Copies of `blank`, each with as many of the next samples as `sizes` says, and what is known of their images."""
     all_rows = enumerate(dataset.all_rows())
     has_image = dataset.labels.has_image + b"\1" * len(dataset.added)
-    for first in range(0, len(dataset), size):
+    first = 0
+    for size in sizes:
         samples = [dataset.merge(index, rows) for index, rows in islice(all_rows, size)]
         if for_editing:
             probed = has_image[first : first + size]
@@ -66,6 +79,7 @@ def _units(
         images = blank.images.part(names)
         packed = PackedList(ResolvedSample, samples)
         yield blank._replace(images=images, first=first, samples=packed, probed=probed, cached=cached, ahead=found)
+        first += size
 
 
 def _results(units: Iterator[CheckUnit], workers: Workers) -> Iterator[CheckResult]:
@@ -110,19 +124,19 @@ def check_dataset(
     mean_bytes = _mean_file_bytes(dataset.labels, images)
     if total > FEW_IMAGES or total * mean_bytes > _FEW_BYTES or worker_count:
         workers.start(worker_count, check_unit.__module__)
-    unit_size = max(1, min(int(_UNIT_BYTES // (mean_bytes + 1)), _MAX_UNIT_IMAGES, total // _MIN_UNITS))
+    unit_sizes = _unit_sizes(total, mean_bytes, workers.size)
     blank = CheckUnit(
         images=images,
         rules=CheckRules.of(dataset, options),
         decode=options.check == "full",
         defers=defers,
     )
-    is_large = total > _MAX_UNCOMPRESSED_SAMPLES
+    is_large = total > MANY_ITEMS
     samples = PackedList(Sample, compressed=is_large)
     probed_images = new_image_list(compressed=is_large)
 
     def index_parts(cache: Cache) -> Iterator[SampleIndex]:
-        for result in _results(_units(dataset, blank, unit_size, cache, ahead or {}, for_editing), workers):
+        for result in _results(_units(dataset, blank, unit_sizes, cache, ahead or {}, for_editing), workers):
             samples.extend(result.samples)
             probed_images.extend(result.images)
             cache.put(result.to_cache)

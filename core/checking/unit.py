@@ -1,4 +1,4 @@
-"""The check as a worker runs it, on a few hundred samples at most."""
+"""The check as a worker runs it, on two thousand samples at most."""
 
 from collections.abc import Iterable, Mapping
 from itertools import count, repeat
@@ -85,13 +85,14 @@ def _probe(unit: CheckUnit, images: ImageSource, name: str, key: str, to_cache: 
             cached_stamp, cached_image = decode_cache_entry(unit.cached[key])
             if cached_stamp == images.stamp(name):
                 return cached_image
-        data, stamp = images.read(name)
+        file = images.read(name)
     except FileNotFoundError:
         return BadImage("image-missing")
     except OSError as error:
         return BadImage("image-unreadable", error.strerror or "")
     except ImageError as error:
         return BadImage(error.code)
+    data = file.data
     if not unit.decode:
         return probe_image(data, decode=False, measure=True)
     if unit.defers and data.startswith(jpeg.SIGNATURE):
@@ -99,7 +100,7 @@ def _probe(unit: CheckUnit, images: ImageSource, name: str, key: str, to_cache: 
         if isinstance(image, ImageInfo) and not image.flaw and not unit.rules.resizing.keeps_bytes(image):
             return image
     image = probe_image(data, measure=True)
-    to_cache.append((key, cache_entry(stamp, image)))
+    to_cache.append((key, cache_entry(file.stamp, image)))
     return image
 
 

@@ -48,8 +48,8 @@ def start_workers_early(job: Job, workers: Workers, probes_ahead: bool) -> Probe
     takes_many = job.count is None or job.count > FEW_IMAGES
     if not takes_many or job.scheduler or not _holds_many_files(job.image_folder):
         return None
-    if probes_ahead and _decodes_whole_folder(job):
-        workers.start(job.workers)
-        return ProbesAhead(FolderImages(str(job.image_folder)), workers)
-    workers.start(job.workers, preload=f"{__package__}.units")
-    return None
+    workers.start(job.workers)
+    is_useful = probes_ahead and _decodes_whole_folder(job)
+    ahead = ProbesAhead(FolderImages(str(job.image_folder)), workers) if is_useful else None
+    workers.preload(f"{__package__}.units")
+    return ahead

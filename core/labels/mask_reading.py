@@ -57,10 +57,10 @@ def _read_mask(
             stamp, content = _decode_cached(cached[name])
             if stamp == files.stamp(name):
                 return content, None
-        data, stamp = files.read(name)
+        file = files.read(name)
     except OSError as error:
         return unusable_mask(BadImage("image-unreadable", error.strerror or "")), None
     except ImageError as error:
         return unusable_mask(BadImage(error.code)), None
-    content = examine_mask(data)
-    return content, msgpack.encode((stamp, content))
+    content = examine_mask(file.data)
+    return content, msgpack.encode((file.stamp, content))

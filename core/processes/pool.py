@@ -52,7 +52,7 @@ class ChildPool(ThreadPoolExecutor):
     would otherwise slow us down while we import, read the labels and hand out their work.
     """
 
-    def __init__(self, size: int, preload: str | None) -> None:
+    def __init__(self, size: int) -> None:
         super().__init__(size)
         self._children = [Child(polite=True) for _ in range(size)]
         self._idle_slots: SimpleQueue[int] = SimpleQueue()
@@ -60,8 +60,6 @@ class ChildPool(ThreadPoolExecutor):
         self._stopping = False
         for slot in range(size):
             self._idle_slots.put(slot)
-            if preload:
-                self.submit(_preload, preload)
 
     def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
         return super().submit(self._call_in_child, fn, *args, **kwargs)
@@ -109,7 +107,13 @@ class Workers:
         """Start child processes, unless there are workers already. They import the module `preload` meanwhile."""
         if not self._executor:
             self.size = size or core_count()
-            self._executor = ChildPool(self.size, preload)
+            self._executor = ChildPool(self.size)
+            if preload:
+                self.preload(preload)
+
+    def preload(self, module: str) -> None:
+        """Have the workers import a module once they have done what they were given so far."""
+        self.offer(_preload, [module] * self.size)
 
     def use(self, executor: Executor, size: int, crash_error: type[Exception]) -> None:
         """Run units on `executor`, which has `size` workers and raises `crash_error` when one dies."""

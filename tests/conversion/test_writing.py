@@ -15,6 +15,7 @@ from PIL import Image
 from making import by_name, classified, codes, encoded, photo, tf_pixels, tf_records, write, write_photos
 from tfrecord_studio.core import Cancelled, Job, Refused, StudioError, UsageError, check, convert
 from tfrecord_studio.core.checking import unit as checking
+from tfrecord_studio.core.checking.check import _unit_sizes
 from tfrecord_studio.core.cli.printing import ProgressBars
 from tfrecord_studio.core.conversion import plan, units
 from tfrecord_studio.core.images.probe import digest_of
@@ -27,7 +28,7 @@ from tfrecord_studio.core.output import background_disk
 from tfrecord_studio.core.output.chunk_offsets import ChunkOffsets
 from tfrecord_studio.core.output.shard_writer import ShardWriter
 from tfrecord_studio.core.records.columns import as_columns, as_records
-from tfrecord_studio.core.records.framing import framed
+from tfrecord_studio.core.records.framing import framed, unframed
 from tfrecord_studio.core.tasks import LAYOUTS
 
 
@@ -227,6 +228,7 @@ def change_last(values):
     ("task", "key"),
     [
         ("classification", "image/class/label"),
+        ("classification", "image/class/text"),
         ("classification", "image/filename"),
         ("ocr", "image/filename"),
         ("ocr", "image/transcript"),
@@ -283,11 +285,18 @@ def test_a_file_that_has_changed_since_its_check_is_not_taken(tmp_path, change):
         read_checked_image(images, "a.jpg", digest_of(data), len(data))
 
 
+FLAGS_AND_AREA = {"difficult": False, "is_crowd": True, "area": 123.4}
+BOX_KEYS = ["bbox/xmin", "bbox/ymin", "bbox/xmax", "bbox/ymax", "class/label", "class/text"]
+
+
 @pytest.mark.parametrize("change", [change_last, list.clear])
-@pytest.mark.parametrize("name", ["difficult", "is_crowd", "area", "bbox/xmin", "class/label"])
-def test_reading_back_compares_all_that_a_box_has(monkeypatch, name, change):
+@pytest.mark.parametrize(
+    ("name", "extras"),
+    [(name, {}) for name in BOX_KEYS] + [(name, FLAGS_AND_AREA) for name in (*BOX_KEYS, *FLAGS_AND_AREA)],
+)
+def test_reading_back_compares_all_that_a_box_has(monkeypatch, name, extras, change):
     boxes = (
-        Box(xmin=1, ymin=2, xmax=30, ymax=40, name="cat", id=1, difficult=False, is_crowd=True, area=123.4),
+        Box(xmin=1, ymin=2, xmax=30, ymax=40, name="cat", id=1, **extras),
         Box(xmin=5, ymin=6, xmax=7, ymax=8, name="dog", id=2),
     )
     sample = Sample(name="a.jpg", size=(64, 48), boxes=boxes)
@@ -300,6 +309,39 @@ def test_reading_back_compares_all_that_a_box_has(monkeypatch, name, change):
     assert difference() is None
     plant_fault(monkeypatch, f"image/object/{name}", change)
     assert difference()
+
+
+def test_reading_back_sees_a_box_that_has_gone_to_the_next_record():
+    first, second = (Box(xmin=left, ymin=2, xmax=30, ymax=40, name="cat", id=1) for left in (1, 5))
+    record_encoder = encoder.RecordEncoder.of(LAYOUTS["detection"], FieldOptions())
+
+    def samples(*box_lists):
+        return [Sample(name="a.jpg", size=(64, 48), boxes=boxes) for boxes in box_lists]
+
+    written = samples((first,), (second,), ())
+    heads = record_encoder.heads([Content(sample, b"", "jpeg", 1) for sample in written])
+    assert record_encoder.read_back(heads, written).differences == {}
+    assert set(record_encoder.read_back(heads, samples((first, second), (), ())).differences) == {0, 1}
+    assert set(record_encoder.read_back(heads, samples((), (), ())).differences) == {0, 1}
+
+
+def test_a_chunk_with_any_byte_changed_or_missing_is_not_read_back():
+    payloads = [b"first", b"", b"third"]
+    data = framed(payloads)
+    assert unframed(data) == payloads
+    record_ends = (0, 21, 37)
+    for place in range(len(data)):
+        assert unframed(data[:place] + bytes([data[place] ^ 1]) + data[place + 1 :]) is None
+        assert (unframed(data[:place]) is None) == (place not in record_ends)
+
+
+@pytest.mark.parametrize("total", [0, 1, 7, 49, 4000, 1_000_000])
+@pytest.mark.parametrize(("mean_bytes", "workers"), [(0, 1), (2e3, 2), (1.2e5, 100), (9e8, 4)])
+def test_the_units_of_a_check_hold_every_sample_and_never_grow(total, mean_bytes, workers):
+    sizes = list(_unit_sizes(total, mean_bytes, workers))
+    assert sum(sizes) == total and sizes == sorted(sizes, reverse=True)
+    assert len(sizes) >= min(total, 4)
+    assert all(size == 1 or (0 < size <= 2000 and size * mean_bytes <= 32e6) for size in sizes)
 
 
 @pytest.mark.parametrize("key", ["image/class", "image/unpadded_class"])
