@@ -104,11 +104,12 @@ def _label_bytes(sample: Sample, image: ImageInfo) -> int:
 
 
 def index_entry(checked: ResolvedSample, image: ProbedImage | None) -> IndexEntry:
-    entry = IndexEntry(sample=checked.sample)
     if isinstance(image, ImageInfo):
         value_range = image.value_range.whole if image.value_range else ()
         file_bytes = image.file_bytes + _label_bytes(checked.sample, image)
         entry = IndexEntry(sample=checked.sample, digest=image.digest, file_bytes=file_bytes, value_range=value_range)
+    else:
+        entry = IndexEntry(sample=checked.sample)
     if checked.problems:
         codes = [CODE_NUMBERS[problem.code] for problem in checked.problems]
         entry = replace(entry, status=checked.status, problems=codes)

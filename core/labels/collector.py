@@ -17,7 +17,7 @@ from ..model import disk
 from ..model.errors import UsageError
 from ..model.label_row import LabelRow
 from ..model.language import tr_lazy
-from ..model.packed import PackedList
+from ..model.packed import MANY_ITEMS, PackedList
 from ..model.progress import Progress
 from ..model.rivals import Tie
 from ..model.sample import DEFAULT_CLASS
@@ -145,10 +145,11 @@ class LabelCollector:
         sorted_samples = row_samples[order]
         starts = sorted_samples.searchsorted(np.arange(chosen.start, chosen.stop + 1, dtype=np.int32))
         order = order[starts[0] : starts[-1]]
+        is_large = len(order) > MANY_ITEMS
         if np.array_equal(order, np.arange(len(self._rows))):
-            rows = self._rows.as_compressed()
+            rows = self._rows.as_compressed() if is_large else self._rows
         else:
-            rows = self._rows.take(map(int, order), compressed=True)
+            rows = self._rows.take(map(int, order), compressed=is_large)
 
         class_samples = {}
         for name, uses in self._class_samples.items():

@@ -16,10 +16,8 @@ _encode = msgpack.Encoder().encode
 def _label_images(sample: Sample) -> list[str]:
     """A digest of each label that is an image."""
     digests = []
-    if isinstance(sample.mask, MaskFile):
-        digests.append(sample.mask.digest.hex())
-    elif sample.mask:
-        digests.append(xxh3_64_hexdigest(_encode(sample.mask)))
+    if mask := sample.mask:
+        digests.append(mask.digest.hex() if isinstance(mask, MaskFile) else xxh3_64_hexdigest(_encode(mask)))
     if sample.target_image and sample.target_image.info:
         digests.append(sample.target_image.info.digest.hex())
     return digests
@@ -27,12 +25,14 @@ def _label_images(sample: Sample) -> list[str]:
 
 def label_hash(sample: Sample) -> int:
     """Equal for samples whose labels say the same, in any order."""
-    parts = [str(sample.plain_label), *_label_images(sample)]
+    parts = _label_images(sample)
+    parts.append(str(sample.plain_label))
     for label in sample.classes:
         parts.append(label.title)
     for box in sample.boxes:
         parts.append(f"{box.xmin:.1f} {box.ymin:.1f} {box.xmax:.1f} {box.ymax:.1f} {box.title}")
-    return xxh3_64_intdigest("\0".join(sorted(parts)).encode())
+    parts.sort()
+    return xxh3_64_intdigest("\0".join(parts).encode())
 
 
 def label_mark(sample: Sample) -> int:

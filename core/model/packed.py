@@ -17,6 +17,7 @@ Encoded = bytes | bytearray
 # Small blocks let a reading thread give up the GIL often while a long list arrives from a child process.
 _BLOCK_ITEMS = 1024
 _COMPRESSION_LEVEL = 2
+MANY_ITEMS = 100_000  # Compressing fewer takes more time than their memory is worth.
 _ARRAY_TAG = b"\xdc"  # MessagePack's, for an array whose length follows in two bytes.
 _encode = msgpack.Encoder().encode
 
@@ -157,13 +158,11 @@ class PackedList(Generic[T]):
 
     def _encoded(self, indices: Iterable[int]) -> Iterator[Encoded]:
         ends = self._ends
-        current_number = -1
+        blocks: list[Encoded] = [*self._full_blocks, self._last_block]
         for index in indices:
-            number, place = divmod(index, _BLOCK_ITEMS)
-            if number != current_number:
-                block = self._block(number)
-                current_number = number
-            start = ends[index - 1] if place else 0
+            number = index // _BLOCK_ITEMS
+            block = self._block(number) if self._compressed else blocks[number]
+            start = ends[index - 1] if index % _BLOCK_ITEMS else 0
             yield block[start : ends[index]]
 
     def _extend_block(self, block: Encoded, ends: "array[int]") -> None:

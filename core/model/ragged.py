@@ -1,6 +1,7 @@
 """Columns that have any number of values for each sample."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,8 +18,8 @@ class Ragged(NamedTuple):
 
     @classmethod
     def of(cls, lists: Sequence[Sequence[float]], dtype: type) -> "Ragged":
-        samples = np.repeat(np.arange(len(lists), dtype=np.int32), [len(values) for values in lists])
-        return cls(samples, np.array([value for values in lists for value in values], dtype))
+        samples = np.repeat(np.arange(len(lists), dtype=np.int32), np.fromiter(map(len, lists), np.intp))
+        return cls(samples, np.fromiter(chain.from_iterable(lists), dtype))
 
     @classmethod
     def joined(cls, parts: Sequence["Ragged"], offsets: Sequence[int]) -> "Ragged":

@@ -16,9 +16,7 @@ USUAL_SPLITS = ("train", "val", "test")
 _MAX_VALUES_IN_CAPTION = 8
 
 
-def _title(name: str | None, class_id: int | None) -> str:
-    if name:
-        return name
+def _id_as_title(class_id: int | None) -> str:
     return "?" if class_id is None else str(class_id)
 
 
@@ -31,7 +29,7 @@ class Label(Struct, frozen=True, array_like=True, gc=False):
     @property
     def title(self) -> str:
         """What the class is called when it is shown: its name, or else its id."""
-        return _title(self.name, self.id)
+        return self.name or _id_as_title(self.id)
 
 
 class Box(Struct, frozen=True, kw_only=True, array_like=True, omit_defaults=True, gc=False):
@@ -67,7 +65,7 @@ class Box(Struct, frozen=True, kw_only=True, array_like=True, omit_defaults=True
 
     @property
     def title(self) -> str:
-        return _title(self.name, self.id)
+        return self.name or _id_as_title(self.id)
 
 
 class Sample(Struct, frozen=True, kw_only=True, array_like=True, omit_defaults=True, gc=False):

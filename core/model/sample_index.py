@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
+from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -14,7 +15,7 @@ from xxhash import xxh3_64_intdigest
 
 from .geometry import Size
 from .label_marks import label_hash, label_mark
-from .packed import PackedList
+from .packed import MANY_ITEMS, PackedList
 from .ragged import Ragged
 from .sample import DEFAULT_SPLIT, Sample
 from .status import Status
@@ -143,16 +144,18 @@ class SampleIndex:
         split_numbers: dict[str | None, int] = {}
         class_numbers: dict[str, int] = {}
         class_ids: dict[str, int | None] = {}
-        names_and_texts = PackedList(tuple[str, str], compressed=True)
+        names_and_texts = PackedList(tuple[str, str])
         pieces = []
         offsets = []
         for part in parts:
             offsets.append(len(names_and_texts))
             names_and_texts.extend(part.names_and_texts)
+            if len(names_and_texts) > MANY_ITEMS:
+                names_and_texts = names_and_texts.as_compressed()
             for name, class_id in part.class_ids.items():
                 class_ids.setdefault(name, class_id)
             part = part.in_numbers_of(split_numbers, class_numbers)
-            pieces.append(replace(part, names_and_texts=names_and_texts, class_names=(), class_ids={}))
+            pieces.append(replace(part, names_and_texts=PackedList(tuple[str, str]), class_names=(), class_ids={}))
         if not pieces:
             return cls.of([])
         columns: dict[str, Any] = {
@@ -230,7 +233,7 @@ class SampleIndex:
         )
 
     def texts(self) -> Iterator[str]:
-        return (text for _, text in self.names_and_texts)
+        return map(itemgetter(1), self.names_and_texts)
 
     def with_class(self, name: str) -> Indices:
         if name not in self.class_names:
@@ -249,12 +252,18 @@ class SampleIndex:
         counts = np.bincount(bins, minlength=2 * len(self.class_names)).reshape(-1, 2).tolist()
         return {name: ours for name, (others, ours) in zip(self.class_names, counts, strict=True) if others or ours}
 
+    def _written_text(self) -> str:
+        return "".join(compress(self.texts(), self.written.tolist())) if self.has_texts else ""
+
     @cached_property
     def characters(self) -> Counter[str]:
         """How often each character occurs in the texts that are written."""
-        if not self.has_texts:
-            return Counter()
-        return Counter("".join(compress(self.texts(), self.written.tolist())))
+        return Counter(self._written_text())
+
+    @cached_property
+    def charset(self) -> set[str]:
+        """The same characters, found in a quarter of the time."""
+        return set(self._written_text())
 
     def originals(self) -> Indices:
         """For each written sample, the first written one that has its image. Mostly that is the sample itself."""

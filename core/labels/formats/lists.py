@@ -115,7 +115,7 @@ def _read(context: ParseContext, source: Source) -> Iterator[LabelRow]:
         return
     add_line = _choose_line_parser(context, path)
     for line, text in context.lines(path):
-        if is_comment(text):
+        if text[0] == "#" and is_comment(text):
             context.note_comment(text, path, line)
         elif text[0] == "[" and (several := _SEVERAL_NAMES.fullmatch(text)):
             for name in _QUOTED_NAME.findall(several["names"]):
