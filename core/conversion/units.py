@@ -132,6 +132,8 @@ def write_unit(unit: WriteUnit, ask: Callable[[int], int | None]) -> WrittenChun
     """`ask` is told the chunk's size, and gives its offset in the shard if that is known."""
     made = payloads_of(unit)
     chunk_bytes, chunk = make_chunk([made.heads, made.images], unit.settings.compression)
-    path = _save(unit, chunk_bytes, ask(chunk.size))
+    offset = ask(chunk.size)
     _verify(unit, chunk_bytes, made)
-    return WrittenChunk(chunk, path)
+    if offset is None:  # The chunks before this one have mostly been made meanwhile.
+        offset = ask(chunk.size)
+    return WrittenChunk(chunk, _save(unit, chunk_bytes, offset))

@@ -14,7 +14,7 @@ class ChunkOffsets:
         self._lock = Lock()
 
     def claim(self, number: int, size: int) -> int | None:
-        """Note the size of a chunk, and return its offset if that is known."""
+        """Note the size of a chunk, and return its offset if that is known. A chunk may ask again."""
         with self._lock:
             self._sizes[number] = size
             while (last := len(self._offsets) - 1) in self._sizes:

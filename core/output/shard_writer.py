@@ -20,7 +20,8 @@ from ..records.compression import Envelope, compress_piece, decompress_piece, pi
 from ..records.framing import FRAME_BYTES, framed, payload_lengths, unframed
 
 # Linux caches a larger write in huge pages, which a virtual machine often has to fetch from its host first.
-_COPY_BYTES = 1 << 17
+_WRITE_BYTES = 1 << 20
+_READ_BYTES = 1 << 17  # So much stays in the processor's cache while it is hashed.
 
 
 class Chunk(NamedTuple):
@@ -54,7 +55,7 @@ def payloads_in(chunk_bytes: bytes, compression: str) -> list[bytes] | None:
 def write_in_pieces(file: FileIO, data: bytes | memoryview) -> None:
     rest = memoryview(data)
     while rest:
-        rest = rest[file.write(rest[:_COPY_BYTES]) :]
+        rest = rest[file.write(rest[:_WRITE_BYTES]) :]
 
 
 def not_read_back(path: Path | str) -> StudioError:
@@ -72,7 +73,7 @@ class ShardWriter:
         self._path = path
         self._compression = compression
         self._file = path.open("r+b", buffering=0)  # A buffer would read ahead into what is not written yet.
-        self._buffer = memoryview(bytearray(_COPY_BYTES))
+        self._buffer = memoryview(bytearray(_READ_BYTES))
         self._envelope = Envelope(compression)
         self._digest = xxh3_128()
         self._record_sizes = array("I")
