@@ -129,9 +129,19 @@ class ProblemList:
         codes = [code for code in groups if code != "left-out"]
         if not codes or CAUSES[codes[0]].action != "skipped":
             return None
-        if codes[0] == "boxes-lost":  # Then the reason is why its boxes were dropped.
-            return groups[next((code for code in codes if CAUSES[code].action == "dropped"), codes[0])]
+        if codes[0] == "boxes-lost":
+            return max(self._drops_that_left_no_box(), key=len, default=groups["boxes-lost"])
         return groups[codes[0]]
+
+    def _drops_that_left_no_box(self) -> Iterator[ProblemGroup]:
+        """The dropped boxes of the images that have lost them all, by cause."""
+        import numpy as np
+
+        indices = self._column([section.indices for section in self._sections], "int32")
+        has_lost_all = np.isin(indices, self.samples("boxes-lost"))
+        for code, positions in self._positions.items():
+            if CAUSES[code].action == "dropped" and has_lost_all[positions].any():
+                yield ProblemGroup(self, positions[has_lost_all[positions]])
 
     def count(self, *actions: Action) -> int:
         return sum(len(positions) for code, positions in self._positions.items() if CAUSES[code].action in actions)

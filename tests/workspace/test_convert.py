@@ -180,6 +180,14 @@ def test_a_request_waits_for_the_check_and_warns_of_skipped_images(converting, t
     assert warnings[0] == "1 of 10 images would be skipped."
 
 
+def test_the_reason_for_skipping_is_taken_from_the_images_that_are_skipped(converting, tmp_path):
+    images, _ = classified(tmp_path)
+    kept = "".join(f"000{number}.jpg,1,2,30,40,cat\n000{number}.jpg,5,5,5,9,cat\n" for number in range(9))
+    labels = write(tmp_path / "boxes.csv", f"filename,xmin,ymin,xmax,ymax,class\n{kept}0009.jpg,900,2,930,40,cat\n")
+    cause = converting.pick(images, labels).likely_cause()
+    assert cause.startswith("Box outside the image (1).") and "0009.jpg" in cause
+
+
 def test_problems_are_worded_in_the_language_in_which_they_are_shown(converting, tmp_path):
     images, labels = classified(tmp_path)
     (images / "0000.jpg").unlink()
