@@ -13,6 +13,7 @@ from tfrecord_studio.core.model.causes import CAUSES
 from tfrecord_studio.core.model.language import (
     for_command_line,
     join_sentences,
+    join_texts,
     set_language,
     tr,
     tr_lazy,
@@ -147,3 +148,5 @@ def test_the_chinese_uses_none_of_the_rejected_terms():
 def test_sentences_are_joined_as_their_language_does():
     assert join_sentences(["One.", "", "Two."]) == "One. Two."
     assert join_sentences(["一。", "Disk full.", "二。"]) == "一。Disk full. 二。"
+    assert str(join_texts("一。", None, tr_lazy("Cancelled."), "二。")) == "一。Cancelled. 二。"
+    assert str(join_texts("一。", "二。", separator="; ")) == "一。; 二。"

@@ -1,7 +1,7 @@
 """Why a dataset's images are skipped, in one sentence."""
 
 from ..model.causes import CAUSES
-from ..model.language import Text, tr_lazy
+from ..model.language import Text, join_texts, tr_lazy
 from .checked import CheckedDataset
 
 
@@ -17,9 +17,8 @@ def likely_cause(checked: CheckedDataset) -> Text | None:
     if better_folder and example.code in ("image-missing", "image-outside"):
         remedy = tr_lazy("Choose {folder} as the image folder.", folder=better_folder)
     return tr_lazy(
-        "{cause} ({count:,}). {example} {remedy}",
+        "{cause} ({count:,}). {details}",
         cause=tr_lazy(cause.title),
         count=len(group),
-        example=example.unworded_description,
-        remedy=remedy,
+        details=join_texts(example.unworded_description, remedy),
     )

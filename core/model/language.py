@@ -21,6 +21,7 @@ LANGUAGE_VARIABLE = "TFRECORD_STUDIO_LANGUAGE"
 LANGUAGES = {"en": "English", "zh_CN": "简体中文"}
 
 _COMMAND_LINE_PART = re.compile(r"\[\[(?P<typed>.*?)(?:\|\|(?P<shown>.*?))?\]\]")
+_JOINED_BY_SPACES = re.compile(r"\{part\d+\}( \{part\d+\})+")  # A template of `join_texts`.
 _FLAG = re.compile("--[a-z][-a-z]*")
 # Child processes do not inherit this. So the files that they write are worded as the command line's are, and what they
 # have to tell the window must reach it as a `Message`.
@@ -93,6 +94,8 @@ class Message(Struct, frozen=True, array_like=True, gc=False):
     fields: "tuple[tuple[str, str | int | float | Message], ...]"
 
     def __str__(self) -> str:
+        if _JOINED_BY_SPACES.fullmatch(self.template):
+            return join_sentences(str(part) for _, part in self.fields)
         return tr(self.template, **dict(self.fields))
 
     def parts(self) -> "Iterator[Message]":
@@ -139,8 +142,8 @@ def flags_in(text: Text) -> set[str]:
 
 
 def join_sentences(sentences: Iterable[str]) -> str:
-    """Those that are not empty, one after another. Chinese has no space after a full stop."""
-    return "".join(one if one.endswith("。") else f"{one} " for one in sentences if one).rstrip()
+    """Those that are not empty, one after another. Chinese has no space after its marks."""
+    return "".join(one if one.endswith(("。", "？")) else f"{one} " for one in sentences if one).rstrip()
 
 
 def join_texts(*parts: Text | None, separator: str = " ") -> Message:

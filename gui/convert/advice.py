@@ -131,7 +131,7 @@ class Advice(Banner):
             text = tr("The folders' names are taken as the classes, but {name} fits these images too.", name=name)
             yield _Hint(text, text, "info", {tr("Use that file"): partial(self._workspace.switch_labels, passed_over)})
         if guess and not tie:  # A tie is among the guesses, and has been asked about.
-            text = f"{tr('Does the preview look right?')} {guess.message}"
+            text = join_sentences([tr("Does the preview look right?"), guess.message])
             answers = {tr("Yes"): self.dismiss} | self._remedies(guess.code, guess)
             yield _Hint(text, text, "info", _fitted(answers, import_settings))
         if merged := self._workspace.editing.spelled_alike():

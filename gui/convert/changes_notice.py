@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ...core.model.language import N_, tr
+from ...core.model.language import N_, join_sentences, tr
 from ...core.workspace.convert.workspace import ConvertWorkspace
 from ...core.workspace.remedies import Actions
 from ..widgets.notices import Banner
@@ -49,10 +49,12 @@ class ChangesNotice(Banner):
             self.say(text, "warning")
         elif sources := growth.missing_sources:
             add = partial(self._workspace.added_sources.add, *sources)
-            self.say(f"{text} {tr('Those records had further sources.')}", "warning", {tr("Add them again"): add})
+            text = join_sentences([text, tr("Those records had further sources.")])
+            self.say(text, "warning", {tr("Add them again"): add})
         elif grouping := growth.missing_grouping:
             group = partial(self._workspace.choices.edit, N_("Group as before"), **grouping)
-            self.say(f"{text} {tr('Those records kept groups together.')}", "warning", {tr("Group as before"): group})
+            text = join_sentences([text, tr("Those records kept groups together.")])
+            self.say(text, "warning", {tr("Group as before"): group})
         else:
             actions: Actions = {other_split_title(growth): partial(growth.set_kept, not growth.keeps)}
             self.say(text, "warning" if counts.moved or counts.new_ids else "info", actions)

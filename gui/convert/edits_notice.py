@@ -8,7 +8,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QDateTime
 
 from ...core.model.disk import may_be_folder
-from ...core.model.language import tr
+from ...core.model.language import join_sentences, tr
 from ...core.workspace.convert.keeping.kept_file import KeptDataset
 from ...core.workspace.convert.workspace import ConvertWorkspace
 from ...core.workspace.remedies import Actions
@@ -91,7 +91,7 @@ class EditsNotice(Banner):
     def _about_stale(self, count: int) -> _Notice:
         message = tr("{count:edit does|edits do} not apply to the labels as they are now.", count=count)
         if self._keeper.came_back:
-            message = f"{self._came_back_text()} {message}"
+            message = join_sentences([self._came_back_text(), message])
         actions: Actions = {
             tr("Show which…"): self._show_stale,
             tr("Discard what does not apply"): self._workspace.editing.drop_stale_edits,

@@ -158,7 +158,8 @@ class RunControls(QObject):
             self.result.say(tr("Cancelled. Nothing was replaced."))
 
     def _show_failure(self, error: StudioError) -> None:
-        self.result.say(f"{error} {error.problem.remedy}", "error", self._remedies(error.problem.code, error.problem))
+        text = join_sentences([str(error), error.problem.remedy])
+        self.result.say(text, "error", self._remedies(error.problem.code, error.problem))
 
     def _show_report(self, tensorflow: str, tone: str) -> None:
         report = self._conversion.report

@@ -57,4 +57,4 @@ class Advice(Banner):
             return
         first = _first_of_first_cause(problems)
         text = tr("The audit found {count:problem|problems}. First: {cause}.", count=len(problems), cause=first.cause)
-        self.say(f"{text} {first.remedy}", "warning", {tr("Show problems"): self.problems_asked.emit})
+        self.say(join_sentences([text, first.remedy]), "warning", {tr("Show problems"): self.problems_asked.emit})

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...model.added_sources import INHERITED_OPTIONS, OWN_OPTIONS, AddedSource
 from ...model.job import Job
-from ...model.language import N_, tr
+from ...model.language import N_, join_sentences, tr
 from ...model.status import Status
 from ..events import MainLoop
 from ..paths import image_folder_for
@@ -49,7 +49,7 @@ class SourceDraft:
             return str(self.preview.error or "")
         if skipped := view.count(Status.SKIPPED):
             count = tr("{skipped:,} of {total:,} images would be skipped.", skipped=skipped, total=len(view))
-            return f"{count} {view.likely_cause() or ''}"
+            return join_sentences([count, view.likely_cause() or ""])
         return ""
 
     def close(self) -> None:
