@@ -176,6 +176,7 @@ def write_output(
     needed_bytes = sum(shard.estimated_bytes for shard in plan.shards if shard.name not in kept)
     require_space(stage, needed_bytes, may_shrink=settings.compression != "none" and settings.resizing.raw)
     shards = write_pass.write(plan.shards, kept)
+    del write_pass  # It holds all the samples uncompressed, and listing them takes as much memory again.
     output.add_to_stage(shards, progress)
 
     progress.report("publish")

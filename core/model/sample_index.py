@@ -209,8 +209,8 @@ class SampleIndex:
 
     def names(self, indices: Indices) -> list[str]:
         """The names of many samples at once."""
-        names = [name for name, _ in self.names_and_texts]
-        return [names[index] for index in indices.tolist()]
+        names = np.fromiter(map(itemgetter(0), self.names_and_texts), object, len(self))
+        return list(names[indices])
 
     @cached_property
     def used_split_names(self) -> list[str | None]:
