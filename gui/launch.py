@@ -10,6 +10,7 @@ from ..core.cli.streams import supply_missing_streams
 _EXIT_FAILURE = 1
 _EXIT_USAGE = 2
 _GLOB_CHARACTERS = "*?["
+_SWITCH_INTERVAL_SECONDS = 0.0002  # A worker stands idle until the thread that feeds it gets its turn.
 
 
 def main() -> int:
@@ -32,6 +33,8 @@ def _run_command(arguments: list[str]) -> int:
     """Run a command. `demo` goes on to show what it wrote in the window, if someone can see it."""
     from ..core.cli.main import run
 
+    if arguments[0] == "convert":
+        sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
     status = run(arguments)
     wrote_demo = arguments[0] == "demo" and status == 0
     if wrote_demo and "--json" not in arguments and _has_display():

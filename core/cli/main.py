@@ -18,7 +18,6 @@ from .streams import keep_all_text, print_json, print_lines, supply_missing_stre
 _EXIT_FAILED = 1
 _EXIT_WRONG_USAGE = 2
 _EXIT_INTERRUPTED = 130
-_SWITCH_INTERVAL_SECONDS = 0.0002  # A worker stands idle until the thread that feeds it gets its turn.
 # The messages of other failures say what to do themselves.
 _NEED_A_REMEDY = ("disk-full", "cancelled", "worker-died", "output-busy", "source-changed", "cluster-unusable")
 
@@ -61,7 +60,6 @@ def _print_failure(error: StudioError, words: Sequence[str]) -> None:
 
 def _set_up_process() -> None:
     collect_rarely()
-    sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
     supply_missing_streams()
     keep_all_text()
     # Dask logs a lost scheduler from its own thread, even after its client is closed. Our error says it once.

@@ -288,6 +288,8 @@ def draw_at_random(converting, ref, name, pick):
 class InThisProcess:
     """Stands for the workers."""
 
+    size = 1
+
     def map(self, function, units, on_crash):
         return map(function, units)
 
