@@ -33,11 +33,9 @@ def _run_command(arguments: list[str]) -> int:
     """Run a command. `demo` goes on to show what it wrote in the window, if someone can see it."""
     from ..core.cli.main import run
 
-    usual_interval = sys.getswitchinterval()
     if arguments[0] == "convert":
         sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
     status = run(arguments)
-    sys.setswitchinterval(usual_interval)
     wrote_demo = arguments[0] == "demo" and status == 0
     if wrote_demo and "--json" not in arguments and _has_display():
         folder = build_parser().parse_args(arguments).folder

@@ -19,6 +19,7 @@ from typing import IO, Any, cast
 
 from ..model.errors import StudioError
 from ..model.language import join_texts, tr_lazy
+from .pickling import send
 
 _SECONDS_TO_EXIT = 0.5
 _LOG_TAIL_BYTES = 400
@@ -82,13 +83,13 @@ class Child:
         it gets `ask=`, which calls ours.
         """
         try:
-            self._send((function, args, listen is not None, ask is not None))
+            send((function, args, listen is not None, ask is not None), self._calls)
             while True:
                 kind, value = pickle.load(self._replies)
                 if listen and kind == "event":
                     listen(value)
                 elif ask and kind == "question":
-                    self._send(ask(value))
+                    send(ask(value), self._calls)
                 else:
                     break
         except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
@@ -98,10 +99,6 @@ class Child:
         if kind == "error":
             raise value
         return value
-
-    def _send(self, value: object) -> None:
-        pickle.dump(value, self._calls, pickle.HIGHEST_PROTOCOL)
-        self._calls.flush()
 
     def _last_log_line(self) -> str:
         """The last line that the child printed, which often says why it died."""

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 
 from ..model.errors import StudioError, from_encode_error
 from ..model.progress import Progress
+from .pickling import send
 from .pool import UNINTERRUPTED, collect_rarely
 
 _STDIN = 0
@@ -41,8 +42,7 @@ def _receive(pipe: BinaryIO, received: "SimpleQueue[Any]") -> None:
 
 
 def _send(pipe: BinaryIO, kind: str, value: object) -> None:
-    pickle.dump((kind, value), pipe, pickle.HIGHEST_PROTOCOL)
-    pipe.flush()
+    send((kind, value), pipe)
 
 
 def _run_call(pipe: BinaryIO, received: "SimpleQueue[Any]") -> None:

@@ -1,0 +1,31 @@
+import io
+import pickle
+from dataclasses import dataclass
+from functools import cached_property
+
+from tfrecord_studio.core.processes.pickling import send
+
+
+@dataclass(frozen=True)
+class Sent:
+    large: bytes
+    name: str
+
+    @cached_property
+    def size(self):
+        return len(self.large)
+
+
+def test_an_object_arrives_whole_if_a_cached_property_is_read_while_it_is_sent():
+    sent = Sent(bytes(200_000), "last")
+
+    class Pipe(io.BytesIO):
+        def write(self, data):
+            assert sent.size  # As another thread may do while this one waits for the pipe.
+            return super().write(data)
+
+    pipe = Pipe()
+    send([sent, sent], pipe)
+    first, second = pickle.loads(pipe.getvalue())
+    assert first == sent
+    assert first is second
