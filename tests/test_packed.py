@@ -27,4 +27,4 @@ def test_an_index_keeps_its_names_and_texts_wherever_it_starts_to_compress_them(
     entries = [IndexEntry(sample=Sample(name=f"{number}.jpg", text=f"字{number % 3}")) for number in range(3300)]
     index = SampleIndex.joined(SampleIndex.of(entries[first : first + 700]) for first in range(0, len(entries), 700))
     assert list(index.names_and_texts) == [(entry.sample.name, entry.sample.text) for entry in entries]
-    assert index.charset == set(index.characters) == set("字012")
+    assert index.characters == {"字": 3300, "0": 1100, "1": 1100, "2": 1100}

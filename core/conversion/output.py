@@ -39,7 +39,7 @@ def _field_options(outcome: CheckOutcome, transform: TransformOptions, options: 
     if transform.charset:
         charset = read_charset(transform.charset)
     else:
-        charset = grown_charset(outcome.checked.dataset.labels.classes.earlier, outcome.checked.sample_index.charset)
+        charset = grown_charset(outcome.checked.dataset.labels.classes.earlier, outcome.checked.sample_index.characters)
     if transform.pad_text:
         charset.setdefault(NULL_CHARACTER, max(charset.values()) + 1)
     return FieldOptions(

@@ -21,7 +21,7 @@ LANGUAGE_VARIABLE = "TFRECORD_STUDIO_LANGUAGE"
 LANGUAGES = {"en": "English", "zh_CN": "简体中文"}
 
 _COMMAND_LINE_PART = re.compile(r"\[\[(?P<typed>.*?)(?:\|\|(?P<shown>.*?))?\]\]")
-_JOINED_BY_SPACES = re.compile(r"\{part\d+\}( \{part\d+\})+")  # A template of `join_texts`.
+_SENTENCES = ""  # The template of a message whose fields are sentences, to be joined as their language does.
 _FLAG = re.compile("--[a-z][-a-z]*")
 # Child processes do not inherit this. So the files that they write are worded as the command line's are, and what they
 # have to tell the window must reach it as a `Message`.
@@ -94,7 +94,7 @@ class Message(Struct, frozen=True, array_like=True, gc=False):
     fields: "tuple[tuple[str, str | int | float | Message], ...]"
 
     def __str__(self) -> str:
-        if _JOINED_BY_SPACES.fullmatch(self.template):
+        if self.template == _SENTENCES:
             return join_sentences(str(part) for _, part in self.fields)
         return tr(self.template, **dict(self.fields))
 
@@ -149,5 +149,5 @@ def join_sentences(sentences: Iterable[str]) -> str:
 def join_texts(*parts: Text | None, separator: str = " ") -> Message:
     """The parts that are not empty, one after another, without wording any of them."""
     fields = {f"part{number}": part for number, part in enumerate(parts) if part}
-    template = separator.join(f"{{{name}}}" for name in fields)
+    template = _SENTENCES if separator == " " else separator.join(f"{{{name}}}" for name in fields)
     return Message(template, tuple(fields.items()))

@@ -158,10 +158,10 @@ class PackedList(Generic[T]):
 
     def _encoded(self, indices: Iterable[int]) -> Iterator[Encoded]:
         ends = self._ends
-        blocks: list[Encoded] = [*self._full_blocks, self._last_block]
+        # Shuffling takes every item this way, and a list is quicker to ask than a method.
+        block_at = self._block if self._compressed else [*self._full_blocks, self._last_block].__getitem__
         for index in indices:
-            number = index // _BLOCK_ITEMS
-            block = self._block(number) if self._compressed else blocks[number]
+            block = block_at(index // _BLOCK_ITEMS)
             start = ends[index - 1] if index % _BLOCK_ITEMS else 0
             yield block[start : ends[index]]
 

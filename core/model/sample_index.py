@@ -252,18 +252,11 @@ class SampleIndex:
         counts = np.bincount(bins, minlength=2 * len(self.class_names)).reshape(-1, 2).tolist()
         return {name: ours for name, (others, ours) in zip(self.class_names, counts, strict=True) if others or ours}
 
-    def _written_text(self) -> str:
-        return "".join(compress(self.texts(), self.written.tolist())) if self.has_texts else ""
-
     @cached_property
     def characters(self) -> Counter[str]:
         """How often each character occurs in the texts that are written."""
-        return Counter(self._written_text())
-
-    @cached_property
-    def charset(self) -> set[str]:
-        """The same characters, found in a quarter of the time."""
-        return set(self._written_text())
+        texts = compress(self.texts(), self.written.tolist()) if self.has_texts else ()
+        return Counter("".join(texts))
 
     def originals(self) -> Indices:
         """For each written sample, the first written one that has its image. Mostly that is the sample itself."""

@@ -17,7 +17,7 @@ from xxhash import xxh3_128, xxh3_128_digest
 from ..model.errors import StudioError
 from ..model.language import tr_lazy
 from ..records.compression import Envelope, compress_piece, decompress_piece, piece_checksum
-from ..records.framing import FRAME_BYTES, framed, payload_lengths, unframed
+from ..records.framing import FRAME_BYTES, framed, payload_at, payload_lengths
 
 # Linux caches a larger write in huge pages, which a virtual machine often has to fetch from its host first.
 _WRITE_BYTES = 1 << 20
@@ -49,7 +49,16 @@ def make_chunk(parts: Sequence[Sequence[bytes]], compression: str) -> tuple[byte
 
 def payloads_in(chunk_bytes: bytes, compression: str) -> list[bytes] | None:
     """The payloads in a chunk, with both checksums checked. None if it is damaged."""
-    return unframed(decompress_piece(chunk_bytes, compression))
+    data = decompress_piece(chunk_bytes, compression)
+    payloads = []
+    offset = 0
+    while offset < len(data):
+        payload = payload_at(data, offset)
+        if payload is None:
+            return None
+        payloads.append(payload)
+        offset += len(payload) + FRAME_BYTES
+    return payloads
 
 
 def write_in_pieces(file: FileIO, data: bytes | memoryview) -> None:

@@ -161,28 +161,21 @@ def _split_numbers(kind: Kind, message: bytes) -> Iterator[bytes]:
         start = end
 
 
-def _long_list(kind: Kind, messages: list[bytes]) -> list[Any]:
-    parts = (part for message in messages for part in _split_numbers(kind, message))
-    return cast(list[Any], LongList(_LIST_CLASSES[kind], parts, dtype="int64" if kind == "int64" else "float64"))
-
-
 def _decode_numbers(kind: Kind, messages: list[bytes]) -> list[Any]:
     """The numbers of some serialised lists, one after another. Raises DecodeError."""
     if sum(map(len, messages)) <= LONG_BYTES:
         return decode_values(kind, b"".join(messages))
-    return _long_list(kind, messages)
+    parts = (part for message in messages for part in _split_numbers(kind, message))
+    return cast(list[Any], LongList(_LIST_CLASSES[kind], parts, dtype="int64" if kind == "int64" else "float64"))
 
 
 def _decode_large_feature(message: Any) -> Feature:
     """Like `_decode_feature`, for a feature whose numbers have not been parsed."""
     field_name = message.WhichOneof("kind")
-    if not field_name:
-        return Feature(None, [])
+    if not field_name or field_name == "bytes_list":
+        return _decode_feature(message)
     kind = _KINDS[field_name]
-    stored = getattr(message, field_name)
-    if kind == "bytes":
-        return Feature(kind, stored.value[:])
-    return Feature(kind, decode_values(kind, stored) if len(stored) <= LONG_BYTES else _long_list(kind, [stored]))
+    return Feature(kind, _decode_numbers(kind, [getattr(message, field_name)]))
 
 
 def _decode_feature_list(message: Any, is_large: bool) -> Feature:

@@ -7,7 +7,6 @@ from itertools import chain, repeat
 from typing import Any
 
 import google_crc32c
-import numpy as np
 
 LENGTH_BYTES = 8
 CHECKSUM_BYTES = 4
@@ -29,23 +28,18 @@ def _header(length: int) -> bytes:
     return _HEADER.pack(length, mask(crc32c(length.to_bytes(LENGTH_BYTES, "little"))))
 
 
-def _footers(*parts: Sequence[bytes]) -> list[bytes]:
-    checksums: Iterable[int] = repeat(0)
-    for part in parts:
-        checksums = map(google_crc32c.extend, checksums, part)
-    masked = mask(np.fromiter(checksums, np.uint32))
-    footers: list[bytes] = masked.astype("<u4").view(f"V{CHECKSUM_BYTES}").tolist()
-    return footers
-
-
 def payload_lengths(*parts: Sequence[bytes]) -> list[int]:
     return list(map(sum, zip(*(map(len, part) for part in parts), strict=True)))
 
 
 def framed(*parts: Sequence[bytes]) -> bytes:
     """Records end to end. Each payload is one piece from each of the `parts`, so that a large piece is copied only once."""
+    checksums: Iterable[int] = repeat(0)
+    for part in parts:
+        checksums = map(google_crc32c.extend, checksums, part)
     headers = map(_header, payload_lengths(*parts))
-    return b"".join(chain.from_iterable(zip(headers, *parts, _footers(*parts), strict=True)))
+    footers = map(_FOOTER.pack, map(mask, checksums))
+    return b"".join(chain.from_iterable(zip(headers, *parts, footers, strict=True)))
 
 
 @lru_cache(1 << 14)
@@ -55,23 +49,6 @@ def payload_length(header: bytes) -> int | None:
         return None
     length, checksum = _HEADER.unpack_from(header)
     return int(length) if checksum == mask(crc32c(header[:LENGTH_BYTES])) else None
-
-
-def unframed(data: bytes) -> list[bytes] | None:
-    """The payloads of records that lie end to end, if all are whole and their checksums hold."""
-    payloads = []
-    footers = []
-    offset = 0
-    while offset < len(data):
-        start = offset + HEADER_BYTES
-        length = payload_length(data[offset:start])
-        if length is None:
-            return None
-        end = start + length
-        offset = end + CHECKSUM_BYTES
-        payloads.append(data[start:end])
-        footers.append(data[end:offset])
-    return payloads if footers == _footers(payloads) else None
 
 
 def payload_at(data: bytes, offset: int = 0) -> bytes | None:

@@ -110,6 +110,7 @@ def fit_boxes(
         report(code, tr_lazy(template, box=show_corners(box.corners), width=width, height=height), box.line)
 
     def is_sound(box: Box) -> bool:
+        """A box on the edge takes the long way, which turns a corner of -0.0 into 0.0."""
         is_inside = box.xmin > 0 and box.ymin > 0 and box.xmax < width and box.ymax < height
         return is_inside and box.xmax - box.xmin >= rounding and box.ymax - box.ymin >= rounding
 

@@ -26,9 +26,9 @@ from tfrecord_studio.core.layouts.field import Content, FieldOptions
 from tfrecord_studio.core.model.sample import Box, Sample
 from tfrecord_studio.core.output import background_disk
 from tfrecord_studio.core.output.chunk_offsets import ChunkOffsets
-from tfrecord_studio.core.output.shard_writer import ShardWriter
+from tfrecord_studio.core.output.shard_writer import ShardWriter, payloads_in
 from tfrecord_studio.core.records.columns import as_columns, as_records
-from tfrecord_studio.core.records.framing import framed, unframed
+from tfrecord_studio.core.records.framing import framed
 from tfrecord_studio.core.tasks import LAYOUTS
 
 
@@ -328,11 +328,11 @@ def test_reading_back_sees_a_box_that_has_gone_to_the_next_record():
 def test_a_chunk_with_any_byte_changed_or_missing_is_not_read_back():
     payloads = [b"first", b"", b"third"]
     data = framed(payloads)
-    assert unframed(data) == payloads
+    assert payloads_in(data, "none") == payloads
     record_ends = (0, 21, 37)
     for place in range(len(data)):
-        assert unframed(data[:place] + bytes([data[place] ^ 1]) + data[place + 1 :]) is None
-        assert (unframed(data[:place]) is None) == (place not in record_ends)
+        assert payloads_in(data[:place] + bytes([data[place] ^ 1]) + data[place + 1 :], "none") is None
+        assert (payloads_in(data[:place], "none") is None) == (place not in record_ends)
 
 
 @pytest.mark.parametrize("total", [0, 1, 7, 49, 4000, 1_000_000])
