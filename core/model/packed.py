@@ -159,7 +159,8 @@ class PackedList(Generic[T]):
     def _encoded(self, indices: Iterable[int]) -> Iterator[Encoded]:
         ends = self._ends
         # Shuffling takes every item this way, and a list is quicker to ask than a method.
-        block_at = self._block if self._compressed else [*self._full_blocks, self._last_block].__getitem__
+        blocks: list[Encoded] = [*self._full_blocks, self._last_block]
+        block_at = self._block if self._compressed else blocks.__getitem__
         for index in indices:
             block = block_at(index // _BLOCK_ITEMS)
             start = ends[index - 1] if index % _BLOCK_ITEMS else 0
