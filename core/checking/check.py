@@ -131,9 +131,9 @@ def check_dataset(
         decode=options.check == "full",
         defers=defers,
     )
-    is_large = total > MANY_ITEMS
-    samples = PackedList(Sample, compressed=is_large)
-    probed_images = new_image_list(compressed=is_large)
+    compressed = for_editing and total > MANY_ITEMS  # Writing takes samples in any order, and so needs them plain.
+    samples = PackedList(Sample, compressed=compressed)
+    probed_images = new_image_list(compressed=compressed)
 
     def index_parts(cache: Cache) -> Iterator[SampleIndex]:
         for result in _results(_units(dataset, blank, unit_sizes, cache, ahead or {}, for_editing), workers):

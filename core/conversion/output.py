@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import UNSET, structs
 
 from ..checking.check import CheckOutcome
-from ..growing.sample_list import SAMPLE_LIST_NAME, cached_name
+from ..growing.sample_list import SAMPLE_LIST_NAME, cached_name, encode_sample_list
 from ..images.cache import remember
 from ..labels.label_map import read_charset, read_label_map
 from ..layouts.encoder import RecordEncoder
@@ -121,11 +121,11 @@ class _Output:
             write_problems(self._stage.new / self._problems_name, self._problems, progress)
         for name, content in sidecars.items():
             self._stage.add(name, content)
-        samples = sample_list(self._outcome.checked, self._plan, shards)
+        samples = encode_sample_list(sample_list(self._outcome.checked, self._plan, shards))
         if self._job.base:
-            self._stage.add(self._list_name, samples.to_bytes())
+            self._stage.add(self._list_name, samples)
         else:
-            remember(cached_name(samples.shards), samples.to_bytes())
+            remember(cached_name(shard.xxh3_128 for shard in shards), samples)
         self._stage.add(self._stage.destination.manifest_name, manifest.to_bytes())
 
     def _describe(self, shards: list[Shard]) -> tuple[Manifest, dict[str, bytes]]:
@@ -176,7 +176,7 @@ def write_output(
     needed_bytes = sum(shard.estimated_bytes for shard in plan.shards if shard.name not in kept)
     require_space(stage, needed_bytes, may_shrink=settings.compression != "none" and settings.resizing.raw)
     shards = write_pass.write(plan.shards, kept)
-    del write_pass  # It holds all the samples uncompressed, and listing them takes as much memory again.
+    workers.stop()  # Listing a million samples takes as much memory as they have.
     output.add_to_stage(shards, progress)
 
     progress.report("publish")

@@ -34,9 +34,6 @@ class SampleList(Struct, frozen=True, kw_only=True):
     image_hashes: bytes
     label_marks: bytes
 
-    def to_bytes(self) -> bytes:
-        return with_checksum(msgpack.encode(self))
-
 
 def cached_name(shard_digests: Iterable[str]) -> str:
     return f"samples-{_VERSION}-{xxh3_128_hexdigest(' '.join(shard_digests).encode())}"
@@ -44,6 +41,12 @@ def cached_name(shard_digests: Iterable[str]) -> str:
 
 def as_bytes(hashes: NDArray[Any] | Iterable[int]) -> bytes:
     return np.asarray(hashes, "<u8").tobytes()
+
+
+def encode_sample_list(samples: SampleList) -> bytes:
+    content = msgpack.encode(samples)
+    del samples  # Its names take twice the memory of these bytes, which are about to be copied.
+    return with_checksum(content)
 
 
 def decode_sample_list(stored: bytes) -> SampleList | None:

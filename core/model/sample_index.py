@@ -1,6 +1,6 @@
 """The few numbers per sample that counts, charts, filters and splits need, as arrays."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -145,7 +145,11 @@ class SampleIndex:
         class_numbers: dict[str, int] = {}
         class_ids: dict[str, int | None] = {}
         names_and_texts = PackedList(tuple[str, str])
-        pieces = []
+        # Each column grows in one piece of memory. Hundreds of pieces would leave holes as large, once they were joined.
+        stored = {name: bytearray() for name in COLUMNS_PER_SAMPLE}
+        ragged: dict[str, list[Ragged]] = defaultdict(list)
+        measured: dict[str, list[Ragged]] = defaultdict(list)
+        has_texts = False
         offsets = []
         for part in parts:
             offsets.append(len(names_and_texts))
@@ -155,23 +159,26 @@ class SampleIndex:
             for name, class_id in part.class_ids.items():
                 class_ids.setdefault(name, class_id)
             part = part.in_numbers_of(split_numbers, class_numbers)
-            pieces.append(replace(part, names_and_texts=PackedList(tuple[str, str]), class_names=(), class_ids={}))
-        if not pieces:
-            return cls.of([])
-        columns: dict[str, Any] = {
-            name: np.concatenate([getattr(piece, name) for piece in pieces]) for name in COLUMNS_PER_SAMPLE
-        }
-        columns |= {name: Ragged.joined([getattr(piece, name) for piece in pieces], offsets) for name in RAGGED_COLUMNS}
+            for name in COLUMNS_PER_SAMPLE:
+                stored[name] += getattr(part, name).tobytes()
+            for name in RAGGED_COLUMNS:
+                ragged[name].append(getattr(part, name))
+            for key, column in part.measured.items():
+                measured[key].append(column)
+            has_texts |= part.has_texts
+        empty = cls.of([])
+        if not offsets:
+            return empty
+        columns: dict[str, Any] = {name: np.frombuffer(stored[name], getattr(empty, name).dtype) for name in stored}
+        columns |= {name: Ragged.joined(pieces, offsets) for name, pieces in ragged.items()}
         return cls(
             **columns,
             split_names=list(split_numbers),
             class_names=list(class_numbers),
             class_ids=class_ids,
-            measured={
-                key: Ragged.joined([piece.measured[key] for piece in pieces], offsets) for key in pieces[0].measured
-            },
+            measured={key: Ragged.joined(pieces, offsets) for key, pieces in measured.items()},
             names_and_texts=names_and_texts,
-            has_texts=any(piece.has_texts for piece in pieces),
+            has_texts=has_texts,
             image_group=image_groups(columns["image_hash"]),
         )
 

@@ -100,8 +100,14 @@ class Workers:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._executor:
+        self.stop()
+
+    def stop(self) -> None:
+        """End our child processes, if there are any. A cluster is left by whoever has joined it."""
+        if isinstance(self._executor, ChildPool):
             self._executor.shutdown()
+            self._executor = None
+            self.size = 1
 
     def start(self, size: int | None, preload: str | None = None) -> None:
         """Start child processes, unless there are workers already. They import the module `preload` meanwhile."""
