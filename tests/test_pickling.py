@@ -29,3 +29,25 @@ def test_an_object_arrives_whole_if_a_cached_property_is_read_while_it_is_sent()
     first, second = pickle.loads(pipe.getvalue())
     assert first == sent
     assert first is second
+
+
+class Interrupting:
+    """A member of a class that pickles an instance of it when it is inspected, as another thread may do just then."""
+
+    def __set_name__(self, owner, name):
+        self.owner = owner
+
+    @property
+    def __class__(self):
+        pickle.dumps(self.owner())
+        return Interrupting
+
+
+class NeverSentBefore:
+    member = Interrupting()
+
+
+def test_two_threads_can_send_the_first_objects_of_a_class_at_once():
+    pipe = io.BytesIO()
+    send(NeverSentBefore(), pipe)
+    assert type(pickle.loads(pipe.getvalue())) is NeverSentBefore

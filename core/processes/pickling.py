@@ -7,7 +7,9 @@ from typing import IO, Any
 
 @cache
 def _has_cached_properties(kind: type) -> bool:
-    return any(isinstance(member, cached_property) for base in kind.__mro__ for member in vars(base).values())
+    # Copies, because another thread that pickles the first object of a class adds `__slotnames__` to that class.
+    namespaces = [vars(base).copy() for base in kind.__mro__]
+    return any(isinstance(member, cached_property) for namespace in namespaces for member in namespace.values())
 
 
 class _Pickler(pickle.Pickler):
