@@ -2,7 +2,6 @@
 
 import csv
 import io
-from collections.abc import Iterable
 from operator import attrgetter
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from ..model.files import whole_file
 from ..model.geometry import Size
 from ..model.manifest import Manifest, Shard
 from ..model.masks import BACKGROUND
-from ..model.problem import Problem
+from ..model.problem_list import ProblemList
 from ..model.progress import Progress
 from ..model.spreadsheet import escape_cell
 from ..model.stage_options import WriteOptions
@@ -32,16 +31,17 @@ _COLUMNS = ("action", "code", "file", "line", "image", "message", "remedy")
 _BACKGROUND_NAME = "background"
 
 
-def write_problems(path: Path, problems: Iterable[Problem], progress: Progress) -> None:
+def write_problems(path: Path, problems: ProblemList, progress: Progress) -> None:
     """Write problems.csv, with no cell that Excel would run as a formula."""
     with whole_file(path) as file:
         # Without a byte order mark, Excel garbles Chinese.
         text = io.TextIOWrapper(file, "utf-8-sig", "backslashreplace", newline="")
         writer = csv.writer(text)
         writer.writerow(_COLUMNS)
-        for cells in map(attrgetter(*_COLUMNS), problems):
+        total = len(problems)
+        for done, cells in enumerate(map(attrgetter(*_COLUMNS), problems), start=1):
             writer.writerow(map(escape_cell, cells))
-            progress.stop_if_cancelled()
+            progress.report("problems", done, total)
         text.detach()
 
 

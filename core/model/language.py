@@ -62,10 +62,12 @@ def word_for_window(is_for_window: bool) -> None:
     _is_for_window = is_for_window
 
 
+@cache
 def for_command_line(template: str) -> str:
     return _COMMAND_LINE_PART.sub(r"\g<typed>", template)
 
 
+@cache
 def for_window(template: str) -> str:
     return _COMMAND_LINE_PART.sub(r"\g<shown>", template)
 

@@ -21,6 +21,7 @@ STAGES = {
     "rank": N_("Ranking the labels"),
     "base": N_("Reading the earlier records"),
     "write": N_("Writing and verifying"),
+    "problems": N_("Listing the problems"),
     "save-labels": N_("Saving the labels"),
     "compare-labels": N_("Verifying the labels"),
     "publish": N_("Finishing"),
@@ -41,7 +42,7 @@ _SECONDS_BETWEEN_REPORTS = 0.1
 class ProgressEvent(NamedTuple):
     """How far one of the `STAGES` has come.
 
-    `total` is 0 while it is unknown. The `BYTE_STAGES` count bytes, the others samples, boxes or records.
+    `total` is 0 while it is unknown. The `BYTE_STAGES` count bytes, the others samples, boxes, records or problems.
     """
 
     stage: str

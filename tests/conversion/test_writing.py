@@ -405,6 +405,14 @@ def test_too_little_space_is_said_before_writing(job, monkeypatch):
         convert(job)
 
 
+def test_listing_the_problems_shows_progress(job):
+    for name in ("a", "b", "c"):
+        write(job.images / f"broken/{name}.jpg", "no image")
+    events = []
+    convert(job, progress=events.append)
+    assert events[-2:] == [("problems", 3, 3), ("publish", 0, 0)]
+
+
 def test_cancelling_keeps_the_earlier_output(job):
     convert(job)
     before, cancel = contents(job.output), Event()
