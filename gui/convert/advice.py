@@ -155,7 +155,13 @@ class Advice(Banner):
 
     def _remedies_for_skipping(self, view: DatasetView) -> Actions:
         group = view.problems.main_reason_for_skipping()
-        return self._remedies(group[0].code, None) if group else {}
+        if not group:
+            return {}
+        code = group[0].code
+        actions: Actions = {}
+        if folders := view.class_folders_to_offer(code):
+            actions[tr("Take the folders as classes")] = partial(self._workspace.switch_labels, folders)
+        return actions | self._remedies(code, None)
 
     def _guess_to_confirm(self, view: DatasetView) -> Problem | None:
         """The first guess but that of the encoding, which has a question of its own."""

@@ -223,6 +223,13 @@ def test_a_label_file_that_lost_to_class_folders_is_offered(user, tmp_path):
     assert set(user.settle().classes) == {"cat"}
 
 
+def test_class_folders_that_lost_to_labels_of_other_images_are_offered(user, tmp_path):
+    write(tmp_path / "other.csv", "file,label\n" + "1.jpg,car\n2.jpg,bus\n" * 2)
+    user.pick(write_photos(tmp_path / "images", ["a/1.jpg", "a/2.jpg", "b/1.jpg", "b/2.jpg"]))
+    user.press(user.convert.banner, "Take the folders as classes")
+    assert set(user.settle().classes) == {"a", "b"}
+
+
 def test_notes_are_counted_apart_from_what_is_skipped(user, tmp_path):
     images = write_photos(tmp_path / "images", ["a.jpg", "b.jpg"])
     user.pick(images, write(tmp_path / "l.csv", "file,label\na,cat\nb,dog\ngone,dog\n"))

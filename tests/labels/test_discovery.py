@@ -4,7 +4,7 @@ import pytest
 from labels.project import coco, voc
 
 from making import write_photos
-from tfrecord_studio.core import convert
+from tfrecord_studio.core import check, convert
 from tfrecord_studio.core.checking.label_problems import label_problems
 from tfrecord_studio.core.labels import parse
 from tfrecord_studio.core.model.errors import StudioError, UsageError
@@ -210,6 +210,16 @@ def test_one_shared_name_does_not_make_a_neighbours_labels_ours(project):
 def test_class_folders_win_over_labels_of_other_images_which_are_noted(project):
     read = project.touch("images/cat/a.jpg", "images/dog/b.jpg").add({"images/z.json": NEIGHBOUR}).open()
     assert (read.format, read.problems[0].file) == ("folders", str(project.images / "z.json"))
+
+
+@pytest.mark.parametrize(("labels", "is_offered"), [((), True), ("other.csv", False)])
+def test_class_folders_are_offered_if_labels_found_beside_them_name_no_single_image(project, labels, is_offered):
+    write_photos(project.images, ["cat/1.jpg", "cat/2.jpg", "dog/1.jpg", "dog/2.jpg"])
+    project.add({"other.csv": "image,class\n" + "1.jpg,car\n2.jpg,bus\n" * 2})
+    with pytest.raises(StudioError, match="Several images fit the name") as refusal:
+        check(project.job(labels))
+    assert ("--format folders" in str(refusal.value)) == is_offered
+    assert check(project.job((), format="folders")).written == 4
 
 
 def test_a_neighbouring_dataset_is_no_label_folder_by_its_name_alone(project):

@@ -9,14 +9,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...checking.box_positions import numbered_sample
 from ...checking.checked import CheckedDataset
-from ...checking.diagnosis import likely_cause
+from ...checking.diagnosis import class_folders_to_offer, likely_cause
 from ...checking.sample import CheckRules, check_sample
 from ...dataset import Dataset, ResolvedSample
 from ...images.joined_source import images_of
 from ...model.colours import ClassColours
 from ...model.image_info import ProbedImage
 from ...model.label_row import LabelRow
-from ...model.labels import Labels
+from ...model.labels import Labels, LabelSet
 from ...model.levels import Levels
 from ...model.problem_list import ProblemList
 from ...model.sample import Sample
@@ -158,6 +158,10 @@ class DatasetView:
         """The commonest reason for skipping images, with an example and its remedy."""
         cause = None if self.checked is None else likely_cause(self.checked)
         return str(cause) if cause else None
+
+    def class_folders_to_offer(self, code: str) -> LabelSet | None:
+        """The labels to try instead, if images are skipped with this code."""
+        return class_folders_to_offer(self.labels.detected, code)
 
     def status(self, index: int) -> Status:
         if self.checked is not None and self.checked.dataset is self.dataset:
