@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, Signal
-from PySide6.QtWidgets import QApplication, QPushButton, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from ...core.model.language import tr
 from ...core.workspace.convert.workspace import ConvertWorkspace
@@ -33,7 +33,6 @@ class OptionDrawer(QWidget):
         # What gives way goes first. Beside the panel, if only for a moment, it would widen the window for good.
         self.hide()
         self.toggled.emit(wanted is not None)
-        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         for panel, switch in self._switches.items():
             switch.setChecked(panel is wanted)
             panel.setVisible(panel is wanted)

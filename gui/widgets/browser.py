@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import QLayout, QSplitter, QWidget
+from PySide6.QtWidgets import QApplication, QLayout, QSplitter, QWidget
 
 from ...core.model.language import tr
 from ...core.model.proportions import typical_proportions
@@ -103,6 +103,11 @@ class Browser(QWidget):
         """Let a panel of options take the inspector's place, or give it back."""
         self._has_room_for_inspector = not is_needed
         self.show_inspector(self._wants_inspector)
+        # Qt passes a new least width up by one parent per event, and the panel's could reach the window before ours.
+        widget: QWidget | None = self._splitter
+        while widget is not None:
+            QApplication.sendPostedEvents(widget, QEvent.Type.LayoutRequest)
+            widget = widget.parentWidget()
 
     def set_covered(self, is_covered: bool) -> None:
         """While a large image covers this page, the inspector does not follow the edits."""

@@ -161,6 +161,20 @@ def test_side_panels_fit_a_small_screen_beside_problems_and_filters(user, langua
     assert box.fontMetrics().horizontalAdvance(box.currentText()) <= box.room
 
 
+def test_a_panel_does_not_widen_the_window_while_a_layout_is_still_changing(user):
+    user.window.open_demo()
+    user.settle()
+    user.convert.browser.show_cause("image-missing")
+    user.wait(lambda: user.convert.browser.tiles.shown is not None)
+    user.window.resize(1276, 700)
+    for turns in range(12):
+        for _ in range(4):
+            user.convert.options.reading_switch.click()
+            for _ in range(turns):
+                QApplication.processEvents()
+            assert user.window.width() == 1276
+
+
 def test_a_swatch_keeps_its_colour_in_a_selected_row(qapp):
     assert swatch("#c2410c").pixmap(48, 48, QIcon.Mode.Selected).toImage().pixelColor(24, 24).name() == "#c2410c"
 
