@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from itertools import islice, tee
 from pathlib import Path
@@ -25,13 +24,6 @@ from ..processes.pool import Workers
 from .cluster_units import write_shard
 from .plan import PlannedShard
 from .units import RecordSettings, WriteUnit, WrittenChunk, write_unit
-
-
-def _reserve(path: Path, size: int) -> None:
-    """Workers hold a file's lock for less time if its blocks exist. If there is no room, writing will say so."""
-    if hasattr(os, "posix_fallocate"):
-        with path.open("r+b") as file, suppress(OSError):
-            os.posix_fallocate(file.fileno(), 0, size)
 
 
 def _finished(planned: PlannedShard, size: int, digest: str) -> Shard:
@@ -126,16 +118,10 @@ class WritePass:
             self._path(shard).write_bytes(b"")
             offsets[str(self._path(shard))] = ChunkOffsets(compression)
 
-        def all_units() -> Iterator[WriteUnit]:
-            for shard in planned:
-                if compression == "none":
-                    _reserve(self._path(shard), shard.estimated_bytes)
-                yield from self._write_units(shard)
-
         def offset_of(unit: WriteUnit, size: int) -> int | None:
             return offsets[unit.shard].claim(unit.number, size)
 
-        units, units_again = tee(all_units())
+        units, units_again = tee(unit for shard in planned for unit in self._write_units(shard))
         chunks = zip(units_again, self._workers.map(write_unit, units, answer=offset_of), strict=True)
         with BackgroundDisk(self._progress) as disk:
             return [self._write_shard(shard, islice(chunks, shard.chunk_count), disk) for shard in planned]

@@ -120,7 +120,7 @@ class ShardWriter:
     def finish(self) -> tuple[int, str]:
         """End the shard. Returns its size in bytes, and its 128-bit XXH3 in hexadecimal."""
         self._append_bytes(self._envelope.closing())
-        self._file.truncate()  # More room may have been reserved.
+        self._file.truncate()  # Nothing may follow what was read back.
         return self.size, self._digest.hexdigest()
 
     def index_file(self) -> bytes:
