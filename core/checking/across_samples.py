@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.language import Text, tr_lazy
+from ..model.language import N_, Text, tr_lazy
 from ..model.problem import Problem
 from ..model.problem_list import ProblemList
 from ..model.sample import DEFAULT_SPLIT
@@ -149,13 +149,14 @@ def class_problems(sample_index: SampleIndex, expected: Collection[str] = ()) ->
     written = {name: count for name, count in counts.items() if count}
     similar = list(similar_classes(written))
     first_samples = _first_sample_by_class(sample_index) if similar else {}
+    counted = N_("{count:box|boxes}") if sample_index.box_count.any() else N_("{count:image|images}")
     for rare, common in similar:
         message = tr_lazy(
-            "“{rare}” ({rare_count:,}) looks like “{common}” ({common_count:,}).",
+            "“{rare}” ({rare_count}) looks like “{common}” ({common_count}).",
             rare=rare,
-            rare_count=counts[rare],
+            rare_count=tr_lazy(counted, count=counts[rare]),
             common=common,
-            common_count=counts[common],
+            common_count=tr_lazy(counted, count=counts[common]),
         )
         yield Problem("class-similar", message, index=first_samples[rare])
     for name in expected:

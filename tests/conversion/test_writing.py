@@ -382,6 +382,20 @@ def test_each_class_that_looks_like_another_is_placed_at_its_first_sample(tmp_pa
     assert sorted(problem.index for problem in problems if problem.code == "class-similar") == [2, 4]
 
 
+@pytest.mark.parametrize(
+    ("rows", "counts"),
+    [
+        ("0.jpg,dog\n1.jpg,dog\n2.jpg,Dog\n", ("1 image", "2 images")),
+        ("0.jpg,1,1,9,9,dog\n0.jpg,9,9,20,20,dog\n1.jpg,1,1,9,9,Dog\n", ("1 box", "2 boxes")),
+    ],
+)
+def test_classes_that_look_alike_say_what_is_counted(tmp_path, rows, counts):
+    images = write_photos(tmp_path / "images", ["0.jpg", "1.jpg", "2.jpg"])
+    problems = check(Job(images, write(tmp_path / "labels.csv", rows))).problems
+    [message] = [problem.message for problem in problems if problem.code == "class-similar"]
+    assert message == "“Dog” ({}) looks like “dog” ({}).".format(*counts)
+
+
 def test_a_change_that_file_times_hide_is_still_noticed(job, monkeypatch):
     monkeypatch.setattr("tfrecord_studio.core.images.source._stamp_from_times", lambda status: (0, 0, 0))
     check(job)
