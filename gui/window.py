@@ -182,6 +182,7 @@ class MainWindow(QMainWindow):
         conversion.starting.connect(viewer.release)
         conversion.finished.connect(lambda: viewer.open_written(conversion.files))
         viewer.tensorflow_check.changed.connect(self._show_tensorflow_result)
+        viewer.tensorflow_check.advanced.connect(self.convert.run.show_tensorflow)
         self.convert.run.viewer_asked.connect(self._view_written)
         self._show_tensorflow_result()
 

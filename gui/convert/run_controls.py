@@ -50,7 +50,7 @@ class RunControls(QObject):
             workspace.label_saving.runner,
             *self._search.runners,
         )
-        self._shows_report = False
+        self._report_text = ""
         self.result = Banner()
         self.summary = ClampedLabel(2, "quiet")
         self.summary.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -83,8 +83,12 @@ class RunControls(QObject):
 
     def show_tensorflow(self, result: TensorFlowResult | None) -> None:
         """Add what TensorFlow said, if it was about the files that were written."""
-        if result is not None and set(result.files) == set(self._conversion.files):
+        if result is None or set(result.files) != set(self._conversion.files):
+            return
+        if result.progress is None:
             self._show_report(result.describe(), "error" if result.status == "failed" else "good")
+        elif self.result.text.startswith(self._report_text):  # It may have been dismissed, or be about something else.
+            self.result.reword(join_sentences([self._report_text, result.describe()]))
 
     def _refresh(self) -> None:
         conversion = self._conversion
@@ -95,8 +99,8 @@ class RunControls(QObject):
         self.resume_button.setVisible(conversion.can_resume())
         self.summary.setVisible(not any(activity.busy for activity in self._activities))
         self.summary.setText(self._plan_text())
-        if self._shows_report and not conversion.report:
-            self._shows_report = False
+        if self._report_text and not conversion.report:
+            self._report_text = ""
             self.result.hide()
 
     def _button_text(self) -> str:
@@ -189,5 +193,5 @@ class RunControls(QObject):
             tr("Open in viewer"): partial(self.viewer_asked.emit, files),
             tr("Show in folder"): partial(show_in_folder, files[0]),
         }
-        self._shows_report = True
-        self.result.say(join_sentences([*parts, tensorflow]), tone, actions)
+        self._report_text = join_sentences(parts)
+        self.result.say(join_sentences([self._report_text, tensorflow]), tone, actions)

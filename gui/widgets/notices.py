@@ -63,6 +63,11 @@ class Banner(QFrame):
             self.changed.emit()
         self._offer_whole_text()
 
+    def reword(self, text: str) -> None:
+        """Change only the text, so that a click on a button is not lost."""
+        self._message.setText(text)
+        self.setAccessibleName(text)
+
     def dismiss(self) -> None:
         """What the close button does."""
         self.hide()

@@ -3,11 +3,12 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog, QPushButton
 
 from making import by_name, classified, codes, tf_records, write, write_photos
 from tfrecord_studio.core import convert, load_job
 from tfrecord_studio.core.model.options import READING, WRITING
+from tfrecord_studio.core.model.progress import ProgressEvent
 
 
 def test_every_option_has_a_control(user):
@@ -146,6 +147,25 @@ def test_existing_output_is_kept_replaced_backed_up_or_avoided_as_answered(user,
     assert user.write().backup is None
     assert (user.write().backup / "manifest.json").is_file()
     assert user.write().files[0].path.parent == tmp_path / "images-records-2"
+
+
+@pytest.mark.tensorflow_reads_output
+def test_the_result_counts_what_tensorflow_has_read_and_keeps_its_buttons(user, tmp_path):
+    banner = user.convert.run.result
+    check = user.viewer.workspace.tensorflow_check
+    at_start, counts = [], []
+    check.changed.connect(lambda: at_start.append(banner.findChildren(QPushButton)[-1:]))
+    check.advanced.connect(
+        lambda _: counts.append((banner.text, banner.findChildren(QPushButton)[-1:] == at_start[-1]))
+    )
+    user.pick(*classified(tmp_path, 4))
+    user.write()
+    user.wait(lambda: "decoded 4 images" in banner.text)
+    assert counts[-1] == ("✓ 4 records written and verified, 0 skipped. TensorFlow has read 4 of 4…", True)
+
+    banner.say("Something else.")
+    check.note_progress(ProgressEvent("tensorflow", 2, 4))
+    assert banner.text == "Something else."
 
 
 def test_splits_show_their_class_counts_and_a_saved_job_repeats_the_bytes(user, tmp_path, saving_to):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ...model.errors import StudioError
 from ...model.language import tr
+from ...model.progress import ProgressEvent
 from ..events import Event
 from ..runner import Runner
 from . import calls
@@ -23,9 +24,12 @@ class TensorFlowResult(NamedTuple):
     status: Literal["reading", "stopped", "passed", "failed"]
     report: TensorFlowReport | None = None
     error: StudioError | None = None
+    progress: ProgressEvent | None = None
 
     def describe(self) -> str:
         report = self.report
+        if self.progress:
+            return tr("TensorFlow has read {done:,} of {total:,}…", done=self.progress.done, total=self.progress.total)
         if self.status == "reading":
             return tr("TensorFlow is reading them…")
         if self.status == "stopped":
@@ -48,10 +52,14 @@ class TensorFlowResult(NamedTuple):
 
 
 class TensorFlowCheck:
-    """Reads every record and decodes every image in the `tensorflow` process. `result` is None until it is started."""
+    """Reads every record and decodes every image in the `tensorflow` process. `result` is None until it is started.
+
+    `changed` comes with a new status, and `advanced` with each new count while TensorFlow is reading.
+    """
 
     def __init__(self, records: OpenRecords, tensorflow: Runner) -> None:
         self.changed: Event[()] = Event()
+        self.advanced: Event[TensorFlowResult] = Event()
         self.result: TensorFlowResult | None = None
         self.starts_when_indexed = False
         self._records = records
@@ -67,6 +75,10 @@ class TensorFlowCheck:
     def start_if_asked(self) -> None:
         if self.starts_when_indexed:
             self.start()
+
+    def note_progress(self, event: ProgressEvent) -> None:
+        if self.result and event.stage == "tensorflow" and event.done:
+            self.advanced.emit(self.result._replace(progress=event))
 
     def note_stopped(self) -> None:
         self._set_result(TensorFlowResult(self._records.files, "stopped"))

@@ -168,6 +168,7 @@ class ViewerWorkspace:
         records.indexed.connect(self.comparing.take_sources_from_manifest)
         records.indexed.connect(self.training.fit_choices_to_records)
         records.indexed.connect(self.tensorflow_check.start_if_asked)
+        self._tensorflow.progressed.connect(self.tensorflow_check.note_progress)
 
     def _browse_records(self, same_images: bool) -> None:
         edited = self.editing.edited
