@@ -81,6 +81,14 @@ def test_classes_that_look_alike_are_merged_one_by_one_or_all_at_once(mending):
     assert mending.view.sample_index.class_counts == {"person": 6, "dog": 3}
 
 
+def test_the_filter_for_classes_that_look_alike_shows_every_image_of_the_rarer_ones(mending):
+    mending.open(["dog", "Dog", "dog", "cat", "Dog", "dog", "Cat", "cat"])
+    browsing = mending.converting.workspace.browsing
+    browsing.choose_only("problem", "class-similar")
+    mending.converting.loop.wait(lambda: not browsing.busy)
+    assert browsing.shown.tolist() == [1, 4, 6]
+
+
 def test_a_class_that_only_an_edit_has_is_merged_too(mending):
     mending.open(["person"] * 3)
     mending.converting.editing.relabel([0], "Person")

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...model.causes import EDIT_CODES
-from ...model.problem_list import ProblemList
+from ...model.language import values_in
+from ...model.problem_list import ProblemGroup, ProblemList
 from ...model.ragged import Ragged
 from ...model.sample_index import SampleIndex
 from ...model.status import Status
@@ -142,12 +143,22 @@ class Columns:
         for code in sorted(problems.groups(), key=cause_rank):
             samples = problems.samples(code)
             samples = samples[: samples.searchsorted(count)]
+            if code == "class-similar":
+                samples = np.union1d(samples, self._samples_of_rare_classes(problems.groups()[code]))
             if code in EDIT_CODES:
                 edits[code] = samples
             else:
                 groups[code] = samples
                 has_any[samples] = True
         return Column.of_groups({**groups, ANY_PROBLEM: np.flatnonzero(has_any), **edits}, count)
+
+    def _samples_of_rare_classes(self, look_alikes: ProblemGroup) -> Numbers:
+        """Such a problem stands at the class's first sample, but is about all of them."""
+        messages = (look_alikes[number].unworded for number in range(len(look_alikes)))
+        rare = {name for message in messages for name in values_in(message, "rare")}
+        is_rare = np.array([name in rare for name in self._index.class_names], bool)
+        rows = self._index.classes
+        return rows.samples.compress(is_rare[rows.values])
 
     def _statuses(self) -> Column:
         status = self._index.status
