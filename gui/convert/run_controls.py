@@ -82,13 +82,16 @@ class RunControls(QObject):
         self._show_report("", "good")
 
     def show_tensorflow(self, result: TensorFlowResult | None) -> None:
-        """Add what TensorFlow said, if it was about the files that were written."""
+        """Add what TensorFlow said, if it was about the files that were written. Only a failure brings the banner back."""
         if result is None or set(result.files) != set(self._conversion.files):
             return
-        if result.progress is None:
-            self._show_report(result.describe(), "error" if result.status == "failed" else "good")
-        elif self.result.text.startswith(self._report_text):  # It may have been dismissed, or be about something else.
+        is_shown = self.result.text.startswith(self._report_text)  # It may have been dismissed or replaced.
+        if result.status == "failed":
+            self._show_report(result.describe(), "error")
+        elif is_shown and result.progress:
             self.result.reword(join_sentences([self._report_text, result.describe()]))
+        elif is_shown:
+            self._show_report(result.describe(), "good")
 
     def _refresh(self) -> None:
         conversion = self._conversion

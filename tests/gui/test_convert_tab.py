@@ -6,9 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QPushButton
 
 from making import by_name, classified, codes, tf_records, write, write_photos
-from tfrecord_studio.core import convert, load_job
+from tfrecord_studio.core import StudioError, convert, load_job
 from tfrecord_studio.core.model.options import READING, WRITING
 from tfrecord_studio.core.model.progress import ProgressEvent
+from tfrecord_studio.core.workspace.viewer.tensorflow_check import TensorFlowResult
 
 
 def test_every_option_has_a_control(user):
@@ -166,6 +167,12 @@ def test_the_result_counts_what_tensorflow_has_read_and_keeps_its_buttons(user, 
     banner.say("Something else.")
     check.note_progress(ProgressEvent("tensorflow", 2, 4))
     assert banner.text == "Something else."
+
+    banner.dismiss()
+    user.convert.run.show_tensorflow(check.result)
+    assert banner.text == ""
+    user.convert.run.show_tensorflow(TensorFlowResult(check.result.files, "failed", error=StudioError("It broke.")))
+    assert banner.text.endswith("It broke.") and banner.tone == "error"
 
 
 def test_splits_show_their_class_counts_and_a_saved_job_repeats_the_bytes(user, tmp_path, saving_to):
