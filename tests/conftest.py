@@ -22,6 +22,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 # A shell's background jobs ignore SIGINT, and the commands that the tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+collect_rarely()  # Already while the tests import TensorFlow.
 
 
 def pytest_addoption(parser):
@@ -37,7 +38,6 @@ def pytest_xdist_auto_num_workers():
 def pytest_collection_finish():
     """Each search for garbage would go through all of TensorFlow's objects."""
     gc.freeze()
-    collect_rarely()
 
 
 @pytest.fixture(scope="session", autouse=True)

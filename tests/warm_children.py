@@ -25,6 +25,7 @@ from types import SimpleNamespace
 
 from tfrecord_studio import core
 from tfrecord_studio.core.processes import child, serve
+from tfrecord_studio.core.processes.pool import collect_rarely
 
 _STREAMS = 3
 _MAX_MESSAGE_BYTES = 200_000
@@ -116,6 +117,7 @@ def _become_child(request, streams):
 
 def _fork_on_request(listener):
     folder, template = os.path.split(listener.getsockname())
+    collect_rarely()
     for module in pkgutil.walk_packages(core.__path__, f"{core.__name__}."):
         if template == "tensorflow" or not module.name.endswith(_IMPORT_TENSORFLOW):
             import_module(module.name)
