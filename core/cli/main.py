@@ -13,7 +13,7 @@ from ..processes.pool import collect_rarely
 from .commands import Commands
 from .parser import build_parser
 from .printing import ProgressBars, report_lines
-from .streams import keep_all_text, print_json, print_lines, supply_missing_streams, write_lines
+from .streams import keep_all_text, print_json, print_lines, supply_missing_streams
 
 _EXIT_FAILED = 1
 _EXIT_WRONG_USAGE = 2
@@ -70,10 +70,7 @@ def _set_up_process() -> None:
 
 def _run_command(words: Sequence[str]) -> int:
     parser = build_parser()
-    try:
-        arguments = parser.parse_args(words)
-    finally:  # --help prints and exits from within the parser.
-        write_lines([], sys.stdout)
+    arguments = parser.parse_args(words)
     if arguments.command:
         with closing(ProgressBars()) as bars:
             command = getattr(Commands(arguments, bars), arguments.command)
@@ -84,7 +81,7 @@ def _run_command(words: Sequence[str]) -> int:
 
         print_lines([f"tfrecord-studio {version('tfrecord-studio')}"])
     else:
-        write_lines([parser.format_help()], sys.stdout)
+        parser.print_help()
     return 0
 
 

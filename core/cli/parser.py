@@ -13,6 +13,7 @@ from ..model.language import for_command_line
 from ..model.option import REPEATED, Option
 from ..model.options import FINDING, OPTIONS, READING, RUNNING, WRITING
 from ..model.rewriting import JOB_FIELDS
+from .streams import write_lines
 
 COMMANDS = {
     "demo": "Make a small dataset, convert it, and open the window on it.",
@@ -70,6 +71,10 @@ class _Parser(ArgumentParser):
 
     def format_help(self) -> str:
         return super().format_help().replace("[LABELS ...]", "[LABELS]")  # argparse cannot say "one or two".
+
+    def print_help(self, file: Any = None) -> None:
+        """In some versions of Python, argparse itself fails if the reader leaves early."""
+        write_lines(self.format_help().splitlines(), file or sys.stdout)
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message} (see “{self.prog} --help”)")
