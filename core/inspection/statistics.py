@@ -44,7 +44,7 @@ class Chart(NamedTuple):
             has_it = np.fromiter((self.labels[bar] in text for text in sample_index.texts()), bool, len(sample_index))
             return np.flatnonzero(has_it & sample_index.written)
         if self.key == "classes":
-            samples = sample_index.with_class(self.labels[bar])
+            samples = sample_index.with_any_class({self.labels[bar]})
             return samples[sample_index.written[samples]]
         rows = _written_values(sample_index, self.key) if self.place is None else _values_at(sample_index, self.place)
         in_bar = (self.edges[bar] <= rows.values) & (rows.values < self.edges[bar + 1])

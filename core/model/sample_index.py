@@ -242,10 +242,9 @@ class SampleIndex:
     def texts(self) -> Iterator[str]:
         return map(itemgetter(1), self.names_and_texts)
 
-    def with_class(self, name: str) -> Indices:
-        if name not in self.class_names:
-            return np.zeros(0, np.int64)
-        rows = self.classes.values == self.class_names.index(name)
+    def with_any_class(self, names: set[str]) -> Indices:
+        is_wanted = np.array([name in names for name in self.class_names], bool)
+        rows = is_wanted[self.classes.values]
         return np.flatnonzero(np.bincount(self.classes.samples[rows]))
 
     @cached_property

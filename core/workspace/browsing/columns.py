@@ -156,9 +156,7 @@ class Columns:
         """Such a problem stands at the class's first sample, but is about all of them."""
         messages = (look_alikes[number].unworded for number in range(len(look_alikes)))
         rare = {name for message in messages for name in values_in(message, "rare")}
-        is_rare = np.array([name in rare for name in self._index.class_names], bool)
-        rows = self._index.classes
-        return rows.samples.compress(is_rare[rows.values])
+        return self._index.with_any_class(rare)
 
     def _statuses(self) -> Column:
         status = self._index.status
