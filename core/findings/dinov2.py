@@ -1,7 +1,7 @@
 """DINOv2's forward pass in TensorFlow, over the weights as they are published. Only a child process imports this."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from .crops import CROP_SIDE
 from .weights import LAYERS, WIDTH
 
 _Tensor = Any
+_Weights = dict[str, _Tensor]  # By the names that they are published under.
 
 _HEADS = 6
 _PATCH_SIDE = 14
@@ -40,63 +41,76 @@ def _as_tensor(values: NDArray[np.floating]) -> _Tensor:
     return tf.Variable(values.transpose(*axes).astype(np.float32), trainable=False)
 
 
-class _Network:
-    """A vision transformer. Its parts have the names of their weights."""
+def _part(weights: _Weights, name: str) -> _Weights:
+    """The weights of one part of the network, by their names within it."""
+    prefix = f"{name}."
+    return {key.removeprefix(prefix): values for key, values in weights.items() if key.startswith(prefix)}
 
-    def __init__(self, file: Path) -> None:
-        self._weights = {name: _as_tensor(values) for name, values in load_file(file).items()}
 
-    def features(self, crops: _Tensor) -> _Tensor:
-        tokens = self._embedded((tf.cast(crops, tf.float32) / 255 - _MEAN) / _DEVIATION)
-        for number in range(LAYERS):
-            tokens = self._layer(tokens, f"encoder.layer.{number}")
-        tokens = self._normalised(tokens, "layernorm")
-        return tf.stack([tokens[:, 0], tf.einsum("npd,p->nd", tokens[:, 1:], _patch_weights())], axis=1)
+def _embedded(pixels: _Tensor, weights: _Weights) -> _Tensor:
+    """The class token and a token for each patch, each with its position."""
+    patches = tf.nn.conv2d(pixels, weights["patch_embeddings.projection.weight"], _PATCH_SIDE, "VALID")
+    patches += weights["patch_embeddings.projection.bias"]
+    class_token = tf.tile(weights["cls_token"], (tf.shape(pixels)[0], 1, 1))
+    tokens = tf.concat([class_token, tf.reshape(patches, (-1, _PATCHES_PER_SIDE**2, WIDTH))], axis=1)
+    return tokens + weights["position_embeddings"]
 
-    def _embedded(self, pixels: _Tensor) -> _Tensor:
-        """The class token and a token for each patch, each with its position."""
-        kernel = self._weights["embeddings.patch_embeddings.projection.weight"]
-        patches = tf.nn.conv2d(pixels, kernel, _PATCH_SIDE, "VALID")
-        patches += self._weights["embeddings.patch_embeddings.projection.bias"]
-        positions = self._weights["embeddings.position_embeddings"][0]
-        grid = tf.reshape(positions[1:], (_TRAINED_PATCHES_PER_SIDE, _TRAINED_PATCHES_PER_SIDE, WIDTH))
-        patches += tf.image.resize(grid, (_PATCHES_PER_SIDE, _PATCHES_PER_SIDE), "bicubic")
-        class_token = tf.tile(self._weights["embeddings.cls_token"] + positions[0], (tf.shape(pixels)[0], 1, 1))
-        return tf.concat([class_token, tf.reshape(patches, (-1, _PATCHES_PER_SIDE**2, WIDTH))], axis=1)
 
-    def _layer(self, tokens: _Tensor, name: str) -> _Tensor:
-        attended = self._attention(self._normalised(tokens, f"{name}.norm1"), f"{name}.attention")
-        tokens += attended * self._weights[f"{name}.layer_scale1.lambda1"]
-        hidden = tf.nn.gelu(self._dense(self._normalised(tokens, f"{name}.norm2"), f"{name}.mlp.fc1"))
-        return tokens + self._dense(hidden, f"{name}.mlp.fc2") * self._weights[f"{name}.layer_scale2.lambda1"]
+def _dense(tokens: _Tensor, weights: _Weights) -> _Tensor:
+    matrix = weights["weight"]
+    rows = tf.nn.bias_add(tf.reshape(tokens, (-1, matrix.shape[0])) @ matrix, weights["bias"])
+    return tf.reshape(rows, (-1, tokens.shape[1], matrix.shape[1]))
 
-    def _attention(self, tokens: _Tensor, name: str) -> _Tensor:
-        head_width = WIDTH // _HEADS
 
-        def by_head(part: str) -> _Tensor:
-            projected = self._dense(tokens, f"{name}.attention.{part}")
-            return tf.transpose(tf.reshape(projected, (-1, tokens.shape[1], _HEADS, head_width)), (0, 2, 1, 3))
+def _normalised(tokens: _Tensor, weights: _Weights) -> _Tensor:
+    mean, variance = tf.nn.moments(tokens, -1, keepdims=True)
+    scaled = (tokens - mean) * tf.math.rsqrt(variance + 1e-6)
+    return scaled * weights["weight"] + weights["bias"]
 
-        scores = tf.matmul(by_head("query") * head_width**-0.5, by_head("key"), transpose_b=True)
-        mixed = tf.transpose(tf.nn.softmax(scores) @ by_head("value"), (0, 2, 1, 3))
-        return self._dense(tf.reshape(mixed, (-1, tokens.shape[1], WIDTH)), f"{name}.output.dense")
 
-    def _dense(self, tokens: _Tensor, name: str) -> _Tensor:
-        matrix = self._weights[f"{name}.weight"]
-        rows = tf.nn.bias_add(tf.reshape(tokens, (-1, matrix.shape[0])) @ matrix, self._weights[f"{name}.bias"])
-        return tf.reshape(rows, (-1, tokens.shape[1], matrix.shape[1]))
+def _attention(tokens: _Tensor, weights: _Weights) -> _Tensor:
+    head_width = WIDTH // _HEADS
 
-    def _normalised(self, tokens: _Tensor, name: str) -> _Tensor:
-        mean, variance = tf.nn.moments(tokens, -1, keepdims=True)
-        scaled = (tokens - mean) * tf.math.rsqrt(variance + 1e-6)
-        return scaled * self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"]
+    def by_head(name: str) -> _Tensor:
+        projected = _dense(tokens, _part(weights, f"attention.{name}"))
+        return tf.transpose(tf.reshape(projected, (-1, tokens.shape[1], _HEADS, head_width)), (0, 2, 1, 3))
+
+    scores = tf.matmul(by_head("query") * head_width**-0.5, by_head("key"), transpose_b=True)
+    mixed = tf.transpose(tf.nn.softmax(scores) @ by_head("value"), (0, 2, 1, 3))
+    return _dense(tf.reshape(mixed, (-1, tokens.shape[1], WIDTH)), _part(weights, "output.dense"))
+
+
+def _layer(tokens: _Tensor, weights: _Weights) -> _Tensor:
+    attended = _attention(_normalised(tokens, _part(weights, "norm1")), _part(weights, "attention"))
+    tokens += attended * weights["layer_scale1.lambda1"]
+    hidden = tf.nn.gelu(_dense(_normalised(tokens, _part(weights, "norm2")), _part(weights, "mlp.fc1")))
+    return tokens + _dense(hidden, _part(weights, "mlp.fc2")) * weights["layer_scale2.lambda1"]
+
+
+def _fitted_to_crops(positions: _Tensor) -> _Tensor:
+    """The class token's position, and those of the patches, of which a crop has fewer than a training image had."""
+    trained = tf.reshape(positions[0, 1:], (_TRAINED_PATCHES_PER_SIDE, _TRAINED_PATCHES_PER_SIDE, WIDTH))
+    fitted = tf.image.resize(trained, (_PATCHES_PER_SIDE, _PATCHES_PER_SIDE), "bicubic")
+    return tf.concat([positions[0, :1], tf.reshape(fitted, (-1, WIDTH))], axis=0)
+
+
+def _features(weights: _Weights, crops: _Tensor) -> _Tensor:
+    layer = tf.function(_layer, autograph=False)  # So it is traced once: the layers differ in their weights alone.
+    pixels = (tf.cast(crops, tf.float32) / 255 - _MEAN) / _DEVIATION
+    tokens = _embedded(pixels, _part(weights, "embeddings"))
+    for number in range(LAYERS):
+        tokens = layer(tokens, _part(weights, f"encoder.layer.{number}"))
+    tokens = _normalised(tokens, _part(weights, "layernorm"))
+    return tf.stack([tokens[:, 0], tf.einsum("npd,p->nd", tokens[:, 1:], _patch_weights())], axis=1)
 
 
 @cache
 def _compiled(file: Path) -> Callable[[NDArray[np.uint8]], _Tensor]:
+    weights = {name: _as_tensor(values) for name, values in load_file(file).items()}
+    weights["embeddings.position_embeddings"] = _fitted_to_crops(weights["embeddings.position_embeddings"])
     crops = tf.TensorSpec((None, CROP_SIDE, CROP_SIDE, 3), tf.uint8)
     compiled: Callable[[NDArray[np.uint8]], _Tensor] = tf.function(
-        _Network(file).features, input_signature=[crops], autograph=False
+        partial(_features, weights), input_signature=[crops], autograph=False
     )
     return compiled
 
