@@ -107,7 +107,6 @@ def apply_theme(choice: str) -> None:
     style_sheet = STYLE_SHEET.substitute(colours._asdict(), icons=icon_folder)
     if style_sheet == application.styleSheet():
         return
-    application.setStyle("Fusion")
     application.setPalette(_palette(colours))
     application.setStyleSheet(style_sheet)
 

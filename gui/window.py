@@ -48,6 +48,7 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(icon("app"))
         self.setAcceptDrops(True)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
+        QApplication.setStyle("Fusion")  # The themes are made for it. Set later, it would go through every widget.
         self._build()
         apply_theme(self.settings.theme)  # Afterwards: under a style sheet, each nesting polishes every widget again.
         if not self.restoreGeometry(self.settings.geometry):
