@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import ExitStack
 
 import pytest
 import warm_children
@@ -15,6 +16,7 @@ from tfrecord_studio.core.processes import child
 from tfrecord_studio.core.processes.pool import collect_rarely, core_count
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # For the workers: its idle threads spin, and the cores are taken.
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=30, suppress_health_check=list(HealthCheck)
@@ -35,19 +37,19 @@ def pytest_xdist_auto_num_workers():
     return min(core_count() + 1, 8)
 
 
+def pytest_configure(config):
+    is_worker = hasattr(config, "workerinput")
+    if sys.platform == "linux" and not is_worker and not config.getoption("fresh_children"):
+        running = ExitStack()
+        config.add_cleanup(running.close)
+        os.environ["WARM_TEMPLATES"] = running.enter_context(warm_children.templates())
+    if "WARM_TEMPLATES" in os.environ:
+        child.subprocess = warm_children.in_place_of_subprocess(os.environ["WARM_TEMPLATES"])
+
+
 def pytest_collection_finish():
     """Each search for garbage would go through all of TensorFlow's objects."""
     gc.freeze()
-
-
-@pytest.fixture(scope="session", autouse=True)
-def forked_children(request):
-    if sys.platform != "linux" or request.config.getoption("fresh_children"):
-        yield
-        return
-    with warm_children.templates() as folder, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(child, "subprocess", warm_children.in_place_of_subprocess(folder))
-        yield
 
 
 @pytest.fixture
@@ -97,7 +99,7 @@ def model_folder():
 
 
 @pytest.fixture
-def fault(monkeypatch, fresh_children):
+def fault(monkeypatch):
     """`fault(kind, file name)` for the processes started from now on.
 
     crash: whoever opens the image dies. die, hang: the worker that writes it does. publish: the job dies as it

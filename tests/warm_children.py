@@ -4,7 +4,8 @@ The tests start thousands of children, and a fresh one spends a third of a secon
 A warm one is still a process of its own, with the same pipes, environment and main program. Commands that a test starts
 have fresh children, and so has a test that asks for the fixture `fresh_children`.
 
-There are two templates, since forking one that has TensorFlow takes several times as long, and few children need it.
+There are two templates, since forking one that has TensorFlow takes several times as long, and few children need it. All of
+pytest's workers share them. So a child is not a descendant of the worker that it serves, and is named after it instead.
 """
 
 import gc
@@ -12,6 +13,7 @@ import os
 import pickle
 import pkgutil
 import signal
+import site
 import socket
 import subprocess
 import sys
@@ -20,10 +22,14 @@ import traceback
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from select import select
 from types import SimpleNamespace
 
+import psutil
+
 from tfrecord_studio import core
+from tfrecord_studio.core.model.encodings import guess_encoding
 from tfrecord_studio.core.processes import child, serve
 from tfrecord_studio.core.processes.pool import collect_rarely
 
@@ -40,17 +46,26 @@ def _template_for_caller():
     return "tensorflow" if any(caller.endswith(_START_TENSORFLOW) for caller in callers) else "plain"
 
 
+def _name_for_children():
+    return f"warm-{os.getpid()}"
+
+
+def descendants():
+    """The running processes that this one has started, and those that they have, warm or fresh."""
+    warm = {process for process in psutil.process_iter(["name"]) if process.info["name"] == _name_for_children()}
+    return warm | set(psutil.Process().children(recursive=True))
+
+
 class WarmProcess:
     """As much of `Popen` as `Child` uses. It cannot tell how the process ended."""
 
-    def __init__(self, folder, command, *, stderr, env, **_):
+    def __init__(self, folder, name, command, *, stderr, env, **_):
         their_stdin, our_stdin = os.pipe()
         our_stdout, their_stdout = os.pipe()
         with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as connection:
             connection.connect(os.path.join(folder, _template_for_caller()))
-            socket.send_fds(
-                connection, [pickle.dumps((env, os.getcwd()))], [their_stdin, their_stdout, stderr.fileno()]
-            )
+            request = pickle.dumps((name, env, os.getcwd()))
+            socket.send_fds(connection, [request], [their_stdin, their_stdout, stderr.fileno()])
             self.pid = int(connection.recv(_MAX_MESSAGE_BYTES))
         os.close(their_stdin)
         os.close(their_stdout)
@@ -77,8 +92,8 @@ class WarmProcess:
             signal.pidfd_send_signal(self._handle, signal.SIGKILL)
 
 
-def in_place_of_subprocess(folder):
-    return SimpleNamespace(**vars(subprocess) | {"Popen": partial(WarmProcess, folder)})
+def in_place_of_subprocess(folder, name=None):
+    return SimpleNamespace(**vars(subprocess) | {"Popen": partial(WarmProcess, folder, name or _name_for_children())})
 
 
 @contextmanager
@@ -102,15 +117,20 @@ def _template(address):
             yield
 
 
-def _become_child(request, streams):
-    environment, folder = pickle.loads(request)
+def _become_child(folder, request, streams):
+    name, environment, working_folder = pickle.loads(request)
+    Path("/proc/self/comm").write_text(name)
+    child.subprocess = in_place_of_subprocess(folder, name)
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
         os.close(stream)
     os.environ.clear()
     os.environ.update(environment)
-    os.chdir(folder)
+    os.chdir(working_folder)
     sys.path[:] = environment["PYTHONPATH"].split(os.pathsep)
+    if "PLANTED_FAULT" in environment:
+        sys.modules.pop("sitecustomize", None)  # Debian has one of its own.
+        site.execsitecustomize()
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     serve._serve()
 
@@ -121,8 +141,8 @@ def _fork_on_request(listener):
     for module in pkgutil.walk_packages(core.__path__, f"{core.__name__}."):
         if template == "tensorflow" or not module.name.endswith(_IMPORT_TENSORFLOW):
             import_module(module.name)
+    guess_encoding("猫".encode("gbk"))  # chardet loads its tables on first use.
     gc.freeze()
-    child.subprocess = in_place_of_subprocess(folder)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # So no child that has ended stays behind as a zombie.
     while sys.stdin not in select([listener, sys.stdin], [], [])[0]:
         connection, _ = listener.accept()
@@ -131,7 +151,7 @@ def _fork_on_request(listener):
             continue
         pid = os.fork()
         if not pid:
-            _become_child(request, streams)
+            _become_child(folder, request, streams)
         for stream in streams:
             os.close(stream)
         with connection, suppress(OSError):  # The same.

@@ -1,10 +1,10 @@
 import threading
 
-import psutil
 import pytest
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMessageBox, QWidget
+from warm_children import descendants
 
 from tfrecord_studio.core.workspace.viewer.tensorflow_check import TensorFlowCheck
 from tfrecord_studio.gui.editor.stepping_page import SteppingPage
@@ -169,14 +169,14 @@ class User:
 def user(qtbot, request, monkeypatch):
     if not request.node.get_closest_marker("tensorflow_reads_output"):  # It takes a second after each conversion.
         monkeypatch.setattr(TensorFlowCheck, "start_if_asked", lambda _: None)
-    threads, processes = set(threading.enumerate()), set(psutil.Process().children(recursive=True))
+    threads, processes = set(threading.enumerate()), descendants()
     driver = User(qtbot)
     yield driver
     driver.close()
 
     def has_left_nothing_running():
         assert set(threading.enumerate()) <= threads
-        assert set(psutil.Process().children(recursive=True)) <= processes
+        assert descendants() <= processes
 
     qtbot.waitUntil(has_left_nothing_running)
     for widget in QApplication.topLevelWidgets():

@@ -3,10 +3,10 @@
 import threading
 
 import msgspec
-import psutil
 import pytest
 from msgspec.structs import replace
 from records.foreign import flip, write_records
+from warm_children import descendants
 
 from making import classified, encoded, photo, tf_records, write
 from tfrecord_studio.core import Job, StudioError, convert, open_records
@@ -194,7 +194,7 @@ def test_a_batch_is_loaded_only_while_it_is_shown_and_again_after_a_cancel(viewi
 
 def test_closing_with_work_under_way_leaves_nothing_running(viewing, shards, tmp_path):
     threads = set(threading.enumerate())
-    processes = set(psutil.Process().children(recursive=True))
+    processes = descendants()
     workspace = viewing.workspace
     workspace.open(shards)
     viewing.loop.wait(lambda: viewing.records.is_indexed)
@@ -206,4 +206,4 @@ def test_closing_with_work_under_way_leaves_nothing_running(viewing, shards, tmp
     workspace.close()
     assert not workspace.busy
     assert set(threading.enumerate()) <= threads
-    viewing.loop.wait(lambda: set(psutil.Process().children(recursive=True)) <= processes)
+    viewing.loop.wait(lambda: descendants() <= processes)
