@@ -7,12 +7,15 @@ import os
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
+
+from tfrecord_studio.core.cli.main import run
 
 ROOT = Path(__file__).resolve().parents[1]
 COMMAND = [sys.executable, "-m", "tfrecord_studio.gui"]
@@ -155,4 +158,17 @@ def run_command(*words, **options):
 def run_json(*words, **options):
     finished = run_command(*words, "--json", **options)
     assert "Traceback" not in finished.stderr, finished.stderr
+    return finished.returncode, json.loads(finished.stdout)
+
+
+def run_here(*words):
+    """A command in this process, for a step that is not about starting one. That takes most of a short command's time."""
+    output, errors = io.StringIO(), io.StringIO()
+    with redirect_stdout(output), redirect_stderr(errors), mock.patch("signal.signal"):
+        status = run([str(word) for word in words])
+    return subprocess.CompletedProcess(words, status, output.getvalue(), errors.getvalue())
+
+
+def json_here(*words):
+    finished = run_here(*words, "--json")
     return finished.returncode, json.loads(finished.stdout)

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from making import COMMAND, classified, run_command, run_json, tf_records, write, write_photos
+from making import COMMAND, classified, json_here, run_command, run_here, run_json, tf_records, write, write_photos
 from tfrecord_studio.core import Job, convert
 from tfrecord_studio.core.cli.parser import COMMANDS
 from tfrecord_studio.gui.launch import main
@@ -67,9 +67,9 @@ def test_a_failure_still_prints_one_whole_object(tmp_path, extra, status):
 def test_a_table_beside_the_images_beats_their_folders_only_if_it_covers_them(tmp_path):
     images = write_photos(tmp_path / "images", ["day1/a.jpg", "day2/b.jpg"])
     write(tmp_path / "labels.csv", "day1/a.jpg,cat\n")
-    assert run_json("check", images)[1]["classes"] == {"day1": 0, "day2": 1}
+    assert json_here("check", images)[1]["classes"] == {"day1": 0, "day2": 1}
     write(tmp_path / "labels.csv", "day1/a.jpg,cat\nday2/b.jpg,dog\n")
-    assert run_json("check", images)[1]["classes"] == {"cat": 0, "dog": 1}
+    assert json_here("check", images)[1]["classes"] == {"cat": 0, "dog": 1}
 
 
 @pytest.mark.parametrize(("code_page", "piped_as"), [("cp1252", "utf-8"), ("gbk", "gbk")])
@@ -139,13 +139,13 @@ def test_the_window_says_that_it_has_no_display():
 
 def test_a_report_is_one_self_contained_page_that_keeps_names_as_text(tmp_path):
     images, labels = classified(tmp_path, 4, classes=("<script>x</script>", "dog"))
-    run_command("convert", images, "--labels", labels, "-o", tmp_path / "out", "--report", tmp_path / "r.html")
+    run_here("convert", images, "--labels", labels, "-o", tmp_path / "out", "--report", tmp_path / "r.html")
     run_command("inspect", tmp_path / "out", "--report", tmp_path / "audit.html")
     for name in ("r.html", "audit.html"):
         page = (tmp_path / name).read_text(encoding="utf-8")
         assert page.count('src="data:image/jpeg') == 4 and "&lt;script&gt;" in page
         assert "<script" not in page and "http" not in page.split("<figure>")[0]
-    assert run_command("check", images, "--labels", labels, "--report", labels).returncode == 1
+    assert run_here("check", images, "--labels", labels, "--report", labels).returncode == 1
     assert "0000.jpg" in labels.read_text()
 
 

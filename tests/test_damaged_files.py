@@ -172,7 +172,7 @@ def test_a_damaged_journal_is_named_and_nothing_moves(job, tmp_path):
     refusals = 0
     for content in damaged_json(whole, 40):
         write(path, content)
-        found = codes(inspect(job.output))
+        found = codes(verify(job.output))
         with pytest.raises(StudioError) as caught:
             convert(job)
         if caught.value.problem.code == "output-incomplete":

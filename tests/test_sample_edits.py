@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from making import by_name, codes, encoded, exif, photo, run_json, tf_records, write, write_photos
+from making import by_name, codes, encoded, exif, json_here, photo, run_json, tf_records, write, write_photos
 from tfrecord_studio.core import Job, Refused, StudioError, UsageError, check, convert, load_job, save_job, verify
 from tfrecord_studio.core.model.job_file import NeedsJobFile, command_line
 
@@ -301,5 +301,5 @@ def test_box_edits_are_never_applied_to_the_corrected_labels_that_have_them_alre
         check(replace(edited, labels=()))
     assert refusal.value.problem.code == "labels-ambiguous"
     for labels in ("labels.csv", "corrected.csv"):
-        status, result = run_json("verify", edited.output, "--images", edited.images, "--labels", tmp_path / labels)
+        status, result = json_here("verify", edited.output, "--images", edited.images, "--labels", tmp_path / labels)
         assert status == 0 and "edit-stale" not in json.dumps(result)

@@ -12,7 +12,19 @@ import psutil
 import pytest
 from PIL import Image
 
-from making import COMMAND, classified, codes, encoded, photo, run_command, run_json, tf_records, write
+from making import (
+    COMMAND,
+    classified,
+    codes,
+    encoded,
+    json_here,
+    photo,
+    run_command,
+    run_here,
+    run_json,
+    tf_records,
+    write,
+)
 from tfrecord_studio import core
 from tfrecord_studio.core import Job, StudioError, convert, inspect, verify
 
@@ -56,7 +68,7 @@ def words(tmp_path):
 
 
 def unbroken(words, tmp_path):
-    assert run_command(*words[:-1], tmp_path / "unbroken").returncode == 0
+    assert run_here(*words[:-1], tmp_path / "unbroken").returncode == 0
     return shards(tmp_path / "unbroken")
 
 
@@ -74,7 +86,7 @@ def stuck_in_the_last_shard(words, tmp_path, fault):
 
 @pytest.mark.parametrize("how", ["SIGKILL", "SIGINT", "SIGTERM"])
 def test_a_stopped_job_takes_its_workers_along_and_resumes_to_the_same_bytes(words, tmp_path, fault, how):
-    run_command(*words, "--count", 5)
+    run_here(*words, "--count", 5)
     earlier = shards(tmp_path / "out")
     with stuck_in_the_last_shard([*words, "--overwrite"], tmp_path, fault) as process:
         workers = psutil.Process(process.pid).children()
@@ -83,7 +95,7 @@ def test_a_stopped_job_takes_its_workers_along_and_resumes_to_the_same_bytes(wor
     assert len(workers) == 2
     wait_for(lambda: all(map(is_gone, workers)))
     assert shards(tmp_path / "out") == earlier
-    assert run_json(*words, "--overwrite", "--resume")[1]["resumed_shards"] == 2
+    assert json_here(*words, "--overwrite", "--resume")[1]["resumed_shards"] == 2
     assert shards(tmp_path / "out") == unbroken(words, tmp_path)
     assert not list(tmp_path.glob(".*"))
 
@@ -93,7 +105,7 @@ def test_two_jobs_cannot_mix_and_a_changed_input_is_not_resumed(words, tmp_path,
         status, report = run_json(*words, "--overwrite")
         assert (status, report["problems"][0]["code"]) == (1, "output-busy")
     write(tmp_path / "images" / "0000.jpg", encoded(photo(seed=999)))
-    assert run_json(*words, "--resume")[1]["resumed_shards"] == 1
+    assert json_here(*words, "--resume")[1]["resumed_shards"] == 1
     assert shards(tmp_path / "out") == unbroken(words, tmp_path)
 
 
@@ -101,7 +113,7 @@ def test_a_shard_whose_sample_has_since_been_edited_is_not_resumed(words, tmp_pa
     with stuck_in_the_last_shard(words, tmp_path, fault):
         pass
     job = write(tmp_path / "job.toml", 'version = 2\nimages = "images"\n[edits."0000.jpg"]\nclasses = ["dog"]\n')
-    assert run_json(*words, "--job", job, "--resume")[1]["resumed_shards"] == 1
+    assert json_here(*words, "--job", job, "--resume")[1]["resumed_shards"] == 1
 
 
 def test_a_worker_that_keeps_dying_fails_the_job_and_it_resumes(words, tmp_path, fault):
@@ -109,7 +121,7 @@ def test_a_worker_that_keeps_dying_fails_the_job_and_it_resumes(words, tmp_path,
     status, report = run_json(*words)
     assert (status, report["problems"][-1]["code"], (tmp_path / "out").exists()) == (1, "worker-died", False)
     fault(None)
-    assert run_json(*words, "--resume")[1]["resumed_shards"] == 2
+    assert json_here(*words, "--resume")[1]["resumed_shards"] == 2
     assert shards(tmp_path / "out") == unbroken(words, tmp_path)
 
 
@@ -126,7 +138,7 @@ def test_a_disk_that_fills_keeps_the_finished_shards(words, tmp_path):
     write(tmp_path / "images" / "0059.jpg", encoded(photo(900, 900), "PNG"))
     status, report = run_json(*words, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000)))
     assert (status, report["problems"][-1]["code"], (tmp_path / "out").exists()) == (1, "disk-full", False)
-    assert run_json(*words, "--resume")[1]["resumed_shards"] == 2
+    assert json_here(*words, "--resume")[1]["resumed_shards"] == 2
     assert shards(tmp_path / "out") == unbroken(words, tmp_path)
 
 
@@ -163,16 +175,16 @@ def test_output_is_incomplete_until_its_killed_publish_is_resumed(tmp_path, faul
 
 
 def test_a_publish_that_was_killed_half_way_is_completed_by_the_next_run(words, tmp_path, fault):
-    run_command(*words, "--count", 5)
+    run_here(*words, "--count", 5)
     fault("publish", "out/train-00001-of-00003.tfrecord")
     assert run_command(*words, "--overwrite").returncode == -signal.SIGKILL
     assert not (tmp_path / "out" / "manifest.json").exists()
     fault(None)
     assert_incomplete(tmp_path / "out")
     assert_incomplete(tmp_path / "out" / "train-00000-of-00003.tfrecord")
-    assert run_json(*words)[1]["problems"][0]["code"] == "output-exists"
+    assert json_here(*words)[1]["problems"][0]["code"] == "output-exists"
     assert shards(tmp_path / "out") == unbroken(words, tmp_path)
-    assert run_command("verify", tmp_path / "out").returncode == 0
+    assert run_here("verify", tmp_path / "out").returncode == 0
 
 
 def test_giant_images_are_decoded_one_at_a_time(monkeypatch):
@@ -229,7 +241,7 @@ def test_a_scheduler_that_is_lost_is_named_and_the_job_resumes(words, tmp_path, 
             scheduler.kill()
             said = process.communicate(timeout=90)[1]
     assert process.returncode == 1 and f"{address} was lost" in said and said.count("\n") == 1
-    assert run_json(*words, "--resume")[1]["resumed_shards"] == 2
+    assert json_here(*words, "--resume")[1]["resumed_shards"] == 2
 
 
 def test_a_cluster_writes_the_same_bytes_also_when_a_worker_is_killed(words, tmp_path, fault):

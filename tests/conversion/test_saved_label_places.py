@@ -6,7 +6,17 @@ from threading import Event
 
 import pytest
 
-from making import classified, link_to_folder, posix_shell, run_command, run_json, write, write_photos
+from making import (
+    classified,
+    json_here,
+    link_to_folder,
+    posix_shell,
+    run_command,
+    run_here,
+    run_json,
+    write,
+    write_photos,
+)
 from tfrecord_studio.core import Cancelled, Job, StudioError, UsageError, check, save_job
 
 
@@ -160,10 +170,10 @@ def test_the_command_saves_a_job_files_edits(job, tmp_path):
 def test_the_command_prints_options_that_read_the_labels(job, tmp_path):
     words = ["--class-id", "cat=5", "--save-labels", tmp_path / "my labels", "--save-format", "voc"]
     options = run_command("check", job.images, *words).stdout.partition("Read them with:")[2]
-    assert run_json("check", job.images, *shlex.split(options))[1]["classes"] == {"cat": 5}
+    assert json_here("check", job.images, *shlex.split(options))[1]["classes"] == {"cat": 5}
 
 
 def test_another_output_cannot_lie_in_the_saved_folder(job, tmp_path):
     words = ["--save-labels", tmp_path / "fixed", "--save-format", "voc", "--report", tmp_path / "fixed" / "r.html"]
-    assert run_command("check", job.images, *words).returncode == 2
+    assert run_here("check", job.images, *words).returncode == 2
     assert not (tmp_path / "fixed").exists()

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from PIL import Image, ImageOps
 
-from making import by_name, encoded, run_command, run_json, scene, tf_records, write
+from making import by_name, encoded, json_here, run_command, run_json, scene, tf_records, write
 from tfrecord_studio.core import Job, UsageError, check, convert, inspect, verify
 
 NEAR = ["near-duplicates"]
@@ -158,7 +158,7 @@ def test_the_commands_print_groups_and_take_the_flag_twice(tmp_path):
     assert json.loads((job.output / "manifest.json").read_bytes())["options"]["find"] == ["quality", "near-duplicates"]
     status, result = run_json("inspect", job.output, "--find", "quality, near-duplicates")
     assert (status, result["near_duplicates"]) == (0, [["a.jpg", "a-small.jpg"]])
-    assert run_json("inspect", job.output, "--quick", *finding)[0] == 2
+    assert json_here("inspect", job.output, "--quick", *finding)[0] == 2
 
 
 def test_an_unknown_kind_is_refused_with_the_known_ones(tmp_path):

@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from making import ROOT, codes, encoded, photo, run_command, run_json, tf_records, write
+from making import ROOT, codes, encoded, json_here, photo, run_here, run_json, tf_records, write
 from tfrecord_studio import core
 from tfrecord_studio.core.model.folders import cache_folder
 
@@ -331,8 +331,8 @@ def test_the_command_needs_consent_to_replace_its_base_and_prints_the_changes(pr
     project.add(10, "cat", "dog").convert(split=SHARES)
     job = project.add(1, "ant").job()
     words = [job.images, "--labels", *job.label_paths, "--base", project.output, "-o", project.output]
-    assert run_json("convert", *words)[1]["problems"][0]["code"] == "output-exists"
-    assert "Added: 1\n    img10.jpg" in run_command("check", *words).stdout
+    assert json_here("convert", *words)[1]["problems"][0]["code"] == "output-exists"
+    assert "Added: 1\n    img10.jpg" in run_here("check", *words).stdout
     status, report = run_json("convert", *words, "--overwrite", "--workers", 2)
     expected = {"same": 10, "added": ["img10.jpg"], "removed": [], "changed": [], "moved": [], "classes": {}}
     assert (status, report["changes"]) == (0, expected)

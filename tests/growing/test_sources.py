@@ -16,7 +16,7 @@ from making import (
     exif,
     photo,
     posix_shell,
-    run_command,
+    run_here,
     run_json,
     tf_records,
     write,
@@ -207,8 +207,8 @@ def test_the_command_takes_sources_with_and_without_labels(tmp_path):
     )
     status, report = run_json(*shlex.split(command_line(job))[1:])
     assert (status, report["written"], list(report["classes"])) == (0, 5, ["cat", "dog", "bird", "ant"])
-    assert f"Added: {second} (Table, b.csv), images: 1" in run_command("check", first, "--add", second, labels).stdout
-    assert run_command("check", first, "--add", second, labels, labels).returncode == 2
+    assert f"Added: {second} (Table, b.csv), images: 1" in run_here("check", first, "--add", second, labels).stdout
+    assert run_here("check", first, "--add", second, labels, labels).returncode == 2
 
 
 def test_no_output_replaces_a_further_source_s_labels(tmp_path):

@@ -6,7 +6,7 @@ import re
 import pytest
 from labels.project import coco
 
-from making import run_json, write_photos
+from making import json_here, run_json, write_photos
 from tfrecord_studio.core import StudioError
 from tfrecord_studio.core.labels.parse import parse_labels_for_preview
 from tfrecord_studio.core.model.progress import Progress
@@ -304,7 +304,7 @@ def test_the_command_ends_on_a_tie_and_its_flags_choose(project, tmp_path):
     status, report = run_json(*words)
     assert (status, report["problems"][0]["code"], (tmp_path / "out").exists()) == (1, "labels-ambiguous", False)
     flags = re.findall(r"“round” \((.*?)\)", report["error"])[0]
-    status, report = run_json(*words, *flags.split())
+    status, report = json_here(*words, *flags.split())
     assert (status, set(report["classes"]), report["unused"]) == (
         0,
         {"round", "flat"},

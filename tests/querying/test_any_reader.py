@@ -9,7 +9,7 @@ import tensorflow as tf
 from querying.made import pets, sequence_example, with_boxes
 from records.foreign import write_records
 
-from making import ROOT, run_command, tf_records
+from making import ROOT, run_command, run_here, tf_records
 from tfrecord_studio.core import rewrite
 
 
@@ -88,7 +88,7 @@ def test_inspect_saves_a_script_that_runs_and_replaces_no_file(tmp_path):
 )
 def test_names_that_only_the_records_hold_reach_both_scripts(tmp_path, records, names):
     assert script_for(tmp_path, records)["CLASS_NAMES"] == names
-    run_command("inspect", tmp_path / "in", "--save-reader", tmp_path / "reader.py")
+    run_here("inspect", tmp_path / "in", "--save-reader", tmp_path / "reader.py")
     assert runpy.run_path(str(tmp_path / "reader.py"))["CLASS_NAMES"] == names
 
 

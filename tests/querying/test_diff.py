@@ -3,7 +3,7 @@
 from querying.made import pets
 from records.foreign import example, write_records
 
-from making import run_command, run_json, write
+from making import json_here, run_here, run_json, write
 from tfrecord_studio.core import diff, rewrite
 
 NOTHING = {"added": [], "removed": [], "changed": [], "moved": [], "classes": {}}
@@ -44,8 +44,8 @@ def test_named_records_are_added_removed_changed_and_moved(tmp_path):
             "classes": {"dog": [1, 7]},
         },
     )
-    assert "  3.jpg: from train to val\n" in run_command("diff", tmp_path / "old", tmp_path / "new").stdout
-    assert run_command("diff", tmp_path / "old", tmp_path / "old").returncode == 0
+    assert "  3.jpg: from train to val\n" in run_here("diff", tmp_path / "old", tmp_path / "new").stdout
+    assert run_here("diff", tmp_path / "old", tmp_path / "old").returncode == 0
 
 
 def test_records_without_names_are_paired_by_their_images(tmp_path):
@@ -79,7 +79,7 @@ def test_damage_is_named_and_a_missing_file_is_an_error(tmp_path):
     file = write_records(tmp_path / "in" / "a.tfrecord", pets())
     rewrite(file, tmp_path / "out")
     write(file, file.read_bytes()[:-10])
-    status, result = run_json("diff", file, tmp_path / "out")
+    status, result = json_here("diff", file, tmp_path / "out")
     assert (status, result["added"], result["problems"][0]["code"]) == (1, ["11.jpg"], "file-cut")
-    status, result = run_json("diff", file, tmp_path / "none")
+    status, result = json_here("diff", file, tmp_path / "none")
     assert (status != 0, "error" in result, result["same"]) == (True, True, 0)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from querying.made import pets, sequence_example, with_boxes
 from records.foreign import example, write_records
 
-from making import run_command, run_json, write
+from making import json_here, run_command, run_here, write
 from tfrecord_studio.core import UsageError, inspect, open_records, query
 from tfrecord_studio.core.model.folders import cache_folder
 from tfrecord_studio.core.model.progress import Progress
@@ -176,13 +176,13 @@ def test_a_cache_folder_with_an_odd_name_works(file, monkeypatch):
 def test_show_and_export_take_a_query_before_their_range(file, tmp_path):
     words = ["--where", "width > 60", "--order-by", "score DESC", "--start", 1, "--count", 2]
     assert [json.loads(line)["index"] for line in run_command("show", file, *words).stdout.splitlines()] == [10, 9]
-    assert run_json("export", file, *words, "-o", tmp_path / "out")[1]["files"][0]["records"] == 2
-    wrong = run_command("show", file, "--where", "colour = 1")
+    assert json_here("export", file, *words, "-o", tmp_path / "out")[1]["files"][0]["records"] == 2
+    wrong = run_here("show", file, "--where", "colour = 1")
     assert (wrong.returncode, wrong.stdout, '"score"' in wrong.stderr) == (2, "", True)
 
 
 def test_inspect_gives_statistics_where_they_apply(file):
-    features = run_json("inspect", file)[1]["features"]
+    features = json_here("inspect", file)[1]["features"]
     gained = {
         key: {name: one[name] for name in ("min", "max", "mean", "distinct") if name in one}
         for key, one in features.items()

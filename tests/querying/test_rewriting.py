@@ -7,7 +7,7 @@ import pytest
 from querying.made import payloads, pets, sequence_example, with_boxes
 from records.foreign import write_records
 
-from making import by_name, classified, run_json, tf_records, write
+from making import by_name, classified, json_here, run_json, tf_records, write
 from tfrecord_studio.core import (
     Job,
     StudioError,
@@ -159,7 +159,7 @@ def test_the_sound_records_of_a_damaged_file_are_written_and_the_json_is_repairs
         "rewrite", file, "-o", tmp_path / "out", "--drop-key", "score", "--rename-class", "cat=猫"
     )
     assert (status, result["records"], [problem["code"] for problem in result["problems"]]) == (0, 11, ["file-cut"])
-    assert result.keys() == run_json("repair", file, "-o", tmp_path / "repaired.tfrecord")[1].keys()
+    assert result.keys() == json_here("repair", file, "-o", tmp_path / "repaired.tfrecord")[1].keys()
 
 
 def test_merged_files_whose_ids_disagree_are_reported(tmp_path):
