@@ -4,7 +4,6 @@ import random
 import string
 
 import numpy as np
-import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter
 from planting import COPIES, FLAWS, plant_copies, plant_flaws
 from records.foreign import write_records
@@ -43,21 +42,21 @@ def page(seed):
     return on_white("\n".join(lines), (600, 800), 13)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_copies_planted_in_real_photos_are_found(tmp_path, real_photos, seed):
-    planted = plant_copies(real_photos, tmp_path, seed)
-    found = groups(searched(tmp_path))
-    wanted = {frozenset(pair) for pair in planted.items()}
-    assert len(found & wanted) >= 0.95 * len(wanted)
-    assert found <= wanted
+def test_copies_planted_in_real_photos_are_found(tmp_path, real_photos):
+    for seed in range(5):  # In one test, so that the originals' results stay in the cache.
+        planted = plant_copies(real_photos, tmp_path / str(seed), seed)
+        found = groups(searched(tmp_path / str(seed)))
+        wanted = {frozenset(pair) for pair in planted.items()}
+        assert len(found & wanted) >= 0.95 * len(wanted), seed
+        assert found <= wanted, seed
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_flaws_planted_in_real_photos_are_found(tmp_path, real_photos, seed):
-    planted = plant_flaws(real_photos, tmp_path, seed)
-    found = flaws(searched(tmp_path))
-    assert len(found.items() & planted.items()) >= 0.9 * len(planted)
-    assert len(found.keys() - planted.keys()) < 0.05 * len(real_photos)
+def test_flaws_planted_in_real_photos_are_found(tmp_path, real_photos):
+    for seed in range(5):
+        planted = plant_flaws(real_photos, tmp_path / str(seed), seed)
+        found = flaws(searched(tmp_path / str(seed)))
+        assert len(found.items() & planted.items()) >= 0.9 * len(planted), seed
+        assert len(found.keys() - planted.keys()) < 0.05 * len(real_photos), seed
 
 
 def test_each_kind_of_copy_joins_its_original(tmp_path):

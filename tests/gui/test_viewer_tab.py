@@ -1,10 +1,10 @@
 import json
 
-import psutil
 import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
 from records.foreign import flip, write_records
+from warm_children import descendants
 
 from making import classified, encoded, photo, tf_records, write
 from tfrecord_studio.core import Job, convert, open_records
@@ -99,16 +99,16 @@ def test_comparing_shows_the_source_line_beside_the_record(user, records, tmp_pa
     assert "line 3" in where and source == "0002.jpg, dog" and "cat" in record
 
 
-def test_training_page_shows_tensorflows_batch_and_survives_its_crash(fresh_children, user, records):
-    others = set(psutil.Process().children())
+def test_training_page_shows_tensorflows_batch_and_survives_its_crash(user, records):
+    others = descendants()
     user.view(records)
     page = user.viewer.training
     user.viewer.pages.setCurrentWidget(page)
     user.wait(lambda: "(12, 224, 224, 3) uint8" in page.shapes.text() and page.code.toPlainText())
-    [tensorflow] = set(psutil.Process().children()) - others
+    [tensorflow] = descendants() - others
     page.normalize.pick("centered")
     user.wait(lambda: "float32" in page.shapes.text() and "- 0.5" in page.code.toPlainText())
-    assert set(psutil.Process().children()) - others == {tensorflow}
+    assert descendants() - others == {tensorflow}
     tensorflow.suspend()
     user.viewer.verify_button.click()
     tensorflow.kill()

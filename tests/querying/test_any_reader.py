@@ -1,8 +1,6 @@
 """The script that parses every key. TensorFlow runs it."""
 
 import runpy
-import subprocess
-import sys
 
 import pytest
 import tensorflow as tf
@@ -65,7 +63,7 @@ def test_images_get_the_training_pipeline_and_all_their_keys(tmp_path):
     assert plain(next(iter(script["load_features"]()))["score"])[3] == pytest.approx(0.3)
 
 
-def test_inspect_saves_a_script_that_runs_and_replaces_no_file(tmp_path):
+def test_inspect_saves_a_script_that_runs_and_replaces_no_file(tmp_path, capsys):
     words = [
         "inspect",
         write_records(tmp_path / "a.tfrecord", [{"x": 1, "y": [1.0]}, {"x": 2}]),
@@ -73,10 +71,8 @@ def test_inspect_saves_a_script_that_runs_and_replaces_no_file(tmp_path):
         tmp_path / "read.py",
     ]
     assert [run_command(*words).returncode for _ in range(2)] == [0, 1]
-    assert (
-        "'x': 'int64 (2,)'"
-        in subprocess.run([sys.executable, tmp_path / "read.py"], capture_output=True, text=True).stdout
-    )
+    runpy.run_path(str(tmp_path / "read.py"), run_name="__main__")
+    assert "'x': 'int64 (2,)'" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
