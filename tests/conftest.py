@@ -15,7 +15,7 @@ from tfrecord_studio.core.processes import child
 from tfrecord_studio.core.processes.pool import collect_rarely, core_count
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # For the workers: its idle threads spin, and the cores are taken.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The workers take all cores, and idle threads would spin.
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=30, suppress_health_check=list(HealthCheck)
