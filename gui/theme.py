@@ -88,10 +88,10 @@ def icon(name: str) -> QIcon:
     with QPainter(faded) as painter:
         painter.setOpacity(_DISABLED_OPACITY)
         enabled.paint(painter, faded.rect())
-    enabled.addPixmap(
-        faded.scaled(_ICON_SIDE_PX, _ICON_SIDE_PX, mode=Qt.TransformationMode.SmoothTransformation), QIcon.Mode.Disabled
-    )
-    enabled.addPixmap(faded, QIcon.Mode.Disabled)
+    small = faded.scaled(_ICON_SIDE_PX, _ICON_SIDE_PX, mode=Qt.TransformationMode.SmoothTransformation)
+    for state in (QIcon.State.Off, QIcon.State.On):
+        enabled.addPixmap(small, QIcon.Mode.Disabled, state)
+        enabled.addPixmap(faded, QIcon.Mode.Disabled, state)
     return enabled
 
 

@@ -22,6 +22,7 @@ from tfrecord_studio.core import Job, convert
 from tfrecord_studio.core.model.progress import ProgressEvent
 from tfrecord_studio.gui.crashes import CrashReporter, log_path
 from tfrecord_studio.gui.settings import Settings
+from tfrecord_studio.gui.theme import icon
 from tfrecord_studio.gui.widgets.controls import swatch
 from tfrecord_studio.gui.widgets.progress_line import ProgressLine
 
@@ -210,3 +211,10 @@ def test_the_macos_launcher_is_a_bundle_with_its_properties_and_icon(tmp_path, m
     assert "exec '/my python/bin/python' -m" in (contents / "MacOS" / properties["CFBundleExecutable"]).read_text()
     assert Image.open(contents / "Resources" / properties["CFBundleIconFile"]).getbbox()
     assert properties["CFBundlePackageType"] == "APPL"
+
+
+@pytest.mark.parametrize("state", [QIcon.State.Off, QIcon.State.On])
+def test_a_disabled_icon_is_faded_also_on_a_checked_button(qapp, state):
+    image = icon("down").pixmap(32, QIcon.Mode.Disabled, state).toImage()
+    opacities = [image.pixelColor(x, y).alphaF() for x in range(32) for y in range(32)]
+    assert 0 < max(opacities) < 0.5
