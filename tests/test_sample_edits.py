@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from making import by_name, codes, encoded, exif, json_here, photo, run_json, tf_records, write, write_photos
+from making import by_name, codes, encoded, exif, json_here, photo, run_here, run_json, tf_records, write, write_photos
 from tfrecord_studio.core import Job, Refused, StudioError, UsageError, check, convert, load_job, save_job, verify
 from tfrecord_studio.core.model.job_file import NeedsJobFile, command_line
 
@@ -303,3 +303,12 @@ def test_box_edits_are_never_applied_to_the_corrected_labels_that_have_them_alre
     for labels in ("labels.csv", "corrected.csv"):
         status, result = json_here("verify", edited.output, "--images", edited.images, "--labels", tmp_path / labels)
         assert status == 0 and "edit-stale" not in json.dumps(result)
+
+
+def test_verify_says_whether_it_has_applied_edits(job, tmp_path):
+    edited = job(BOXES, {"a.jpg": {"boxes": [{"source": 1}]}})
+    convert(edited)
+    check(edited, save_labels=tmp_path / "corrected.csv")
+    for labels, ending in (("labels.csv", "the labels with their edits.\n"), ("corrected.csv", "the labels.\n")):
+        printed = run_here("verify", edited.output, "--images", edited.images, "--labels", tmp_path / labels).stdout
+        assert printed.endswith(ending)

@@ -162,7 +162,7 @@ class Commands:
         report = api.verify(opened, job, tensorflow=given.tensorflow, progress=self._bars)
         checked = ["checksums and images"]
         if job:
-            checked.append("the labels")
+            checked.append("the labels with their edits" if report._compared_with_edits else "the labels")
         if given.tensorflow:
             checked.append(f"TensorFlow {report.tensorflow}")
         result = "Verified" if report.verified else "Not verified"

@@ -51,12 +51,13 @@ class Comparison(NamedTuple):
     """How records differ from labels.
 
     `matched` counts the labelled images that have a record. `left_out` has the reasons for which labelled images are not
-    expected in the records.
+    expected in the records. `with_edits` says that edits were applied to the labels first.
     """
 
     matched: int
     differences: PackedList[Difference]
     left_out: ProblemList
+    with_edits: bool
 
 
 def compare(record_set: RecordSet, given: Job, progress: Progress) -> Comparison:
@@ -65,14 +66,15 @@ def compare(record_set: RecordSet, given: Job, progress: Progress) -> Comparison
     labels = parse_labels(ReadOptions.of(job), progress, keep_source_text=True)
     if job.base and (manifest := record_set.files[0].manifest):  # The base may be gone, but these are its ids.
         labels = labels.with_earlier_ids(EarlierIds(classes=manifest.classes))
-    dataset = resolve(labels, Edits.of(job))
+    edits = Edits.of(job)
+    dataset = resolve(labels, edits)
     with Workers(progress) as workers:
         outcome = check_and_search(job, dataset, workers, progress)
     outcome = outcome._replace(samples=outcome.samples.for_random_access())
     comparer = _Comparer(record_set, job, outcome, progress)
     left_out = ProblemList(problem for problem in outcome.checked.problems if problem.action in ("skipped", "dropped"))
     matched = comparer.run()
-    return Comparison(matched=matched, differences=comparer.differences, left_out=left_out)
+    return Comparison(matched, comparer.differences, left_out, with_edits=edits.changes_labels)
 
 
 def _summary(sample: Sample) -> str:

@@ -125,6 +125,7 @@ class RecordReport(SearchReport):
     tensorflow: str | None = None
     _sample_index: SampleIndex | None = field(default=None, repr=False)
     unused: list[UnusedField] = field(default_factory=list, kw_only=True)
+    _compared_with_edits: bool = field(default=False, init=False, repr=False)
 
     @classmethod
     def of(cls, record_set: RecordSet) -> Self:

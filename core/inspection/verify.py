@@ -33,6 +33,7 @@ def verify_records(record_set: RecordSet, job: Job | None, tensorflow: bool, pro
         comparison = compare(record_set, job, progress)
         report.problems.extend(difference.problem for difference in comparison.differences)
         report.problems.extend(comparison.left_out)
+        report._compared_with_edits = comparison.with_edits
     if tensorflow:
         with closing(Child()) as child:  # So that TensorFlow is not loaded into this process.
             tensorflow_report: TensorFlowReport = child.call(

@@ -171,3 +171,7 @@ class Edits(Struct, frozen=True):
             drop_duplicates=job.drop_duplicates,
             drop_near_duplicates=job.drop_near_duplicates,
         )
+
+    @property
+    def changes_labels(self) -> bool:
+        return bool(self.samples or self.classes.dropped or self.classes.renamed)

@@ -81,7 +81,7 @@ class ComparePage(QWidget):
             difference = differences[index]
             return difference.problem.place, difference.source, difference.record, difference.problem.message
 
-        widths = {tr("Where"): 30, tr("Source"): 36, tr("Record"): 36, tr("Difference"): 20}
+        widths = {tr("Where"): 26, tr("Source"): 26, tr("Record"): 26, tr("Difference"): 20}
         self.table.show_rows(widths, count, cells)
         self.table.go_to(0)
         text = tr(
@@ -89,6 +89,10 @@ class ComparePage(QWidget):
             matched=comparison.matched,
             count=count,
         )
+        agreement = tr("The records hold exactly what the labels say.")
+        if comparison.with_edits:
+            text += " " + tr("The edits that the records were written with were applied to the labels first.")
+            agreement = tr("The records hold exactly what the edited labels say.")
         left_out = comparison.left_out
         if len(left_out):
             text += " " + tr(
@@ -97,7 +101,7 @@ class ComparePage(QWidget):
                 example=left_out[0].describe(),
             )
         self.result.say(text, "warning" if count else "good")
-        self._pane.show_content(count > 0, tr("The records hold exactly what the labels say."))
+        self._pane.show_content(count > 0, agreement)
 
     def _show_sides(self, index: int) -> None:
         comparison = self._comparing.comparison

@@ -99,6 +99,17 @@ def test_comparing_shows_the_source_line_beside_the_record(user, records, tmp_pa
     assert "line 3" in where and source == "0002.jpg, dog" and "cat" in record
 
 
+def test_comparing_says_that_edits_were_applied(user, tmp_path):
+    convert(Job(*classified(tmp_path), tmp_path / "out", relabel={"0002.jpg": "dog"}))
+    user.view(tmp_path / "out")
+    page = user.viewer.compare
+    page.start.click()
+    user.wait(lambda: user.viewer.workspace.comparing.comparison)
+    assert page.result.text.endswith(
+        "0 differences. The edits that the records were written with were applied to the labels first."
+    )
+
+
 def test_training_page_shows_tensorflows_batch_and_survives_its_crash(user, records):
     others = descendants()
     user.view(records)
