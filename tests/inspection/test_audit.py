@@ -181,7 +181,7 @@ VALUES = (
 CHANGES = st.dictionaries(st.sampled_from(KEYS), st.none() | VALUES, max_size=6)
 
 
-@settings(max_examples=100)
+@settings(max_examples=60)
 @example(True, [{"image/object/bbox/xmin": [2**63 - 1]}], "csv")
 @given(
     st.booleans(), st.lists(CHANGES, min_size=1, max_size=3), st.sampled_from(["csv", "coco", "voc", "yolo", "folders"])

@@ -270,7 +270,6 @@ edits = st.lists(st.tuples(st.integers(0, 400), st.sampled_from(SPLINTERS)), min
 
 
 @pytest.mark.parametrize("name", SOUND_SETS)
-@settings(max_examples=50)
 @given(edits=edits, which=st.integers(0, 2))
 def test_a_damaged_file_gives_only_samples_problems_or_a_refusal(tmp_path, name, edits, which):
     project, labels = saved(tmp_path, SOME_BOXES, SOUND_SETS[name])
