@@ -52,8 +52,10 @@ def _name_for_children():
 
 def descendants():
     """The running processes that this one has started, and those that they have, warm or fresh."""
-    warm = {process for process in psutil.process_iter(["name"]) if process.info["name"] == _name_for_children()}
-    return warm | set(psutil.Process().children(recursive=True))
+    found = set(psutil.Process().children(recursive=True))
+    if sys.platform == "linux":
+        found |= {process for process in psutil.process_iter(["name"]) if process.info["name"] == _name_for_children()}
+    return found
 
 
 class WarmProcess:
