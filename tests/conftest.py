@@ -1,6 +1,7 @@
 import gc
 import os
 import signal
+import subprocess
 import sys
 from contextlib import ExitStack
 
@@ -49,6 +50,11 @@ def pytest_configure(config):
 def pytest_collection_finish():
     """Each search for garbage would go through all of TensorFlow's objects."""
     gc.freeze()
+
+
+@pytest.fixture
+def fresh_children(monkeypatch):
+    monkeypatch.setattr(child, "subprocess", subprocess)
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@
 
 The tests start thousands of children, and a fresh one spends a third of a second on imports, or four seconds with TensorFlow.
 A warm one is still a process of its own, with the same pipes, environment and main program. Commands that a test starts
-as processes have fresh children.
+as processes have fresh children, and so has a test that asks for the fixture `fresh_children`.
 
 There are two templates, since forking one that has TensorFlow takes several times as long, and few children need it. All of
 pytest's workers share them. So a child is not a descendant of the worker that it serves, and is named after it instead.

@@ -1,10 +1,10 @@
 import json
 
+import psutil
 import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
 from records.foreign import flip, write_records
-from warm_children import descendants
 
 from making import classified, encoded, photo, tf_records, write
 from tfrecord_studio.core import Job, convert, open_records
@@ -110,16 +110,16 @@ def test_comparing_says_that_edits_were_applied(user, tmp_path):
     )
 
 
-def test_training_page_shows_tensorflows_batch_and_survives_its_crash(user, records):
-    others = descendants()
+def test_training_page_shows_tensorflows_batch_and_survives_its_crash(fresh_children, user, records):
+    others = set(psutil.Process().children())
     user.view(records)
     page = user.viewer.training
     user.viewer.pages.setCurrentWidget(page)
     user.wait(lambda: "(12, 224, 224, 3) uint8" in page.shapes.text() and page.code.toPlainText())
-    [tensorflow] = descendants() - others
+    [tensorflow] = set(psutil.Process().children()) - others
     page.normalize.pick("centered")
     user.wait(lambda: "float32" in page.shapes.text() and "- 0.5" in page.code.toPlainText())
-    assert descendants() - others == {tensorflow}
+    assert set(psutil.Process().children()) - others == {tensorflow}
     tensorflow.suspend()
     user.viewer.verify_button.click()
     tensorflow.kill()
