@@ -5,8 +5,7 @@ import shlex
 
 import pytest
 
-from making import ROOT
-from tfrecord_studio.core.cli.main import run
+from making import ROOT, run_here
 from tfrecord_studio.core.model.causes import CAUSES
 from tfrecord_studio.core.model.language import for_command_line
 from tfrecord_studio.core.model.options import FINDING, READING, RUNNING, WRITING
@@ -52,19 +51,19 @@ def test_commands_and_code_run_and_links_lead_somewhere(page, tmp_path, monkeypa
     text = page.read_text(encoding="utf-8")
     assert [link for link in re.findall(r"\]\((?!https)([^)#]+)", text) if not (page.parent / link).exists()] == []
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("signal.signal", lambda *_: None)
     if "tensorflow_datasets" in text:
         monkeypatch.setattr("tensorflow_datasets.core.utils.gcs_utils._is_gcs_disabled", True)
     blocks = re.findall(r"^```(sh|python)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
     if blocks:
-        assert run(["demo", "demo"]) == 0
+        assert run_here("demo", "demo").returncode == 0
     names = {}
     for language, block in blocks:
         if language == "python":
             exec(block, names)
         for line in block.replace("\\\n", " ").splitlines() if language == "sh" else ():
             if line.startswith("tfrecord-studio "):
-                assert run(shlex.split(line, comments=True)[1:]) == 0, line
+                finished = run_here(*shlex.split(line, comments=True)[1:])
+                assert finished.returncode == 0, (line, finished.stderr)
 
 
 if __name__ == "__main__":

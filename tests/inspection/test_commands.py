@@ -1,21 +1,18 @@
 import json
-import signal
 
 import pytest
 from records.foreign import detection, flip, jpeg, write_records
 
-from making import run_json, write, write_photos
-from tfrecord_studio.core.cli.main import run
+from making import run_here, run_json, write, write_photos
 
 REPORT_FIELDS = {"records", "layout", "compression", "verified", "files", "features", "problems"}
 PROBLEM_FIELDS = {"code", "action", "message", "file", "line", "image", "record", "offset"}
 
 
 @pytest.fixture
-def command(tmp_path, monkeypatch, capsys):
+def command(tmp_path, monkeypatch):
     """Runs a command line in a folder with one file of each kind."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(signal, "signal", lambda *_: None)
     records = [detection(seed=0), detection(ids=[2], names=["dog"], seed=1), detection(seed=2)]
     write_records(tmp_path / "good.record", records, "GZIP")
     flip(write_records(tmp_path / "damaged.record", records), 50)
@@ -29,7 +26,12 @@ def command(tmp_path, monkeypatch, capsys):
     for name, second in (("right.csv", "dog"), ("wrong.csv", "cat")):
         rows = "".join(f"{n}.jpg,{title},16,12,32,36\n" for n, title in enumerate(["cat", second, "cat"]))
         write(tmp_path / name, "filename,class,xmin,ymin,xmax,ymax\n" + rows)
-    return lambda line: (run(line.split()), *capsys.readouterr())
+
+    def status_and_streams(line):
+        finished = run_here(*line.split())
+        return finished.returncode, finished.stdout, finished.stderr
+
+    return status_and_streams
 
 
 LINES = [

@@ -2,9 +2,8 @@
 
 import pytest
 
-from making import write_photos
+from making import run_here, write_photos
 from tfrecord_studio.core import check
-from tfrecord_studio.core.cli.main import run
 from tfrecord_studio.core.labels.context import LabelFormat
 from tfrecord_studio.core.labels.formats import FORMATS
 from tfrecord_studio.core.labels.formats.json_format import JsonFormat
@@ -71,12 +70,12 @@ def test_a_new_reader_gets_its_list_without_asking(project, monkeypatch):
     assert project.read(items, "labels.json", format="createml").unused == {"weather": 2, "pose": 1, "text": 1}
 
 
-def test_the_list_is_in_the_json_the_printed_report_and_the_page(project, capsys, monkeypatch):
+def test_the_list_is_in_the_json_the_printed_report_and_the_page(project):
     write_photos(project.images, ["a.jpg", "b.jpg", "c.jpg"])
     job = project.add({"labels.csv": PATIENTS.replace("note", "<b>")}).job("labels.csv")
     assert check(job).to_json()["unused"] == [{"name": "patient", "count": 2}, {"name": "<b>", "count": 1}]
-    monkeypatch.setattr("signal.signal", lambda *_: None)
     page = project.root / "report.html"
-    assert run(["check", str(job.images), "--labels", str(job.labels[0]), "--report", str(page)]) == 0
-    assert "Not written: patient (2), <b> (1)" in capsys.readouterr().out
+    finished = run_here("check", job.images, "--labels", job.labels[0], "--report", page)
+    assert finished.returncode == 0
+    assert "Not written: patient (2), <b> (1)" in finished.stdout
     assert "<li>patient (2)</li><li>&lt;b&gt; (1)</li>" in page.read_text("utf-8")
