@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -7,10 +8,13 @@ from contextlib import ExitStack
 
 import pytest
 import warm_children
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
-from making import ROOT, new_folder
+from making import ROOT, new_folder, shapes
+from tfrecord_studio.core import Job, check
 from tfrecord_studio.core.findings.weights import downloaded_weights
+from tfrecord_studio.core.model.folders import cache_folder
 from tfrecord_studio.core.model.language import word_for_window
 from tfrecord_studio.core.processes import child
 from tfrecord_studio.core.processes.pool import collect_rarely, core_count
@@ -96,6 +100,19 @@ def model_folder():
     if weights is None:
         pytest.skip("the model has not been downloaded")
     return weights.parent
+
+
+@pytest.fixture
+def seen_shapes(model_folder, own_home, tmp_path_factory, worker_id, monkeypatch):
+    """The cache has the model's features of `shapes`, as after an earlier search. They are computed once in a run."""
+    of_this_worker = tmp_path_factory.getbasetemp()
+    seen = (of_this_worker if worker_id == "master" else of_this_worker.parent) / "seen-shapes"
+    with FileLock(seen.with_suffix(".lock")), monkeypatch.context() as patched:
+        patched.setenv("TFRECORD_STUDIO_HOME", str(seen))
+        if not seen.exists():
+            assert check(Job(*shapes(seen, 30), find=["wrong-labels"], model=model_folder)).suspects
+        cache = cache_folder()
+    shutil.copytree(cache, cache_folder(), dirs_exist_ok=True)
 
 
 @pytest.fixture

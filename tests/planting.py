@@ -1,10 +1,13 @@
 """Known faults, planted in good images and labels."""
 
+import csv
 import random
+from xml.etree import ElementTree
 
 from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 
 from making import encoded, write
+from tfrecord_studio.core import Job, check
 
 COPIES = {
     "half": lambda image: encoded(image.resize((image.width // 2, image.height // 2))),
@@ -64,3 +67,28 @@ def spoil_classes(classes, seed):
         for place, own in enumerate(classes)
     ]
     return spoiled, places
+
+
+def voc_boxes(folder):
+    """A row for each box: its image's name, its corners and its class."""
+    for file in sorted(folder.rglob("*.xml")):
+        for item in ElementTree.parse(file).findall("object"):
+            corners = [float(item.findtext(f"bndbox/{side}")) for side in ("xmin", "ymin", "xmax", "ymax")]
+            yield f"{file.stem}.jpg", *corners, item.findtext("name")
+
+
+def search_spoiled(images, rows, labels, seed):
+    """Write `rows`, of boxes or of whole images, to `labels` with some classes spoiled, and search for those.
+
+    Gives the spoiled labels and the suspects, each as its image's name and its box.
+    """
+    classes, places = spoil_classes([row[-1] for row in rows], seed)
+    corners = ["xmin", "ymin", "xmax", "ymax"] if len(rows[0]) > 2 else []
+    with labels.open("w", newline="", encoding="utf-8") as file:
+        table = csv.writer(file)
+        table.writerow(["image", *corners, "class"])
+        table.writerows((*row[:-1], name) for row, name in zip(rows, classes, strict=True))
+    names = [row[0] for row in rows]
+    spoiled = {(names[place], place - names.index(names[place]) if corners else None) for place in places}
+    suspects = check(Job(images, labels, find=["wrong-labels"])).suspects
+    return spoiled, {(suspect.image, suspect.box) for suspect in suspects}

@@ -28,6 +28,7 @@ PARTS = {
     "records": size.records,
     "queries": query_speed.main,
     "grouping": lambda data, rounds: finding_speed.grouping(),
+    "wrong-classes": lambda data, rounds: import_module("wrong_classes").main(),
     "model": lambda data, rounds: finding_speed.model(data, rounds),
 }
 

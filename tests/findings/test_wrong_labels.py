@@ -1,17 +1,15 @@
 """Wrong classes: the ranking, the model, and how it is fetched."""
 
-import csv
 import hashlib
 import os
 import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from PIL import Image
-from planting import spoil_classes
+from planting import search_spoiled, spoil_classes, voc_boxes
 from safetensors.numpy import save_file
 
 from making import encoded, run_json, shapes, write
@@ -58,43 +56,12 @@ def test_the_forward_pass_gives_what_the_reference_implementation_does(model_fol
     np.testing.assert_allclose(found[:, :6], from_transformers, atol=0.06)
 
 
-def voc_boxes(corpus):
-    """The image's name, the corners and the class of each box."""
-    for file in sorted((corpus / "voc100" / "voc").rglob("*.xml")):
-        for item in ElementTree.parse(file).findall("object"):
-            corners = [float(item.findtext(f"bndbox/{side}")) for side in ("xmin", "ymin", "xmax", "ymax")]
-            yield f"{file.stem}.jpg", corners, item.findtext("name")
-
-
-def suspects_of(images, labels, header, rows, model):
-    with labels.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([header.split(","), *rows])
-    return {(one.image, one.box) for one in check(Job(images, labels, find=WRONG, model=model)).suspects}
-
-
 def test_spoiled_boxes_of_real_photos_are_in_the_most_doubtful_tenth(tmp_path, corpus, model_folder):
-    boxes = list(voc_boxes(corpus))
-    names = [name for name, _, _ in boxes]
+    boxes = list(voc_boxes(corpus / "voc100" / "voc"))
     for seed in range(5):
-        classes, places = spoil_classes([name for _, _, name in boxes], seed)
-        rows = [(name, *corners, label) for (name, corners, _), label in zip(boxes, classes, strict=True)]
-        header = "image,xmin,ymin,xmax,ymax,class"
-        found = suspects_of(corpus / "voc100" / "images", tmp_path / "boxes.csv", header, rows, model_folder)
-        spoiled = {(names[place], place - names.index(names[place])) for place in places}
-        assert len(found) == 27
-        assert len(found & spoiled) >= 0.9 * len(spoiled)
-
-
-def test_spoiled_classes_of_real_images_are_in_the_most_doubtful_tenth(tmp_path, corpus, model_folder):
-    boxes = list(voc_boxes(corpus))
-    for number, (name, corners, _) in enumerate(boxes):
-        with Image.open(corpus / "voc100" / "images" / name) as image:
-            write(tmp_path / "images" / f"{number}.jpg", encoded(image.crop(corners), quality=95))
-    for seed in range(5):
-        classes, places = spoil_classes([name for _, _, name in boxes], seed)
-        rows = [(f"{number}.jpg", label) for number, label in enumerate(classes)]
-        found = suspects_of(tmp_path / "images", tmp_path / "labels.csv", "image,class", rows, model_folder)
-        assert len(found & {(f"{place}.jpg", None) for place in places}) >= 0.9 * len(places)
+        spoiled, suspects = search_spoiled(corpus / "voc100" / "images", boxes, tmp_path / "boxes.csv", seed)
+        assert (len(spoiled), len(suspects)) == (14, 27)
+        assert len(suspects & spoiled) >= 0.9 * len(spoiled)
 
 
 def test_records_have_the_same_suspect_and_a_second_search_starts_no_model(tmp_path, model_folder, monkeypatch):
@@ -168,7 +135,7 @@ def searched(images, labels, *words):
     return result, {problem["code"]: problem["message"] for problem in result["problems"]}
 
 
-def test_the_pinned_weights_are_fetched_once_and_nothing_is_sent(tmp_path, hub, model_folder):
+def test_the_pinned_weights_are_fetched_once_and_nothing_is_sent(tmp_path, model_folder, seen_shapes, hub):
     hub.content = (model_folder / "model.safetensors").read_bytes()
     dataset = shapes(tmp_path, wrong={7: "ring"})
     result, _ = searched(*dataset, "--find", "wrong-labels")

@@ -129,7 +129,7 @@ def test_converting_does_not_wait_for_the_model_which_can_then_still_be_cancelle
     assert not search.busy
 
 
-def test_the_review_accepts_keeps_and_leaves_out_by_one_key_each(user, tmp_path, model_folder):
+def test_the_review_accepts_keeps_and_leaves_out_by_one_key_each(user, tmp_path, seen_shapes):
     user.pick(*shapes(tmp_path, 30, wrong={7: "ring", 12: "stripes", 21: "ring"}))
     user.press(find(user), "Review")
     page = user.convert.review
@@ -150,7 +150,7 @@ def test_the_review_accepts_keeps_and_leaves_out_by_one_key_each(user, tmp_path,
     assert user.convert.review.current == 2
 
 
-def test_records_are_searched_reviewed_and_sorted_by_likeness(user, tmp_path, model_folder):
+def test_records_are_searched_reviewed_and_sorted_by_likeness(user, tmp_path, seen_shapes):
     images, labels = shapes(tmp_path, wrong={7: "ring"})
     write(images / "2.jpg", encoded(Image.open(images / "0.jpg").reduce(2), quality=95))
     convert(Job(images, labels, tmp_path / "records", shuffle=False))

@@ -112,7 +112,7 @@ def test_a_verdict_stays_with_its_box_when_another_is_deleted(converting, boxes,
     assert (browsing.shown[0], set(browsing.shown[:12] // 3)) == (23, {1, 3, 5, 7})
 
 
-def test_kept_labels_stay_kept_in_another_window_and_renaming_ranks_again(windows, tmp_path, model_folder):
+def test_kept_labels_stay_kept_in_another_window_and_renaming_ranks_again(windows, tmp_path, seen_shapes):
     dataset = shapes(tmp_path, wrong={7: "ring"})
     reviewed(windows(), *dataset).keep(1)
     second = windows()
@@ -123,7 +123,7 @@ def test_kept_labels_stay_kept_in_another_window_and_renaming_ranks_again(window
     assert (review.suspects[0].suggestion, review.verdict(0)) == ("bars", OPEN)
 
 
-def test_accepting_replaces_one_of_an_images_classes(converting, tmp_path, model_folder):
+def test_accepting_replaces_one_of_an_images_classes(converting, tmp_path, seen_shapes):
     images, labels = shapes(tmp_path, wrong={7: "ring"})
     header, *rows = labels.read_text().splitlines()
     write(labels, "\n".join([header, *rows, *(f"{number}.jpg,drawn" for number in range(20))]))
