@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from making import by_name, codes, encoded, exif, json_here, photo, run_here, run_json, tf_records, write, write_photos
+from making import by_name, codes, encoded, exif, json_here, photo, run_here, tf_records, write, write_photos
 from tfrecord_studio.core import Job, Refused, StudioError, UsageError, check, convert, load_job, save_job, verify
 from tfrecord_studio.core.model.job_file import NeedsJobFile, command_line
 
@@ -271,7 +271,7 @@ def test_the_command_applies_a_job_files_edits(job, tmp_path):
     path = tmp_path / "job.toml"
     save_job(edited, path)
     assert path.read_text().startswith("version = 2\n") and load_job(path) == edited
-    status, report = run_json("convert", "--job", path)
+    status, report = json_here("convert", "--job", path)
     assert (status, report["boxes"]) == (0, {"total": 5, "written": 3, "dropped": 2})
     assert boxes_of(tf_records(report["files"][1]["path"])[0]) == [("cat", 1, 2, 30, 40), ("owl", 10, 20, 60, 44)]
 

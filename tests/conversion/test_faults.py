@@ -102,7 +102,7 @@ def test_a_stopped_job_takes_its_workers_along_and_resumes_to_the_same_bytes(wor
 
 def test_two_jobs_cannot_mix_and_a_changed_input_is_not_resumed(words, tmp_path, fault):
     with stuck_in_the_last_shard(words, tmp_path, fault):
-        status, report = run_json(*words, "--overwrite")
+        status, report = json_here(*words, "--overwrite")
         assert (status, report["problems"][0]["code"]) == (1, "output-busy")
     write(tmp_path / "images" / "0000.jpg", encoded(photo(seed=999)))
     assert json_here(*words, "--resume")[1]["resumed_shards"] == 1
@@ -118,7 +118,7 @@ def test_a_shard_whose_sample_has_since_been_edited_is_not_resumed(words, tmp_pa
 
 def test_a_worker_that_keeps_dying_fails_the_job_and_it_resumes(words, tmp_path, fault):
     fault("die", "0059.jpg")
-    status, report = run_json(*words)
+    status, report = json_here(*words)
     assert (status, report["problems"][-1]["code"], (tmp_path / "out").exists()) == (1, "worker-died", False)
     fault(None)
     assert json_here(*words, "--resume")[1]["resumed_shards"] == 2
@@ -252,7 +252,7 @@ def test_a_cluster_writes_the_same_bytes_also_when_a_worker_is_killed(words, tmp
     status, report = run_json(*remote)
     assert (status, report["problems"][0]["code"]) == (1, "cluster-unusable") and address in report["error"]
     with dask(tmp_path, "scheduler", "--port", port):
-        assert "has no workers" in run_json(*remote)[1]["error"]
+        assert "has no workers" in json_here(*remote)[1]["error"]
         fault("die", ".jpg")
         with dask(tmp_path, *worker) as doomed:
             fault(None)
@@ -263,7 +263,7 @@ def test_a_cluster_writes_the_same_bytes_also_when_a_worker_is_killed(words, tmp
                 fault("blind", "images")
                 with dask(tmp_path, *worker):
                     fault(None)
-                    assert f"cannot see {tmp_path / 'images'}" in run_json(*remote)[1]["error"]
+                    assert f"cannot see {tmp_path / 'images'}" in json_here(*remote)[1]["error"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it counts the bytes that this process reads")

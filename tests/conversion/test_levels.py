@@ -12,7 +12,7 @@ import pytest
 from conversion.deep_files import convert_file, levelled, netpbm, png, ramp, tiff
 from PIL import Image
 
-from making import by_name, codes, encoded, photo, run_json, tf_pixels, tf_records, write
+from making import by_name, codes, encoded, json_here, photo, tf_pixels, tf_records, write
 from tfrecord_studio.core import Job, UsageError, check, convert, verify
 from tfrecord_studio.core.cli.job_arguments import job_from
 from tfrecord_studio.core.cli.parser import build_parser
@@ -221,7 +221,7 @@ def test_resuming_keeps_only_shards_of_the_same_levels(dim_job, levels, kept_sha
 
 def test_the_command_takes_a_negative_level_and_its_report_shows_the_result(dim_job, tmp_path):
     page = tmp_path / "report.html"
-    status, _ = run_json("convert", dim_job.images, "-o", dim_job.output, "--levels", "-0.5:850", "--report", page)
+    status, _ = json_here("convert", dim_job.images, "-o", dim_job.output, "--levels", "-0.5:850", "--report", page)
     assert status == 0
     assert np.array_equal(tf_pixels(by_name(tf_records(dim_job.output))["cat/a.png"]), levelled(GREY, -0.5, 850))
     thumbnails = re.findall(r"base64,([\w+/=]+)", page.read_text(encoding="utf-8"))

@@ -11,9 +11,7 @@ from making import (
     json_here,
     link_to_folder,
     posix_shell,
-    run_command,
     run_here,
-    run_json,
     write,
     write_photos,
 )
@@ -149,7 +147,7 @@ def test_wrong_usage_says_what_to_change(job, tmp_path, name, kind, message):
 
 def test_the_command_saves_a_job_files_edits(job, tmp_path):
     save_job(replace(job, leave_out=["b.jpg"], relabel={"a.jpg": "dog"}), tmp_path / "job.toml")
-    status, result = run_json("check", "--job", tmp_path / "job.toml", "--save-labels", tmp_path / "fixed.csv")
+    status, result = json_here("check", "--job", tmp_path / "job.toml", "--save-labels", tmp_path / "fixed.csv")
     assert (status, result["saved_labels"]) == (
         0,
         {
@@ -169,7 +167,7 @@ def test_the_command_saves_a_job_files_edits(job, tmp_path):
 @posix_shell
 def test_the_command_prints_options_that_read_the_labels(job, tmp_path):
     words = ["--class-id", "cat=5", "--save-labels", tmp_path / "my labels", "--save-format", "voc"]
-    options = run_command("check", job.images, *words).stdout.partition("Read them with:")[2]
+    options = run_here("check", job.images, *words).stdout.partition("Read them with:")[2]
     assert json_here("check", job.images, *shlex.split(options))[1]["classes"] == {"cat": 5}
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from PIL import Image, ImageOps
 
-from making import by_name, encoded, json_here, run_command, run_json, scene, tf_records, write
+from making import by_name, encoded, json_here, run_command, scene, tf_records, write
 from tfrecord_studio.core import Job, UsageError, check, convert, inspect, verify
 
 NEAR = ["near-duplicates"]
@@ -156,7 +156,7 @@ def test_the_commands_print_groups_and_take_the_flag_twice(tmp_path):
     assert "  a.jpg, a-small.jpg\n" in finished.stdout
     assert "Poor images: none" in finished.stdout
     assert json.loads((job.output / "manifest.json").read_bytes())["options"]["find"] == ["quality", "near-duplicates"]
-    status, result = run_json("inspect", job.output, "--find", "quality, near-duplicates")
+    status, result = json_here("inspect", job.output, "--find", "quality, near-duplicates")
     assert (status, result["near_duplicates"]) == (0, [["a.jpg", "a-small.jpg"]])
     assert json_here("inspect", job.output, "--quick", *finding)[0] == 2
 

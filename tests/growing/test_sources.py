@@ -14,10 +14,10 @@ from making import (
     codes,
     encoded,
     exif,
+    json_here,
     photo,
     posix_shell,
     run_here,
-    run_json,
     tf_records,
     write,
 )
@@ -205,7 +205,7 @@ def test_the_command_takes_sources_with_and_without_labels(tmp_path):
     job = core.Job(
         first, output=tmp_path / "out", add=[(second, labels), class_folders(tmp_path / "c", cat=[4], ant=[5])]
     )
-    status, report = run_json(*shlex.split(command_line(job))[1:])
+    status, report = json_here(*shlex.split(command_line(job))[1:])
     assert (status, report["written"], list(report["classes"])) == (0, 5, ["cat", "dog", "bird", "ant"])
     assert f"Added: {second} (Table, b.csv), images: 1" in run_here("check", first, "--add", second, labels).stdout
     assert run_here("check", first, "--add", second, labels, labels).returncode == 2

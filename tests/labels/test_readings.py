@@ -6,7 +6,7 @@ import re
 import pytest
 from labels.project import coco
 
-from making import json_here, run_json, write_photos
+from making import json_here, write_photos
 from tfrecord_studio.core import StudioError
 from tfrecord_studio.core.labels.parse import parse_labels_for_preview
 from tfrecord_studio.core.model.progress import Progress
@@ -301,7 +301,7 @@ def test_the_command_ends_on_a_tie_and_its_flags_choose(project, tmp_path):
     write_photos(project.images, NAMES, SQUARE)
     text = lines("file,colour,shape", lambda name, n: f"{name},{pick('red,blue', n)},{pick('round,flat', n // 2)}")
     words = ["convert", project.images, "--labels", project.add({"l.csv": text}).root / "l.csv", "-o", tmp_path / "out"]
-    status, report = run_json(*words)
+    status, report = json_here(*words)
     assert (status, report["problems"][0]["code"], (tmp_path / "out").exists()) == (1, "labels-ambiguous", False)
     flags = re.findall(r"“round” \((.*?)\)", report["error"])[0]
     status, report = json_here(*words, *flags.split())

@@ -224,5 +224,5 @@ def test_inputs_that_disagree_about_an_id_get_no_label_map(tmp_path):
 def test_odd_keys_play_no_role_and_can_be_renamed(tmp_path):
     file = write_records(tmp_path / "in" / "a.tfrecord", [{"": 2, "x=y": 1}])
     assert open_records(file)[0].to_json()["image"] is None
-    run_json("rewrite", file, "-o", tmp_path / "b.tfrecord", "--rename-key", "x=y=z")
+    json_here("rewrite", file, "-o", tmp_path / "b.tfrecord", "--rename-key", "x=y=z")
     assert set(tf_records(tmp_path / "b.tfrecord")[0]) == {"", "z"}
