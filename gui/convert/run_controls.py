@@ -172,13 +172,16 @@ class RunControls(QObject):
         report = self._conversion.report
         if not report:
             return
+        left_out = self._conversion.left_out
         parts = [
             tr(
                 "✓ {written:record|records} written and verified, {skipped:,} skipped.",
                 written=report.written,
-                skipped=report.skipped,
+                skipped=report.skipped - left_out,
             )
         ]
+        if left_out:
+            parts.append(tr("{count:,} left out by you.", count=left_out))
         if report.boxes.total:
             parts.append(
                 tr(

@@ -53,6 +53,7 @@ def test_classes_are_renamed_merged_renumbered_and_left_out(user, tmp_path):
     assert "cat" not in change("cat", 0, Qt.CheckState.Unchecked)
     assert user.find("convertButton").text() == "Convert 6 of 8"
     assert user.write().written == 6
+    assert user.convert.run.result.text.startswith("✓ 6 records written and verified, 0 skipped. 2 left out by you.")
     assert user.asked == []  # The user's own edits are not questioned.
 
 

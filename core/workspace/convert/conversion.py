@@ -43,6 +43,7 @@ class Conversion:
         self.failed: Event[StudioError] = Event()
         self.runner = Runner(loop)
         self.report: Report | None = None
+        self.left_out = 0  # How many of the report's skipped images the user wanted left out.
         self.waiting = False  # For the check to end.
         self.publishing = False  # It is too late to cancel, since the files are getting their names.
         self.resume = False
@@ -149,6 +150,7 @@ class Conversion:
             backup=earlier_output == "backup",
         )
         self.forget_result()
+        self.left_out = view.count(Status.LEFT_OUT)
         self.publishing = False
         self.starting.emit(self._destination().folder)
         self.runner.start(calls.convert, job, view.labels, view.dataset.edits, done=self._finish, failed=self._fail)
