@@ -31,7 +31,7 @@ class ClassEditing:
         self._preview = preview
 
     def class_rows(self) -> list[ClassRow]:
-        """Every class that the labels or the edits name, in the order of the ids."""
+        """Every class that the labels or the edits name, in the order of the ids. A class precedes those merged into it."""
         view = self._preview.view
         if view is None:
             return []
@@ -52,7 +52,7 @@ class ClassEditing:
             rows.append(
                 ClassRow(spelling=spelling, name=name, id=view.classes.get(name), uses=uses[spelling], is_kept=is_kept)
             )
-        return sorted(rows, key=lambda row: (row.id is None, row.id or 0, row.spelling))
+        return sorted(rows, key=lambda row: (row.id is None, row.id or 0, row.spelling != row.name, row.spelling))
 
     def spelled_alike(self) -> dict[str, str]:
         """With several sources, each class whose name differs only by case or spacing from one with a lower id, with that name."""
