@@ -147,7 +147,7 @@ def test_the_review_accepts_keeps_and_leaves_out_by_one_key_each(user, tmp_path,
     user.convert.choices.history.undo()
     user.window.choose_language("zh_CN")
     user.wait(lambda: "复核 (1)" in user.page_titles())
-    assert user.convert.review.current == 2
+    assert (user.convert.pages.currentWidget(), user.convert.review.current) == (user.convert.review, 2)
 
 
 def test_records_are_searched_reviewed_and_sorted_by_likeness(user, tmp_path, seen_shapes):
