@@ -19,7 +19,7 @@ from ..model.job import Job
 from ..model.labels import EarlierIds
 from ..model.language import Text, tr_lazy
 from ..model.packed import PackedList
-from ..model.problem import Problem
+from ..model.problem import Problem, describe_place
 from ..model.problem_list import ProblemList
 from ..model.progress import Progress
 from ..model.sample import Box, Label, Sample
@@ -40,11 +40,13 @@ _ClassNames = dict[int | None, str]  # The name that each class id stands for.
 
 
 class Difference(Struct, frozen=True, array_like=True):
-    """A problem, with the label's and the record's side of it as text. `problem.index` is the record's."""
+    """A problem, with the label's and the record's side of it as text, and where each stands. `problem.index` is the record's."""
 
     problem: Problem
     source: str
     record: str
+    source_place: Text
+    record_place: Text
 
 
 class Comparison(NamedTuple):
@@ -246,18 +248,21 @@ class _Comparer:
         problem = Problem(code, message)
         source_text = ""
         record_text = ""
+        source_place = record_place = describe_place(None)
         if record_index is not None:
             found = self._record_samples[record_index]
             problem = self._record_set.problem(record_index, code, message)
             problem = replace(problem, image=found.name or None)
             record_text = _summary(found)
+            record_place = describe_place(problem.file, record=problem.record)
         if sample_index is not None:
             labels = self._dataset.labels
             sample = self._dataset[sample_index].sample
             problem = replace(problem, image=sample.name)
             if sample.file:  # Point to the label rather than the record, since the label is what can be corrected.
                 problem = replace(problem, file=labels.path_of(sample.file), line=sample.line, offset=None)
+                source_place = describe_place(problem.file, problem.line)
             rows = self._dataset.rows(sample_index)[:_MAX_ROWS_SHOWN]
             lines = [row.source_text for row in rows if row.source_text]
             source_text = " | ".join(lines) or _summary(sample)
-        self.differences.append(Difference(problem=problem, source=source_text, record=record_text))
+        self.differences.append(Difference(problem, source_text, record_text, source_place, record_place))

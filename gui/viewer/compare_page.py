@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from ...core.model.language import tr
+from ...core.model.language import Text, tr
 from ...core.workspace.viewer.workspace import ViewerWorkspace
 from ..widgets.browser import Browser
 from ..widgets.controls import button, column, holder, label, page, row
@@ -15,6 +15,10 @@ _MAX_SIDE_CHARACTERS = 400
 
 def _shortened(text: str) -> str:
     return text[:_MAX_SIDE_CHARACTERS] or "–"
+
+
+def _lines(*texts: Text) -> str:
+    return "\n".join(filter(None, map(str, texts)))
 
 
 class ComparePage(QWidget):
@@ -79,7 +83,8 @@ class ComparePage(QWidget):
 
         def cells(index: int) -> tuple[str, ...]:
             difference = differences[index]
-            return difference.problem.place, difference.source, difference.record, difference.problem.message
+            place = str(difference.source_place) or str(difference.record_place)
+            return place, difference.source, difference.record, difference.problem.message
 
         widths = {tr("Where"): 26, tr("Source"): 26, tr("Record"): 26, tr("Difference"): 20}
         self.table.show_rows(widths, count, cells)
@@ -108,8 +113,10 @@ class ComparePage(QWidget):
         if comparison is None or index < 0:
             return
         difference = comparison.differences[index]
-        self._source_side.setText(_shortened(difference.source))
-        self._record_side.setText(f"{_shortened(difference.record)}\n{difference.problem.message}")
+        self._source_side.setText(_lines(difference.source_place, _shortened(difference.source)))
+        self._record_side.setText(
+            _lines(difference.record_place, _shortened(difference.record), difference.problem.message)
+        )
 
     def _show_record(self, index: int) -> None:
         comparison = self._comparing.comparison

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
 from records.foreign import flip, write_records
 
-from making import classified, encoded, photo, tf_records, write
+from making import by_name, classified, encoded, photo, tf_records, write
 from tfrecord_studio.core import Job, convert, open_records
 
 
@@ -96,7 +96,13 @@ def test_comparing_shows_the_source_line_beside_the_record(user, records, tmp_pa
     user.wait(lambda: user.viewer.workspace.comparing.comparison)
     where, source, record, _ = page.table.rows.cells(0)
     assert page.table.rows.count == 1
-    assert "line 3" in where and source == "0002.jpg, dog" and "cat" in record
+    assert (where, source) == ("labels.csv, line 3", "0002.jpg, dog") and "cat" in record
+    places = {
+        name: f"{file.name}, record {number}"
+        for file in records.glob("*.tfrecord")
+        for number, name in enumerate(by_name(tf_records(file, compression="GZIP")))
+    }
+    assert page._record_side.text().splitlines()[0] == places["0002.jpg"]
 
 
 def test_comparing_says_that_edits_were_applied(user, tmp_path):
