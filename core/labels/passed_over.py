@@ -202,9 +202,13 @@ def as_error(problems: Sequence[Problem]) -> StudioError:
     return StudioError(join_texts(first.unworded, *further_texts), first.code, first.file, first.line)
 
 
-def mention(files: Sequence[PassedOver]) -> Text | None:
-    """A sentence with the names of these files, if there are any."""
-    names = list(dict.fromkeys(printable(file.path.name) for file in files))
+def listed_names(paths: Iterable[Path]) -> str:
+    names = list(dict.fromkeys(printable(path.name) for path in paths))
     if len(names) > _MAX_NAMES_SHOWN:
         names[_MAX_NAMES_SHOWN:] = ["…"]
-    return tr_lazy("Passed over: {names}.", names=", ".join(names)) if names else None
+    return ", ".join(names)
+
+
+def mention(files: Sequence[PassedOver]) -> Text | None:
+    """A sentence with the names of these files, if there are any."""
+    return tr_lazy("Passed over: {names}.", names=listed_names(file.path for file in files)) if files else None

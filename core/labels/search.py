@@ -20,7 +20,7 @@ from .candidates import (
 from .context import ParseContext, Source
 from .formats.folders import has_class_folders, has_images_in_subfolders, image_folder_as_class
 from .listing import Listing, files_in
-from .passed_over import Odds, PassedOver, as_error, as_notes, as_problems, certain_labels, mention
+from .passed_over import Odds, PassedOver, as_error, as_notes, as_problems, certain_labels, listed_names, mention
 from .ranking import fits_at_a_glance, fitting_first, overlap
 from .signatures import BINARY_SUFFIXES
 from .splits import same_split, split_in
@@ -35,6 +35,7 @@ _OTHER_LABEL_FOLDER = re.compile(
     r"(.*[-_ ])?(label(s|txt)?|ann(o|otation)?s?|xmls?|gt(s|fine)?|ground[-_ ]?truths?)([-_ ]?(v?[\d.]+|train|val|test))?",
     re.IGNORECASE,
 )
+_FOLDER_OF_A_FORMAT = re.compile(r"(?<![a-z])(voc|coco|yolo|labelme|cvat)(?![a-z])", re.IGNORECASE)
 # A table or list beside the image folder is about its images if it labels this share of up to this many.
 _MIN_LABELLED_SHARE = 0.8
 _MAX_IMAGES_EXPECTED = 100
@@ -165,18 +166,24 @@ def _files_beside(context: ParseContext) -> list[Path]:
     return texts[:FILES_TO_SNIFF] + binaries[:FILES_TO_SNIFF]
 
 
+def _folders_beside(root: Path) -> list[Path]:
+    with suppress(OSError):  # The folder above may be closed to us.
+        folders = (root.parent / name for name, is_folder in disk.names_in(root.parent) if is_folder)
+        return sorted(folder for folder in folders if folder != root)
+    return []
+
+
 def _sibling_folders(context: ParseContext) -> list[Path]:
     """The folders beside the image folder, but for those that are named for another split."""
     root = context.listing.root
     own_split = split_in(root.name)
     siblings = []
-    with suppress(OSError):  # The folder above may be closed to us.
-        for folder in sorted(root.parent / name for name, is_folder in disk.names_in(root.parent) if is_folder):
-            split = split_in(folder.name) if own_split else None
-            is_of_other_split = own_split and split and not same_split(split, own_split)
-            is_for_labels = _OTHER_LABEL_FOLDER.fullmatch(folder.name) or is_named_for_targets(folder.name)
-            if is_for_labels and not is_of_other_split and folder not in (root, *context.options.taken_labels):
-                siblings.append(folder)
+    for folder in _folders_beside(root):
+        split = split_in(folder.name) if own_split else None
+        is_of_other_split = own_split and split and not same_split(split, own_split)
+        is_for_labels = _OTHER_LABEL_FOLDER.fullmatch(folder.name) or is_named_for_targets(folder.name)
+        if is_for_labels and not is_of_other_split and folder not in context.options.taken_labels:
+            siblings.append(folder)
     return siblings
 
 
@@ -188,4 +195,15 @@ def _nothing_found(listing: Listing, passed_over: Text | None) -> StudioError:
         "file names, or convert the images without labels[[ (--task unlabelled)]].",
         folder=listing.root,
     )
-    return StudioError(join_texts(message, passed_over), "nothing-to-write")
+    return StudioError(join_texts(message, _mention_of_unsearched(listing.root), passed_over), "nothing-to-write")
+
+
+def _mention_of_unsearched(root: Path) -> Text | None:
+    """A sentence with the folders beside the images that are named for a format, if there are any."""
+    folders = [folder for folder in _folders_beside(root) if _FOLDER_OF_A_FORMAT.search(folder.name)]
+    if not folders:
+        return None
+    return tr_lazy(
+        "Not searched, since they may be other datasets: {names}. If one labels these images, choose it.",
+        names=listed_names(folders),
+    )

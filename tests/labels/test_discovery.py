@@ -73,6 +73,13 @@ def test_a_neighbours_labels_are_not_taken(project):
         project.open()
 
 
+def test_folders_named_for_a_format_are_not_taken_but_named(project):
+    project.touch("images/a.jpg", "avocado/b.jpg").add({"VOC2007/a.xml": voc("a.jpg", CAT), "coco/x.json": coco([])})
+    with pytest.raises(StudioError, match=r"may be other datasets: (VOC2007, coco|coco, VOC2007)\."):
+        project.open()
+    assert project.open(["VOC2007"]).format == "voc"
+
+
 def test_a_sample_submission_is_not_taken_for_the_labels(project):
     project.touch(*(f"images/{n}.jpg" for n in range(4)))
     project.add({"sample_submission.csv": "1.jpg,0\n2.jpg,0\n3.jpg,0\n", "train.csv": "0.jpg,cat\n"})
