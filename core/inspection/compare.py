@@ -13,7 +13,7 @@ from ..dataset import resolve
 from ..findings.job_check import check_and_search
 from ..labels.parse import parse_labels
 from ..layouts.mask_fields import ClassMaskField
-from ..model.comparison import EXACT, differences
+from ..model.comparison import EXACT, Mismatch, differences
 from ..model.edits import Edits
 from ..model.job import Job
 from ..model.labels import EarlierIds
@@ -156,25 +156,26 @@ class _Comparer:
             sample_index = self._pairing.entry_of(record)
             if sample_index is None:
                 message = tr_lazy("No label belongs to this record.")
-                self._report("record-extra", message, record_index=record.index)
+                self._report("record-extra", Mismatch(message), record_index=record.index)
             else:
                 self._records_of_sample[sample_index].append(record.index)
                 if not self._pairing.same_image(record, sample_index):
-                    message = tr_lazy("The record holds another image.")
-                    self._report("record-differs", message, sample_index=sample_index, record_index=record.index)
+                    mismatch = Mismatch(tr_lazy("The record holds another image."))
+                    self._report("record-differs", mismatch, sample_index=sample_index, record_index=record.index)
             self._progress.report("compare", record.index + 1, len(self._record_set))
 
     def _compare_labels(self) -> None:
         names = self._guess_class_names()
         for sample_index, record_indices in self._records_of_sample.items():
             self._progress.stop_if_cancelled()
-            for message in self._label_differences(sample_index, record_indices, names):
-                self._report("record-differs", message, sample_index=sample_index, record_index=record_indices[0])
+            for mismatch in self._label_differences(sample_index, record_indices, names):
+                self._report("record-differs", mismatch, sample_index=sample_index, record_index=record_indices[0])
 
     def _report_missing_records(self) -> None:
         for sample_index in self._pairing.expected:
             if sample_index not in self._records_of_sample:
-                self._report("record-missing", tr_lazy("No record holds this image."), sample_index=sample_index)
+                message = tr_lazy("No record holds this image.")
+                self._report("record-missing", Mismatch(message), sample_index=sample_index)
 
     def _guess_class_names(self) -> _ClassNames:
         """The name for each bare class id in the records, which may number named classes their own way.
@@ -215,10 +216,12 @@ class _Comparer:
         boxes = tuple(self._record_samples[index].boxes[0] for index in record_indices)
         return replace(first, boxes=boxes)
 
-    def _label_differences(self, sample_index: int, record_indices: list[int], names: _ClassNames) -> Iterator[Text]:
+    def _label_differences(
+        self, sample_index: int, record_indices: list[int], names: _ClassNames
+    ) -> Iterator[Mismatch]:
         """Each way in which a sample's records differ from it. Other writers' records get some leeway; ours get none."""
         if len(record_indices) > 1 and not self._has_one_box_each(record_indices):
-            yield tr_lazy("{count} records hold this image.", count=len(record_indices))
+            yield Mismatch(tr_lazy("{count} records hold this image.", count=len(record_indices)))
         expected = self._expected_samples[sample_index]
         found = self._joined_sample(record_indices)
         by_id = True
@@ -233,36 +236,39 @@ class _Comparer:
             for index in record_indices:
                 yield from self._part_differences(expected, self._record_set[index], tolerance)
 
-    def _part_differences(self, expected: Sample, record: Record, tolerance: float) -> Iterator[Text]:
+    def _part_differences(self, expected: Sample, record: Record, tolerance: float) -> Iterator[Mismatch]:
         """The differences for which the record must be read again."""
         found = record.sample if self._manifest else _with_repaired_boxes(record.sample)
         yield from mask_differences(expected, found, self._manifest is not None, tolerance)
-        yield from column_differences(expected, record, self._dataset.labels.details.meta, self._job.rename_keys)
+        columns = self._dataset.labels.details.meta
+        yield from map(Mismatch, column_differences(expected, record, columns, self._job.rename_keys))
         if expected.target_image and not self._pairing.same_target(record, expected.target_image):
-            yield tr_lazy("The record holds another target image.")
+            yield Mismatch(tr_lazy("The record holds another target image."))
 
     def _report(
-        self, code: str, message: Text, sample_index: int | None = None, record_index: int | None = None
+        self, code: str, mismatch: Mismatch, sample_index: int | None = None, record_index: int | None = None
     ) -> None:
         """Add a difference that is about a sample, a record, or both."""
-        problem = Problem(code, message)
+        problem = Problem(code, mismatch.message)
         source_text = ""
         record_text = ""
         source_place = record_place = describe_place(None)
         if record_index is not None:
             found = self._record_samples[record_index]
-            problem = self._record_set.problem(record_index, code, message)
+            problem = self._record_set.problem(record_index, code, mismatch.message)
             problem = replace(problem, image=found.name or None)
-            record_text = _summary(found)
+            record_text = _summary(replace(found, boxes=(mismatch.found,)) if mismatch.found else found)
             record_place = describe_place(problem.file, record=problem.record)
         if sample_index is not None:
             labels = self._dataset.labels
             sample = self._dataset[sample_index].sample
             problem = replace(problem, image=sample.name)
+            box_line = mismatch.expected.line if mismatch.expected else None
             if sample.file:  # Point to the label rather than the record, since the label is what can be corrected.
-                problem = replace(problem, file=labels.path_of(sample.file), line=sample.line, offset=None)
+                problem = replace(problem, file=labels.path_of(sample.file), line=box_line or sample.line, offset=None)
                 source_place = describe_place(problem.file, problem.line)
-            rows = self._dataset.rows(sample_index)[:_MAX_ROWS_SHOWN]
-            lines = [row.source_text for row in rows if row.source_text]
+            rows = self._dataset.rows(sample_index)
+            rows_of_box = [row for row in rows if box_line and row.line == box_line]
+            lines = [row.source_text for row in (rows_of_box or rows)[:_MAX_ROWS_SHOWN] if row.source_text]
             source_text = " | ".join(lines) or _summary(sample)
         self.differences.append(Difference(problem, source_text, record_text, source_place, record_place))

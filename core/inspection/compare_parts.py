@@ -11,7 +11,7 @@ from ..images.masks import class_mask, copied_class_mask, object_mask
 from ..images.shapes import Mask
 from ..layouts.field import NO_CLASS_NAMES
 from ..layouts.meta_field import MetaField
-from ..model.comparison import matched_boxes
+from ..model.comparison import Mismatch, matched_boxes
 from ..model.geometry import show_corners, show_size
 from ..model.label_details import MetaType
 from ..model.language import Text, join_texts, tr_lazy
@@ -59,7 +59,7 @@ def _stored_pixels(found: Sample, box: Box | None) -> Mask | None:
         return None
 
 
-def mask_differences(expected: Sample, found: Sample, ours: bool, tolerance: float) -> Iterator[Text]:
+def mask_differences(expected: Sample, found: Sample, ours: bool, tolerance: float) -> Iterator[Mismatch]:
     """Each mask that differs. Boxes are matched within `tolerance`; one without a match has its own difference."""
     is_copy = isinstance(found.mask, StoredMask) and found.mask.data == copied_class_mask(expected)  # Spares decoding.
     if expected.mask and not is_copy:
@@ -68,12 +68,12 @@ def mask_differences(expected: Sample, found: Sample, ours: bool, tolerance: flo
         if pixels is not None and is_white_a_class:  # We read such mask files as 0 and 1.
             pixels = np.where(pixels == IGNORE, np.uint8(1), pixels)
         if difference := _mask_difference(expected, None, pixels, ours):
-            yield difference
+            yield Mismatch(difference)
     for box, match in matched_boxes(expected, found, ours, tolerance):
         if box and box.mask and match:
             difference = _mask_difference(expected, box, _stored_pixels(found, match), ours)
             if difference:
-                yield join_texts(show_corners(box.corners), difference, separator=": ")
+                yield Mismatch(join_texts(show_corners(box.corners), difference, separator=": "), box, match)
 
 
 def column_differences(

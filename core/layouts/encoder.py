@@ -74,4 +74,4 @@ def _has_something_to_compare(field_type: type[Field]) -> bool:
 def _describe_difference(field: Field, key: str, features: Features, sample: Sample) -> Text:
     found = replace(sample, **field.decode(features, sample.size, NO_CLASS_NAMES))
     about_the_key = join_texts(key, tr_lazy("The record is damaged, or is another image's."), separator=": ")
-    return next(differences(sample, found), about_the_key)
+    return next((mismatch.message for mismatch in differences(sample, found)), about_the_key)

@@ -4,6 +4,7 @@ import math
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from .geometry import show_corners
 from .keypoints import Keypoint
@@ -12,6 +13,14 @@ from .sample import Box, Label, Sample
 
 _FLOAT32_PRECISION = 1e-6
 EXACT = 1e-6  # The tolerance that allows for nothing but float32.
+
+
+class Mismatch(NamedTuple):
+    """One way in which a record differs. If it is about a box, it has that box of each side that has one."""
+
+    message: Text
+    expected: Box | None = None
+    found: Box | None = None
 
 
 def _same_class(expected: Label | Box, found: Label | Box, by_id: bool) -> bool:
@@ -104,43 +113,44 @@ def _keypoint_difference(box: Box, expected: Sample, match: Box, found: Sample, 
     return None
 
 
-def _box_differences(expected: Sample, found: Sample, by_id: bool, tolerance: float) -> Iterator[Text]:
-    for box, match in matched_boxes(expected, found, by_id, tolerance):
-        if box and match:
-            if not _same_class(box, match, by_id):
-                yield join_texts(show_corners(box.corners), _other_class([box], [match]), separator=": ")
-            if box.keypoints and (difference := _keypoint_difference(box, expected, match, found, tolerance)):
-                yield join_texts(show_corners(box.corners), difference, separator=": ")
-        elif box:
-            yield tr_lazy(
-                "The box {box} of {label} is not in the record.", box=show_corners(box.corners), label=_show(box)
-            )
-        elif match:
-            yield tr_lazy(
-                "The record's box {box} of {label} is not in the labels.",
-                box=show_corners(match.corners),
-                label=_show(match),
-            )
+def _box_differences(
+    box: Box | None, expected: Sample, match: Box | None, found: Sample, by_id: bool, tolerance: float
+) -> Iterator[Text]:
+    if box and match:
+        if not _same_class(box, match, by_id):
+            yield join_texts(show_corners(box.corners), _other_class([box], [match]), separator=": ")
+        if box.keypoints and (difference := _keypoint_difference(box, expected, match, found, tolerance)):
+            yield join_texts(show_corners(box.corners), difference, separator=": ")
+    elif box:
+        yield tr_lazy("The box {box} of {label} is not in the record.", box=show_corners(box.corners), label=_show(box))
+    elif match:
+        yield tr_lazy(
+            "The record's box {box} of {label} is not in the labels.",
+            box=show_corners(match.corners),
+            label=_show(match),
+        )
 
 
-def differences(expected: Sample, found: Sample, by_id: bool = True, tolerance: float = EXACT) -> Iterator[Text]:
+def differences(expected: Sample, found: Sample, by_id: bool = True, tolerance: float = EXACT) -> Iterator[Mismatch]:
     """Each way in which `found` differs, short of the pixels of masks and images.
 
     Boxes match in any order. They and their keypoints must agree within `tolerance` of the image's sides.
     """
     if expected.target:
-        yield from _value_differences(expected.target, found)
+        yield from map(Mismatch, _value_differences(expected.target, found))
     elif expected.plain_label is not None:
         if expected.plain_label != found.plain_label:
-            yield _other_label(expected.caption, found.caption)
+            yield Mismatch(_other_label(expected.caption, found.caption))
     elif expected.mask:
-        yield from _mask_class_differences(expected, found)
+        yield from map(Mismatch, _mask_class_differences(expected, found))
     elif not expected.classes:
-        yield from _box_differences(expected, found, by_id, tolerance)
+        for box, match in matched_boxes(expected, found, by_id, tolerance):
+            for message in _box_differences(box, expected, match, found, by_id, tolerance):
+                yield Mismatch(message, box, match)
     elif found.target:
         if not _are_same_values(expected.classes, found.target):
-            yield _other_label(expected.caption, found.caption)
+            yield Mismatch(_other_label(expected.caption, found.caption))
     elif expected.classes != found.classes:
         shared = all(any(_same_class(ours, theirs, by_id) for theirs in found.classes) for ours in expected.classes)
         if not shared or len(expected.classes) != len(found.classes):
-            yield _other_class(expected.classes, found.classes)
+            yield Mismatch(_other_class(expected.classes, found.classes))

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from labels.project import voc
 from PIL import Image
 from records.foreign import detection, jpeg, write_records
 
@@ -136,6 +137,22 @@ def test_a_difference_has_the_source_line_beside_the_record(tmp_path):
     records = [{"image": jpeg(n), "label": "cat" if n < 3 else "dog"} for n in range(4)]
     [found] = differences(tmp_path, "classification", records)
     assert (found.source, found.record, found.problem.line, found.problem.index) == ("2.jpg, dog", "cat", 3, 2)
+
+
+@pytest.mark.parametrize("options", [{}, {"resize": (128, 96)}], ids=str)
+@pytest.mark.parametrize("kind", ["csv", "voc"])
+def test_a_difference_of_a_box_has_the_line_of_that_box(tmp_path, kind, options):
+    def labels(second):
+        if kind == "csv":
+            return write(tmp_path / "labels.csv", f"{HEADER}0.jpg,cat,16,12,32,36\n\n0.jpg,{second},1,1,8,6\n")
+        return write(tmp_path / "voc" / "0.xml", voc("0.jpg", ("cat", 16, 12, 32, 36), (second, 1, 1, 8, 6))).parent
+
+    images = write_photos(tmp_path / "images", ["0.jpg"])
+    convert(Job(images, labels("dog"), tmp_path / "out", **options))
+    [found] = compare(open_records(tmp_path / "out"), Job(images, labels("cow")), Progress()).differences
+    assert found.problem.line == 4
+    assert "cow" in found.source and "dog" in found.record
+    assert "cat" not in found.source + found.record
 
 
 def test_a_bare_id_that_disagrees_with_the_others_is_a_difference(tmp_path):
