@@ -75,8 +75,9 @@ class ClassesPage(QWidget):
         hint = tr(
             "Double-click a name or an id to change it. Two classes with one name are merged. Untick a class to leave it out."
         )
+        self.unit = label(tr("This table counts boxes."), "quiet")
         self.offer = Banner(closable=False)
-        self._pane = OrHint(holder(column(label(hint, "quiet", wrap=True), self.offer, (self.table, 1))), "")
+        self._pane = OrHint(holder(column(label(hint, "quiet", wrap=True), self.offer, (self.table, 1), self.unit)), "")
         self.setLayout(page(self._pane))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -110,6 +111,7 @@ class ClassesPage(QWidget):
         self.table.show_rows(widths, len(class_rows), cells)
         self.table.setCurrentIndex(self.classes.index(current.row(), current.column()))
         self.table.verticalScrollBar().setValue(scroll_position)
+        self.unit.setVisible(preview.view.task.has_boxes)
         self._pane.show_content(bool(class_rows), tr("The labels name no class."))
         if merged := self._workspace.editing.spelled_alike():
             self.offer.say(merge_offer(merged), "info", {tr("Merge them"): self._workspace.editing.merge_spelled_alike})

@@ -184,11 +184,7 @@ class RunControls(QObject):
             parts.append(tr("{count:,} left out by you.", count=left_out))
         if report.boxes.total:
             parts.append(
-                tr(
-                    "{written:box|boxes}, {dropped:,} dropped.",
-                    written=report.boxes.written,
-                    dropped=report.boxes.dropped,
-                )
+                tr("{written:,} of {total:box|boxes}.", written=report.boxes.written, total=report.boxes.total)
             )
         if report.unused:
             parts.append(tr("{sentence}.", sentence=unused_sentence(report.unused)))

@@ -86,7 +86,7 @@ class ComparePage(QWidget):
             place = str(difference.source_place) or str(difference.record_place)
             return place, difference.source, difference.record, difference.problem.message
 
-        widths = {tr("Where"): 26, tr("Source"): 26, tr("Record"): 26, tr("Difference"): 20}
+        widths = {tr("Where"): 26, tr("Source"): 26, tr("Record"): 26, tr("How the record differs"): 24}
         self.table.show_rows(widths, count, cells)
         self.table.go_to(0)
         text = tr(
@@ -101,7 +101,7 @@ class ComparePage(QWidget):
         left_out = comparison.left_out
         if len(left_out):
             text += " " + tr(
-                "Not expected in the records: {count:,}, such as {example}",
+                "Skipped or left out, and so not looked for: {count:,}, such as {example}",
                 count=len(left_out),
                 example=left_out[0].describe(),
             )
