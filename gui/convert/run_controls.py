@@ -182,6 +182,9 @@ class RunControls(QObject):
         ]
         if left_out:
             parts.append(tr("{count:,} left out by you.", count=left_out))
+        if self._preview.labels_are_outdated:  # This message covers the one that says so.
+            parts.append(tr("The records lack the latest changes to the label files."))
+            tone = "warning" if tone == "good" else tone
         if report.boxes.total:
             parts.append(
                 tr("{written:,} of {total:box|boxes}.", written=report.boxes.written, total=report.boxes.total)

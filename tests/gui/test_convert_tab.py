@@ -136,6 +136,8 @@ def test_changed_labels_are_offered_but_the_previewed_ones_are_written(user, tmp
     user.wait(lambda: user.convert.edits_notice.text)
     user.click(user.convert.browser.leave_out)
     assert user.write().classes == {"cat": 0, "dog": 1}
+    shown = user.convert.messages.current
+    assert ("The records lack the latest changes" in shown.text, shown.tone) == (True, "warning")
     user.press(user.convert.edits_notice, "Reload")
     assert user.settle().classes == {"cat": 0, "dog": 1, "wolf": 2}
     assert user.find("convertButton").text() == "Convert 3 of 4"
