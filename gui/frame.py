@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
@@ -28,6 +29,13 @@ PAGES_LEFT_PX = _SIDE_PANEL_WIDTH_PX + 2 * _MARGIN_PX
 _SPACING_PX = 5
 
 
+class Place(NamedTuple):
+    """Where the user is in a tab: the tab of the page, and the current tile of the grid."""
+
+    page: int
+    tile: int
+
+
 class Frame(QWidget):
     """Lays out a tab, and links the parts that both tabs have. A subclass makes the parts that are named below.
 
@@ -47,6 +55,14 @@ class Frame(QWidget):
         self._panels = QSplitter(childrenCollapsible=False, handleWidth=_MARGIN_PX)
         self._large_page: SteppingPage | None = None
         self._on_return: Callable[[int], object] | None = None
+
+    @property
+    def place(self) -> Place:
+        return Place(self.pages.bar.currentIndex(), self._browser.grid.current)
+
+    def return_to(self, place: Place) -> None:
+        self.pages.bar.setCurrentIndex(place.page)
+        self._browser.grid.go_to(place.tile)
 
     def add_browser(self, browser: Browser, title: str) -> None:
         """Add the first page. It has a tab for its images, and one for their objects."""

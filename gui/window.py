@@ -202,7 +202,7 @@ class MainWindow(QMainWindow):
     def _rebuild(self) -> None:
         """Replace the widgets. The workspaces keep their state, and their work goes on."""
         tab_index = self.tabs.currentIndex()
-        page_indices = [tab.pages.bar.currentIndex() for tab in (self.convert, self.viewer)]
+        places = [tab.place for tab in (self.convert, self.viewer)]
         self.convert.editor.save_pending()
         self._convert_workspace.disconnect_listeners()
         self._viewer_workspace.disconnect_listeners()
@@ -210,8 +210,8 @@ class MainWindow(QMainWindow):
         self._build()
         self.tabs.setCurrentIndex(tab_index)
         self.current_tab.browser.setFocus()
-        for tab, page_index in zip((self.convert, self.viewer), page_indices, strict=True):
-            tab.pages.bar.setCurrentIndex(page_index)
+        for tab, place in zip((self.convert, self.viewer), places, strict=True):
+            tab.return_to(place)
 
     def _stop_widgets(self) -> None:
         """Stop the tabs' own timers and threads, such as those that draw thumbnails."""

@@ -61,6 +61,7 @@ def test_the_language_switch_keeps_the_viewers_records(user, tmp_path):
     record_set = user.view(tmp_path / "out")
     report = user.viewer.records.report
     english = user.viewer.sentence.text()
+    user.viewer.browser.reveal(2)
     user.open_page("Compare")
     user.window.choose_language("zh_CN")
     user.wait(lambda: user.window.tabs.tabText(0) == "转换")
@@ -70,7 +71,7 @@ def test_the_language_switch_keeps_the_viewers_records(user, tmp_path):
     assert user.window.current_tab is viewer and user.find("recordsPath").text() == str(tmp_path / "out")
     assert viewer.sentence.text() not in ("", english)
     assert viewer.browser.grid.cells.count == 4 and viewer.schema.table.rows.count == len(report.features)
-    assert viewer.pages.currentWidget() is viewer.compare
+    assert (viewer.pages.currentWidget(), viewer.browser.grid.selected().tolist()) == (viewer.compare, [2])
     assert viewer.compare.start.isEnabled() and viewer.training.image_size.text() == "224x224"
 
 
