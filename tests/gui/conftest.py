@@ -161,8 +161,10 @@ class User:
     def close(self):
         self.answers[:] = ["Stop and close"]
         self.viewer.workspace.editing.note_saved(self.viewer.workspace.editing.edits)
-        assert self.window.close()
-        self._watcher.stop()
+        try:
+            assert self.window.close(), self.asked[-1]
+        finally:
+            self._watcher.stop()  # Left running, it would answer the questions of the next tests.
 
 
 @pytest.fixture

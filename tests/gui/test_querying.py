@@ -20,6 +20,7 @@ def view(user, path):
     user.window.tabs.setCurrentWidget(user.viewer)
     user.type("recordsPath", path)
     settle(user)
+    assert not user.viewer.records.error, str(user.viewer.records.error)
     return user.viewer
 
 
