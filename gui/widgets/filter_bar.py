@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QSizePolicy, QToolButton, QWidge
 
 from ...core.model.language import tr
 from ...core.workspace.browsing.browsing import Browsing
-from ...core.workspace.browsing.facets import SORTS, describe_filter, value_title
+from ...core.workspace.browsing.facets import SORTS, describe_filter, filter_title
 from ...core.workspace.browsing.query import Sort
 from ..theme import icon
 from .chips import ActiveFilter, Chips
@@ -92,9 +92,10 @@ class FilterBar(QWidget):
     def _active_filters(self) -> list[ActiveFilter]:
         """The name needs no chip, since the search field shows it."""
         browsing = self._browsing
+        of_objects = browsing.shows_objects
         filters = [
             ActiveFilter(
-                value_title(*one), describe_filter(one, browsing.shows_objects), partial(browsing.toggle, *one)
+                filter_title(one, of_objects), describe_filter(one, of_objects), partial(browsing.toggle, *one)
             )
             for one in browsing.query.filters
         ]

@@ -1,7 +1,7 @@
 """The side panel's counts and the bar above the grid, on a real Browsing."""
 
 import pytest
-from making_indexes import indexed, labelled
+from making_indexes import boxed, indexed, labelled
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
@@ -78,6 +78,16 @@ def test_a_click_on_a_count_toggles_its_filter_and_its_chip_removes_it(panel):
     assert panel.shown == [0, 2, 3]
     assert panel.click_row(panel.others, "train") is None
     assert not panel.chips()
+
+
+def test_among_boxes_a_problem_is_said_to_be_their_image_s(panel):
+    panel.load([boxed("a.jpg", ("cat", 9)), boxed("b.jpg", ("cat", 9), ("dog", 9))], ("box-empty", 1))
+    assert panel.click_row(panel.others, "Box without area") == [1]
+    assert [chip.title for chip in panel.chips()] == ["Box without area"]
+    panel.browsing.set_objects(True)
+    assert panel.shown == [1, 2]
+    assert titles(panel.others)[0] == "Problems of their images"
+    assert [chip.title for chip in panel.chips()] == ["Their image: Box without area"]
 
 
 def test_the_keys_move_toggle_fold_and_find(panel):

@@ -25,6 +25,8 @@ _HEADINGS = {
     "size": N_("Image size (longer side)"),
     "boxes": N_("Boxes per image"),
 }
+# A problem is known by its image, so its filter also shows that image's sound boxes.
+_HEADINGS_OF_OBJECTS = _HEADINGS | {"size": N_("Box size"), "problem": N_("Problems of their images")}
 _STATUSES = {
     "skipped": N_("Will be skipped"),
     "left-out": N_("Left out"),
@@ -52,7 +54,7 @@ def cause_rank(code: Value) -> tuple[int, int]:
 
 
 def facet_title(facet: str, of_objects: bool) -> str:
-    return tr("Box size") if facet == "size" and of_objects else tr(_HEADINGS[facet])
+    return tr((_HEADINGS_OF_OBJECTS if of_objects else _HEADINGS)[facet])
 
 
 def value_title(facet: str, value: Value) -> str:
@@ -65,6 +67,12 @@ def value_title(facet: str, value: Value) -> str:
     if facet == "split" and value == NO_SPLIT:
         return tr("No split")
     return value or tr("No class")
+
+
+def filter_title(one: Filter, of_objects: bool) -> str:
+    """A filter in few words, for where its heading is not seen."""
+    title = value_title(*one)
+    return tr("Their image: {problem}", problem=title) if of_objects and one.facet == "problem" else title
 
 
 def describe_filter(one: Filter, of_objects: bool) -> str:
