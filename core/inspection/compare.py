@@ -264,8 +264,10 @@ class _Comparer:
             sample = self._dataset[sample_index].sample
             problem = replace(problem, image=sample.name)
             box_line = mismatch.expected.line if mismatch.expected else None
+            is_in_record_alone = mismatch.found and not mismatch.expected  # The image's line may be another box's.
+            line = None if is_in_record_alone else box_line or sample.line
             if sample.file:  # Point to the label rather than the record, since the label is what can be corrected.
-                problem = replace(problem, file=labels.path_of(sample.file), line=box_line or sample.line, offset=None)
+                problem = replace(problem, file=labels.path_of(sample.file), line=line, offset=None)
                 source_place = describe_place(problem.file, problem.line)
             rows = self._dataset.rows(sample_index)
             rows_of_box = [row for row in rows if box_line and row.line == box_line]

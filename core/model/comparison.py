@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from .geometry import show_corners
+from .geometry import shared_area, show_corners
 from .keypoints import Keypoint
 from .language import Text, join_texts, tr_lazy
 from .sample import Box, Label, Sample
@@ -113,22 +113,44 @@ def _keypoint_difference(box: Box, expected: Sample, match: Box, found: Sample, 
     return None
 
 
-def _box_differences(
-    box: Box | None, expected: Sample, match: Box | None, found: Sample, by_id: bool, tolerance: float
-) -> Iterator[Text]:
-    if box and match:
-        if not _same_class(box, match, by_id):
-            yield join_texts(show_corners(box.corners), _other_class([box], [match]), separator=": ")
-        if box.keypoints and (difference := _keypoint_difference(box, expected, match, found, tolerance)):
-            yield join_texts(show_corners(box.corners), difference, separator=": ")
-    elif box:
-        yield tr_lazy("The box {box} of {label} is not in the record.", box=show_corners(box.corners), label=_show(box))
-    elif match:
-        yield tr_lazy(
-            "The record's box {box} of {label} is not in the labels.",
-            box=show_corners(match.corners),
-            label=_show(match),
-        )
+def _moved_box(box: Box, expected: Sample, left_over: list[Box], found: Sample, by_id: bool) -> Box | None:
+    """The box of the same class that overlaps `box` most, if any does."""
+    corners = expected.normalised(box)
+
+    def overlap(other: Box) -> float:
+        return shared_area(corners, found.normalised(other))
+
+    candidates = [other for other in left_over if _same_class(box, other, by_id) and overlap(other)]
+    return max(candidates, key=overlap, default=None)
+
+
+def _box_differences(expected: Sample, found: Sample, by_id: bool, tolerance: float) -> Iterator[Mismatch]:
+    pairs = list(matched_boxes(expected, found, by_id, tolerance))
+    left_over = [match for box, match in pairs if match and not box]
+    for box, match in pairs:
+        if box is None:
+            continue
+        corners = show_corners(box.corners)
+        if match:
+            if not _same_class(box, match, by_id):
+                yield Mismatch(join_texts(corners, _other_class([box], [match]), separator=": "), box, match)
+            if box.keypoints and (difference := _keypoint_difference(box, expected, match, found, tolerance)):
+                yield Mismatch(join_texts(corners, difference, separator=": "), box, match)
+        elif moved := _moved_box(box, expected, left_over, found, by_id):
+            left_over.remove(moved)
+            stored = show_corners(moved.corners)
+            message = tr_lazy(
+                "The box of {label} is {found}, not {wanted}.", label=_show(box), found=stored, wanted=corners
+            )
+            yield Mismatch(message, box, moved)
+        else:
+            yield Mismatch(
+                tr_lazy("The box {box} of {label} is not in the record.", box=corners, label=_show(box)), box
+            )
+    for extra in left_over:
+        stored = show_corners(extra.corners)
+        message = tr_lazy("The record's box {box} of {label} is not in the labels.", box=stored, label=_show(extra))
+        yield Mismatch(message, found=extra)
 
 
 def differences(expected: Sample, found: Sample, by_id: bool = True, tolerance: float = EXACT) -> Iterator[Mismatch]:
@@ -144,9 +166,7 @@ def differences(expected: Sample, found: Sample, by_id: bool = True, tolerance: 
     elif expected.mask:
         yield from map(Mismatch, _mask_class_differences(expected, found))
     elif not expected.classes:
-        for box, match in matched_boxes(expected, found, by_id, tolerance):
-            for message in _box_differences(box, expected, match, found, by_id, tolerance):
-                yield Mismatch(message, box, match)
+        yield from _box_differences(expected, found, by_id, tolerance)
     elif found.target:
         if not _are_same_values(expected.classes, found.target):
             yield Mismatch(_other_label(expected.caption, found.caption))

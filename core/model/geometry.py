@@ -16,6 +16,12 @@ def have_same_proportions(image: Size, target: Size) -> bool:
     return abs(small_width / width - small_height / height) < 1 / width + 1 / height
 
 
+def shared_area(one: Corners, other: Corners) -> float:
+    width = min(one[2], other[2]) - max(one[0], other[0])
+    height = min(one[3], other[3]) - max(one[1], other[1])
+    return max(width, 0) * max(height, 0)
+
+
 def show_corners(corners: Corners) -> str:
     return "({:.6g}, {:.6g}, {:.6g}, {:.6g})".format(*corners)
 

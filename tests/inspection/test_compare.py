@@ -123,9 +123,10 @@ def test_faithful_foreign_records_have_no_differences(tmp_path, name):
         ([both(3, more={"image/encoded": jpeg(8)})], ["another image"]),
         ([both(3, names=["dog", "dog"])], ["The class is “dog” (id 2), not “cat”"]),
         ([both(3, [CAT], ["cat"])], ["(0, 0, 8, 6) of “dog” (id 2) is not in the record"]),
-        ([both(3, [(0.25, 0.25, 0.55, 0.75), DOG])], ["is not in the record", "is not in the labels"]),
+        ([both(3, [(0.25, 0.25, 0.55, 0.75), DOG])], ["is (16, 12, 35.2, 36), not (16, 12, 32, 36)"]),
+        ([both(3, [(0.6, 0.25, 0.9, 0.75), DOG])], ["is not in the record", "is not in the labels"]),
     ],
-    ids=["missing", "extra", "twice", "image", "class", "lost box", "moved box"],
+    ids=["missing", "extra", "twice", "image", "class", "lost box", "moved box", "box elsewhere"],
 )
 def test_each_kind_of_difference_is_named(tmp_path, last, expected):
     found = differences(tmp_path, "detection", [both(0), both(1), both(2), *last])
@@ -153,6 +154,27 @@ def test_a_difference_of_a_box_has_the_line_of_that_box(tmp_path, kind, options)
     assert found.problem.line == 4
     assert "cow" in found.source and "dog" in found.record
     assert "cat" not in found.source + found.record
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (["cat,16,12,32,36", "cat,2,1,9,6", "dog,40,1,50,6"], [(3, "is (1, 1, 8, 6), not (2, 1, 9, 6)")]),
+        (["cat,2,1,20,14", "cat,17,12,32,36", "dog,40,1,50,6"], [(2, "is (1, 1, 8, 6)"), (3, "is (16, 12, 32, 36)")]),
+        (["cat,16,12,32,36", "cat,1,1,8,6"], [(None, "(40, 1, 50, 6) of “dog” (id 2) is not in the labels")]),
+        (["cat,16,12,32,36", "dog,2,1,9,6", "dog,40,1,50,6"], [(3, "not in the record"), (None, "not in the labels")]),
+    ],
+    ids=["moved", "two moved", "deleted", "moved and renamed"],
+)
+def test_a_changed_box_never_has_the_line_of_another(tmp_path, rows, expected):
+    def labels(rows):
+        return write(tmp_path / "labels.csv", HEADER + "".join(f"0.jpg,{row}\n" for row in rows))
+
+    images = write_photos(tmp_path / "images", ["0.jpg"])
+    convert(Job(images, labels(["cat,16,12,32,36", "cat,1,1,8,6", "dog,40,1,50,6"]), tmp_path / "out"))
+    found = compare(open_records(tmp_path / "out"), Job(images, labels(rows)), Progress()).differences
+    assert [one.problem.line for one in found] == [line for line, _ in expected]
+    assert all(words in one.problem.message for (_, words), one in zip(expected, found, strict=True))
 
 
 def test_a_bare_id_that_disagrees_with_the_others_is_a_difference(tmp_path):
