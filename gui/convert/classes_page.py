@@ -94,7 +94,10 @@ class ClassesPage(QWidget):
         def cells(number: int) -> tuple[object, ...]:
             row = class_rows[number]
             is_merged_into_earlier = number > 0 and class_rows[number - 1].name == row.name
-            written = ["" if is_merged_into_earlier else f"{split.class_counts.get(row.name, 0):,}" for split in splits]
+            if is_merged_into_earlier:
+                written = [tr("counted above")] * len(splits)
+            else:
+                written = [f"{split.class_counts.get(row.name, 0):,}" for split in splits]
             in_sources = [f"{counts[row.spelling]:,}" if counts.get(row.spelling) else "–" for counts in by_source]
             return row.spelling, row.name, row.id, f"{row.uses:,}", *in_sources, *written
 

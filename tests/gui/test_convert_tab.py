@@ -49,7 +49,8 @@ def test_classes_are_renamed_merged_renumbered_and_left_out(user, tmp_path):
         return user.settle().classes
 
     assert change("Dog", 1, "dog") == {"<b>x</b>": 0, "cat": 1, "dog": 2}
-    user.wait(lambda: [model.cells(row) for row in (2, 3)] == [("dog", "dog", 2, "2", "4"), ("Dog", "dog", 2, "2", "")])
+    merged_rows = [("dog", "dog", 2, "2", "4"), ("Dog", "dog", 2, "2", "counted above")]
+    user.wait(lambda: [model.cells(row) for row in (2, 3)] == merged_rows)
     assert change("dog", 2, "0") == {"dog": 0, "cat": 1, "<b>x</b>": 2}
     assert "cat" not in change("cat", 0, Qt.CheckState.Unchecked)
     assert user.find("convertButton").text() == "Convert 6 of 8"
