@@ -84,7 +84,7 @@ class ConvertTab(Frame):
     def start_anew(self) -> None:
         """Empty the tab. The dataset's edits stay saved."""
         if not self.workspace.conversion.busy:
-            self.uncover()
+            self.show_objects(False)
             self.options.show_panel(None)
             self.side_panel_switch.setChecked(True)
             self.workspace.new()

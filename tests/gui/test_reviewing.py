@@ -225,10 +225,12 @@ def test_a_left_out_image_is_marked_and_brought_back_with_its_other_edits(user, 
 
 def test_new_empties_the_tab_and_discard_takes_the_edits_back(user, boxes):
     user.click(user.convert.browser.leave_out)
+    user.convert.pages.setCurrentWidget(user.convert.problems)
     user.choose(user.window.menuBar(), "&File", "New")
     user.settle()
     assert user.find("imagesPath").text() == "" and not user.find("previewGrid").isVisible()
     user.pick(*boxes)
+    assert user.find("previewGrid").isVisible()
     assert user.find("convertButton").text() == "Convert 2 of 3"
     user.answers.append("Discard edits")
     user.choose(user.window.menuBar(), "&Edit", "Discard edits…")
