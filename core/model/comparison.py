@@ -124,29 +124,36 @@ def _moved_box(box: Box, expected: Sample, left_over: list[Box], found: Sample, 
     return max(candidates, key=overlap, default=None)
 
 
+def _differences_in_place(
+    box: Box, expected: Sample, match: Box, found: Sample, by_id: bool, tolerance: float
+) -> Iterator[Text]:
+    """How two boxes with the same corners differ."""
+    if not _same_class(box, match, by_id):
+        yield _other_class([box], [match])
+    if box.keypoints and (difference := _keypoint_difference(box, expected, match, found, tolerance)):
+        yield difference
+
+
+def _describe_misplaced(box: Box, moved: Box | None) -> Text:
+    wanted = show_corners(box.corners)
+    if moved is None:
+        return tr_lazy("The box {box} of {label} is not in the record.", box=wanted, label=_show(box))
+    stored = show_corners(moved.corners)
+    return tr_lazy("The box of {label} is {found}, not {wanted}.", label=_show(box), found=stored, wanted=wanted)
+
+
 def _box_differences(expected: Sample, found: Sample, by_id: bool, tolerance: float) -> Iterator[Mismatch]:
     pairs = list(matched_boxes(expected, found, by_id, tolerance))
     left_over = [match for box, match in pairs if match and not box]
     for box, match in pairs:
-        if box is None:
-            continue
-        corners = show_corners(box.corners)
-        if match:
-            if not _same_class(box, match, by_id):
-                yield Mismatch(join_texts(corners, _other_class([box], [match]), separator=": "), box, match)
-            if box.keypoints and (difference := _keypoint_difference(box, expected, match, found, tolerance)):
-                yield Mismatch(join_texts(corners, difference, separator=": "), box, match)
-        elif moved := _moved_box(box, expected, left_over, found, by_id):
-            left_over.remove(moved)
-            stored = show_corners(moved.corners)
-            message = tr_lazy(
-                "The box of {label} is {found}, not {wanted}.", label=_show(box), found=stored, wanted=corners
-            )
-            yield Mismatch(message, box, moved)
-        else:
-            yield Mismatch(
-                tr_lazy("The box {box} of {label} is not in the record.", box=corners, label=_show(box)), box
-            )
+        if box and match:
+            for difference in _differences_in_place(box, expected, match, found, by_id, tolerance):
+                yield Mismatch(join_texts(show_corners(box.corners), difference, separator=": "), box, match)
+        elif box:
+            moved = _moved_box(box, expected, left_over, found, by_id)
+            if moved:
+                left_over.remove(moved)
+            yield Mismatch(_describe_misplaced(box, moved), box, moved)
     for extra in left_over:
         stored = show_corners(extra.corners)
         message = tr_lazy("The record's box {box} of {label} is not in the labels.", box=stored, label=_show(extra))
